@@ -1,0 +1,31 @@
+cmake_minimum_required(VERSION 3.22)
+project(basisfit VERSION 1.0.0 LANGUAGES CXX
+        DESCRIPTION "Fit linear basis-function models to CSV files")
+
+if(NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
+endif()
+option(BASISFIT_TESTS "Build the tests" OFF)
+option(BASISFIT_WERROR "Treat compiler warnings as errors" OFF)
+option(BASISFIT_SANITIZE "Build with the address and undefined-behaviour sanitizers" OFF)
+
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+
+# Fused multiply-adds would break double-double arithmetic, and make results depend on the target.
+add_compile_options(-Wall -Wextra -Wpedantic -Wshadow -ffp-contract=off)
+if(BASISFIT_WERROR)
+  add_compile_options(-Werror)
+endif()
+if(BASISFIT_SANITIZE)
+  add_compile_options(-fsanitize=address,undefined -fno-sanitize-recover=all)
+  add_link_options(-fsanitize=address,undefined)
+endif()
+
+add_subdirectory(src)
+if(BASISFIT_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

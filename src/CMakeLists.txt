@@ -1,0 +1,40 @@
+find_package(CLI11 REQUIRED)
+find_package(FastFloat REQUIRED)
+find_package(fmt REQUIRED)
+find_package(nlohmann_json REQUIRED)
+find_package(TBB REQUIRED)
+find_package(Threads REQUIRED)
+find_package(ZLIB REQUIRED)
+find_library(UTF8PROC_LIBRARY utf8proc REQUIRED)
+
+# Linked statically, OpenBLAS starts in a fifth of the time, which is most of a small fit.
+find_library(OPENBLAS_LIBRARY NAMES libopenblas.a openblas REQUIRED)
+add_library(armadillo INTERFACE)
+target_compile_definitions(armadillo INTERFACE
+  ARMA_DONT_USE_WRAPPER ARMA_DONT_USE_OPENMP ARMA_DONT_USE_HDF5 ARMA_DONT_USE_ARPACK
+  ARMA_DONT_USE_SUPERLU ARMA_WARN_LEVEL=0)
+target_link_libraries(armadillo INTERFACE ${OPENBLAS_LIBRARY} gfortran Threads::Threads)
+
+# One library per folder. A folder uses only those listed before it.
+function(add_layer name)
+  file(GLOB sources CONFIGURE_DEPENDS ${name}/*.cpp)
+  add_library(${name} STATIC ${sources})
+  target_include_directories(${name} PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
+  target_link_libraries(${name} PUBLIC ${ARGN})
+endfunction()
+
+add_layer(support fmt::fmt TBB::tbb ${UTF8PROC_LIBRARY})
+add_layer(table support FastFloat::fast_float ZLIB::ZLIB)
+add_layer(survey table)
+add_layer(basis survey nlohmann_json::nlohmann_json)
+add_layer(summary basis armadillo)
+add_layer(solver support armadillo)
+add_layer(model basis)
+add_layer(fit model solver summary)
+add_layer(report support)
+add_layer(cli fit report CLI11::CLI11)
+target_compile_definitions(cli PRIVATE BASISFIT_VERSION="${PROJECT_VERSION}")
+
+add_executable(basisfit main.cpp)
+target_link_libraries(basisfit PRIVATE cli)
+set_target_properties(basisfit PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})

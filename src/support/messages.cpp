@@ -1,0 +1,57 @@
+#include "support/messages.h"
+
+#include <fmt/core.h>
+
+#include <mutex>
+#include <set>
+
+namespace basisfit {
+namespace {
+
+struct Channel {
+  std::mutex mutex;
+  Listener* listener = nullptr;
+  std::set<std::string> said;
+};
+
+Channel& channel() {
+  static Channel instance;
+  return instance;
+}
+
+void say(Severity severity, const std::string& text) {
+  const std::scoped_lock lock(channel().mutex);
+  if (channel().listener != nullptr && channel().said.insert(text).second) {
+    channel().listener->message(severity, text);
+  }
+}
+
+}  // namespace
+
+void set_listener(Listener* listener) {
+  const std::scoped_lock lock(channel().mutex);
+  channel().listener = listener;
+  channel().said.clear();
+}
+
+void detail(const std::string& text) { say(Severity::detail, text); }
+void note(const std::string& text) { say(Severity::note, text); }
+void warn(const std::string& text) { say(Severity::warning, text); }
+
+void Progress::advance(std::uint64_t amount) {
+  const std::scoped_lock lock(channel().mutex);
+  done_ += amount;
+  if (channel().listener != nullptr) channel().listener->progress(unit_, done_, total_);
+}
+
+Progress::~Progress() {
+  const std::scoped_lock lock(channel().mutex);
+  if (channel().listener != nullptr) channel().listener->end_progress();
+}
+
+Phase::~Phase() {
+  const std::chrono::duration<double> taken = std::chrono::steady_clock::now() - start_;
+  detail(fmt::format("{}: {:.4f} s", name_, taken.count()));
+}
+
+}  // namespace basisfit

@@ -1,0 +1,59 @@
+#pragma once
+
+#include <chrono>
+#include <cstdint>
+#include <string>
+#include <string_view>
+
+namespace basisfit {
+
+enum class Severity { detail, note, warning };
+
+/// Receives what the library has to say, one call at a time.
+class Listener {
+ public:
+  virtual ~Listener() = default;
+  virtual void message(Severity severity, std::string_view text) = 0;
+  /// `total` is 0 where it is not known. The unit is "bytes" or a plural noun.
+  virtual void progress(std::string_view unit, std::uint64_t done, std::uint64_t total) = 0;
+  virtual void end_progress() = 0;
+};
+
+/// Sends messages to `listener`, or nowhere if it is null.
+void set_listener(Listener* listener);
+
+// A text is passed on once, however many passes over the data repeat it.
+void detail(const std::string& text);
+void note(const std::string& text);
+void warn(const std::string& text);
+
+/// A stretch of work that reports how far it is. Any thread may advance it.
+class Progress {
+ public:
+  Progress(std::string_view unit, std::uint64_t total) : unit_(unit), total_(total) {}
+  Progress(const Progress&) = delete;
+  Progress& operator=(const Progress&) = delete;
+  ~Progress();
+
+  void advance(std::uint64_t amount = 1);
+
+ private:
+  std::string unit_;
+  std::uint64_t total_;
+  std::uint64_t done_ = 0;
+};
+
+/// Reports, as a detail, how long its scope took.
+class Phase {
+ public:
+  explicit Phase(std::string_view name) : name_(name) {}
+  Phase(const Phase&) = delete;
+  Phase& operator=(const Phase&) = delete;
+  ~Phase();
+
+ private:
+  std::string name_;
+  std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();
+};
+
+}  // namespace basisfit

@@ -1,0 +1,162 @@
+#include "support/text.h"
+
+#include <fmt/format.h>
+#include <utf8proc.h>
+
+#include <algorithm>
+#include <array>
+#include <cstdlib>
+#include <memory>
+#include <numeric>
+#include <vector>
+
+namespace basisfit {
+namespace {
+
+const utf8proc_uint8_t* bytes_of(std::string_view text) {
+  return reinterpret_cast<const utf8proc_uint8_t*>(text.data());
+}
+
+bool is_ascii(std::string_view text) {
+  return std::ranges::all_of(text, [](unsigned char byte) { return byte < 0x80; });
+}
+
+/// Calls `visit(code point, its bytes)`. An invalid byte has the code point −1.
+template <class Visit>
+void for_each_character(std::string_view text, const Visit& visit) {
+  while (!text.empty()) {
+    utf8proc_int32_t code = -1;
+    const auto length = utf8proc_iterate(bytes_of(text), std::ssize(text), &code);
+    const std::size_t taken = length > 0 ? length : 1;
+    visit(code, text.substr(0, taken));
+    text.remove_prefix(taken);
+  }
+}
+
+std::string mapped(std::string_view text, int options) {
+  if (text.empty()) return {};
+  utf8proc_uint8_t* result = nullptr;
+  const auto length = utf8proc_map(bytes_of(text), std::ssize(text), &result,
+                                   static_cast<utf8proc_option_t>(options));
+  const std::unique_ptr<utf8proc_uint8_t, void (*)(void*)> owner(result, std::free);
+  if (length < 0) return std::string(text);
+  return {reinterpret_cast<const char*>(result), static_cast<std::size_t>(length)};
+}
+
+std::size_t edit_distance(std::string_view from, std::string_view to) {
+  std::vector<std::size_t> row(to.size() + 1);
+  std::iota(row.begin(), row.end(), 0);
+  for (const char letter : from) {
+    std::size_t diagonal = row[0]++;
+    for (std::size_t j = 1; j <= to.size(); ++j) {
+      const std::size_t replace = diagonal + (letter == to[j - 1] ? 0 : 1);
+      diagonal = row[j];
+      row[j] = std::min({replace, row[j] + 1, row[j - 1] + 1});
+    }
+  }
+  return row.back();
+}
+
+}  // namespace
+
+std::string_view trimmed(std::string_view text) {
+  const std::size_t first = text.find_first_not_of(" \t");
+  if (first == std::string_view::npos) return text.substr(0, 0);
+  return text.substr(first, text.find_last_not_of(" \t") - first + 1);
+}
+
+bool is_utf8(std::string_view text) {
+  if (is_ascii(text)) return true;
+  bool valid = true;
+  for_each_character(text, [&](int code, std::string_view) { valid = valid && code >= 0; });
+  return valid;
+}
+
+std::string composed(std::string_view text) {
+  return is_ascii(text) ? std::string(text) : mapped(text, UTF8PROC_STABLE | UTF8PROC_COMPOSE);
+}
+
+std::string folded(std::string_view text) {
+  return mapped(text, UTF8PROC_STABLE | UTF8PROC_COMPOSE | UTF8PROC_COMPAT | UTF8PROC_CASEFOLD);
+}
+
+std::string escaped(std::string_view text) {
+  std::string result;
+  for_each_character(text, [&](int code, std::string_view bytes) {
+    if (code == '\n') {
+      result += "\\n";
+    } else if (code == '\t') {
+      result += "\\t";
+    } else if (code < 0 || utf8proc_category(code) == UTF8PROC_CATEGORY_CC) {
+      for (const unsigned char byte : bytes) result += fmt::format("\\x{:02x}", byte);
+    } else {
+      result += bytes;
+    }
+  });
+  return result;
+}
+
+std::size_t display_width(std::string_view text) {
+  std::size_t width = 0;
+  for_each_character(
+      text, [&](int code, std::string_view) { width += code < 0 ? 1 : utf8proc_charwidth(code); });
+  return width;
+}
+
+std::string in_quotes(std::string_view text) {
+  constexpr std::size_t kLongest = 100;
+  std::string shown;
+  for_each_character(text.substr(0, 2 * kLongest), [&](int, std::string_view bytes) {
+    if (shown.size() < kLongest) shown += bytes;
+  });
+  return fmt::format("\"{}{}\"", escaped(shown), shown.size() < text.size() ? "…" : "");
+}
+
+std::string shell_word(std::string_view text) {
+  const auto is_plain = [](unsigned char c) {
+    return std::isalnum(c) != 0 || std::string_view("_-+.,/=:@%").find(char(c)) != std::string::npos;
+  };
+  if (!text.empty() && std::ranges::all_of(text, is_plain)) return std::string(text);
+  std::string word = "'";
+  for (const char c : escaped(text)) word += c == '\'' ? "'\\''" : std::string(1, c);
+  return word + "'";
+}
+
+std::string listed(std::span<const std::string> names, std::size_t most) {
+  std::vector<std::string> shown;
+  for (const std::string& name : names.first(std::min(most, names.size()))) {
+    shown.push_back(in_quotes(name));
+  }
+  const std::string rest = names.size() > most ? fmt::format(" and {} more", names.size() - most) : "";
+  return fmt::format("{}{}", fmt::join(shown, ", "), rest);
+}
+
+std::string suggestion(std::string_view typed, std::span<const std::string> names) {
+  const std::string wanted = folded(typed);
+  std::size_t best = std::max<std::size_t>(1, (wanted.size() + 1) / 3);
+  std::vector<std::string> nearest;
+  for (const std::string& name : names) {
+    const std::string candidate = folded(name);
+    std::size_t distance = edit_distance(wanted, candidate);
+    if (wanted.size() >= 3 && candidate.find(wanted) != std::string::npos) {
+      distance = std::min<std::size_t>(distance, 2);
+    }
+    if (distance < best) nearest.clear();
+    best = std::min(best, distance);
+    if (distance == best && nearest.size() < 3) nearest.push_back(in_quotes(name));
+  }
+  return nearest.empty() ? "" : fmt::format("did you mean {}?", fmt::join(nearest, " or "));
+}
+
+std::string counted(std::uint64_t count, std::string_view noun) {
+  return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
+}
+
+std::string byte_size(double bytes) {
+  constexpr std::array kUnits{"bytes", "KiB", "MiB", "GiB", "TiB", "PiB"};
+  std::size_t unit = 0;
+  for (; bytes >= 1024 && unit + 1 < kUnits.size(); ++unit) bytes /= 1024;
+  return fmt::format("{:.{}f} {}", bytes, unit > 0 && bytes < 10 ? 1 : 0, kUnits[unit]);
+}
+
+}  // namespace basisfit

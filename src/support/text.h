@@ -1,0 +1,46 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <span>
+#include <string>
+#include <string_view>
+
+namespace basisfit {
+
+/// Without outer spaces and tabs.
+std::string_view trimmed(std::string_view text);
+
+bool is_utf8(std::string_view text);
+
+/// In Unicode's composed form (NFC), so that equal-looking texts are equal.
+std::string composed(std::string_view text);
+
+/// Case-folded and in compatibility form (NFKC), for comparisons that ignore case.
+std::string folded(std::string_view text);
+
+/// With control characters and invalid bytes spelled out, safe to show at a terminal.
+std::string escaped(std::string_view text);
+
+/// The terminal columns that `text` takes.
+std::size_t display_width(std::string_view text);
+
+/// In double quotes, escaped, and cut short if long: user text as messages show it.
+std::string in_quotes(std::string_view text);
+
+/// As it must be typed in a shell: bare if that is safe, else in single quotes.
+std::string shell_word(std::string_view text);
+
+/// "a", "b" and 3 more
+std::string listed(std::span<const std::string> names, std::size_t most = 12);
+
+/// `did you mean "area"?` with the nearest of `names`, or nothing if none is near.
+std::string suggestion(std::string_view typed, std::span<const std::string> names);
+
+/// "1 row", "2 rows".
+std::string counted(std::uint64_t count, std::string_view noun);
+
+/// "1.5 GiB".
+std::string byte_size(double bytes);
+
+}  // namespace basisfit

@@ -1,0 +1,28 @@
+find_package(GTest REQUIRED)
+find_package(nlohmann_json REQUIRED)
+find_package(rapidcheck REQUIRED)
+
+file(GLOB harness_sources CONFIGURE_DEPENDS harness/*.cpp)
+add_library(harness STATIC ${harness_sources})
+target_include_directories(harness PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
+target_link_libraries(harness PUBLIC support GTest::gmock GTest::gtest rapidcheck)
+target_compile_definitions(harness PUBLIC BASISFIT_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
+# Tests spend their time in the libraries; optimizing them would only slow the build.
+add_compile_options(-O0)
+
+# One test program per folder of src/.
+function(add_layer_tests name)
+  file(GLOB sources CONFIGURE_DEPENDS ${name}/*.cpp)
+  add_executable(${name}_tests ${sources})
+  target_link_libraries(${name}_tests PRIVATE harness ${ARGN})
+  add_test(NAME ${name} COMMAND ${name}_tests --gtest_brief=1)
+endfunction()
+
+foreach(layer support table survey basis summary solver model fit report)
+  add_layer_tests(${layer} ${layer})
+endforeach()
+
+# These run the program itself.
+add_layer_tests(cli nlohmann_json::nlohmann_json)
+add_dependencies(cli_tests basisfit)
+target_compile_definitions(cli_tests PRIVATE BASISFIT_PROGRAM="$<TARGET_FILE:basisfit>")
