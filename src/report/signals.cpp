@@ -1,0 +1,51 @@
+#include "report/signals.h"
+
+#include <unistd.h>
+
+#include <atomic>
+#include <csignal>
+
+#include "report/status_line.h"
+
+namespace basisfit {
+namespace {
+
+/// A list that only grows, so that a handler on any thread can walk it without a lock.
+struct UnfinishedFile {
+  std::string path;
+  const UnfinishedFile* next;
+};
+std::atomic<const UnfinishedFile*> unfinished_files = nullptr;
+
+void clean_up_and_die(int signal) {
+  for (const UnfinishedFile* file = unfinished_files; file != nullptr; file = file->next) {
+    ::unlink(file->path.c_str());
+  }
+  erase_status();
+  std::signal(signal, SIG_DFL);
+  std::raise(signal);
+  _exit(128 + signal);  // A container's first process survives its own signals.
+}
+
+}  // namespace
+
+void handle_signals() {
+  struct sigaction action {};
+  action.sa_handler = clean_up_and_die;
+  action.sa_flags = SA_NODEFER;
+  for (const int signal : {SIGINT, SIGTERM, SIGHUP, SIGQUIT, SIGXCPU}) {
+    struct sigaction inherited {};
+    sigaction(signal, nullptr, &inherited);
+    if (inherited.sa_handler != SIG_IGN) sigaction(signal, &action, nullptr);  // as under nohup
+  }
+  sigaction(SIGPIPE, &action, nullptr);
+  std::signal(SIGXFSZ, SIG_IGN);  // A file past `ulimit -f` is then a write error like any other.
+}
+
+void remove_on_signal(const std::string& path) {
+  auto* file = new UnfinishedFile{path, unfinished_files};
+  while (!unfinished_files.compare_exchange_weak(file->next, file)) {
+  }
+}
+
+}  // namespace basisfit

@@ -1,0 +1,13 @@
+#pragma once
+
+#include <string>
+
+namespace basisfit {
+
+/// Makes an interrupt remove unfinished files, and a closed pipe end the program silently.
+void handle_signals();
+
+/// Has `path` removed if a signal ends the program. Nothing else may ever take that name.
+void remove_on_signal(const std::string& path);
+
+}  // namespace basisfit
