@@ -155,6 +155,8 @@ void Output::fail(int code) const {
               remedy_for(code));
 }
 
+std::string extension_of(const fs::path& path) { return folded(path.extension().string()); }
+
 void require_distinct(const std::vector<NamedOutput>& outputs,
                       const std::vector<std::string>& inputs) {
   struct Written {

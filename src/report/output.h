@@ -42,6 +42,9 @@ class Output {
   std::string buffer_;
 };
 
+/// In lower case, with its dot.
+std::string extension_of(const std::filesystem::path& path);
+
 struct NamedOutput {
   std::string flag;
   std::string path;

@@ -2,7 +2,9 @@
 
 #include <string>
 
+#include "report/draw.h"
 #include "report/figures.h"
+#include "report/output.h"
 
 namespace basisfit {
 
@@ -12,14 +14,23 @@ class Plot {
   /// Fails at once on another extension (a usage error), or if gnuplot is needed and missing.
   explicit Plot(const std::string& path);
 
-  void draw(const CurveFigure& figure);
-  void draw(const ResidualFigure& figure);
-  void draw(const PathFigure& figure);
-  void draw(const SweepFigure& figure);
-  void draw(const BasisFigure& figure);
+  /// Takes one of the structs of figures.h.
+  template <class Figure>
+  void draw(const Figure& figure) {
+    Canvas canvas(medium_);
+    draw_on(canvas, figure);
+    render(canvas.script());
+  }
 
   /// Puts the drawn file in its place.
-  void commit();
+  void commit() { output_.commit(); }
+
+ private:
+  void render(const std::string& script);
+
+  Medium medium_;
+  bool script_only_;
+  Output output_;
 };
 
 }  // namespace basisfit

@@ -12,7 +12,7 @@ namespace {
 
 Format default_format(const Output& output) {
   if (output.is_terminal()) return Format::table;
-  const std::string extension = folded(std::filesystem::path(output.path()).extension().string());
+  const std::string extension = extension_of(output.path());
   if (extension == ".tsv") return Format::tsv;
   return extension == ".json" ? Format::json : Format::csv;
 }

@@ -1,0 +1,39 @@
+#include "report/plot.h"
+
+#include "report/gnuplot.h"
+#include "support/error.h"
+#include "support/text.h"
+
+namespace basisfit {
+namespace {
+
+Medium medium_of(const std::string& path) {
+  const std::string extension = extension_of(path);
+  if (path == "-") return Medium::text;
+  if (extension == ".svg" || extension == ".gp") return Medium::svg;
+  if (extension == ".png") return Medium::png;
+  if (extension == ".pdf") return Medium::pdf;
+  throw UsageError("--plot cannot tell the kind of picture from " + in_quotes(path),
+                   "end the name with .svg, .png, .pdf or .gp, or draw in the terminal with "
+                   "--plot -");
+}
+
+}  // namespace
+
+Plot::Plot(const std::string& path)
+    : medium_(medium_of(path)),
+      script_only_(extension_of(path) == ".gp"),
+      output_(path == "-" ? "/dev/stderr" : path) {
+  if (!script_only_) run_gnuplot("");
+}
+
+void Plot::render(const std::string& script) {
+  if (script_only_) {
+    output_.write("# To draw this: gnuplot THIS_FILE > figure.svg\n" + script);
+  } else {
+    output_.write(run_gnuplot(script));
+  }
+  output_.flush();
+}
+
+}  // namespace basisfit
