@@ -1,0 +1,229 @@
+#include "table/block_parser.h"
+
+#include <fast_float/fast_float.h>
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <bit>
+#include <cmath>
+#include <limits>
+#include <unordered_map>
+#include <utility>
+
+#include "support/machine.h"
+#include "support/text.h"
+#include "table/cells.h"
+#include "table/records.h"
+
+namespace basisfit {
+namespace {
+
+constexpr double kMissingValue = std::numeric_limits<double>::quiet_NaN();
+
+bool is_text(Reading reading) {
+  return reading == Reading::category || reading == Reading::verbatim;
+}
+
+/// Parses the finite number at the start of `text` and returns its end, or null.
+/// The sign is applied without a branch, since in real data it cannot be predicted.
+const char* parse_leading_number(std::string_view text, char decimal, double& value) {
+  if (text.empty()) return nullptr;
+  const std::uint64_t negative = text[0] == '-' ? 1 : 0;
+  double size = kMissingValue;
+  const char* const stop =
+      fast_float::from_chars_advanced(text.data() + negative, text.data() + text.size(), size,
+                                      fast_float::parse_options(fast_float::general, decimal))
+          .ptr;
+  const auto bits = std::bit_cast<std::uint64_t>(size);
+  value = std::bit_cast<double>(bits | negative << 63);
+  // As bits, NaN and the negative number after a second minus both lie above infinity.
+  return bits < std::bit_cast<std::uint64_t>(std::numeric_limits<double>::infinity()) ? stop
+                                                                                      : nullptr;
+}
+
+/// True if one of the first cells of the last record says "Total", and no other record does.
+bool is_labelled_total(std::string_view record, std::string_view chunk, char delimiter) {
+  for (Cells cells(record, delimiter); !cells.done() && cells.taken() < 3;) {
+    const std::string_view text = cells.next().bare();
+    if (is_total_label(text)) return chunk.find(text) == chunk.rfind(text);
+  }
+  return false;
+}
+
+}  // namespace
+
+/// The parsing of one chunk.
+class BlockParser::Rows {
+ public:
+  Rows(const BlockParser& parser, std::string_view chunk)
+      : parser_(parser),
+        layout_(parser.file_.layout()),
+        missing_(parser.file_.missing()),
+        chunk_(chunk),
+        records_(chunk, layout_.delimiter) {
+    block_.width = parser.fields_.size();
+    block_.file = parser.file_.name();
+    if (parser.has_text_) block_.texts.resize(block_.width);
+  }
+
+  ParsedChunk parse() && {
+    std::string_view last;
+    while (records_.next()) {
+      if (is_ignored(records_.text())) {
+        if (!parsed_.first_blank_line) parsed_.first_blank_line = records_.line();
+        continue;
+      }
+      last = records_.text();
+      read_row(add_row());
+    }
+    block_.values.resize(block_.rows() * block_.width);
+    parsed_.lines = records_.lines_read();
+    parsed_.totals =
+        Totals(block_, parser_.fields_, is_labelled_total(last, chunk_, layout_.delimiter));
+    return std::move(parsed_);
+  }
+
+ private:
+  /// Numbers the distinct values of a category in one block.
+  struct Levels {
+    std::unordered_map<std::string_view, double> by_cell;
+    std::unordered_map<std::string, double> by_text;
+  };
+
+  /// In a table of one column, "" is how a missing value is written.
+  [[nodiscard]] bool is_ignored(std::string_view record) const {
+    if (!record.empty() && record[0] >= '-' && record[0] <= '9' && record[0] != layout_.delimiter) {
+      return false;
+    }
+    return is_blank(record, layout_.delimiter) && (layout_.most_cells > 1 || record != "\"\"");
+  }
+
+  double* add_row() {
+    const std::size_t start = block_.rows() * block_.width;
+    if (start + block_.width > block_.values.size()) make_room();
+    block_.line_offsets.push_back(records_.line());
+    return block_.values.data() + start;
+  }
+
+  void make_room() {
+    constexpr std::size_t kHarmlessValues = 1 << 22;
+    const std::size_t row_bytes = std::max(records_.text().size() + 1, layout_.names.size());
+    const std::size_t expected = chunk_.size() / row_bytes;
+    const std::size_t rows = std::max(expected + expected / 8, block_.rows() * 3 / 2) + 1;
+    if (rows * block_.width > kHarmlessValues) {
+      require_memory(double(rows * block_.width * sizeof(double)),
+                     fmt::format("a block of {} from {}", counted(rows, "row"), block_.file),
+                     "use fewer columns");
+    }
+    block_.values.resize(rows * block_.width);
+    block_.line_offsets.reserve(rows);
+  }
+
+  [[gnu::flatten]] void read_row(double* row) {
+    Cells cells(records_.text(), layout_.delimiter);
+    Cell cell;
+    bool complete = true;
+    for (const Step& step : parser_.steps_) {
+      while (cells.taken() < step.column && !cells.done()) cells.next();
+      double& value = row[step.field];
+      if (step.quick_decimal != 0) {
+        const char* const stop = parse_leading_number(cells.rest(), step.quick_decimal, value);
+        if (stop != nullptr && !missing_.has_number(value) && cells.take_up_to(stop)) continue;
+      }
+      if (cells.taken() <= step.column) cell = cells.next();
+      value = read_cell(cell, step.field);
+      complete = complete && !std::isnan(value);
+    }
+    if (!complete) block_.incomplete.push_back(static_cast<std::uint32_t>(block_.rows() - 1));
+    if (!cells.done() || cells.taken() != layout_.names.size()) check_length();
+  }
+
+  [[gnu::noinline]] double read_cell(const Cell& cell, std::size_t field) {
+    const Reading reading = parser_.fields_[field].reading;
+    if (reading == Reading::verbatim) return add_text(cell.text(), field);
+    const std::string_view text = cell.bare();
+    if (missing_.has(text)) return kMissingValue;
+    if (reading == Reading::category) return level_of({text, cell.quoted}, field);
+    try {
+      const FieldReader& reader = parser_.readers_[field];
+      return reading == Reading::number ? reader.number(text, records_.line())
+                                        : reader.date(text, records_.line());
+    } catch (const Fault&) {
+      check_length();  // In a row that is too long, the cell is only the symptom.
+      throw;
+    }
+  }
+
+  double level_of(const Cell& cell, std::size_t field) {
+    levels_.resize(block_.width);
+    Levels& levels = levels_[field];
+    const auto [known, is_new_cell] = levels.by_cell.try_emplace(cell.raw);
+    if (!is_new_cell) return known->second;
+    const auto [level, is_new_text] = levels.by_text.try_emplace(composed(cell.text()));
+    if (is_new_text) level->second = add_text(level->first, field);
+    return known->second = level->second;
+  }
+
+  double add_text(std::string text, std::size_t field) {
+    if (!is_utf8(text)) {
+      throw parser_.readers_[field].fault(text, records_.line(), "is not UTF-8 text",
+                                          kEncodingHint);
+    }
+    block_.texts[field].push_back(std::move(text));
+    return double(block_.texts[field].size() - 1);
+  }
+
+  [[gnu::noinline]] void check_length() {
+    const std::size_t names = layout_.names.size();
+    Cells cells(records_.text(), layout_.delimiter);
+    bool too_long = false;
+    while (!cells.done()) {
+      const Cell cell = cells.next();
+      too_long = too_long || cells.taken() > (cell.raw.empty() ? layout_.most_cells : names);
+    }
+    if (cells.taken() < names && !parsed_.first_short_row) {
+      parsed_.first_short_row = {records_.line(), cells.taken()};
+    }
+    if (!too_long) return;
+    throw Fault(records_.line(),
+                fmt::format("the row has {}, but {}", counted(cells.taken(), "cell"),
+                            layout_.has_header ? "the header has " + counted(names, "name")
+                                               : "the table has " + counted(names, "column")),
+                "put cells that hold the separator in quotes; if the separator or the header was "
+                "mistaken, use --delimiter, or --skip with --no-header");
+  }
+
+  const BlockParser& parser_;
+  const Layout& layout_;
+  const MissingWords& missing_;
+  std::string_view chunk_;
+  Records records_;
+  ParsedChunk parsed_;
+  Block& block_ = parsed_.block;
+  std::vector<Levels> levels_;  ///< Per field.
+};
+
+BlockParser::BlockParser(TableFile& file, std::vector<Field> fields)
+    : file_(file), fields_(std::move(fields)) {
+  std::vector<std::size_t> spelled;
+  std::vector<std::size_t> uses(file.layout().names.size());
+  for (const Field& field : fields_) {
+    ++uses[field.column];
+    has_text_ = has_text_ || is_text(field.reading);
+    if (!is_text(field.reading)) spelled.push_back(field.column);
+  }
+  const std::vector<Evidence>& evidence = file.first_evidence(spelled);
+  for (const Field& field : fields_) {
+    const FieldReader& reader = readers_.emplace_back(file, field, evidence[field.column]);
+    const bool is_quick = field.reading == Reading::number && uses[field.column] == 1 &&
+                          reader.unit_sign().empty() && reader.decimal() != file.layout().delimiter;
+    steps_.push_back({static_cast<std::uint32_t>(field.column),
+                      static_cast<std::uint32_t>(steps_.size()),
+                      is_quick ? reader.decimal() : '\0'});
+  }
+  std::ranges::stable_sort(steps_, {}, &Step::column);
+}
+
+ParsedChunk BlockParser::parse(std::string_view chunk) const { return Rows(*this, chunk).parse(); }
+
+}  // namespace basisfit

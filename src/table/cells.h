@@ -1,0 +1,84 @@
+#pragma once
+
+#include <cstddef>
+#include <string>
+#include <string_view>
+
+// The syntax of RFC 4180. A quote is special only at the start of a cell, so that 5" is a value.
+// The delimiter ' ' stands for runs of spaces and tabs.
+
+namespace basisfit {
+
+inline bool is_line_end(char c) { return c == '\n' || c == '\r'; }
+
+/// Where the next line starts, given where one ends.
+inline std::size_t past_line_end(std::string_view text, std::size_t end) {
+  if (end >= text.size()) return text.size();
+  return end + (text[end] == '\r' && end + 1 < text.size() && text[end + 1] == '\n' ? 2 : 1);
+}
+
+/// Where the first record of `text` ends, before its line end; npos if a quote is never closed.
+std::size_t first_record_end(std::string_view text, char delimiter);
+
+/// The length of the whole records at the start of `text`, line ends included, when more follows.
+std::size_t whole_records(std::string_view text, char delimiter);
+
+/// True if no cell of the record holds anything.
+bool is_blank(std::string_view record, char delimiter);
+
+struct Cell {
+  std::string_view raw;  ///< Without outer spaces, or else what is between its quotes.
+  bool quoted = false;
+
+  /// With doubled quotes made single.
+  [[nodiscard]] std::string text() const;
+  /// Without spaces inside the quotes either, no-break spaces included.
+  [[nodiscard]] std::string_view bare() const;
+};
+
+/// Takes the cells of one record from left to right.
+class Cells {
+ public:
+  Cells(std::string_view record, char delimiter)
+      : at_(record.data()), end_(record.data() + record.size()), delimiter_(delimiter) {
+    skip_padding();
+  }
+
+  [[nodiscard]] bool done() const { return done_; }
+  [[nodiscard]] std::size_t taken() const { return taken_; }
+
+  /// The next cell; an empty one when none is left.
+  Cell next();
+
+  /// The rest of the record, for a caller that finds the end of a cell as it parses it.
+  [[nodiscard]] std::string_view rest() const { return {at_, end_}; }
+
+  /// Takes the next cell if it ends at `stop`.
+  bool take_up_to(const char* stop) {
+    if (stop != end_ && *stop != delimiter_) return false;
+    move_past(stop);
+    return true;
+  }
+
+ private:
+  void skip_padding() {
+    while (at_ != end_ && (*at_ == ' ' || (*at_ == '\t' && delimiter_ != '\t'))) ++at_;
+  }
+
+  void move_past(const char* stop) {
+    ++taken_;
+    done_ = stop == end_;
+    at_ = done_ ? end_ : stop + 1;
+    if (!done_ && *at_ > ' ') return;
+    skip_padding();
+    done_ = done_ || (delimiter_ == ' ' && at_ == end_);
+  }
+
+  const char* at_;
+  const char* end_;
+  char delimiter_;
+  bool done_ = false;
+  std::size_t taken_ = 0;
+};
+
+}  // namespace basisfit

@@ -1,0 +1,264 @@
+#include "table/dates.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <chrono>
+#include <cmath>
+#include <ctime>
+#include <limits>
+
+#include "table/missing.h"
+#include "table/numbers.h"
+
+namespace basisfit {
+namespace {
+
+constexpr double kNoDate = std::numeric_limits<double>::quiet_NaN();
+constexpr double kSecondsPerDay = 86400;
+constexpr std::array<std::string_view, 12> kMonths{"January",   "February", "March",    "April",
+                                                   "May",       "June",     "July",     "August",
+                                                   "September", "October",  "November", "December"};
+constexpr std::array<std::string_view, 7> kWeekdays{"Monday", "Tuesday",  "Wednesday", "Thursday",
+                                                    "Friday", "Saturday", "Sunday"};
+
+/// A number in a date, or a month's name, which has no digits.
+struct DatePart {
+  int value = 0;
+  int digits = 0;
+
+  [[nodiscard]] bool is_name() const { return digits == 0 && value > 0; }
+  [[nodiscard]] bool is_short() const { return digits == 1 || digits == 2; }
+  [[nodiscard]] bool is_absent() const { return digits == 0 && value == 0; }
+  [[nodiscard]] int year() const {
+    return digits == 4 ? value : value + (value < 69 ? 2000 : 1900);
+  }
+};
+
+/// Takes the pieces of a date from the front of a text.
+struct DateScanner {
+  std::string_view rest;
+
+  /// Takes one of these characters and returns it, or 0.
+  char take(std::string_view choices) {
+    if (rest.empty() || std::ranges::find(choices, rest[0]) == choices.end()) return 0;
+    const char taken = rest[0];
+    rest.remove_prefix(1);
+    return taken;
+  }
+
+  bool take_word(std::string_view word) {
+    if (!same_word(rest.substr(0, word.size()), word)) return false;
+    rest.remove_prefix(word.size());
+    return true;
+  }
+
+  DatePart number(int most_digits) {
+    DatePart part;
+    for (; part.digits < most_digits && !rest.empty() && rest[0] >= '0' && rest[0] <= '9';
+         rest.remove_prefix(1)) {
+      part = {10 * part.value + (rest[0] - '0'), part.digits + 1};
+    }
+    return part;
+  }
+
+  /// Takes one of `names` or its first three letters or more, and returns its place from 1, or 0.
+  template <std::size_t N>
+  int name(const std::array<std::string_view, N>& names) {
+    const auto is_letter = [](char c) { return (c | ' ') >= 'a' && (c | ' ') <= 'z'; };
+    const std::size_t length = std::ranges::find_if_not(rest, is_letter) - rest.begin();
+    for (std::size_t i = 0; i < N && length >= 3; ++i) {
+      if (length <= names[i].size() && take_word(names[i].substr(0, length))) return int(i) + 1;
+    }
+    return 0;
+  }
+
+  DatePart part() {
+    const DatePart digits = number(8);
+    if (digits.is_absent()) return {name(kMonths), 0};
+    if (digits.is_short()) take_word("st") || take_word("nd") || take_word("rd") || take_word("th");
+    return digits;
+  }
+
+  /// Takes "-", "/", ".", " ", ", " or ". " and returns its last character, or 0.
+  char separator() { return take_word(", ") || take_word(". ") ? ' ' : take("-/. "); }
+};
+
+double days_of(int year, int month, int day) {
+  if (month > 12 || day > 31) return kNoDate;
+  const auto date = std::chrono::year(year) / month / day;
+  return date.ok() ? double(std::chrono::sys_days(date).time_since_epoch().count()) : kNoDate;
+}
+
+DateText in_any_order(double days) { return {.days = {days, days, days}}; }
+
+/// Week 1 is the one that holds 4 January.
+double days_of_week(int year, int week, int weekday) {
+  const std::chrono::sys_days fourth = std::chrono::year(year) / 1 / 4;
+  const int first_monday = 1 - int(std::chrono::weekday(fourth).iso_encoding());
+  if (week < 1 || week > 53 || weekday < 1 || weekday > 7) return kNoDate;
+  return days_of(year, 1, 4) + first_monday + 7 * (week - 1) + (weekday - 1);
+}
+
+/// 2024-01, 1/2024, Jan 2024. In Jan-24 the number could be a day or a year.
+std::optional<DateText> month_of(DatePart a, char mark, DatePart b) {
+  const bool numeric = mark == '-' || mark == '/';
+  if (a.digits == 4 && (b.is_name() || (numeric && b.digits == 2 && b.value <= 12))) {
+    return in_any_order(days_of(a.value, b.value, 1));
+  }
+  if (b.digits == 4 &&
+      (a.is_name() || (numeric && a.is_short() && a.value <= 12 && b.value > 1500))) {
+    return in_any_order(days_of(b.value, a.value, 1));
+  }
+  if ((a.is_name() && b.is_short()) || (a.is_short() && b.is_name())) return in_any_order(kNoDate);
+  return std::nullopt;
+}
+
+std::optional<DateText> day_of(DatePart a, char mark, DatePart b, DatePart c) {
+  const bool named = a.is_name() || b.is_name();
+  if ((mark == ' ' && !named) || !(b.is_short() || b.is_name())) return std::nullopt;
+  if (a.digits == 4 && c.is_short()) return in_any_order(days_of(a.value, b.value, c.value));
+  if (!(a.is_short() || a.is_name()) || (c.digits != 2 && c.digits != 4)) return std::nullopt;
+  const bool short_year = c.digits == 2;
+  const bool all_pairs = short_year && a.digits == 2 && b.digits == 2;
+  DateText date{.days = {days_of(c.year(), b.value, a.value), days_of(c.year(), a.value, b.value),
+                         all_pairs && mark == '-' ? days_of(a.year(), b.value, c.value) : kNoDate},
+                .short_year = short_year};
+  if (named) {
+    date.days.fill(date.days[a.is_name() ? kMonthFirst : kDayFirst]);
+  } else if (short_year) {
+    // 1.2.10 is a version, 18.00.00 a time and 45-67-89 a code.
+    const bool possible = !std::ranges::all_of(date.days, [](double d) { return std::isnan(d); });
+    if (!possible || (mark == '.' && !all_pairs)) return std::nullopt;
+  }
+  return date;
+}
+
+std::optional<DateText> take_calendar_date(DateScanner& in) {
+  if (in.name(kWeekdays) != 0) in.separator();
+  const DatePart a = in.part();
+  if (a.is_absent()) return std::nullopt;
+  if (a.digits == 8 && in.rest.starts_with('T')) {
+    return in_any_order(days_of(a.value / 10000, a.value / 100 % 100, a.value % 100));
+  }
+  if (a.digits == 4 && in.take_word("-W")) {
+    const int week = in.number(2).value;
+    return in_any_order(days_of_week(a.value, week, in.take("-") != 0 ? in.number(1).value : 1));
+  }
+  const char mark = in.separator();
+  const DatePart b = in.part();
+  if (mark == 0 || b.is_absent()) return std::nullopt;
+  if (in.rest.empty()) return month_of(a, mark, b);
+  if (in.separator() != mark) return std::nullopt;
+  return day_of(a, mark, b, in.number(8));
+}
+
+/// The seconds by which Z, UTC, +02 or -05:30 is ahead of UTC.
+int take_zone(DateScanner& in) {
+  in.take(" ");
+  in.take_word("Z") || in.take_word("UTC") || in.take_word("GMT");
+  const char sign = in.take("+-");
+  if (sign == 0) return 0;
+  const int hours = in.number(2).value;
+  in.take(":");
+  return (sign == '-' ? -60 : 60) * (60 * hours + in.number(2).value);
+}
+
+double take_fraction(DateScanner& in) {
+  if (in.rest.empty() || (in.rest[0] != '.' && in.rest[0] != ',')) return 0;
+  const std::string_view text = in.rest.substr(0, in.rest.find_first_not_of("0123456789", 1));
+  in.rest.remove_prefix(text.size());
+  return read_plain_number(text, text[0]).value_or(kNoDate);
+}
+
+/// The seconds since midnight UTC, or NaN unless the time is all that is left.
+double time_of_day(DateScanner in) {
+  const DatePart hour = in.number(2);
+  in.take(":.");
+  const DatePart minute = in.number(2);
+  in.take(":.");
+  const DatePart second = in.number(2);
+  const double fraction = second.is_absent() ? 0 : take_fraction(in);
+  in.take(" ");
+  const bool afternoon = in.take_word("PM");
+  const bool twelve_hours = afternoon || in.take_word("AM");
+  const int hours = twelve_hours ? hour.value % 12 + (afternoon ? 12 : 0) : hour.value;
+  const int zone = take_zone(in);
+  if (!in.rest.empty() || hour.is_absent() || hour.value > (twelve_hours ? 12 : 24) ||
+      minute.digits == 1 || minute.value > 59 || second.value > 60) {
+    return kNoDate;
+  }
+  return 3600 * hours + 60 * minute.value + second.value - zone + fraction;
+}
+
+std::optional<DateText> read_usual_date(std::string_view text) {
+  DateScanner in{text};
+  if (DateScanner clock = in; clock.number(2).is_short() && clock.take(":") != 0) {
+    const double seconds = time_of_day(in);
+    if (std::isnan(seconds)) return std::nullopt;
+    return DateText{.days = in_any_order(seconds / kSecondsPerDay).days, .time_only = true};
+  }
+  std::optional<DateText> date = take_calendar_date(in);
+  if (!date || in.rest.empty()) return date;
+  if (!in.take_word(", ") && in.take("Tt _") == 0) return std::nullopt;
+  const double seconds = time_of_day(in);
+  for (double& days : date->days) days += seconds / kSecondsPerDay;
+  return date;
+}
+
+std::optional<double> read_formatted_date(const std::string& text, const std::string& format) {
+  std::tm time{};
+  time.tm_year = 70;
+  time.tm_mday = 1;
+  const char* const stop = strptime(text.c_str(), format.c_str(), &time);
+  if (stop == nullptr) return std::nullopt;
+  // strptime takes fewer digits than a field has, which would make dates of plain numbers.
+  std::array<char, 32> written{};
+  if (read_plain_number(text, '.') &&
+      std::strftime(written.data(), written.size(), format.c_str(), &time) != text.size()) {
+    return std::nullopt;
+  }
+  DateScanner in{stop};
+  const double fraction = format.ends_with("%S") || format.ends_with("%T") ? take_fraction(in) : 0;
+  if (!in.rest.empty()) return std::nullopt;
+  const long seconds = 3600 * time.tm_hour + 60 * time.tm_min + time.tm_sec - time.tm_gmtoff;
+  return days_of(time.tm_year + 1900, time.tm_mon + 1, time.tm_mday) +
+         (double(seconds) + fraction) / kSecondsPerDay;
+}
+
+}  // namespace
+
+std::optional<DateText> read_date(std::string_view text, const std::string& format) {
+  if (format.empty()) return read_usual_date(text);
+  if (const auto days = read_formatted_date(std::string(text), format)) return in_any_order(*days);
+  // Another column may be in ISO 8601, but none may use another order than the one given.
+  std::optional<DateText> date = read_usual_date(text);
+  if (date && std::isnan(date->days[kYearFirst] - date->days[kDayFirst])) date->days.fill(kNoDate);
+  return date;
+}
+
+std::optional<double> parse_iso_date(std::string_view text) {
+  if (DateScanner{text}.number(4).digits != 4) return std::nullopt;
+  const std::optional<DateText> date = read_usual_date(text);
+  if (!date || std::isnan(date->days[kYearFirst])) return std::nullopt;
+  return date->days[kYearFirst];
+}
+
+std::string iso_date(double days) {
+  constexpr double kFarthest = 1e7;  // The calendar ends in the year 32767.
+  if (!(std::abs(days) < kFarthest)) return fmt::format("{}", days);
+  const std::chrono::sys_time<std::chrono::milliseconds> moment(
+      std::chrono::milliseconds(std::llround(days * kSecondsPerDay * 1000)));
+  const auto midnight = std::chrono::floor<std::chrono::days>(moment);
+  const std::chrono::year_month_day date(midnight);
+  std::string text = fmt::format("{:04}-{:02}-{:02}", int(date.year()), unsigned(date.month()),
+                                 unsigned(date.day()));
+  if (moment == midnight) return text;
+  const std::chrono::hh_mm_ss time(moment - midnight);
+  text += fmt::format("T{:02}:{:02}:{:02}", time.hours().count(), time.minutes().count(),
+                      time.seconds().count());
+  if (time.subseconds().count() != 0) text += fmt::format(".{:03}", time.subseconds().count());
+  return text + "Z";
+}
+
+}  // namespace basisfit

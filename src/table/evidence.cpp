@@ -1,0 +1,73 @@
+#include "table/evidence.h"
+
+#include <cmath>
+
+namespace basisfit {
+
+void Evidence::add(std::string_view text, const std::string& date_format) {
+  ++values;
+  const bool is_number = add_number(text);
+  if (is_number) ++numbers;
+  // Only a format can make a date of a number, such as 20240130.
+  if (is_number && date_format.empty()) return;
+  if (const auto date = read_date(text, date_format)) {
+    add_date(*date);
+  } else if (!is_number && resembles_number(text)) {
+    ++numbers;
+  } else if (!is_number) {
+    add_word(text);
+  }
+}
+
+bool Evidence::add_number(std::string_view text) {
+  if (has_unit_sign && read_plain_number(text, decimal == 0 ? '\n' : decimal)) return true;
+  const std::optional<Numeral> numeral = read_numeral(text);
+  if (!numeral) return false;
+  if (!has_unit_sign && (!numeral->unit.empty() || numeral->with_point != 0)) {
+    has_unit_sign = true;
+    unit_sign = numeral->unit;
+  }
+  if (std::isnan(numeral->with_point) || std::isnan(numeral->with_comma)) {
+    if (decimal == 0) decimal = std::isnan(numeral->with_comma) ? '.' : ',';
+  } else if (numeral->with_point != numeral->with_comma) {
+    (text.find('.') == std::string_view::npos ? doubtful_comma : doubtful_point) = true;
+  }
+  return true;
+}
+
+void Evidence::add_date(const DateText& date) {
+  ++dates;
+  has_short_years = has_short_years || date.short_year;
+  has_times_of_day = has_times_of_day || date.time_only;
+  DateOrders fitting = orders;
+  for (std::size_t order = 0; order < kDateOrders; ++order) {
+    if (std::isnan(date.days[order])) fitting.reset(order);
+  }
+  // A date that fits no order left is refused when its row is read.
+  if (fitting.any()) orders = fitting;
+}
+
+void Evidence::add_word(std::string_view text) {
+  if (word.empty()) word = text;
+  one_word = one_word && text == word;
+  if (!one_unit) return;
+  const std::string_view unit = unit_after_number(text);
+  one_unit = !unit.empty() && unit == unit_after_number(word);
+}
+
+void Evidence::add_kind(const Evidence& other) {
+  values += other.values;
+  numbers += other.numbers;
+  dates += other.dates;
+  if (!other.word.empty()) add_word(other.word);
+  one_word = one_word && other.one_word;
+  one_unit = one_unit && other.one_unit;
+}
+
+ColumnKind Evidence::kind() const {
+  if (values == 0) return ColumnKind::empty;
+  if (2 * dates >= values && dates >= numbers) return ColumnKind::date;
+  return 2 * numbers >= values ? ColumnKind::number : ColumnKind::text;
+}
+
+}  // namespace basisfit

@@ -1,0 +1,52 @@
+#pragma once
+
+#include <bitset>
+#include <cstddef>
+#include <string>
+#include <string_view>
+
+#include "table/dates.h"
+#include "table/numbers.h"
+#include "table/table.h"
+
+namespace basisfit {
+
+using DateOrders = std::bitset<kDateOrders>;
+
+/// What the cells of one column have shown of its kind and its spelling.
+struct Evidence {
+  std::size_t values = 0;  ///< Cells that are not missing.
+  std::size_t numbers = 0;
+  std::size_t dates = 0;
+
+  char decimal = 0;             ///< The mark of the first number that can be read only one way.
+  bool doubtful_point = false;  ///< A number such as 1.234 was seen.
+  bool doubtful_comma = false;  ///< A number such as 1,234 was seen.
+  bool has_unit_sign = false;   ///< A number other than 0 has set `unit_sign`.
+  std::string_view unit_sign;   ///< "$", "%" or nothing.
+  DateOrders orders = ~0ULL;    ///< Those that fit every date.
+  bool has_short_years = false;
+  bool has_times_of_day = false;
+
+  std::string word;      ///< The first cell that is neither a number nor a date.
+  bool one_word = true;  ///< All such cells are the same.
+  bool one_unit = true;  ///< All such cells are numbers that end in the same unit.
+
+  /// Takes a cell that is not missing.
+  void add(std::string_view text, const std::string& date_format);
+
+  /// Adds what another file shows of the kind.
+  void add_kind(const Evidence& other);
+
+  [[nodiscard]] ColumnKind kind() const;
+  [[nodiscard]] bool has_doubtful(char mark) const {
+    return mark == '.' ? doubtful_point : doubtful_comma;
+  }
+
+ private:
+  bool add_number(std::string_view text);
+  void add_date(const DateText& date);
+  void add_word(std::string_view text);
+};
+
+}  // namespace basisfit

@@ -1,0 +1,143 @@
+#include "table/field_reader.h"
+
+#include <fmt/core.h>
+
+#include <cmath>
+#include <limits>
+#include <optional>
+#include <utility>
+
+#include "support/messages.h"
+#include "support/text.h"
+#include "table/totals.h"
+
+namespace basisfit {
+namespace {
+
+constexpr const char* kDecimalHint = "name the decimal mark with --decimal . or --decimal ,";
+constexpr const char* kDateHint =
+    "give the spelling with --date-format, such as '%d/%m/%Y' or '%m/%d/%Y'";
+
+/// The date's value if it is the same in all these orders.
+std::optional<double> agreed_days(const DateText& date, DateOrders orders) {
+  std::optional<double> days;
+  for (std::size_t order = 0; order < kDateOrders; ++order) {
+    if (!orders[order]) continue;
+    if (std::isnan(date.days[order]) || (days && *days != date.days[order])) return std::nullopt;
+    days = date.days[order];
+  }
+  return days;
+}
+
+}  // namespace
+
+FieldReader::FieldReader(TableFile& file, Field field, const Evidence& shown)
+    : file_(&file), column_(field.column), unit_sign_(shown.unit_sign), orders_(shown.orders) {
+  if (field.reading == Reading::number) choose_decimal(shown);
+  if (field.reading == Reading::date) note_dates(shown);
+}
+
+void FieldReader::choose_decimal(const Evidence& shown) {
+  if (const char known = file_->options().decimal.value_or(shown.decimal); known != 0) {
+    decimal_ = known;
+    return;
+  }
+  // Beside 2.5, the comma of 1,234 marks thousands; beside 2,5 it is decimal.
+  const char shared = file_->shared_decimal();
+  decimal_ = shared == 0 ? '.' : shared;
+  decimal_is_open_ = shared != '.';
+  if (shared != 0 && shown.doubtful_comma) {
+    note(fmt::format("{}: the commas in column {} are {}, as the other columns imply (--decimal)",
+                     file_->name(), in_quotes(column_name()),
+                     shared == '.' ? "thousands marks" : "decimal commas"));
+  }
+  if (!decimal_is_open_ || !shown.has_doubtful(other_mark())) return;
+  if (const char settled = file_->whole_evidence(column_).decimal; settled != 0) {
+    decimal_ = settled;
+    decimal_is_open_ = false;
+  }
+}
+
+/// The mark that the whole file shows, unless that changes the value of other cells; else 0.
+char FieldReader::late_decimal() const {
+  const Evidence& whole = file_->whole_evidence(column_);
+  return whole.decimal != decimal_ && whole.has_doubtful(decimal_) ? '\0' : whole.decimal;
+}
+
+void FieldReader::note_dates(const Evidence& shown) const {
+  const auto tell = [&](std::string_view what) {
+    note(fmt::format("column {}: {}", in_quotes(column_name()), what));
+  };
+  if (shown.has_short_years) tell("two-digit years come last, and stand for 1969 to 2068");
+  if (shown.has_times_of_day) tell("hours and minutes are read as a fraction of a day");
+}
+
+double FieldReader::number(std::string_view text, std::uint32_t line) const {
+  const std::optional<double> plain = read_plain_number(text, decimal_);
+  const std::optional<Numeral> numeral = plain ? Numeral{*plain, *plain, {}} : read_numeral(text);
+  if (!numeral) throw stray(text, line, "is not a number");
+  const bool is_in_doubt = decimal_is_open_ && text.find(other_mark()) != std::string_view::npos;
+  const char decimal = is_in_doubt ? late_decimal() : decimal_;
+  if (decimal == 0 && !std::isnan(numeral->with_point - numeral->with_comma)) {
+    throw fault(text, line,
+                fmt::format("could be {} or {}", numeral->with_point, numeral->with_comma),
+                kDecimalHint);
+  }
+  const double value = numeral->value(decimal == 0 ? decimal_ : decimal);
+  if (std::isnan(value)) {
+    throw fault(text, line, "does not have the decimal mark of the other rows",
+                fmt::format("fix the cell, or {}", kDecimalHint));
+  }
+  if (file_->missing().has_number(value)) return std::numeric_limits<double>::quiet_NaN();
+  if (std::isinf(value)) throw stray(text, line, "is not a finite number");
+  if (numeral->unit != unit_sign_ && value != 0) {
+    throw stray(text, line,
+                unit_sign_.empty() ? fmt::format("has a {}, unlike the rows above", numeral->unit)
+                                   : fmt::format("lacks the {} of the rows above", unit_sign_));
+  }
+  return value;
+}
+
+double FieldReader::date(std::string_view text, std::uint32_t line) const {
+  const std::optional<DateText> date = read_date(text, file_->options().date_format);
+  if (!date) {
+    const Fault refusal = stray(text, line, "is not a date");
+    throw Fault(line, refusal.what(), refusal.hint() + "; --date-format gives another spelling");
+  }
+  if (const auto days = agreed_days(*date, orders_)) return *days;
+  const DateOrders orders = orders_.count() > 1 ? file_->whole_evidence(column_).orders : orders_;
+  if (const auto days = agreed_days(*date, orders)) return *days;
+  if (std::ranges::all_of(date->days, [](double days) { return std::isnan(days); })) {
+    throw fault(text, line, "cannot be read as a date",
+                fmt::format("fix the cell, or {}", kDateHint));
+  }
+  throw fault(text, line,
+              orders.count() > 1 ? "is a date whose order of day and month no row settles"
+                                 : "has day and month in another order than the other rows",
+              kDateHint);
+}
+
+const std::string& FieldReader::column_name() const { return file_->layout().names[column_]; }
+
+Fault FieldReader::fault(std::string_view text, std::uint32_t line, std::string_view problem,
+                         std::string hint) const {
+  return {line, fmt::format("column {}: {} {}", in_quotes(column_name()), in_quotes(text), problem),
+          std::move(hint)};
+}
+
+Fault FieldReader::stray(std::string_view text, std::uint32_t line,
+                         std::string_view problem) const {
+  if (!is_utf8(text)) return fault(text, line, "is not UTF-8 text", kEncodingHint);
+  constexpr std::size_t kLongestShown = 100;
+  std::string remedy = "fix the cell";
+  if (is_total_label(text)) remedy = "remove this row if it is a total";
+  if (text.ends_with(column_name())) remedy = "remove this row if it repeats the header";
+  return fault(text, line, problem,
+               fmt::format("{}, treat it as missing with --na{}{}, or leave the column out with "
+                           "--ignore {}",
+                           remedy, text.starts_with('-') ? '=' : ' ',
+                           text.size() > kLongestShown ? "TEXT" : shell_word(text),
+                           shell_word(column_name())));
+}
+
+}  // namespace basisfit

@@ -1,0 +1,49 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <string>
+#include <string_view>
+
+#include "table/block.h"
+#include "table/table_file.h"
+
+namespace basisfit {
+
+/// Turns the cells of one column of one file into numbers or dates, in the column's own spelling.
+/// A cell that does not fit is a Fault on `line`. Any thread may use it.
+class FieldReader {
+ public:
+  /// `shown` is what the first block with a value shows of the column.
+  FieldReader(TableFile& file, Field field, const Evidence& shown);
+
+  /// The value of a cell that is not missing; NaN if it is a number that stands for missing.
+  [[nodiscard]] double number(std::string_view text, std::uint32_t line) const;
+  [[nodiscard]] double date(std::string_view text, std::uint32_t line) const;
+
+  /// A cell that has only digits and this mark needs no closer look, unless unit_sign() is set.
+  [[nodiscard]] char decimal() const { return decimal_; }
+  [[nodiscard]] std::string_view unit_sign() const { return unit_sign_; }
+
+  [[nodiscard]] Fault fault(std::string_view text, std::uint32_t line, std::string_view problem,
+                            std::string hint) const;
+
+ private:
+  void choose_decimal(const Evidence& shown);
+  void note_dates(const Evidence& shown) const;
+  [[nodiscard]] char other_mark() const { return decimal_ == '.' ? ',' : '.'; }
+  [[nodiscard]] char late_decimal() const;
+  [[nodiscard]] const std::string& column_name() const;
+  [[nodiscard]] Fault stray(std::string_view text, std::uint32_t line,
+                            std::string_view problem) const;
+
+  TableFile* file_;
+  std::size_t column_;
+  std::string_view unit_sign_;
+  DateOrders orders_;
+  char decimal_ = '.';
+  bool decimal_is_open_ =
+      false;  ///< The first cell with the other mark has the file looked through.
+};
+
+}  // namespace basisfit

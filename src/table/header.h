@@ -1,0 +1,20 @@
+#pragma once
+
+#include <cstddef>
+
+#include "table/read_options.h"
+#include "table/sample.h"
+
+namespace basisfit {
+
+/// Where a table starts among the rows of a sample. The rows before it are titles.
+struct TableStart {
+  std::size_t row = 0;
+  bool is_header = false;
+  bool units_follow = false;  ///< The row under the header holds units, such as kg and m.
+};
+
+/// A header shows itself by words above columns of numbers or dates. Requires a row.
+TableStart find_table_start(const Sample& sample, const ReadOptions& options);
+
+}  // namespace basisfit

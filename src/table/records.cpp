@@ -1,0 +1,86 @@
+#include "table/records.h"
+
+#include <algorithm>
+#include <limits>  // csv.h uses it without including it.
+
+#define CSV_IO_NO_THREAD
+#include <libfccp/csv.h>
+
+#include "table/cells.h"
+#include "table/fault.h"
+
+namespace basisfit {
+namespace {
+
+/// A chunk as LineReader needs it: after an empty line, so that no byte-order mark is stripped;
+/// with LF for a lone CR; and with a final LF. LineReader asks once, for twice the longest chunk.
+class ChunkBytes : public io::ByteSourceBase {
+ public:
+  explicit ChunkBytes(std::string_view chunk) : chunk_(chunk) {}
+
+  int read(char* buffer, int /*size*/) override {
+    buffer[0] = '\n';
+    char* const copy = buffer + 1;
+    std::ranges::copy(chunk_, copy);
+    for (auto at = chunk_.find('\r'); at != std::string_view::npos;
+         at = chunk_.find('\r', at + 1)) {
+      if (past_line_end(chunk_, at) == at + 1) copy[at] = '\n';
+    }
+    copy[chunk_.size()] = '\n';
+    return static_cast<int>(chunk_.size() + 2);
+  }
+
+ private:
+  std::string_view chunk_;
+};
+
+}  // namespace
+
+Records::Records(std::string_view chunk, char delimiter)
+    : chunk_(chunk),
+      delimiter_(delimiter),
+      has_quotes_(chunk.find('"') != std::string_view::npos),
+      reader_(std::make_unique<io::LineReader>("", std::make_unique<ChunkBytes>(chunk))) {
+  reader_->next_line();
+}
+
+Records::~Records() = default;
+
+bool Records::next() {
+  if (offset_ == chunk_.size()) return false;
+  const std::size_t start = offset_;
+  line_ = lines_read_;
+  record_ = next_line();
+  if (has_quotes_ && record_.find('"') != std::string_view::npos) join_quoted_lines(start);
+  return true;
+}
+
+std::string_view Records::next_line() {
+  const std::string_view line = reader_->next_line();
+  const std::size_t end = offset_ + line.size();
+  if (end < chunk_.size() && chunk_[end] == '\0') {
+    throw Fault(lines_read_, "the line holds a NUL byte, so it is not UTF-8 text", kEncodingHint);
+  }
+  offset_ = past_line_end(chunk_, end);
+  ++lines_read_;
+  return line;
+}
+
+void Records::join_quoted_lines(std::size_t start) {
+  const auto unclosed = [&] {
+    return Fault(line_, "a quote opens a cell and is not closed at the end of one",
+                 "close the quote, and double any quote inside a quoted cell");
+  };
+  const std::size_t length = first_record_end(chunk_.substr(start), delimiter_);
+  if (length == record_.size()) return;
+  if (length == std::string_view::npos) throw unclosed();
+  while (offset_ < start + length) next_line();
+  record_ = chunk_.substr(start, length);
+  // A stray quote runs on to the next one in the file, and would swallow the rows between.
+  for (Cells cells(record_, delimiter_); !cells.done();) {
+    const Cell cell = cells.next();
+    if (!cell.quoted && std::ranges::any_of(cell.raw, is_line_end)) throw unclosed();
+  }
+}
+
+}  // namespace basisfit

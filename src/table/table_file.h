@@ -1,0 +1,66 @@
+#pragma once
+
+#include <cstddef>
+#include <functional>
+#include <memory>
+#include <mutex>
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "table/chunker.h"
+#include "table/evidence.h"
+#include "table/layout.h"
+#include "table/missing.h"
+
+namespace basisfit {
+
+/// One file of a table: its layout, its chunks, and what its columns show. Columns are its own.
+class TableFile {
+ public:
+  TableFile(std::shared_ptr<Source> source, Layout layout, const ReadOptions& options);
+
+  [[nodiscard]] const std::string& name() const { return source_->name(); }
+  [[nodiscard]] std::uint64_t size() const { return source_->size(); }
+  [[nodiscard]] const Layout& layout() const { return layout_; }
+  [[nodiscard]] const ReadOptions& options() const { return options_; }
+  [[nodiscard]] const MissingWords& missing() const { return missing_; }
+
+  /// The rows from the first one on.
+  [[nodiscard]] Chunker chunks() const;
+  bool fits_one_chunk();
+
+  /// Per column, what the first block shows. Those of `columns` that have no value there are
+  /// followed to the first block in which they have one.
+  const std::vector<Evidence>& first_evidence(std::span<const std::size_t> columns);
+
+  /// The decimal mark that all columns of numbers in the first block agree on, or 0.
+  /// Requires a call of first_evidence.
+  [[nodiscard]] char shared_decimal() const { return shared_decimal_; }
+
+  /// What the whole file shows of a column. The first call reads it all. Any thread may call it.
+  const Evidence& whole_evidence(std::size_t column);
+
+ private:
+  /// Adds the cells of the `open` columns, ascending, to `evidence`, chunk by chunk.
+  /// After each chunk `narrow` may close columns, and the reading ends when none is open.
+  void gather(std::vector<Evidence>& evidence, std::vector<std::size_t> open,
+              const std::function<void(std::vector<std::size_t>&)>& narrow);
+  [[nodiscard]] std::vector<std::size_t> all_columns() const;
+  void read_first_block();
+
+  std::shared_ptr<Source> source_;
+  Layout layout_;
+  const ReadOptions& options_;
+  MissingWords missing_;
+
+  std::optional<bool> fits_one_chunk_;
+  char shared_decimal_ = 0;
+  std::vector<Evidence> first_;
+  std::vector<bool> followed_;
+  std::mutex whole_mutex_;
+  std::vector<Evidence> whole_;
+};
+
+}  // namespace basisfit
