@@ -20,22 +20,31 @@ set errorbars 0
 set key Left reverse samplen 1.5 spacing 1.15
 )";
 
+constexpr std::string_view kPictureStyle =
+    R"(set grid back linetype 1 linewidth 0.5 linecolor rgb "#E8E8E8"
+set xtics offset 0,0.3
+set ytics offset 0.4,0
+set xlabel offset 0,0.4
+set minussign
+)";
+
 std::string terminal_command(Medium medium, double height) {
   constexpr double kWidth = 6.4;
   switch (medium) {
     case Medium::svg:
       return fmt::format(
-          "set terminal svg size {:.0f},{:.0f} font \"DejaVu Sans,12\" background \"white\"",
+          "set terminal svg size {:.0f},{:.0f} font \"DejaVu Sans,12\" background \"white\" "
+          "dashlength 1.3",
           100 * kWidth, 100 * height);
     case Medium::png:  // 300 dots an inch
       return fmt::format(
           "set terminal pngcairo size {:.0f},{:.0f} font \"DejaVu Sans,9\" fontscale 3 "
-          "linewidth 3 pointscale 3",
+          "linewidth 3 pointscale 3 dashlength 0.55",
           300 * kWidth, 300 * height);
     case Medium::pdf:
       return fmt::format(
           "set terminal pdfcairo size {}in,{}in font \"DejaVu Sans,9\" fontscale 0.72 "
-          "linewidth 0.72 pointscale 0.72",
+          "linewidth 1.1 pointscale 0.72",
           kWidth, height);
     case Medium::text:
       break;
@@ -60,8 +69,8 @@ Pen nth_pen(std::size_t n) {
 void Canvas::open(double height) {
   command(terminal_command(medium_, height) + " noenhanced");
   script_ += kStyle;
-  command(is_text() ? "set tics scale 0"
-                    : "set grid back linetype 1 linewidth 0.5 linecolor rgb \"#E8E8E8\"");
+  script_ += is_text() ? "set tics scale 0\n" : kPictureStyle;
+
   command("set multiplot");
 }
 
@@ -70,8 +79,8 @@ void Canvas::command(std::string_view line) { script_.append(line).append("\n");
 void Canvas::axis(char name, std::string_view label, const Scale& scale) {
   command(scale.commands(name));
   if (is_text() && name == 'y') {  // Letters cannot be turned.
-    command(
-        fmt::format("set label {} at graph 0,1 offset 0,1", gnuplot_string(shortened(label, 30))));
+    command(fmt::format("set label {} at graph 0,1 offset -2,1 front",
+                        gnuplot_string(shortened(label, 30))));
   } else {
     command(fmt::format("set {}label {}", name, gnuplot_string(shortened(label, 44))));
   }
@@ -97,7 +106,7 @@ void Canvas::points(Values x, Values y, const Pen& pen, std::string_view name) {
   add_layer({x, y},
             is_text() ? fmt::format("with points pointtype \"{}\"", pen.letter)
                       : fmt::format("with points pointtype {} pointsize {:.2f} {}", pen.symbol,
-                                    pen.size, ink(pen)),
+                                    pen.size * (medium_ == Medium::svg ? 0.75 : 1), ink(pen)),
             name);
 }
 
@@ -107,11 +116,13 @@ void Canvas::band(Values x, Values low, Values high, const Pen& pen, std::string
     line(x, high, {.letter = '.'});
     return;
   }
-  add_layer({x, low, high},
-            fmt::format("using 1:2:3 with filledcurves fillstyle transparent solid {} noborder "
-                        "fillcolor rgb \"#{}\"",
-                        pen.opacity, pen.colour),
-            name);
+  // Behind what is already there, but after it in the key.
+  const std::string style =
+      fmt::format("with filledcurves fillstyle transparent solid {} noborder fillcolor rgb \"#{}\"",
+                  pen.opacity, pen.colour);
+  add_layer({x, low, high}, "using 1:2:3 " + style, {});
+  if (!layers_.empty()) std::ranges::rotate(layers_, layers_.end() - 1);
+  layers_.push_back(fmt::format("keyentry {} title {}", style, gnuplot_string(name)));
 }
 
 void Canvas::error_bars(Values x, Values low, Values high, const Pen& pen) {
@@ -135,13 +146,14 @@ void Canvas::add_layer(const std::vector<Values>& columns, std::string_view styl
   }
   if (rows.empty()) return;
   command(fmt::format("$data{} << END\n{}END", ++blocks_, rows));
-  layers_.push_back(fmt::format("$data{} {} title {}", blocks_, style, gnuplot_string(name)));
+  const std::string title = (is_text() && !name.empty() ? " " : "") + std::string(name);
+  layers_.push_back(fmt::format("$data{} {} title {}", blocks_, style, gnuplot_string(title)));
 }
 
 void Canvas::end_panel() {
   if (layers_.empty()) layers_.emplace_back("NaN notitle");
   command(fmt::format("plot {}", fmt::join(layers_, ", \\\n     ")));
-  command("unset label\nunset arrow\nunset title");
+  command("unset label\nunset arrow");
   layers_.clear();
 }
 

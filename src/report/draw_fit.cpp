@@ -1,6 +1,6 @@
 // The figures of `fit` and `design`.
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>
@@ -50,7 +50,7 @@ void draw_points(Canvas& canvas, const Points& points, const Scale& x_scale, con
 
 void note_thinning(Canvas& canvas, const Scatter& scatter) {
   if (scatter.count() <= Scatter::kSampleSize) return;
-  canvas.footnote(fmt::format("a sample of {} rows", scatter.count()));
+  canvas.footnote(fmt::format("a sample of {} rows", fmt::group_digits(scatter.count())));
 }
 
 /// A curve that swings far from the data leaves the panel, rather than flattening the data.
@@ -83,14 +83,14 @@ void draw_on(Canvas& canvas, const CurveFigure& figure) {
   canvas.axis('x', figure.x.label, x);
   canvas.axis('y', figure.y.label, y);
   note_thinning(canvas, figure.points);
+  draw_points(canvas, points, x, y);
+  canvas.line(grid, y.positions(clamped(figure.curve, heights.padded(100))),
+              {.colour = colour::kVermilion, .size = 2}, "fit");
   if (!figure.lower.empty()) {
     canvas.band(grid, y.positions(clamped(figure.lower, heights)),
                 y.positions(clamped(figure.upper, heights)),
                 {.colour = colour::kVermilion, .opacity = 0.16}, figure.band_name);
   }
-  draw_points(canvas, points, x, y);
-  canvas.line(grid, y.positions(clamped(figure.curve, heights.padded(100))),
-              {.colour = colour::kVermilion, .size = 2}, "fit");
   canvas.end_panel();
 }
 

@@ -14,7 +14,7 @@ namespace basisfit {
 namespace {
 
 constexpr std::size_t kLongestName = 24;
-constexpr std::size_t kKeyColumns = 21;
+constexpr std::size_t kKeyColumns = 22;
 constexpr std::size_t kMostDots = 25;
 
 /// The places of a figure's values along the x axis, from the smallest to the largest.
@@ -46,22 +46,32 @@ void draw_curve(Canvas& canvas, const Abscissa& x, std::span<const double> y, Pe
   if (y.size() <= kMostDots) canvas.points(x.positions(), x.sorted(y), pen);
 }
 
-/// Upright lines. Their names stand above the panel, back to back.
-void draw_choices(Canvas& canvas, std::vector<Mark> choices, const Scale& x, bool named) {
-  std::ranges::stable_sort(choices, {}, [&](const Mark& mark) { return x.share(mark.at); });
-  for (std::size_t i = 0; i < choices.size(); ++i) {
-    const double at = x.position(choices[i].at);
-    canvas.command(fmt::format(
-        "set arrow from {0:#}, graph 0 to {0:#}, graph 1 nohead dashtype 3 linecolor rgb \"#{1}\"",
-        at, colour::kBlack));
-    if (!named) continue;
-    const bool leftward = i % 2 == 0 && i + 1 < choices.size();
-    canvas.command(fmt::format(
-        "set label {} at {:#}, graph 1 {} offset {},{}",
-        gnuplot_string(fmt::format("{}: {:.3g}", choices[i].name, choices[i].at)), at,
-        choices.size() == 1 ? "center" : (leftward ? "right" : "left"),
-        choices.size() == 1 ? 0 : (leftward ? -0.5 : 0.5), (canvas.is_text() ? 1 : 0.8) + i / 2));
+void draw_choices(Canvas& canvas, const std::vector<Mark>& choices, const Scale& x) {
+  for (const Mark& choice : choices) {
+    canvas.command(fmt::format("set arrow from {0:#}, graph 0 to {0:#}, graph 1 nohead dashtype 3",
+                               x.position(choice.at)));
   }
+}
+
+/// Above the panel: the names of the choices, in pairs back to back, and over them the title.
+void draw_heading(Canvas& canvas, std::string_view title, std::vector<Mark> choices,
+                  const Scale& x) {
+  std::ranges::stable_sort(choices, {}, [&](const Mark& mark) { return x.share(mark.at); });
+  const double first_line = canvas.is_text() ? 2 : 0.8;
+  for (std::size_t i = 0; i < choices.size(); ++i) {
+    const auto& [name, at] = choices[i];
+    const std::string label = at >= 100 && at < 1e6 ? fmt::format(" {}: {:.0f} ", name, at)
+                                                    : fmt::format(" {}: {:.3g} ", name, at);
+    const char* side = i % 2 == 1 ? "left" : (i + 1 < choices.size() ? "right" : "center");
+    const std::size_t line = i / 2;
+    canvas.command(fmt::format("set label {} at {:#}, graph 1 {} offset 0,{}",
+                               gnuplot_string(label), x.position(at), side, first_line + line));
+  }
+  const std::size_t lines = (choices.size() + 1) / 2;
+  const double title_line = first_line + 1.2 * lines;
+  canvas.command(
+      fmt::format("set label {} at graph 0.5,1 center offset 0,{:.1f}\nset tmargin {:.1f}",
+                  gnuplot_string(title), title_line, title_line + (title.empty() ? 0 : 1)));
 }
 
 std::vector<double> cv_bound(const ErrorCurves& errors, double sign) {
@@ -90,7 +100,9 @@ void draw_errors(Canvas& canvas, const Abscissa& x, const ErrorCurves& errors) {
   if (!errors.cv_se.empty()) {
     canvas.error_bars(x.positions(), y.positions(x.sorted(cv_bound(errors, -1))),
                       y.positions(x.sorted(cv_bound(errors, 1))),
-                      {.colour = colour::kVermilion, .size = 0.9, .opacity = 0.5});
+                      {.colour = colour::kVermilion,
+                       .size = 1,
+                       .opacity = errors.cv.size() <= kMostDots ? 1 : 0.5});
   }
   const auto add = [&](const std::vector<double>& curve, const Pen& pen, std::string_view name) {
     if (!curve.empty()) draw_curve(canvas, x, y.positions(curve), pen, name);
@@ -155,7 +167,7 @@ void name_lines(Canvas& canvas, std::span<const Series* const> lines, const Absc
 
 /// Draws the largest in colour and the others in grey. Returns the width of the longest name.
 std::size_t draw_weights(Canvas& canvas, const PathFigure& figure, const Abscissa& x) {
-  constexpr std::size_t kMostNamed = 12, kMostDrawn = 2000;
+  constexpr std::size_t kMostNamed = 12, kMostDrawn = 500;
   const std::vector<const Series*> ranked = by_size(figure.weights);
   const std::size_t named = ranked.size() <= kMostNamed ? ranked.size() : colour::kCycle.size();
   Range range = Range().include(0);
@@ -175,8 +187,11 @@ std::size_t draw_weights(Canvas& canvas, const PathFigure& figure, const Absciss
     widest = std::max(widest, display_width(shortened(ranked[j]->name, kLongestName)));
   }
   name_lines(canvas, std::span(ranked).first(named), x, y);
-  if (ranked.size() > kMostDrawn) {
-    canvas.footnote(fmt::format("the largest {} of {} weights", kMostDrawn, ranked.size()));
+  if (ranked.size() > named) {
+    canvas.footnote(
+        fmt::format("in grey: {}{} smaller weights",
+                    ranked.size() > kMostDrawn ? fmt::format("{} of ", kMostDrawn - named) : "",
+                    ranked.size() - named));
   }
   return widest;
 }
@@ -202,30 +217,30 @@ void draw_on(Canvas& canvas, const PathFigure& figure) {
 
   canvas.open(validated ? 6.2 : 4.2);
   if (validated) canvas.command("set size 1,0.6\nset origin 0,0.4");
-  canvas.command(fmt::format("set title {} offset 0,{}", gnuplot_string(figure.title),
-                             figure.choices.empty() && !canvas.is_text() ? 0 : 0.7));
+  draw_heading(canvas, figure.title, figure.choices, scale);
   canvas.axis('x', validated ? "" : "λ", scale);
-  const std::size_t names = draw_weights(canvas, figure, x) + 5;
+  const std::size_t names = draw_weights(canvas, figure, x) + 6;
   canvas.command(
       fmt::format("set lmargin 12\nset rmargin {}", std::max(names, validated ? kKeyColumns : 0)));
-  draw_choices(canvas, figure.choices, scale, true);
+  draw_choices(canvas, figure.choices, scale);
   canvas.end_panel();
   if (!validated) return;
 
-  canvas.command("unset xzeroaxis\nset size 1,0.4\nset origin 0,0");
+  canvas.command("unset xzeroaxis\nset tmargin -1\nset size 1,0.4\nset origin 0,0");
   canvas.axis('x', "λ", scale);
   draw_errors(canvas, x, errors);
-  draw_choices(canvas, figure.choices, scale, false);
+  draw_choices(canvas, figure.choices, scale);
   canvas.end_panel();
 }
 
 void draw_on(Canvas& canvas, const SweepFigure& figure) {
   const Scale scale = sweep_scale(figure.values);
   canvas.open(4);
-  canvas.command(fmt::format("set tmargin 2\nset rmargin {}", kKeyColumns));
+  canvas.command(fmt::format("set rmargin {}", kKeyColumns));
   canvas.axis('x', figure.parameter, scale);
   draw_errors(canvas, Abscissa(figure.values, scale), figure.errors);
-  draw_choices(canvas, figure.choices, scale, true);
+  draw_heading(canvas, "", figure.choices, scale);
+  draw_choices(canvas, figure.choices, scale);
   canvas.end_panel();
 }
 

@@ -1,5 +1,7 @@
 #include "report/plot.h"
 
+#include <sstream>
+
 #include "report/gnuplot.h"
 #include "support/error.h"
 #include "support/text.h"
@@ -18,6 +20,16 @@ Medium medium_of(const std::string& path) {
                    "--plot -");
 }
 
+/// gnuplot fills its lines up with spaces, and does not end the last.
+std::string without_padding(const std::string& picture) {
+  std::string result;
+  std::istringstream lines(picture);
+  for (std::string line; std::getline(lines, line);) {
+    result += line.substr(0, line.find_last_not_of(' ') + 1) + '\n';
+  }
+  return result;
+}
+
 }  // namespace
 
 Plot::Plot(const std::string& path)
@@ -30,6 +42,8 @@ Plot::Plot(const std::string& path)
 void Plot::render(const std::string& script) {
   if (script_only_) {
     output_.write("# To draw this: gnuplot THIS_FILE > figure.svg\n" + script);
+  } else if (medium_ == Medium::text) {
+    output_.write(without_padding(run_gnuplot(script)));
   } else {
     output_.write(run_gnuplot(script));
   }

@@ -52,25 +52,15 @@ std::string calendar_ticks(double seconds) {
   };
   constexpr double kMonth = 365.25 / 12, kYear = 365.25;
   constexpr const char* kClock = "%H:%M\\n%Y-%m-%d";
-  constexpr std::array<Step, 17> kSteps{{{1.0 / 1440, kClock},
-                                         {5.0 / 1440, kClock},
-                                         {15.0 / 1440, kClock},
-                                         {1.0 / 24, kClock},
-                                         {3.0 / 24, kClock},
-                                         {12.0 / 24, kClock},
-                                         {1, "%Y-%m-%d"},
-                                         {2, "%Y-%m-%d"},
-                                         {7, "%Y-%m-%d"},
-                                         {14, "%Y-%m-%d"},
-                                         {kMonth, "%Y-%m"},
-                                         {3 * kMonth, "%Y-%m"},
-                                         {6 * kMonth, "%Y-%m"},
-                                         {kYear, "%Y"},
-                                         {2 * kYear, "%Y"},
-                                         {5 * kYear, "%Y"},
-                                         {10 * kYear, "%Y"}}};
+  constexpr std::array<Step, 20> kSteps{
+      {{1.0 / 1440, kClock},  {5.0 / 1440, kClock}, {15.0 / 1440, kClock}, {1.0 / 24, kClock},
+       {3.0 / 24, kClock},    {12.0 / 24, kClock},  {1, "%Y-%m-%d"},       {2, "%Y-%m-%d"},
+       {7, "%Y-%m-%d"},       {14, "%Y-%m-%d"},     {kMonth, "%Y-%m"},     {3 * kMonth, "%Y-%m"},
+       {6 * kMonth, "%Y-%m"}, {kYear, "%Y"},        {2 * kYear, "%Y"},     {5 * kYear, "%Y"},
+       {10 * kYear, "%Y"},    {20 * kYear, "%Y"},   {50 * kYear, "%Y"},    {100 * kYear, "%Y"}}};
   const double days = seconds / kSecondsPerDay;
-  const auto step = std::ranges::find_if(kSteps, [&](Step s) { return days <= 6.5 * s.days; });
+  const auto step = std::ranges::find_if(
+      kSteps, [&](Step s) { return days <= (s.days < kMonth ? 6.5 : 9) * s.days; });
   if (seconds < 150) return "time format \"%H:%M:%S\"";
   if (step == kSteps.end()) return "time format \"%Y\"";
   return fmt::format("{:.0f} time format \"{}\"", step->days * kSecondsPerDay, step->format);
@@ -80,9 +70,10 @@ std::string calendar_ticks(double seconds) {
 std::string numeric_ticks(Range range) {
   const double size = std::max(std::abs(range.low), std::abs(range.high));
   const int needed = static_cast<int>(std::log10(size / range.length())) + 3;
-  const int digits = size < 1e8 ? std::max(needed, 8) : needed;
+  // Where labels are long anyway, 1700010000 reads better than 1.70001e+09.
+  const int digits = size < 1e8 || needed > 5 ? std::max(needed, 12) : needed;
   // gnuplot's own choice is up to ten ticks, too many for long labels.
-  const double rough = range.length() / (needed > 5 || size >= 1e5 || size < 1e-3 ? 5 : 8);
+  const double rough = range.length() / (needed > 5 || size < 1e-3 ? 5.5 : 8);
   const double decade = std::pow(10.0, std::floor(std::log10(rough)));
   const int multiple = rough > 5 * decade ? 10 : (rough > 2 * decade ? 5 : 2);
   return fmt::format("{:g} format \"%.{}g\"", multiple * decade, digits);
