@@ -1,0 +1,207 @@
+#include "solver/active_factor.h"
+
+#include <cblas.h>
+
+#include <algorithm>
+#include <cmath>
+#include <cstring>
+
+namespace basisfit {
+namespace {
+
+/// Inner products give a row with an error of about 1e-16 times the square of the condition.
+constexpr double kMostSquaredCondition = 1e9;
+constexpr int kMostProjections = 8;
+
+/// The element of the probed vector, in proportion to √Hⱼⱼ.
+double probe_element(const ActiveFactor::Entry& entry) {
+  const auto term = static_cast<double>(entry.term);
+  const double wave = std::sin(1 + term * term);
+  return (wave + std::copysign(0.5, wave)) * std::sqrt(1 + entry.ridge);
+}
+
+}  // namespace
+
+ActiveFactor::ActiveFactor(const UnitProblem& unit)
+    : unit_(&unit), gram_(std::make_shared<Gram>(unit)) {}
+
+arma::mat ActiveFactor::solve(arma::mat v, bool transposed) const {
+  if (v.empty()) return v;
+  const CBLAS_TRANSPOSE operation = transposed ? CblasTrans : CblasNoTrans;
+  if (v.n_cols > 3) {
+    cblas_dtrsm(CblasColMajor, CblasLeft, CblasLower, operation, CblasNonUnit, size(), v.n_cols, 1,
+                lower_.memptr(), lower_.n_rows, v.memptr(), size());
+    return v;
+  }
+  for (arma::uword j = 0; j < v.n_cols; ++j) {
+    cblas_dtrsv(CblasColMajor, CblasLower, operation, CblasNonUnit, size(), lower_.memptr(),
+                lower_.n_rows, v.colptr(j), 1);
+  }
+  return v;
+}
+
+arma::vec ActiveFactor::transposed_times(const arma::vec& v) const {
+  arma::vec product(size(), arma::fill::zeros);
+  for (arma::uword i = 0; i < size(); ++i) {
+    if (v[i] != 0)
+      cblas_daxpy(i + 1, v[i], lower_.memptr() + i, lower_.n_rows, product.memptr(), 1);
+  }
+  return product;
+}
+
+arma::mat ActiveFactor::inverse_times(const arma::mat& v) const {
+  return solve(solve(v, false), true);
+}
+
+void ActiveFactor::set_pull(const arma::vec& h) { pull_ = solve(h, false); }
+
+double ActiveFactor::condition() const {
+  double largest = 1;
+  for (const double element : probe_) largest = std::max(largest, std::abs(element));
+  return largest;
+}
+
+// trace(H⁻¹(H − diag(ridge))) = size − ‖L⁻¹·diag(√ridge)‖².
+double ActiveFactor::hat_trace() const {
+  const arma::mat roots = arma::diagmat(arma::sqrt(arma::vec(ridges_)));
+  return std::max(0.0, size() - arma::accu(arma::square(solve(roots, false))));
+}
+
+void ActiveFactor::reserve(arma::uword count) {
+  if (count <= lower_.n_rows) return;
+  const arma::uword room = std::max(count > unit_->rows() ? count * 3 / 2 : 0, unit_->rows() + 1);
+  enlarge(lower_, room, room);
+}
+
+void ActiveFactor::clear() {
+  terms_.clear();
+  ridges_.clear();
+  pull_.reset();
+  probe_.reset();
+}
+
+void ActiveFactor::append(std::span<const Entry> entries) {
+  if (entries.empty()) return;
+  entries = entries.subspan(append_by_products(entries));
+  if (entries.empty()) return;
+  const Projection projection = project(entries.front());
+  if (projection.distance > 0) append_row(entries.front(), projection.row, projection.distance);
+  // In halves, so that many doubtful columns do not each cost a pass over all the rest.
+  entries = entries.subspan(1);
+  append(entries.first(entries.size() / 2));
+  append(entries.subspan(entries.size() / 2));
+}
+
+// A block step of Cholesky's method. It keeps the rows before the first doubtful one, and returns
+// their number.
+arma::uword ActiveFactor::append_by_products(std::span<const Entry> entries) {
+  Terms added;
+  for (const Entry& entry : entries) added.push_back(entry.term);
+  gram_->include(added);
+  const arma::mat rows = solve(gram_->block(terms_, added), false);
+  arma::mat corner = gram_->block(added, added);
+  arma::mat carried(added.size(), 2, arma::fill::none);
+  for (arma::uword i = 0; i < added.size(); ++i) {
+    corner.at(i, i) += entries[i].ridge;
+    carried.at(i, 0) = entries[i].pull;
+    carried.at(i, 1) = probe_element(entries[i]);
+  }
+  if (size() > 0) {
+    corner -= rows.t() * rows;
+    carried -= rows.t() * arma::join_rows(pull_, probe_);
+  }
+  char lower = 'L';
+  auto order = static_cast<arma::blas_int>(added.size());
+  arma::blas_int failed_at = 0;
+  arma::lapack::potrf(&lower, &order, corner.memptr(), &order, &failed_at);
+  const arma::uword factored = failed_at > 0 ? failed_at - 1 : order;
+  for (arma::uword j = 0; j < carried.n_cols; ++j) {
+    cblas_dtrsv(CblasColMajor, CblasLower, CblasNoTrans, CblasNonUnit, factored, corner.memptr(),
+                order, carried.colptr(j), 1);
+  }
+
+  arma::uword kept = 0;
+  for (double worst = condition(); kept < factored; ++kept) {
+    const double growth = std::max(std::abs(carried.at(kept, 1)), 1 / corner.at(kept, kept));
+    worst = std::max(worst, growth);
+    if (!(growth * worst < kMostSquaredCondition)) break;
+  }
+  if (kept == 0) return 0;
+  const arma::uword old = size();
+  reserve(old + kept);
+  if (old > 0) lower_.submat(old, 0, arma::size(kept, old)) = rows.head_cols(kept).t();
+  lower_.submat(old, old, arma::size(kept, kept)) = corner.submat(0, 0, arma::size(kept, kept));
+  pull_ = arma::join_cols(pull_, carried.col(0).head(kept));
+  probe_ = arma::join_cols(probe_, carried.col(1).head(kept));
+  for (const Entry& entry : entries.first(kept)) {
+    terms_.push_back(entry.term);
+    ridges_.push_back(entry.ridge);
+  }
+  return kept;
+}
+
+// Gram–Schmidt, repeated until what remains of the column is orthogonal to the others.
+ActiveFactor::Projection ActiveFactor::project(const Entry& entry) const {
+  const arma::vec ridges(ridges_);
+  Projection projection{arma::zeros(size()), arma::zeros(size())};
+  arma::vec remainder = unit_->columns({entry.term});
+  for (int round = 0; round < kMostProjections; ++round) {
+    arma::vec overlap = -ridges % projection.z;
+    for (arma::uword i = 0; i < size(); ++i) overlap[i] += unit_->dot(terms_[i], remainder);
+    const arma::vec row = solve(overlap, false);
+    const arma::vec z = solve(row, true);
+    for (arma::uword i = 0; i < size(); ++i) unit_->add(terms_[i], -z[i], remainder);
+    projection.row += row;
+    projection.z += z;
+    const double distance = std::sqrt(arma::dot(remainder, remainder) + entry.ridge +
+                                      arma::dot(ridges % projection.z, projection.z));
+    const double noise = kRankTolerance * (1 + safe_norm(projection.z));
+    projection.distance = distance > noise ? distance : 0;
+    if (safe_norm(row) <= std::max(1e-4 * distance, 0.01 * noise)) break;
+  }
+  return projection;
+}
+
+void ActiveFactor::append_dependent(const Entry& entry) {
+  append_row(entry, project(entry).row, 1e-50 * std::sqrt(std::abs(entry.pull)));
+}
+
+void ActiveFactor::append_row(const Entry& entry, const arma::vec& row, double pivot) {
+  const arma::uword last = size();
+  reserve(last + 1);
+  for (arma::uword j = 0; j < last; ++j) lower_.at(last, j) = row[j];
+  lower_.at(last, last) = pivot;
+  pull_ = arma::join_cols(pull_, arma::vec{(entry.pull - arma::dot(row, pull_)) / pivot});
+  probe_ =
+      arma::join_cols(probe_, arma::vec{(probe_element(entry) - arma::dot(row, probe_)) / pivot});
+  terms_.push_back(entry.term);
+  ridges_.push_back(entry.ridge);
+}
+
+// Without the row, each later one sticks out past the diagonal; rotations fold that back in.
+void ActiveFactor::remove(arma::uword position) {
+  const arma::uword last = size() - 1;
+  const auto close_gap = [&](arma::uword column, arma::uword row) {
+    double* gap = lower_.colptr(column) + row;
+    std::memmove(gap, gap + 1, (last - row) * sizeof(double));
+  };
+  for (arma::uword j = 0; j <= position; ++j) close_gap(j, position);
+  for (arma::uword j = position; j < last; ++j) {
+    close_gap(j + 1, j);
+    double* left = lower_.colptr(j) + j;
+    double* right = lower_.colptr(j + 1) + j;
+    const double pivot = std::hypot(*left, *right);
+    const double cosine = *left / pivot;
+    const double sine = *right / pivot;
+    cblas_drot(last - j, left, 1, right, 1, cosine, sine);
+    for (arma::vec* carried : {&pull_, &probe_}) {
+      cblas_drot(1, carried->memptr() + j, 1, carried->memptr() + j + 1, 1, cosine, sine);
+    }
+  }
+  pull_.resize(last);
+  probe_.resize(last);
+  terms_.erase(terms_.begin() + position);
+  ridges_.erase(ridges_.begin() + position);
+}
+
+}  // namespace basisfit

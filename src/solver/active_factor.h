@@ -1,0 +1,83 @@
+#pragma once
+
+#include <memory>
+#include <span>
+
+#include "solver/gram.h"
+
+namespace basisfit {
+
+/// L with L·Lᵀ = H = AₛᵀAₛ + diag(ridge), for a changing list s of independent terms, together with
+/// the right-hand side h of the Newton equation H·step = h.
+///
+/// Rows come from inner products where those keep enough digits, and otherwise from orthogonalizing
+/// the column itself, so L is as good as the factor of a QR decomposition.
+class ActiveFactor {
+ public:
+  explicit ActiveFactor(const UnitProblem& unit);
+
+  /// A term to be added, with its diagonal and its element of h.
+  struct Entry {
+    arma::uword term;
+    double ridge;
+    double pull;
+  };
+
+  [[nodiscard]] const Terms& terms() const { return terms_; }
+  [[nodiscard]] arma::uword size() const { return terms_.size(); }
+
+  /// Adds, in order, the entries whose columns do not depend on those before them.
+  void append(std::span<const Entry> entries);
+  /// Adds a dependent column with a pivot near 0, which makes the step all but infinite along the
+  /// direction that leaves the fit alone. A term must then be removed.
+  void append_dependent(const Entry& entry);
+  void remove(arma::uword position);
+  void clear();
+
+  /// z for which Aₛ·z is nearest to the column.
+  [[nodiscard]] arma::vec coordinates(const Entry& entry) const { return project(entry).z; }
+
+  void set_pull(const arma::vec& h);
+  /// Updates h for a move of `share` times the step.
+  void advance(double share) { pull_ *= 1 - share; }
+  /// Updates h for a move by `change`, which is mostly zeros.
+  void shift(const arma::vec& change) { pull_ -= transposed_times(change); }
+  /// H⁻¹h.
+  [[nodiscard]] arma::vec step() const { return solve(pull_, true); }
+  /// H⁻¹V.
+  [[nodiscard]] arma::mat inverse_times(const arma::mat& v) const;
+
+  /// √(vᵀHv) for the step, and for a vector that is mostly zeros.
+  [[nodiscard]] double step_length() const { return safe_norm(pull_); }
+  [[nodiscard]] double length(const arma::vec& v) const { return safe_norm(transposed_times(v)); }
+
+  /// A rough ‖L⁻¹‖, at least 1.
+  [[nodiscard]] double condition() const;
+  /// The trace of Aₛ·H⁻¹·Aₛᵀ.
+  [[nodiscard]] double hat_trace() const;
+
+ private:
+  struct Projection {
+    arma::vec row;  ///< The column's row of L, without the pivot.
+    arma::vec z;
+    double distance = 0;  ///< The pivot; 0 for a dependent column.
+  };
+
+  [[nodiscard]] Projection project(const Entry& entry) const;
+  arma::uword append_by_products(std::span<const Entry> entries);
+  void append_row(const Entry& entry, const arma::vec& row, double pivot);
+  void reserve(arma::uword count);
+  /// L⁻¹V or L⁻ᵀV.
+  [[nodiscard]] arma::mat solve(arma::mat v, bool transposed) const;
+  [[nodiscard]] arma::vec transposed_times(const arma::vec& v) const;
+
+  const UnitProblem* unit_;
+  std::shared_ptr<Gram> gram_;
+  Terms terms_;
+  std::vector<double> ridges_;
+  arma::mat lower_;  ///< L, in the corner of a larger matrix.
+  arma::vec pull_;   ///< L⁻¹h.
+  arma::vec probe_;  ///< L⁻¹ times a fixed irregular vector; it is large where L⁻¹ is.
+};
+
+}  // namespace basisfit

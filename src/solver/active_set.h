@@ -1,0 +1,64 @@
+#pragma once
+
+#include "solver/active_factor.h"
+#include "solver/shrinkage.h"
+
+namespace basisfit {
+
+/// Minimizes ½‖b − A·x‖² + Σ l1ⱼ|xⱼ| + ½ Σ l2ⱼ·xⱼ² exactly, starting from its previous solution.
+///
+/// With the nonzero terms and their signs fixed, the objective is quadratic, and one Newton step
+/// reaches its minimum. Terms that reach 0 on the way leave; then those that violate their
+/// optimality condition enter. The objective falls in every round, so no set comes back.
+class ActiveSet {
+ public:
+  ActiveSet(const UnitProblem& unit, bool nonnegative);
+
+  /// Only `candidates`, which must ascend, may enter.
+  void minimize(const Shrinkage& shrinkage, const Terms& candidates);
+
+  /// The nonzero terms, and in the same order their x.
+  [[nodiscard]] const Terms& terms() const { return factor_.terms(); }
+  [[nodiscard]] arma::vec values() const;
+  [[nodiscard]] bool contains(arma::uword term) const { return signs_[term] != 0; }
+  [[nodiscard]] const ActiveFactor& factor() const { return factor_; }
+  [[nodiscard]] const arma::vec& residual() const { return residual_; }
+
+  /// A violation up to this size is rounding error.
+  [[nodiscard]] double tolerance() const;
+  /// So is an x up to this size.
+  [[nodiscard]] double negligible() const;
+
+ private:
+  using Entries = std::vector<ActiveFactor::Entry>;
+
+  void refactor(const Shrinkage& shrinkage);
+  void aim(const Shrinkage& shrinkage);
+  void settle(const Shrinkage& shrinkage);
+  void descend(const Shrinkage& shrinkage);
+  [[nodiscard]] Entries violators(const Shrinkage& shrinkage, const Terms& candidates) const;
+  void admit(const Shrinkage& shrinkage, const Entries& entries);
+  void exchange(const Shrinkage& shrinkage, ActiveFactor::Entry entry);
+  void move(const arma::vec& step, double share);
+  void release(const Terms& positions);
+  void update_residual(arma::uword term);
+
+  const UnitProblem* unit_;
+  bool nonnegative_;
+  ActiveFactor factor_;
+  arma::vec x_;
+  std::vector<signed char> signs_;  ///< 0 outside the set.
+  /// Updated by the moves of x rather than recomputed, so it keeps the digits that x rounds away.
+  arma::vec residual_;
+  arma::vec unapplied_;    ///< The moves that the residual has yet to follow.
+  arma::uword batch_ = 2;  ///< How many terms enter at once. It follows how many of them stay.
+};
+
+/// The ascending positions of about `count` of the highest scores. Of those that tie for the last
+/// place to within `tolerance`, the earliest are taken.
+Terms highest(const std::vector<double>& scores, arma::uword count, double tolerance);
+
+/// 0, 1, … count − 1.
+Terms all_terms(arma::uword count);
+
+}  // namespace basisfit

@@ -1,0 +1,123 @@
+// Minimizes ‖b − A·w‖² + λ·(αΣ|w| + (1−α)Σw²), with or without w ≥ 0, by the active-set method.
+
+#include <algorithm>
+#include <cmath>
+
+#include "solver/methods.h"
+#include "solver/optimality.h"
+#include "solver/screened_set.h"
+
+namespace basisfit {
+namespace {
+
+/// λ falls by at most this factor from one solution to the next, so that each starts near its end.
+constexpr long double kLongestStride = 0.25;
+/// How far λ falls within one attempt on screened terms.
+constexpr double kScreenedReach = 0.7;
+constexpr arma::uword kLongestAttempt = 128;
+
+class Lasso final : public Solver {
+ public:
+  Lasso(const Problem& problem, const Penalty& penalty)
+      : unit_(problem), penalty_(penalty), set_(unit_, penalty.nonnegative) {
+    if (l1_share(penalty) > 0) {
+      const arma::vec correlations = set_.solve(shrinkage(HUGE_VALL)).correlations;
+      largest_ = entry_lambda(unit_, penalty, correlations);
+    } else if (l2_share(penalty) > 0) {
+      for (const long double norm : unit_.norms()) largest_ += norm * norm;
+    }
+    reached_ = largest_;
+  }
+
+  Range range(double depth) override {
+    if (penalty_.kind == PenaltyKind::ridge) return make_ridge(unit_.original())->range(depth);
+    return positive_range(largest_, depth);
+  }
+
+  Path solve(const arma::vec& lambdas, bool with_df) override {
+    Path path = blank_path(unit_.terms(), lambdas.n_elem);
+    for (arma::uword done = 0; done < lambdas.n_elem;) {
+      approach(lambdas[done]);
+      const auto solutions =
+          set_.attempt(next_shrinkages(lambdas, done), with_df && l2_share(penalty_) > 0);
+      record(solutions, lambdas, done, path);
+      done += solutions.size();
+    }
+    return path;
+  }
+
+ private:
+  [[nodiscard]] Shrinkage shrinkage(long double lambda) const {
+    return shrinkage_at(unit_, penalty_, lambda);
+  }
+
+  /// Follows the path down to near λ. Besides saving time, that finds the right one of many exact
+  /// fits while the penalty is still large enough to tell them apart.
+  void approach(long double lambda) {
+    while (lambda < kLongestStride * reached_) {
+      reached_ *= kLongestStride;
+      const Shrinkage next = shrinkage(reached_);
+      if (arma::all(next.l1 < 1e-16) && arma::all(next.l2 < 1e-16)) break;
+      set_.solve(next);
+    }
+    reached_ = std::min(lambda, largest_);
+  }
+
+  [[nodiscard]] std::vector<Shrinkage> next_shrinkages(const arma::vec& lambdas,
+                                                       arma::uword first) const {
+    std::vector<Shrinkage> shrinkages{shrinkage(lambdas[first])};
+    for (arma::uword k = first + 1; k < std::min(lambdas.n_elem, first + kLongestAttempt); ++k) {
+      if (lambdas[k] < kLongestStride * lambdas[k - 1]) break;
+      if (set_.screens() && lambdas[k] < kScreenedReach * lambdas[first]) break;
+      shrinkages.push_back(shrinkage(lambdas[k]));
+    }
+    return shrinkages;
+  }
+
+  [[nodiscard]] double weight(arma::uword term, double x, long double lambda) const {
+    long double weight = x * unit_.weight_unit(term);
+    if (l2_share(penalty_) > 0 && unit_.penalized(term)) {
+      // Past the cut-off, x is inversely proportional to l2.
+      const long double inverse = unit_.inverse_norms()[term];
+      weight /=
+          std::max(1.0L, lambda * l2_share(penalty_) * inverse * inverse / Shrinkage::kLargest);
+    }
+    return static_cast<double>(weight);
+  }
+
+  void record(const std::vector<ScreenedSet::Solution>& solutions, const arma::vec& lambdas,
+              arma::uword first, Path& path) {
+    arma::mat weights(unit_.terms(), solutions.size(), arma::fill::zeros);
+    for (arma::uword k = 0; k < solutions.size(); ++k) {
+      for (arma::uword i = 0; i < solutions[k].terms.size(); ++i) {
+        const arma::uword term = solutions[k].terms[i];
+        weights.at(term, k) = weight(term, solutions[k].values[i], lambdas[first + k]);
+      }
+    }
+    const arma::mat residuals = unit_.residuals(weights);
+    for (arma::uword k = 0; k < solutions.size(); ++k) {
+      // The correlations are those of the solver's residual, so its distance from the true one
+      // counts as a violation.
+      const double drift = safe_norm(residuals.col(k) - solutions[k].residual);
+      path.weights.col(first + k) = weights.col(k);
+      path.df[first + k] = solutions[k].df;
+      path.optimality[first + k] = optimality(unit_, penalty_, lambdas[first + k], weights.col(k),
+                                              solutions[k].correlations, drift);
+      reached_ = std::min<long double>(lambdas[first + k], largest_);
+    }
+  }
+
+  UnitProblem unit_;
+  Penalty penalty_;
+  ScreenedSet set_;
+  long double largest_ = 0;  ///< Where the path starts.
+  long double reached_ = 0;  ///< The λ of the present solution.
+};
+
+}  // namespace
+
+std::unique_ptr<Solver> make_lasso(const Problem& problem, const Penalty& penalty) {
+  return std::make_unique<Lasso>(problem, penalty);
+}
+
+}  // namespace basisfit

@@ -1,0 +1,44 @@
+#pragma once
+
+#include "solver/active_set.h"
+
+namespace basisfit {
+
+/// The active-set method along a sequence of penalties. On wide data it works on the terms most
+/// likely to enter, and checks all others for several penalties with one matrix product.
+class ScreenedSet {
+ public:
+  ScreenedSet(const UnitProblem& unit, bool nonnegative);
+
+  struct Solution {
+    Terms terms;
+    arma::vec values;
+    arma::vec residual;
+    arma::vec correlations;  ///< Of every term with the residual.
+    double df = 0;
+  };
+
+  /// Solves for each of `shrinkages` in turn, and returns the solutions before the first that needs
+  /// a term it did not work on. There may be none; but each such call brings more terms in.
+  std::vector<Solution> attempt(const std::vector<Shrinkage>& shrinkages, bool with_hat_trace);
+  Solution solve(const Shrinkage& shrinkage);
+
+  /// Whether any terms are screened out, so that attempts should be short.
+  [[nodiscard]] bool screens() const { return shortlist_ < unit_.terms(); }
+  [[nodiscard]] const ActiveSet& set() const { return set_; }
+
+ private:
+  void choose_candidates(const std::vector<double>& scores, bool keep_all);
+
+  const UnitProblem& unit_;
+  bool nonnegative_;
+  arma::uword shortlist_;  ///< How many inactive terms to work on.
+  ActiveSet set_;
+  Terms candidates_;
+};
+
+/// The least λ at which the L1 part holds every penalized term at 0, given the correlations there.
+long double entry_lambda(const UnitProblem& unit, const Penalty& penalty,
+                         const arma::vec& correlations);
+
+}  // namespace basisfit

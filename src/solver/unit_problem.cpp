@@ -1,0 +1,106 @@
+#include "solver/unit_problem.h"
+
+#include <cblas.h>
+
+#include <cmath>
+
+namespace basisfit {
+namespace {
+
+/// With fewer nonzeros than this share, a product is quicker column by column.
+constexpr double kSparseShare = 0.1;
+
+arma::mat triangular_product(const arma::mat& a, CBLAS_TRANSPOSE transpose, arma::mat x) {
+  if (x.n_cols == 1) {
+    cblas_dtrmv(CblasColMajor, CblasUpper, transpose, CblasNonUnit, a.n_rows, a.memptr(), a.n_rows,
+                x.memptr(), 1);
+  } else {
+    cblas_dtrmm(CblasColMajor, CblasLeft, CblasUpper, transpose, CblasNonUnit, x.n_rows, x.n_cols,
+                1, a.memptr(), a.n_rows, x.memptr(), x.n_rows);
+  }
+  return x;
+}
+
+}  // namespace
+
+double safe_norm(const double* values, arma::uword count) {
+  const double squares = cblas_ddot(count, values, 1, values, 1);
+  return squares > 1e-280 && squares < 1e280 ? std::sqrt(squares) : cblas_dnrm2(count, values, 1);
+}
+
+UnitProblem::UnitProblem(const Problem& problem)
+    : problem_(problem),
+      norms_(terms(), arma::fill::zeros),
+      inverse_norms_(terms(), arma::fill::zeros),
+      b_(problem.b),
+      penalized_(terms(), 1),
+      any_sign_(terms(), 0) {
+  for (arma::uword term = 0; rows() > 0 && term < terms(); ++term) {
+    const double norm = safe_norm(problem.a.colptr(term), height(term));
+    if (!std::isnormal(norm)) continue;
+    norms_[term] = norm;
+    inverse_norms_[term] = 1 / norm;
+  }
+  if (const double norm = safe_norm(b_); norm > 0) {
+    b_norm_ = norm;
+    b_ /= norm;
+  }
+  for (const arma::uword term : problem.unpenalized) penalized_[term] = 0;
+  for (const arma::uword term : problem.any_sign) any_sign_[term] = 1;
+}
+
+double UnitProblem::dot(arma::uword term, const arma::vec& v) const {
+  return cblas_ddot(height(term), problem_.a.colptr(term), 1, v.memptr(), 1) * inverse_norms_[term];
+}
+
+void UnitProblem::add(arma::uword term, double amount, arma::vec& v) const {
+  cblas_daxpy(height(term), amount * inverse_norms_[term], problem_.a.colptr(term), 1, v.memptr(),
+              1);
+}
+
+arma::mat UnitProblem::columns(const Terms& terms) const {
+  arma::mat chosen(rows(), terms.size(), arma::fill::none);
+  for (arma::uword i = 0; i < terms.size(); ++i) {
+    chosen.col(i) = problem_.a.col(terms[i]) * inverse_norms_[terms[i]];
+  }
+  return chosen;
+}
+
+arma::mat UnitProblem::correlations(const arma::mat& v) const {
+  if (v.empty() || terms() == 0) return arma::zeros(terms(), v.n_cols);
+  arma::mat products = problem_.triangular ? triangular_product(problem_.a, CblasTrans, v)
+                                           : arma::mat(problem_.a.t() * v);
+  products.each_col() %= inverse_norms_;
+  return products;
+}
+
+arma::mat UnitProblem::times(arma::mat x) const {
+  if (x.empty() || rows() == 0) return arma::zeros(rows(), x.n_cols);
+  x.each_col() %= inverse_norms_;
+  if (problem_.triangular) return triangular_product(problem_.a, CblasNoTrans, std::move(x));
+  return problem_.a * x;
+}
+
+arma::mat UnitProblem::residuals(const arma::mat& weights) const {
+  const auto unknown = [&](arma::uword term, arma::uword k) {
+    return static_cast<double>(weights.at(term, k) / b_norm_ * norms_[term]);
+  };
+  arma::mat result = arma::repmat(b_, 1, weights.n_cols);
+  if (result.empty()) return result;
+  if (arma::accu(weights != 0.0) > kSparseShare * weights.n_elem) {
+    arma::mat x(arma::size(weights), arma::fill::none);
+    for (arma::uword k = 0; k < x.n_cols; ++k) {
+      for (arma::uword term = 0; term < terms(); ++term) x.at(term, k) = unknown(term, k);
+    }
+    return result - times(std::move(x));
+  }
+  for (arma::uword k = 0; k < weights.n_cols; ++k) {
+    arma::vec residual = result.unsafe_col(k);
+    for (arma::uword term = 0; term < terms(); ++term) {
+      if (weights.at(term, k) != 0) add(term, -unknown(term, k), residual);
+    }
+  }
+  return result;
+}
+
+}  // namespace basisfit
