@@ -14,7 +14,7 @@ namespace basisfit {
 
 struct TableStyle {
   /// Default: `table` at a terminal, by the extension for a .tsv or .json file, else CSV.
-  std::optional<Format> format;
+  std::optional<Format> format = std::nullopt;
   bool verbatim = false;  ///< Leave text that a spreadsheet would run as it is.
 };
 
