@@ -7,6 +7,7 @@
 #include <bit>
 #include <cmath>
 #include <limits>
+#include <span>
 #include <unordered_map>
 #include <utility>
 
@@ -24,21 +25,30 @@ bool is_text(Reading reading) {
   return reading == Reading::category || reading == Reading::verbatim;
 }
 
-/// Parses the finite number at the start of `text` and returns its end, or null.
-/// The sign is applied without a branch, since in real data it cannot be predicted.
-const char* parse_leading_number(std::string_view text, char decimal, double& value) {
-  if (text.empty()) return nullptr;
-  const std::uint64_t negative = text[0] == '-' ? 1 : 0;
-  double size = kMissingValue;
-  const char* const stop =
-      fast_float::from_chars_advanced(text.data() + negative, text.data() + text.size(), size,
-                                      fast_float::parse_options(fast_float::general, decimal))
-          .ptr;
-  const auto bits = std::bit_cast<std::uint64_t>(size);
-  value = std::bit_cast<double>(bits | negative << 63);
-  // As bits, NaN and the negative number after a second minus both lie above infinity.
-  return bits < std::bit_cast<std::uint64_t>(std::numeric_limits<double>::infinity()) ? stop
-                                                                                      : nullptr;
+/// Parses cells into `values` for as long as they are plain finite numbers, and returns how many.
+/// Most of the time of reading goes here. Parsing a number finds the end of its cell as well.
+[[gnu::flatten, gnu::noinline]] std::size_t take_numbers(Cells& cells, char delimiter, char decimal,
+                                                         std::span<double> values) {
+  constexpr auto kInfinity = std::bit_cast<std::uint64_t>(std::numeric_limits<double>::infinity());
+  const fast_float::parse_options options(fast_float::general, decimal);
+  const char* at = cells.rest().data();
+  const char* const end = at + cells.rest().size();
+  const char* last_stop = nullptr;
+  std::size_t count = 0;
+  while (at != end && count < values.size()) {
+    // The sign cannot be predicted, so it is applied without a branch.
+    const std::uint64_t negative = *at == '-' ? 1 : 0;
+    double size = kMissingValue;
+    const char* const stop = fast_float::from_chars_advanced(at + negative, end, size, options).ptr;
+    // As bits, both NaN and the negative number after a second minus lie above infinity.
+    const auto bits = std::bit_cast<std::uint64_t>(size);
+    if (bits >= kInfinity || (stop != end && *stop != delimiter)) break;
+    values[count++] = std::bit_cast<double>(bits | negative << 63);
+    last_stop = stop;
+    at = stop == end ? end : stop + 1;
+  }
+  if (count > 0) cells.take(count, last_stop);
+  return count;
 }
 
 /// True if one of the first cells of the last record says "Total", and no other record does.
@@ -119,26 +129,29 @@ class BlockParser::Rows {
     block_.line_offsets.reserve(rows);
   }
 
-  [[gnu::flatten]] void read_row(double* row) {
+  void read_row(double* row) {
     Cells cells(records_.text(), layout_.delimiter);
     Cell cell;
     bool complete = true;
-    for (const Step& step : parser_.steps_) {
-      while (cells.taken() < step.column && !cells.done()) cells.next();
-      double& value = row[step.field];
-      if (step.quick_decimal != 0) {
-        const char* const stop = parse_leading_number(cells.rest(), step.quick_decimal, value);
-        if (stop != nullptr && !missing_.has_number(value) && cells.take_up_to(stop)) continue;
+    for (auto step = parser_.steps_.begin(); step != parser_.steps_.end();) {
+      while (cells.taken() < step->column && !cells.done()) cells.next();
+      const std::span run(row + step->field, step->run);
+      if (const std::size_t count =
+              run.empty() ? 0 : take_numbers(cells, layout_.delimiter, step->decimal, run)) {
+        if (missing_.erase_numbers(run.first(count))) complete = false;
+        step += std::ptrdiff_t(count);
+        continue;
       }
-      if (cells.taken() <= step.column) cell = cells.next();
-      value = read_cell(cell, step.field);
-      complete = complete && !std::isnan(value);
+      if (cells.taken() <= step->column) cell = cells.next();
+      row[step->field] = read_cell(cell, step->field);
+      if (std::isnan(row[step->field])) complete = false;
+      ++step;
     }
     if (!complete) block_.incomplete.push_back(static_cast<std::uint32_t>(block_.rows() - 1));
-    if (!cells.done() || cells.taken() != layout_.names.size()) check_length();
+    check_length(cells);
   }
 
-  [[gnu::noinline]] double read_cell(const Cell& cell, std::size_t field) {
+  double read_cell(const Cell& cell, std::size_t field) {
     const Reading reading = parser_.fields_[field].reading;
     if (reading == Reading::verbatim) return add_text(cell.text(), field);
     const std::string_view text = cell.bare();
@@ -149,7 +162,8 @@ class BlockParser::Rows {
       return reading == Reading::number ? reader.number(text, records_.line())
                                         : reader.date(text, records_.line());
     } catch (const Fault&) {
-      check_length();  // In a row that is too long, the cell is only the symptom.
+      // In a row that is too long, the cell is only the symptom.
+      check_length(Cells(records_.text(), layout_.delimiter));
       throw;
     }
   }
@@ -173,18 +187,21 @@ class BlockParser::Rows {
     return double(block_.texts[field].size() - 1);
   }
 
-  [[gnu::noinline]] void check_length() {
+  /// Counts the cells that are left.
+  void check_length(Cells cells) {
     const std::size_t names = layout_.names.size();
-    Cells cells(records_.text(), layout_.delimiter);
-    bool too_long = false;
     while (!cells.done()) {
       const Cell cell = cells.next();
-      too_long = too_long || cells.taken() > (cell.raw.empty() ? layout_.most_cells : names);
+      if (cells.taken() > (cell.raw.empty() ? layout_.most_cells : names)) refuse_long_row(cells);
     }
     if (cells.taken() < names && !parsed_.first_short_row) {
       parsed_.first_short_row = {records_.line(), cells.taken()};
     }
-    if (!too_long) return;
+  }
+
+  [[noreturn]] void refuse_long_row(Cells cells) const {
+    const std::size_t names = layout_.names.size();
+    while (!cells.done()) cells.next();
     throw Fault(records_.line(),
                 fmt::format("the row has {}, but {}", counted(cells.taken(), "cell"),
                             layout_.has_header ? "the header has " + counted(names, "name")
@@ -206,22 +223,33 @@ class BlockParser::Rows {
 BlockParser::BlockParser(TableFile& file, std::vector<Field> fields)
     : file_(file), fields_(std::move(fields)) {
   std::vector<std::size_t> spelled;
-  std::vector<std::size_t> uses(file.layout().names.size());
   for (const Field& field : fields_) {
-    ++uses[field.column];
-    has_text_ = has_text_ || is_text(field.reading);
     if (!is_text(field.reading)) spelled.push_back(field.column);
   }
+  has_text_ = spelled.size() < fields_.size();
   const std::vector<Evidence>& evidence = file.first_evidence(spelled);
-  for (const Field& field : fields_) {
-    const FieldReader& reader = readers_.emplace_back(file, field, evidence[field.column]);
-    const bool is_quick = field.reading == Reading::number && uses[field.column] == 1 &&
-                          reader.unit_sign().empty() && reader.decimal() != file.layout().delimiter;
-    steps_.push_back({static_cast<std::uint32_t>(field.column),
-                      static_cast<std::uint32_t>(steps_.size()),
-                      is_quick ? reader.decimal() : '\0'});
+  for (const Field& field : fields_) readers_.emplace_back(file, field, evidence[field.column]);
+  plan_steps();
+}
+
+void BlockParser::plan_steps() {
+  std::vector<std::size_t> uses(file_.layout().names.size());
+  for (std::uint32_t field = 0; field < fields_.size(); ++field) {
+    const auto column = static_cast<std::uint32_t>(fields_[field].column);
+    steps_.push_back({column, field, 0, readers_[field].decimal()});
+    ++uses[column];
   }
-  std::ranges::stable_sort(steps_, {}, &Step::column);
+  std::ranges::sort(steps_, {},
+                    [](const Step& step) { return std::pair(step.column, step.field); });
+  Step next{};
+  for (auto step = steps_.rbegin(); step != steps_.rend(); next = *step++) {
+    const bool is_plain = fields_[step->field].reading == Reading::number &&
+                          readers_[step->field].unit_sign().value_or("").empty() &&
+                          step->decimal != file_.layout().delimiter && uses[step->column] == 1;
+    const bool goes_on = next.column == step->column + 1 && next.field == step->field + 1 &&
+                         next.decimal == step->decimal;
+    if (is_plain) step->run = 1 + (goes_on ? next.run : 0);
+  }
 }
 
 ParsedChunk BlockParser::parse(std::string_view chunk) const { return Rows(*this, chunk).parse(); }

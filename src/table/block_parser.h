@@ -46,8 +46,12 @@ class BlockParser {
   struct Step {
     std::uint32_t column;
     std::uint32_t field;
-    char quick_decimal;  ///< Set if a plain number can be parsed while its end is being found.
+    /// From here on, how many columns in a row are fields in a row, of numbers with this mark.
+    std::uint32_t run;
+    char decimal;
   };
+
+  void plan_steps();
 
   TableFile& file_;
   std::vector<Field> fields_;

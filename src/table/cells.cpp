@@ -89,7 +89,7 @@ Cell Cells::next() {
   const char* stop = at_ + (closing == kNowhere ? 0 : closing);
   stop = delimiter_ == ' ' ? std::find_if(stop, end_, is_space) : std::find(stop, end_, delimiter_);
   const std::string_view written = without_trailing_spaces({at_, stop});
-  move_past(stop);
+  take(1, stop);
   if (closing == kNowhere || closing + 1 != written.size()) return {written, false};
   return {written.substr(1, closing - 1), true};
 }

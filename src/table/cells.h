@@ -50,28 +50,20 @@ class Cells {
   /// The next cell; an empty one when none is left.
   Cell next();
 
-  /// The rest of the record, for a caller that finds the end of a cell as it parses it.
+  /// The rest of the record, for a caller that finds the ends of cells as it parses them.
   [[nodiscard]] std::string_view rest() const { return {at_, end_}; }
 
-  /// Takes the next cell if it ends at `stop`.
-  bool take_up_to(const char* stop) {
-    if (stop != end_ && *stop != delimiter_) return false;
-    move_past(stop);
-    return true;
+  /// Takes `count` cells, of which the last ends at `stop`.
+  void take(std::size_t count, const char* stop) {
+    taken_ += count;
+    at_ = stop == end_ ? end_ : stop + 1;
+    skip_padding();
+    done_ = delimiter_ == ' ' ? at_ == end_ : stop == end_;
   }
 
  private:
   void skip_padding() {
     while (at_ != end_ && (*at_ == ' ' || (*at_ == '\t' && delimiter_ != '\t'))) ++at_;
-  }
-
-  void move_past(const char* stop) {
-    ++taken_;
-    done_ = stop == end_;
-    at_ = done_ ? end_ : stop + 1;
-    if (!done_ && *at_ > ' ') return;
-    skip_padding();
-    done_ = done_ || (delimiter_ == ' ' && at_ == end_);
   }
 
   const char* at_;

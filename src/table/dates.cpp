@@ -145,6 +145,11 @@ std::optional<DateText> take_calendar_date(DateScanner& in) {
     const int week = in.number(2).value;
     return in_any_order(days_of_week(a.value, week, in.take("-") != 0 ? in.number(1).value : 1));
   }
+  if (a.digits == 4 && (in.take_word("Q") || in.take_word("-Q") || in.take_word(" Q"))) {
+    const int quarter = in.number(1).value;
+    if (quarter < 1 || quarter > 4) return std::nullopt;
+    return in_any_order(days_of(a.value, 3 * quarter - 2, 1));
+  }
   const char mark = in.separator();
   const DatePart b = in.part();
   if (mark == 0 || b.is_absent()) return std::nullopt;
@@ -233,7 +238,7 @@ std::optional<DateText> read_date(std::string_view text, const std::string& form
   if (const auto days = read_formatted_date(std::string(text), format)) return in_any_order(*days);
   // Another column may be in ISO 8601, but none may use another order than the one given.
   std::optional<DateText> date = read_usual_date(text);
-  if (date && std::isnan(date->days[kYearFirst] - date->days[kDayFirst])) date->days.fill(kNoDate);
+  if (date && date->days[kYearFirst] != date->days[kDayFirst]) date->days.fill(kNoDate);
   return date;
 }
 

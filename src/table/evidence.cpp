@@ -20,11 +20,11 @@ void Evidence::add(std::string_view text, const std::string& date_format) {
 }
 
 bool Evidence::add_number(std::string_view text) {
-  if (has_unit_sign && read_plain_number(text, decimal == 0 ? '\n' : decimal)) return true;
+  // Most cells show nothing new. While the mark is unknown, that is true of whole numbers only.
+  if (unit_sign && read_plain_number(text, decimal)) return true;
   const std::optional<Numeral> numeral = read_numeral(text);
   if (!numeral) return false;
-  if (!has_unit_sign && (!numeral->unit.empty() || numeral->with_point != 0)) {
-    has_unit_sign = true;
+  if (!unit_sign && (!numeral->unit.empty() || numeral->with_point != 0)) {
     unit_sign = numeral->unit;
   }
   if (std::isnan(numeral->with_point) || std::isnan(numeral->with_comma)) {
@@ -62,6 +62,12 @@ void Evidence::add_kind(const Evidence& other) {
   if (!other.word.empty()) add_word(other.word);
   one_word = one_word && other.one_word;
   one_unit = one_unit && other.one_unit;
+}
+
+bool Evidence::is_settled() const {
+  constexpr std::size_t kEnoughNumbers = 1000;
+  return numbers >= kEnoughNumbers && numbers == values && unit_sign &&
+         (decimal != 0 || !(doubtful_point || doubtful_comma));
 }
 
 ColumnKind Evidence::kind() const {

@@ -2,6 +2,7 @@
 
 #include <bitset>
 #include <cstddef>
+#include <optional>
 #include <string>
 #include <string_view>
 
@@ -22,9 +23,9 @@ struct Evidence {
   char decimal = 0;             ///< The mark of the first number that can be read only one way.
   bool doubtful_point = false;  ///< A number such as 1.234 was seen.
   bool doubtful_comma = false;  ///< A number such as 1,234 was seen.
-  bool has_unit_sign = false;   ///< A number other than 0 has set `unit_sign`.
-  std::string_view unit_sign;   ///< "$", "%" or nothing.
-  DateOrders orders = ~0ULL;    ///< Those that fit every date.
+  /// "$", "%" or "": that of the first number other than a bare 0.
+  std::optional<std::string_view> unit_sign;
+  DateOrders orders = ~0ULL;  ///< Those that fit every date.
   bool has_short_years = false;
   bool has_times_of_day = false;
 
@@ -39,6 +40,9 @@ struct Evidence {
   void add_kind(const Evidence& other);
 
   [[nodiscard]] ColumnKind kind() const;
+  /// True if so many cells were numbers, with no doubt of their spelling, that more would add
+  /// nothing.
+  [[nodiscard]] bool is_settled() const;
   [[nodiscard]] bool has_doubtful(char mark) const {
     return mark == '.' ? doubtful_point : doubtful_comma;
   }

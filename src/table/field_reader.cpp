@@ -2,8 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <cmath>
-#include <limits>
 #include <optional>
 #include <utility>
 
@@ -32,8 +32,11 @@ std::optional<double> agreed_days(const DateText& date, DateOrders orders) {
 }  // namespace
 
 FieldReader::FieldReader(TableFile& file, Field field, const Evidence& shown)
-    : file_(&file), column_(field.column), unit_sign_(shown.unit_sign), orders_(shown.orders) {
-  if (field.reading == Reading::number) choose_decimal(shown);
+    : file_(&file), column_(field.column), orders_(shown.orders) {
+  if (field.reading == Reading::number) {
+    unit_sign_ = shown.unit_sign;
+    choose_decimal(shown);
+  }
   if (field.reading == Reading::date) note_dates(shown);
 }
 
@@ -75,7 +78,11 @@ void FieldReader::note_dates(const Evidence& shown) const {
 double FieldReader::number(std::string_view text, std::uint32_t line) const {
   const std::optional<double> plain = read_plain_number(text, decimal_);
   const std::optional<Numeral> numeral = plain ? Numeral{*plain, *plain, {}} : read_numeral(text);
-  if (!numeral) throw stray(text, line, "is not a number");
+  if (!numeral && resembles_number(text)) {
+    throw fault(text, line, "is not a number as it is written",
+                "write it plainly, like -1234.5 or 1e3, or leave the column out with --ignore");
+  }
+  if (!numeral) throw stray(text, line, "is not a number", "fix the cell");
   const bool is_in_doubt = decimal_is_open_ && text.find(other_mark()) != std::string_view::npos;
   const char decimal = is_in_doubt ? late_decimal() : decimal_;
   if (decimal == 0 && !std::isnan(numeral->with_point - numeral->with_comma)) {
@@ -83,17 +90,20 @@ double FieldReader::number(std::string_view text, std::uint32_t line) const {
                 fmt::format("could be {} or {}", numeral->with_point, numeral->with_comma),
                 kDecimalHint);
   }
-  const double value = numeral->value(decimal == 0 ? decimal_ : decimal);
+  double value = numeral->value(decimal == 0 ? decimal_ : decimal);
   if (std::isnan(value)) {
-    throw fault(text, line, "does not have the decimal mark of the other rows",
+    throw fault(text, line,
+                fmt::format("does not fit the column's decimal mark, \"{}\"",
+                            decimal == 0 ? decimal_ : decimal),
                 fmt::format("fix the cell, or {}", kDecimalHint));
   }
-  if (file_->missing().has_number(value)) return std::numeric_limits<double>::quiet_NaN();
-  if (std::isinf(value)) throw stray(text, line, "is not a finite number");
-  if (numeral->unit != unit_sign_ && value != 0) {
-    throw stray(text, line,
-                unit_sign_.empty() ? fmt::format("has a {}, unlike the rows above", numeral->unit)
-                                   : fmt::format("lacks the {} of the rows above", unit_sign_));
+  if (file_->missing().erase_numbers({&value, 1})) return value;
+  if (std::isinf(value)) throw stray(text, line, "is not a finite number", "fix the cell");
+  if (const std::string_view unit = unit_sign_.value_or(""); numeral->unit != unit && value != 0) {
+    throw fault(text, line,
+                unit.empty() ? fmt::format("has a {}, unlike the rows above", numeral->unit)
+                             : fmt::format("lacks the {} of the rows above", unit),
+                "write the whole column in one way, or leave it out with --ignore");
   }
   return value;
 }
@@ -101,8 +111,7 @@ double FieldReader::number(std::string_view text, std::uint32_t line) const {
 double FieldReader::date(std::string_view text, std::uint32_t line) const {
   const std::optional<DateText> date = read_date(text, file_->options().date_format);
   if (!date) {
-    const Fault refusal = stray(text, line, "is not a date");
-    throw Fault(line, refusal.what(), refusal.hint() + "; --date-format gives another spelling");
+    throw stray(text, line, "is not a date", "fix the cell, use --date-format or --categorical");
   }
   if (const auto days = agreed_days(*date, orders_)) return *days;
   const DateOrders orders = orders_.count() > 1 ? file_->whole_evidence(column_).orders : orders_;
@@ -117,21 +126,22 @@ double FieldReader::date(std::string_view text, std::uint32_t line) const {
               kDateHint);
 }
 
-const std::string& FieldReader::column_name() const { return file_->layout().names[column_]; }
-
 Fault FieldReader::fault(std::string_view text, std::uint32_t line, std::string_view problem,
                          std::string hint) const {
   return {line, fmt::format("column {}: {} {}", in_quotes(column_name()), in_quotes(text), problem),
           std::move(hint)};
 }
 
-Fault FieldReader::stray(std::string_view text, std::uint32_t line,
-                         std::string_view problem) const {
-  if (!is_utf8(text)) return fault(text, line, "is not UTF-8 text", kEncodingHint);
+Fault FieldReader::stray(std::string_view text, std::uint32_t line, std::string_view problem,
+                         std::string_view remedy) const {
   constexpr std::size_t kLongestShown = 100;
-  std::string remedy = "fix the cell";
+  if (!is_utf8(text)) return fault(text, line, "is not UTF-8 text", kEncodingHint);
+  if (!file_->layout().has_header)
+    remedy = "fix the cell, --skip the lines above it if it is the header";
   if (is_total_label(text)) remedy = "remove this row if it is a total";
-  if (text.ends_with(column_name())) remedy = "remove this row if it repeats the header";
+  if (is_comment(text) && column_ == 0 && text.find(' ') != std::string_view::npos)
+    remedy = "move this line above the header if it is a comment";
+  if (text == column_name()) remedy = "remove this row if it repeats the header";
   return fault(text, line, problem,
                fmt::format("{}, treat it as missing with --na{}{}, or leave the column out with "
                            "--ignore {}",

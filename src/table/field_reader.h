@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <string_view>
 
@@ -21,9 +22,11 @@ class FieldReader {
   [[nodiscard]] double number(std::string_view text, std::uint32_t line) const;
   [[nodiscard]] double date(std::string_view text, std::uint32_t line) const;
 
-  /// A cell that has only digits and this mark needs no closer look, unless unit_sign() is set.
+  /// A cell of digits and this mark needs no closer look, unless the column has a unit sign.
   [[nodiscard]] char decimal() const { return decimal_; }
-  [[nodiscard]] std::string_view unit_sign() const { return unit_sign_; }
+  /// "$", "%" or ""; nothing if the column has shown no number but 0, or is not read as numbers.
+  [[nodiscard]] std::optional<std::string_view> unit_sign() const { return unit_sign_; }
+  [[nodiscard]] const std::string& column_name() const { return file_->layout().names[column_]; }
 
   [[nodiscard]] Fault fault(std::string_view text, std::uint32_t line, std::string_view problem,
                             std::string hint) const;
@@ -33,13 +36,13 @@ class FieldReader {
   void note_dates(const Evidence& shown) const;
   [[nodiscard]] char other_mark() const { return decimal_ == '.' ? ',' : '.'; }
   [[nodiscard]] char late_decimal() const;
-  [[nodiscard]] const std::string& column_name() const;
-  [[nodiscard]] Fault stray(std::string_view text, std::uint32_t line,
-                            std::string_view problem) const;
+
+  [[nodiscard]] Fault stray(std::string_view text, std::uint32_t line, std::string_view problem,
+                            std::string_view remedy) const;
 
   TableFile* file_;
   std::size_t column_;
-  std::string_view unit_sign_;
+  std::optional<std::string_view> unit_sign_;
   DateOrders orders_;
   char decimal_ = '.';
   bool decimal_is_open_ =

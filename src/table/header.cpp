@@ -42,15 +42,28 @@ std::vector<double> numbers_of(const SampleRow& row) {
   return numbers;
 }
 
-/// Two years or more, in order; or the 0, 1, 2… with which pandas names columns beside its index.
-bool has_numbered_names(const SampleRow& row) {
-  const std::vector<double> numbers = numbers_of(row);
-  if (numbers.size() < 2 || numbers.size() == row.cells.size()) return false;
-  const bool rising = std::ranges::adjacent_find(numbers, std::greater_equal()) == numbers.end();
-  const bool falling = std::ranges::adjacent_find(numbers, std::less_equal()) == numbers.end();
-  if (std::ranges::all_of(numbers, is_year)) return rising || falling;
-  return rising && row.type(0) == CellType::blank && numbers.size() + 1 == row.cells.size() &&
-         numbers.front() == 0 && numbers.back() + 1 == double(numbers.size());
+/// True if there are `fewest` numbers or more, which rise or fall in steps of about one size.
+bool is_series(const std::vector<double>& numbers, std::size_t fewest) {
+  if (numbers.size() < fewest) return false;
+  const double step = (numbers.back() - numbers.front()) / double(numbers.size() - 1);
+  const auto is_uneven = [&](double a, double b) {
+    return !(std::abs(b - a - step) < 0.2 * std::abs(step));
+  };
+  return std::ranges::adjacent_find(numbers, is_uneven) == numbers.end();
+}
+
+/// True if the numbers of a row are names, unlike those `below`: years, a series such as
+/// wavelengths, or the 0, 1, 2… of pandas beside its index. A row of nothing but numbers is data.
+bool has_numbered_names(const SampleRow& row, const SampleRow& below) {
+  constexpr std::size_t kShortestSeries = 4;
+  const std::vector<double> names = numbers_of(row);
+  if (names.size() < 2 || (row.count(CellType::text) == 0 && row.type(0) != CellType::blank))
+    return false;
+  const std::vector<double> values = numbers_of(below);
+  if (std::ranges::all_of(names, is_year))
+    return values.empty() || !std::ranges::all_of(values, is_year);
+  if (row.type(0) == CellType::blank && names[0] == 0 && names[1] == 1) return is_series(names, 2);
+  return is_series(names, kShortestSeries) && !is_series(values, kShortestSeries);
 }
 
 bool has_repeats(const SampleRow& row) {
@@ -142,10 +155,7 @@ class HeaderSearch {
   [[nodiscard]] bool is_names(std::size_t i) const {
     const SampleRow& row = rows_[i];
     if (typed_.empty() || 2 * row.filled() < sample_.width) return false;
-    if (values_in(row) > 0) {
-      return i + 1 < rows_.size() && has_numbered_names(row) &&
-             !std::ranges::all_of(numbers_of(rows_[i + 1]), is_year);
-    }
+    if (values_in(row) > 0) return i + 1 < rows_.size() && has_numbered_names(row, rows_[i + 1]);
     const bool unnamed_first = typed_[0].index == 0 && row.type(0) == CellType::blank;
     return 2 * count_words(row, has_letter) > typed_.size() - (unnamed_first ? 1 : 0);
   }

@@ -121,6 +121,7 @@ class LayoutDetector {
   [[nodiscard]] bool is_one_name_short(const SampleRow& header) const {
     const std::size_t cells = header.cells.size() + 1;
     if (body_.empty() || body_[0].cells.size() != cells || sample_.width != cells) return false;
+    if (body_[0].type(1) == CellType::blank && layout_.delimiter == '\t') return false;  // Aligned.
     // Under one name, 1,5 may as well be a decimal comma, and the name may be a title.
     return body_extent() >= cells && (cells > 2 || body_[0].cells[0].quoted);
   }

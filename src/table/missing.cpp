@@ -1,5 +1,6 @@
 #include "table/missing.h"
 
+#include <algorithm>
 #include <cmath>
 
 #include "support/text.h"

@@ -1,6 +1,7 @@
 #pragma once
 
-#include <algorithm>
+#include <limits>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -14,9 +15,18 @@ class MissingWords {
 
   [[nodiscard]] bool has(std::string_view text) const;
 
-  /// True if one of the words is this number, so that -200 also stands for -200.0.
-  [[nodiscard]] bool has_number(double value) const {
-    return !numbers_.empty() && std::ranges::find(numbers_, value) != numbers_.end();
+  /// Sets to NaN the values that one of the words spells, so that -200 also stands for -200.0.
+  /// True if there were any.
+  [[nodiscard]] bool erase_numbers(std::span<double> values) const {
+    bool erased = false;
+    for (const double number : numbers_) {
+      for (double& value : values) {
+        if (value != number) continue;
+        value = std::numeric_limits<double>::quiet_NaN();
+        erased = true;
+      }
+    }
+    return erased;
   }
 
  private:

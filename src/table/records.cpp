@@ -4,7 +4,12 @@
 #include <limits>  // csv.h uses it without including it.
 
 #define CSV_IO_NO_THREAD
+#pragma GCC diagnostic push
+#ifndef __clang__
+#pragma GCC diagnostic ignored "-Wstringop-truncation"
+#endif
 #include <libfccp/csv.h>
+#pragma GCC diagnostic pop
 
 #include "table/cells.h"
 #include "table/fault.h"
@@ -21,7 +26,7 @@ class ChunkBytes : public io::ByteSourceBase {
   int read(char* buffer, int /*size*/) override {
     buffer[0] = '\n';
     char* const copy = buffer + 1;
-    std::ranges::copy(chunk_, copy);
+    chunk_.copy(copy, chunk_.size());
     for (auto at = chunk_.find('\r'); at != std::string_view::npos;
          at = chunk_.find('\r', at + 1)) {
       if (past_line_end(chunk_, at) == at + 1) copy[at] = '\n';
@@ -34,6 +39,15 @@ class ChunkBytes : public io::ByteSourceBase {
   std::string_view chunk_;
 };
 
+/// LineReader looks for the line's end byte by byte, which takes half the time when unrolled.
+#ifndef __clang__
+[[gnu::flatten, gnu::noinline, gnu::optimize("unroll-loops")]]
+#endif
+const char*
+read_line(io::LineReader& reader) {
+  return reader.next_line();
+}
+
 }  // namespace
 
 Records::Records(std::string_view chunk, char delimiter)
@@ -41,7 +55,7 @@ Records::Records(std::string_view chunk, char delimiter)
       delimiter_(delimiter),
       has_quotes_(chunk.find('"') != std::string_view::npos),
       reader_(std::make_unique<io::LineReader>("", std::make_unique<ChunkBytes>(chunk))) {
-  reader_->next_line();
+  read_line(*reader_);
 }
 
 Records::~Records() = default;
@@ -56,7 +70,7 @@ bool Records::next() {
 }
 
 std::string_view Records::next_line() {
-  const std::string_view line = reader_->next_line();
+  const std::string_view line = read_line(*reader_);
   const std::size_t end = offset_ + line.size();
   if (end < chunk_.size() && chunk_[end] == '\0') {
     throw Fault(lines_read_, "the line holds a NUL byte, so it is not UTF-8 text", kEncodingHint);

@@ -59,13 +59,18 @@ std::size_t fitness(const Sample& sample) {
     if (row.cells.size() != sample.width) continue;
     ++regular;
     points += has_leftovers(row) ? 1 : 2;
-    numbers += row.count(CellType::number);
+    numbers += row.count(CellType::number) + row.count(CellType::missing);
   }
   if (split == 0) return 0;
   const bool mostly_split = 2 * split >= sample.rows.size();
   if (sample.delimiter != ' ') return mostly_split || sample.rows[0].cells.size() > 1 ? points : 0;
-  // Names and words hold spaces too.
-  return regular == sample.rows.size() || (mostly_split && numbers >= regular / 2 + 1) ? points : 0;
+  // Names and words hold spaces too, so text alone is split only if it is quoted or aligned.
+  const std::string_view first = sample.rows[0].text;
+  const bool is_set_off =
+      first.starts_with('"') || trimmed(first).find("  ") != std::string_view::npos;
+  return (is_set_off && regular == sample.rows.size()) || (mostly_split && 2 * numbers >= regular)
+             ? points
+             : 0;
 }
 
 }  // namespace

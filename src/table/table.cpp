@@ -66,7 +66,7 @@ std::vector<std::optional<std::size_t>> match_columns(const std::vector<std::str
 void check_text_column(const Evidence& evidence, const std::string& table,
                        const std::string& name) {
   if (evidence.word.empty()) return;
-  if (evidence.one_unit) {
+  if (evidence.one_unit && !evidence.one_word) {
     throw Error(fmt::format("{}: column {} holds numbers with the unit {}, such as {}", table,
                             in_quotes(name), in_quotes(unit_after_number(evidence.word)),
                             in_quotes(evidence.word)),
@@ -79,6 +79,20 @@ void check_text_column(const Evidence& evidence, const std::string& table,
         fmt::format("column {} is text, because most of it is {}; if that means missing, use "
                     "--na={}",
                     in_quotes(name), in_quotes(evidence.word), shell_word(evidence.word)));
+  }
+}
+
+/// Refuses 42% in one file and 0.42 in another. `units` has those of the files so far, per field.
+void require_same_units(std::vector<std::optional<std::string_view>>& units,
+                        const BlockParser& parser) {
+  for (std::size_t field = 0; field < units.size(); ++field) {
+    const FieldReader& reader = parser.reader(field);
+    if (!units[field]) units[field] = reader.unit_sign();
+    if (!reader.unit_sign() || reader.unit_sign() == units[field]) continue;
+    throw Error(fmt::format("{}: the numbers in column {} carry {}, and in the files before it {}",
+                            parser.file().name(), in_quotes(reader.column_name()),
+                            in_quotes(*reader.unit_sign()), in_quotes(*units[field])),
+                "write the column in one way in all the files, or leave it out with --ignore");
   }
 }
 
@@ -98,6 +112,11 @@ struct Table::State {
   BlockCache cache;
 
   [[nodiscard]] const Layout& first_layout() const { return parts[0].file->layout(); }
+
+  [[nodiscard]] bool is_small() const {
+    return std::ranges::all_of(parts,
+                               [](const TablePart& part) { return part.file->fits_one_chunk(); });
+  }
 
   /// The bytes of all the files; 0 if one is a pipe.
   [[nodiscard]] std::uint64_t size() const {
@@ -130,16 +149,18 @@ struct Table::State {
     Progress progress("bytes", size());
     auto part = parts.begin();
     std::shared_ptr<FileScan> scan;
+    std::vector<std::optional<std::string_view>> units(fields.size());
     const auto cut = [&]() -> Parse {
       if (!scan || scan->done()) {
         if (part == parts.end()) return {};
         scan = std::make_shared<FileScan>(*part->file, own_fields(*part, fields), admit, progress);
+        require_same_units(units, scan->parser());
         ++part;
       }
       return scan->cut();
     };
-    const bool is_one_chunk = parts.size() == 1 && parts[0].file->fits_one_chunk();
-    run_pipeline(cut, is_one_chunk ? 1 : most_in_flight);
+    const bool is_little = (parts.size() == 1 || size() <= options.chunk_bytes) && is_small();
+    run_pipeline(cut, is_little ? 1 : most_in_flight);
   }
 };
 
@@ -161,7 +182,8 @@ Table::Table(Sources sources, ReadOptions options) : state_(std::make_unique<Sta
   }
   if (state_->parts.empty()) {
     throw EmptyInput(fmt::format("{}: there is no table, as it is empty{}", name(),
-                                 state_->options.skip ? " below the lines of --skip" : ""));
+                                 state_->options.skip ? " below the lines of --skip" : ""),
+                     "a table has a line for each row; blank lines and # comments do not count");
   }
   if (!empty.empty()) warn(fmt::format("empty files add no rows: {}", listed(empty)));
   state_->index.emplace(names());
@@ -179,10 +201,7 @@ std::optional<std::size_t> Table::row_labels() const {
   return state_->first_layout().has_row_labels ? std::optional<std::size_t>(0) : std::nullopt;
 }
 
-bool Table::is_small() const {
-  return std::ranges::all_of(state_->parts,
-                             [](const TablePart& part) { return part.file->fits_one_chunk(); });
-}
+bool Table::is_small() const { return state_->is_small(); }
 
 std::optional<std::size_t> Table::named(std::string_view name) const {
   return state_->index->find(name);

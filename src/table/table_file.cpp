@@ -31,25 +31,37 @@ std::vector<std::size_t> TableFile::all_columns() const {
   return columns;
 }
 
+void TableFile::gather_record(std::vector<Evidence>& evidence, const std::vector<std::size_t>& open,
+                              std::string_view record) const {
+  if (is_blank(record, layout_.delimiter)) return;
+  Cells cells(record, layout_.delimiter);
+  for (const std::size_t column : open) {
+    while (cells.taken() < column && !cells.done()) cells.next();
+    if (cells.done()) return;
+    const std::string_view text = cells.next().bare();
+    if (!missing_.has(text)) evidence[column].add(text, options_.date_format);
+  }
+}
+
 void TableFile::gather(std::vector<Evidence>& evidence, std::vector<std::size_t> open,
-                       const std::function<void(std::vector<std::size_t>&)>& narrow) {
+                       Reach reach) {
+  constexpr std::uint32_t kLinesBetweenChecks = 256;
+  const auto is_settled = [&](std::size_t column) { return evidence[column].is_settled(); };
+  const auto has_value = [&](std::size_t column) { return evidence[column].values > 0; };
   std::uint64_t line = layout_.data.line;
   try {
-    for (Chunker chunker = chunks(); !chunker.done() && !open.empty(); narrow(open)) {
+    for (Chunker chunker = chunks(); !chunker.done() && !open.empty();) {
       const Chunk chunk = chunker.next();
       if (!fits_one_chunk_) fits_one_chunk_ = chunker.done();
       Records records(chunk.text, layout_.delimiter);
-      while (records.next()) {
-        if (is_blank(records.text(), layout_.delimiter)) continue;
-        Cells cells(records.text(), layout_.delimiter);
-        for (auto column = open.begin(); column != open.end() && !cells.done();) {
-          const std::string_view text = cells.next().bare();
-          if (cells.taken() <= *column) continue;
-          if (!missing_.has(text)) evidence[*column].add(text, options_.date_format);
-          ++column;
-        }
+      for (std::size_t count = 1; !open.empty() && records.next(); ++count) {
+        gather_record(evidence, open, records.text());
+        if (reach != Reach::whole_file && count % kLinesBetweenChecks == 0)
+          std::erase_if(open, is_settled);
       }
       line += records.lines_read();
+      if (reach == Reach::first_block) return;
+      if (reach == Reach::first_value) std::erase_if(open, has_value);
     }
   } catch (const Fault& fault) {
     throw fault.located(name(), line);
@@ -58,7 +70,7 @@ void TableFile::gather(std::vector<Evidence>& evidence, std::vector<std::size_t>
 
 void TableFile::read_first_block() {
   std::vector<Evidence> evidence(layout_.names.size());
-  gather(evidence, all_columns(), [](std::vector<std::size_t>& open) { open.clear(); });
+  gather(evidence, all_columns(), Reach::first_block);
   first_ = std::move(evidence);
   followed_.assign(first_.size(), *fits_one_chunk_);
 
@@ -82,9 +94,7 @@ const std::vector<Evidence>& TableFile::first_evidence(std::span<const std::size
   }
   if (empty.empty()) return first_;
   std::ranges::sort(empty);
-  gather(first_, std::move(empty), [&](std::vector<std::size_t>& open) {
-    std::erase_if(open, [&](std::size_t column) { return first_[column].values > 0; });
-  });
+  gather(first_, std::move(empty), Reach::first_value);
   return first_;
 }
 
@@ -92,7 +102,7 @@ const Evidence& TableFile::whole_evidence(std::size_t column) {
   const std::scoped_lock lock(whole_mutex_);
   if (whole_.empty()) {
     std::vector<Evidence> evidence(layout_.names.size());
-    gather(evidence, all_columns(), [](std::vector<std::size_t>&) {});
+    gather(evidence, all_columns(), Reach::whole_file);
     whole_ = std::move(evidence);
   }
   return whole_[column];

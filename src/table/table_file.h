@@ -1,7 +1,6 @@
 #pragma once
 
 #include <cstddef>
-#include <functional>
 #include <memory>
 #include <mutex>
 #include <optional>
@@ -43,10 +42,12 @@ class TableFile {
   const Evidence& whole_evidence(std::size_t column);
 
  private:
-  /// Adds the cells of the `open` columns, ascending, to `evidence`, chunk by chunk.
-  /// After each chunk `narrow` may close columns, and the reading ends when none is open.
-  void gather(std::vector<Evidence>& evidence, std::vector<std::size_t> open,
-              const std::function<void(std::vector<std::size_t>&)>& narrow);
+  enum class Reach { first_block, first_value, whole_file };
+
+  /// Adds the cells of the `open` columns, ascending, to `evidence`, as far as `reach` says.
+  void gather(std::vector<Evidence>& evidence, std::vector<std::size_t> open, Reach reach);
+  void gather_record(std::vector<Evidence>& evidence, const std::vector<std::size_t>& open,
+                     std::string_view record) const;
   [[nodiscard]] std::vector<std::size_t> all_columns() const;
   void read_first_block();
 

@@ -24,7 +24,7 @@ void Totals::Tally::include(double value) {
 
 Totals::Totals(const Block& block, const std::vector<Field>& fields, bool is_labelled)
     : rows_(block.rows()), is_labelled_(is_labelled) {
-  constexpr std::size_t kEnoughFields = 8;
+  constexpr std::size_t kEnoughFields = 4;
   for (std::size_t i = 0; i < fields.size() && rows_ > 0 && tallies_.size() < kEnoughFields; ++i) {
     if (fields[i].reading != Reading::number) continue;
     Tally tally{.last = block.row(rows_ - 1)[i]};
