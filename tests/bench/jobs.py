@@ -1,0 +1,208 @@
+"""What is timed, against what, and the figures it has to reach."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from answers import Check, Problem, agreement, no_worse, weights_in
+from measure import (
+    HERE,
+    PROGRAM,
+    Command,
+    Measurement,
+    column,
+    measure,
+    output_of,
+)
+from workloads import DIABETES, data_file
+
+LASSO = ("--solver", "lasso", "--standardize")
+STREAMING_MEGABYTES = 256
+MIDDLE_MEMORY = "4G"
+MIDDLE_MEGABYTES = 4 * 2**30 / 1e6
+BASES = {
+    "poly": ("--basis", "poly", "--degree", "3"),
+    "gaussian": ("--basis", "gaussian", "--count", "100"),
+}
+METHODS = {"ols": (), "lasso": LASSO, "ridge": ("--solver", "ridge")}
+
+
+@dataclass(frozen=True)
+class Bench:
+    folder: Path
+    scratch: Path
+    scale: float
+    budget: float
+
+    def file(self, name: str) -> Path:
+        return data_file(name, self.folder, self.scale)
+
+    def time(self, *command: str | Path) -> Measurement:
+        return measure(command, self.budget)
+
+    def fit(self, *arguments: str | Path) -> Measurement:
+        return self.time(PROGRAM, "fit", *arguments)
+
+
+@dataclass(frozen=True)
+class Goal:
+    """How many times as fast as the fastest rival; below 1, as slow."""
+
+    must: float
+    aim: float | None = None
+    megabytes: float | None = None
+
+
+@dataclass
+class Result:
+    ours: Measurement
+    rivals: dict[str, Measurement]
+    goal: Goal
+    checks: list[Check] = field(default_factory=list)
+    remark: str = ""
+
+    @property
+    def speedup(self) -> float:
+        return min(r.seconds for r in self.rivals.values()) / self.ours.seconds
+
+
+@dataclass(frozen=True)
+class Peer:
+    name: str
+    command: Command
+    convention: str
+
+
+R = Peer("R", ("Rscript", HERE / "peer.R"), "glmnet")
+PYTHON = Peer("Python", ("python", HERE / "peer.py"), "sklearn")
+
+
+@dataclass(frozen=True)
+class Race:
+    """The same fit by basisfit and by the peers."""
+
+    data: str
+    method: str
+    goal: Goal
+    basis: str = "linear"
+    peers: tuple[Peer, ...] = (R, PYTHON)
+    flags: tuple[str, ...] = ()
+
+    def __call__(self, bench: Bench) -> Result:
+        path = bench.file(self.data)
+        basis = BASES.get(self.basis, ())
+        fit: Command = (path, *basis, *METHODS[self.method])
+        result = Result(bench.fit(*fit, *self.flags), {}, self.goal)
+        for peer in self.peers:
+            job = (*peer.command, self.method, self.basis, path)
+            result.rivals[peer.name] = bench.time(*job)
+
+        ours = weights_in(result.ours.output)
+        if self.method == "ols":
+            for name, rival in result.rivals.items():
+                theirs = weights_in(rival.output)
+                result.checks.append(agreement(name, ours, theirs))
+            return result
+        problem = Problem(path, self.basis)
+        result.checks.append(problem.optimality(ours, self.method == "lasso"))
+        for peer in self.peers:
+            answer = result.rivals[peer.name].output
+            result.checks.append(self.refit(fit, problem, peer, answer))
+        return result
+
+    def refit(
+        self, fit: Command, problem: Problem, peer: Peer, answer: str
+    ) -> Check:
+        """Compares objectives at the lambda that the peer chose."""
+        chosen = column(answer, "lambda")[0]
+        flags = ("--convention", peer.convention, "--lambda", repr(chosen))
+        ours, theirs = (
+            problem.objective(
+                weights_in(table), self.method, peer.convention, chosen
+            )
+            for table in (output_of(PROGRAM, "fit", *fit, *flags), answer)
+        )
+        return no_worse(peer.name, ours, theirs)
+
+
+def against_reading(bench: Bench) -> Result:
+    path = bench.file("tall")
+    read = "import polars, sys; polars.read_csv(sys.argv[1])"
+    rival = bench.time("python", "-c", read, path)
+    return Result(bench.fit(path), {"polars' read_csv": rival}, Goal(1))
+
+
+def predict(bench: Bench) -> Result:
+    path, model = bench.file("tall"), bench.scratch / "model.json"
+    fitted = output_of(PROGRAM, "fit", path, "--save-model", model)
+    ours = bench.time(PROGRAM, "predict", model, path, "--keep", "none")
+    rivals = {"the fit": bench.fit(path)}
+    expected = Problem(path, "linear").predictions(weights_in(fitted))
+    check = agreement("numpy", column(ours.output, "prediction"), expected)
+    return Result(ours, rivals, Goal(1 / 1.5), [check])
+
+
+def pipe(bench: Bench) -> Result:
+    """Ten copies of the rows of `tall`, against one."""
+    copies = 'head -n1 "$1"; for _ in $(seq "$2"); do tail -n+2 "$1"; done'
+    shell = ("bash", "-o", "pipefail", "-c", f'({copies}) | "$0" fit', PROGRAM)
+    ten, one = (bench.time(*shell, bench.file("tall"), n) for n in ("10", "1"))
+    check = agreement("weights", *(weights_in(m.output) for m in (ten, one)))
+    goal = Goal(1 / 12, megabytes=STREAMING_MEGABYTES)
+    return Result(ten, {"a tenth of the rows": one}, goal, [check])
+
+
+def threads(bench: Bench) -> Result:
+    two, one = (bench.fit(bench.file("tall"), "--threads", n) for n in "21")
+    check = Check("same bytes", 0, two.output == one.output)
+    # Amdahl's law: n cores take serial + (1 - serial)/n of the time of one.
+    serial = min(max(2 * two.seconds / one.seconds - 1, 0), 1)
+    remark = (
+        f"The serial share of `tall` is {serial:.0%}, which allows"
+        f" {1 / (serial + (1 - serial) / 16):.1f}× on 16 cores."
+    )
+    return Result(two, {"one thread": one}, Goal(1.7), [check], remark)
+
+
+def elastic_net(bench: Bench) -> Result:
+    path = bench.file("wide")
+    ours = bench.fit(path, "--solver", "elastic-net", "--standardize")
+    rivals = {"the lasso": bench.fit(path, *LASSO)}
+    check = Problem(path, "linear").optimality(weights_in(ours.output), True)
+    return Result(ours, rivals, Goal(1 / 4, megabytes=1000), [check])
+
+
+def from_summary(bench: Bench) -> Result:
+    path, summary = bench.file("tall"), bench.scratch / "tall.summary"
+    output_of(PROGRAM, "summarize", path, "-o", summary)
+    flags = ("--solver", "lasso", "--lambda", str(1000 * bench.scale))
+    ours = bench.fit(summary, *flags)
+    from_rows = weights_in(output_of(PROGRAM, "fit", path, *flags))
+    check = agreement("rows", weights_in(ours.output), from_rows)
+    rivals = {"diabetes": bench.fit(DIABETES)}
+    return Result(ours, rivals, Goal(1 / 2), [check])
+
+
+def middle_ground(data: str, basis: str) -> Race:
+    goal = Goal(1, megabytes=MIDDLE_MEGABYTES)
+    return Race(data, "lasso", goal, basis, (R,), ("--memory", MIDDLE_MEMORY))
+
+
+JOBS: dict[str, Callable[[Bench], Result]] = {
+    "tall": Race("tall", "ols", Goal(5, 10, STREAMING_MEGABYTES)),
+    "tall-lasso": Race("tall", "lasso", Goal(12, 25, STREAMING_MEGABYTES)),
+    "poly": Race("poly", "lasso", Goal(60, 150, STREAMING_MEGABYTES), "poly"),
+    "wide": Race("wide", "lasso", Goal(6, 15)),
+    "curve": Race(
+        "curve", "ridge", Goal(120, 400, STREAMING_MEGABYTES), "gaussian"
+    ),
+    "diabetes": Race("diabetes", "ols", Goal(20, 100)),
+    "reading": against_reading,
+    "predict": predict,
+    "pipe": pipe,
+    "threads": threads,
+    "square": middle_ground("square", "linear"),
+    "levels": middle_ground("levels", "levels"),
+    "elastic-net": elastic_net,
+    "summary": from_summary,
+}

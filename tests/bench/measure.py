@@ -1,0 +1,81 @@
+"""Runs whole processes, and measures their time and peak memory."""
+
+import csv
+import io
+import os
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+Command = Sequence[str | Path]
+
+HERE = Path(__file__).resolve().parent
+PROGRAM = Path(os.environ["BASISFIT_PROGRAM"]).absolute()
+MOST_RUNS = 300
+
+
+class CommandFailed(Exception):
+    pass
+
+
+@dataclass(frozen=True)
+class Measurement:
+    seconds: float
+    megabytes: float
+    output: str
+
+    def __str__(self) -> str:
+        return f"{self.seconds:.3g} s, {self.megabytes:,.0f} MB"
+
+
+def run_once(command: Command) -> tuple[float, str]:
+    """The wall time and the standard output."""
+    with tempfile.TemporaryFile("w+") as output:
+        start = time.perf_counter()
+        result = subprocess.run(
+            command, stdout=output, stderr=subprocess.PIPE, text=True
+        )
+        seconds = time.perf_counter() - start
+        if result.returncode != 0:
+            raise CommandFailed(f"{spelled(command)}\n{result.stderr}")
+        output.seek(0)
+        return seconds, output.read()
+
+
+def output_of(*command: str | Path) -> str:
+    return run_once(command)[1]
+
+
+def measure(command: Command, budget: float) -> Measurement:
+    """The median of as many runs as fit in `budget` seconds; at least one."""
+    print(spelled(command), file=sys.stderr)
+    # A child of this process would inherit its peak, so GNU time starts it.
+    with tempfile.NamedTemporaryFile("r") as peak:
+        first, output = run_once(["time", "-f%M", "-o", peak.name, *command])
+        megabytes = int(peak.read()) * 1024 / 1e6
+    repeats = min(int(budget / first) - 1, MOST_RUNS)
+    times = [first] + [run_once(command)[0] for _ in range(repeats)]
+    return Measurement(statistics.median(times), megabytes, output)
+
+
+def spelled(command: Command) -> str:
+    return " ".join(w.name if isinstance(w, Path) else w for w in command)
+
+
+def column(table: str, name: str) -> list[float]:
+    """One column of CSV text; NaN where a cell is empty."""
+    rows = csv.DictReader(io.StringIO(table))
+    return [float(row[name] or "nan") for row in rows]
+
+
+def markdown_row(*cells: str) -> str:
+    return "| " + " | ".join(cells) + " |"
+
+
+def markdown_header(*names: str) -> str:
+    return markdown_row(*names) + "\n" + "|---" * len(names) + "|"

@@ -1,0 +1,107 @@
+"""The benchmark's files, made on first use."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TypeAlias
+
+import numpy as np
+import numpy.typing as npt
+import polars as pl
+
+Array: TypeAlias = npt.NDArray[np.float64]
+Random: TypeAlias = np.random.Generator
+
+DIABETES = Path(__file__).resolve().parents[2] / "data" / "diabetes.csv"
+
+
+def frame(x: Array, y: Array) -> pl.DataFrame:
+    names = [f"x{j}" for j in range(1, x.shape[1] + 1)]
+    return pl.from_numpy(x, names, orient="row").with_columns(y=y)
+
+
+def chained(random: Random, rows: int, columns: int) -> Array:
+    """Standard normal columns, each correlated 0.5 with the one before."""
+    x = random.standard_normal((rows, columns))
+    for previous, column in zip(x.T, x.T[1:]):
+        column *= np.sqrt(0.75)
+        column += 0.5 * previous
+    return x
+
+
+def sparse_signs(random: Random, rows: int, columns: int) -> pl.DataFrame:
+    """Twenty inputs matter, with weights of 1 or -1."""
+    x = chained(random, rows, columns)
+    used = x[:, :: max(1, columns // 20)]
+    signs = random.choice([-1, 1], used.shape[1])
+    return frame(x, used @ signs + random.standard_normal(rows))
+
+
+def tall(random: Random, rows: int, columns: int) -> pl.DataFrame:
+    x = chained(random, rows, columns)
+    signal = x[:, ::5] @ random.standard_normal(columns // 5)
+    return frame(x, signal + random.standard_normal(rows))
+
+
+def curve(random: Random, rows: int, columns: int) -> pl.DataFrame:
+    x = random.uniform(0, 1, (rows, columns))
+    slow, fast = (np.sin(k * np.pi * x[:, 0]) for k in (2, 18))
+    return frame(x, slow + 0.3 * (fast + random.standard_normal(rows)))
+
+
+def poly(random: Random, rows: int, columns: int) -> pl.DataFrame:
+    x = random.uniform(0, 2, (rows, columns))
+    a, b, c, d, e = x.T[:5]
+    signal = a * b - c**3 + 2 * d + np.sin(3 * e)
+    return frame(x, signal + 0.5 * random.standard_normal(rows))
+
+
+def levels(random: Random, rows: int, count: int) -> pl.DataFrame:
+    """Ten numbers and a category, a tenth of whose levels matter."""
+    table = tall(random, rows, 10)
+    level = random.permutation(rows) % count
+    effect = random.standard_normal(count) * (np.arange(count) % 10 == 5)
+    return table.select(
+        pl.exclude("y"),
+        group=pl.Series([f"g{k:04}" for k in level]),
+        y=pl.col("y") + pl.Series(effect[level]),
+    )
+
+
+@dataclass(frozen=True)
+class Workload:
+    make: Callable[[Random, int, int], pl.DataFrame]
+    rows: int
+    width: int  # columns, or levels
+
+
+WORKLOADS = {
+    "tall": Workload(tall, 1_000_000, 50),
+    "curve": Workload(curve, 1_000_000, 1),
+    "poly": Workload(poly, 100_000, 10),
+    "wide": Workload(sparse_signs, 500, 20_000),
+    "square": Workload(sparse_signs, 10_000, 5_000),
+    "levels": Workload(levels, 100_000, 1_000),
+}
+
+
+def data_file(name: str, folder: Path, scale: float) -> Path:
+    """`scale` shrinks every dimension, but none below 100."""
+    if name == "diabetes":
+        return DIABETES
+    path = folder / (f"{name}.csv" if scale == 1 else f"{name}-{scale:g}.csv")
+    if not path.exists():
+        workload = WORKLOADS[name]
+        rows, width = (
+            max(round(size * scale), min(size, 100))
+            for size in (workload.rows, workload.width)
+        )
+        folder.mkdir(parents=True, exist_ok=True)
+        unfinished = path.with_suffix(".part")
+        table = workload.make(np.random.default_rng(1), rows, width)
+        table.write_csv(unfinished, float_precision=6)
+        unfinished.rename(path)
+    with path.open("rb") as file:  # so that no contender pays for the disk
+        while file.read(1 << 24):
+            pass
+    return path
