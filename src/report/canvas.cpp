@@ -121,7 +121,7 @@ void Canvas::band(Values x, Values low, Values high, const Pen& pen, std::string
       fmt::format("with filledcurves fillstyle transparent solid {} noborder fillcolor rgb \"#{}\"",
                   pen.opacity, pen.colour);
   add_layer({x, low, high}, "using 1:2:3 " + style, {});
-  if (!layers_.empty()) std::ranges::rotate(layers_, layers_.end() - 1);
+  if (!layers_.empty()) std::rotate(layers_.begin(), layers_.end() - 1, layers_.end());
   layers_.push_back(fmt::format("keyentry {} title {}", style, gnuplot_string(name)));
 }
 

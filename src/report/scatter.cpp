@@ -29,7 +29,8 @@ std::vector<Scatter::Point> Scatter::thinned() const {
   points.insert(points.end(), lowest_.begin(), lowest_.end());
   points.insert(points.end(), highest_.begin(), highest_.end());
   std::ranges::sort(points, {}, &Point::number);
-  points.erase(std::ranges::unique(points, {}, &Point::number).begin(), points.end());
+  const auto same = [](const Point& a, const Point& b) { return a.number == b.number; };
+  points.erase(std::unique(points.begin(), points.end(), same), points.end());
   return points;
 }
 
