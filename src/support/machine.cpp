@@ -59,7 +59,8 @@ ContainerLimits container_limits(const std::filesystem::path& mount, std::filesy
 std::size_t default_threads() {
   cpu_set_t allowed;
   const bool known = sched_getaffinity(0, sizeof allowed, &allowed) == 0;
-  const auto cores = static_cast<double>(known ? CPU_COUNT(&allowed) : sysconf(_SC_NPROCESSORS_ONLN));
+  const auto cores =
+      static_cast<double>(known ? CPU_COUNT(&allowed) : sysconf(_SC_NPROCESSORS_ONLN));
   return static_cast<std::size_t>(std::clamp(std::ceil(own_limits().cpus), 1.0, cores));
 }
 

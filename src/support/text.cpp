@@ -5,6 +5,8 @@
 
 #include <algorithm>
 #include <array>
+#include <charconv>
+#include <cmath>
 #include <cstdlib>
 #include <memory>
 #include <numeric>
@@ -65,6 +67,25 @@ std::string_view trimmed(std::string_view text) {
   return text.substr(first, text.find_last_not_of(" \t") - first + 1);
 }
 
+std::vector<std::string> split_list(std::string_view list, char separator) {
+  std::vector<std::string> parts;
+  for (;;) {
+    const std::size_t end = list.find(separator);
+    parts.emplace_back(trimmed(list.substr(0, end)));
+    if (end == std::string_view::npos) return parts;
+    list.remove_prefix(end + 1);
+  }
+}
+
+std::optional<double> typed_number(std::string_view text) {
+  text = trimmed(text);
+  if (text.starts_with('+') && !text.starts_with("+-")) text.remove_prefix(1);
+  double value = 0;
+  const auto [end, fault] = std::from_chars(text.data(), text.data() + text.size(), value);
+  if (fault != std::errc() || end != text.data() + text.size() || std::isnan(value)) return {};
+  return value;
+}
+
 bool is_utf8(std::string_view text) {
   if (is_ascii(text)) return true;
   bool valid = true;
@@ -114,7 +135,8 @@ std::string in_quotes(std::string_view text) {
 
 std::string shell_word(std::string_view text) {
   const auto is_plain = [](unsigned char c) {
-    return std::isalnum(c) != 0 || std::string_view("_-+.,/=:@%").find(char(c)) != std::string::npos;
+    return std::isalnum(c) != 0 ||
+           std::string_view("_-+.,/=:@%").find(char(c)) != std::string::npos;
   };
   if (!text.empty() && std::ranges::all_of(text, is_plain)) return std::string(text);
   std::string word = "'";
@@ -127,7 +149,8 @@ std::string listed(std::span<const std::string> names, std::size_t most) {
   for (const std::string& name : names.first(std::min(most, names.size()))) {
     shown.push_back(in_quotes(name));
   }
-  const std::string rest = names.size() > most ? fmt::format(" and {} more", names.size() - most) : "";
+  const std::string rest =
+      names.size() > most ? fmt::format(" and {} more", names.size() - most) : "";
   return fmt::format("{}{}", fmt::join(shown, ", "), rest);
 }
 

@@ -2,14 +2,22 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
+#include <vector>
 
 namespace basisfit {
 
 /// Without outer spaces and tabs.
 std::string_view trimmed(std::string_view text);
+
+/// The parts of "a, b,c", without outer spaces.
+std::vector<std::string> split_list(std::string_view list, char separator = ',');
+
+/// A number as typed on a command line: "-1.5", "+2e3" or "inf". Not "nan", nor one that overflows.
+std::optional<double> typed_number(std::string_view text);
 
 bool is_utf8(std::string_view text);
 

@@ -1,0 +1,25 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "survey/row_rules.h"
+#include "survey/schema.h"
+#include "table/table.h"
+
+namespace basisfit {
+
+/// The fields that a schema and its rules read from one table. The inputs come first.
+struct Layout {
+  Layout(Table& table, const Schema& schema, const RowRules& rules);
+
+  std::vector<Field> fields;
+  std::vector<std::string> names;  ///< Per field.
+
+  // Indices into `fields`.
+  std::optional<std::size_t> target, weight, fold, condition;
+  double condition_value = 0;  ///< If the condition's column holds numbers or dates.
+};
+
+}  // namespace basisfit

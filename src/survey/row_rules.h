@@ -1,0 +1,45 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <string>
+
+#include "table/block.h"
+
+namespace basisfit {
+
+constexpr std::size_t kMostFolds = 100'000;
+
+enum class Missing {
+  drop,
+  error,
+  impute,
+  keep,  ///< For prediction: every row keeps its place, and the target is not needed.
+};
+
+/// What to make of a level that the schema lacks.
+enum class Unseen { error, missing, baseline };
+
+/// "train=F" or "year>2015": the rows that form the test set.
+struct Condition {
+  std::string column;
+  std::string relation;  ///< =, <, >, <= or >=
+  std::string value;
+};
+
+/// Which rows count, for how much, and where each goes. Columns are names or numbers, as typed.
+struct RowRules {
+  Missing missing = Missing::drop;
+  Unseen unseen = Unseen::error;
+  std::optional<std::string> weight_column;
+
+  std::size_t folds = 1;  ///< Dealt at random, unless there is a fold column.
+  std::optional<std::string> fold_column;
+  std::uint64_t seed = 1;
+
+  double holdout = 0;  ///< The share of rows that form the test set; 1 for a file of test rows.
+  std::optional<Condition> test_where;
+};
+
+}  // namespace basisfit
