@@ -1,0 +1,182 @@
+#include "basis/basis.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+#include <unordered_map>
+
+#include "basis/kinds.h"
+#include "support/text.h"
+
+namespace basisfit {
+namespace {
+
+// Beyond this, inputs such as Unix times are taken to be exact, as they usually are.
+constexpr double kMostCoarseness = 1e5;
+
+std::unique_ptr<Piece> build_piece(const Recipe& recipe, const Schema& schema) {
+  const Kind* kind = find_kind(recipe.kind);
+  if (kind == nullptr) throw Error(fmt::format("there is no basis {}", in_quotes(recipe.kind)));
+  recipe.require(kind->joint ? !recipe.inputs.empty() : recipe.inputs.size() == 1, "inputs");
+  const bool of_levels = recipe.kind == "indicators";
+  for (const std::size_t input : recipe.inputs) {
+    recipe.require(input < schema.inputs.size() && schema.inputs[input].is_category() == of_levels,
+                   "inputs");
+  }
+  if (of_levels) {
+    recipe.require(recipe.whole("levels") == schema.inputs[recipe.inputs[0]].levels.size(),
+                   "levels");
+  }
+  return kind->build(recipe);
+}
+
+}  // namespace
+
+Basis::Basis(const Schema& schema, std::vector<Recipe> recipes, ZScores zscores)
+    : recipes_(std::move(recipes)), zscores_(std::move(zscores)) {
+  for (const Recipe& recipe : recipes_) {
+    starts_.push_back(size_);
+    size_ += pieces_.emplace_back(build_piece(recipe, schema))->size();
+    require_few_terms(static_cast<double>(size_), "use fewer inputs, or a lower --count");
+  }
+}
+
+std::vector<std::string> Basis::names(const Schema& schema) const {
+  std::vector<std::string> labels;
+  for (const Input& input : schema.inputs) {
+    const bool plain = zscores_.mean.empty() || input.is_category();
+    labels.push_back(plain ? input.name : "z(" + input.name + ")");
+  }
+  std::vector<std::string> names;
+  std::unordered_map<std::string, std::size_t> uses{{kInterceptName, 1}};
+  for (const auto& piece : pieces_) {
+    for (std::size_t term = 0; term < piece->size(); ++term) {
+      std::string name = piece->name(term, labels, schema);
+      for (std::size_t use = ++uses[name]; use > 1; use = ++uses[name]) {
+        name += fmt::format("_{}", use);
+      }
+      names.push_back(std::move(name));
+    }
+  }
+  return names;
+}
+
+std::vector<std::vector<std::size_t>> Basis::factors() const {
+  std::vector<std::vector<std::size_t>> all;
+  for (const auto& piece : pieces_) {
+    for (std::size_t term = 0; term < piece->size(); ++term) all.push_back(piece->factors(term));
+  }
+  return all;
+}
+
+// Subtracting an origin keeps an input's absolute error, which is relative to that origin.
+std::vector<double> Basis::coarseness() const {
+  std::vector<double> all(size_, 1.0);
+  for (std::size_t index = 0; index < pieces_.size(); ++index) {
+    const Frame* frame = pieces_[index]->frame();
+    if (frame == nullptr && zscores_.mean.empty()) continue;
+    std::unordered_map<std::size_t, double> offset;
+    const std::vector<std::size_t>& inputs = recipes_[index].inputs;
+    for (std::size_t j = 0; j < inputs.size(); ++j) {
+      double& size = offset[inputs[j]];
+      if (!zscores_.mean.empty())
+        size = std::abs(zscores_.mean[inputs[j]] / zscores_.sd[inputs[j]]);
+      if (frame != nullptr) size = (size + std::abs(frame->origin[j])) / frame->unit[j];
+    }
+    for (std::size_t term = 0; term < pieces_[index]->size(); ++term) {
+      double& sum = all[starts_[index] + term];
+      for (const std::size_t input : pieces_[index]->factors(term)) sum += offset[input];
+      sum = std::min(sum, kMostCoarseness);
+    }
+  }
+  return all;
+}
+
+const double* Basis::standardized(const double* inputs) const {
+  if (zscores_.mean.empty()) return inputs;
+  thread_local std::vector<double> z;
+  z.resize(zscores_.mean.size());
+  for (std::size_t j = 0; j < z.size(); ++j) z[j] = (inputs[j] - zscores_.mean[j]) / zscores_.sd[j];
+  return z.data();
+}
+
+void Basis::expand(const double* inputs, double* terms) const {
+  const double* x = standardized(inputs);
+  for (std::size_t index = 0; index < pieces_.size(); ++index) {
+    pieces_[index]->expand(x, terms + starts_[index]);
+  }
+}
+
+void Basis::expand_precisely(const double* inputs, DoubleDouble* terms) const {
+  const double* x = standardized(inputs);
+  thread_local std::vector<double> plain;
+  for (std::size_t index = 0; index < pieces_.size(); ++index) {
+    DoubleDouble* own = terms + starts_[index];
+    if (pieces_[index]->expand_precisely(x, own)) continue;
+    plain.resize(pieces_[index]->size());
+    pieces_[index]->expand(x, plain.data());
+    for (const double value : plain) *own++ = {value, 0};
+  }
+}
+
+template <class NewFrame>
+Basis Basis::reframed(const Schema& schema, const NewFrame& new_frame) const {
+  std::vector<Recipe> recipes = recipes_;
+  for (std::size_t index = 0; index < pieces_.size(); ++index) {
+    if (pieces_[index]->frame() == nullptr) continue;
+    Frame frame = new_frame(recipes[index].inputs);
+    recipes[index].constants["origin"] = std::move(frame.origin);
+    recipes[index].constants["unit"] = std::move(frame.unit);
+  }
+  return {schema, std::move(recipes), zscores_};
+}
+
+Basis Basis::as_named(const Schema& schema) const {
+  return reframed(schema, [](const auto& inputs) { return Frame::identity(inputs.size()); });
+}
+
+Basis Basis::recentred(const Schema& schema) const {
+  return reframed(schema, [&](const std::vector<std::size_t>& inputs) {
+    Frame frame;
+    for (const std::size_t input : inputs) {
+      auto [low, high] = schema.inputs[input].extent;
+      if (!zscores_.mean.empty()) {
+        for (double* end : {&low, &high}) *end = (*end - zscores_.mean[input]) / zscores_.sd[input];
+      }
+      frame.origin.push_back(std::midpoint(low, high));
+      frame.unit.push_back(Frame::unit_for((high - low) / 4));
+    }
+    return frame;
+  });
+}
+
+std::optional<TermMap> Basis::map_to(const Basis& other) const {
+  const auto differs = [&](std::size_t index) {
+    const Frame* frame = pieces_[index]->frame();
+    return frame != nullptr && *frame != *other.pieces_[index]->frame();
+  };
+  bool same = true;
+  for (std::size_t index = 0; index < pieces_.size(); ++index) same = same && !differs(index);
+  if (same) return {};
+
+  TermMap map{size_ + 1, {{0, 0, 1}}};
+  for (std::size_t index = 0; index < pieces_.size(); ++index) {
+    const Piece& piece = *pieces_[index];
+    const std::size_t start = starts_[index];
+    if (!differs(index)) {
+      for (std::size_t j = 1; j <= piece.size(); ++j)
+        map.entries.emplace_back(start + j, start + j, 1);
+      continue;
+    }
+    for (const auto& entry :
+         piece.reframed(*piece.frame(), *other.pieces_[index]->frame()).entries) {
+      map.entries.emplace_back(entry.from == 0 ? 0 : start + entry.from, start + entry.to,
+                               entry.exact);
+    }
+  }
+  return map;
+}
+
+}  // namespace basisfit

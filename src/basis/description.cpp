@@ -1,0 +1,185 @@
+#include "basis/description.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+
+#include "support/machine.h"
+
+namespace basisfit {
+namespace {
+
+constexpr std::array<std::string_view, 3> kReadingNames{"number", "date", "category"};
+
+std::string_view reading_name(Reading reading) {
+  return kReadingNames.at(static_cast<std::size_t>(reading));
+}
+
+void require_valid(bool condition, const std::string& key) {
+  if (!condition) throw Error(fmt::format("\"{}\" is not valid", key));
+}
+
+Reading reading_from(const Json& column) {
+  const auto* found = std::ranges::find(kReadingNames, column.at("type").get<std::string>());
+  require_valid(found != kReadingNames.end(), "type");
+  return static_cast<Reading>(found - kReadingNames.begin());
+}
+
+Json described(const Input& input) {
+  Json entry{{"name", input.name}, {"type", reading_name(input.reading)}};
+  if (input.is_category()) {
+    entry["levels"] = input.levels;
+  } else {
+    entry["range"] = {input.extent.low, input.extent.high};
+  }
+  if (input.fill) entry["fill"] = *input.fill;
+  if (input.positive) entry["positive"] = true;
+  return entry;
+}
+
+Input input_from(const Json& entry) {
+  Input input;
+  entry.at("name").get_to(input.name);
+  input.reading = reading_from(entry);
+  input.positive = entry.value("positive", false);
+  if (entry.contains("fill")) input.fill = entry.at("fill").get<double>();
+  const double fill = input.fill.value_or(0);
+  require_valid(std::isfinite(fill), "fill");
+  if (input.is_category()) {
+    entry.at("levels").get_to(input.levels);
+    require_valid(fill >= 0 && fill < static_cast<double>(input.levels.size()), "levels");
+  } else {
+    input.extent = {entry.at("range").at(0).get<double>(), entry.at("range").at(1).get<double>()};
+    const auto [low, high] = input.extent;
+    require_valid(std::isfinite(low) && std::isfinite(high) && low <= high, "range");
+  }
+  return input;
+}
+
+ZScores zscores_from(const Json& entry, const Schema& schema) {
+  ZScores zscores{entry.at("mean").get<std::vector<double>>(),
+                  entry.at("sd").get<std::vector<double>>()};
+  const std::size_t count = schema.inputs.size();
+  require_valid(zscores.mean.size() == count && zscores.sd.size() == count, "zscores");
+  for (std::size_t j = 0; j < count; ++j) {
+    const bool unchanged = zscores.mean[j] == 0 && zscores.sd[j] == 1;
+    require_valid(schema.inputs[j].is_category() ? unchanged : zscores.sd[j] > 0, "zscores");
+  }
+  return zscores;
+}
+
+/// Builds the document as the library would, but stops where deep nesting would exhaust the stack,
+/// or many keys (which an ordered object searches one by one) the user's patience.
+class ShallowBuilder : public nlohmann::detail::json_sax_dom_parser<Json> {
+ public:
+  using Base = json_sax_dom_parser;
+  using Base::Base;
+
+  bool start_object(std::size_t size) { return descend() && Base::start_object(size); }
+  bool start_array(std::size_t size) { return descend() && Base::start_array(size); }
+  bool end_object() { return ascend() && Base::end_object(); }
+  bool end_array() { return ascend() && Base::end_array(); }
+  bool key(std::string& name) { return ++keys_.back() <= kMostKeys && Base::key(name); }
+
+ private:
+  static constexpr std::size_t kDeepest = 8;
+  static constexpr int kMostKeys = 100;
+
+  bool descend() {
+    keys_.push_back(0);
+    return keys_.size() <= kDeepest;
+  }
+  bool ascend() {
+    keys_.pop_back();
+    return true;
+  }
+
+  std::vector<int> keys_;  ///< Per open array or object.
+};
+
+}  // namespace
+
+void describe(const Schema& schema, const Basis& basis, Json& document) {
+  document["target"] = {{"name", schema.target},
+                        {"type", reading_name(schema.target_reading)},
+                        {"log", schema.log_target}};
+  document["missing_words"] = schema.missing_words;
+  Json& inputs = document["inputs"] = Json::array();
+  for (const Input& input : schema.inputs) inputs.push_back(described(input));
+  if (!basis.zscores().mean.empty()) {
+    document["zscores"] = {{"mean", basis.zscores().mean}, {"sd", basis.zscores().sd}};
+  }
+  Json& pieces = document["basis"] = Json::array();
+  for (const Recipe& recipe : basis.recipes()) {
+    Json piece{{"kind", recipe.kind}, {"inputs", recipe.inputs}, {"constants", Json::object()}};
+    for (const auto& [key, values] : recipe.constants) piece["constants"][key] = values;
+    pieces.push_back(std::move(piece));
+  }
+}
+
+Schema schema_from(const Json& document) {
+  Schema schema;
+  const Json& target = document.at("target");
+  target.at("name").get_to(schema.target);
+  schema.target_reading = reading_from(target);
+  require_valid(schema.target_reading != Reading::category, "target");
+  target.at("log").get_to(schema.log_target);
+  document.at("missing_words").get_to(schema.missing_words);
+  for (const Json& entry : document.at("inputs")) schema.inputs.push_back(input_from(entry));
+  return schema;
+}
+
+Basis basis_from(const Json& document, const Schema& schema) {
+  std::vector<Recipe> recipes;
+  for (const Json& piece : document.at("basis")) {
+    Recipe& recipe = recipes.emplace_back();
+    piece.at("kind").get_to(recipe.kind);
+    for (const Json& input : piece.at("inputs")) {
+      require_valid(input.is_number_unsigned(), "inputs");
+      recipe.inputs.push_back(input.get<std::size_t>());
+    }
+    for (const auto& constant : piece.at("constants").items()) {
+      constant.value().get_to(recipe.constants[constant.key()]);
+    }
+  }
+  const bool zscored = document.contains("zscores");
+  return {schema, std::move(recipes),
+          zscored ? zscores_from(document.at("zscores"), schema) : ZScores()};
+}
+
+std::string read_whole(Source& source) {
+  constexpr double kCopiesWhileParsing = 4;
+  std::string bytes;
+  for (std::size_t filled = 0;;) {
+    require_memory(kCopiesWhileParsing * static_cast<double>(filled), "reading " + source.name(),
+                   "check that it is the right file");
+    bytes.resize(2 * filled + (1 << 16));
+    filled += source.read(filled, std::span(bytes).subspan(filled));
+    if (filled == bytes.size()) continue;
+    bytes.resize(filled);
+    return bytes;
+  }
+}
+
+Json parse_document(std::string_view bytes, Json::input_format_t format) {
+  Json document;
+  ShallowBuilder builder(document);
+  if (!Json::sax_parse(bytes, &builder, format)) throw Error("it has too many levels or keys");
+  return document;
+}
+
+void require_version(const Json& version, int supported, const std::string& file,
+                     const std::string& kind) {
+  if (!version.is_number_unsigned() || version == 0) {
+    throw Error(fmt::format("{}: the {} is damaged: it has no valid version", file, kind));
+  }
+  if (version.get<std::uint64_t>() <= static_cast<std::uint64_t>(supported)) return;
+  throw Error(
+      fmt::format("{}: this {} has format version {}, and this basisfit reads up to version {}",
+                  file, kind, version.dump(), supported),
+      "it was written by a newer basisfit; upgrade to read it");
+}
+
+}  // namespace basisfit

@@ -1,0 +1,30 @@
+#pragma once
+
+#include <nlohmann/json.hpp>
+#include <string>
+#include <string_view>
+
+#include "basis/basis.h"
+
+namespace basisfit {
+
+using Json = nlohmann::ordered_json;
+
+/// Adds "target", "inputs" and "basis": the part that model and summary files have in common.
+void describe(const Schema& schema, const Basis& basis, Json& document);
+
+// These throw an Error or a Json::exception if the document is not as `describe` writes it.
+Schema schema_from(const Json& document);
+Basis basis_from(const Json& document, const Schema& schema);
+
+/// All bytes of a model or summary file. One that would not fit in memory once parsed is refused.
+std::string read_whole(Source& source);
+
+/// Parses JSON or MessagePack, and refuses nesting deeper than any of our files has.
+Json parse_document(std::string_view bytes, Json::input_format_t format);
+
+/// Refuses a `kind` of file whose version is newer than `supported`.
+void require_version(const Json& version, int supported, const std::string& file,
+                     const std::string& kind);
+
+}  // namespace basisfit

@@ -1,0 +1,90 @@
+#include "basis/difference.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "support/text.h"
+
+namespace basisfit {
+namespace {
+
+using Names = std::vector<std::string>;
+
+Names lacking(Names wanted, Names present) {
+  std::ranges::sort(present);
+  std::erase_if(wanted,
+                [&](const std::string& name) { return std::ranges::binary_search(present, name); });
+  return wanted;
+}
+
+/// What each file has that the other has not.
+std::string compared(const NamedBasis& a, const Names& of_a, const NamedBasis& b,
+                     const Names& of_b) {
+  const Names only_a = lacking(of_a, of_b);
+  const Names only_b = lacking(of_b, of_a);
+  const auto clause = [](const NamedBasis& side, const Names& own) {
+    return own.empty() ? "" : fmt::format("only {} has {}", side.file, listed(own));
+  };
+  if (only_a.empty() && only_b.empty())
+    return fmt::format("{} and {} have them in another order", a.file, b.file);
+  return clause(a, only_a) + (only_a.empty() || only_b.empty() ? "" : ", and ") + clause(b, only_b);
+}
+
+std::string target_of(const Schema& schema) {
+  return in_quotes(schema.log_target ? "log(" + schema.target + ")" : schema.target);
+}
+
+Names input_names(const Schema& schema) {
+  Names names;
+  for (const Input& input : schema.inputs) names.push_back(input.name);
+  return names;
+}
+
+/// Which constant of which input differs, given that the terms' names agree.
+std::string differing_constant(const NamedBasis& a, const NamedBasis& b) {
+  for (std::size_t j = 0; j < a.schema.inputs.size(); ++j) {
+    const Input& ours = a.schema.inputs[j];
+    const Input& theirs = b.schema.inputs[j];
+    if (ours.reading != theirs.reading) return "the type of " + in_quotes(ours.name);
+    if (ours.fill != theirs.fill) return "what fills the gaps in " + in_quotes(ours.name);
+  }
+  if (a.basis.zscores() != b.basis.zscores()) return "the means and scales of --zscore-inputs";
+  const std::vector<Recipe> ours = a.basis.as_named(a.schema).recipes();
+  const std::vector<Recipe> theirs = b.basis.as_named(b.schema).recipes();
+  const auto [own, other] = std::ranges::mismatch(ours, theirs);
+  if (own == ours.end() && other == theirs.end()) return "";
+  if (own == ours.end() || other == theirs.end() || own->kind != other->kind)
+    return "the kind of basis";
+  const auto constant = std::ranges::mismatch(own->constants, other->constants).in1;
+  return fmt::format("the {} of {}({})",
+                     constant == own->constants.end() ? "inputs" : constant->first, own->kind,
+                     in_quotes(a.schema.inputs[own->inputs.front()].name));
+}
+
+}  // namespace
+
+std::string difference(const NamedBasis& a, const NamedBasis& b) {
+  if (a.schema.target != b.schema.target || a.schema.log_target != b.schema.log_target) {
+    return fmt::format("the target is {} in {} and {} in {}", target_of(a.schema), a.file,
+                       target_of(b.schema), b.file);
+  }
+  if (const Names ours = input_names(a.schema), theirs = input_names(b.schema); ours != theirs) {
+    return "of the inputs, " + compared(a, ours, b, theirs);
+  }
+  for (std::size_t j = 0; j < a.schema.inputs.size(); ++j) {
+    const Input& ours = a.schema.inputs[j];
+    const Input& theirs = b.schema.inputs[j];
+    if (ours.levels == theirs.levels) continue;
+    return fmt::format("of the levels of {}, {}", in_quotes(ours.name),
+                       compared(a, ours.levels, b, theirs.levels));
+  }
+  if (const Names ours = a.basis.names(a.schema), theirs = b.basis.names(b.schema);
+      ours != theirs) {
+    return compared(a, ours, b, theirs);
+  }
+  const std::string constant = differing_constant(a, b);
+  return constant.empty() ? "" : fmt::format("{} and {} differ in {}", a.file, b.file, constant);
+}
+
+}  // namespace basisfit

@@ -1,0 +1,135 @@
+#include "basis/learn.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <numeric>
+#include <set>
+#include <utility>
+
+#include "basis/kinds.h"
+#include "support/text.h"
+
+namespace basisfit {
+namespace {
+
+/// Adds the pieces that apply one request to some numeric inputs. Their constants are as asked.
+void add_numeric(std::vector<Recipe>& plan, const PieceRequest& request,
+                 const std::vector<std::size_t>& inputs) {
+  if (inputs.empty()) return;
+  if (find_kind(request.kind)->joint) {
+    plan.push_back({request.kind, inputs, request.settings});
+  } else {
+    for (const std::size_t input : inputs)
+      plan.push_back({request.kind, {input}, request.settings});
+  }
+}
+
+/// Indicators keep their column's place under `linear`, and otherwise follow the numeric terms.
+void add_pieces(std::vector<Recipe>& plan, const PieceRequest& request,
+                const std::vector<std::size_t>& inputs, const Schema& schema) {
+  std::vector<std::size_t> numeric;
+  std::vector<Recipe> categories;
+  for (const std::size_t input : inputs) {
+    if (!schema.inputs[input].is_category()) {
+      numeric.push_back(input);
+    } else if (request.kind == "linear") {
+      add_numeric(plan, request, std::exchange(numeric, {}));
+      plan.push_back({"indicators", {input}, {}});
+    } else if (request.columns.empty()) {
+      categories.push_back({"indicators", {input}, {}});
+    } else {
+      const std::string name = in_quotes(schema.inputs[input].name);
+      throw Error(
+          fmt::format("--terms: {}() needs numbers, and {} is a category", request.kind, name),
+          "name the column by itself to get its indicators");
+    }
+  }
+  add_numeric(plan, request, numeric);
+  plan.insert(plan.end(), categories.begin(), categories.end());
+}
+
+std::vector<std::size_t> inputs_of(const PieceRequest& request, const Dataset& dataset) {
+  const std::vector<Input>& all = dataset.schema().inputs;
+  std::vector<std::size_t> inputs(request.columns.empty() ? all.size() : 0);
+  std::iota(inputs.begin(), inputs.end(), 0);
+  for (const std::string& column : request.columns) {
+    const std::string& name = dataset.table().names()[dataset.table().find(column)];
+    inputs.push_back(std::ranges::find(all, name, &Input::name) - all.begin());
+  }
+  return inputs;
+}
+
+ZScores zscores_of(const Schema& schema, const Survey& survey) {
+  ZScores zscores;
+  for (std::size_t input = 0; input < survey.size(); ++input) {
+    zscores.mean.push_back(schema.inputs[input].is_category() ? 0 : survey[input].mean);
+    zscores.sd.push_back(survey[input].sd > 0 ? survey[input].sd : 1);
+  }
+  return zscores;
+}
+
+Profile standardized(Profile profile, double mean, double sd) {
+  const auto rescale = [&](double& x) { x = (x - mean) / sd; };
+  for (double* x : {&profile.extent.low, &profile.extent.high, &profile.mean, &profile.middle}) {
+    rescale(*x);
+  }
+  std::ranges::for_each(profile.sample, rescale);
+  profile.sd /= sd;
+  return profile;
+}
+
+Basis complete(std::vector<Recipe> plan, const BasisRequest& request, const Dataset& dataset,
+               const Survey& survey) {
+  const Schema& schema = dataset.schema();
+  const ZScores zscores = request.zscore ? zscores_of(schema, survey) : ZScores();
+  bool keep_baseline = request.keep_baseline;
+  for (Recipe& recipe : plan) {
+    if (recipe.kind == "indicators") {
+      const auto levels = static_cast<double>(schema.inputs[recipe.inputs[0]].levels.size());
+      recipe.constants = {{"first", {std::exchange(keep_baseline, false) ? 0.0 : 1.0}},
+                          {"levels", {levels}}};
+      continue;
+    }
+    const Kind& kind = *find_kind(recipe.kind);
+    std::vector<Profile> profiles;
+    for (std::size_t j = 0; kind.needs != Needs::nothing && j < recipe.inputs.size(); ++j) {
+      const std::size_t input = recipe.inputs[j];
+      profiles.push_back(request.zscore
+                             ? standardized(survey[input], zscores.mean[input], zscores.sd[input])
+                             : survey[input]);
+    }
+    recipe.constants = kind.learn(recipe.constants, profiles, dataset.rules().seed);
+  }
+  return {schema, std::move(plan), zscores};
+}
+
+}  // namespace
+
+std::vector<Basis> learn_bases(const Dataset& dataset, Schema& schema,
+                               const std::vector<BasisRequest>& requests) {
+  std::vector<std::vector<Recipe>> plans;
+  bool needs_survey = awaits_survey(dataset);
+  std::set<std::size_t> sampled;
+  for (const BasisRequest& request : requests) {
+    std::vector<Recipe>& plan = plans.emplace_back();
+    for (const PieceRequest& piece : request.pieces) {
+      add_pieces(plan, piece, inputs_of(piece, dataset), schema);
+    }
+    for (const Recipe& recipe : plan) {
+      const Needs needs = find_kind(recipe.kind)->needs;
+      needs_survey = needs_survey || request.zscore || needs != Needs::nothing;
+      if (needs == Needs::sample) sampled.insert(recipe.inputs.begin(), recipe.inputs.end());
+      if (recipe.kind == "log") schema.inputs[recipe.inputs[0]].positive = true;
+    }
+  }
+  const Survey survey =
+      needs_survey ? take_survey(dataset, schema, {sampled.begin(), sampled.end()}) : Survey();
+  std::vector<Basis> bases;
+  for (std::size_t index = 0; index < plans.size(); ++index) {
+    bases.push_back(complete(std::move(plans[index]), requests[index], dataset, survey));
+  }
+  return bases;
+}
+
+}  // namespace basisfit

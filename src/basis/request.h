@@ -1,0 +1,38 @@
+#pragma once
+
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace basisfit {
+
+constexpr std::size_t kMostTerms = 1'000'000;
+
+/// Numbers by name, such as degree → {3} or centers → {0, 1, 2}.
+class Settings : public std::map<std::string, std::vector<double>> {
+ public:
+  using map::map;
+
+  [[nodiscard]] std::optional<double> number(const std::string& key) const {
+    const auto found = find(key);
+    if (found == end() || found->second.size() != 1) return {};
+    return found->second.front();
+  }
+};
+
+/// One basis as it was asked for: poly(a, b, degree=3).
+struct PieceRequest {
+  std::string kind;
+  std::vector<std::string> columns;
+  Settings settings;
+};
+
+struct BasisRequest {
+  /// A single piece without columns stands for every numeric input, as --basis does.
+  std::vector<PieceRequest> pieces = {{"linear", {}, {}}};
+  bool zscore = false;
+  bool keep_baseline = false;  ///< Without an intercept, the first category keeps every level.
+};
+
+}  // namespace basisfit
