@@ -1,0 +1,45 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "basis/basis.h"
+#include "summary/summary.h"
+
+namespace basisfit {
+
+/// What a summary file holds: the folds of some rows, and what their columns mean.
+struct Shard {
+  Schema schema;
+  Basis basis;
+  std::vector<Summary> folds;            ///< On the QR route. None if there are no rows.
+  std::vector<std::string> fold_labels;  ///< If the folds come from a column.
+  std::uint64_t rows_dropped = 0;
+  /// A fingerprint of each unmerged shard that it holds, so that none is counted twice.
+  std::vector<std::uint64_t> parts;
+};
+
+/// Adds shards up, one at a time.
+class Merger {
+ public:
+  /// Refuses a shard whose terms or folds differ, or whose rows it has already.
+  void add(Shard shard, const std::string& file);
+
+  /// The sum. Leaves the merger empty.
+  Shard take();
+
+ private:
+  void require_new(const Shard& shard, const std::string& file);
+  void align_frames(Shard& shard);
+  void add_folds(const Shard& shard);
+
+  Shard sum_;
+  std::string first_file_;
+  std::map<std::uint64_t, std::string> file_of_part_;
+};
+
+/// The same with a term for the first category's baseline, as a fit without an intercept has.
+Shard with_baseline(Shard shard);
+
+}  // namespace basisfit

@@ -1,0 +1,22 @@
+#pragma once
+
+#include <armadillo>
+
+namespace basisfit {
+
+/// ‖x‖, without overflow or underflow.
+double length(const double* x, std::size_t count);
+inline double length(const arma::vec& x) { return length(x.memptr(), x.n_elem); }
+
+/// Replaces the upper triangle R by that of the QR factorization of [R; rows].
+/// If `rows` is itself upper triangular, saying so saves two thirds of the work.
+void absorb_rows(arma::mat& triangle, arma::mat rows, bool rows_are_triangular = false);
+
+/// R⁻¹x and R⁻ᵀx, where R is as much of the upper triangle as x is long.
+arma::vec solve_upper(const arma::mat& triangle, arma::vec x);
+arma::vec solve_upper_transposed(const arma::mat& triangle, arma::vec x);
+
+/// An estimate, from below, of the 2-norm condition number of an upper triangle.
+double condition_number(const arma::mat& triangle);
+
+}  // namespace basisfit
