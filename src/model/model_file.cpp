@@ -1,0 +1,158 @@
+#include "model/model_file.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+
+#include "basis/description.h"
+
+namespace basisfit {
+namespace {
+
+constexpr int kModelVersion = 1;
+constexpr std::string_view kModelFormat = "basisfit-model";
+constexpr std::array<std::string_view, 3> kInterceptNames{"free", "penalized", "none"};
+
+void require_fitting(bool condition, const std::string& key) {
+  if (!condition) throw Error(fmt::format("\"{}\" does not fit the rest", key));
+}
+
+std::vector<double> numbers_at(const Json& object, const std::string& key, std::size_t count) {
+  auto numbers = object.at(key).get<std::vector<double>>();
+  require_fitting(numbers.size() == count, key);
+  return numbers;
+}
+
+Json encoded(const Uncertainty& uncertainty) {
+  Json entry{{"sigma", uncertainty.sigma}};
+  if (uncertainty.freedom) entry["degrees_of_freedom"] = *uncertainty.freedom;
+  entry["directions"] = uncertainty.directions;
+  if (!uncertainty.prior.empty()) {
+    entry["prior"] = uncertainty.prior;
+    entry["overlap"] = uncertainty.overlap;
+  }
+  return entry;
+}
+
+Uncertainty uncertainty_from(const Json& entry, std::size_t size) {
+  Uncertainty uncertainty;
+  entry.at("sigma").get_to(uncertainty.sigma);
+  require_fitting(uncertainty.sigma >= 0, "sigma");
+  if (entry.contains("degrees_of_freedom")) {
+    uncertainty.freedom = entry.at("degrees_of_freedom").get<double>();
+    require_fitting(*uncertainty.freedom >= 1, "degrees_of_freedom");
+  }
+  entry.at("directions").get_to(uncertainty.directions);
+  for (const auto& direction : uncertainty.directions)
+    require_fitting(direction.size() <= size, "directions");
+  if (entry.contains("prior")) {
+    uncertainty.prior = numbers_at(entry, "prior", size);
+    entry.at("overlap").get_to(uncertainty.overlap);
+    require_fitting(uncertainty.overlap.size() == uncertainty.directions.size(), "overlap");
+    for (const auto& column : uncertainty.overlap)
+      require_fitting(column.size() == size, "overlap");
+  }
+  return uncertainty;
+}
+
+Model model_from(const Json& document) {
+  Model model;
+  model.schema = schema_from(document);
+  model.basis = basis_from(document, model.schema);
+  const auto* intercept =
+      std::ranges::find(kInterceptNames, document.at("intercept").get<std::string>());
+  require_fitting(intercept != kInterceptNames.end(), "intercept");
+  model.intercept = static_cast<Intercept>(intercept - kInterceptNames.begin());
+
+  const std::size_t size = model.basis.size() + 1;
+  if (model.intercept == Intercept::none) model.weights.push_back(0);
+  for (const Json& term : document.at("terms")) {
+    // A weight beyond the range of a double is written as null.
+    model.weights.push_back(term.at("weight").is_null() ? NAN : term.at("weight").get<double>());
+  }
+  require_fitting(model.weights.size() == size, "terms");
+  model.working_weights = numbers_at(document.at("predictor"), "weights", size);
+  model.anchor = numbers_at(document.at("predictor"), "anchor", size + 1);
+  if (document.contains("uncertainty"))
+    model.uncertainty = uncertainty_from(document.at("uncertainty"), size);
+  return model;
+}
+
+/// A line per key, and per element of a list of objects, so that long lists of numbers stay short.
+std::string laid_out(const Json& document) {
+  const auto compact = [](const Json& value) {
+    return value.dump(-1, ' ', false, Json::error_handler_t::replace);
+  };
+  std::string text = "{";
+  for (const auto& item : document.items()) {
+    const Json& value = item.value();
+    text += fmt::format("{}\n  \"{}\": ", text.size() > 1 ? "," : "", item.key());
+    if (!value.is_array() || value.empty() || !value.front().is_object()) {
+      text += compact(value);
+      continue;
+    }
+    for (const Json& element : value)
+      text += (&element == &value.front() ? "[\n    " : ",\n    ") + compact(element);
+    text += "\n  ]";
+  }
+  return text + "\n}\n";
+}
+
+[[noreturn]] void reject_model(const std::string& file, std::string_view fault) {
+  // The JSON library starts its messages with a code in brackets.
+  if (fault.starts_with("[json")) fault.remove_prefix(fault.find(' ') + 1);
+  throw Error(fmt::format("{}: this is not a basisfit model, or it is damaged: {}", file,
+                          fault.substr(0, 200)),
+              "a model is written by basisfit fit --save-model FILE, and comes before the data in "
+              "basisfit predict");
+}
+
+template <class Read>
+auto guarded(const std::string& file, const Read& read) {
+  try {
+    return read();
+  } catch (const Json::exception& fault) {
+    reject_model(file, fault.what());
+  } catch (const Error& fault) {
+    reject_model(file, fault.what());
+  }
+}
+
+}  // namespace
+
+std::string encode_model(const Model& model) {
+  Json document{{"format", kModelFormat},
+                {"version", kModelVersion},
+                {"intercept", kInterceptNames.at(static_cast<std::size_t>(model.intercept))}};
+  const std::vector<std::string> names = model.basis.names(model.schema);
+  Json& terms = document["terms"] = Json::array();
+  for (std::size_t j = model.intercept == Intercept::none ? 1 : 0; j < model.weights.size(); ++j) {
+    terms.push_back(
+        {{"name", j == 0 ? kInterceptName : names[j - 1]}, {"weight", model.weights[j]}});
+  }
+  describe(model.schema, model.basis, document);
+  document["predictor"] = {{"weights", model.working_weights}, {"anchor", model.anchor}};
+  if (model.uncertainty) document["uncertainty"] = encoded(*model.uncertainty);
+  return laid_out(document);
+}
+
+Model decode_model(std::string_view text, const std::string& file) {
+  const Json document = guarded(file, [&] {
+    Json parsed = parse_document(text, Json::input_format_t::json);
+    if (parsed.at("format") != kModelFormat) throw Error("its \"format\" is another");
+    return parsed;
+  });
+  require_version(document.value("version", Json()), kModelVersion, file, "model");
+  return guarded(file, [&] { return model_from(document); });
+}
+
+Model load_model(Source& source) {
+  // Looking first spares reading a large data file that was given in the model's place.
+  if (source.head(256).find('{') == std::string::npos)
+    reject_model(source.name(), "it is not JSON");
+  return decode_model(read_whole(source), source.name());
+}
+
+}  // namespace basisfit
