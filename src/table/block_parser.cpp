@@ -89,7 +89,7 @@ class BlockParser::Rows {
     block_.values.resize(block_.rows() * block_.width);
     parsed_.lines = records_.lines_read();
     parsed_.totals =
-        Totals(block_, parser_.fields_, is_labelled_total(last, chunk_, layout_.delimiter));
+        TotalsCheck(block_, parser_.fields_, is_labelled_total(last, chunk_, layout_.delimiter));
     return std::move(parsed_);
   }
 
@@ -211,7 +211,7 @@ class BlockParser::Rows {
   }
 
   const BlockParser& parser_;
-  const Layout& layout_;
+  const FileLayout& layout_;
   const MissingWords& missing_;
   std::string_view chunk_;
   Records records_;
@@ -227,7 +227,7 @@ BlockParser::BlockParser(TableFile& file, std::vector<Field> fields)
     if (!is_text(field.reading)) spelled.push_back(field.column);
   }
   has_text_ = spelled.size() < fields_.size();
-  const std::vector<Evidence>& evidence = file.first_evidence(spelled);
+  const std::vector<ColumnEvidence>& evidence = file.first_evidence(spelled);
   for (const Field& field : fields_) readers_.emplace_back(file, field, evidence[field.column]);
   plan_steps();
 }

@@ -24,7 +24,7 @@ struct ParsedChunk {
   std::uint32_t lines = 0;
   std::optional<ShortRow> first_short_row;
   std::optional<std::uint32_t> first_blank_line;
-  Totals totals;
+  TotalsCheck totals;
 };
 
 /// Turns the chunks of one file into blocks.

@@ -4,7 +4,7 @@
 
 namespace basisfit {
 
-void Evidence::add(std::string_view text, const std::string& date_format) {
+void ColumnEvidence::add(std::string_view text, const std::string& date_format) {
   ++values;
   const bool is_number = add_number(text);
   if (is_number) ++numbers;
@@ -19,7 +19,7 @@ void Evidence::add(std::string_view text, const std::string& date_format) {
   }
 }
 
-bool Evidence::add_number(std::string_view text) {
+bool ColumnEvidence::add_number(std::string_view text) {
   // Most cells show nothing new. While the mark is unknown, that is true of whole numbers only.
   if (unit_sign && read_plain_number(text, decimal)) return true;
   const std::optional<Numeral> numeral = read_numeral(text);
@@ -35,7 +35,7 @@ bool Evidence::add_number(std::string_view text) {
   return true;
 }
 
-void Evidence::add_date(const DateText& date) {
+void ColumnEvidence::add_date(const DateText& date) {
   ++dates;
   has_short_years = has_short_years || date.short_year;
   has_times_of_day = has_times_of_day || date.time_only;
@@ -47,7 +47,7 @@ void Evidence::add_date(const DateText& date) {
   if (fitting.any()) orders = fitting;
 }
 
-void Evidence::add_word(std::string_view text) {
+void ColumnEvidence::add_word(std::string_view text) {
   if (word.empty()) word = text;
   one_word = one_word && text == word;
   if (!one_unit) return;
@@ -55,7 +55,7 @@ void Evidence::add_word(std::string_view text) {
   one_unit = !unit.empty() && unit == unit_after_number(word);
 }
 
-void Evidence::add_kind(const Evidence& other) {
+void ColumnEvidence::add_kind(const ColumnEvidence& other) {
   values += other.values;
   numbers += other.numbers;
   dates += other.dates;
@@ -64,13 +64,13 @@ void Evidence::add_kind(const Evidence& other) {
   one_unit = one_unit && other.one_unit;
 }
 
-bool Evidence::is_settled() const {
+bool ColumnEvidence::is_settled() const {
   constexpr std::size_t kEnoughNumbers = 1000;
   return numbers >= kEnoughNumbers && numbers == values && unit_sign &&
          (decimal != 0 || !(doubtful_point || doubtful_comma));
 }
 
-ColumnKind Evidence::kind() const {
+ColumnKind ColumnEvidence::kind() const {
   if (values == 0) return ColumnKind::empty;
   if (2 * dates >= values && dates >= numbers) return ColumnKind::date;
   return 2 * numbers >= values ? ColumnKind::number : ColumnKind::text;

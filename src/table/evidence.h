@@ -15,7 +15,7 @@ namespace basisfit {
 using DateOrders = std::bitset<kDateOrders>;
 
 /// What the cells of one column have shown of its kind and its spelling.
-struct Evidence {
+struct ColumnEvidence {
   std::size_t values = 0;  ///< Cells that are not missing.
   std::size_t numbers = 0;
   std::size_t dates = 0;
@@ -37,7 +37,7 @@ struct Evidence {
   void add(std::string_view text, const std::string& date_format);
 
   /// Adds what another file shows of the kind.
-  void add_kind(const Evidence& other);
+  void add_kind(const ColumnEvidence& other);
 
   [[nodiscard]] ColumnKind kind() const;
   /// True if so many cells were numbers, with no doubt of their spelling, that more would add

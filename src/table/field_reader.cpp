@@ -31,7 +31,7 @@ std::optional<double> agreed_days(const DateText& date, DateOrders orders) {
 
 }  // namespace
 
-FieldReader::FieldReader(TableFile& file, Field field, const Evidence& shown)
+FieldReader::FieldReader(TableFile& file, Field field, const ColumnEvidence& shown)
     : file_(&file), column_(field.column), orders_(shown.orders) {
   if (field.reading == Reading::number) {
     unit_sign_ = shown.unit_sign;
@@ -40,7 +40,7 @@ FieldReader::FieldReader(TableFile& file, Field field, const Evidence& shown)
   if (field.reading == Reading::date) note_dates(shown);
 }
 
-void FieldReader::choose_decimal(const Evidence& shown) {
+void FieldReader::choose_decimal(const ColumnEvidence& shown) {
   if (const char known = file_->options().decimal.value_or(shown.decimal); known != 0) {
     decimal_ = known;
     return;
@@ -63,11 +63,11 @@ void FieldReader::choose_decimal(const Evidence& shown) {
 
 /// The mark that the whole file shows, unless that changes the value of other cells; else 0.
 char FieldReader::late_decimal() const {
-  const Evidence& whole = file_->whole_evidence(column_);
+  const ColumnEvidence& whole = file_->whole_evidence(column_);
   return whole.decimal != decimal_ && whole.has_doubtful(decimal_) ? '\0' : whole.decimal;
 }
 
-void FieldReader::note_dates(const Evidence& shown) const {
+void FieldReader::note_dates(const ColumnEvidence& shown) const {
   const auto tell = [&](std::string_view what) {
     note(fmt::format("column {}: {}", in_quotes(column_name()), what));
   };

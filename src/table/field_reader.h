@@ -16,7 +16,7 @@ namespace basisfit {
 class FieldReader {
  public:
   /// `shown` is what the first block with a value shows of the column.
-  FieldReader(TableFile& file, Field field, const Evidence& shown);
+  FieldReader(TableFile& file, Field field, const ColumnEvidence& shown);
 
   /// The value of a cell that is not missing; NaN if it is a number that stands for missing.
   [[nodiscard]] double number(std::string_view text, std::uint32_t line) const;
@@ -32,8 +32,8 @@ class FieldReader {
                             std::string hint) const;
 
  private:
-  void choose_decimal(const Evidence& shown);
-  void note_dates(const Evidence& shown) const;
+  void choose_decimal(const ColumnEvidence& shown);
+  void note_dates(const ColumnEvidence& shown) const;
   [[nodiscard]] char other_mark() const { return decimal_ == '.' ? ',' : '.'; }
   [[nodiscard]] char late_decimal() const;
 

@@ -41,7 +41,7 @@ class FileScan : public std::enable_shared_from_this<FileScan> {
   std::uint64_t last_row_line_ = 0;
   std::optional<std::uint64_t> first_blank_line_;
   bool has_short_row_ = false;
-  Totals totals_;
+  TotalsCheck totals_;
 };
 
 }  // namespace basisfit

@@ -30,7 +30,7 @@ class LayoutDetector {
         start_(read_file_start(source, options)),
         sampler_(start_.text, options) {}
 
-  std::optional<Layout> detect() && {
+  std::optional<FileLayout> detect() && {
     take_sample();
     if (sample_.rows.empty()) return std::nullopt;
     const TableStart table = find_table_start(sample_, options_);
@@ -180,12 +180,12 @@ class LayoutDetector {
   Sampler sampler_;
   Sample sample_;
   std::span<const SampleRow> body_;  ///< The sample's rows of data.
-  Layout layout_;
+  FileLayout layout_;
 };
 
 }  // namespace
 
-std::optional<Layout> detect_layout(Source& source, const ReadOptions& options) {
+std::optional<FileLayout> detect_layout(Source& source, const ReadOptions& options) {
   try {
     return LayoutDetector(source, options).detect();
   } catch (const Fault& fault) {

@@ -12,7 +12,7 @@
 namespace basisfit {
 
 /// How one file lays out its table.
-struct Layout {
+struct FileLayout {
   char delimiter = ',';
   std::vector<std::string> names;
   std::size_t most_cells = 0;  ///< More than the names if rows end in bare separators.
@@ -25,6 +25,6 @@ struct Layout {
 };
 
 /// Nothing if the file has only blank lines and comments.
-std::optional<Layout> detect_layout(Source& source, const ReadOptions& options);
+std::optional<FileLayout> detect_layout(Source& source, const ReadOptions& options);
 
 }  // namespace basisfit

@@ -18,15 +18,15 @@
 namespace basisfit {
 
 /// Closes a file descriptor.
-class Descriptor {
+class OpenFile {
  public:
-  explicit Descriptor(int number = -1) : number_(number) {}
-  Descriptor(Descriptor&& other) noexcept : number_(std::exchange(other.number_, -1)) {}
-  Descriptor& operator=(Descriptor&& other) noexcept {
+  explicit OpenFile(int number = -1) : number_(number) {}
+  OpenFile(OpenFile&& other) noexcept : number_(std::exchange(other.number_, -1)) {}
+  OpenFile& operator=(OpenFile&& other) noexcept {
     std::swap(number_, other.number_);
     return *this;
   }
-  ~Descriptor() {
+  ~OpenFile() {
     if (number_ >= 0) close(number_);
   }
 
@@ -57,7 +57,7 @@ ssize_t transfer_all(std::size_t size, const Transfer& transfer) {
   return static_cast<ssize_t>(done);
 }
 
-std::size_t read_at(const Descriptor& file, std::uint64_t offset, std::span<char> buffer,
+std::size_t read_at(const OpenFile& file, std::uint64_t offset, std::span<char> buffer,
                     const std::string& name) {
   const ssize_t count = transfer_all(buffer.size(), [&](std::size_t done) {
     return pread(file.number(), &buffer[done], buffer.size() - done, off_t(offset + done));
@@ -71,7 +71,7 @@ std::size_t read_at(const Descriptor& file, std::uint64_t offset, std::span<char
 /// Keeps what a pipe has given: the start in memory, the rest in an unlinked temporary file.
 class Pipe {
  public:
-  Pipe(Descriptor input, std::string name) : input_(std::move(input)), name_(std::move(name)) {}
+  Pipe(OpenFile input, std::string name) : input_(std::move(input)), name_(std::move(name)) {}
 
   std::size_t read(std::uint64_t offset, std::span<char> buffer) {
     if (buffer.empty()) return 0;
@@ -108,7 +108,7 @@ class Pipe {
     const std::string folder = chosen != nullptr && *chosen != '\0' ? chosen : "/tmp";
     if (spool_.number() < 0) {
       std::string path = folder + "/basisfit-XXXXXX";
-      spool_ = Descriptor(mkostemp(path.data(), O_CLOEXEC));
+      spool_ = OpenFile(mkostemp(path.data(), O_CLOEXEC));
       if (spool_.number() >= 0) unlink(path.c_str());
     }
     const auto write_rest = [&](std::size_t done) {
@@ -116,7 +116,7 @@ class Pipe {
     };
     if (spool_.number() < 0 || transfer_all(bytes.size(), write_rest) != std::ssize(bytes)) {
       spool_failure_ = fmt::format("{}: {}", escaped(folder), system_reason());
-      spool_ = Descriptor();
+      spool_ = OpenFile();
     }
   }
 
@@ -132,13 +132,13 @@ class Pipe {
     read_at(spool_, offset + held - kInMemory, buffer.subspan(held), name_);
   }
 
-  Descriptor input_;
+  OpenFile input_;
   std::string name_;
   std::mutex mutex_;
   std::uint64_t taken_ = 0;
   bool ended_ = false;
   std::string start_;
-  Descriptor spool_;
+  OpenFile spool_;
   std::string spool_failure_;
 };
 
@@ -149,9 +149,9 @@ struct Source::State {
   std::uint64_t end = 0;
   std::optional<Pipe> pipe;
 
-  Descriptor open_file(struct stat& status) const {
-    Descriptor file(path == "-" ? fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0)
-                                : open(path.c_str(), O_RDONLY | O_CLOEXEC));
+  OpenFile open_file(struct stat& status) const {
+    OpenFile file(path == "-" ? fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0)
+                              : open(path.c_str(), O_RDONLY | O_CLOEXEC));
     if (file.number() < 0 || fstat(file.number(), &status) != 0) throw unreadable(name);
     return file;
   }
@@ -161,7 +161,7 @@ Source::Source(const std::string& path) : state_(std::make_unique<State>()) {
   state_->path = path;
   state_->name = path == "-" ? "standard input" : escaped(path);
   struct stat status {};
-  Descriptor file = state_->open_file(status);
+  OpenFile file = state_->open_file(status);
   if (S_ISDIR(status.st_mode)) {
     throw Error(fmt::format("{} is a folder, not a file", name()), "name the files in it");
   }
@@ -182,7 +182,7 @@ std::uint64_t Source::size() const { return state_->end - state_->start; }
 std::size_t Source::read(std::uint64_t offset, std::span<char> buffer) {
   if (state_->pipe) return state_->pipe->read(offset, buffer);
   struct stat status {};
-  const Descriptor file = state_->open_file(status);
+  const OpenFile file = state_->open_file(status);
   if (std::cmp_not_equal(status.st_size, state_->end)) {
     throw Error(fmt::format("{} changed while it was being read", name()),
                 "wait until it is complete, or read a copy");

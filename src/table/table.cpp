@@ -25,7 +25,7 @@ std::string describe(const Sources& sources) {
 /// Tells what was found in a file. The notes of thousands of files would drown the rest.
 void report_layout(const TableFile& file, std::size_t& files_noted) {
   constexpr std::size_t kMostFilesNoted = 5;
-  const Layout& layout = file.layout();
+  const FileLayout& layout = file.layout();
   detail(fmt::format("{}: {} separated by {}, {} a header; rows start on line {}", file.name(),
                      counted(layout.names.size(), "column"),
                      layout.delimiter == ' ' ? "spaces" : in_quotes({&layout.delimiter, 1}),
@@ -63,7 +63,7 @@ std::vector<std::optional<std::size_t>> match_columns(const std::vector<std::str
 }
 
 /// Refuses numbers with a unit, and points out numbers that one word outnumbers.
-void check_text_column(const Evidence& evidence, const std::string& table,
+void check_text_column(const ColumnEvidence& evidence, const std::string& table,
                        const std::string& name) {
   if (evidence.word.empty()) return;
   if (evidence.one_unit && !evidence.one_word) {
@@ -111,7 +111,7 @@ struct Table::State {
   std::optional<NameIndex> index;
   BlockCache cache;
 
-  [[nodiscard]] const Layout& first_layout() const { return parts[0].file->layout(); }
+  [[nodiscard]] const FileLayout& first_layout() const { return parts[0].file->layout(); }
 
   [[nodiscard]] bool is_small() const {
     return std::ranges::all_of(parts,
@@ -170,7 +170,7 @@ Table::Table(Sources sources, ReadOptions options) : state_(std::make_unique<Sta
   std::vector<std::string> empty;
   std::size_t files_noted = 0;
   for (std::shared_ptr<Source>& source : sources) {
-    std::optional<Layout> layout = detect_layout(*source, state_->options);
+    std::optional<FileLayout> layout = detect_layout(*source, state_->options);
     if (!layout) {
       empty.push_back(source->name());
       continue;
@@ -223,7 +223,7 @@ std::size_t Table::find(std::string_view name_or_number) const {
 std::vector<ColumnKind> Table::kinds(std::span<const std::size_t> columns) {
   // Files that are too short to tell are heard together.
   constexpr std::size_t kEnoughValues = 100;
-  std::vector<Evidence> pooled(columns.size());
+  std::vector<ColumnEvidence> pooled(columns.size());
   for (const TablePart& part : state_->parts) {
     std::vector<std::size_t> open;
     std::vector<std::size_t> own;
@@ -233,7 +233,7 @@ std::vector<ColumnKind> Table::kinds(std::span<const std::size_t> columns) {
       own.push_back(*part.own_columns[columns[i]]);
     }
     if (open.empty()) continue;
-    const std::vector<Evidence>& evidence = part.file->first_evidence(own);
+    const std::vector<ColumnEvidence>& evidence = part.file->first_evidence(own);
     for (std::size_t i = 0; i < open.size(); ++i) pooled[open[i]].add_kind(evidence[own[i]]);
   }
   std::vector<ColumnKind> kinds;

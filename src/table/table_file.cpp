@@ -9,7 +9,7 @@
 
 namespace basisfit {
 
-TableFile::TableFile(std::shared_ptr<Source> source, Layout layout, const ReadOptions& options)
+TableFile::TableFile(std::shared_ptr<Source> source, FileLayout layout, const ReadOptions& options)
     : source_(std::move(source)),
       layout_(std::move(layout)),
       options_(options),
@@ -31,8 +31,8 @@ std::vector<std::size_t> TableFile::all_columns() const {
   return columns;
 }
 
-void TableFile::gather_record(std::vector<Evidence>& evidence, const std::vector<std::size_t>& open,
-                              std::string_view record) const {
+void TableFile::gather_record(std::vector<ColumnEvidence>& evidence,
+                              const std::vector<std::size_t>& open, std::string_view record) const {
   if (is_blank(record, layout_.delimiter)) return;
   Cells cells(record, layout_.delimiter);
   for (const std::size_t column : open) {
@@ -43,7 +43,7 @@ void TableFile::gather_record(std::vector<Evidence>& evidence, const std::vector
   }
 }
 
-void TableFile::gather(std::vector<Evidence>& evidence, std::vector<std::size_t> open,
+void TableFile::gather(std::vector<ColumnEvidence>& evidence, std::vector<std::size_t> open,
                        Reach reach) {
   constexpr std::uint32_t kLinesBetweenChecks = 256;
   const auto is_settled = [&](std::size_t column) { return evidence[column].is_settled(); };
@@ -69,13 +69,13 @@ void TableFile::gather(std::vector<Evidence>& evidence, std::vector<std::size_t>
 }
 
 void TableFile::read_first_block() {
-  std::vector<Evidence> evidence(layout_.names.size());
+  std::vector<ColumnEvidence> evidence(layout_.names.size());
   gather(evidence, all_columns(), Reach::first_block);
   first_ = std::move(evidence);
   followed_.assign(first_.size(), *fits_one_chunk_);
 
   const auto is_shown = [&](char mark) {
-    return std::ranges::any_of(first_, [&](const Evidence& column) {
+    return std::ranges::any_of(first_, [&](const ColumnEvidence& column) {
       return column.decimal == mark && column.kind() == ColumnKind::number;
     });
   };
@@ -85,7 +85,7 @@ void TableFile::read_first_block() {
   if (point != comma && (point || layout_.delimiter != ',')) shared_decimal_ = point ? '.' : ',';
 }
 
-const std::vector<Evidence>& TableFile::first_evidence(std::span<const std::size_t> columns) {
+const std::vector<ColumnEvidence>& TableFile::first_evidence(std::span<const std::size_t> columns) {
   if (first_.empty()) read_first_block();
   std::vector<std::size_t> empty;
   for (const std::size_t column : columns) {
@@ -98,10 +98,10 @@ const std::vector<Evidence>& TableFile::first_evidence(std::span<const std::size
   return first_;
 }
 
-const Evidence& TableFile::whole_evidence(std::size_t column) {
+const ColumnEvidence& TableFile::whole_evidence(std::size_t column) {
   const std::scoped_lock lock(whole_mutex_);
   if (whole_.empty()) {
-    std::vector<Evidence> evidence(layout_.names.size());
+    std::vector<ColumnEvidence> evidence(layout_.names.size());
     gather(evidence, all_columns(), Reach::whole_file);
     whole_ = std::move(evidence);
   }

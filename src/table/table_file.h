@@ -18,11 +18,11 @@ namespace basisfit {
 /// One file of a table: its layout, its chunks, and what its columns show. Columns are its own.
 class TableFile {
  public:
-  TableFile(std::shared_ptr<Source> source, Layout layout, const ReadOptions& options);
+  TableFile(std::shared_ptr<Source> source, FileLayout layout, const ReadOptions& options);
 
   [[nodiscard]] const std::string& name() const { return source_->name(); }
   [[nodiscard]] std::uint64_t size() const { return source_->size(); }
-  [[nodiscard]] const Layout& layout() const { return layout_; }
+  [[nodiscard]] const FileLayout& layout() const { return layout_; }
   [[nodiscard]] const ReadOptions& options() const { return options_; }
   [[nodiscard]] const MissingWords& missing() const { return missing_; }
 
@@ -32,36 +32,36 @@ class TableFile {
 
   /// Per column, what the first block shows. Those of `columns` that have no value there are
   /// followed to the first block in which they have one.
-  const std::vector<Evidence>& first_evidence(std::span<const std::size_t> columns);
+  const std::vector<ColumnEvidence>& first_evidence(std::span<const std::size_t> columns);
 
   /// The decimal mark that all columns of numbers in the first block agree on, or 0.
   /// Requires a call of first_evidence.
   [[nodiscard]] char shared_decimal() const { return shared_decimal_; }
 
   /// What the whole file shows of a column. The first call reads it all. Any thread may call it.
-  const Evidence& whole_evidence(std::size_t column);
+  const ColumnEvidence& whole_evidence(std::size_t column);
 
  private:
   enum class Reach { first_block, first_value, whole_file };
 
   /// Adds the cells of the `open` columns, ascending, to `evidence`, as far as `reach` says.
-  void gather(std::vector<Evidence>& evidence, std::vector<std::size_t> open, Reach reach);
-  void gather_record(std::vector<Evidence>& evidence, const std::vector<std::size_t>& open,
+  void gather(std::vector<ColumnEvidence>& evidence, std::vector<std::size_t> open, Reach reach);
+  void gather_record(std::vector<ColumnEvidence>& evidence, const std::vector<std::size_t>& open,
                      std::string_view record) const;
   [[nodiscard]] std::vector<std::size_t> all_columns() const;
   void read_first_block();
 
   std::shared_ptr<Source> source_;
-  Layout layout_;
+  FileLayout layout_;
   const ReadOptions& options_;
   MissingWords missing_;
 
   std::optional<bool> fits_one_chunk_;
   char shared_decimal_ = 0;
-  std::vector<Evidence> first_;
+  std::vector<ColumnEvidence> first_;
   std::vector<bool> followed_;
   std::mutex whole_mutex_;
-  std::vector<Evidence> whole_;
+  std::vector<ColumnEvidence> whole_;
 };
 
 }  // namespace basisfit

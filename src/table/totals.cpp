@@ -16,13 +16,13 @@ bool is_total_label(std::string_view text) {
                              [&](std::string_view label) { return same_word(text, label); });
 }
 
-void Totals::Tally::include(double value) {
+void TotalsCheck::Tally::include(double value) {
   if (std::isnan(value)) return;
   sum += value;
   largest = std::max(largest, std::abs(value));
 }
 
-Totals::Totals(const Block& block, const std::vector<Field>& fields, bool is_labelled)
+TotalsCheck::TotalsCheck(const Block& block, const std::vector<Field>& fields, bool is_labelled)
     : rows_(block.rows()), is_labelled_(is_labelled) {
   constexpr std::size_t kEnoughFields = 4;
   for (std::size_t i = 0; i < fields.size() && rows_ > 0 && tallies_.size() < kEnoughFields; ++i) {
@@ -33,7 +33,7 @@ Totals::Totals(const Block& block, const std::vector<Field>& fields, bool is_lab
   }
 }
 
-void Totals::append(const Totals& later) {
+void TotalsCheck::append(const TotalsCheck& later) {
   if (later.rows_ == 0) return;
   tallies_.resize(later.tallies_.size());
   for (std::size_t i = 0; i < tallies_.size(); ++i) {
@@ -47,7 +47,7 @@ void Totals::append(const Totals& later) {
   is_labelled_ = later.is_labelled_;
 }
 
-bool Totals::last_row_is_total() const {
+bool TotalsCheck::last_row_is_total() const {
   if (is_labelled_ && rows_ > 2) return true;
   std::size_t telling = 0;
   std::size_t sums = 0;

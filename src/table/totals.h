@@ -13,14 +13,14 @@ namespace basisfit {
 bool is_total_label(std::string_view text);
 
 /// Tells whether the last of some rows looks like the total of the others.
-class Totals {
+class TotalsCheck {
  public:
-  Totals() = default;
+  TotalsCheck() = default;
   /// The rows of a block. `is_labelled` if the last one calls itself a total.
-  Totals(const Block& block, const std::vector<Field>& fields, bool is_labelled);
+  TotalsCheck(const Block& block, const std::vector<Field>& fields, bool is_labelled);
 
   /// Adds rows that come after these.
-  void append(const Totals& later);
+  void append(const TotalsCheck& later);
 
   [[nodiscard]] bool last_row_is_total() const;
 
