@@ -28,14 +28,23 @@ ActiveFactor::ActiveFactor(const UnitProblem& unit)
 arma::mat ActiveFactor::solve(arma::mat v, bool transposed) const {
   if (v.empty()) return v;
   const CBLAS_TRANSPOSE operation = transposed ? CblasTrans : CblasNoTrans;
-  if (v.n_cols > 3) {
-    cblas_dtrsm(CblasColMajor, CblasLeft, CblasLower, operation, CblasNonUnit, size(), v.n_cols, 1,
-                lower_.memptr(), lower_.n_rows, v.memptr(), size());
+  const arma::uword stride = lower_.n_rows;
+  if (v.n_cols == 1) {
+    cblas_dtrsv(CblasColMajor, CblasLower, operation, CblasNonUnit, size(), lower_.memptr(), stride,
+                v.memptr(), 1);
     return v;
   }
-  for (arma::uword j = 0; j < v.n_cols; ++j) {
-    cblas_dtrsv(CblasColMajor, CblasLower, operation, CblasNonUnit, size(), lower_.memptr(),
-                lower_.n_rows, v.colptr(j), 1);
+  // For few columns, OpenBLAS spends most of a whole solve on copying L. It spares narrow panels.
+  const arma::uword panel = transposed || v.n_cols > 32 ? size() : 16;
+  for (arma::uword first = 0; first < size(); first += panel) {
+    const arma::uword width = std::min(panel, size() - first);
+    const double* corner = lower_.colptr(first) + first;
+    double* solved = v.memptr() + first;
+    cblas_dtrsm(CblasColMajor, CblasLeft, CblasLower, operation, CblasNonUnit, width, v.n_cols, 1,
+                corner, stride, solved, size());
+    if (first + width == size()) break;
+    cblas_dgemm(CblasColMajor, CblasNoTrans, CblasNoTrans, size() - first - width, v.n_cols, width,
+                -1, corner + width, stride, solved, size(), 1, solved + width, size());
   }
   return v;
 }
@@ -85,7 +94,7 @@ void ActiveFactor::append(std::span<const Entry> entries) {
   entries = entries.subspan(append_by_products(entries));
   if (entries.empty()) return;
   const Projection projection = project(entries.front());
-  if (projection.distance > 0) append_row(entries.front(), projection.row, projection.distance);
+  if (projection.distance > projection.noise()) append_row(entries.front(), projection);
   // In halves, so that many doubtful columns do not each cost a pass over all the rest.
   entries = entries.subspan(1);
   append(entries.first(entries.size() / 2));
@@ -140,33 +149,43 @@ arma::uword ActiveFactor::append_by_products(std::span<const Entry> entries) {
   return kept;
 }
 
-// Gram–Schmidt, repeated until what remains of the column is orthogonal to the others.
+// Gram–Schmidt, repeated until what remains of the column is orthogonal to the others. Early z can
+// be far too large, so the remainder is formed afresh each time.
 ActiveFactor::Projection ActiveFactor::project(const Entry& entry) const {
   const arma::vec ridges(ridges_);
+  const arma::vec column = unit_->columns({entry.term});
   Projection projection{arma::zeros(size()), arma::zeros(size())};
-  arma::vec remainder = unit_->columns({entry.term});
+  arma::vec remainder = column;
   for (int round = 0; round < kMostProjections; ++round) {
     arma::vec overlap = -ridges % projection.z;
     for (arma::uword i = 0; i < size(); ++i) overlap[i] += unit_->dot(terms_[i], remainder);
     const arma::vec row = solve(overlap, false);
-    const arma::vec z = solve(row, true);
-    for (arma::uword i = 0; i < size(); ++i) unit_->add(terms_[i], -z[i], remainder);
-    projection.row += row;
-    projection.z += z;
-    const double distance = std::sqrt(arma::dot(remainder, remainder) + entry.ridge +
-                                      arma::dot(ridges % projection.z, projection.z));
-    const double noise = kRankTolerance * (1 + safe_norm(projection.z));
-    projection.distance = distance > noise ? distance : 0;
-    if (safe_norm(row) <= std::max(1e-4 * distance, 0.01 * noise)) break;
+    projection.z += solve(row, true);
+    remainder = column;
+    for (arma::uword i = 0; i < size(); ++i) unit_->add(terms_[i], -projection.z[i], remainder);
+    projection.distance = std::sqrt(arma::dot(remainder, remainder) + entry.ridge +
+                                    arma::dot(ridges % projection.z, projection.z));
+    if (safe_norm(row) <= std::max(1e-5 * projection.distance, 1e-2 * projection.noise())) break;
   }
+  if (size() == 0) return projection;
+  projection.row = projection.z;
+  cblas_dtrmv(CblasColMajor, CblasLower, CblasTrans, CblasNonUnit, size(), lower_.memptr(),
+              lower_.n_rows, projection.row.memptr(), 1);
   return projection;
 }
 
-void ActiveFactor::append_dependent(const Entry& entry) {
-  append_row(entry, project(entry).row, 1e-50 * std::sqrt(std::abs(entry.pull)));
+bool ActiveFactor::replace(arma::uword position, const Entry& entry) {
+  const Entry former{terms_[position], ridges_[position], 0};
+  remove(position);
+  const arma::uword others = size();
+  append({&entry, 1});
+  if (size() > others) return true;
+  append_row(former, project(former));
+  return false;
 }
 
-void ActiveFactor::append_row(const Entry& entry, const arma::vec& row, double pivot) {
+void ActiveFactor::append_row(const Entry& entry, const Projection& projection) {
+  const auto& [row, z, pivot] = projection;
   const arma::uword last = size();
   reserve(last + 1);
   for (arma::uword j = 0; j < last; ++j) lower_.at(last, j) = row[j];

@@ -28,14 +28,21 @@ class ActiveFactor {
 
   /// Adds, in order, the entries whose columns do not depend on those before them.
   void append(std::span<const Entry> entries);
-  /// Adds a dependent column with a pivot near 0, which makes the step all but infinite along the
-  /// direction that leaves the fit alone. A term must then be removed.
-  void append_dependent(const Entry& entry);
+  /// Puts an entry in the place of a term, unless it depends on the others. Either way the order
+  /// changes, and h must be set again.
+  bool replace(arma::uword position, const Entry& entry);
   void remove(arma::uword position);
   void clear();
 
-  /// z for which Aₛ·z is nearest to the column.
-  [[nodiscard]] arma::vec coordinates(const Entry& entry) const { return project(entry).z; }
+  struct Projection {
+    arma::vec row;        ///< The column's row of L, without the pivot.
+    arma::vec z;          ///< Aₛ·z is nearest to the column.
+    double distance = 0;  ///< Between the two; the pivot.
+
+    /// The distance that rounding error could give a dependent column.
+    [[nodiscard]] double noise() const { return kRankTolerance * (1 + safe_norm(z)); }
+  };
+  [[nodiscard]] Projection project(const Entry& entry) const;
 
   void set_pull(const arma::vec& h);
   /// Updates h for a move of `share` times the step.
@@ -57,15 +64,8 @@ class ActiveFactor {
   [[nodiscard]] double hat_trace() const;
 
  private:
-  struct Projection {
-    arma::vec row;  ///< The column's row of L, without the pivot.
-    arma::vec z;
-    double distance = 0;  ///< The pivot; 0 for a dependent column.
-  };
-
-  [[nodiscard]] Projection project(const Entry& entry) const;
   arma::uword append_by_products(std::span<const Entry> entries);
-  void append_row(const Entry& entry, const arma::vec& row, double pivot);
+  void append_row(const Entry& entry, const Projection& projection);
   void reserve(arma::uword count);
   /// L⁻¹V or L⁻ᵀV.
   [[nodiscard]] arma::mat solve(arma::mat v, bool transposed) const;

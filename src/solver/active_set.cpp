@@ -66,34 +66,38 @@ double ActiveSet::negligible() const {
 }
 
 void ActiveSet::minimize(const Shrinkage& shrinkage, const Terms& candidates) {
+  const arma::uword size_before = terms().size();
+  std::erase_if(watched_, [&](auto term) { return !std::ranges::binary_search(candidates, term); });
   if (!shrinkage.l2.empty()) refactor(shrinkage);
   aim(shrinkage);
+  // Expecting as many new terms as last time usually saves a round.
+  if (growth_ > 0) admit(shrinkage, worst(violators(shrinkage, watched_), growth_));
   settle(shrinkage);
+
   std::map<arma::uword, int> attempts;
   Terms refused;  // Since the last progress.
+  const auto barred = [&](const ActiveFactor::Entry& entry) {
+    const auto tried = attempts.find(entry.term);
+    return tried != attempts.end() &&
+           (tried->second >= kMostEntries || std::ranges::count(refused, entry.term) > 0);
+  };
   while (true) {
-    Entries entries = violators(shrinkage, candidates);
-    std::erase_if(entries, [&](const auto& entry) {
-      const auto tried = attempts.find(entry.term);
-      return tried != attempts.end() &&
-             (tried->second >= kMostEntries || std::ranges::count(refused, entry.term) > 0);
-    });
-    if (entries.empty()) return;
-    std::vector<double> violations;
-    for (const auto& entry : entries) violations.push_back(std::abs(entry.pull));
-    Entries batch;
-    for (const arma::uword i : highest(violations, batch_, tolerance())) {
-      batch.push_back(entries[i]);
-      ++attempts[entries[i].term];
-    }
+    Entries entries = violators(shrinkage, watched_);
+    std::erase_if(entries, barred);
+    if (entries.empty()) entries = survey(shrinkage, candidates);
+    std::erase_if(entries, barred);
+    if (entries.empty()) break;
+    const Entries batch = worst(entries, batch_);
+    for (const auto& entry : batch) ++attempts[entry.term];
     admit(shrinkage, batch);
     settle(shrinkage);
     const arma::uword stayed =
         std::ranges::count_if(batch, [&](const auto& entry) { return contains(entry.term); });
     if (stayed > 0) refused.clear();
     if (stayed == 0 && batch.size() == 1) refused.push_back(batch.front().term);
-    batch_ = 2 * stayed > batch.size() ? std::max(batch_, 3 * stayed) : std::max(stayed, 1ULL);
+    batch_ = 2 * stayed > batch.size() ? std::max(batch_, 3 * stayed) : stayed + (stayed == 0);
   }
+  growth_ = terms().size() - std::min<arma::uword>(size_before, terms().size());
 }
 
 // The diagonal changes with λ. A term that only a larger one kept independent is set to 0.
@@ -114,13 +118,18 @@ void ActiveSet::refactor(const Shrinkage& shrinkage) {
   }
 }
 
+bool ActiveSet::drifted() const { return travel_ > 100 * (1 + arma::norm(values(), 1)); }
+
 // Sets the Newton equation's right-hand side from the residual.
 void ActiveSet::aim(const Shrinkage& shrinkage) {
+  if (drifted()) {
+    residual_ = unit_->b();
+    for (const arma::uword term : terms()) unit_->add(term, -x_[term], residual_);
+    travel_ = 0;
+  }
   arma::vec pull(terms().size(), arma::fill::none);
   for (arma::uword i = 0; i < pull.n_elem; ++i) {
-    const arma::uword term = terms()[i];
-    pull[i] = unit_->dot(term, residual_) - signs_[term] * shrinkage.l1[term] -
-              shrinkage.ridge(term) * x_[term];
+    pull[i] = unit_->dot(terms()[i], residual_) - slope(shrinkage, terms()[i]);
   }
   factor_.set_pull(pull);
 }
@@ -135,9 +144,10 @@ void ActiveSet::settle(const Shrinkage& shrinkage) {
     const bool near_zero = std::ranges::any_of(terms(), [&](arma::uword term) {
       return std::abs(x_[term]) * (1 + shrinkage.ridge(term)) < 1e3 * error;
     });
-    if (error <= 10 * tolerance() && !near_zero) return;
+    const bool fresh = drifted();
+    if (error <= 10 * tolerance() && !near_zero && !fresh) return;
     aim(shrinkage);
-    if (factor_.step_length() > length / 2) break;
+    if (!fresh && factor_.step_length() > length / 2) break;
   }
   factor_.advance(1);
 }
@@ -175,24 +185,49 @@ void ActiveSet::descend(const Shrinkage& shrinkage) {
   for (const arma::uword term : terms()) update_residual(term);
 }
 
-ActiveSet::Entries ActiveSet::violators(const Shrinkage& shrinkage, const Terms& candidates) const {
-  const double least = tolerance();
-  Entries entries;
-  for (const arma::uword term : candidates) {
-    if (contains(term)) continue;
-    const double correlation = unit_->dot(term, residual_);
-    const double violation = outward(*unit_, nonnegative_, term, correlation) - shrinkage.l1[term];
-    if (violation > least) {
-      entries.push_back({term, shrinkage.ridge(term), std::copysign(violation, correlation)});
-    }
+double ActiveSet::examine(const Shrinkage& shrinkage, arma::uword term, double tolerance,
+                          Entries& violators) const {
+  if (contains(term)) return -HUGE_VAL;
+  const double correlation = unit_->dot(term, residual_);
+  const double violation = outward(*unit_, nonnegative_, term, correlation) - shrinkage.l1[term];
+  if (violation > tolerance) {
+    violators.push_back({term, shrinkage.ridge(term), std::copysign(violation, correlation)});
   }
+  return violation;
+}
+
+ActiveSet::Entries ActiveSet::violators(const Shrinkage& shrinkage, const Terms& terms) const {
+  Entries entries;
+  const double least = tolerance();
+  for (const arma::uword term : terms) examine(shrinkage, term, least, entries);
   return entries;
 }
 
+// Finds the violators among all candidates, and watches those that are nearest to entering.
+ActiveSet::Entries ActiveSet::survey(const Shrinkage& shrinkage, const Terms& candidates) {
+  Entries entries;
+  const double least = tolerance();
+  std::vector<double> violations;
+  violations.reserve(candidates.size());
+  for (const auto term : candidates) violations.push_back(examine(shrinkage, term, least, entries));
+  watched_ = highest(violations, candidates.size() / 32 + 3 * std::max(batch_, growth_), least);
+  for (arma::uword& term : watched_) term = candidates[term];
+  return entries;
+}
+
+ActiveSet::Entries ActiveSet::worst(const Entries& violators, arma::uword count) const {
+  std::vector<double> violations;
+  for (const auto& entry : violators) violations.push_back(std::abs(entry.pull));
+  Entries chosen;
+  for (const auto i : highest(violations, count, tolerance())) chosen.push_back(violators[i]);
+  return chosen;
+}
+
 void ActiveSet::admit(const Shrinkage& shrinkage, const Entries& entries) {
+  if (entries.empty()) return;
   arma::uword position = terms().size();
   factor_.append(entries);
-  if (position == terms().size()) exchange(shrinkage, entries.front());
+  if (position == terms().size()) return exchange(shrinkage, entries.front());
   for (const auto& entry : entries) {
     if (position == terms().size() || terms()[position] != entry.term) continue;
     signs_[entry.term] = entry.pull > 0 ? 1 : -1;
@@ -200,29 +235,54 @@ void ActiveSet::admit(const Shrinkage& shrinkage, const Entries& entries) {
   }
 }
 
-// A column Aₛ·z can stand in for others at no change in the fit. It enters if that lowers the
-// penalty by more than rounding error, which is why a copy never displaces its original.
-void ActiveSet::exchange(const Shrinkage& shrinkage, ActiveFactor::Entry entry) {
-  const double sign = entry.pull > 0 ? 1 : -1;
-  const arma::vec z = factor_.coordinates(entry);
+// A column Aₛ·z can grow while others shrink, at no change in the fit, until one of them is 0. It
+// does if that lowers the penalty by more than rounding error, so a copy never ousts its original.
+void ActiveSet::exchange(const Shrinkage& shrinkage, const ActiveFactor::Entry& entry) {
+  const signed char sign = entry.pull > 0 ? 1 : -1;
+  const ActiveFactor::Projection projection = factor_.project(entry);
+  const arma::vec direction = -sign * projection.z;
   double gain = -shrinkage.l1[entry.term];
   double slopes = 0;
-  for (arma::uword i = 0; i < z.n_elem; ++i) {
+  double reach = HUGE_VAL;
+  arma::uword leaving = 0;
+  for (arma::uword i = 0; i < direction.n_elem; ++i) {
     const arma::uword term = terms()[i];
-    const double slope = signs_[term] * shrinkage.l1[term] + shrinkage.ridge(term) * x_[term];
-    gain += sign * z[i] * slope;
-    slopes += std::abs(slope);
+    gain -= direction[i] * slope(shrinkage, term);
+    slopes += std::abs(slope(shrinkage, term));
+    if (signs_[term] * direction[i] < -projection.noise() && -x_[term] / direction[i] < reach) {
+      reach = -x_[term] / direction[i];
+      leaving = i;
+    }
   }
-  if (gain <= std::max(1e-100, kRounding * factor_.condition() * slopes)) return;
-  entry.pull = sign * gain;
-  factor_.append_dependent(entry);
+  if (gain <= kRounding * slopes * (1 + safe_norm(direction))) return;
+  if (!(reach * std::pow(projection.distance, 2) < std::abs(entry.pull))) return;
+
+  const Terms before = terms();
+  if (factor_.replace(leaving, entry)) {
+    for (arma::uword i = 0; i < before.size(); ++i) {
+      nudge(before[i], i == leaving ? -x_[before[i]] : reach * direction[i]);
+      update_residual(before[i]);
+    }
+    nudge(entry.term, sign * reach);
+    update_residual(entry.term);
+    signs_[before[leaving]] = 0;
+    signs_[entry.term] = sign;
+  }
+  aim(shrinkage);
+}
+
+double ActiveSet::slope(const Shrinkage& shrinkage, arma::uword term) const {
+  return signs_[term] * shrinkage.l1[term] + shrinkage.ridge(term) * x_[term];
+}
+
+void ActiveSet::nudge(arma::uword term, double change) {
+  x_[term] += change;
+  unapplied_[term] += change;
+  travel_ += std::abs(change);
 }
 
 void ActiveSet::move(const arma::vec& step, double share) {
-  for (arma::uword i = 0; i < step.n_elem; ++i) {
-    x_[terms()[i]] += share * step[i];
-    unapplied_[terms()[i]] += share * step[i];
-  }
+  for (arma::uword i = 0; i < step.n_elem; ++i) nudge(terms()[i], share * step[i]);
   factor_.advance(share);
 }
 
@@ -232,9 +292,8 @@ void ActiveSet::release(const Terms& positions) {
   for (const arma::uword position : positions) {
     const arma::uword term = terms()[position];
     change[position] = -x_[term];
-    unapplied_[term] -= x_[term];
+    nudge(term, -x_[term]);
     update_residual(term);
-    x_[term] = 0;
     signs_[term] = 0;
   }
   factor_.shift(change);

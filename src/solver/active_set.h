@@ -36,9 +36,19 @@ class ActiveSet {
   void aim(const Shrinkage& shrinkage);
   void settle(const Shrinkage& shrinkage);
   void descend(const Shrinkage& shrinkage);
-  [[nodiscard]] Entries violators(const Shrinkage& shrinkage, const Terms& candidates) const;
+  /// Returns an inactive term's violation, and notes the term if that exceeds `tolerance`.
+  double examine(const Shrinkage& shrinkage, arma::uword term, double tolerance,
+                 Entries& violators) const;
+  [[nodiscard]] Entries violators(const Shrinkage& shrinkage, const Terms& terms) const;
+  Entries survey(const Shrinkage& shrinkage, const Terms& candidates);
+  [[nodiscard]] Entries worst(const Entries& violators, arma::uword count) const;
+  /// Whether x has moved so far, for its size, that the residual must be recomputed.
+  [[nodiscard]] bool drifted() const;
   void admit(const Shrinkage& shrinkage, const Entries& entries);
-  void exchange(const Shrinkage& shrinkage, ActiveFactor::Entry entry);
+  void exchange(const Shrinkage& shrinkage, const ActiveFactor::Entry& entry);
+  /// The penalty's derivative for an active term.
+  [[nodiscard]] double slope(const Shrinkage& shrinkage, arma::uword term) const;
+  void nudge(arma::uword term, double change);
   void move(const arma::vec& step, double share);
   void release(const Terms& positions);
   void update_residual(arma::uword term);
@@ -50,8 +60,11 @@ class ActiveSet {
   std::vector<signed char> signs_;  ///< 0 outside the set.
   /// Updated by the moves of x rather than recomputed, so it keeps the digits that x rounds away.
   arma::vec residual_;
-  arma::vec unapplied_;    ///< The moves that the residual has yet to follow.
-  arma::uword batch_ = 2;  ///< How many terms enter at once. It follows how many of them stay.
+  arma::vec unapplied_;     ///< The moves that the residual has yet to follow.
+  double travel_ = 0;       ///< The sum of all moves since the residual was computed.
+  Terms watched_;           ///< The candidates that are tried first.
+  arma::uword growth_ = 0;  ///< How many terms the last solution gained.
+  arma::uword batch_ = 2;   ///< How many terms enter at once. It follows how many of them stay.
 };
 
 /// The ascending positions of about `count` of the highest scores. Of those that tie for the last

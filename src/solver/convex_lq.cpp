@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "solver/echelon.h"
 #include "solver/methods.h"
 #include "solver/optimality.h"
 #include "solver/power_newton.h"
@@ -24,8 +25,12 @@ class ConvexLq final : public Solver {
         q_(penalty.q),
         correlations_(unit_.correlations(unit_.b())),
         vanishing_(vanishing_lambda(unit_, penalty.q)),
-        newton_(unit_, penalty.q),
-        log_mu_(vanishing_ > 0 ? std::log(faint_mu()) : 0) {}
+        echelon_(independent_rows(unit_)),
+        reduced_(echelon_.problem),
+        newton_(reduced_, penalty.q) {
+    if (correlations_.is_zero(kRankTolerance / 100)) vanishing_ = 0;
+    if (vanishing_ > 0) log_mu_ = std::log(faint_mu());
+  }
 
   Range range(double depth) override {
     if (penalty_.norm || vanishing_ == 0) return positive_range(vanishing_, depth);
@@ -120,8 +125,11 @@ class ConvexLq final : public Solver {
   long double q_;
   arma::vec correlations_;  ///< Aᵀb.
   long double vanishing_;
+  // At small λ, Newton's method would fit the rounding error in dependent rows.
+  Echelon echelon_;
+  UnitProblem reduced_;
   PowerNewton newton_;
-  long double log_mu_;       ///< Of the present solution.
+  long double log_mu_ = 0;   ///< Of the present solution.
   long double reached_ = 0;  ///< Its λ in the norm form.
   long double slope_ = 1;    ///< Of the last secant.
 };

@@ -12,60 +12,70 @@ namespace {
 /// Events closer than this, relative to λ, are one knot.
 constexpr long double kKnotGap = 1e-10L;
 
-/// A straight piece of the path, through a solution at λ. At s·λ, x is `at_zero` − s·`slope`.
+/// A straight piece of the path, from a solution at λ downwards. At (1 − f)·λ, x is `x` +
+/// f·`slope`.
 class Segment {
  public:
   Segment(const UnitProblem& unit, const ActiveSet& set, const Shrinkage& shrinkage,
           bool nonnegative)
-      : unit_(unit), terms_(set.terms()), negligible_(10 * set.negligible()) {
-    const arma::vec x = set.values();
-    slope_ = set.factor().inverse_times(arma::sign(x) % shrinkage.l1.elem(arma::uvec(terms_)));
-    at_zero_ = x + slope_;
-    for (arma::uword i = 0; i < x.n_elem; ++i) {
-      const bool matters = unit.penalized(terms_[i]) || !unit.any_sign(terms_[i]);
-      const bool leaves = matters && x[i] * at_zero_[i] < 0 && std::abs(at_zero_[i]) > negligible_;
-      exits_.push_back(leaves ? at_zero_[i] / slope_[i] : -1);
-      end_ = std::max(end_, exits_.back());
+      : unit_(unit), terms_(set.terms()), negligible_(10 * set.negligible()), x_(set.values()) {
+    slope_ = set.factor().inverse_times(arma::sign(x_) % shrinkage.l1.elem(arma::uvec(terms_)));
+    for (arma::uword i = 0; i < x_.n_elem; ++i) {
+      if (!unit.penalized(terms_[i]) && unit.any_sign(terms_[i])) continue;
+      const double at_zero = x_[i] + slope_[i];
+      if (x_[i] * at_zero < 0 && std::abs(at_zero) > negligible_) {
+        meet({-x_[i] / slope_[i], at_zero / slope_[i]});
+      }
     }
     find_entries(set, shrinkage, nonnegative);
   }
 
-  /// The s at which the piece ends.
-  [[nodiscard]] double end() const { return end_; }
+  /// The share of λ that is left where the piece ends.
+  [[nodiscard]] double end() const { return end_.left; }
 
   [[nodiscard]] arma::vec weights_at_end() const {
     arma::vec weights(unit_.terms(), arma::fill::zeros);
     for (arma::uword i = 0; i < terms_.size(); ++i) {
-      const double x = at_zero_[i] - end_ * slope_[i];
-      if (exits_[i] >= end_ * (1 - kKnotGap) || std::abs(x) <= negligible_) continue;
-      weights[terms_[i]] = x * unit_.weight_unit(terms_[i]);
+      const double x = x_[i] + end_.fall * slope_[i];
+      if (std::abs(x) > negligible_) weights[terms_[i]] = x * unit_.weight_unit(terms_[i]);
     }
     return weights;
   }
 
  private:
-  // A term enters where its correlation, c₀ + s·c₁, reaches ± s·l1.
+  /// A point of the piece, as f and 1 − f, since either may be tiny.
+  struct Point {
+    double fall;
+    double left;
+  };
+
+  void meet(Point event) {
+    if (event.left < 0.5 ? event.left > end_.left : event.fall < end_.fall) end_ = event;
+  }
+
+  // A term enters where its correlation, linear in λ, reaches ± l1.
   void find_entries(const ActiveSet& set, const Shrinkage& shrinkage, bool nonnegative) {
     arma::vec change(unit_.rows(), arma::fill::zeros);
     for (arma::uword i = 0; i < terms_.size(); ++i) unit_.add(terms_[i], slope_[i], change);
-    const double noise = 10 * set.tolerance() + 1e-15 * arma::accu(arma::abs(slope_));
+    const double noise = 10 * set.tolerance() + 1e-15 * safe_norm(slope_);
     for (arma::uword term = 0; term < unit_.terms(); ++term) {
       if (set.contains(term)) continue;
-      const double c1 = unit_.dot(term, change);
-      const double c0 = unit_.dot(term, set.residual()) - c1;
-      if (outward(unit_, nonnegative, term, c0) <= noise) continue;
-      const double entry = std::abs(c0) / (shrinkage.l1[term] - (c0 > 0 ? c1 : -c1));
-      if (entry < 1) end_ = std::max(end_, entry);
+      const double now = unit_.dot(term, set.residual());
+      const double at_zero = now - unit_.dot(term, change);
+      const double excess = outward(unit_, nonnegative, term, at_zero);
+      const double slack = shrinkage.l1[term] - (at_zero > 0 ? now : -now);
+      if (excess <= noise || slack < -noise) continue;
+      const double room = std::max(slack, 0.0);
+      meet({room / (room + excess), excess / (room + excess)});
     }
   }
 
   const UnitProblem& unit_;
   Terms terms_;
   double negligible_;
+  arma::vec x_;
   arma::vec slope_;
-  arma::vec at_zero_;
-  std::vector<double> exits_;  ///< The s at which each term reaches 0, or −1.
-  double end_ = 0;
+  Point end_{1, 0};
 };
 
 /// Solves just below a knot, far enough for the set of terms to change, and returns that λ. The
@@ -103,6 +113,11 @@ Knots lasso_knots(const Problem& problem, bool nonnegative) {
   while (lambdas.empty() || lambda > 0) {
     const Segment segment(unit, screened.set(), shrinkage_at(unit, penalty, lambda), nonnegative);
     const long double knot = lambda * segment.end();
+    if (knot > 0 && knot < lambda / 1000) {  // Too far off to be placed exactly.
+      lambda = std::max(10 * knot, lambda * 1e-12L);
+      screened.solve(shrinkage_at(unit, penalty, lambda));
+      continue;
+    }
     bool changed = true;
     lambda = knot > 0 ? pass_knot(screened, unit, penalty, knot, changed) : 0;
     if (!changed) continue;

@@ -87,7 +87,7 @@ class Lasso final : public Solver {
 
   void record(const std::vector<ScreenedSet::Solution>& solutions, const arma::vec& lambdas,
               arma::uword first, Path& path) {
-    arma::mat weights(unit_.terms(), solutions.size(), arma::fill::zeros);
+    arma::mat weights(path.weights.colptr(first), unit_.terms(), solutions.size(), false, true);
     for (arma::uword k = 0; k < solutions.size(); ++k) {
       for (arma::uword i = 0; i < solutions[k].terms.size(); ++i) {
         const arma::uword term = solutions[k].terms[i];
@@ -99,10 +99,11 @@ class Lasso final : public Solver {
       // The correlations are those of the solver's residual, so its distance from the true one
       // counts as a violation.
       const double drift = safe_norm(residuals.col(k) - solutions[k].residual);
-      path.weights.col(first + k) = weights.col(k);
+
       path.df[first + k] = solutions[k].df;
-      path.optimality[first + k] = optimality(unit_, penalty_, lambdas[first + k], weights.col(k),
-                                              solutions[k].correlations, drift);
+      path.optimality[first + k] =
+          optimality(unit_, penalty_, lambdas[first + k], weights.unsafe_col(k),
+                     solutions[k].correlations, drift);
       reached_ = std::min<long double>(lambdas[first + k], largest_);
     }
   }

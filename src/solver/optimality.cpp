@@ -65,22 +65,22 @@ double optimality(const UnitProblem& unit, const Penalty& penalty, double lambda
     }
     strength *= std::pow(norm, 1.0L - penalty.q) / penalty.q;
   }
-  const long double slope_at_zero = penalty_slope(penalty, kLeastWeight);
+  const long double bound_at_zero = strength * penalty_slope(penalty, kLeastWeight);
+  const double rough_bound = std::min(bound_at_zero, 1e300L);
   double worst = 0;
   long double contributions = 0;
   for (arma::uword term = 0; term < unit.terms(); ++term) {
-    if (unit.norms()[term] == 0) continue;
     const double size = std::abs(weights[term]);
     const double pull = correlations[term];
-    const long double scale = unit.penalized(term) ? strength * unit.inverse_norms()[term] : 0;
-    if (size < kLeastWeight) {
-      const long double bound = scale * slope_at_zero;
-      const double draw = outward(unit, penalty.nonnegative, term, pull);
-      if (draw > bound) worst = std::max<double>(worst, draw - bound);
-    } else {
-      const double slope = scale * penalty_slope(penalty, size);
+    const double inverse_norm = unit.inverse_norms()[term];
+    const bool penalized = unit.penalized(term);
+    if (size >= kLeastWeight) {
+      const double slope = penalized ? strength * inverse_norm * penalty_slope(penalty, size) : 0;
       worst = std::max(worst, std::abs(pull - std::copysign(slope, weights[term])));
       contributions += size / unit.weight_unit(term);
+    } else if (!penalized || std::abs(pull) > rough_bound * inverse_norm) {
+      const long double bound = penalized ? bound_at_zero * inverse_norm : 0;
+      worst = std::max<long double>(worst, outward(unit, penalty.nonnegative, term, pull) - bound);
     }
   }
   return (worst + uncertainty) / std::max(1.0L, contributions / kMostCancellation);

@@ -10,6 +10,11 @@ namespace {
 /// How near the default grid comes to no degrees of freedom, and to all.
 constexpr long double kSpareDf = 0.01L;
 
+/// V holds ratios of the columns' sizes. Past this one they underflow, and the active set takes
+/// over.
+constexpr double kWidestSpread = 1e280;
+constexpr Penalty kRidge{.kind = PenaltyKind::ridge};
+
 class Ridge final : public Solver {
  public:
   explicit Ridge(const Problem& problem) : unit_(problem), svd_(singular_values(unit_)) {}
@@ -27,6 +32,8 @@ class Ridge final : public Solver {
   }
 
   Path solve(const arma::vec& lambdas, bool /*with_df*/) override {
+    if (unit_.spread() > kWidestSpread)
+      return make_lasso(unit_.original(), kRidge)->solve(lambdas, true);
     const Spectrum& spectrum = svd_.spectrum;
     Path path;
     path.df.zeros(lambdas.n_elem);
@@ -40,7 +47,7 @@ class Ridge final : public Solver {
       }
     }
     path.weights = svd_.v_times(unit_.original(), coordinates);
-    path.optimality = optimality(unit_, {.kind = PenaltyKind::ridge}, lambdas, path.weights);
+    path.optimality = optimality(unit_, kRidge, lambdas, path.weights);
     return path;
   }
 

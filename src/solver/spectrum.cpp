@@ -4,6 +4,7 @@
 #include <cmath>
 #include <optional>
 
+#include "solver/echelon.h"
 #include "solver/svd.h"
 #include "support/error.h"
 
@@ -60,7 +61,7 @@ std::optional<Svd> by_eigenvalues(const UnitProblem& unit) {
 /// The usual method. Its errors are relative to the largest column, and can swamp the smallest.
 std::optional<Svd> by_bidiagonal(const UnitProblem& unit) {
   const double largest = unit.norms().max();
-  const double spread = largest * unit.inverse_norms().max();
+  const double spread = unit.spread();
   if (spread > kBidiagonalCondition) return {};
   arma::mat u;
   arma::vec s;
@@ -76,39 +77,31 @@ std::optional<Svd> by_bidiagonal(const UnitProblem& unit) {
   return svd;
 }
 
-/// Householder QR that takes the largest remaining column first, and sets what remains of a column
-/// to 0 once that is rounding error for its size. Returns R's nonzero rows; b becomes Qᵀb.
-arma::mat independent_rows(const UnitProblem& unit, arma::vec& b) {
-  arma::mat a = unit.original().a;
-  a.each_row() %= unit.inverse_norms().t();
-  arma::vec remaining = unit.norms();
-  arma::uword rank = 0;
-  for (; rank < a.n_rows && remaining.max() > 0; ++rank) {
-    const arma::uword height = a.n_rows - rank;
-    arma::vec mirror = arma::normalise(a.col(remaining.index_max()).tail(height));
-    mirror[0] += std::copysign(1.0, mirror[0]);
-    const auto reflect = [&](double* column) {
-      arma::vec tail(column + rank, height, false, true);
-      tail -= arma::dot(mirror, tail) / std::abs(mirror[0]) * mirror;
-    };
-    reflect(b.memptr());
-    for (arma::uword term = 0; term < a.n_cols; ++term) {
-      if (remaining[term] == 0) continue;
-      reflect(a.colptr(term));
-      double* below = a.colptr(term) + rank + 1;
-      const double left = safe_norm(below, height - 1);
-      remaining[term] = left > kRankTolerance ? left * unit.norms()[term] : 0;
-      if (remaining[term] == 0) std::fill_n(below, height - 1, 0.0);
+/// Jacobi's V is exact to 1e-16, which is too coarse where a large column meets a small direction.
+/// Those elements follow by back substitution from R·v = s·u.
+void refine_large_terms(const Echelon& echelon, const arma::mat& u, const arma::vec& s,
+                        arma::mat& v) {
+  const arma::mat& r = echelon.problem.a;
+  const arma::uvec pivots(echelon.pivots);
+  for (arma::uword i = 0; i < s.n_elem; ++i) {
+    arma::uword large = 0;
+    while (large < pivots.n_elem && std::abs(r.at(large, pivots[large])) > 30 * s[i]) {
+      v.at(pivots[large++], i) = 0;
+    }
+    if (large == 0) continue;
+    arma::vec rest = s[i] * u.col(i) - r * v.col(i);
+    while (large-- > 0) {
+      const arma::uword term = pivots[large];
+      v.at(term, i) = rest[large] / r.at(large, term);
+      rest -= v.at(term, i) * r.col(term);
     }
   }
-  a.each_row() %= unit.norms().t();
-  return a.head_rows(rank);
 }
 
 /// Jacobi's method, whose errors are relative to each column.
 Svd by_rotations(const UnitProblem& unit) {
-  arma::vec b = unit.original().b;
-  arma::mat tall = independent_rows(unit, b).t();
+  const Echelon echelon = independent_rows(unit);
+  arma::mat tall = echelon.problem.a.t();
   const int terms = tall.n_rows;
   const int rank = tall.n_cols;
   arma::vec s(rank);
@@ -123,11 +116,11 @@ Svd by_rotations(const UnitProblem& unit) {
           1, 1, 1, 1, 1);
   if (failure != 0) throw Error("the singular values did not converge", "try --standardize");
   s *= work[0] / work[1];
-  const arma::uword positive = arma::accu(s > 0);
-  b.head(rank) = u.t() * b.head(rank);
-  return {{s.head(positive), v.head_cols(positive), b.head(positive),
-           safe_norm(b.tail(b.n_elem - positive))},
-          {}};
+  refine_large_terms(echelon, u, s, v);
+  Svd svd{truncated(echelon.problem, u, s, arma::accu(s > 0)), {}};
+  svd.spectrum.v = v.head_cols(svd.spectrum.s.n_elem);
+  svd.spectrum.remainder = std::hypot(svd.spectrum.remainder, echelon.remainder);
+  return svd;
 }
 
 }  // namespace

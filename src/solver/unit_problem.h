@@ -32,6 +32,10 @@ class UnitProblem {
   /// ‖aⱼ‖ and 1/‖aⱼ‖; both are 0 for a zero column.
   [[nodiscard]] const arma::vec& norms() const { return norms_; }
   [[nodiscard]] const arma::vec& inverse_norms() const { return inverse_norms_; }
+  /// The ratio of the largest norm to the least that is not 0.
+  [[nodiscard]] double spread() const {
+    return norms_.empty() ? 0 : norms_.max() * inverse_norms_.max();
+  }
   /// ‖b‖, or 1 if b is 0.
   [[nodiscard]] long double b_norm() const { return b_norm_; }
   /// wⱼ/xⱼ.
