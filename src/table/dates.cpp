@@ -30,6 +30,7 @@ struct DatePart {
   [[nodiscard]] bool is_name() const { return digits == 0 && value > 0; }
   [[nodiscard]] bool is_short() const { return digits == 1 || digits == 2; }
   [[nodiscard]] bool is_absent() const { return digits == 0 && value == 0; }
+  [[nodiscard]] bool is_usual_year() const { return digits == 4 && value > 1500 && value < 2200; }
   [[nodiscard]] int year() const {
     return digits == 4 ? value : value + (value < 69 ? 2000 : 1900);
   }
@@ -80,8 +81,10 @@ struct DateScanner {
     return digits;
   }
 
-  /// Takes "-", "/", ".", " ", ", " or ". " and returns its last character, or 0.
-  char separator() { return take_word(", ") || take_word(". ") ? ' ' : take("-/. "); }
+  /// Takes "-", "/", ".", ", ", ". " or one or two spaces, and returns its last character, or 0.
+  char separator() {
+    return take_word(", ") || take_word(". ") || take_word("  ") ? ' ' : take("-/. ");
+  }
 };
 
 double days_of(int year, int month, int day) {
@@ -103,7 +106,8 @@ double days_of_week(int year, int week, int weekday) {
 /// 2024-01, 1/2024, Jan 2024. In Jan-24 the number could be a day or a year.
 std::optional<DateText> month_of(DatePart a, char mark, DatePart b) {
   const bool numeric = mark == '-' || mark == '/';
-  if (a.digits == 4 && (b.is_name() || (numeric && b.digits == 2 && b.value <= 12))) {
+  if (a.digits == 4 && (b.is_name() || (numeric && b.value <= 12 &&
+                                        (b.digits == 2 || (b.digits == 1 && a.is_usual_year()))))) {
     return in_any_order(days_of(a.value, b.value, 1));
   }
   if (b.digits == 4 &&
@@ -134,39 +138,68 @@ std::optional<DateText> day_of(DatePart a, char mark, DatePart b, DatePart c) {
   return date;
 }
 
+std::optional<DateText> quarter_of(DatePart year, DatePart quarter) {
+  if (year.digits != 4 || quarter.value < 1 || quarter.value > 4) return std::nullopt;
+  return in_any_order(days_of(year.value, 3 * quarter.value - 2, 1));
+}
+
+/// What follows the year in 2024-W05-2, 2024W052, 2024-Q1, 2024M01 or 2024年1月30日.
+std::optional<DateText> take_lettered_part(DateScanner& in, DatePart year) {
+  if (in.take_word("年")) {
+    const int month = in.number(2).value;
+    const int day = in.take_word("月") && !in.rest.empty() ? in.number(2).value : 1;
+    in.take_word("日");
+    return in_any_order(days_of(year.value, month, day));
+  }
+  in.take("- ");
+  const char letter = in.take("WQMwqm");
+  const DatePart number = in.number(2);
+  if (letter == 0 || number.is_absent()) return std::nullopt;
+  if (letter == 'Q' || letter == 'q') return quarter_of(year, number);
+  if (letter == 'M' || letter == 'm') return in_any_order(days_of(year.value, number.value, 1));
+  in.take("-");
+  const DatePart weekday = in.number(1);
+  return in_any_order(
+      days_of_week(year.value, number.value, weekday.is_absent() ? 1 : weekday.value));
+}
+
 std::optional<DateText> take_calendar_date(DateScanner& in) {
+  if (in.take("Q") != 0) {
+    const DatePart quarter = in.number(1);
+    in.separator();
+    return quarter_of(in.number(4), quarter);
+  }
   if (in.name(kWeekdays) != 0) in.separator();
   const DatePart a = in.part();
   if (a.is_absent()) return std::nullopt;
   if (a.digits == 8 && in.rest.starts_with('T')) {
     return in_any_order(days_of(a.value / 10000, a.value / 100 % 100, a.value % 100));
   }
-  if (a.digits == 4 && in.take_word("-W")) {
-    const int week = in.number(2).value;
-    return in_any_order(days_of_week(a.value, week, in.take("-") != 0 ? in.number(1).value : 1));
-  }
-  if (a.digits == 4 && (in.take_word("Q") || in.take_word("-Q") || in.take_word(" Q"))) {
-    const int quarter = in.number(1).value;
-    if (quarter < 1 || quarter > 4) return std::nullopt;
-    return in_any_order(days_of(a.value, 3 * quarter - 2, 1));
+  if (DateScanner ahead = in; a.is_usual_year()) {
+    if (const auto date = take_lettered_part(ahead, a)) {
+      in = ahead;
+      return date;
+    }
   }
   const char mark = in.separator();
   const DatePart b = in.part();
-  if (mark == 0 || b.is_absent()) return std::nullopt;
+  if (b.is_absent() || (mark == 0 && !(a.is_short() && b.is_name()))) return std::nullopt;
   if (in.rest.empty()) return month_of(a, mark, b);
   if (in.separator() != mark) return std::nullopt;
   return day_of(a, mark, b, in.number(8));
 }
 
-/// The seconds by which Z, UTC, +02 or -05:30 is ahead of UTC.
-int take_zone(DateScanner& in) {
+/// The seconds by which Z, UTC, +02 or -05:30 is ahead of UTC; NaN if there is no such zone.
+double take_zone(DateScanner& in) {
   in.take(" ");
   in.take_word("Z") || in.take_word("UTC") || in.take_word("GMT");
   const char sign = in.take("+-");
   if (sign == 0) return 0;
-  const int hours = in.number(2).value;
+  const DatePart hours = in.number(2);
   in.take(":");
-  return (sign == '-' ? -60 : 60) * (60 * hours + in.number(2).value);
+  const int minutes = in.number(2).value;
+  if (hours.is_absent() || hours.value > 14 || minutes > 59) return kNoDate;
+  return (sign == '-' ? -60 : 60) * (60 * hours.value + minutes);
 }
 
 double take_fraction(DateScanner& in) {
@@ -188,9 +221,10 @@ double time_of_day(DateScanner in) {
   const bool afternoon = in.take_word("PM");
   const bool twelve_hours = afternoon || in.take_word("AM");
   const int hours = twelve_hours ? hour.value % 12 + (afternoon ? 12 : 0) : hour.value;
-  const int zone = take_zone(in);
+  const double zone = take_zone(in);
   if (!in.rest.empty() || hour.is_absent() || hour.value > (twelve_hours ? 12 : 24) ||
-      minute.digits == 1 || minute.value > 59 || second.value > 60) {
+      (hours == 24 && minute.value + second.value > 0) || minute.digits == 1 || minute.value > 59 ||
+      second.value > 60) {
     return kNoDate;
   }
   return 3600 * hours + 60 * minute.value + second.value - zone + fraction;
@@ -200,7 +234,8 @@ std::optional<DateText> read_usual_date(std::string_view text) {
   DateScanner in{text};
   if (DateScanner clock = in; clock.number(2).is_short() && clock.take(":") != 0) {
     const double seconds = time_of_day(in);
-    if (std::isnan(seconds)) return std::nullopt;
+    // 08:00-09:00 is a span of time, and no zone.
+    if (std::isnan(seconds) || text.find('-') != std::string_view::npos) return std::nullopt;
     return DateText{.days = in_any_order(seconds / kSecondsPerDay).days, .time_only = true};
   }
   std::optional<DateText> date = take_calendar_date(in);
@@ -209,6 +244,34 @@ std::optional<DateText> read_usual_date(std::string_view text) {
   const double seconds = time_of_day(in);
   for (double& days : date->days) days += seconds / kSecondsPerDay;
   return date;
+}
+
+/// The spellings that end in the year: "Tue Jan 30 12:00:00 2024" is read with the year moved
+/// forward, and "30 janv. 2024" is a date in another language, which has no value here.
+std::optional<DateText> read_year_last(std::string_view text) {
+  if (text.size() < 10) return std::nullopt;
+  const std::string_view year = text.substr(text.size() - 4);
+  const std::string_view front = text.substr(0, text.size() - 5);
+  if (!DateScanner{year}.number(4).is_usual_year() ||
+      DateScanner{text.substr(front.size())}.take("-/. ") == 0)
+    return std::nullopt;
+  if (const std::size_t colon = front.find(':'); colon != std::string_view::npos) {
+    const std::size_t time = front.rfind(' ', colon);
+    if (time == std::string_view::npos) return std::nullopt;
+    return read_usual_date(fmt::format("{} {}{}", front.substr(0, time), year, front.substr(time)));
+  }
+  DateScanner in{front};
+  const int day = in.number(2).value;
+  if (day < 1 || day > 31 || in.separator() == 0 || in.rest.size() > 16 ||
+      in.rest.find_first_of("0123456789") != std::string_view::npos) {
+    return std::nullopt;
+  }
+  return in_any_order(kNoDate);
+}
+
+std::optional<DateText> read_any_date(std::string_view text) {
+  const std::optional<DateText> date = read_usual_date(text);
+  return date ? date : read_year_last(text);
 }
 
 std::optional<double> read_formatted_date(const std::string& text, const std::string& format) {
@@ -234,10 +297,10 @@ std::optional<double> read_formatted_date(const std::string& text, const std::st
 }  // namespace
 
 std::optional<DateText> read_date(std::string_view text, const std::string& format) {
-  if (format.empty()) return read_usual_date(text);
+  if (format.empty()) return read_any_date(text);
   if (const auto days = read_formatted_date(std::string(text), format)) return in_any_order(*days);
   // Another column may be in ISO 8601, but none may use another order than the one given.
-  std::optional<DateText> date = read_usual_date(text);
+  std::optional<DateText> date = read_any_date(text);
   if (date && date->days[kYearFirst] != date->days[kDayFirst]) date->days.fill(kNoDate);
   return date;
 }

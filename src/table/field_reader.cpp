@@ -118,7 +118,7 @@ double FieldReader::date(std::string_view text, std::uint32_t line) const {
   if (const auto days = agreed_days(*date, orders)) return *days;
   if (std::ranges::all_of(date->days, [](double days) { return std::isnan(days); })) {
     throw fault(text, line, "cannot be read as a date",
-                fmt::format("fix the cell, or {}", kDateHint));
+                fmt::format("fix the cell, leave the column out with --ignore, or {}", kDateHint));
   }
   throw fault(text, line,
               orders.count() > 1 ? "is a date whose order of day and month no row settles"
@@ -139,7 +139,8 @@ Fault FieldReader::stray(std::string_view text, std::uint32_t line, std::string_
   if (!file_->layout().has_header)
     remedy = "fix the cell, --skip the lines above it if it is the header";
   if (is_total_label(text)) remedy = "remove this row if it is a total";
-  if (is_comment(text) && column_ == 0 && text.find(' ') != std::string_view::npos)
+  const bool has_space = text.find(' ') != std::string_view::npos;
+  if (column_ == 0 && (text == "#" || (is_comment(text) && has_space)))
     remedy = "move this line above the header if it is a comment";
   if (text == column_name()) remedy = "remove this row if it repeats the header";
   return fault(text, line, problem,

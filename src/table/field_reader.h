@@ -45,8 +45,8 @@ class FieldReader {
   std::optional<std::string_view> unit_sign_;
   DateOrders orders_;
   char decimal_ = '.';
-  bool decimal_is_open_ =
-      false;  ///< The first cell with the other mark has the file looked through.
+  /// If set, the first cell with the other mark has the whole file looked through.
+  bool decimal_is_open_ = false;
 };
 
 }  // namespace basisfit

@@ -13,21 +13,17 @@ namespace {
 
 bool holds_value(CellType type) { return type == CellType::number || type == CellType::date; }
 
-bool has_letter(std::string_view text) {
-  return std::ranges::any_of(text,
-                             [](unsigned char c) { return std::isalpha(c) != 0 || c >= 0xc3; });
-}
-
 bool is_unit(std::string_view text) {
-  constexpr std::array<std::string_view, 44> kUnits{
-      "-",   "A",  "C",   "EUR", "Hz",  "J",    "K",   "L",    "N",  "Pa",  "USD",
-      "V",   "W",  "bar", "cm",  "d",   "days", "deg", "degC", "ft", "g",   "h",
-      "hPa", "in", "kPa", "kW",  "kWh", "kg",   "km",  "lb",   "m",  "m2",  "m3",
-      "mA",  "mV", "mg",  "min", "ml",  "mm",   "ms",  "ppm",  "s",  "sec", "years"};
+  constexpr std::array kUnits{"A",  "C",   "EUR", "Hz",  "J",  "K",    "L",    "N",    "Pa",  "USD",
+                              "V",  "W",   "bar", "cm",  "d",  "days", "deg",  "degC", "ft",  "g",
+                              "h",  "hPa", "in",  "kPa", "kW", "kWh",  "kg",   "km",   "lb",  "m",
+                              "m2", "m3",  "mA",  "mV",  "mg", "min",  "ml",   "mm",   "mol", "mph",
+                              "ms", "nm",  "ppm", "rpm", "s",  "sec",  "years"};
   const bool has_sign = text.size() <= 8 && (text.find_first_of("%/$") != std::string_view::npos ||
                                              text.starts_with("°") || text.starts_with("µ") ||
                                              text.starts_with("€") || text.ends_with("²"));
-  return has_sign || text.starts_with('(') || text.starts_with('[') ||
+  const bool is_rule = text.find_first_not_of("-=:") == std::string_view::npos;
+  return has_sign || is_rule || text.starts_with('(') || text.starts_with('[') ||
          std::ranges::find(kUnits, text) != kUnits.end();
 }
 
@@ -115,6 +111,8 @@ class HeaderSearch {
   [[nodiscard]] bool could_be_header(std::size_t i) const {
     const SampleRow& row = rows_[i];
     if (typed_.empty()) return row.count(CellType::text) > 0;
+    // Names that leave out the row labels stand one column to the left of their own.
+    if (row.is_all_text() && row.cells.size() + 1 == sample_.width) return true;
     return is_names(i) || std::ranges::any_of(typed_, [&](const TypedColumn& column) {
              const CellType type = row.type(column.index);
              return type == CellType::text ? has_letter(row.cells[column.index].raw)
@@ -187,7 +185,7 @@ class HeaderSearch {
 
   [[nodiscard]] bool is_lone_title(std::size_t i) const {
     const SampleRow& row = rows_[i];
-    if (sample_.width == 1 || row.count(CellType::text) != row.filled()) return false;
+    if (sample_.width == 1 || !row.is_all_text()) return false;
     const bool stands_apart = rows_[i + 1].follows_gap;
     if (row.filled() > 1) {
       return stands_apart &&

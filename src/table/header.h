@@ -11,7 +11,7 @@ namespace basisfit {
 struct TableStart {
   std::size_t row = 0;
   bool is_header = false;
-  bool units_follow = false;  ///< The row under the header holds units, such as kg and m.
+  bool units_follow = false;  ///< The row under the header holds units, such as kg, or dashes.
 };
 
 /// A header shows itself by words above columns of numbers or dates. Requires a row.

@@ -42,7 +42,11 @@ class LayoutDetector {
     const std::optional<SampleRow> header = table.is_header ? rows[0] : commented_header(rows[0]);
     note_skipped_lines(header ? header->start.line : rows[0].start.line);
     if (table.units_follow) {
-      tell(layout_.notes, rows[1], fmt::format("skipped {} as units", in_quotes(rows[1].text)));
+      tell(layout_.notes, rows[1],
+           fmt::format("skipped {}, as units or a rule under the header", in_quotes(rows[1].text)));
+    }
+    if (header && !table.is_header) {
+      tell(layout_.notes, *header, "this comment is the header (--no-header skips it)");
     }
     if (header) {
       take_names(*header);
@@ -82,7 +86,7 @@ class LayoutDetector {
     }
     if (!is_comment(line)) return std::nullopt;
     line.remove_prefix(std::min(line.find_first_not_of('#'), line.size()));
-    for (const char delimiter : {sample_.delimiter, ' '}) {
+    for (const char delimiter : {sample_.delimiter == ' ' ? ',' : sample_.delimiter, ' '}) {
       SampleRow row = sampler_.split(trimmed(line), above, delimiter);
       if (row.cells.size() == first.cells.size() && row.count(CellType::text) > 0) return row;
     }
@@ -150,7 +154,16 @@ class LayoutDetector {
     const std::size_t extent = body_extent();
     while (names.back().empty() && names.size() > std::max<std::size_t>(extent, 1))
       names.pop_back();
+    const bool first_is_unnamed = names[0].empty();
     check_names(header);
+    if (first_is_unnamed && std::ranges::any_of(body_, [](const SampleRow& row) {
+          return row.type(0) != CellType::blank;
+        })) {
+      tell(layout_.notes, header,
+           fmt::format("the first column has no name, but its values are not distinct, so it is "
+                       "the column {} (--ignore leaves it out)",
+                       in_quotes(names[0])));
+    }
   }
 
   void require_aligned_names(const SampleRow& header) const {

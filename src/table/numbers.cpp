@@ -18,8 +18,10 @@ using namespace std::string_view_literals;
 
 constexpr double kNoNumber = std::numeric_limits<double>::quiet_NaN();
 constexpr std::string_view kDigits = "0123456789";
-constexpr std::array kSigns{"+"sv, "-"sv, "−"sv};
+constexpr std::array kSigns{"+"sv, "-"sv, "−"sv, "–"sv};
 constexpr std::array kUnitSigns{"$"sv, "€"sv, "£"sv, "¥"sv, "₹"sv, "%"sv};
+constexpr std::array kCurrencyCodes{"USD"sv, "EUR"sv, "GBP"sv, "CHF"sv, "JPY"sv, "CNY"sv,
+                                    "INR"sv, "CAD"sv, "AUD"sv, "US$"sv, "R$"sv};
 constexpr std::array kSpaces{" "sv, "\u00a0"sv, "\u202f"sv, "\u2009"sv};
 constexpr std::array kOtherGroupMarks{","sv, "."sv, "'"sv, "’"sv};
 
@@ -108,11 +110,13 @@ bool resembles_number(std::string_view text) {
     return read_numeral(folded(text)).has_value();
   }
   if (text.size() < 2) return false;
-  if (text.front() == '(' && text.back() == ')') {
+  if ((text.front() == '(' && text.back() == ')') ||
+      (text.front() == '\'' && text.back() == '\'')) {
     return read_numeral(text.substr(1, text.size() - 2)).has_value();
   }
   if (text.back() == '-') return read_numeral(text.substr(0, text.size() - 1)).has_value();
   if (text.front() == '\'') return read_numeral(text.substr(1)).has_value();
+  if (!take_prefix(text, kCurrencyCodes).empty()) return read_numeral(trimmed(text)).has_value();
   const std::size_t exponent = std::min(text.find("D+"), text.find("D-"));
   return exponent != std::string_view::npos && read_plain_number(text.substr(0, exponent), '.') &&
          read_plain_number(text.substr(exponent + 2), '.');

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cctype>
 #include <map>
 #include <utility>
 
@@ -36,10 +37,11 @@ std::size_t commonest_width(const std::vector<SampleRow>& rows) {
   return commonest;
 }
 
-/// True if a cell of text holds another delimiter, as 5;2 does when 1,5;2,5 is split at commas.
+/// True if a cell without letters holds another delimiter, as 5;2 does when 1,5;2,5 is split at
+/// commas.
 bool has_leftovers(const SampleRow& row) {
   for (std::size_t i = 0; i < row.cells.size(); ++i) {
-    if (row.types[i] == CellType::text && !row.cells[i].quoted &&
+    if (row.types[i] == CellType::text && !row.cells[i].quoted && !has_letter(row.cells[i].raw) &&
         row.cells[i].raw.find_first_of(kDelimiters) != std::string_view::npos) {
       return true;
     }
@@ -47,7 +49,8 @@ bool has_leftovers(const SampleRow& row) {
   return false;
 }
 
-/// Two points for each row of the commonest width, or one if it has leftovers; 0 if it cannot be.
+/// Two points for each row of the commonest width, or one if it has leftovers; 0 if it cannot be
+/// the delimiter.
 std::size_t fitness(const Sample& sample) {
   std::size_t points = 0;
   std::size_t regular = 0;
@@ -62,15 +65,16 @@ std::size_t fitness(const Sample& sample) {
     numbers += row.count(CellType::number) + row.count(CellType::missing);
   }
   if (split == 0) return 0;
+  // Words above rows that are all as wide outweigh any leftovers.
+  const bool all_regular = regular == sample.rows.size();
+  if (all_regular && sample.rows[0].is_all_text()) points += regular;
   const bool mostly_split = 2 * split >= sample.rows.size();
   if (sample.delimiter != ' ') return mostly_split || sample.rows[0].cells.size() > 1 ? points : 0;
   // Names and words hold spaces too, so text alone is split only if it is quoted or aligned.
   const std::string_view first = sample.rows[0].text;
   const bool is_set_off =
       first.starts_with('"') || trimmed(first).find("  ") != std::string_view::npos;
-  return (is_set_off && regular == sample.rows.size()) || (mostly_split && 2 * numbers >= regular)
-             ? points
-             : 0;
+  return (is_set_off && all_regular) || (mostly_split && 2 * numbers >= regular) ? points : 0;
 }
 
 }  // namespace
@@ -81,6 +85,11 @@ std::size_t SampleRow::extent() const {
   std::size_t extent = types.size();
   while (extent > 0 && types[extent - 1] == CellType::blank) --extent;
   return extent;
+}
+
+bool has_letter(std::string_view text) {
+  return std::ranges::any_of(text,
+                             [](unsigned char c) { return std::isalpha(c) != 0 || c >= 0xc3; });
 }
 
 bool is_comment(std::string_view line) {

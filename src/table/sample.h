@@ -38,6 +38,7 @@ struct SampleRow {
   [[nodiscard]] std::size_t count(CellType type) const;
   /// The number of cells that are not blank.
   [[nodiscard]] std::size_t filled() const { return cells.size() - count(CellType::blank); }
+  [[nodiscard]] bool is_all_text() const { return count(CellType::text) == filled(); }
   /// The number of cells up to the last that is not blank.
   [[nodiscard]] std::size_t extent() const;
 };
@@ -49,6 +50,7 @@ struct Sample {
   std::size_t width = 1;        ///< The commonest number of cells, other than 1.
 };
 
+bool has_letter(std::string_view text);
 bool is_comment(std::string_view line);
 
 /// Splits the start of a file. `text` must outlive it and the samples.

@@ -61,7 +61,7 @@ bool TotalsCheck::last_row_is_total() const {
     if (towers && rows_ > 5) return true;
     ++sums;
   }
-  return rows_ > 3 && sums >= 2 && 2 * sums >= telling;
+  return rows_ > 3 && sums > 0 && (sums == telling || (sums >= 2 && 2 * sums >= telling));
 }
 
 }  // namespace basisfit
