@@ -1,0 +1,84 @@
+#pragma once
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+#include <vector>
+
+#include "solver/penalty.h"
+#include "solver/problem.h"
+
+namespace basisfit::test {
+
+/// `Path::optimality` from its definition, in plain loops that share nothing with the solvers.
+inline double violation(const Problem& problem, const Penalty& penalty, double lambda,
+                        const arma::vec& w) {
+  using Real = long double;
+  if (!w.is_finite()) return HUGE_VAL;
+  const arma::uword rows = problem.a.n_rows;
+  const auto dot = [&](const auto* left, const auto* right) {
+    Real sum = 0;
+    for (arma::uword i = 0; i < rows; ++i) sum += Real{left[i]} * right[i];
+    return sum;
+  };
+  const auto column = [&](arma::uword j) { return problem.a.colptr(j); };
+  const auto norm = [&](const double* v) { return std::sqrt(dot(v, v)); };
+  const bool lq = penalty.kind == PenaltyKind::lq;
+  const Real q = penalty.q;
+
+  std::vector<Real> residual(problem.b.begin(), problem.b.end());
+  Real contributions = 0;
+  Real powers = 0;
+  for (arma::uword j = 0; j < w.n_elem; ++j) {
+    if (w[j] == 0) continue;
+    for (arma::uword i = 0; i < rows; ++i) residual[i] -= Real{w[j]} * column(j)[i];
+    contributions += std::abs(w[j]) * norm(column(j));
+    if (penalty.norm) powers += std::pow(Real{std::abs(w[j])}, q);
+  }
+  const Real scale = std::max(norm(problem.b.memptr()), 1e-5L * contributions);
+  if (scale == 0) return arma::any(w) ? HUGE_VAL : 0;
+
+  // At w = 0 the norm form needs the dual norm of Aᵀb to be at most λ/2.
+  if (penalty.norm && q > 1 && powers == 0) {
+    std::vector<Real> pulls{0};
+    for (arma::uword j = 0; j < w.n_elem; ++j) {
+      pulls.push_back(std::abs(dot(column(j), residual.data())));
+    }
+    const Real largest = std::ranges::max(pulls);
+    for (const Real pull : pulls) powers += pull > 0 ? std::pow(pull / largest, q / (q - 1)) : 0;
+    const Real excess = 1 - lambda / (2 * largest * std::pow(powers, 1 - 1 / q));
+    Real worst = 0;
+    for (arma::uword j = 0; j < w.n_elem; ++j) {
+      if (pulls[j + 1] > 0)
+        worst = std::max(worst, excess * pulls[j + 1] / norm(column(j)) / scale);
+    }
+    return worst;
+  }
+
+  const auto slope = [&](Real size) -> Real {
+    if (!lq) return lambda * (l1_share(penalty) / 2 + l2_share(penalty) * size);
+    const Real outer = penalty.norm && q > 1 ? std::pow(powers, 1 / q - 1) : q;
+    return lambda * outer * std::pow(size, q - 1) / 2;
+  };
+  Real worst = 0;
+  for (arma::uword j = 0; j < w.n_elem; ++j) {
+    const bool penalized =
+        !arma::any(problem.unpenalized == j) && penalty.kind != PenaltyKind::none;
+    const bool one_sided = penalty.nonnegative && !arma::any(problem.any_sign == j);
+    const Real size = norm(column(j));
+    if ((one_sided && w[j] < 0) || (size == 0 && w[j] != 0)) return HUGE_VAL;
+    if (size == 0) continue;
+    const Real pull = dot(column(j), residual.data());
+    Real gap = one_sided ? pull : std::abs(pull);
+    if (std::isnormal(w[j])) {
+      gap = std::abs(pull - (penalized ? std::copysign(slope(std::abs(w[j])), w[j]) : 0));
+    } else if (penalized) {
+      // The weight may have underflowed. Below q = 1, 0 is always a local minimum.
+      gap -= lq && q < 1 ? HUGE_VALL : slope(std::numeric_limits<double>::min());
+    }
+    worst = std::max(worst, gap / size / scale);
+  }
+  return worst;
+}
+
+}  // namespace basisfit::test
