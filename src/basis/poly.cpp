@@ -3,6 +3,8 @@
 // The working terms are the same monomials in (x − origin) / unit. Raw powers of years or Unix
 // times are too nearly parallel to tell apart in doubles.
 
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <map>
 
@@ -69,7 +71,7 @@ class Polynomial : public Piece {
     for (auto run = all.begin(); run != all.end();) {
       const auto power = std::count(run, all.end(), *run);
       text += (text.empty() ? "" : "*") + labels[*run];
-      if (power > 1) text += "^" + std::to_string(power);
+      if (power > 1) text += fmt::format("^{}", power);
       run += power;
     }
     return text;
