@@ -4,10 +4,21 @@
 #include <cstdint>
 #include <string_view>
 
+#include "solver/penalty.h"
 #include "solver/problem.h"
 #include "support/random.h"
 
 namespace basisfit::test {
+
+inline constexpr Penalty kRidge{.kind = PenaltyKind::ridge};
+inline constexpr Penalty kLasso{.kind = PenaltyKind::lasso};
+inline Penalty elastic_net(double l1_ratio) { return {PenaltyKind::elastic_net, l1_ratio}; }
+inline Penalty power(double q) { return {.kind = PenaltyKind::lq, .q = q}; }
+inline Penalty norm_form(double q) { return {.kind = PenaltyKind::lq, .q = q, .norm = true}; }
+inline Penalty nonnegative(Penalty penalty) {
+  penalty.nonnegative = true;
+  return penalty;
+}
 
 /// Seeded draws of numbers and matrices.
 class Draws {
