@@ -93,6 +93,10 @@ double days_of(int year, int month, int day) {
   return date.ok() ? double(std::chrono::sys_days(date).time_since_epoch().count()) : kNoDate;
 }
 
+double days_of_basic_date(int digits) {
+  return days_of(digits / 10000, digits / 100 % 100, digits % 100);
+}
+
 DateText in_any_order(double days) { return {.days = {days, days, days}}; }
 
 /// Week 1 is the one that holds 4 January.
@@ -126,14 +130,14 @@ std::optional<DateText> day_of(DatePart a, char mark, DatePart b, DatePart c) {
   const bool short_year = c.digits == 2;
   const bool all_pairs = short_year && a.digits == 2 && b.digits == 2;
   DateText date{.days = {days_of(c.year(), b.value, a.value), days_of(c.year(), a.value, b.value),
-                         all_pairs && mark == '-' ? days_of(a.year(), b.value, c.value) : kNoDate},
-                .short_year = short_year};
+                         all_pairs ? days_of(a.year(), b.value, c.value) : kNoDate},
+                .short_year = short_year,
+                .year_is_usually_last = all_pairs && mark != '-'};
   if (named) {
     date.days.fill(date.days[a.is_name() ? kMonthFirst : kDayFirst]);
   } else if (short_year) {
-    // 1.2.10 is a version, 18.00.00 a time and 45-67-89 a code.
-    const bool possible = !std::ranges::all_of(date.days, [](double d) { return std::isnan(d); });
-    if (!possible || (mark == '.' && !all_pairs)) return std::nullopt;
+    // 18.00.00 is a time and 45-67-89 a code.
+    if (std::ranges::all_of(date.days, [](double d) { return std::isnan(d); })) return std::nullopt;
   }
   return date;
 }
@@ -172,8 +176,8 @@ std::optional<DateText> take_calendar_date(DateScanner& in) {
   if (in.name(kWeekdays) != 0) in.separator();
   const DatePart a = in.part();
   if (a.is_absent()) return std::nullopt;
-  if (a.digits == 8 && in.rest.starts_with('T')) {
-    return in_any_order(days_of(a.value / 10000, a.value / 100 % 100, a.value % 100));
+  if (a.digits == 8 && in.rest.find_first_of("T:") != std::string_view::npos) {
+    return in_any_order(days_of_basic_date(a.value));
   }
   if (DateScanner ahead = in; a.is_usual_year()) {
     if (const auto date = take_lettered_part(ahead, a)) {
@@ -239,7 +243,7 @@ std::optional<DateText> read_usual_date(std::string_view text) {
     return DateText{.days = in_any_order(seconds / kSecondsPerDay).days, .time_only = true};
   }
   std::optional<DateText> date = take_calendar_date(in);
-  if (!date || in.rest.empty()) return date;
+  if (!date || in.rest.empty() || in.rest == "Z") return date;
   if (!in.take_word(", ") && in.take("Tt _") == 0) return std::nullopt;
   const double seconds = time_of_day(in);
   for (double& days : date->days) days += seconds / kSecondsPerDay;
@@ -303,6 +307,12 @@ std::optional<DateText> read_date(std::string_view text, const std::string& form
   std::optional<DateText> date = read_any_date(text);
   if (date && date->days[kYearFirst] != date->days[kDayFirst]) date->days.fill(kNoDate);
   return date;
+}
+
+bool is_basic_date(std::string_view text) {
+  const DatePart date = DateScanner{text}.number(8);
+  return text.size() == 8 && date.digits == 8 && DateScanner{text}.number(4).is_usual_year() &&
+         !std::isnan(days_of_basic_date(date.value));
 }
 
 std::optional<double> parse_iso_date(std::string_view text) {

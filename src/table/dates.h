@@ -14,11 +14,15 @@ enum DateOrder { kDayFirst, kMonthFirst, kYearFirst, kDateOrders };
 struct DateText {
   std::array<double, kDateOrders> days{};  ///< By order; NaN where there is no such date.
   bool short_year = false;                 ///< Two digits, which stand for 1969 to 2068.
+  bool year_is_usually_last = false;       ///< As in 30/01/24, but not in 30-01-24.
   bool time_only = false;                  ///< A time of day, as a fraction of a day.
 };
 
 /// Tries `format` (as for strptime) if there is one, and then the usual spellings.
 std::optional<DateText> read_date(std::string_view text, const std::string& format);
+
+/// True for eight digits that could be a year, a month and a day.
+bool is_basic_date(std::string_view text);
 
 /// Days since 1970-01-01 UTC of an ISO 8601 date or time.
 std::optional<double> parse_iso_date(std::string_view text);

@@ -1,5 +1,6 @@
 #include "table/evidence.h"
 
+#include <algorithm>
 #include <cmath>
 
 namespace basisfit {
@@ -8,6 +9,7 @@ void ColumnEvidence::add(std::string_view text, const std::string& date_format) 
   ++values;
   const bool is_number = add_number(text);
   if (is_number) ++numbers;
+  all_basic_dates = all_basic_dates && is_basic_date(text);
   // Only a format can make a date of a number, such as 20240130.
   if (is_number && date_format.empty()) return;
   if (const auto date = read_date(text, date_format)) {
@@ -39,12 +41,39 @@ void ColumnEvidence::add_date(const DateText& date) {
   ++dates;
   has_short_years = has_short_years || date.short_year;
   has_times_of_day = has_times_of_day || date.time_only;
-  DateOrders fitting = orders;
+  year_is_usually_last_ = year_is_usually_last_ || date.year_is_usually_last;
+  DateOrders fitting = fitting_;
   for (std::size_t order = 0; order < kDateOrders; ++order) {
-    if (std::isnan(date.days[order])) fitting.reset(order);
+    if (std::isnan(date.days[order])) {
+      fitting.reset(order);
+    } else {
+      timelines_[order].add(date.days[order]);
+    }
   }
   // A date that fits no order left is refused when its row is read.
-  if (fitting.any()) orders = fitting;
+  if (fitting.any()) fitting_ = fitting;
+}
+
+void ColumnEvidence::Timeline::add(double days) {
+  rises = rises && days >= latest;
+  falls = falls && days <= earliest;
+  earliest = std::min(earliest, days);
+  latest = std::max(latest, days);
+}
+
+bool ColumnEvidence::Timeline::is_as_tidy_as(const Timeline& other) const {
+  return latest - earliest <= other.latest - other.earliest &&
+         (rises || falls || !(other.rises || other.falls));
+}
+
+DateOrders ColumnEvidence::orders() const {
+  // 30/01/24 is taken to end in its year, unless that scatters or shuffles the dates.
+  const auto is_likely = [&](DateOrder order) {
+    return fitting_[order] && timelines_[order].is_as_tidy_as(timelines_[kYearFirst]);
+  };
+  const bool year_is_last =
+      year_is_usually_last_ && (is_likely(kDayFirst) || is_likely(kMonthFirst));
+  return year_is_last ? DateOrders(fitting_).reset(kYearFirst) : fitting_;
 }
 
 void ColumnEvidence::add_word(std::string_view text) {

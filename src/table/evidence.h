@@ -1,7 +1,9 @@
 #pragma once
 
+#include <array>
 #include <bitset>
 #include <cstddef>
+#include <limits>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -25,7 +27,7 @@ struct ColumnEvidence {
   bool doubtful_comma = false;  ///< A number such as 1,234 was seen.
   /// "$", "%" or "": that of the first number other than a bare 0.
   std::optional<std::string_view> unit_sign;
-  DateOrders orders = ~0ULL;  ///< Those that fit every date.
+  bool all_basic_dates = true;  ///< Every value is a number such as 20240130.
   bool has_short_years = false;
   bool has_times_of_day = false;
 
@@ -40,6 +42,8 @@ struct ColumnEvidence {
   void add_kind(const ColumnEvidence& other);
 
   [[nodiscard]] ColumnKind kind() const;
+  /// The orders in which the dates may be meant.
+  [[nodiscard]] DateOrders orders() const;
   /// True if so many cells were numbers, with no doubt of their spelling, that more would add
   /// nothing.
   [[nodiscard]] bool is_settled() const;
@@ -48,9 +52,24 @@ struct ColumnEvidence {
   }
 
  private:
+  /// How the dates lie if they are read in one order.
+  struct Timeline {
+    double earliest = std::numeric_limits<double>::infinity();
+    double latest = -std::numeric_limits<double>::infinity();
+    bool rises = true;
+    bool falls = true;
+
+    void add(double days);
+    [[nodiscard]] bool is_as_tidy_as(const Timeline& other) const;
+  };
+
   bool add_number(std::string_view text);
   void add_date(const DateText& date);
   void add_word(std::string_view text);
+
+  DateOrders fitting_ = ~0ULL;  ///< The orders that fit every date.
+  std::array<Timeline, kDateOrders> timelines_;
+  bool year_is_usually_last_ = false;
 };
 
 }  // namespace basisfit

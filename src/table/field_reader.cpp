@@ -32,10 +32,12 @@ std::optional<double> agreed_days(const DateText& date, DateOrders orders) {
 }  // namespace
 
 FieldReader::FieldReader(TableFile& file, Field field, const ColumnEvidence& shown)
-    : file_(&file), column_(field.column), orders_(shown.orders) {
+    : file_(&file), column_(field.column), orders_(shown.orders()) {
   if (field.reading == Reading::number) {
     unit_sign_ = shown.unit_sign;
     choose_decimal(shown);
+    assumes_point_ = decimal_is_open_ && decimal_ == '.' && shown.doubtful_point;
+    warn_of_numbers(shown);
   }
   if (field.reading == Reading::date) note_dates(shown);
 }
@@ -67,11 +69,25 @@ char FieldReader::late_decimal() const {
   return whole.decimal != decimal_ && whole.has_doubtful(decimal_) ? '\0' : whole.decimal;
 }
 
+void FieldReader::warn_of_numbers(const ColumnEvidence& shown) const {
+  // Semicolons separate cells where commas are decimal.
+  if (assumes_point_ && file_->layout().delimiter == ';') {
+    warn(
+        fmt::format("column {}: numbers such as 1.234 are read with a decimal point; if it marks "
+                    "thousands, use --decimal ,",
+                    in_quotes(column_name())));
+  }
+  if (shown.values > 1 && shown.all_basic_dates) {
+    warn(fmt::format("column {} is read as numbers; if they are dates, use --date-format %Y%m%d",
+                     in_quotes(column_name())));
+  }
+}
+
 void FieldReader::note_dates(const ColumnEvidence& shown) const {
   const auto tell = [&](std::string_view what) {
     note(fmt::format("column {}: {}", in_quotes(column_name()), what));
   };
-  if (shown.has_short_years) tell("two-digit years come last, and stand for 1969 to 2068");
+  if (shown.has_short_years) tell("two-digit years stand for 1969 to 2068");
   if (shown.has_times_of_day) tell("hours and minutes are read as a fraction of a day");
 }
 
@@ -114,16 +130,16 @@ double FieldReader::date(std::string_view text, std::uint32_t line) const {
     throw stray(text, line, "is not a date", "fix the cell, use --date-format or --categorical");
   }
   if (const auto days = agreed_days(*date, orders_)) return *days;
-  const DateOrders orders = orders_.count() > 1 ? file_->whole_evidence(column_).orders : orders_;
+  const DateOrders orders = orders_.count() > 1 ? file_->whole_evidence(column_).orders() : orders_;
   if (const auto days = agreed_days(*date, orders)) return *days;
   if (std::ranges::all_of(date->days, [](double days) { return std::isnan(days); })) {
     throw fault(text, line, "cannot be read as a date",
                 fmt::format("fix the cell, leave the column out with --ignore, or {}", kDateHint));
   }
   throw fault(text, line,
-              orders.count() > 1 ? "is a date whose order of day and month no row settles"
+              orders.count() > 1 ? "is a date whose order of day, month and year no row settles"
                                  : "has day and month in another order than the other rows",
-              kDateHint);
+              fmt::format("{}; if the column holds no dates, use --categorical", kDateHint));
 }
 
 Fault FieldReader::fault(std::string_view text, std::uint32_t line, std::string_view problem,

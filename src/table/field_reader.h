@@ -24,6 +24,8 @@ class FieldReader {
 
   /// A cell of digits and this mark needs no closer look, unless the column has a unit sign.
   [[nodiscard]] char decimal() const { return decimal_; }
+  /// True if numbers such as 1.234 are read with a decimal point, though nothing shows it is one.
+  [[nodiscard]] bool assumes_point() const { return assumes_point_; }
   /// "$", "%" or ""; nothing if the column has shown no number but 0, or is not read as numbers.
   [[nodiscard]] std::optional<std::string_view> unit_sign() const { return unit_sign_; }
   [[nodiscard]] const std::string& column_name() const { return file_->layout().names[column_]; }
@@ -33,6 +35,7 @@ class FieldReader {
 
  private:
   void choose_decimal(const ColumnEvidence& shown);
+  void warn_of_numbers(const ColumnEvidence& shown) const;
   void note_dates(const ColumnEvidence& shown) const;
   [[nodiscard]] char other_mark() const { return decimal_ == '.' ? ',' : '.'; }
   [[nodiscard]] char late_decimal() const;
@@ -47,6 +50,7 @@ class FieldReader {
   char decimal_ = '.';
   /// If set, the first cell with the other mark has the whole file looked through.
   bool decimal_is_open_ = false;
+  bool assumes_point_ = false;
 };
 
 }  // namespace basisfit

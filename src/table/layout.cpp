@@ -85,7 +85,9 @@ class LayoutDetector {
       line = trimmed(take_line(start_.text, next));
     }
     if (!is_comment(line)) return std::nullopt;
-    line.remove_prefix(std::min(line.find_first_not_of('#'), line.size()));
+    // In "# of rooms" the sign is part of the name.
+    if (!line.starts_with("# of "))
+      line.remove_prefix(std::min(line.find_first_not_of('#'), line.size()));
     for (const char delimiter : {sample_.delimiter == ' ' ? ',' : sample_.delimiter, ' '}) {
       SampleRow row = sampler_.split(trimmed(line), above, delimiter);
       if (row.cells.size() == first.cells.size() && row.count(CellType::text) > 0) return row;
@@ -101,7 +103,7 @@ class LayoutDetector {
 
   void number_columns(const SampleRow& first) {
     layout_.most_cells = std::max(first.cells.size(), sample_.width);
-    layout_.names.resize(std::min(body_extent(), layout_.most_cells));
+    layout_.names.resize(std::clamp<std::size_t>(body_extent(), 1, layout_.most_cells));
     make_distinct(layout_.names);
     if (options_.header) return;
     tell(layout_.notes, first,

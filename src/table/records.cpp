@@ -1,6 +1,7 @@
 #include "table/records.h"
 
 #include <algorithm>
+#include <cstring>
 #include <limits>  // csv.h uses it without including it.
 
 #define CSV_IO_NO_THREAD
@@ -70,7 +71,8 @@ bool Records::next() {
 }
 
 std::string_view Records::next_line() {
-  const std::string_view line = read_line(*reader_);
+  // The reader may move its copy of the text, so the line is taken from the chunk.
+  const std::string_view line = chunk_.substr(offset_, std::strlen(read_line(*reader_)));
   const std::size_t end = offset_ + line.size();
   if (end < chunk_.size() && chunk_[end] == '\0') {
     throw Fault(lines_read_, "the line holds a NUL byte, so it is not UTF-8 text", kEncodingHint);

@@ -20,7 +20,7 @@ class Records {
   /// Moves to the next record; false after the last. Throws a Fault if the text is not records.
   bool next();
 
-  /// Without its line end. It lasts as long as this object.
+  /// Without its line end. It is a part of the chunk.
   [[nodiscard]] std::string_view text() const { return record_; }
   /// The line that the record starts on, from 0.
   [[nodiscard]] std::uint32_t line() const { return line_; }

@@ -11,7 +11,9 @@
 #include "support/text.h"
 #include "table/block_cache.h"
 #include "table/file_scan.h"
+#include "table/heap.h"
 #include "table/names.h"
+#include "table/spellings.h"
 #include "table/table_file.h"
 
 namespace basisfit {
@@ -82,20 +84,6 @@ void check_text_column(const ColumnEvidence& evidence, const std::string& table,
   }
 }
 
-/// Refuses 42% in one file and 0.42 in another. `units` has those of the files so far, per field.
-void require_same_units(std::vector<std::optional<std::string_view>>& units,
-                        const BlockParser& parser) {
-  for (std::size_t field = 0; field < units.size(); ++field) {
-    const FieldReader& reader = parser.reader(field);
-    if (!units[field]) units[field] = reader.unit_sign();
-    if (!reader.unit_sign() || reader.unit_sign() == units[field]) continue;
-    throw Error(fmt::format("{}: the numbers in column {} carry {}, and in the files before it {}",
-                            parser.file().name(), in_quotes(reader.column_name()),
-                            in_quotes(*reader.unit_sign()), in_quotes(*units[field])),
-                "write the column in one way in all the files, or leave it out with --ignore");
-  }
-}
-
 }  // namespace
 
 /// A file, and where it has the table's columns.
@@ -149,18 +137,20 @@ struct Table::State {
     Progress progress("bytes", size());
     auto part = parts.begin();
     std::shared_ptr<FileScan> scan;
-    std::vector<std::optional<std::string_view>> units(fields.size());
+    Spellings spellings(fields.size());
     const auto cut = [&]() -> Parse {
       if (!scan || scan->done()) {
         if (part == parts.end()) return {};
         scan = std::make_shared<FileScan>(*part->file, own_fields(*part, fields), admit, progress);
-        require_same_units(units, scan->parser());
+        spellings.add(scan->parser());
         ++part;
       }
       return scan->cut();
     };
     const bool is_little = (parts.size() == 1 || size() <= options.chunk_bytes) && is_small();
-    run_pipeline(cut, is_little ? 1 : most_in_flight);
+    if (is_little) return run_pipeline(cut, 1);
+    const HeapReuse reuse;
+    run_pipeline(cut, most_in_flight);
   }
 };
 
