@@ -87,6 +87,7 @@ void ActiveFactor::clear() {
   ridges_.clear();
   pull_.reset();
   probe_.reset();
+  wear_ = 0;
 }
 
 void ActiveFactor::append(std::span<const Entry> entries) {
@@ -188,6 +189,7 @@ void ActiveFactor::append_row(const Entry& entry, const Projection& projection) 
   const auto& [row, z, pivot] = projection;
   const arma::uword last = size();
   reserve(last + 1);
+  wear_ = std::max(wear_, condition());
   for (arma::uword j = 0; j < last; ++j) lower_.at(last, j) = row[j];
   lower_.at(last, last) = pivot;
   pull_ = arma::join_cols(pull_, arma::vec{(entry.pull - arma::dot(row, pull_)) / pivot});

@@ -60,6 +60,9 @@ class ActiveFactor {
 
   /// A rough ‖L⁻¹‖, at least 1.
   [[nodiscard]] double condition() const;
+  /// Whether L was built on terms that were far closer to dependent than the present ones. It keeps
+  /// their errors until it is cleared.
+  [[nodiscard]] bool worn() const { return wear_ > 100 * condition(); }
   /// The trace of Aₛ·H⁻¹·Aₛᵀ.
   [[nodiscard]] double hat_trace() const;
 
@@ -78,6 +81,7 @@ class ActiveFactor {
   arma::mat lower_;  ///< L, in the corner of a larger matrix.
   arma::vec pull_;   ///< L⁻¹h.
   arma::vec probe_;  ///< L⁻¹ times a fixed irregular vector; it is large where L⁻¹ is.
+  double wear_ = 0;  ///< The worst condition at which a column was orthogonalized.
 };
 
 }  // namespace basisfit

@@ -100,7 +100,7 @@ void ActiveSet::minimize(const Shrinkage& shrinkage, const Terms& candidates) {
   growth_ = terms().size() - std::min<arma::uword>(size_before, terms().size());
 }
 
-// The diagonal changes with λ. A term that only a larger one kept independent is set to 0.
+// A term that only a larger diagonal, or rounding error, kept independent is set to 0.
 void ActiveSet::refactor(const Shrinkage& shrinkage) {
   Entries entries;
   for (const arma::uword term : terms()) entries.push_back({term, shrinkage.ridge(term), 0});
@@ -139,17 +139,17 @@ void ActiveSet::aim(const Shrinkage& shrinkage) {
 void ActiveSet::settle(const Shrinkage& shrinkage) {
   for (int round = 0; round < kMostRefinements; ++round) {
     const double length = factor_.step_length();
-    descend(shrinkage);
     const double error = 1e-16 * std::pow(factor_.condition(), 2) * length;
+    descend(shrinkage);
     const bool near_zero = std::ranges::any_of(terms(), [&](arma::uword term) {
       return std::abs(x_[term]) * (1 + shrinkage.ridge(term)) < 1e3 * error;
     });
-    const bool fresh = drifted();
+    const bool fresh = drifted() || factor_.worn();
     if (error <= 10 * tolerance() && !near_zero && !fresh) return;
+    if (factor_.worn()) refactor(shrinkage);
     aim(shrinkage);
-    if (!fresh && factor_.step_length() > length / 2) break;
+    if (!fresh && factor_.step_length() > length / 2) return;
   }
-  factor_.advance(1);
 }
 
 // Goes to the minimum over the present terms, or over those that keep their sign on the way.

@@ -81,7 +81,7 @@ class Segment {
 /// Solves just below a knot, far enough for the set of terms to change, and returns that λ. The
 /// active-set method thus settles which of several tied terms enter and leave.
 long double pass_knot(ScreenedSet& screened, const UnitProblem& unit, const Penalty& penalty,
-                      long double knot, bool& changed) {
+                      long double knot, long double least_gap, bool& changed) {
   const auto pattern = [&] {
     arma::vec signs(unit.terms(), arma::fill::zeros);
     signs.elem(arma::uvec(screened.set().terms())) = arma::sign(screened.set().values());
@@ -90,12 +90,26 @@ long double pass_knot(ScreenedSet& screened, const UnitProblem& unit, const Pena
   const arma::vec before = pattern();
   long double lambda = knot;
   changed = false;
-  for (long double gap = kKnotGap; gap < 0.5 && !changed; gap *= 10) {
+  for (long double gap = least_gap; gap < 0.5 && !changed; gap *= 10) {
     lambda = knot * (1 - gap);
     screened.solve(shrinkage_at(unit, penalty, lambda));
     changed = arma::any(pattern() != before);
   }
   return lambda;
+}
+
+arma::vec present_weights(const UnitProblem& unit, const ActiveSet& set) {
+  arma::vec weights(unit.terms(), arma::fill::zeros);
+  const arma::vec x = set.values();
+  for (arma::uword i = 0; i < x.n_elem; ++i) {
+    weights[set.terms()[i]] = x[i] * unit.weight_unit(set.terms()[i]);
+  }
+  return weights;
+}
+
+/// Whether a term that was not 0 has become 0, or changed its sign.
+bool jumps(const arma::vec& before, const arma::vec& after) {
+  return arma::any(before != 0.0 && arma::sign(before) != arma::sign(after));
 }
 
 }  // namespace
@@ -110,6 +124,7 @@ Knots lasso_knots(const Problem& problem, bool nonnegative) {
 
   std::vector<double> lambdas;
   std::vector<arma::vec> weights;
+  long double gap = kKnotGap;
   while (lambdas.empty() || lambda > 0) {
     const Segment segment(unit, screened.set(), shrinkage_at(unit, penalty, lambda), nonnegative);
     const long double knot = lambda * segment.end();
@@ -118,11 +133,20 @@ Knots lasso_knots(const Problem& problem, bool nonnegative) {
       screened.solve(shrinkage_at(unit, penalty, lambda));
       continue;
     }
+    // Rounding error can make terms trade places without end, so a run of knots is passed ever
+    // faster.
+    gap = knot > lambda * (1 - 10 * gap) ? std::min(1.5L * gap, 0.1L) : kKnotGap;
     bool changed = true;
-    lambda = knot > 0 ? pass_knot(screened, unit, penalty, knot, changed) : 0;
+    lambda = knot > 0 ? pass_knot(screened, unit, penalty, knot, gap, changed) : 0;
     if (!changed) continue;
     lambdas.push_back(static_cast<double>(knot));
     weights.push_back(segment.weights_at_end());
+    // Where a term replaces its near copy, the weights jump, and both ends of the jump are knots.
+    if (const arma::vec after = present_weights(unit, screened.set());
+        lambda > 0 && jumps(weights.back(), after)) {
+      lambdas.push_back(static_cast<double>(lambda));
+      weights.push_back(after);
+    }
   }
 
   Knots knots{lambdas, {arma::mat(unit.terms(), lambdas.size()), arma::vec(lambdas.size()), {}}};
