@@ -61,6 +61,14 @@ arma::vec solve_upper_transposed(const arma::mat& triangle, arma::vec x) {
   return applied(cblas_dtrsv, triangle, CblasTrans, std::move(x));
 }
 
+arma::mat divided_by_upper(const arma::mat& triangle, arma::mat x) {
+  if (x.is_empty()) return x;
+  const auto n = static_cast<int>(x.n_rows);
+  cblas_dtrsm(CblasColMajor, CblasLeft, CblasUpper, CblasNoTrans, CblasNonUnit, n,
+              static_cast<int>(x.n_cols), 1, triangle.memptr(), n, x.memptr(), n);
+  return x;
+}
+
 double condition_number(const arma::mat& triangle) {
   return largest_gain(cblas_dtrmv, triangle, 6) * largest_gain(cblas_dtrsv, triangle, 10);
 }

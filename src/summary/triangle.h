@@ -16,6 +16,9 @@ void absorb_rows(arma::mat& triangle, arma::mat rows, bool rows_are_triangular =
 arma::vec solve_upper(const arma::mat& triangle, arma::vec x);
 arma::vec solve_upper_transposed(const arma::mat& triangle, arma::vec x);
 
+/// R⁻¹X, for a square R.
+arma::mat divided_by_upper(const arma::mat& triangle, arma::mat x);
+
 /// An estimate, from below, of the 2-norm condition number of an upper triangle.
 double condition_number(const arma::mat& triangle);
 

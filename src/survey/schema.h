@@ -46,4 +46,9 @@ struct Schema {
   std::vector<std::string> missing_words;
 };
 
+inline Schema with_extents(Schema schema, const std::vector<Extent>& extents) {
+  for (std::size_t j = 0; j < extents.size(); ++j) schema.inputs[j].extent = extents[j];
+  return schema;
+}
+
 }  // namespace basisfit

@@ -1,0 +1,48 @@
+#include "fit/cross_validation.h"
+
+#include <algorithm>
+
+#include "fit/estimator.h"
+#include "fit/folds.h"
+#include "support/error.h"
+#include "support/messages.h"
+
+namespace basisfit {
+
+std::vector<Validation> cross_validate(const Design& design, const std::vector<Summary>& folds,
+                                       const std::vector<double>& lambdas) {
+  if (folds.size() < 2) {
+    throw Error("cross-validation needs at least two folds, and all rows are in one",
+                "check --cv or --fold-column, or give a single --lambda");
+  }
+  const Phase phase("cross-validate");
+  double n = 0;
+  for (const Summary& fold : folds) n += fold.totals().weight;
+
+  std::vector<std::vector<Wide>> errors(folds.size());
+  arma::mat optimality(lambdas.size(), folds.size());
+  for_each_training_set(folds, folds.front().blank(), [&](std::size_t k, const Summary& training) {
+    Estimator estimator(design, training, {.share = training.totals().weight / n});
+    const std::vector<Estimate> estimates = estimator.solve(lambdas, Depth::predictor);
+    errors[k] = squared_errors(folds[k], estimates);
+    for (std::size_t i = 0; i < lambdas.size(); ++i) optimality(i, k) = estimates[i].optimality;
+  });
+
+  std::vector<Validation> results(lambdas.size());
+  for (std::size_t i = 0; i < lambdas.size(); ++i) {
+    Validation& result = results[i];
+    for (const std::vector<Wide>& fold : errors) result.mse += fold[i];
+    result.mse /= n;
+    Wide spread = 0;
+    for (std::size_t k = 0; k < folds.size(); ++k) {
+      const double weight = folds[k].totals().weight;
+      const Wide deviation = errors[k][i] / weight - result.mse;
+      spread += weight * deviation * deviation;
+    }
+    result.se = std::sqrt(spread / n / static_cast<Wide>(folds.size() - 1));
+    result.optimality = optimality.row(i).max();
+  }
+  return results;
+}
+
+}  // namespace basisfit

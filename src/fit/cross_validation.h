@@ -1,0 +1,20 @@
+#pragma once
+
+#include <vector>
+
+#include "fit/design.h"
+#include "summary/summary.h"
+
+namespace basisfit {
+
+struct Validation {
+  Wide mse = 0;           ///< Over all held-out rows.
+  Wide se = 0;            ///< √(Σ Nₖ·(mseₖ − mse)² / N / (K − 1))
+  double optimality = 0;  ///< The worst of the folds'.
+};
+
+/// Fits each training set with its own centring and scales, at the same λ per row.
+std::vector<Validation> cross_validate(const Design& design, const std::vector<Summary>& folds,
+                                       const std::vector<double>& lambdas);
+
+}  // namespace basisfit

@@ -1,0 +1,39 @@
+#pragma once
+
+#include <memory>
+#include <vector>
+
+#include "summary/summary.h"
+
+namespace basisfit {
+
+/// How much is worked out about a solution.
+enum class Depth {
+  predictor,  ///< Its working weights and optimality: all that a fold needs.
+  everything,
+};
+
+/// The solution for one set of rows at one λ.
+struct Estimate {
+  std::shared_ptr<const arma::vec> anchor;
+  std::vector<double> working;
+  double optimality = 0;
+
+  std::vector<double> printed;
+  double df = 0;
+  Wide rss = 0;
+  Wide objective = 0;  ///< In the convention that was asked for.
+};
+
+/// Weight vectors dᵢ whose fitted values Z·dᵢ are orthonormal. Least squares is Σ projectionᵢ·dᵢ,
+/// and ridge shrinks each part by sᵢ²/(sᵢ² + λ).
+struct Axes {
+  arma::mat directions;
+  arma::vec s;  ///< Infinite where nothing is penalized.
+  arma::vec projection;
+};
+
+/// Σ v·(y − ŷ)² of each estimate on the rows of `summary`.
+std::vector<Wide> squared_errors(const Summary& summary, const std::vector<Estimate>& estimates);
+
+}  // namespace basisfit

@@ -1,0 +1,38 @@
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "fit/least_squares.h"
+#include "fit/penalized.h"
+
+namespace basisfit {
+
+/// Fits one design to one set of rows, at any λ. Throws Doubt.
+class Estimator {
+ public:
+  Estimator(const Design& design, const Summary& summary, ScalingRule rule = {});
+
+  [[nodiscard]] const Design& design() const { return design_; }
+  /// Of the working terms.
+  [[nodiscard]] const Factor& factor() const { return *factor_; }
+  [[nodiscard]] bool is_least_squares(double lambda) const {
+    return lambda == 0 && !design_.objective.penalty.nonnegative;
+  }
+
+  /// One estimate per λ, in the order given.
+  [[nodiscard]] std::vector<Estimate> solve(const std::vector<double>& lambdas, Depth depth);
+
+  // Each is set up when it is first asked for.
+  LeastSquares& least_squares();
+  Penalized& penalized();
+
+ private:
+  const Design& design_;
+  ScalingRule rule_;
+  std::shared_ptr<const Factor> factor_;
+  std::optional<LeastSquares> least_squares_;
+  std::optional<Penalized> penalized_;
+};
+
+}  // namespace basisfit

@@ -1,0 +1,46 @@
+#pragma once
+
+#include <optional>
+
+#include "fit/coordinates.h"
+#include "fit/estimate.h"
+#include "summary/elimination.h"
+
+namespace basisfit {
+
+/// Minimizes the RSS. A term that the earlier ones determine gets weight 0.
+class LeastSquares {
+ public:
+  LeastSquares(const Design& design, const std::shared_ptr<const Factor>& factor);
+
+  /// True if the factor alone may leave fewer than 9 digits in the weights or the RSS.
+  [[nodiscard]] bool is_delicate() const;
+  /// Corrects the weights against the rows themselves: u += R⁻¹R⁻ᵀZᵀ(y − Zu), in 32 digits.
+  void refine(const Dataset& rows);
+
+  [[nodiscard]] Estimate estimate(Depth depth) const;
+  /// The columns of R⁻¹.
+  [[nodiscard]] Axes axes() const;
+
+  [[nodiscard]] const Coordinates& coordinates() const { return *coordinates_; }
+  [[nodiscard]] const Elimination& elimination() const { return *elimination_; }
+  /// Per named term, a bound on √Σ v·φ².
+  [[nodiscard]] std::vector<Wide> named_sizes() const;
+
+ private:
+  void eliminate(Coordinates::View view);
+  [[nodiscard]] bool drops_a_named_part() const;
+  [[nodiscard]] double optimality() const;
+  [[nodiscard]] double target_length() const;
+
+  const Design& design_;
+  std::shared_ptr<const Factor> working_factor_;
+  std::optional<Coordinates> coordinates_;
+  std::optional<Elimination> elimination_;
+  arma::vec projection_;
+  std::vector<Quad> u_;
+  Wide rss_ = 0;
+  double optimality_ = 0;
+};
+
+}  // namespace basisfit

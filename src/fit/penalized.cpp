@@ -1,0 +1,109 @@
+#include "fit/penalized.h"
+
+#include <cmath>
+
+#include "solver/knots.h"
+#include "summary/triangle.h"
+
+namespace basisfit {
+namespace {
+
+Scaling scaling_of(const Design& design, const Factor& factor, double share) {
+  const double n = factor.totals.weight;
+  const auto sd = [&](std::size_t column) { return factor.variation(column) / std::sqrt(n); };
+  Scaling scaling{conversion_for(design.objective, n, share, sd(factor.target())),
+                  arma::ones(design.size())};
+  for (std::size_t j = 1; design.objective.standardizes() && j < design.size(); ++j) {
+    if (design.penalized[j]) scaling.scales(j) = sd(j);
+  }
+  return scaling;
+}
+
+}  // namespace
+
+Penalized::Penalized(const Design& design, const std::shared_ptr<const Factor>& factor,
+                     ScalingRule rule)
+    : design_(design),
+      coordinates_(design, factor,
+                   design.objective.intercept == Intercept::free ? Coordinates::View::named
+                                                                 : Coordinates::View::uncentred),
+      scaling_(rule.fixed != nullptr ? *rule.fixed
+                                     : scaling_of(design, coordinates_.factor(), rule.share)),
+      reduction_(design, coordinates_, scaling_.scales / scaling_.conversion.weight_unit) {}
+
+Solver& Penalized::solver() {
+  if (!solver_) solver_ = make_solver(reduction_.problem(), design_.objective.penalty);
+  return *solver_;
+}
+
+Solver::Range Penalized::range(double depth) {
+  const auto [largest, smallest] = solver().range(depth);
+  const double factor = scaling_.conversion.lambda_factor;
+  double top = largest / factor;
+  // Converted back, it must still make every weight exactly 0.
+  if (top * factor < largest) top = std::nextafter(top, HUGE_VAL);
+  return {top, smallest / factor};
+}
+
+std::vector<Estimate> Penalized::solve(const std::vector<double>& lambdas, Depth depth) {
+  arma::vec summed(lambdas);
+  summed.transform([&](double lambda) {
+    if (lambda == 0) return lambda;
+    return std::max(lambda * scaling_.conversion.lambda_factor, std::numeric_limits<double>::min());
+  });
+  return estimates(summed, solver().solve(summed, depth == Depth::everything), depth);
+}
+
+std::vector<Estimate> Penalized::knots(std::vector<double>& lambdas) const {
+  const Knots found = lasso_knots(reduction_.problem(), design_.objective.penalty.nonnegative);
+  lambdas = converted<double>(arma::vec(found.lambdas / scaling_.conversion.lambda_factor));
+  return estimates(found.lambdas, found.path, Depth::everything);
+}
+
+std::vector<Estimate> Penalized::estimates(const arma::vec& lambdas, const Path& path,
+                                           Depth depth) const {
+  const Problem& problem = reduction_.problem();
+  arma::mat weights = reduction_.all_weights(path.weights, reduction_.free_target());
+  std::vector<Estimate> all(lambdas.n_elem);
+  if (depth == Depth::everything) {
+    const arma::mat printed = coordinates_.printed(weights);
+    arma::mat residuals = problem.a * path.weights;
+    residuals.each_col() -= problem.b;
+    for (arma::uword k = 0; k < lambdas.n_elem; ++k) {
+      Estimate& estimate = all[k];
+      estimate.printed.assign(printed.begin_col(k), printed.end_col(k));
+      estimate.df = static_cast<double>(reduction_.free().rank()) + path.df(k);
+      const Wide norm =
+          std::hypot(length(residuals.colptr(k), residuals.n_rows), reduction_.unexplained());
+      estimate.rss = norm * norm;
+      const Wide penalty = penalty_value(problem, design_.objective.penalty, path.weights.col(k));
+      estimate.objective =
+          (estimate.rss + (penalty == 0 ? 0 : lambdas(k) * penalty)) / scaling_.conversion.divisor;
+    }
+  }
+  weights = coordinates_.working(std::move(weights));
+  for (arma::uword k = 0; k < lambdas.n_elem; ++k) {
+    all[k].anchor = coordinates_.anchor();
+    all[k].working.assign(weights.begin_col(k), weights.end_col(k));
+    all[k].optimality = path.optimality(k);
+  }
+  return all;
+}
+
+const Spectrum& Penalized::spectrum() {
+  if (!spectrum_) spectrum_ = decompose(reduction_.problem());
+  return *spectrum_;
+}
+
+Axes Penalized::axes() {
+  const Spectrum& svd = spectrum();
+  const arma::uword free = reduction_.free().rank();
+  const arma::uword count = free + svd.s.n_elem;
+  arma::mat solved(reduction_.terms().n_elem, count, arma::fill::zeros);
+  for (arma::uword i = 0; i < svd.s.n_elem; ++i) solved.col(free + i) = svd.v.col(i) / svd.s(i);
+  return {reduction_.all_weights(solved, arma::eye(free, count)),
+          arma::join_cols(arma::vec(arma::vec(free).fill(HUGE_VAL)), svd.s),
+          arma::join_cols(reduction_.free_target(), svd.projection)};
+}
+
+}  // namespace basisfit

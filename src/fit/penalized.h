@@ -1,0 +1,62 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <vector>
+
+#include "fit/conventions.h"
+#include "fit/estimate.h"
+#include "fit/reduction.h"
+#include "solver/solver.h"
+#include "solver/spectrum.h"
+
+namespace basisfit {
+
+/// What a set of rows makes of the penalty.
+struct Scaling {
+  Conversion conversion;
+  arma::vec scales;  ///< The penalty is P(scales ∘ w).
+};
+
+/// Where a fit takes its scaling from.
+struct ScalingRule {
+  double share = 1;                ///< The rows' share of those that λ was stated for.
+  const Scaling* fixed = nullptr;  ///< In place of the rows' own.
+};
+
+/// Minimizes the objective on one set of rows. Each λ is in the objective's convention.
+class Penalized {
+ public:
+  Penalized(const Design& design, const std::shared_ptr<const Factor>& factor, ScalingRule rule);
+  Penalized(const Penalized&) = delete;
+  Penalized& operator=(const Penalized&) = delete;
+
+  /// As `Solver::range` and `Solver::solve`.
+  [[nodiscard]] Solver::Range range(double depth);
+  [[nodiscard]] std::vector<Estimate> solve(const std::vector<double>& lambdas, Depth depth);
+  /// The lasso at its breakpoints, which are put in `lambdas`.
+  [[nodiscard]] std::vector<Estimate> knots(std::vector<double>& lambdas) const;
+
+  // For ridge only.
+  [[nodiscard]] const Spectrum& spectrum();
+  /// The free terms' axes come first.
+  [[nodiscard]] Axes axes();
+
+  [[nodiscard]] const Coordinates& coordinates() const { return coordinates_; }
+  [[nodiscard]] const Scaling& scaling() const { return scaling_; }
+  [[nodiscard]] const Reduction& reduction() const { return reduction_; }
+
+ private:
+  Solver& solver();
+  [[nodiscard]] std::vector<Estimate> estimates(const arma::vec& lambdas, const Path& path,
+                                                Depth depth) const;
+
+  const Design& design_;
+  Coordinates coordinates_;
+  Scaling scaling_;
+  Reduction reduction_;
+  std::unique_ptr<Solver> solver_;
+  std::optional<Spectrum> spectrum_;
+};
+
+}  // namespace basisfit

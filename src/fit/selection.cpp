@@ -1,0 +1,82 @@
+#include "fit/selection.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+#include <tuple>
+
+#include "support/messages.h"
+
+namespace basisfit {
+namespace {
+
+/// The step with the least key.
+template <class Key>
+Choice least(const std::vector<Track>& tracks, const Key& key) {
+  Choice best;
+  for (std::size_t track = 0; track < tracks.size(); ++track) {
+    for (std::size_t step = 0; step < tracks[track].steps.size(); ++step) {
+      if (key(Choice{track, step}) < key(best)) best = {track, step};
+    }
+  }
+  return best;
+}
+
+}  // namespace
+
+std::string name_of(Criterion criterion) {
+  constexpr std::array kNames{"cv", "cv1se", "loo", "aic", "bic"};
+  return kNames.at(static_cast<std::size_t>(criterion));
+}
+
+std::string score_name(Criterion criterion) {
+  constexpr std::array kNames{"cv_mse", "cv_mse", "loo_mse", "aic", "bic"};
+  return kNames.at(static_cast<std::size_t>(criterion));
+}
+
+Wide score_of(const Statistics& statistics, Criterion criterion) {
+  if (criterion == Criterion::aic) return statistics.aic;
+  if (criterion == Criterion::bic) return statistics.bic;
+  return (criterion == Criterion::loo ? statistics.loo_mse : statistics.cv_mse).value();
+}
+
+Choice choose(const std::vector<Track>& tracks, Criterion criterion) {
+  const auto at = [&](Choice choice) -> const Statistics& {
+    return tracks[choice.track].steps[choice.step].statistics;
+  };
+  const auto score = [&](Choice choice) {
+    const Wide value = score_of(at(choice), criterion);
+    return std::isnan(value) ? HUGE_VALL : value;
+  };
+  const auto terms = [&](Choice choice) { return tracks[choice.track].names.size(); };
+  const Choice best = least(tracks, [&](Choice choice) {
+    return std::tuple(score(choice), terms(choice), -at(choice).lambda);
+  });
+  if (criterion != Criterion::cv1se) return best;
+
+  // The simplest fit that is nearly as good: λ is compared within the best basis, if it varies.
+  const Wide limit = score(best) + at(best).cv_se.value();
+  const bool lambda_varies = tracks[best.track].steps.size() > 1;
+  return least(tracks, [&](Choice choice) {
+    const bool out = score(choice) > limit || (lambda_varies && choice.track != best.track);
+    return std::tuple(out, terms(choice), lambda_varies ? -at(choice).lambda : 0, score(choice));
+  });
+}
+
+void warn_of_end(const Track& track, std::size_t step) {
+  const auto lambda_of = [](const Step& one) { return one.statistics.lambda; };
+  const double lowest = lambda_of(*std::ranges::min_element(track.steps, {}, lambda_of));
+  const double highest = lambda_of(*std::ranges::max_element(track.steps, {}, lambda_of));
+  const double lambda = lambda_of(track.steps[step]);
+  if (lowest == highest || lambda == 0 || std::isinf(lambda)) return;
+  if (lambda == lowest) {
+    warn(fmt::format("λ = {:.6g} is at the end of the grid; a smaller --lambda may do better", lambda));
+  } else if (lambda == highest) {
+    warn(fmt::format(
+        "λ = {:.6g} is at the start of the grid; a larger --lambda, or no terms, may do as well",
+        lambda));
+  }
+}
+
+}  // namespace basisfit

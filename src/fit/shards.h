@@ -1,0 +1,23 @@
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "fit/data.h"
+
+namespace basisfit {
+
+struct Shard;
+
+/// The bytes of the summary file of these rows. Files without rows give an empty summary.
+std::string summary_file_of(Sources sources, const DataRequest& request,
+                            const std::optional<Model>& like);
+
+/// The sum of summary files, and its bytes.
+Shard merged(const Sources& summaries);
+std::string merged_file_of(const Sources& summaries);
+
+/// True if all are summary files, false if none is, and otherwise an error.
+bool are_summaries(const Sources& sources);
+
+}  // namespace basisfit

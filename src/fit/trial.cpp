@@ -1,0 +1,143 @@
+#include "fit/trial.h"
+
+#include <algorithm>
+#include <limits>
+#include <utility>
+
+#include "fit/grid.h"
+#include "fit/statistics.h"
+#include "fit/uncertainty.h"
+#include "fit/warnings.h"
+#include "support/messages.h"
+
+namespace basisfit {
+
+Trial::Trial(const Study& study, const Candidate& candidate, const Objective& objective)
+    : study_(study),
+      candidate_(candidate),
+      design_(study.schema, candidate.basis, objective),
+      estimator_(design_, sum_of(candidate.folds)) {}
+
+std::vector<double> Trial::lambdas(const Search& search) {
+  if (!design_.objective.is_penalized()) return {0};
+  if (design_.objective.prior) return {prior_lambda()};
+  if (!search.lambdas.empty()) return search.lambdas;
+  if (!search.knots) return default_grid();
+  std::vector<double> found;
+  knots_ = estimator_.penalized().knots(found);
+  return found;
+}
+
+double Trial::prior_lambda() {
+  const Prior& prior = *design_.objective.prior;
+  Wide lambda = 0;
+  if (design_.objective.has_gaussian_prior()) {
+    evidence_ = weigh_evidence(estimator_.penalized(), prior);
+    lambda = std::pow(Wide{evidence_->noise_sd} / evidence_->prior_scale, 2);
+  } else {
+    lambda = 2 * std::pow(Wide{*prior.noise_sd}, 2) / *prior.scale;
+  }
+  using Limits = std::numeric_limits<double>;
+  return static_cast<double>(std::clamp<Wide>(lambda, Limits::min(), Limits::max()));
+}
+
+std::vector<double> Trial::default_grid() {
+  constexpr std::size_t kGridSize = 100;
+  const bool wide = design_.basis.size() > estimator_.factor().totals.rows;
+  const auto [largest, smallest] = estimator_.penalized().range(wide ? 1e-2 : 1e-4);
+  if (!std::isnormal(largest) || !std::isnormal(smallest) || !(largest > smallest)) {
+    throw Error("the useful values of λ are beyond the range of double precision",
+                "use --standardize, or rescale the data");
+  }
+  return log_spaced(largest, smallest, kGridSize);
+}
+
+// A small table is in memory, so refining it costs next to nothing.
+void Trial::refine_if_due(bool may_reread) {
+  if (refined_ || study_.rows == nullptr) return;
+  LeastSquares& fit = estimator_.least_squares();
+  refined_ = study_.rows->table().is_small() || (may_reread && fit.is_delicate());
+  if (refined_) fit.refine(*study_.rows);
+}
+
+std::vector<Estimate> Trial::solve(std::span<Step> steps, bool may_reread) {
+  const Phase phase("solve");
+  const std::vector<double> lambdas = lambdas_of(steps);
+  if (knots_.empty() && estimator_.is_least_squares(std::ranges::min(lambdas))) {
+    refine_if_due(may_reread);
+  }
+  std::vector<Estimate> estimates =
+      knots_.empty() ? estimator_.solve(lambdas, Depth::everything) : std::exchange(knots_, {});
+
+  std::vector<Wide> test_errors;
+  if (candidate_.test) test_errors = squared_errors(*candidate_.test, estimates);
+  std::vector<double> optimality;
+  for (std::size_t k = 0; k < steps.size(); ++k) {
+    Statistics& statistics = steps[k].statistics;
+    add_fit_statistics(statistics, estimator_, estimates[k]);
+    statistics.rows_dropped = study_.rows_dropped;
+    if (candidate_.test) statistics.test_mse = test_errors[k] / candidate_.test->totals().weight;
+    steps[k].weights = estimates[k].printed;
+    optimality.push_back(estimates[k].optimality);
+  }
+  review_optimality(lambdas, optimality, "");
+  return estimates;
+}
+
+void Trial::complete(Track& track, bool reported) {
+  const bool at_knots = !knots_.empty();
+  const std::vector<Estimate> estimates =
+      solve(track.steps, reported && study_.candidates.size() == 1);
+  if (!reported) return;
+  bool reviewed_penalty = false;
+  for (std::size_t k = 0; k < estimates.size(); ++k) {
+    require_finite(estimates[k]);
+    if (!at_knots && estimator_.is_least_squares(track.steps[k].statistics.lambda)) {
+      review_least_squares(estimator_, estimates[k]);
+    } else if (!std::exchange(reviewed_penalty, true)) {
+      review_penalty(estimator_);
+      track.scales = converted<double>(estimator_.penalized().scaling().scales);
+    }
+  }
+}
+
+Fit Trial::fit(Step step) {
+  Estimate estimate = std::move(solve({&step, 1}, true).front());
+  require_finite(estimate);
+  Statistics& statistics = step.statistics;
+  Inference inference;
+  if (estimator_.is_least_squares(statistics.lambda)) {
+    review_least_squares(estimator_, estimate);
+    inference = infer(estimator_.least_squares(), static_cast<double>(statistics.sigma),
+                      static_cast<double>(statistics.rows) - statistics.df);
+  } else {
+    review_penalty(estimator_);
+  }
+  if (evidence_) {
+    inference = infer(estimator_.penalized(), evidence_->noise_sd, statistics.lambda);
+    statistics.noise_sd = evidence_->noise_sd;
+    statistics.prior_scale = evidence_->prior_scale;
+    statistics.log_evidence = evidence_->log_evidence;
+    review_evidence(*evidence_, *design_.objective.prior);
+  } else if (const auto& prior = design_.objective.prior) {
+    statistics.noise_sd = prior->noise_sd;
+    statistics.prior_scale = prior->scale;
+  }
+  Model model{study_.schema,
+              design_.basis,
+              design_.objective.intercept,
+              std::move(estimate.printed),
+              std::move(estimate.working),
+              converted<double>(*estimate.anchor),
+              std::move(inference.uncertainty)};
+  return {0, std::move(model), statistics, std::move(inference.std_errors)};
+}
+
+std::vector<double> lambdas_of(std::span<const Step> steps) {
+  std::vector<double> lambdas;
+  lambdas.reserve(steps.size());
+  for (const Step& step : steps) lambdas.push_back(step.statistics.lambda);
+  return lambdas;
+}
+
+}  // namespace basisfit

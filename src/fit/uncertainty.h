@@ -1,0 +1,26 @@
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "fit/least_squares.h"
+#include "fit/penalized.h"
+#include "solver/evidence.h"
+
+namespace basisfit {
+
+struct Inference {
+  std::vector<double> std_errors;  ///< Of the printed weights; NaN where not defined.
+  std::optional<Uncertainty> uncertainty;
+};
+
+/// The covariance σ²·(ZᵀZ)⁻¹, where σ has `freedom` degrees of freedom.
+Inference infer(const LeastSquares& fit, double sigma, double freedom);
+
+/// The posterior covariance σ²·(ZᵀZ + λ·diag(scales)²)⁻¹, with a flat prior on the free terms.
+Inference infer(Penalized& fit, double sigma, double lambda);
+
+/// The evidence for a Gaussian prior, maximized over what `prior` leaves open.
+Evidence weigh_evidence(Penalized& fit, const Prior& prior);
+
+}  // namespace basisfit

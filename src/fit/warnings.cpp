@@ -1,0 +1,183 @@
+#include "fit/warnings.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <limits>
+
+#include "support/error.h"
+#include "support/messages.h"
+#include "support/text.h"
+
+namespace basisfit {
+namespace {
+
+constexpr std::size_t kMostExplained = 10;
+
+std::string names_of(const Design& design, const std::vector<std::size_t>& terms) {
+  std::vector<std::string> names;
+  names.reserve(terms.size());
+  for (const std::size_t term : terms) names.push_back(design.names[term]);
+  return listed(names, 8);
+}
+
+std::string cause_of(const Design& design, const Factor& factor, const Dependent& dependent,
+                     const std::vector<std::vector<std::size_t>>& factors) {
+  // Above this, powers of evenly spread values run together by rounding alone.
+  constexpr std::size_t kMostPlainPower = 15;
+  const std::vector<std::size_t>& own = factors[dependent.column - 1];
+  const Input& input = design.schema.inputs[own.front()];
+  const auto of_that_input = [&](std::size_t term) {
+    return term == 0 || std::ranges::all_of(factors[term - 1],
+                                            [&](std::size_t other) { return other == own.front(); });
+  };
+  if (own.size() > 1 && own.size() <= kMostPlainPower && input.extent.low < input.extent.high &&
+      of_that_input(dependent.column) && std::ranges::all_of(dependent.on, of_that_input)) {
+    return fmt::format("{} has too few distinct values for this degree", in_quotes(input.name));
+  }
+  if (factor.variation(dependent.column) == 0) return "it is constant";
+  if (dependent.on.empty()) return "it is constant, to within rounding";
+  if (dependent.on.size() == 1) {
+    return fmt::format("it is a copy of {}, up to scale and offset", names_of(design, dependent.on));
+  }
+  return "it is a combination of " + names_of(design, dependent.on);
+}
+
+void warn_of_dependent(const Design& design, const Factor& factor, const Elimination& elimination) {
+  if (elimination.dependent().empty()) return;
+  const std::vector<std::vector<std::size_t>> factors = design.basis.factors();
+  std::vector<std::size_t> beyond_rows;
+  std::vector<std::size_t> unexplained;
+  std::size_t explained = 0;
+  for (const Dependent& dependent : elimination.dependent()) {
+    if (dependent.for_lack_of_rows) {
+      beyond_rows.push_back(dependent.column);
+    } else if (++explained > kMostExplained) {
+      unexplained.push_back(dependent.column);
+    } else {
+      warn(fmt::format("term {} gets weight 0: {}", in_quotes(design.names[dependent.column]),
+                       cause_of(design, factor, dependent, factors)));
+    }
+  }
+  if (!unexplained.empty()) {
+    warn("these terms too get weight 0, as earlier ones determine them: " +
+         names_of(design, unexplained));
+  }
+  if (!beyond_rows.empty()) {
+    warn(fmt::format("{} cannot determine more weights, so these get 0: {}",
+                     counted(factor.totals.rows, "row"), names_of(design, beyond_rows)));
+  }
+  if (elimination.rank() + elimination.dependent().size() > factor.totals.rows) {
+    warn("there are more terms than rows; use --solver ridge or --solver lasso, with λ above 0");
+  }
+}
+
+std::string remedy_for_cancelling(const Design& design) {
+  if (!design.basis.zscores().mean.empty()) return "use fewer terms, or a penalty";
+  return design.to_named ? "use --zscore-inputs" : "use fewer terms, a penalty or --zscore-inputs";
+}
+
+void warn_of_cancelling(const Estimator& estimator, const LeastSquares& fit,
+                        const std::vector<double>& printed) {
+  const std::vector<Wide> sizes = fit.named_sizes();
+  Wide parts = 0;
+  for (std::size_t j = 0; j < sizes.size(); ++j) parts += std::abs(printed[j]) * sizes[j];
+  const Wide rounding = parts * std::numeric_limits<double>::epsilon() / 2;
+  if (rounding <= 1e-6L * estimator.factor().size(estimator.factor().target())) return;
+  warn(fmt::format(
+      "the printed weights cancel so much that they do not give the predictions to 6 digits; "
+      "predict from the saved model, or {}",
+      remedy_for_cancelling(estimator.design())));
+}
+
+/// A raw power is mostly lower powers. Its own part must survive the rounding of their sum.
+void warn_of_raw_powers(const Estimator& estimator, const Factor& named) {
+  constexpr double kLeastOwnShare = 1e-9;
+  const Design& design = estimator.design();
+  if (!design.to_named) return;
+  for (const TermMap::Entry& entry : design.to_named->entries) {
+    if (entry.from != entry.to) continue;
+    const Wide own = std::abs(entry.value) * estimator.factor().variation(entry.from);
+    if (own == 0 || own >= kLeastOwnShare * named.variation(entry.to)) continue;
+    warn(fmt::format(
+        "{} is so nearly a sum of lower powers that the penalized fit may be inaccurate; {}",
+        in_quotes(design.names[entry.to]), remedy_for_cancelling(design)));
+    return;
+  }
+}
+
+void warn_of_spreads(const Design& design, const Factor& named) {
+  if (design.objective.standardize || design.objective.standardizes()) return;
+  if (!design.objective.is_penalized()) return;
+  std::vector<std::pair<double, std::size_t>> spreads;
+  for (std::size_t j = 1; j < design.size(); ++j) {
+    const double spread = named.variation(j);
+    if (design.penalized[j] && spread > 0) spreads.emplace_back(spread, j);
+  }
+  if (spreads.empty()) return;
+  const auto [narrow, wide] = std::ranges::minmax(spreads);
+  if (wide.first <= 10 * narrow.first) return;
+  warn(fmt::format(
+      "{} spreads {:.3g} times as widely as {}, so the penalty treats them unequally; "
+      "use --standardize, or --no-standardize to keep it so",
+      in_quotes(design.names[wide.second]), wide.first / narrow.first,
+      in_quotes(design.names[narrow.second])));
+}
+
+}  // namespace
+
+void require_finite(const Estimate& estimate) {
+  const auto is_finite = [](double weight) { return std::isfinite(weight); };
+  if (!std::ranges::all_of(estimate.working, is_finite) ||
+      !std::ranges::all_of(estimate.printed, is_finite)) {
+    throw Error("the weights are beyond the range of double precision",
+                "rescale the target, or use --zscore-inputs");
+  }
+}
+
+void review_least_squares(Estimator& estimator, const Estimate& estimate) {
+  const LeastSquares& fit = estimator.least_squares();
+  warn_of_dependent(estimator.design(), fit.coordinates().factor(), fit.elimination());
+  warn_of_cancelling(estimator, fit, estimate.printed);
+}
+
+void review_penalty(Estimator& estimator) {
+  const Design& design = estimator.design();
+  const Factor& named = estimator.penalized().coordinates().factor();
+  warn_of_dependent(design, named, estimator.penalized().reduction().free());
+  warn_of_raw_powers(estimator, named);
+  warn_of_spreads(design, named);
+  if (const Penalty& penalty = design.objective.penalty;
+      penalty.kind == PenaltyKind::lq && penalty.q < 1) {
+    note("with --q below 1 the objective is not convex, and the minimum found is local");
+  }
+}
+
+void review_evidence(const Evidence& evidence, const Prior& prior) {
+  if (prior.noise_sd && prior.scale) return;
+  note(fmt::format("the evidence is greatest at --noise-sd {:.6g} --prior-scale {:.6g}",
+                   evidence.noise_sd, evidence.prior_scale));
+  if (!evidence.at_boundary) return;
+  warn("the evidence has no maximum, but grows as the noise or the prior's scale tends to 0; "
+       "give both --noise-sd and --prior-scale");
+}
+
+void review_optimality(const std::vector<double>& lambdas, const std::vector<double>& optimality,
+                       const std::string& where) {
+  constexpr double kTolerance = 1e-9;
+  std::vector<double> failed;
+  double worst = 0;
+  for (std::size_t k = 0; k < lambdas.size(); ++k) {
+    if (optimality[k] <= kTolerance) continue;
+    failed.push_back(lambdas[k]);
+    worst = std::max(worst, optimality[k]);
+  }
+  if (failed.empty()) return;
+  const std::size_t shown = std::min(failed.size(), kMostExplained);
+  warn(fmt::format("the optimality conditions are off by up to {:.2g} at λ = {}{}{}", worst,
+                   fmt::join(failed.begin(), failed.begin() + shown, ", "),
+                   shown < failed.size() ? fmt::format(" and {} more", failed.size() - shown) : "",
+                   where));
+}
+
+}  // namespace basisfit
