@@ -7,6 +7,7 @@
 #include <cmath>
 
 #include "support/machine.h"
+#include "support/text.h"
 
 namespace basisfit {
 namespace {
@@ -42,6 +43,7 @@ Json described(const Input& input) {
 Input input_from(const Json& entry) {
   Input input;
   entry.at("name").get_to(input.name);
+  require_valid(is_utf8(input.name), "name");
   input.reading = reading_from(entry);
   input.positive = entry.value("positive", false);
   if (entry.contains("fill")) input.fill = entry.at("fill").get<double>();
@@ -49,6 +51,7 @@ Input input_from(const Json& entry) {
   require_valid(std::isfinite(fill), "fill");
   if (input.is_category()) {
     entry.at("levels").get_to(input.levels);
+    require_valid(std::ranges::all_of(input.levels, is_utf8), "levels");
     require_valid(fill >= 0 && fill < static_cast<double>(input.levels.size()), "levels");
   } else {
     input.extent = {entry.at("range").at(0).get<double>(), entry.at("range").at(1).get<double>()};
@@ -64,6 +67,7 @@ ZScores zscores_from(const Json& entry, const Schema& schema) {
   const std::size_t count = schema.inputs.size();
   require_valid(zscores.mean.size() == count && zscores.sd.size() == count, "zscores");
   for (std::size_t j = 0; j < count; ++j) {
+    require_valid(std::isfinite(zscores.mean[j]) && std::isfinite(zscores.sd[j]), "zscores");
     const bool unchanged = zscores.mean[j] == 0 && zscores.sd[j] == 1;
     require_valid(schema.inputs[j].is_category() ? unchanged : zscores.sd[j] > 0, "zscores");
   }
@@ -124,7 +128,7 @@ Schema schema_from(const Json& document) {
   const Json& target = document.at("target");
   target.at("name").get_to(schema.target);
   schema.target_reading = reading_from(target);
-  require_valid(schema.target_reading != Reading::category, "target");
+  require_valid(is_utf8(schema.target) && schema.target_reading != Reading::category, "target");
   target.at("log").get_to(schema.log_target);
   document.at("missing_words").get_to(schema.missing_words);
   for (const Json& entry : document.at("inputs")) schema.inputs.push_back(input_from(entry));
@@ -168,6 +172,13 @@ Json parse_document(std::string_view bytes, Json::input_format_t format) {
   ShallowBuilder builder(document);
   if (!Json::sax_parse(bytes, &builder, format)) throw Error("it has too many levels or keys");
   return document;
+}
+
+std::string reason_of(const std::exception& fault) {
+  std::string_view text = fault.what();
+  // The JSON library starts its messages with a code in brackets, and quotes the file.
+  if (text.starts_with("[json")) text.remove_prefix(text.find(' ') + 1);
+  return escaped(text.substr(0, 200));
 }
 
 void require_version(const Json& version, int supported, const std::string& file,

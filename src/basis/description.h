@@ -23,6 +23,9 @@ std::string read_whole(Source& source);
 /// Parses JSON or MessagePack, and refuses nesting deeper than any of our files has.
 Json parse_document(std::string_view bytes, Json::input_format_t format);
 
+/// What went wrong in reading a document, short and safe to show.
+std::string reason_of(const std::exception& fault);
+
 /// Refuses a `kind` of file whose version is newer than `supported`.
 void require_version(const Json& version, int supported, const std::string& file,
                      const std::string& kind);

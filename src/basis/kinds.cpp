@@ -19,7 +19,7 @@ const std::vector<Kind>& all_kinds() {
 std::string unmet_rule(const Kind& kind, const std::string& key,
                        const std::vector<double>& values) {
   if (!std::ranges::all_of(values, [](double x) { return std::isfinite(x); })) return "finite";
-  if (key == "centers") return "";
+  if (key == "centers") return values.empty() ? "one number or more" : "";
   if (values.size() != 1) return "one number";
   const double value = values.front();
   if (key == "width" || key == "period") return value > 0 ? "" : "above 0";

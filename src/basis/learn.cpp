@@ -8,6 +8,7 @@
 #include <utility>
 
 #include "basis/kinds.h"
+#include "support/messages.h"
 #include "support/text.h"
 
 namespace basisfit {
@@ -55,7 +56,15 @@ std::vector<std::size_t> inputs_of(const PieceRequest& request, const Dataset& d
   std::iota(inputs.begin(), inputs.end(), 0);
   for (const std::string& column : request.columns) {
     const std::string& name = dataset.table().names()[dataset.table().find(column)];
-    inputs.push_back(std::ranges::find(all, name, &Input::name) - all.begin());
+    const std::size_t input = std::ranges::find(all, name, &Input::name) - all.begin();
+    if (input == all.size()) {
+      throw UsageError(fmt::format("--terms names {}, which is not an input", in_quotes(name)),
+                       "take it out of --terms or --ignore");
+    }
+    if (std::ranges::count(inputs, input) > 0) {
+      throw UsageError(fmt::format("--terms: {}() names {} twice", request.kind, in_quotes(name)));
+    }
+    inputs.push_back(input);
   }
   return inputs;
 }
@@ -121,6 +130,9 @@ std::vector<Basis> learn_bases(const Dataset& dataset, Schema& schema,
       needs_survey = needs_survey || request.zscore || needs != Needs::nothing;
       if (needs == Needs::sample) sampled.insert(recipe.inputs.begin(), recipe.inputs.end());
       if (recipe.kind == "log") schema.inputs[recipe.inputs[0]].positive = true;
+      if (request.zscore && recipe.constants.contains("period")) {
+        warn("with --zscore-inputs, the period is in standard deviations, not in the input's unit");
+      }
     }
   }
   const Survey survey =

@@ -9,12 +9,14 @@
 #include <map>
 
 #include "basis/kinds.h"
+#include "support/machine.h"
 
 namespace basisfit {
 namespace {
 
 constexpr double kDefaultDegree = 2;
 constexpr std::size_t kHighestDegree = 1000;  // 2^1024 overflows.
+constexpr double kBytesPerEntry = 3 * sizeof(TermMap::Entry);
 
 /// C(inputs + degree, degree) − 1, or inputs · degree.
 double monomial_count(std::size_t inputs, std::size_t degree, bool interactions) {
@@ -43,6 +45,10 @@ class Polynomial : public Piece {
       throw Error("powers above the 1000th overflow", "use a lower --degree, or --basis spline");
     }
     list_monomials(degree, interactions);
+    // A monomial expands to all its divisors, and such pairs are the monomials of twice the inputs.
+    most_entries_ = interactions
+                        ? monomial_count(2 * inputs_.size(), degree, true)
+                        : static_cast<double>(inputs_.size()) * monomial_count(2, degree, true);
   }
 
   [[nodiscard]] std::size_t size() const override { return monomials_.size(); }
@@ -87,6 +93,8 @@ class Polynomial : public Piece {
 
   // Each variable in frame `to` is a + b·(the same in frame `from`); multiply the monomials out.
   [[nodiscard]] TermMap reframed(const Frame& from, const Frame& to) const override {
+    require_memory(kBytesPerEntry * most_entries_, "expanding the powers of shifted inputs",
+                   "use --no-interactions or a lower --degree");
     using Powers = std::vector<std::size_t>;
     std::map<Powers, std::size_t> number{{Powers(), 0}};
     std::vector<Powers> powers(1);
@@ -152,6 +160,7 @@ class Polynomial : public Piece {
   Frame frame_;
   std::vector<double> inverse_unit_;
   std::vector<Monomial> monomials_;
+  double most_entries_ = 0;  ///< Of the map between two frames.
 };
 
 Settings learn_polynomial(const Settings& asked, const std::vector<Profile>& profiles,

@@ -32,7 +32,8 @@ class RadialFunctions : public Piece {
   [[nodiscard]] std::size_t size() const override { return centres_.size(); }
 
   void expand(const double* x, double* terms) const override {
-    Point z(inputs_.size());
+    thread_local Point z;
+    z.resize(inputs_.size());
     for (std::size_t d = 0; d < z.size(); ++d) z[d] = (x[inputs_[d]] - mean_[d]) / sd_[d];
     for (const Point& centre : centres_) {
       *terms++ = exp_or_zero(-0.5 * squared_distance(z, centre) / width_ / width_);

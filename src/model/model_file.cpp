@@ -101,10 +101,7 @@ std::string laid_out(const Json& document) {
 }
 
 [[noreturn]] void reject_model(const std::string& file, std::string_view fault) {
-  // The JSON library starts its messages with a code in brackets.
-  if (fault.starts_with("[json")) fault.remove_prefix(fault.find(' ') + 1);
-  throw Error(fmt::format("{}: this is not a basisfit model, or it is damaged: {}", file,
-                          fault.substr(0, 200)),
+  throw Error(fmt::format("{}: this is not a basisfit model, or it is damaged: {}", file, fault),
               "a model is written by basisfit fit --save-model FILE, and comes before the data in "
               "basisfit predict");
 }
@@ -114,9 +111,9 @@ auto guarded(const std::string& file, const Read& read) {
   try {
     return read();
   } catch (const Json::exception& fault) {
-    reject_model(file, fault.what());
+    reject_model(file, reason_of(fault));
   } catch (const Error& fault) {
-    reject_model(file, fault.what());
+    reject_model(file, reason_of(fault));
   }
 }
 

@@ -137,7 +137,7 @@ class Gatherer {
   void require_room(const Batch& batch, std::size_t folds) const {
     constexpr double kCopiesToSolve = 4;
     const auto rows = static_cast<double>(batch.first_row + batch.rows());
-    const std::size_t terms = std::ranges::max(bases_, {}, &Basis::size).size();
+    const std::size_t terms = std::ranges::max_element(bases_, {}, &Basis::size)->size();
     require_memory(
         bytes_for(rows, folds) + kCopiesToSolve * bytes_for(rows, 1),
         fmt::format("a fit of {} on {} rows or more", counted(terms, "term"), rows),

@@ -13,7 +13,10 @@ arma::mat mapped_columns(const arma::mat& columns, const TermMap& map) {
   arma::mat result(columns.n_rows, map.size + 1, arma::fill::zeros);
   for (const TermMap::Entry& entry : map.entries) {
     if (entry.from == 0 && entry.to != 0) continue;
-    result.col(entry.to) += static_cast<double>(entry.value) * columns.col(entry.from);
+    const auto factor = static_cast<double>(entry.value);
+    // The unit of an input that never varies is arbitrary, so its powers may overflow for nothing.
+    if (std::isinf(factor) && columns.col(entry.from).is_zero()) continue;
+    result.col(entry.to) += factor * columns.col(entry.from);
   }
   result.tail_cols(1) = columns.tail_cols(1);
   return result;

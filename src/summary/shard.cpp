@@ -38,6 +38,7 @@ void change_basis(Shard& shard, const Basis& basis) {
 }  // namespace
 
 void Merger::add(Shard shard, const std::string& file) {
+  if (shard.folds.empty()) shard.parts.clear();  // Empty shards are all alike, and harmless twice.
   require_new(shard, file);
   const std::uint64_t rows_dropped = sum_.rows_dropped + shard.rows_dropped;
   if (sum_.folds.empty()) {

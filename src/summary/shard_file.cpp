@@ -8,6 +8,7 @@
 
 #include "basis/description.h"
 #include "summary/shard.h"
+#include "summary/triangle.h"
 
 namespace basisfit {
 namespace {
@@ -60,6 +61,12 @@ Json encoded_fold(const Summary& fold) {
           {fold.square().is_empty() ? "rows" : "triangle", Json::binary(std::move(bytes))}};
 }
 
+/// The column of the constant term is √v, so its length is √N.
+void require_weight(double length, const Totals& totals) {
+  const double root = std::sqrt(totals.weight);
+  require_sound(std::abs(length - root) <= 1e-3 * root, "a fold's weight");
+}
+
 Summary decoded_fold(const Json& entry, Summary fold) {
   const Totals totals{count_in(entry.at("count")), entry.at("weight").get<double>(),
                       entry.at("log_weight").get<double>()};
@@ -71,11 +78,16 @@ Summary decoded_fold(const Json& entry, Summary fold) {
     arma::mat rows = numbers_in(entry.at("rows"));
     require_sound(rows.n_elem % width == 0 && rows.n_elem / width == totals.rows, "a fold's size");
     rows.reshape(width, totals.rows);
+    const arma::vec roots = rows.row(0).t();
+    require_sound(arma::all(roots > 0), "a row's weight");
+    require_weight(length(roots), totals);
     fold.add_rows(std::move(rows), totals);
     return fold;
   }
   const arma::vec packed = numbers_in(entry.at("triangle"));
-  require_sound(packed.n_elem == width * (width + 1) / 2 && packed(0) != 0, "a fold's size");
+  require_sound(packed.n_elem == width * (width + 1) / 2 && totals.rows > width - 2,
+                "a fold's size");
+  require_weight(std::abs(packed(0)), totals);
   arma::mat triangle(width, width, arma::fill::zeros);
   for (std::size_t j = 0; j < width; ++j)
     std::copy_n(packed.memptr() + j * (j + 1) / 2, j + 1, triangle.colptr(j));
@@ -104,6 +116,7 @@ Shard decoded_body(const Bytes& bytes) {
   for (const Json& part : body.at("parts")) shard.parts.push_back(count_in(part));
   if (body.at("folds").empty()) return shard;
 
+  require_sound(body.at("folds").size() <= kMostFolds, "the list of folds");
   shard.schema = schema_from(body);
   shard.basis = basis_from(body, shard.schema);
   const Summary blank(Route::qr, numbers_in(body.at("shift")));
@@ -155,9 +168,9 @@ Shard decode_shard(std::string_view bytes, const std::string& file) {
   try {
     return decoded_body(envelope[3].get_binary());
   } catch (const Json::exception& fault) {
-    reject_damaged(file, fault.what());
+    reject_damaged(file, reason_of(fault));
   } catch (const Error& fault) {
-    reject_damaged(file, fault.what());
+    reject_damaged(file, reason_of(fault));
   }
 }
 

@@ -45,15 +45,20 @@ std::string mapped(std::string_view text, int options) {
   return {reinterpret_cast<const char*>(result), static_cast<std::size_t>(length)};
 }
 
+/// Inserting, deleting or replacing a byte, and swapping two neighbours, each count as one edit.
 std::size_t edit_distance(std::string_view from, std::string_view to) {
-  std::vector<std::size_t> row(to.size() + 1);
+  std::vector<std::size_t> row(to.size() + 1), above(row.size()), two_above(row.size());
   std::iota(row.begin(), row.end(), 0);
-  for (const char letter : from) {
-    std::size_t diagonal = row[0]++;
+  for (std::size_t i = 1; i <= from.size(); ++i) {
+    two_above.swap(above);
+    above.swap(row);
+    row[0] = i;
     for (std::size_t j = 1; j <= to.size(); ++j) {
-      const std::size_t replace = diagonal + (letter == to[j - 1] ? 0 : 1);
-      diagonal = row[j];
-      row[j] = std::min({replace, row[j] + 1, row[j - 1] + 1});
+      const std::size_t replace = above[j - 1] + (from[i - 1] == to[j - 1] ? 0 : 1);
+      row[j] = std::min({replace, above[j] + 1, row[j - 1] + 1});
+      if (i > 1 && j > 1 && from[i - 1] == to[j - 2] && from[i - 2] == to[j - 1]) {
+        row[j] = std::min(row[j], two_above[j - 2] + 1);
+      }
     }
   }
   return row.back();
@@ -155,14 +160,18 @@ std::string listed(std::span<const std::string> names, std::size_t most) {
 }
 
 std::string suggestion(std::string_view typed, std::span<const std::string> names) {
+  constexpr std::size_t kLongestTyped = 200;  // The distance takes quadratic time.
+  if (typed.size() > kLongestTyped) return "";
   const std::string wanted = folded(typed);
-  std::size_t best = std::max<std::size_t>(1, (wanted.size() + 1) / 3);
+  const std::size_t farthest = std::max<std::size_t>(1, (wanted.size() + 1) / 3);
+  std::size_t best = farthest;
   std::vector<std::string> nearest;
   for (const std::string& name : names) {
     const std::string candidate = folded(name);
-    std::size_t distance = edit_distance(wanted, candidate);
+    std::size_t distance =
+        candidate.size() > wanted.size() + best ? farthest + 1 : edit_distance(wanted, candidate);
     if (wanted.size() >= 3 && candidate.find(wanted) != std::string::npos) {
-      distance = std::min<std::size_t>(distance, 2);
+      distance = std::min({distance, farthest, std::size_t{2}});
     }
     if (distance < best) nearest.clear();
     best = std::min(best, distance);

@@ -36,13 +36,15 @@ bool has_values(Table& table, std::size_t column) {
   }
 }
 
-std::size_t default_target(Table& table, const Jobs& jobs) {
+std::size_t default_target(Table& table, const Jobs& jobs,
+                           const std::vector<std::size_t>& ignored) {
   for (const char* name : {"y", "target"}) {
     if (const auto column = table.named(name)) return *column;
   }
   std::vector<std::size_t> last;
   for (std::size_t column = table.names().size(); column-- > 0 && last.size() < 3;) {
     if (column == table.row_labels() || jobs.contains(column)) continue;
+    if (!table.has_header() && std::ranges::count(ignored, column) > 0) continue;
     if (has_values(table, column)) last.push_back(column);
   }
   if (last.empty()) throw EmptyInput(fmt::format("{}: there are no rows of data", table.name()));
@@ -165,8 +167,9 @@ std::vector<std::size_t> find_columns(const Table& table, const std::vector<std:
 
 Schema choose_columns(Table& table, const ColumnChoice& choice, const RowRules& rules) {
   Jobs jobs = jobs_of(table, rules);
-  const std::size_t target =
-      choice.target ? table.find(*choice.target) : default_target(table, jobs);
+  const std::size_t target = choice.target
+                                 ? table.find(*choice.target)
+                                 : default_target(table, jobs, find_columns(table, choice.ignored));
   if (const auto [job, added] = jobs.emplace(target, "the target (-y)"); !added) {
     throw UsageError(fmt::format("{} cannot be both the target (-y) and {}",
                                  in_quotes(table.names()[target]), job->second));

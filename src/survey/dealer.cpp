@@ -49,11 +49,12 @@ bool Dealer::lacks_a_value(const Block& block, std::size_t row) {
     if (!std::isnan(block.row(row)[field])) continue;
     const bool is_input = field < schema_.inputs.size();
     if (is_input && (rules_.missing == Missing::impute || schema_.inputs[field].fill)) continue;
-    if (!is_input && rules_.missing == Missing::keep) continue;
+    if (field == layout_.target && rules_.missing == Missing::keep) continue;
     if (rules_.missing == Missing::error) {
       throw Error(fmt::format("{}: column {}: the value is missing", block.place(row),
                               in_quotes(layout_.names[field])),
-                  "fill it in, or use --missing drop or --missing impute");
+                  is_input ? "fill it in, or use --missing drop or --missing impute"
+                           : "fill it in, or use --missing drop");
     }
     ++tally_.missing[field];
     lacking = true;
@@ -85,7 +86,7 @@ bool Dealer::meets_condition(const Block& block, std::size_t row) const {
   const Condition& condition = *rules_.test_where;
   const double value = block.row(row)[field];
   if (layout_.fields[field].reading == Reading::category) {
-    return block.texts[field][static_cast<std::size_t>(value)] == condition.value;
+    return block.texts[field][static_cast<std::size_t>(value)] == layout_.condition_text;
   }
   if (value == layout_.condition_value) return condition.relation.ends_with('=');
   return condition.relation.starts_with(value < layout_.condition_value ? '<' : '>');

@@ -55,6 +55,7 @@ Layout::Layout(Table& table, const Schema& schema, const RowRules& rules) {
         condition_reading(table.kinds(std::vector{column}).front(), *rules.test_where);
     condition = add(column, reading);
     condition_value = value_to_compare(reading, *rules.test_where);
+    condition_text = composed(trimmed(rules.test_where->value));
   }
 }
 

@@ -20,6 +20,7 @@ struct Layout {
   // Indices into `fields`.
   std::optional<std::size_t> target, weight, fold, condition;
   double condition_value = 0;  ///< If the condition's column holds numbers or dates.
+  std::string condition_text;  ///< If it holds text: composed, as the cells are.
 };
 
 }  // namespace basisfit
