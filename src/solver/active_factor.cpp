@@ -6,6 +6,8 @@
 #include <cmath>
 #include <cstring>
 
+#include "solver/cholesky.h"
+
 namespace basisfit {
 namespace {
 
@@ -70,10 +72,8 @@ double ActiveFactor::condition() const {
   return largest;
 }
 
-// trace(H⁻¹(H − diag(ridge))) = size − ‖L⁻¹·diag(√ridge)‖².
 double ActiveFactor::hat_trace() const {
-  const arma::mat roots = arma::diagmat(arma::sqrt(arma::vec(ridges_)));
-  return std::max(0.0, size() - arma::accu(arma::square(solve(roots, false))));
+  return size() == 0 ? 0 : hat_trace_of(lower_.submat(0, 0, arma::size(size(), size())), ridges_);
 }
 
 void ActiveFactor::reserve(arma::uword count) {
@@ -120,14 +120,10 @@ arma::uword ActiveFactor::append_by_products(std::span<const Entry> entries) {
     corner -= rows.t() * rows;
     carried -= rows.t() * arma::join_rows(pull_, probe_);
   }
-  char lower = 'L';
-  auto order = static_cast<arma::blas_int>(added.size());
-  arma::blas_int failed_at = 0;
-  arma::lapack::potrf(&lower, &order, corner.memptr(), &order, &failed_at);
-  const arma::uword factored = failed_at > 0 ? failed_at - 1 : order;
+  const arma::uword factored = cholesky(corner);
   for (arma::uword j = 0; j < carried.n_cols; ++j) {
     cblas_dtrsv(CblasColMajor, CblasLower, CblasNoTrans, CblasNonUnit, factored, corner.memptr(),
-                order, carried.colptr(j), 1);
+                corner.n_rows, carried.colptr(j), 1);
   }
 
   arma::uword kept = 0;

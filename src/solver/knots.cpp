@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "solver/methods.h"
 #include "solver/optimality.h"
 #include "solver/screened_set.h"
 
@@ -12,8 +13,14 @@ namespace {
 /// Events closer than this, relative to λ, are one knot.
 constexpr long double kKnotGap = 1e-10L;
 
-/// A straight piece of the path, from a solution at λ downwards. At (1 − f)·λ, x is `x` +
-/// f·`slope`.
+/// A point below some λ, at (1 − `fall`)·λ = `left`·λ. Either share may be tiny.
+struct Point {
+  double fall;
+  double left;
+};
+
+/// A straight piece of the path, from a solution at λ downwards. Along it, x is `x_` +
+/// fall·`slope_`.
 class Segment {
  public:
   Segment(const UnitProblem& unit, const ActiveSet& set, const Shrinkage& shrinkage,
@@ -24,35 +31,26 @@ class Segment {
       if (!unit.penalized(terms_[i]) && unit.any_sign(terms_[i])) continue;
       const double at_zero = x_[i] + slope_[i];
       if (x_[i] * at_zero < 0 && std::abs(at_zero) > negligible_) {
-        meet({-x_[i] / slope_[i], at_zero / slope_[i]});
+        events_.push_back({-x_[i] / slope_[i], at_zero / slope_[i]});
       }
     }
     find_entries(set, shrinkage, nonnegative);
+    std::ranges::sort(events_, {}, [](Point point) { return point.fall / point.left; });
   }
 
-  /// The share of λ that is left where the piece ends.
-  [[nodiscard]] double end() const { return end_.left; }
+  /// Where terms would enter or leave, from the nearest on. The last is λ = 0.
+  [[nodiscard]] const std::vector<Point>& events() const { return events_; }
 
-  [[nodiscard]] arma::vec weights_at_end() const {
+  [[nodiscard]] arma::vec weights_at(Point point) const {
     arma::vec weights(unit_.terms(), arma::fill::zeros);
     for (arma::uword i = 0; i < terms_.size(); ++i) {
-      const double x = x_[i] + end_.fall * slope_[i];
+      const double x = x_[i] + point.fall * slope_[i];
       if (std::abs(x) > negligible_) weights[terms_[i]] = x * unit_.weight_unit(terms_[i]);
     }
     return weights;
   }
 
  private:
-  /// A point of the piece, as f and 1 − f, since either may be tiny.
-  struct Point {
-    double fall;
-    double left;
-  };
-
-  void meet(Point event) {
-    if (event.left < 0.5 ? event.left > end_.left : event.fall < end_.fall) end_ = event;
-  }
-
   // A term enters where its correlation, linear in λ, reaches ± l1.
   void find_entries(const ActiveSet& set, const Shrinkage& shrinkage, bool nonnegative) {
     arma::vec change(unit_.rows(), arma::fill::zeros);
@@ -66,7 +64,7 @@ class Segment {
       const double slack = shrinkage.l1[term] - (at_zero > 0 ? now : -now);
       if (excess <= noise || slack < -noise) continue;
       const double room = std::max(slack, 0.0);
-      meet({room / (room + excess), excess / (room + excess)});
+      events_.push_back({room / (room + excess), excess / (room + excess)});
     }
   }
 
@@ -75,87 +73,107 @@ class Segment {
   double negligible_;
   arma::vec x_;
   arma::vec slope_;
-  Point end_{1, 0};
+  std::vector<Point> events_{{1, 0}};
 };
 
-/// Solves just below a knot, far enough for the set of terms to change, and returns that λ. The
-/// active-set method thus settles which of several tied terms enter and leave.
-long double pass_knot(ScreenedSet& screened, const UnitProblem& unit, const Penalty& penalty,
-                      long double knot, long double least_gap, bool& changed) {
-  const auto pattern = [&] {
-    arma::vec signs(unit.terms(), arma::fill::zeros);
-    signs.elem(arma::uvec(screened.set().terms())) = arma::sign(screened.set().values());
-    return signs;
-  };
-  const arma::vec before = pattern();
-  long double lambda = knot;
-  changed = false;
-  for (long double gap = least_gap; gap < 0.5 && !changed; gap *= 10) {
-    lambda = knot * (1 - gap);
-    screened.solve(shrinkage_at(unit, penalty, lambda));
-    changed = arma::any(pattern() != before);
+/// Walks down the path. Segments foresee the knots, and the active-set method confirms each by
+/// solving just below it, which settles which of several tied terms enter and leave.
+class Walk {
+ public:
+  Walk(const UnitProblem& unit, const Penalty& penalty)
+      : unit_(unit), penalty_(penalty), screened_(unit, penalty.nonnegative) {
+    const Solution start = screened_.solve(shrinkage_at(unit, penalty, HUGE_VALL));
+    lambda_ = 2 * entry_lambda(unit, penalty, start.correlations);
   }
-  return lambda;
-}
 
-arma::vec present_weights(const UnitProblem& unit, const ActiveSet& set) {
-  arma::vec weights(unit.terms(), arma::fill::zeros);
-  const arma::vec x = set.values();
-  for (arma::uword i = 0; i < x.n_elem; ++i) {
-    weights[set.terms()[i]] = x[i] * unit.weight_unit(set.terms()[i]);
+  Knots to_zero() {
+    while (follow_segment()) {
+    }
+    Path path = blank_path(unit_.terms(), lambdas_.size());
+    for (arma::uword k = 0; k < lambdas_.size(); ++k) {
+      path.weights.col(k) = weights_[k];
+      path.df[k] = arma::accu(weights_[k] != 0.0);
+    }
+    path.optimality = optimality(unit_, penalty_, lambdas_, path.weights);
+    return {lambdas_, std::move(path)};
   }
-  return weights;
-}
 
-/// Whether a term that was not 0 has become 0, or changed its sign.
-bool jumps(const arma::vec& before, const arma::vec& after) {
-  return arma::any(before != 0.0 && arma::sign(before) != arma::sign(after));
-}
+ private:
+  /// Returns whether the path goes on.
+  bool follow_segment() {
+    const long double top = lambda_;
+    const Segment segment(unit_, screened_.set(), shrinkage_at(unit_, penalty_, top),
+                          penalty_.nonnegative);
+    const std::vector<Point>& events = segment.events();
+    for (arma::uword i = 0; top * events[i].left > 0; ++i) {
+      const long double knot = top * events[i].left;
+      if (knot < top / 1000) {  // Too far off to be placed exactly.
+        go_to(std::max(10 * knot, top * 1e-12L));
+        return true;
+      }
+      // Rounding error can make terms trade places without end, so a run of knots is passed ever
+      // faster.
+      gap_ = events[i].fall < 10 * gap_ ? std::min(1.1L * gap_, 0.1L) : kKnotGap;
+      if (!pass(knot, top * events[i + 1].left)) continue;
+      note(knot, segment.weights_at(events[i]));
+      // Where a term replaces its near copy, the weights jump, and both ends of the jump are knots.
+      const arma::vec below = present_weights();
+      const arma::vec& at_knot = weights_.back();
+      if (arma::any(at_knot != 0.0 && arma::sign(at_knot) != arma::sign(below)))
+        note(lambda_, below);
+      return true;
+    }
+    note(0, segment.weights_at(events.back()));
+    return false;
+  }
+
+  /// Solves ever further below `knot`, short of `next`. Returns whether that changed any sign.
+  bool pass(long double knot, long double next) {
+    const arma::vec before = present_signs();
+    for (long double gap = gap_; gap == gap_ || knot * (1 - gap) > std::max(next, knot / 2);
+         gap *= 10) {
+      go_to(knot * (1 - gap));
+      if (arma::any(present_signs() != before)) return true;
+    }
+    return false;
+  }
+
+  void go_to(long double lambda) {
+    lambda_ = lambda;
+    screened_.solve(shrinkage_at(unit_, penalty_, lambda));
+  }
+
+  void note(long double lambda, arma::vec at_lambda) {
+    lambdas_.push_back(static_cast<double>(lambda));
+    weights_.push_back(std::move(at_lambda));
+  }
+
+  [[nodiscard]] arma::vec present_x() const {
+    arma::vec x(unit_.terms(), arma::fill::zeros);
+    x.elem(arma::uvec(screened_.set().terms())) = screened_.set().values();
+    return x;
+  }
+  [[nodiscard]] arma::vec present_signs() const { return arma::sign(present_x()); }
+  [[nodiscard]] arma::vec present_weights() const {
+    arma::vec x = present_x();
+    for (arma::uword term = 0; term < x.n_elem; ++term) x[term] *= unit_.weight_unit(term);
+    return x;
+  }
+
+  const UnitProblem& unit_;
+  Penalty penalty_;
+  ScreenedSet screened_;
+  long double lambda_ = 0;  ///< Of the present solution.
+  long double gap_ = kKnotGap;
+  std::vector<double> lambdas_;
+  std::vector<arma::vec> weights_;
+};
 
 }  // namespace
 
 Knots lasso_knots(const Problem& problem, bool nonnegative) {
   const UnitProblem unit(problem);
-  const Penalty penalty{.kind = PenaltyKind::lasso, .nonnegative = nonnegative};
-  ScreenedSet screened(unit, nonnegative);
-  const arma::vec correlations =
-      screened.solve(shrinkage_at(unit, penalty, HUGE_VALL)).correlations;
-  long double lambda = 2 * entry_lambda(unit, penalty, correlations);
-
-  std::vector<double> lambdas;
-  std::vector<arma::vec> weights;
-  long double gap = kKnotGap;
-  while (lambdas.empty() || lambda > 0) {
-    const Segment segment(unit, screened.set(), shrinkage_at(unit, penalty, lambda), nonnegative);
-    const long double knot = lambda * segment.end();
-    if (knot > 0 && knot < lambda / 1000) {  // Too far off to be placed exactly.
-      lambda = std::max(10 * knot, lambda * 1e-12L);
-      screened.solve(shrinkage_at(unit, penalty, lambda));
-      continue;
-    }
-    // Rounding error can make terms trade places without end, so a run of knots is passed ever
-    // faster.
-    gap = knot > lambda * (1 - 10 * gap) ? std::min(1.5L * gap, 0.1L) : kKnotGap;
-    bool changed = true;
-    lambda = knot > 0 ? pass_knot(screened, unit, penalty, knot, gap, changed) : 0;
-    if (!changed) continue;
-    lambdas.push_back(static_cast<double>(knot));
-    weights.push_back(segment.weights_at_end());
-    // Where a term replaces its near copy, the weights jump, and both ends of the jump are knots.
-    if (const arma::vec after = present_weights(unit, screened.set());
-        lambda > 0 && jumps(weights.back(), after)) {
-      lambdas.push_back(static_cast<double>(lambda));
-      weights.push_back(after);
-    }
-  }
-
-  Knots knots{lambdas, {arma::mat(unit.terms(), lambdas.size()), arma::vec(lambdas.size()), {}}};
-  for (arma::uword k = 0; k < lambdas.size(); ++k) {
-    knots.path.weights.col(k) = weights[k];
-    knots.path.df[k] = arma::accu(weights[k] != 0.0);
-  }
-  knots.path.optimality = optimality(unit, penalty, knots.lambdas, knots.path.weights);
-  return knots;
+  return Walk(unit, {.kind = PenaltyKind::lasso, .nonnegative = nonnegative}).to_zero();
 }
 
 }  // namespace basisfit

@@ -1,10 +1,13 @@
-// Minimizes ‖b − A·w‖² + λ·(αΣ|w| + (1−α)Σw²), with or without w ≥ 0, by the active-set method.
+// Minimizes ‖b − A·w‖² + λ·(αΣ|w| + (1−α)Σw²), with or without w ≥ 0, by the active-set method;
+// or by Newton's method on the residual, once that is the smaller problem.
 
 #include <algorithm>
 #include <cmath>
+#include <optional>
 
 #include "solver/methods.h"
 #include "solver/optimality.h"
+#include "solver/residual_newton.h"
 #include "solver/screened_set.h"
 
 namespace basisfit {
@@ -19,7 +22,10 @@ constexpr arma::uword kLongestAttempt = 128;
 class Lasso final : public Solver {
  public:
   Lasso(const Problem& problem, const Penalty& penalty)
-      : unit_(problem), penalty_(penalty), set_(unit_, penalty.nonnegative) {
+      : unit_(problem),
+        penalty_(penalty),
+        set_(unit_, penalty.nonnegative),
+        may_use_newton_(l2_share(penalty) > 0 && problem.unpenalized.empty()) {
     if (l1_share(penalty) > 0) {
       const arma::vec correlations = set_.solve(shrinkage(HUGE_VALL)).correlations;
       largest_ = entry_lambda(unit_, penalty, correlations);
@@ -39,7 +45,7 @@ class Lasso final : public Solver {
     for (arma::uword done = 0; done < lambdas.n_elem;) {
       approach(lambdas[done]);
       const auto solutions =
-          set_.attempt(next_shrinkages(lambdas, done), with_df && l2_share(penalty_) > 0);
+          attempt(next_shrinkages(lambdas, done), with_df && l2_share(penalty_) > 0);
       record(solutions, lambdas, done, path);
       done += solutions.size();
     }
@@ -51,14 +57,35 @@ class Lasso final : public Solver {
     return shrinkage_at(unit_, penalty_, lambda);
   }
 
+  /// Whether factoring the nonzero terms costs more than a few passes over A.
+  [[nodiscard]] bool crowded() const {
+    const auto count = static_cast<double>(set_.set().terms().size());
+    return count > unit_.rows() + 100 && std::pow(count, 3) > 100.0 * unit_.original().a.n_elem;
+  }
+
+  /// The solutions for the first few of `shrinkages`, as in `ScreenedSet::attempt`.
+  std::vector<Solution> attempt(const std::vector<Shrinkage>& shrinkages, bool with_hat_trace) {
+    if (may_use_newton_ && crowded()) {
+      if (!newton_) newton_.emplace(unit_, penalty_.nonnegative, set_.set().residual());
+      if (auto solution = newton_->minimize(shrinkages.front(), with_hat_trace)) {
+        return {std::move(*solution)};
+      }
+      may_use_newton_ = false;
+    }
+    return set_.attempt(shrinkages, with_hat_trace);
+  }
+
   /// Follows the path down to near λ. Besides saving time, that finds the right one of many exact
   /// fits while the penalty is still large enough to tell them apart.
   void approach(long double lambda) {
+    // At 0 an L2 part gives no preference, and its way there would be the dearest.
+    if (lambda == 0 && l2_share(penalty_) > 0) reached_ = 0;
     while (lambda < kLongestStride * reached_) {
       reached_ *= kLongestStride;
       const Shrinkage next = shrinkage(reached_);
       if (arma::all(next.l1 < 1e-16) && arma::all(next.l2 < 1e-16)) break;
-      set_.solve(next);
+      while (attempt({next}, false).empty()) {
+      }
     }
     reached_ = std::min(lambda, largest_);
   }
@@ -85,8 +112,8 @@ class Lasso final : public Solver {
     return static_cast<double>(weight);
   }
 
-  void record(const std::vector<ScreenedSet::Solution>& solutions, const arma::vec& lambdas,
-              arma::uword first, Path& path) {
+  void record(const std::vector<Solution>& solutions, const arma::vec& lambdas, arma::uword first,
+              Path& path) {
     arma::mat weights(path.weights.colptr(first), unit_.terms(), solutions.size(), false, true);
     for (arma::uword k = 0; k < solutions.size(); ++k) {
       for (arma::uword i = 0; i < solutions[k].terms.size(); ++i) {
@@ -99,7 +126,6 @@ class Lasso final : public Solver {
       // The correlations are those of the solver's residual, so its distance from the true one
       // counts as a violation.
       const double drift = safe_norm(residuals.col(k) - solutions[k].residual);
-
       path.df[first + k] = solutions[k].df;
       path.optimality[first + k] =
           optimality(unit_, penalty_, lambdas[first + k], weights.unsafe_col(k),
@@ -111,6 +137,8 @@ class Lasso final : public Solver {
   UnitProblem unit_;
   Penalty penalty_;
   ScreenedSet set_;
+  bool may_use_newton_;
+  std::optional<ResidualNewton> newton_;
   long double largest_ = 0;  ///< Where the path starts.
   long double reached_ = 0;  ///< The λ of the present solution.
 };

@@ -10,6 +10,8 @@ namespace basisfit {
 namespace {
 
 constexpr long double kLogKappaLimit = 345;  // 1e±150
+/// Once no term's penalty pulls harder than this, a smaller λ would change nothing.
+constexpr double kFaintPull = 1e-45;
 /// If this is reached, the optimality shows it.
 constexpr int kMostSteps = 500;
 
@@ -137,6 +139,8 @@ double PowerNewton::line_search(const Step& step) const {
 }
 
 void PowerNewton::minimize(long double lambda) {
+  if (lambda < lambda_ && largest(pull()) < kFaintPull) return;
+  lambda_ = lambda;
   set_lambda(lambda);
   arma::vec now = bound(free_);
   double smallest = HUGE_VAL;
@@ -187,7 +191,9 @@ double PowerNewton::df(bool norm_form) const {
   const arma::vec direction = arma::normalise((dual_ ? now : free_) / spread);
   const auto fit = ridge.fit(unit_.times(spread % direction), arma::zeros(unit_.terms()));
   const double kept = arma::dot(direction, fit.u);
-  return ridge.df() + (kept > 0 ? arma::dot(fit.residual, fit.residual) / kept : 1);
+  const double gain = kept > 0 ? arma::dot(fit.residual, fit.residual) / kept : 1;
+  // Where the penalty is faint the residual is rounding error, but no df is left to gain.
+  return std::min<double>(ridge.df() + gain, unit_.rows());
 }
 
 }  // namespace basisfit

@@ -47,8 +47,9 @@ class PowerNewton {
   double q_;
   bool dual_;
   double exponent_;
-  arma::vec kappa_;   ///< Cut off where a term has no effect, or its penalty none.
-  arma::vec excess_;  ///< ln of the factor by which κ was lowered.
+  long double lambda_ = 0;  ///< Of the present solution.
+  arma::vec kappa_;         ///< Cut off where a term has no effect, or its penalty none.
+  arma::vec excess_;        ///< ln of the factor by which κ was lowered.
   arma::vec free_;
   arma::vec target_;  ///< The bound variable as the last step foresaw it.
   arma::vec residual_;

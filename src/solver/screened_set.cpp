@@ -12,8 +12,8 @@ ScreenedSet::ScreenedSet(const UnitProblem& unit, bool nonnegative)
       set_(unit, nonnegative),
       candidates_(all_terms(screens() ? 0 : unit.terms())) {}
 
-std::vector<ScreenedSet::Solution> ScreenedSet::attempt(const std::vector<Shrinkage>& shrinkages,
-                                                        bool with_hat_trace) {
+std::vector<Solution> ScreenedSet::attempt(const std::vector<Shrinkage>& shrinkages,
+                                           bool with_hat_trace) {
   for (const arma::uword term : set_.terms()) candidates_.push_back(term);
   std::ranges::sort(candidates_);
   candidates_.erase(std::unique(candidates_.begin(), candidates_.end()), candidates_.end());
@@ -67,7 +67,7 @@ void ScreenedSet::choose_candidates(const std::vector<double>& scores, bool keep
   }
 }
 
-ScreenedSet::Solution ScreenedSet::solve(const Shrinkage& shrinkage) {
+Solution ScreenedSet::solve(const Shrinkage& shrinkage) {
   std::vector<Solution> solutions;
   while (solutions.empty()) solutions = attempt({shrinkage}, false);
   return std::move(solutions.front());

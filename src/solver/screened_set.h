@@ -10,14 +10,6 @@ class ScreenedSet {
  public:
   ScreenedSet(const UnitProblem& unit, bool nonnegative);
 
-  struct Solution {
-    Terms terms;
-    arma::vec values;
-    arma::vec residual;
-    arma::vec correlations;  ///< Of every term with the residual.
-    double df = 0;
-  };
-
   /// Solves for each of `shrinkages` in turn, and returns the solutions before the first that needs
   /// a term it did not work on. There may be none; but each such call brings more terms in.
   std::vector<Solution> attempt(const std::vector<Shrinkage>& shrinkages, bool with_hat_trace);

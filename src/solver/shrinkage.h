@@ -19,6 +19,15 @@ struct Shrinkage {
   [[nodiscard]] double ridge(arma::uword term) const { return l2.empty() ? 0 : l2[term]; }
 };
 
+/// The minimum for one `Shrinkage`.
+struct Solution {
+  Terms terms;       ///< Those that are not 0.
+  arma::vec values;  ///< Their x.
+  arma::vec residual;
+  arma::vec correlations;  ///< Of every term with the residual.
+  double df = 0;
+};
+
 /// Requires a penalty other than lq. λ may be infinite.
 inline Shrinkage shrinkage_at(const UnitProblem& unit, const Penalty& penalty, long double lambda) {
   lambda = std::min(lambda, 1e2000L);
