@@ -1,0 +1,36 @@
+#pragma once
+
+#include "basis/learn.h"
+#include "basis/terms.h"
+#include "survey/loaded.h"
+
+namespace basisfit {
+
+/// As --basis asks for it.
+inline BasisRequest all_inputs(const std::string& kind, const Settings& settings = {}) {
+  return {{{kind, {}, settings}}};
+}
+
+/// As --terms asks for it.
+inline BasisRequest per_column(const std::string& terms) { return {parse_terms(terms)}; }
+
+/// A table, and a basis learned from it.
+struct Learned : Loaded {
+  Learned(const std::string& text, const BasisRequest& request, const RowRules& rules = {},
+          std::size_t chunk_bytes = ReadOptions().chunk_bytes)
+      : Loaded(text, rules, {}, chunk_bytes),
+        basis(learn_bases(dataset, schema, {request}).front()) {}
+
+  [[nodiscard]] std::vector<std::string> names() const { return basis.names(schema); }
+
+  /// The terms as they are named.
+  [[nodiscard]] std::vector<double> at(const std::vector<double>& inputs) const {
+    std::vector<double> terms(basis.size());
+    basis.as_named(schema).expand(inputs.data(), terms.data());
+    return terms;
+  }
+
+  Basis basis;
+};
+
+}  // namespace basisfit

@@ -1,0 +1,54 @@
+// Any bytes are either refused with an Error, or give a model that predicts and can be saved again.
+
+#include <cstdint>
+#include <cstdlib>
+#include <limits>
+
+#include "model/model_file.h"
+#include "model/predictor.h"
+#include "support/machine.h"
+
+namespace basisfit {
+namespace {
+
+/// Within each input's range for a share from 0 to 1, and else as far out as a double goes.
+std::vector<double> row_at(const Schema& schema, double share) {
+  std::vector<double> row;
+  for (const Input& input : schema.inputs) {
+    const bool inside = share >= 0 && share <= 1;
+    if (input.is_category()) {
+      row.push_back(share > 0 ? static_cast<double>(input.levels.size() - 1)
+                              : input.fill.value_or(0));
+    } else {
+      row.push_back(inside ? input.extent.low * (1 - share) + input.extent.high * share : share);
+    }
+  }
+  return row;
+}
+
+void use(const Model& model) {
+  constexpr double kMost = std::numeric_limits<double>::max();
+  const Predictor predictor(model, model.uncertainty ? std::optional(Interval()) : std::nullopt);
+  for (const double share : {0.0, 0.3, 1.0, -kMost, kMost}) {
+    const Prediction prediction = predictor(row_at(model.schema, share).data());
+    if (prediction.lower > prediction.upper) std::abort();
+  }
+}
+
+}  // namespace
+}  // namespace basisfit
+
+extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
+  using namespace basisfit;
+  set_memory_limit(0x1p28);
+  Model model;
+  try {
+    model = decode_model({reinterpret_cast<const char*>(data), size}, "fuzz");
+    use(model);
+  } catch (const Error&) {
+    return 0;
+  }
+  const std::string saved = encode_model(model);
+  if (encode_model(decode_model(saved, "saved")) != saved) std::abort();
+  return 0;
+}

@@ -1,0 +1,65 @@
+// Any bytes are either refused with an Error, or give a summary that can be saved again, merged and
+// factorized. They are tried as a file, and as the body of a file whose checksum is right.
+
+#include <zlib.h>
+
+#include <cstdint>
+#include <cstdlib>
+#include <numeric>
+
+#include "basis/description.h"
+#include "summary/elimination.h"
+#include "summary/rebase.h"
+#include "summary/shard.h"
+#include "summary/shard_file.h"
+#include "support/machine.h"
+
+namespace basisfit {
+namespace {
+
+void use(const Shard& shard) {
+  Shard twin = shard;
+  twin.parts.clear();
+  twin.basis = shard.basis.as_named(shard.schema);
+  Merger merger;
+  merger.add(shard, "one");
+  merger.add(twin, "other");
+  const Shard sum = with_baseline(merger.take());
+  if (sum.folds.empty()) return;
+
+  Factor factor = factorize(sum_of(sum.folds));
+  if (const auto map = sum.basis.map_to(sum.basis.as_named(sum.schema))) {
+    factor = mapped(factor, *map);
+  }
+  std::vector<std::size_t> columns(factor.target());
+  std::iota(columns.begin(), columns.end(), 0);
+  const Elimination elimination(factor, columns, sum.basis.coarseness());
+  if (elimination.rank() + elimination.dependent().size() != columns.size()) std::abort();
+}
+
+void try_file(std::string_view bytes) {
+  Shard shard;
+  try {
+    shard = decode_shard(bytes, "fuzz");
+    use(shard);
+  } catch (const Error&) {
+    return;
+  }
+  const std::string saved = encode_shard(shard);
+  if (encode_shard(decode_shard(saved, "saved")) != saved) std::abort();
+}
+
+}  // namespace
+}  // namespace basisfit
+
+extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
+  using namespace basisfit;
+  set_memory_limit(0x1p28);
+  try_file({reinterpret_cast<const char*>(data), size});
+
+  const Json body = Json::binary(std::vector(data, data + size));
+  std::string sealed;
+  Json::to_msgpack(Json::array({"basisfit-summary", 1, crc32_z(0, data, size), body}), sealed);
+  try_file(sealed);
+  return 0;
+}

@@ -1,0 +1,214 @@
+#include <gmock/gmock.h>
+#include <tbb/global_control.h>
+
+#include <numeric>
+
+#include "harness/heard.h"
+#include "summary/elimination.h"
+#include "summary/rebase.h"
+#include "summary/rows.h"
+#include "summary/triangle.h"
+#include "support/machine.h"
+
+namespace basisfit {
+namespace {
+
+using testing::ElementsAre;
+using testing::HasSubstr;
+
+/// Of the rows [1, Φ, y], shifted by the first and added `step` at a time.
+Summary summary_of(const arma::mat& rows, Route route = Route::qr, std::size_t step = 1000) {
+  arma::rowvec shift = rows.row(0);
+  shift(0) = 0;
+  Summary summary(route, shift.t());
+  for (std::size_t first = 0; first < rows.n_rows; first += step) {
+    arma::mat part = rows.rows(first, std::min<std::size_t>(first + step, rows.n_rows) - 1);
+    part.each_row() -= shift;
+    Summary piece = summary.blank();
+    piece.add_rows(part.t(), {part.n_rows, static_cast<double>(part.n_rows), 0});
+    summary.add(piece);
+  }
+  summary.settle();
+  return summary;
+}
+
+Elimination eliminated(const arma::mat& rows) {
+  std::vector<std::size_t> columns(rows.n_cols - 1);
+  std::iota(columns.begin(), columns.end(), 0);
+  return {factorize(summary_of(rows)), columns, std::vector(rows.n_cols, 1.0)};
+}
+
+Gathered gathered(const Learned& data, Route route = Route::qr, const Regroup& regroup = {}) {
+  return gather(data.dataset, {data.basis}, route, regroup);
+}
+
+TEST(Summary, HasTheTriangleOfADirectQr) {
+  const arma::mat rows = with_ones(noise(700, 6));
+  arma::mat q, r;
+  arma::qr_econ(q, r, rows);
+  for (const Route route : {Route::qr, Route::cross_products}) {
+    const Factor factor = unshifted(factorize(summary_of(rows, route, 100)));
+    EXPECT_LT(arma::abs(arma::abs(factor.r) - arma::abs(r)).max(), 1e-12);
+  }
+}
+
+TEST(Summary, IsTheSameHoweverItsRowsArrive) {
+  for (const std::size_t count : {1, 2, 5, 6, 7, 600}) {
+    const arma::mat rows = with_ones(noise(count, 6) + 1.7e9);
+    for (const std::size_t step : {1, 4, 6, 300}) {
+      const Summary summary = summary_of(rows, Route::qr, step);
+      EXPECT_EQ(summary.totals().rows, count);
+      EXPECT_EQ(summary.kept_rows().size(), count <= 5 ? count : 0);
+      EXPECT_LT(error_against(factorize(summary), rows), 1e-13) << count << " by " << step;
+    }
+  }
+}
+
+TEST(Summary, NeitherOverflowsNorVanishes) {
+  for (const double scale : {1e-200, 1e200}) {
+    for (const std::size_t count : {2, 50}) {
+      const arma::mat rows = with_ones(noise(count, 3) * scale);
+      EXPECT_LT(error_against(factorize(summary_of(rows, Route::qr, 20)), rows), 1e-13);
+    }
+  }
+}
+
+TEST(Summary, DoubtsCrossProductsThatLoseDigits) {
+  const arma::mat sound = with_ones(noise(300, 4));
+  const auto factorize_with = [&](std::size_t column, const arma::vec& values) {
+    arma::mat rows = sound;
+    rows.col(column) = values;
+    return factorize(summary_of(rows, Route::cross_products));
+  };
+  const arma::vec other = sound.col(1);
+  EXPECT_THROW(factorize_with(2, other + 1e-4 * noise(300, 1, 2)), Doubt);
+  EXPECT_THROW(factorize_with(4, other + 1e-4 * noise(300, 1, 2)), Doubt);  // A near-perfect fit.
+  EXPECT_THROW(factorize_with(1, other * 1e-200), Doubt);
+  EXPECT_THROW(factorize_with(1, other * 1e200), Doubt);
+  EXPECT_EQ(factorize_with(2, arma::ones(300)).variation(2), 0);
+}
+
+TEST(Summary, GivesTheSquaredErrorsOfItsRows) {
+  const arma::mat weights = noise(4, 2, 2);
+  const arma::vec anchor{0, 1, -2, 3, 4};
+  for (const std::size_t count : {2, 40}) {
+    const arma::mat rows = with_ones(noise(count, 4));
+    const arma::mat z = rows.each_row() - anchor.t();
+    for (const Route route : {Route::qr, Route::cross_products}) {
+      const std::vector<Wide> errors = summary_of(rows, route).squared_errors(anchor, weights);
+      for (const std::size_t k : {0, 1}) {
+        const arma::vec residuals = z.head_cols(4) * weights.col(k) - z.col(4);
+        EXPECT_NEAR(static_cast<double>(errors.at(k)) / arma::dot(residuals, residuals), 1, 1e-13);
+      }
+    }
+  }
+}
+
+TEST(Triangle, SolvesAndEstimatesItsCondition) {
+  const arma::mat r{{2, 1, 0}, {0, 4, 1}, {0, 0, 1e-3}};
+  EXPECT_THAT(solve_upper(r, {4, 8}), ElementsAre(1, 2));
+  EXPECT_THAT(solve_upper_transposed(r, {2, 9}), ElementsAre(1, 2));
+  EXPECT_NEAR(condition_number(r) / arma::cond(r), 0.95, 0.0501);
+}
+
+TEST(Elimination, NamesWhatADependentColumnIsMadeOf) {
+  arma::mat rows = with_ones(noise(30, 7));
+  rows.col(3).fill(0.1);
+  rows.col(4) = 1e6 + rows.col(1) / 3 - rows.col(2) / 7;
+  rows.col(5) = 1e-100 * rows.col(2);
+  rows.col(6) = rows.col(1) + 1e-10 * rows.col(6);
+  const Elimination elimination = eliminated(rows);
+  EXPECT_THAT(elimination.kept(), ElementsAre(0, 1, 2, 6));
+  ASSERT_EQ(elimination.dependent().size(), 3);
+  EXPECT_THAT(elimination.dependent()[0].on, ElementsAre());
+  EXPECT_THAT(elimination.dependent()[1].on, ElementsAre(1, 2));
+  EXPECT_THAT(elimination.dependent()[2].on, ElementsAre(2));
+}
+
+TEST(Elimination, RunsOutOfRows) {
+  const Elimination elimination = eliminated(with_ones(noise(3, 5)));
+  EXPECT_THAT(elimination.kept(), ElementsAre(0, 1, 2));
+  EXPECT_TRUE(elimination.dependent().at(1).for_lack_of_rows);
+}
+
+TEST(Elimination, SolvesLeastSquaresInAnyOrder) {
+  const arma::mat rows = with_ones(noise(30, 5));
+  const Factor factor = unshifted(factorize(summary_of(rows)));
+  const Elimination elimination(factor, {4, 0, 2}, std::vector(4, 1.0));
+  arma::vec target = factor.r.col(factor.target());
+  elimination.reflect(target);
+  const arma::mat chosen = rows.cols(arma::uvec{4, 0, 2});
+  const arma::vec residuals = rows.col(5) - chosen * solve_upper(elimination.r(), target.head(3));
+  EXPECT_LT(arma::norm(chosen.t() * residuals), 1e-13);
+}
+
+TEST(Gather, SummarizesEachFoldAndTheTestSetWithWeights) {
+  arma::mat table = noise(400, 5);
+  table.col(2) += 1.5;
+  for (std::size_t i = 0; i < 400; ++i) table(i, 3) = static_cast<double>(i % 3);
+  RowRules rules;
+  rules.weight_column = "w";
+  rules.fold_column = "f";
+  rules.test_where = {"f", "=", "2"};
+  const Learned data(csv_of("a,b,w,f,y", table), {}, rules, 2000);
+  for (const Route route : {Route::qr, Route::cross_products}) {
+    const Gathered all = gathered(data, route);
+    const Folds& folds = all.by_basis.at(0);
+    ASSERT_EQ(folds.training.size(), 2);
+    for (const int fold : {0, 1, 2}) {
+      const arma::mat own = table.rows(arma::find(table.col(3) == fold));
+      const Factor factor = factorize(fold == 2 ? folds.test : folds.training[fold]);
+      EXPECT_LT(error_against(factor, with_ones(own.cols(arma::uvec{0, 1, 4})), own.col(2)), 1e-13);
+      EXPECT_NEAR(factor.totals.log_weight, arma::accu(arma::log(own.col(2))), 1e-11);
+    }
+    const arma::mat training = table.rows(arma::find(table.col(3) < 2));
+    EXPECT_EQ(all.extents.at(1).high, training.col(1).max());
+  }
+}
+
+TEST(Gather, GivesTheSameBitsOnOneThread) {
+  const Learned data(csv_of("a,b,y", noise(1000, 3)), all_inputs("poly"), with(&RowRules::folds, 3),
+                     1000);
+  const arma::mat square = sum_of(gathered(data).by_basis[0].training).square();
+  const tbb::global_control one(tbb::global_control::max_allowed_parallelism, 1);
+  EXPECT_TRUE((square - sum_of(gathered(data).by_basis[0].training).square()).is_zero());
+}
+
+TEST(Gather, SkipsLeadingBlocksWithoutRowsAndRegroups) {
+  const auto line = [](int i) { return fmt::format("{},{}", i, i < 200 ? "NA" : "7"); };
+  const Learned data(csv_of("x,y", 210, line), {}, {}, 100);
+  const Folds folds =
+      gathered(data, Route::qr, [](std::uint64_t row) { return row == 203 ? 2 : 0; }).by_basis[0];
+  ASSERT_EQ(folds.training.size(), 3);
+  EXPECT_EQ(folds.training[0].totals().rows, 9);
+  EXPECT_EQ(folds.training[1].totals().rows, 0);
+  EXPECT_EQ(factorize(folds.training[2]).mean(1), 203);
+}
+
+TEST(Gather, RefusesAJobBeyondTheMemoryLimit) {
+  const Learned data(csv_of("x,y", noise(300, 2)), all_inputs("gaussian", {{"count", {100'000}}}));
+  set_memory_limit(1e8);
+  EXPECT_THAT(error_of([&] { gathered(data); }), HasSubstr("a fit of 100000 terms on 300 rows"));
+  set_memory_limit(0);
+}
+
+TEST(Rebase, GivesTheFactorOfTheNamedPowers) {
+  const auto named_factor = [](const arma::mat& table) {
+    const Learned data(csv_of("a,b,y", table), all_inputs("poly"));
+    return mapped(factorize(gathered(data).by_basis[0].training[0]),
+                  data.basis.map_to(data.basis.as_named(data.schema)).value());
+  };
+  arma::mat table = noise(50, 3) + 20;
+  const arma::vec a = table.col(0), b = table.col(1);
+  const arma::mat powers = arma::join_rows(table.head_cols(2), a % a, a % b, b % b);
+  EXPECT_LT(error_against(named_factor(table), with_ones(arma::join_rows(powers, table.col(2)))),
+            1e-13);
+
+  table.col(0) = 0.3 * arma::sign(table.col(0) - 20);
+  EXPECT_EQ(named_factor(table).variation(3), 0);  // (±0.3)² is constant.
+  table.col(1) *= 1e200;
+  EXPECT_THAT(error_of([&] { named_factor(table); }), HasSubstr("--zscore-inputs"));
+}
+
+}  // namespace
+}  // namespace basisfit
