@@ -202,12 +202,16 @@ class BlockParser::Rows {
   [[noreturn]] void refuse_long_row(Cells cells) const {
     const std::size_t names = layout_.names.size();
     while (!cells.done()) cells.next();
+    const char* const hint =
+        is_comment(records_.text())
+            ? "move this line above the header if it is a comment"
+            : "put cells that hold the separator in quotes; if the separator or the header was "
+              "mistaken, use --delimiter, or --skip with --no-header";
     throw Fault(records_.line(),
                 fmt::format("the row has {}, but {}", counted(cells.taken(), "cell"),
                             layout_.has_header ? "the header has " + counted(names, "name")
                                                : "the table has " + counted(names, "column")),
-                "put cells that hold the separator in quotes; if the separator or the header was "
-                "mistaken, use --delimiter, or --skip with --no-header");
+                hint);
   }
 
   const BlockParser& parser_;

@@ -159,12 +159,15 @@ Fault FieldReader::stray(std::string_view text, std::uint32_t line, std::string_
   if (column_ == 0 && (text == "#" || (is_comment(text) && has_space)))
     remedy = "move this line above the header if it is a comment";
   if (text == column_name()) remedy = "remove this row if it repeats the header";
-  return fault(text, line, problem,
-               fmt::format("{}, treat it as missing with --na{}{}, or leave the column out with "
-                           "--ignore {}",
-                           remedy, text.starts_with('-') ? '=' : ' ',
-                           text.size() > kLongestShown ? "TEXT" : shell_word(text),
-                           shell_word(column_name())));
+  std::string hint(remedy);
+  // A comma would make --na a list, of words that are not meant.
+  if (text.size() <= kLongestShown && text.find(',') == std::string_view::npos) {
+    hint += fmt::format(", treat it as missing with --na{}{}", text.starts_with('-') ? '=' : ' ',
+                        shell_word(text));
+  }
+  return fault(
+      text, line, problem,
+      fmt::format("{}, or leave the column out with --ignore {}", hint, shell_word(column_name())));
 }
 
 }  // namespace basisfit

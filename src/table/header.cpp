@@ -22,7 +22,7 @@ bool is_unit(std::string_view text) {
   const bool has_sign = text.size() <= 8 && (text.find_first_of("%/$") != std::string_view::npos ||
                                              text.starts_with("°") || text.starts_with("µ") ||
                                              text.starts_with("€") || text.ends_with("²"));
-  const bool is_rule = text.find_first_not_of("-=:") == std::string_view::npos;
+  const bool is_rule = text.find_first_not_of("-=:+") == std::string_view::npos;
   return has_sign || is_rule || text.starts_with('(') || text.starts_with('[') ||
          std::ranges::find(kUnits, text) != kUnits.end();
 }

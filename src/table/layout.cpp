@@ -146,6 +146,7 @@ class LayoutDetector {
     layout_.has_row_labels = (is_short || names[0].empty()) && first_cells_are_distinct();
     if (layout_.has_row_labels) {
       if (is_short) names.emplace(names.begin());
+      if (is_short) warn_of_shifted_names(header);
       const bool name_is_taken = std::ranges::find(names, "row") != names.end();
       names[0] = name_is_taken ? "row_label" : "row";
       tell(layout_.notes, header,
@@ -166,6 +167,14 @@ class LayoutDetector {
                        "the column {} (--ignore leaves it out)",
                        in_quotes(names[0])));
     }
+  }
+
+  /// R quotes its labels; bare numbers may as well be the values of the first name.
+  void warn_of_shifted_names(const SampleRow& header) {
+    if (body_[0].cells[0].quoted || body_[0].type(0) == CellType::text) return;
+    tell(layout_.warnings, header,
+         "the header is one name short, so the names are given to the second column and onwards; "
+         "if that is wrong, add the name, or put cells that hold the separator in quotes");
   }
 
   void require_aligned_names(const SampleRow& header) const {

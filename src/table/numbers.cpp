@@ -114,6 +114,9 @@ bool resembles_number(std::string_view text) {
       (text.front() == '\'' && text.back() == '\'')) {
     return read_numeral(text.substr(1, text.size() - 2)).has_value();
   }
+  if (text.starts_with("=\"") && text.back() == '"') {
+    return read_numeral(text.substr(2, text.size() - 3)).has_value();
+  }
   if (text.back() == '-') return read_numeral(text.substr(0, text.size() - 1)).has_value();
   if (text.front() == '\'') return read_numeral(text.substr(1)).has_value();
   if (!take_prefix(text, kCurrencyCodes).empty()) return read_numeral(trimmed(text)).has_value();

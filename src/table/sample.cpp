@@ -49,11 +49,13 @@ bool has_leftovers(const SampleRow& row) {
   return false;
 }
 
-/// Two points for each row of the commonest width, or one if it has leftovers; 0 if it cannot be
-/// the delimiter.
+/// Two points for each line in a row of the commonest width, or one if the row has leftovers; 0 if
+/// it cannot be the delimiter. Lines count, as a wrong delimiter makes rows of a quoted cell's
+/// lines.
 std::size_t fitness(const Sample& sample) {
   std::size_t points = 0;
   std::size_t regular = 0;
+  std::size_t lines = 0;
   std::size_t split = 0;
   std::size_t numbers = 0;
   for (const SampleRow& row : sample.rows) {
@@ -61,13 +63,14 @@ std::size_t fitness(const Sample& sample) {
     ++split;
     if (row.cells.size() != sample.width) continue;
     ++regular;
-    points += has_leftovers(row) ? 1 : 2;
+    lines += row.lines();
+    points += (has_leftovers(row) ? 1 : 2) * row.lines();
     numbers += row.count(CellType::number) + row.count(CellType::missing);
   }
   if (split == 0) return 0;
   // Words above rows that are all as wide outweigh any leftovers.
   const bool all_regular = regular == sample.rows.size();
-  if (all_regular && sample.rows[0].is_all_text()) points += regular;
+  if (all_regular && sample.rows[0].is_all_text()) points += lines;
   const bool mostly_split = 2 * split >= sample.rows.size();
   if (sample.delimiter != ' ') return mostly_split || sample.rows[0].cells.size() > 1 ? points : 0;
   // Names and words hold spaces too, so text alone is split only if it is quoted or aligned.

@@ -36,6 +36,7 @@ struct SampleRow {
     return column < types.size() ? types[column] : CellType::blank;
   }
   [[nodiscard]] std::size_t count(CellType type) const;
+  [[nodiscard]] std::size_t lines() const { return next.line - start.line; }
   /// The number of cells that are not blank.
   [[nodiscard]] std::size_t filled() const { return cells.size() - count(CellType::blank); }
   [[nodiscard]] bool is_all_text() const { return count(CellType::text) == filled(); }

@@ -64,7 +64,7 @@ std::vector<std::optional<std::size_t>> match_columns(const std::vector<std::str
   return columns;
 }
 
-/// Refuses numbers with a unit, and points out numbers that one word outnumbers.
+/// Refuses numbers with a unit, and points out numbers that words outnumber.
 void check_text_column(const ColumnEvidence& evidence, const std::string& table,
                        const std::string& name) {
   if (evidence.word.empty()) return;
@@ -76,11 +76,16 @@ void check_text_column(const ColumnEvidence& evidence, const std::string& table,
                             "--categorical {0}",
                             shell_word(name)));
   }
-  if (evidence.one_word && evidence.numbers + evidence.dates > 0) {
+  const std::size_t values = evidence.numbers + evidence.dates;
+  if (evidence.one_word && values > 0) {
+    warn(fmt::format(
+        "column {} is text, because most of it is {}; if that means missing, use --na={}",
+        in_quotes(name), in_quotes(evidence.word), shell_word(evidence.word)));
+  } else if (5 * values >= evidence.values) {
     warn(
-        fmt::format("column {} is text, because most of it is {}; if that means missing, use "
-                    "--na={}",
-                    in_quotes(name), in_quotes(evidence.word), shell_word(evidence.word)));
+        fmt::format("column {} is text, such as {}, though a fifth or more of it is numbers or "
+                    "dates; --na marks words as missing, and --categorical confirms it",
+                    in_quotes(name), in_quotes(evidence.word)));
   }
 }
 
