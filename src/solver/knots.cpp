@@ -83,7 +83,7 @@ class Walk {
   Walk(const UnitProblem& unit, const Penalty& penalty)
       : unit_(unit), penalty_(penalty), screened_(unit, penalty.nonnegative) {
     const Solution start = screened_.solve(shrinkage_at(unit, penalty, HUGE_VALL));
-    lambda_ = 2 * entry_lambda(unit, penalty, start.correlations);
+    lambda_ = 2 * entry_lambda(unit, penalty, start.residual);
   }
 
   Knots to_zero() {

@@ -27,8 +27,7 @@ class Lasso final : public Solver {
         set_(unit_, penalty.nonnegative),
         may_use_newton_(l2_share(penalty) > 0 && problem.unpenalized.empty()) {
     if (l1_share(penalty) > 0) {
-      const arma::vec correlations = set_.solve(shrinkage(HUGE_VALL)).correlations;
-      largest_ = entry_lambda(unit_, penalty, correlations);
+      largest_ = entry_lambda(unit_, penalty, set_.solve(shrinkage(HUGE_VALL)).residual);
     } else if (l2_share(penalty) > 0) {
       for (const long double norm : unit_.norms()) largest_ += norm * norm;
     }

@@ -10,7 +10,9 @@ ScreenedSet::ScreenedSet(const UnitProblem& unit, bool nonnegative)
       nonnegative_(nonnegative),
       shortlist_(unit.terms() > 3 * unit.rows() + 500 ? unit.rows() + 50 : unit.terms()),
       set_(unit, nonnegative),
-      candidates_(all_terms(screens() ? 0 : unit.terms())) {}
+      candidates_(all_terms(screens() ? 0 : unit.terms())) {
+  if (screens()) rounded_.emplace(unit);
+}
 
 std::vector<Solution> ScreenedSet::attempt(const std::vector<Shrinkage>& shrinkages,
                                            bool with_hat_trace) {
@@ -28,7 +30,8 @@ std::vector<Solution> ScreenedSet::attempt(const std::vector<Shrinkage>& shrinka
     solutions.push_back({set_.terms(), set_.values(), set_.residual(), {}, df});
     tolerances.push_back(set_.tolerance());
   }
-  const arma::mat correlations = unit_.correlations(residuals);
+  const arma::mat correlations =
+      rounded_ ? rounded_->correlations(residuals, shrinkages) : unit_.correlations(residuals);
 
   std::vector<char> worked_on(unit_.terms(), 0);
   for (const arma::uword term : candidates_) worked_on[term] = 1;
@@ -74,7 +77,8 @@ Solution ScreenedSet::solve(const Shrinkage& shrinkage) {
 }
 
 long double entry_lambda(const UnitProblem& unit, const Penalty& penalty,
-                         const arma::vec& correlations) {
+                         const arma::vec& residual) {
+  const arma::vec correlations = unit.correlations(residual);
   long double largest = 0;
   for (arma::uword term = 0; term < unit.terms(); ++term) {
     if (!unit.penalized(term)) continue;

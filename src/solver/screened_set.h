@@ -1,11 +1,14 @@
 #pragma once
 
+#include <optional>
+
 #include "solver/active_set.h"
+#include "solver/rounded_columns.h"
 
 namespace basisfit {
 
 /// The active-set method along a sequence of penalties. On wide data it works on the terms most
-/// likely to enter, and checks all others for several penalties with one matrix product.
+/// likely to enter, and checks all others for several penalties in one pass.
 class ScreenedSet {
  public:
   ScreenedSet(const UnitProblem& unit, bool nonnegative);
@@ -27,10 +30,11 @@ class ScreenedSet {
   arma::uword shortlist_;  ///< How many inactive terms to work on.
   ActiveSet set_;
   Terms candidates_;
+  std::optional<RoundedColumns> rounded_;
 };
 
-/// The least λ at which the L1 part holds every penalized term at 0, given the correlations there.
+/// The least λ at which the L1 part holds every penalized term at 0, given the residual there.
 long double entry_lambda(const UnitProblem& unit, const Penalty& penalty,
-                         const arma::vec& correlations);
+                         const arma::vec& residual);
 
 }  // namespace basisfit

@@ -24,7 +24,7 @@ struct Solution {
   Terms terms;       ///< Those that are not 0.
   arma::vec values;  ///< Their x.
   arma::vec residual;
-  arma::vec correlations;  ///< Of every term with the residual.
+  arma::vec correlations;  ///< Aᵀr. Those that are safely below their l1 may be estimates.
   double df = 0;
 };
 

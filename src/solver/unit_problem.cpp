@@ -21,20 +21,6 @@ arma::mat triangular_product(const arma::mat& a, CBLAS_TRANSPOSE transpose, arma
   return x;
 }
 
-/// AᵀV. For few columns, OpenBLAS spends most of a whole product on copying A. It spares panels
-/// whose result has up to 1,200 elements.
-arma::mat transposed_product(const arma::mat& a, const arma::mat& v) {
-  if (v.n_cols == 1 || v.n_cols > 36) return a.t() * v;
-  arma::mat products(a.n_cols, v.n_cols, arma::fill::none);
-  const arma::uword panel = 32;
-  for (arma::uword first = 0; first < a.n_cols; first += panel) {
-    cblas_dgemm(CblasColMajor, CblasTrans, CblasNoTrans, std::min(panel, a.n_cols - first),
-                v.n_cols, a.n_rows, 1, a.colptr(first), a.n_rows, v.memptr(), v.n_rows, 0,
-                products.memptr() + first, products.n_rows);
-  }
-  return products;
-}
-
 }  // namespace
 
 double safe_norm(const double* values, arma::uword count) {
@@ -83,7 +69,7 @@ arma::mat UnitProblem::columns(const Terms& terms) const {
 arma::mat UnitProblem::correlations(const arma::mat& v) const {
   if (v.empty() || terms() == 0) return arma::zeros(terms(), v.n_cols);
   arma::mat products = problem_.triangular ? triangular_product(problem_.a, CblasTrans, v)
-                                           : transposed_product(problem_.a, v);
+                                           : arma::mat(problem_.a.t() * v);
   products.each_col() %= inverse_norms_;
   return products;
 }
