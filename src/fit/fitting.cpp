@@ -38,6 +38,7 @@ class Fitter {
   }
 
   Outcome run() {
+    check_folds();
     score(0, tracks());
     Choice choice;
     if (criterion_) {
@@ -45,7 +46,6 @@ class Fitter {
       announce(choice);
     }
     if (request_.search.cross_validate) {
-      warn_of_few_folds();
       for (const Criterion criterion : {Criterion::cv, Criterion::cv1se}) {
         outcome_.paths.choices[criterion] = choose(tracks(), criterion);
       }
@@ -80,7 +80,8 @@ class Fitter {
       Trial& trial = trials_[first + k];
       if (request_.search.cross_validate) add_validation(trial, some[k].steps);
       if (request_.wants_paths || uses_likelihood()) trial.complete(some[k], request_.wants_paths);
-      if (criterion_ == Criterion::loo) loo.push_back({trial.estimator(), lambdas_of(some[k].steps)});
+      if (criterion_ == Criterion::loo)
+        loo.push_back({trial.estimator(), lambdas_of(some[k].steps)});
     }
     if (loo.empty()) return;
     const std::vector<std::vector<Wide>> errors = leave_one_out(*study_.rows, loo);
@@ -136,9 +137,14 @@ class Fitter {
 
   [[nodiscard]] std::size_t folds() const { return study_.candidates.front().folds.size(); }
 
-  void warn_of_few_folds() const {
+  void check_folds() const {
     if (!request_.folds || *request_.folds == folds()) return;
-    warn(fmt::format("--cv {}: the rows fill {}", *request_.folds, counted(folds(), "fold")));
+    const std::string text =
+        fmt::format("--cv {}: the rows fill {}", *request_.folds, counted(folds(), "fold"));
+    if (study_.rows != nullptr && study_.rows->rules().fold_column) {
+      throw UsageError(text, "--fold-column sets the folds, so leave --cv out");
+    }
+    warn(text);
   }
 
   const Study& study_;

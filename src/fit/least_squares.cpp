@@ -71,7 +71,8 @@ double LeastSquares::optimality() const {
     parts += Wide{norm} * std::abs(u(j));
     worst = std::max<Wide>(worst, std::abs(arma::dot(arma::vec(r.col(j) / norm), residual)));
   }
-  return worst == 0 ? 0 : static_cast<double>(worst / std::max<Wide>(target_length(), 1e-5L * parts));
+  return worst == 0 ? 0
+                    : static_cast<double>(worst / std::max<Wide>(target_length(), 1e-5L * parts));
 }
 
 bool LeastSquares::is_delicate() const {
@@ -95,7 +96,8 @@ void LeastSquares::refine(const Dataset& rows) {
                                             coordinates_->working(u_), unit);
     const std::vector<Quad> gradient = coordinates_->gradient(sums.gradient);
     arma::vec change(kept.size());
-    for (std::size_t k = 0; k < kept.size(); ++k) change(k) = static_cast<double>(gradient[kept[k]]);
+    for (std::size_t k = 0; k < kept.size(); ++k)
+      change(k) = static_cast<double>(gradient[kept[k]]);
     change = solve_upper_transposed(elimination_->r(), change);
     const double step = length(change);  // Of the fitted values.
     if (!(step < last_step)) {

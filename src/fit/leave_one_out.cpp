@@ -14,7 +14,7 @@ constexpr double kLeastSlack = 1e-4;
 constexpr std::size_t kRowsPerProduct = 256;
 
 struct LooSums {
-  std::vector<Wide> squares;            ///< Per λ.
+  std::vector<Wide> squares;           ///< Per λ.
   std::vector<std::uint64_t> awkward;  ///< The rows that are not in the sums.
 
   void add(const LooSums& more) {
@@ -91,8 +91,8 @@ class Smoother {
     if (awkward.empty()) return;
     const auto regroup = [&](std::uint64_t row) {
       const auto found = std::ranges::lower_bound(awkward, row);
-      return static_cast<Group>(found != awkward.end() && *found == row ? found - awkward.begin() + 1
-                                                                        : 0);
+      return static_cast<Group>(
+          found != awkward.end() && *found == row ? found - awkward.begin() + 1 : 0);
     };
     const std::vector<Summary> groups =
         gather(rows, {design_.basis}, Route::qr, regroup).by_basis.front().training;
@@ -129,7 +129,8 @@ std::vector<LooSums> sums_of(const Dataset& rows, const std::vector<Smoother>& s
     std::vector<LooSums> sums = blanks;
     for (std::span<const std::size_t> left = training; !left.empty();) {
       const auto some = left.first(std::min(left.size(), kRowsPerProduct));
-      for (std::size_t k = 0; k < smoothers.size(); ++k) smoothers[k].add_rows(batch, some, sums[k]);
+      for (std::size_t k = 0; k < smoothers.size(); ++k)
+        smoothers[k].add_rows(batch, some, sums[k]);
       left = left.subspan(some.size());
     }
     return [&totals, sums = std::move(sums)] {

@@ -71,7 +71,8 @@ void warn_of_end(const Track& track, std::size_t step) {
   const double lambda = lambda_of(track.steps[step]);
   if (lowest == highest || lambda == 0 || std::isinf(lambda)) return;
   if (lambda == lowest) {
-    warn(fmt::format("λ = {:.6g} is at the end of the grid; a smaller --lambda may do better", lambda));
+    warn(fmt::format("λ = {:.6g} is at the end of the grid; a smaller --lambda may do better",
+                     lambda));
   } else if (lambda == highest) {
     warn(fmt::format(
         "λ = {:.6g} is at the start of the grid; a larger --lambda, or no terms, may do as well",

@@ -57,8 +57,8 @@ std::string merged_file_of(const Sources& summaries) { return encode_shard(merge
 
 bool are_summaries(const Sources& sources) {
   const bool first = is_summary(*sources.front());
-  const auto other =
-      std::ranges::find_if(sources, [&](const auto& source) { return is_summary(*source) != first; });
+  const auto other = std::ranges::find_if(
+      sources, [&](const auto& source) { return is_summary(*source) != first; });
   if (other == sources.end()) return first;
   const auto& [summary, table] =
       first ? std::pair(sources.front(), *other) : std::pair(*other, sources.front());

@@ -31,7 +31,8 @@ void add_fit_statistics(Statistics& statistics, const Estimator& estimator,
   s.sigma_ml = std::sqrt(rss / rows);
   if (tss > 0) {
     // A fit that is the mean explains nothing, whatever the two sums' last digits say.
-    const bool is_mean = s.nonzero == 0 && estimator.design().objective.intercept == Intercept::free;
+    const bool is_mean =
+        s.nonzero == 0 && estimator.design().objective.intercept == Intercept::free;
     s.r2 = is_mean ? 0 : 1 - rss / tss;
     s.adj_r2 = rows > df ? 1 - (1 - s.r2) * (rows - base_df) / (rows - df) : NAN;
   }

@@ -20,7 +20,8 @@ std::vector<std::vector<double>> columns_of(const arma::mat& matrix, bool trim_z
 /// Given a root of the covariance over σ². Row j of `printed` is what the j-th weight has of it.
 Inference inference_from(const Coordinates& coordinates, const arma::mat& root,
                          const arma::mat& printed, double sigma) {
-  Inference inference{{}, Uncertainty{sigma, {}, columns_of(coordinates.working(root), true), {}, {}}};
+  Inference inference{{},
+                      Uncertainty{sigma, {}, columns_of(coordinates.working(root), true), {}, {}}};
   const arma::mat by_term = printed.t();
   for (arma::uword j = 0; j < by_term.n_cols; ++j) {
     inference.std_errors.push_back(sigma * length(by_term.colptr(j), by_term.n_rows));

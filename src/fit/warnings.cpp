@@ -28,8 +28,9 @@ std::string cause_of(const Design& design, const Factor& factor, const Dependent
   const std::vector<std::size_t>& own = factors[dependent.column - 1];
   const Input& input = design.schema.inputs[own.front()];
   const auto of_that_input = [&](std::size_t term) {
-    return term == 0 || std::ranges::all_of(factors[term - 1],
-                                            [&](std::size_t other) { return other == own.front(); });
+    return term == 0 || std::ranges::all_of(factors[term - 1], [&](std::size_t other) {
+             return other == own.front();
+           });
   };
   if (own.size() > 1 && own.size() <= kMostPlainPower && input.extent.low < input.extent.high &&
       of_that_input(dependent.column) && std::ranges::all_of(dependent.on, of_that_input)) {
@@ -38,7 +39,8 @@ std::string cause_of(const Design& design, const Factor& factor, const Dependent
   if (factor.variation(dependent.column) == 0) return "it is constant";
   if (dependent.on.empty()) return "it is constant, to within rounding";
   if (dependent.on.size() == 1) {
-    return fmt::format("it is a copy of {}, up to scale and offset", names_of(design, dependent.on));
+    return fmt::format("it is a copy of {}, up to scale and offset",
+                       names_of(design, dependent.on));
   }
   return "it is a combination of " + names_of(design, dependent.on);
 }
@@ -117,11 +119,11 @@ void warn_of_spreads(const Design& design, const Factor& named) {
   if (spreads.empty()) return;
   const auto [narrow, wide] = std::ranges::minmax(spreads);
   if (wide.first <= 10 * narrow.first) return;
-  warn(fmt::format(
-      "{} spreads {:.3g} times as widely as {}, so the penalty treats them unequally; "
-      "use --standardize, or --no-standardize to keep it so",
-      in_quotes(design.names[wide.second]), wide.first / narrow.first,
-      in_quotes(design.names[narrow.second])));
+  warn(
+      fmt::format("{} spreads {:.3g} times as widely as {}, so the penalty treats them unequally; "
+                  "use --standardize, or --no-standardize to keep it so",
+                  in_quotes(design.names[wide.second]), wide.first / narrow.first,
+                  in_quotes(design.names[narrow.second])));
 }
 
 }  // namespace
@@ -158,8 +160,9 @@ void review_evidence(const Evidence& evidence, const Prior& prior) {
   note(fmt::format("the evidence is greatest at --noise-sd {:.6g} --prior-scale {:.6g}",
                    evidence.noise_sd, evidence.prior_scale));
   if (!evidence.at_boundary) return;
-  warn("the evidence has no maximum, but grows as the noise or the prior's scale tends to 0; "
-       "give both --noise-sd and --prior-scale");
+  warn(
+      "the evidence has no maximum, but grows as the noise or the prior's scale tends to 0; "
+      "give both --noise-sd and --prior-scale");
 }
 
 void review_optimality(const std::vector<double>& lambdas, const std::vector<double>& optimality,

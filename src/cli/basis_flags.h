@@ -1,0 +1,19 @@
+#pragma once
+
+#include <vector>
+
+#include "basis/request.h"
+#include "cli/arguments.h"
+#include "fit/fitting.h"
+
+namespace basisfit {
+
+FlagGroup basis_flags();
+
+/// The flag that holds a list of values to choose from, if one does.
+Sweep sweep_from(const Arguments& arguments);
+
+/// One for each value of the sweep.
+std::vector<BasisRequest> basis_requests(const Arguments& arguments);
+
+}  // namespace basisfit

@@ -1,0 +1,50 @@
+#include <fmt/core.h>
+
+#include "cli/general_flags.h"
+#include "cli/job.h"
+#include "cli/objective_flags.h"
+#include "cli/path_table.h"
+#include "cli/plots.h"
+
+namespace basisfit {
+namespace {
+
+void run_path(const Arguments& arguments) {
+  Job job(arguments, false);
+  FitRequest& request = job.request;
+  request.wants_paths = true;
+  if (!request.objective.is_penalized() && request.sweep.values.empty()) {
+    arguments.refuse({"--plot"}, "needs a path to draw, and least squares is one point",
+                     "add --solver lasso or --solver ridge, or give --degree a list");
+    note("least squares has no λ, so this path is one row; --solver lasso or ridge gives more");
+  }
+  const std::vector<std::string> paths = data_paths(arguments);
+  require_distinct(arguments, {"--plot"}, paths, {"--test"});
+  std::optional<Plot> plot;
+  if (const auto path = arguments.text("--plot")) plot.emplace(*path);
+
+  const Outcome outcome = job.run(paths, {});
+  if (plot) {
+    plot_path(*plot, request, outcome.paths);
+    plot->commit();
+  }
+  Output output("-");
+  write_path(output, table_style(arguments), request, outcome.paths, arguments.has("--long"));
+  output.commit();
+}
+
+}  // namespace
+
+Command path_command() {
+  return {"path",
+          "[DATA...]",
+          "Print the regularization path, one row per λ",
+          fmt::format("{}\nEach λ is solved exactly. DATA may be summaries.", kObjectiveHelp),
+          fitting_flags(true, output_flags({long_flag(), plot_flag()})),
+          {"basisfit path houses.csv -y price --solver lasso --standardize --cv 10 > path.csv",
+           "basisfit path houses.csv -y price --solver ridge --lambda 1e-3:1e3:50 --long",
+           "basisfit path sine.csv --basis poly --degree 0,1,3,9 --cv 10 --plot degree.svg"},
+          run_path};
+}
+
+}  // namespace basisfit

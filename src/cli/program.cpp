@@ -1,0 +1,137 @@
+#include "cli/program.h"
+
+#include <fmt/core.h>
+
+#include <CLI/App.hpp>
+#include <CLI/Config.hpp>
+#include <CLI/Formatter.hpp>
+#include <algorithm>
+
+#include "cli/app.h"
+#include "cli/general_flags.h"
+#include "cli/manual.h"
+#include "report/console.h"
+#include "support/text.h"
+
+namespace basisfit {
+namespace {
+
+void print_text(const std::string& text) {
+  Output output("-");
+  output.write(text);
+  output.commit();
+}
+
+std::vector<std::string> flag_names(const Command& command) {
+  std::vector<std::string> names;
+  for (const FlagGroup& group : command.groups) {
+    for (const Flag& flag : group.flags) names.push_back(flag.name());
+  }
+  return names;
+}
+
+[[noreturn]] void reject_flag(const std::string& word, const Command& command) {
+  const std::string flag = word.substr(0, word.find('='));
+  std::string hint = suggestion(flag, flag_names(command));
+  for (const Command& other : all_commands()) {
+    if (std::ranges::count(flag_names(other), flag) == 0) continue;
+    hint = "it is a flag of basisfit " + other.name;
+    break;
+  }
+  throw UsageError(
+      fmt::format("{} has no flag {}", command.name, flag),
+      hint.empty() ? fmt::format("basisfit {} --help lists its flags", command.name) : hint);
+}
+
+[[noreturn]] void reject_command(const std::string& word, const std::vector<Command>& commands) {
+  std::vector<std::string> names;
+  names.reserve(commands.size());
+  for (const Command& command : commands) names.push_back(command.name);
+  const std::string nearest = suggestion(word, names);
+  throw UsageError(fmt::format("{} is not a command", in_quotes(word)),
+                   nearest.empty() ? "the commands are " + listed(names) : nearest);
+}
+
+Arguments arguments_of(const CLI::App& parsed, const Command& command) {
+  for (const std::string& word : parsed.remaining()) {
+    if (word != "--") reject_flag(word, command);
+  }
+  Arguments arguments;
+  arguments.command = command.name;
+  arguments.operands = parsed.get_option("operands")->results();
+  for (const FlagGroup& group : command.groups) {
+    for (const Flag& flag : group.flags) {
+      const std::vector<std::string>& values = parsed.get_option(flag.name())->results();
+      if (values.size() > 1 && !flag.repeatable && !flag.value.empty()) {
+        throw UsageError(flag.name() + " is given more than once");
+      }
+      if (!values.empty()) arguments.add(flag, values);
+    }
+  }
+  return arguments;
+}
+
+/// Returns false if the words asked for help or the version, which it has printed.
+bool parse(CLI::App& app, const std::vector<std::string>& words) {
+  try {
+    app.parse(std::vector(words.rbegin(), words.rend()));
+    return true;
+  } catch (const CLI::CallForHelp&) {
+    print_text(app.help());
+  } catch (const CLI::CallForVersion&) {
+    print_text(version_line() + "\n");
+  } catch (const CLI::ParseError& fault) {
+    throw UsageError(fault.what());
+  }
+  return false;
+}
+
+void run_without_command(const std::vector<std::string>& words,
+                         const std::vector<Command>& commands) {
+  const auto app = make_app(commands);
+  if (words.empty()) throw UsageError("a command is needed\n\n" + app->help());
+  if (words.front() == "help") return print_text(app->help());
+  if (words.front() == "--manual-page") return print_text(manual_page(*app));
+  if (words.front() == "--bash-completion") return print_text(bash_completion(*app));
+  if (!words.front().starts_with('-') || parse(*app, words))
+    reject_command(words.front(), commands);
+}
+
+void run_words(std::vector<std::string> words) {
+  const std::vector<Command> commands = all_commands();
+  if (words.size() == 2 && words.front() == "help") words = {words.back(), "--help"};
+  // Flags may come before the command.
+  const bool flags_first = !words.empty() && words.front().starts_with('-');
+  const auto end = flags_first || words.empty() ? words.end() : words.begin() + 1;
+  const auto name = std::ranges::find_first_of(words.begin(), end, commands.begin(), commands.end(),
+                                               {}, {}, &Command::name);
+  if (name == end) return run_without_command(words, commands);
+  std::rotate(words.begin(), name, name + 1);
+
+  // Defining the other commands too would take a tenth of a small fit's time.
+  const Command& command = *std::ranges::find(commands, words.front(), &Command::name);
+  const auto app = make_app({command});
+  if (parse(*app, words)) run_command(command, arguments_of(*app->get_subcommand(0), command));
+}
+
+}  // namespace
+
+int run_program(std::vector<std::string> words) {
+  try {
+    run_words(std::move(words));
+    return 0;
+  } catch (const UsageError& error) {
+    print_error(error);
+    return 2;
+  } catch (const Error& error) {
+    print_error(error);
+  } catch (const std::bad_alloc&) {
+    print_error(Error("out of memory", "use fewer terms or --threads, or a lower --memory"));
+  } catch (const std::exception& fault) {
+    print_error(Error(fmt::format("internal error: {}", fault.what()),
+                      "this is a fault of basisfit; please report it with the command line"));
+  }
+  return 1;
+}
+
+}  // namespace basisfit
