@@ -10,8 +10,8 @@
 #include <cstdint>
 #include <cstdlib>
 #include <string>
-#include <utility>
 
+#include "../table/line_buffers.cpp"
 #include "table/table.h"
 
 namespace basisfit {
@@ -92,33 +92,8 @@ std::optional<std::string> transcript(const std::string& path, const ReadOptions
   return std::nullopt;
 }
 
-/// Every LineReader takes 48 MiB, which the address sanitizer needs milliseconds to prepare.
-/// Two are alive at most, and they get these instead.
-struct LineBuffer {
-  char bytes[48 << 20];
-  bool is_taken;
-} line_buffers[2];
-
 }  // namespace
 }  // namespace basisfit
-
-void* operator new[](std::size_t size) {
-  for (auto& buffer : basisfit::line_buffers) {
-    if (size == sizeof buffer.bytes && !std::exchange(buffer.is_taken, true)) return buffer.bytes;
-  }
-  return operator new(size);
-}
-
-void operator delete[](void* pointer) noexcept {
-  for (auto& buffer : basisfit::line_buffers) {
-    if (pointer != buffer.bytes) continue;
-    buffer.is_taken = false;
-    return;
-  }
-  operator delete(pointer);
-}
-
-void operator delete[](void* pointer, std::size_t /*size*/) noexcept { operator delete[](pointer); }
 
 /// The last byte chooses the options, and the one before it the size of the chunks.
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
