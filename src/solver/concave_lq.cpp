@@ -21,7 +21,11 @@ constexpr int kMostReweightings = 20'000;
 class ConcaveLq final : public Solver {
  public:
   ConcaveLq(const Problem& problem, const Penalty& penalty)
-      : unit_(problem), penalty_(penalty), q_(penalty.q), start_(unit_, false) {}
+      : unit_(problem), penalty_(penalty), q_(penalty.q), start_(unit_, false) {
+    for (arma::uword term = 0; term < unit_.terms(); ++term) {
+      jumps_.push_back(std::pow(2 * strength(term, 1) * (1 - q_), 1 / (2 - q_)));
+    }
+  }
 
   // A lone term enters where its correlation is (2 − q)/(2 − 2q) times its jump.
   Range range(double depth) override {
@@ -56,12 +60,12 @@ class ConcaveLq final : public Solver {
     return lambda / 2 * std::pow(unit_.weight_unit(term), q_) / (unit_.b_norm() * unit_.b_norm());
   }
 
-  /// The tangents at the jumps. A jump is to (2κ(1 − q))^(1/(2 − q)), where the slope is this.
+  /// The tangents at the jumps.
   [[nodiscard]] Shrinkage first_tangents(long double lambda) const {
+    const long double slope_per_jump = std::pow(lambda, 1 / (2 - q_)) * q_ / (2 - 2 * q_);
     Shrinkage tangents{arma::ones(unit_.terms()), {}};
     for (arma::uword term = 0; term < unit_.terms(); ++term) {
-      const long double jump = std::pow(2 * strength(term, lambda) * (1 - q_), 1 / (2 - q_));
-      tangents.l1[term] = std::min(jump * q_ / (2 - 2 * q_), Shrinkage::kLargest);
+      tangents.l1[term] = std::min(jumps_[term] * slope_per_jump, Shrinkage::kLargest);
     }
     return tangents;
   }
@@ -119,6 +123,7 @@ class ConcaveLq final : public Solver {
   Penalty penalty_;
   long double q_;
   ScreenedSet start_;
+  std::vector<long double> jumps_;  ///< (2κ(1 − q))^(1/(2 − q)) at λ = 1.
 };
 
 }  // namespace

@@ -15,6 +15,7 @@ namespace {
 /// At the top of the power form's grid, the fit is this share of b.
 constexpr long double kFaintFit = 1e-3L;
 constexpr int kMostStrides = 30;
+constexpr int kMostRetries = 4;
 constexpr int kMostRootSteps = 100;
 
 class ConvexLq final : public Solver {
@@ -78,15 +79,23 @@ class ConvexLq final : public Solver {
            std::pow(fit / kFaintFit, q_ - 1);
   }
 
-  /// Goes down in strides, so that each solution starts near the next.
+  /// Goes down in strides, so that each solution starts near the next. A stride that fails is taken
+  /// again in shorter ones; if those fail too, the optimality shows it.
   void go_to(long double log_mu) {
-    const long double strides =
-        std::clamp<long double>(std::ceil((log_mu_ - log_mu) / (1.5L * q_)), 1, kMostStrides);
-    const long double stride = (log_mu_ - log_mu) / strides;
-    for (int left = static_cast<int>(strides) - 1; left >= 0; --left) {
-      newton_.minimize(std::exp(log_mu + left * stride));
-    }
-    log_mu_ = log_mu;
+    const long double longest = std::max(1.5L * q_, (log_mu_ - log_mu) / kMostStrides);
+    long double stride = longest;
+    int retries = 0;
+    do {
+      const long double next = std::max(log_mu, log_mu_ - stride);
+      const PowerNewton before = newton_;
+      if (newton_.minimize(std::exp(next)) || next >= log_mu_ || ++retries > kMostRetries) {
+        log_mu_ = next;
+        stride = std::min(2 * stride, longest);
+      } else {
+        newton_ = before;
+        stride = (log_mu_ - next) / 4;
+      }
+    } while (log_mu_ != log_mu);
   }
 
   /// The secant method on ln(λ/(λ₀ − λ)) over ln μ, where λ₀ is the vanishing λ. That is nearly

@@ -13,10 +13,6 @@ namespace {
 /// A weight below this may have underflowed, so it counts as anywhere between ± this.
 constexpr double kLeastWeight = std::numeric_limits<double>::min();
 
-/// Rounding the weights moves the residual by 1e-16·Σ‖aⱼ‖|wⱼ|. Where that sum exceeds ‖b‖ by more
-/// than this factor, violations are measured against it instead, or no doubles could pass.
-constexpr double kMostCancellation = 1e5;
-
 bool is_norm_form(const Penalty& penalty) {
   return penalty.kind == PenaltyKind::lq && penalty.norm;
 }
@@ -83,7 +79,7 @@ double optimality(const UnitProblem& unit, const Penalty& penalty, double lambda
       worst = std::max<long double>(worst, outward(unit, penalty.nonnegative, term, pull) - bound);
     }
   }
-  return (worst + uncertainty) / std::max(1.0L, contributions / kMostCancellation);
+  return (worst + uncertainty) / violation_scale(contributions);
 }
 
 arma::vec optimality(const UnitProblem& unit, const Penalty& penalty, const arma::vec& lambdas,

@@ -8,6 +8,12 @@
 
 namespace basisfit {
 
+/// What a unit problem's violations are divided by, given Σ|x|. Rounding x moves the residual by
+/// 1e-16 of that sum, so where terms cancel heavily no doubles could pass against ‖b‖ alone.
+inline long double violation_scale(long double contributions) {
+  return std::max(1.0L, 1e-5L * contributions);
+}
+
 /// `Path::optimality` of each column of `weights`, computed afresh from A and b.
 arma::vec optimality(const UnitProblem& unit, const Penalty& penalty, const arma::vec& lambdas,
                      const arma::mat& weights);

@@ -12,8 +12,8 @@ namespace {
 constexpr long double kLogKappaLimit = 345;  // 1e±150
 /// Once no term's penalty pulls harder than this, a smaller λ would change nothing.
 constexpr double kFaintPull = 1e-45;
-/// If this is reached, the optimality shows it.
-constexpr int kMostSteps = 500;
+constexpr double kConverged = 2e-10;
+constexpr int kMostSteps = 200;
 
 double signed_power(double base, double exponent) {
   return std::copysign(std::pow(std::abs(base), exponent), base);
@@ -24,7 +24,7 @@ double largest(const arma::vec& v) { return arma::abs(v).max(); }
 }  // namespace
 
 PowerNewton::PowerNewton(const UnitProblem& unit, double q)
-    : unit_(unit),
+    : unit_(&unit),
       q_(q),
       dual_(q < 2),
       exponent_(dual_ ? 1 / (q - 1) : q - 1),
@@ -37,9 +37,9 @@ PowerNewton::PowerNewton(const UnitProblem& unit, double q)
 // κⱼ = λq/2 · (wⱼ/xⱼ)^q / ‖b‖².
 void PowerNewton::set_lambda(long double lambda) {
   const arma::vec before = kappa_;
-  const long double common = std::log(lambda * q_ / 2) + (q_ - 2) * std::log(unit_.b_norm());
-  for (arma::uword term = 0; term < unit_.terms(); ++term) {
-    const long double norm = unit_.norms()[term];
+  const long double common = std::log(lambda * q_ / 2) + (q_ - 2) * std::log(unit_->b_norm());
+  for (arma::uword term = 0; term < unit_->terms(); ++term) {
+    const long double norm = unit_->norms()[term];
     const long double log_kappa = norm > 0 ? common - q_ * std::log(norm) : HUGE_VALL;
     kappa_[term] = std::exp(std::clamp(log_kappa, -kLogKappaLimit, kLogKappaLimit));
     excess_[term] = std::max(0.0L, log_kappa - kLogKappaLimit);
@@ -51,9 +51,9 @@ void PowerNewton::set_lambda(long double lambda) {
     residual_ *= shrink;
   } else if (!arma::any(free_)) {
     // At x = 0 the penalty has no curvature, so start each term at about its size.
-    const arma::vec correlations = unit_.correlations(unit_.b());
-    for (arma::uword term = 0; term < unit_.terms(); ++term) {
-      const double limit = 1 / std::sqrt(unit_.terms());
+    const arma::vec correlations = unit_->correlations(unit_->b());
+    for (arma::uword term = 0; term < unit_->terms(); ++term) {
+      const double limit = 1 / std::sqrt(unit_->terms());
       free_[term] = std::clamp(unbound(term, correlations[term]), -limit, limit);
     }
   }
@@ -99,14 +99,14 @@ PowerNewton::Step PowerNewton::newton_step(const arma::vec& now) const {
   const arma::vec& p = dual_ ? free_ : now;
   const arma::vec spread = spreads(now, target_);
   // A p far below the rounding error of Aᵀr is known only by following its changes.
-  arma::vec gap = unit_.correlations(residual_) - pull();
+  arma::vec gap = unit_->correlations(residual_) - pull();
   gap.clean(1e-14 * safe_norm(residual_));
   gap += pull() - p;
-  const arma::vec unexplained = unit_.b() - residual_ - unit_.times(x);
-  const auto fit = WeightedRidge(unit_, spread).fit(unexplained, spread % gap);
+  const arma::vec unexplained = unit_->b() - residual_ - unit_->times(x);
+  const auto fit = WeightedRidge(*unit_, spread).fit(unexplained, spread % gap);
 
   // Of Δp = gap + AᵀΔr = Δx/spread², use the side that is not a small difference.
-  arma::vec dp = gap + unit_.correlations(fit.residual);
+  arma::vec dp = gap + unit_->correlations(fit.residual);
   for (arma::uword term = 0; term < dp.n_elem; ++term) {
     if (spread[term] > 1) dp[term] = fit.u[term] / spread[term];
   }
@@ -138,37 +138,53 @@ double PowerNewton::line_search(const Step& step) const {
   return low;
 }
 
-void PowerNewton::minimize(long double lambda) {
-  if (lambda < lambda_ && largest(pull()) < kFaintPull) return;
+double PowerNewton::violation(const arma::vec& now) const {
+  const arma::vec& x = dual_ ? now : free_;
+  const arma::vec gap = unit_->correlations(unit_->b() - unit_->times(x)) - (dual_ ? free_ : now);
+  return gap.is_finite() ? largest(gap) / violation_scale(arma::norm(x, 1)) : HUGE_VAL;
+}
+
+bool PowerNewton::minimize(long double lambda) {
+  if (lambda < lambda_ && largest(pull()) < kFaintPull) return true;
   lambda_ = lambda;
   set_lambda(lambda);
   arma::vec now = bound(free_);
+  // Where the penalty is faint, rounding error can throw a step far off.
+  PowerNewton best = *this;
+  double least_violation = violation(now);
   double smallest = HUGE_VAL;
   int stalls = 0;
   for (int count = 0; count < kMostSteps && stalls < 4; ++count) {
     const Step step = newton_step(now);
-    if (!step.free.is_finite() || !step.target.is_finite()) return;
+    if (!step.free.is_finite() || !step.target.is_finite()) break;
     const double share = line_search(step);
     free_ += share * step.free;
     residual_ += (dual_ ? share : 1) * step.residual;
     target_ = step.target;
     now = bound(free_);
+    const double present = violation(now);
+    if (present <= std::max(least_violation, kConverged)) {
+      best = *this;
+      least_violation = present;
+    }
     if (largest(now - target_) > 1e-13 * std::max(1.0, dual_ ? largest(now) : 0)) continue;
-    if (!(step.size > 1e-7)) return;
+    if (!(step.size > 1e-7) && present <= kConverged) break;
     // On nearly dependent terms, rounding error keeps the steps from shrinking that far.
     stalls = step.size < smallest / 2 || step.size > 1e-2 ? 0 : stalls + 1;
     smallest = std::min(smallest, step.size);
   }
+  *this = best;
+  return least_violation <= kConverged;
 }
 
 long double PowerNewton::weight(arma::uword term) const {
-  if (!dual_ && excess_[term] == 0) return free_[term] * unit_.weight_unit(term);
+  if (!dual_ && excess_[term] == 0) return free_[term] * unit_->weight_unit(term);
   const long double ratio = std::abs(pull()[term]) * std::exp(-1.0L * excess_[term]) / kappa_[term];
-  return std::copysign(std::pow(ratio, 1 / (q_ - 1.0L)), pull()[term]) * unit_.weight_unit(term);
+  return std::copysign(std::pow(ratio, 1 / (q_ - 1.0L)), pull()[term]) * unit_->weight_unit(term);
 }
 
 arma::vec PowerNewton::weights() const {
-  arma::vec result(unit_.terms(), arma::fill::none);
+  arma::vec result(unit_->terms(), arma::fill::none);
   // Adding 0 turns −0 into 0.
   for (arma::uword term = 0; term < result.n_elem; ++term)
     result[term] = static_cast<double>(weight(term)) + 0.0;
@@ -176,7 +192,7 @@ arma::vec PowerNewton::weights() const {
 }
 
 long double PowerNewton::norm() const {
-  std::vector<long double> all(unit_.terms());
+  std::vector<long double> all(unit_->terms());
   for (arma::uword term = 0; term < all.size(); ++term) all[term] = weight(term);
   return q_norm(all.size(), q_, [&](arma::uword term) { return all[term]; });
 }
@@ -186,14 +202,14 @@ long double PowerNewton::norm() const {
 double PowerNewton::df(bool norm_form) const {
   const arma::vec now = bound(free_);
   const arma::vec spread = spreads(now, now);
-  const WeightedRidge ridge(unit_, spread);
+  const WeightedRidge ridge(*unit_, spread);
   if (!norm_form) return ridge.df();
   const arma::vec direction = arma::normalise((dual_ ? now : free_) / spread);
-  const auto fit = ridge.fit(unit_.times(spread % direction), arma::zeros(unit_.terms()));
+  const auto fit = ridge.fit(unit_->times(spread % direction), arma::zeros(unit_->terms()));
   const double kept = arma::dot(direction, fit.u);
   const double gain = kept > 0 ? arma::dot(fit.residual, fit.residual) / kept : 1;
   // Where the penalty is faint the residual is rounding error, but no df is left to gain.
-  return std::min<double>(ridge.df() + gain, unit_.rows());
+  return std::min<double>(ridge.df() + gain, unit_->rows());
 }
 
 }  // namespace basisfit

@@ -15,7 +15,8 @@ class PowerNewton {
   /// Requires a nonzero column.
   PowerNewton(const UnitProblem& unit, double q);
 
-  void minimize(long double lambda);
+  /// Returns whether it converged. If not, it keeps the step that came nearest.
+  bool minimize(long double lambda);
 
   [[nodiscard]] arma::vec weights() const;
   /// ‖w‖ in the q-norm, also where the weights underflow.
@@ -39,11 +40,13 @@ class PowerNewton {
   [[nodiscard]] arma::vec spreads(const arma::vec& now, const arma::vec& target) const;
   [[nodiscard]] Step newton_step(const arma::vec& now) const;
   [[nodiscard]] double line_search(const Step& step) const;
+  /// As in `Path::optimality`.
+  [[nodiscard]] double violation(const arma::vec& now) const;
   [[nodiscard]] long double weight(arma::uword term) const;
   /// The variable that stands for Aᵀr.
   [[nodiscard]] const arma::vec& pull() const { return dual_ ? free_ : target_; }
 
-  const UnitProblem& unit_;
+  const UnitProblem* unit_;
   double q_;
   bool dual_;
   double exponent_;
