@@ -75,14 +75,16 @@ Factor unshifted(Factor factor) {
 
 Summary mapped(const Summary& summary, const TermMap& map) {
   Summary result(Route::qr, mapped_shift(summary.shift(), map));
+  if (summary.totals().rows == 0) return result;
   result.add_rows(mapped_columns(as_rows(summary), map).t(), summary.totals());
   return result;
 }
 
 Summary shifted_like(const Summary& summary, const Summary& model) {
+  Summary result = model.blank();
+  if (summary.totals().rows == 0) return result;
   arma::mat rows = as_rows(summary);
   rows += arma::vec(rows.col(0)) * (summary.shift() - model.shift()).t();
-  Summary result = model.blank();
   if (summary.square().is_empty()) {
     result.add_rows(rows.t(), summary.totals());
   } else {

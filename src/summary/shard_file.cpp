@@ -77,6 +77,7 @@ Summary decoded_fold(const Json& entry, Summary fold) {
   if (entry.contains("rows")) {
     arma::mat rows = numbers_in(entry.at("rows"));
     require_sound(rows.n_elem % width == 0 && rows.n_elem / width == totals.rows, "a fold's size");
+    if (totals.rows == 0) return fold;
     rows.reshape(width, totals.rows);
     const arma::vec roots = rows.row(0).t();
     require_sound(arma::all(roots > 0), "a row's weight");
