@@ -21,9 +21,8 @@ std::unique_ptr<Piece> build_piece(const Recipe& recipe, const Schema& schema) {
   const Kind* kind = find_kind(recipe.kind);
   if (kind == nullptr) throw Error(fmt::format("there is no basis {}", in_quotes(recipe.kind)));
   recipe.require(kind->joint ? !recipe.inputs.empty() : recipe.inputs.size() == 1, "inputs");
-  recipe.require(
-      std::set(recipe.inputs.begin(), recipe.inputs.end()).size() == recipe.inputs.size(),
-      "inputs");
+  const std::set distinct(recipe.inputs.begin(), recipe.inputs.end());
+  recipe.require(distinct.size() == recipe.inputs.size(), "inputs");
   const bool of_levels = recipe.kind == "indicators";
   for (const std::size_t input : recipe.inputs) {
     recipe.require(input < schema.inputs.size() && schema.inputs[input].is_category() == of_levels,
@@ -48,18 +47,16 @@ Basis::Basis(const Schema& schema, std::vector<Recipe> recipes, ZScores zscores)
 }
 
 std::vector<std::string> Basis::names(const Schema& schema) const {
-  std::vector<std::string> raw_labels;
   std::vector<std::string> labels;
   for (const Input& input : schema.inputs) {
     const bool plain = zscores_.mean.empty() || input.is_category();
-    raw_labels.push_back(input.name);
     labels.push_back(plain ? input.name : "z(" + input.name + ")");
   }
   std::vector<std::string> names;
   std::unordered_map<std::string, std::size_t> uses{{kInterceptName, 1}};
   for (const auto& piece : pieces_) {
     for (std::size_t term = 0; term < piece->size(); ++term) {
-      std::string name = piece->name(term, piece->takes_zscores() ? labels : raw_labels, schema);
+      std::string name = piece->name(term, labels, schema);
       for (std::size_t use = ++uses[name]; use > 1; use = ++uses[name]) {
         name += fmt::format("_{}", use);
       }
@@ -82,13 +79,13 @@ std::vector<double> Basis::coarseness() const {
   std::vector<double> all(size_, 1.0);
   for (std::size_t index = 0; index < pieces_.size(); ++index) {
     const Frame* frame = pieces_[index]->frame();
-    const bool zscored = !zscores_.mean.empty() && pieces_[index]->takes_zscores();
-    if (frame == nullptr && !zscored) continue;
+    if (frame == nullptr && zscores_.mean.empty()) continue;
     std::unordered_map<std::size_t, double> offset;
     const std::vector<std::size_t>& inputs = recipes_[index].inputs;
     for (std::size_t j = 0; j < inputs.size(); ++j) {
       double& size = offset[inputs[j]];
-      if (zscored) size = std::abs(zscores_.mean[inputs[j]] / zscores_.sd[inputs[j]]);
+      if (!zscores_.mean.empty())
+        size = std::abs(zscores_.mean[inputs[j]] / zscores_.sd[inputs[j]]);
       if (frame != nullptr) size = (size + std::abs(frame->origin[j])) / frame->unit[j];
     }
     for (std::size_t term = 0; term < pieces_[index]->size(); ++term) {
@@ -109,18 +106,16 @@ const double* Basis::standardized(const double* inputs) const {
 }
 
 void Basis::expand(const double* inputs, double* terms) const {
-  const double* z = standardized(inputs);
+  const double* x = standardized(inputs);
   for (std::size_t index = 0; index < pieces_.size(); ++index) {
-    const Piece& piece = *pieces_[index];
-    piece.expand(z == inputs || piece.takes_zscores() ? z : inputs, terms + starts_[index]);
+    pieces_[index]->expand(x, terms + starts_[index]);
   }
 }
 
 void Basis::expand_precisely(const double* inputs, DoubleDouble* terms) const {
-  const double* z = standardized(inputs);
+  const double* x = standardized(inputs);
   thread_local std::vector<double> plain;
   for (std::size_t index = 0; index < pieces_.size(); ++index) {
-    const double* x = pieces_[index]->takes_zscores() ? z : inputs;
     DoubleDouble* own = terms + starts_[index];
     if (pieces_[index]->expand_precisely(x, own)) continue;
     plain.resize(pieces_[index]->size());

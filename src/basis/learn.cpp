@@ -8,7 +8,6 @@
 #include <utility>
 
 #include "basis/kinds.h"
-#include "support/messages.h"
 #include "support/text.h"
 
 namespace basisfit {
@@ -130,9 +129,6 @@ std::vector<Basis> learn_bases(const Dataset& dataset, Schema& schema,
       needs_survey = needs_survey || request.zscore || needs != Needs::nothing;
       if (needs == Needs::sample) sampled.insert(recipe.inputs.begin(), recipe.inputs.end());
       if (recipe.kind == "log") schema.inputs[recipe.inputs[0]].positive = true;
-      if (request.zscore && recipe.constants.contains("period")) {
-        warn("with --zscore-inputs, the period is in standard deviations, not in the input's unit");
-      }
     }
   }
   const Survey survey =

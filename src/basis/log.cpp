@@ -12,8 +12,6 @@ class Logarithm : public OneInputPiece {
   using OneInputPiece::OneInputPiece;
 
   [[nodiscard]] std::size_t size() const override { return 1; }
-  /// Those below the mean would have no logarithm.
-  [[nodiscard]] bool takes_zscores() const override { return false; }
 
  private:
   void evaluate(double x, double* terms) const override { *terms = std::log(x); }

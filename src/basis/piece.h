@@ -65,9 +65,6 @@ class Piece {
     return false;
   }
 
-  /// False if --zscore-inputs passes the piece by.
-  [[nodiscard]] virtual bool takes_zscores() const { return true; }
-
   /// How the inputs are shifted and scaled in the working terms; null if they are not.
   [[nodiscard]] virtual const Frame* frame() const { return nullptr; }
 

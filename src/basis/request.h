@@ -31,7 +31,7 @@ struct PieceRequest {
 struct BasisRequest {
   /// A single piece without columns stands for every numeric input, as --basis does.
   std::vector<PieceRequest> pieces = {{"linear", {}, {}}};
-  bool zscore = false;
+  bool zscore = false;         ///< Not with log or fourier, which need the inputs' own units.
   bool keep_baseline = false;  ///< Without an intercept, the first category keeps every level.
 };
 

@@ -217,20 +217,19 @@ TEST(Spline, StaysFiniteOnTiedKnots) {
   EXPECT_THAT(Learned("x,y\n5,1\n5,2\n", all_inputs("spline")).at({6}), Each(0));
 }
 
-TEST(ZScores, StandardizeAllButLevelsAndLogarithms) {
+TEST(ZScores, StandardizeNumbersButNotLevels) {
   const Learned learned(kMixed, with(&BasisRequest::zscore, true,
-                                     per_column("poly(a) + kind + gaussian(b, count=2) + log(b)")));
-  EXPECT_THAT(learned.names(), ElementsAre("z(a)", "z(a)^2", "kind=q", "kind=r", "z(b):gauss1",
-                                           "z(b):gauss2", "log(b)"));
-  EXPECT_THAT(learned.at({5, 1, 5}), near({3, 9, 1, 0, 1, std::exp(-0.5), std::log(5)}));
-  EXPECT_TRUE(learned.schema.inputs[2].positive);
+                                     per_column("poly(a) + kind + gaussian(b, count=2)")));
+  EXPECT_THAT(learned.names(),
+              ElementsAre("z(a)", "z(a)^2", "kind=q", "kind=r", "z(b):gauss1", "z(b):gauss2"));
+  EXPECT_THAT(learned.at({5, 1, 5}), near({3, 9, 1, 0, 1, std::exp(-0.5)}));
 }
 
-TEST(ZScores, WarnThatAPeriodChangesItsUnit) {
-  const Heard heard;
-  const Learned learned(kZeroToFour,
-                        with(&BasisRequest::zscore, true, per_column("fourier(x, period=2)")));
-  EXPECT_THAT(heard.warnings, HasSubstr("standard deviations"));
+TEST(Log, IsOneTermAndNeedsAPositiveInput) {
+  const Learned learned(kMixed, per_column("log(b)"));
+  EXPECT_THAT(learned.names(), ElementsAre("log(b)"));
+  EXPECT_THAT(learned.at({0, 0, std::numbers::e}), near({1}));
+  EXPECT_TRUE(learned.schema.inputs[2].positive);
 }
 
 TEST(Names, AreDistinct) {

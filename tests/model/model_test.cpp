@@ -48,7 +48,7 @@ Model rich_model() {
       "a,day,kind,y\n1,2020-01-01,p,1\n2.5,2020-03-01,\"é\"\"\",2\n,2021-01-01,p,3\n9,2022-02-02,,"
       "5\n",
       with(&BasisRequest::zscore, true,
-           per_column("poly(a, day) + gaussian(a, count=2) + sigmoid(a, count=2) + log(a) + kind + "
+           per_column("poly(a, day) + gaussian(a, count=2) + sigmoid(a, count=2) + a + kind + "
                       "rbf(a, day, count=2) + spline(day, count=4) + fourier(day, period=0.7)")),
       with(&RowRules::missing, Missing::impute));
   auto draw = [next = 0.0](std::size_t count) mutable {
@@ -58,6 +58,7 @@ Model rich_model() {
   };
   const std::size_t size = model.weights.size();
   model.schema.log_target = true;
+  model.schema.inputs[0].positive = true;
   model.schema.missing_words = {"-999"};
   model.intercept = Intercept::penalized;
   model.weights = draw(size);
