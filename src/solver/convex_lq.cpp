@@ -82,18 +82,19 @@ class ConvexLq final : public Solver {
   /// Goes down in strides, so that each solution starts near the next. A stride that fails is taken
   /// again in shorter ones; if those fail too, the optimality shows it.
   void go_to(long double log_mu) {
-    const long double longest = std::max(1.5L * q_, (log_mu_ - log_mu) / kMostStrides);
+    const long double fall = log_mu_ - log_mu;
+    const long double longest = std::max({1.5L * q_, fall / kMostStrides, -2 * fall});
     long double stride = longest;
     int retries = 0;
     do {
-      const long double next = std::max(log_mu, log_mu_ - stride);
+      const long double next = std::clamp(log_mu, log_mu_ - stride, log_mu_ + stride);
       const PowerNewton before = newton_;
-      if (newton_.minimize(std::exp(next)) || next >= log_mu_ || ++retries > kMostRetries) {
+      if (newton_.minimize(std::exp(next)) || next == log_mu_ || ++retries > kMostRetries) {
         log_mu_ = next;
         stride = std::min(2 * stride, longest);
       } else {
         newton_ = before;
-        stride = (log_mu_ - next) / 4;
+        stride = std::abs(log_mu_ - next) / 4;
       }
     } while (log_mu_ != log_mu);
   }

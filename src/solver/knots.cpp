@@ -28,7 +28,7 @@ class Segment {
       : unit_(unit), terms_(set.terms()), negligible_(10 * set.negligible()), x_(set.values()) {
     slope_ = set.factor().inverse_times(arma::sign(x_) % shrinkage.l1.elem(arma::uvec(terms_)));
     for (arma::uword i = 0; i < x_.n_elem; ++i) {
-      if (!unit.penalized(terms_[i]) && unit.any_sign(terms_[i])) continue;
+      if (may_cross(i)) continue;
       const double at_zero = x_[i] + slope_[i];
       if (x_[i] * at_zero < 0 && std::abs(at_zero) > negligible_) {
         events_.push_back({-x_[i] / slope_[i], at_zero / slope_[i]});
@@ -45,12 +45,19 @@ class Segment {
     arma::vec weights(unit_.terms(), arma::fill::zeros);
     for (arma::uword i = 0; i < terms_.size(); ++i) {
       const double x = x_[i] + point.fall * slope_[i];
-      if (std::abs(x) > negligible_) weights[terms_[i]] = x * unit_.weight_unit(terms_[i]);
+      const double size = may_cross(i) || x * x_[i] > 0 ? std::abs(x) : 0;
+      if (size <= std::max(1e-12 * std::abs(x_[i]), negligible_ / 10)) continue;
+      weights[terms_[i]] = x * unit_.weight_unit(terms_[i]);
     }
     return weights;
   }
 
  private:
+  /// Whether the term at this position passes through 0 without a knot.
+  [[nodiscard]] bool may_cross(arma::uword position) const {
+    return !unit_.penalized(terms_[position]) && unit_.any_sign(terms_[position]);
+  }
+
   // A term enters where its correlation, linear in λ, reaches ± l1.
   void find_entries(const ActiveSet& set, const Shrinkage& shrinkage, bool nonnegative) {
     arma::vec change(unit_.rows(), arma::fill::zeros);
@@ -143,8 +150,13 @@ class Walk {
     screened_.solve(shrinkage_at(unit_, penalty_, lambda));
   }
 
-  void note(long double lambda, arma::vec at_lambda) {
-    lambdas_.push_back(static_cast<double>(lambda));
+  /// Knots that are the same double become one.
+  void note(double lambda, arma::vec at_lambda) {
+    if (!lambdas_.empty() && lambdas_.back() == lambda) {
+      lambdas_.pop_back();
+      weights_.pop_back();
+    }
+    lambdas_.push_back(lambda);
     weights_.push_back(std::move(at_lambda));
   }
 
