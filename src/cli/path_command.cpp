@@ -5,6 +5,7 @@
 #include "cli/objective_flags.h"
 #include "cli/path_table.h"
 #include "cli/plots.h"
+#include "support/messages.h"
 
 namespace basisfit {
 namespace {

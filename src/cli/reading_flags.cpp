@@ -6,10 +6,10 @@ namespace basisfit {
 namespace {
 
 char delimiter_from(const Arguments& arguments) {
-  const std::string text = *arguments.text("--delimiter");
+  const std::string text = arguments.text("--delimiter").value_or("");
   if (text == "tab" || text == "\\t") return '\t';
   if (text == "space") return ' ';
-  if (text.size() != 1 || text.find_first_of("\"\r\n") == 0 || !is_utf8(text)) {
+  if (text.size() != 1 || text == "\"" || text == "\r" || text == "\n" || !is_utf8(text)) {
     arguments.reject("--delimiter", "tab, space, or one ASCII character other than a quote");
   }
   return text.front();
