@@ -297,9 +297,7 @@ void ActiveSet::release(const Terms& positions) {
     signs_[term] = 0;
   }
   factor_.shift(change);
-  for (auto position = positions.rbegin(); position != positions.rend(); ++position) {
-    factor_.remove(*position);
-  }
+  for (arma::uword i = positions.size(); i > 0; --i) factor_.remove(positions[i - 1]);
 }
 
 void ActiveSet::update_residual(arma::uword term) {

@@ -12,6 +12,8 @@ namespace {
 
 /// Events closer than this, relative to λ, are one knot.
 constexpr long double kKnotGap = 1e-10L;
+/// On nearly dependent terms a segment can stray further than this from the path.
+constexpr double kMostKnotViolation = 2e-10;
 
 /// A point below some λ, at (1 − `fall`)·λ = `left`·λ. Either share may be tiny.
 struct Point {
@@ -102,6 +104,12 @@ class Walk {
       path.df[k] = arma::accu(weights_[k] != 0.0);
     }
     path.optimality = optimality(unit_, penalty_, lambdas_, path.weights);
+    // A missed knot would show halfway between two others.
+    for (arma::uword k = 1; k < lambdas_.size(); ++k) {
+      const double halfway =
+          violation(lambdas_[k - 1] / 2 + lambdas_[k] / 2, (weights_[k - 1] + weights_[k]) / 2);
+      path.optimality[k] = std::max(path.optimality[k], halfway);
+    }
     return {lambdas_, std::move(path)};
   }
 
@@ -122,16 +130,26 @@ class Walk {
       // faster.
       gap_ = events[i].fall < 10 * gap_ ? std::min(1.1L * gap_, 0.1L) : kKnotGap;
       if (!pass(knot, top * events[i + 1].left)) continue;
-      note(knot, segment.weights_at(events[i]));
-      // Where a term replaces its near copy, the weights jump, and both ends of the jump are knots.
+      const arma::vec at_knot = segment.weights_at(events[i]);
       const arma::vec below = present_weights();
-      const arma::vec& at_knot = weights_.back();
-      if (arma::any(at_knot != 0.0 && arma::sign(at_knot) != arma::sign(below)))
-        note(lambda_, below);
+      const bool foreseen = violation(knot, at_knot) <= kMostKnotViolation;
+      if (foreseen) note(knot, at_knot);
+      // Where a term replaces its near copy, the weights jump, and both ends of the jump are knots.
+      const bool jumps = arma::any(at_knot != 0.0 && arma::sign(at_knot) != arma::sign(below));
+      if (jumps || !foreseen) note(lambda_, below);
       return true;
     }
-    note(0, segment.weights_at(events.back()));
+    arma::vec at_zero = segment.weights_at(events.back());
+    if (violation(0, at_zero) > kMostKnotViolation) {
+      go_to(0);
+      at_zero = present_weights();
+    }
+    note(0, at_zero);
     return false;
+  }
+
+  [[nodiscard]] double violation(double lambda, const arma::vec& weights) const {
+    return optimality(unit_, penalty_, arma::vec{lambda}, weights)[0];
   }
 
   /// Solves ever further below `knot`, short of `next`. Returns whether that changed any sign.
@@ -150,11 +168,10 @@ class Walk {
     screened_.solve(shrinkage_at(unit_, penalty_, lambda));
   }
 
-  /// Knots that are the same double become one.
+  /// The two ends of a jump can be the same double. The second then takes the next one below.
   void note(double lambda, arma::vec at_lambda) {
-    if (!lambdas_.empty() && lambdas_.back() == lambda) {
-      lambdas_.pop_back();
-      weights_.pop_back();
+    if (!lambdas_.empty() && std::isfinite(lambda)) {
+      lambda = std::min(lambda, std::nextafter(lambdas_.back(), 0.0));
     }
     lambdas_.push_back(lambda);
     weights_.push_back(std::move(at_lambda));
@@ -184,6 +201,7 @@ class Walk {
 }  // namespace
 
 Knots lasso_knots(const Problem& problem, bool nonnegative) {
+  if (problem.a.empty()) return {arma::zeros(1), blank_path(problem.a.n_cols, 1)};
   const UnitProblem unit(problem);
   return Walk(unit, {.kind = PenaltyKind::lasso, .nonnegative = nonnegative}).to_zero();
 }

@@ -6,7 +6,7 @@
 
 namespace basisfit {
 
-// The solvers that `make_solver` chooses from, one file each.
+// The solvers that `make_solver` chooses from, one file each. They require a nonzero column.
 std::unique_ptr<Solver> make_ridge(const Problem& problem);
 /// Also the elastic net, and every penalty with `nonnegative`.
 std::unique_ptr<Solver> make_lasso(const Problem& problem, const Penalty& penalty);

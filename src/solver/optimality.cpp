@@ -51,7 +51,6 @@ long double vanishing_lambda(const UnitProblem& unit, double q) {
 double optimality(const UnitProblem& unit, const Penalty& penalty, double lambda,
                   const arma::vec& weights, const arma::vec& correlations, double uncertainty) {
   if (!weights.is_finite() || !correlations.is_finite()) return HUGE_VAL;
-  if (weights.empty()) return 0;
   long double strength = lambda / (2 * unit.b_norm());
   if (is_norm_form(penalty)) {
     const long double norm = penalty_value(unit.original(), penalty, weights);

@@ -20,8 +20,7 @@ class Ridge final : public Solver {
   explicit Ridge(const Problem& problem) : unit_(problem), svd_(singular_values(unit_)) {}
 
   // df < Σs²/λ, and rank − df < λ·Σ1/s².
-  Range range(double depth) override {
-    if (svd_.spectrum.s.empty()) return positive_range(0, depth);
+  Range range(double /*depth*/) override {
     long double squares = 0;
     long double inverse_squares = 0;
     for (const long double s : svd_.spectrum.s) {

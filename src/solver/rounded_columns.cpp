@@ -34,7 +34,7 @@ std::array<std::int32_t, kGroup> group_products(const std::int16_t* column,
 
 RoundedColumns::RoundedColumns(const UnitProblem& unit)
     : unit_(unit), columns_(unit.rows(), unit.terms(), arma::fill::none) {
-  for (arma::uword term = 0; unit.rows() > 0 && term < unit.terms(); ++term) {
+  for (arma::uword term = 0; term < unit.terms(); ++term) {
     round_unit_vector(unit.original().a.colptr(term), unit.inverse_norms()[term], unit.rows(),
                       columns_.colptr(term));
   }
@@ -44,7 +44,6 @@ arma::mat RoundedColumns::correlations(const arma::mat& residuals,
                                        const std::vector<Shrinkage>& shrinkages) const {
   const arma::uword rows = unit_.rows();
   const arma::uword count = residuals.n_cols;
-  if (rows == 0) return arma::zeros(unit_.terms(), count);
   arma::Mat<std::int16_t> rounded(rows, count + kGroup - 1, arma::fill::zeros);
   arma::vec norms(count);
   for (arma::uword k = 0; k < count; ++k) {

@@ -20,9 +20,25 @@ Penalty simplified(Penalty penalty) {
   return penalty;
 }
 
+/// Without a nonzero column there is nothing to fit.
+class EmptySolver final : public Solver {
+ public:
+  explicit EmptySolver(arma::uword terms) : terms_(terms) {}
+
+  Range range(double depth) override { return positive_range(0, depth); }
+  Path solve(const arma::vec& lambdas, bool /*with_df*/) override {
+    return blank_path(terms_, lambdas.n_elem);
+  }
+
+ private:
+  arma::uword terms_;
+};
+
 }  // namespace
 
 std::unique_ptr<Solver> make_solver(const Problem& problem, const Penalty& penalty) {
+  if (problem.a.empty() || problem.a.is_zero(std::numeric_limits<double>::min()))
+    return std::make_unique<EmptySolver>(problem.a.n_cols);
   const Penalty plain = simplified(penalty);
   if (plain.kind == PenaltyKind::lq) {
     return plain.q < 1 ? make_concave_lq(problem, plain) : make_convex_lq(problem, plain);

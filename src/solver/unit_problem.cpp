@@ -86,7 +86,6 @@ arma::mat UnitProblem::residuals(const arma::mat& weights) const {
     return static_cast<double>(weights.at(term, k) / b_norm_ * norms_[term]);
   };
   arma::mat result = arma::repmat(b_, 1, weights.n_cols);
-  if (result.empty()) return result;
   if (arma::accu(weights != 0.0) > kSparseShare * weights.n_elem) {
     arma::mat x(arma::size(weights), arma::fill::none);
     for (arma::uword k = 0; k < x.n_cols; ++k) {

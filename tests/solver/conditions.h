@@ -16,6 +16,7 @@ inline double violation(const Problem& problem, const Penalty& penalty, double l
   using Real = long double;
   if (!w.is_finite()) return HUGE_VAL;
   const arma::uword rows = problem.a.n_rows;
+  if (problem.a.empty()) return arma::any(w) ? HUGE_VAL : 0;
   const auto dot = [&](const auto* left, const auto* right) {
     Real sum = 0;
     for (arma::uword i = 0; i < rows; ++i) sum += Real{left[i]} * right[i];

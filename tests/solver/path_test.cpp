@@ -48,10 +48,15 @@ arma::vec grid(Solver& solver, arma::uword count, double depth = 1e-4) {
                         count);
 }
 
+/// Armadillo cannot take a column of a matrix without rows.
+arma::vec weights_at(const Path& path, arma::uword k) {
+  return path.weights.empty() ? arma::vec() : path.weights.col(k);
+}
+
 void expect_optimal(const Problem& problem, const Penalty& penalty, const arma::vec& lambdas,
                     const Path& path) {
   for (arma::uword k = 0; k < lambdas.n_elem; ++k) {
-    EXPECT_LE(violation(problem, penalty, lambdas[k], path.weights.col(k)), kPromisedOptimality)
+    EXPECT_LE(violation(problem, penalty, lambdas[k], weights_at(path, k)), kPromisedOptimality)
         << "at λ = " << lambdas[k];
     EXPECT_LE(path.optimality[k], kPromisedOptimality) << "at λ = " << lambdas[k];
   }
