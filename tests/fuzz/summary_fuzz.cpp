@@ -7,6 +7,7 @@
 #include <cstdlib>
 #include <numeric>
 
+#include "../model/mutation.h"
 #include "basis/description.h"
 #include "summary/elimination.h"
 #include "summary/rebase.h"
@@ -51,6 +52,25 @@ void try_file(std::string_view bytes) {
 
 }  // namespace
 }  // namespace basisfit
+
+extern "C" std::size_t LLVMFuzzerMutate(std::uint8_t* data, std::size_t size, std::size_t most);
+
+extern "C" std::size_t LLVMFuzzerCustomMutator(std::uint8_t* data, std::size_t size,
+                                               std::size_t most, unsigned seed) {
+  using namespace basisfit;
+  std::minstd_rand draws(seed);
+  if (seed % 2 == 0) return LLVMFuzzerMutate(data, size, most);
+  try {
+    Json document =
+        parse_document({reinterpret_cast<const char*>(data), size}, Json::input_format_t::msgpack);
+    mutate(document, draws);
+    const auto bytes = Json::to_msgpack(document);
+    if (bytes.size() <= most) return std::copy(bytes.begin(), bytes.end(), data) - data;
+  } catch (const std::exception&) {
+    // It is no document, so only its bytes can change.
+  }
+  return LLVMFuzzerMutate(data, size, most);
+}
 
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
   using namespace basisfit;

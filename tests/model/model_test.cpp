@@ -247,5 +247,51 @@ TEST(ModelFile, TellsDataFromAModel) {
   EXPECT_EQ(load_model(padded).weights, line().weights);
 }
 
+// Every release must open these files, so they are never written again. The expected numbers come
+// from the normal equations of the training rows, solved in fractions.
+Model saved_model(const std::string& name) {
+  Source source(BASISFIT_SOURCE_DIR "/tests/model/" + name);
+  return load_model(source);
+}
+
+auto near(const Numbers& expected) {
+  return testing::Pointwise(testing::DoubleNear(1e-9), expected);
+}
+
+TEST(ModelVersion1, OpensWithEveryBasisAndPredictsFromATable) {
+  const Model model = saved_model("version1.json");
+  const Json file = Json::parse(read_file(BASISFIT_SOURCE_DIR "/tests/model/version1.json"));
+  const std::vector<std::string> names = model.basis.names(model.schema);
+  ASSERT_EQ(names.size(), 18);
+  for (std::size_t j = 1; j <= names.size(); ++j) {
+    EXPECT_EQ(names[j - 1], file["terms"][j]["name"].get<std::string>());
+    EXPECT_EQ(model.weights.at(j), file["terms"][j]["weight"].get<double>());
+  }
+  EXPECT_THAT(model.schema.missing_words, testing::ElementsAre("-999"));
+  EXPECT_EQ(model.schema.inputs[0].extent.high, 19265);
+  EXPECT_TRUE(model.schema.inputs[1].positive);
+
+  TextTable rows(
+      "day,area,age,lat,lon,rooms,region\n2021-06-15,80,25,48.5,2.5,3,süd\n"
+      "2023-03-01,45.5,,48.1,2.9,1,\n");
+  Numbers results;
+  Dataset(rows.table, model.schema, with(&RowRules::missing, Missing::keep))
+      .scan({[&](const Batch& batch) {
+        for (std::size_t row = 0; row < batch.rows(); ++row) {
+          const Prediction one = Predictor(model, Interval())(batch.inputs(row));
+          results.insert(results.end(), {one.value, one.lower, one.upper});
+        }
+        return Collect();
+      }});
+  EXPECT_THAT(results, near({97.3460154864, 82.4184296279, 114.9772784299, 67.3516529647,
+                             54.1641645003, 83.7499331694}));
+}
+
+TEST(ModelVersion1, OpensWithZScoresAndAPriorOnMoreTermsThanRows) {
+  const Model model = saved_model("version1_prior.json");
+  EXPECT_EQ(model.basis.names(model.schema).at(3), "z(a)*z(b)");
+  EXPECT_THAT(predicted(model, {4, 35}), near({5.6124535072, 0.8538956087, 10.3710114058}));
+}
+
 }  // namespace
 }  // namespace basisfit

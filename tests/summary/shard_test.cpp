@@ -237,5 +237,30 @@ TEST(ShardFile, RefusesValuesThatDoNotFitDespiteTheChecksum) {
   }
 }
 
+// Every release must open this file, so it is never written again. The expected numbers come from
+// the rows, with the normal equations solved in fractions.
+TEST(SummaryVersion1, OpensWhole) {
+  Source source(BASISFIT_SOURCE_DIR "/tests/summary/version1.sum");
+  const Shard shard = load_shard(source);
+  EXPECT_THAT(shard.basis.names(shard.schema),
+              ElementsAre("day", "day^2", "log(area)", "age", "region=north", "region=süd",
+                          "region=(missing)"));
+  EXPECT_EQ(shard.schema.target, "price");
+  EXPECT_TRUE(shard.schema.log_target);
+  EXPECT_THAT(shard.schema.missing_words, ElementsAre("-999"));
+  EXPECT_EQ(shard.schema.inputs.at(0).reading, Reading::date);
+  EXPECT_EQ(shard.schema.inputs.at(0).extent.low, 18262);
+  EXPECT_DOUBLE_EQ(shard.schema.inputs.at(2).fill.value(), 257.0 / 6);
+  EXPECT_EQ(shard.parts.size(), 1);
+  ASSERT_THAT(shard.fold_labels, ElementsAre("a", "b", "c"));
+  EXPECT_EQ(shard.folds[2].kept_rows().size(), 3);
+  EXPECT_NEAR(factorize(shard.folds[2]).mean(8), 4.395732783198648, 1e-13);
+
+  const Factor all = factorize(sum_of(shard.folds));
+  EXPECT_EQ(all.totals.rows, 60);
+  EXPECT_NEAR(all.mean(8), 4.490591696220879, 1e-13);
+  EXPECT_NEAR(all.r(8, 8) * all.r(8, 8), 0.629696608824161, 1e-13);  // The RSS of least squares.
+}
+
 }  // namespace
 }  // namespace basisfit

@@ -200,7 +200,8 @@ TEST(Rebase, GivesTheFactorOfTheNamedPowers) {
   };
   arma::mat table = noise(50, 3) + 20;
   const arma::vec a = table.col(0), b = table.col(1);
-  const arma::mat powers = arma::join_rows(table.head_cols(2), a % a, a % b, b % b);
+  const arma::mat powers =
+      arma::join_rows(table.head_cols(2), arma::square(a), a % b, arma::square(b));
   EXPECT_LT(error_against(named_factor(table), with_ones(arma::join_rows(powers, table.col(2)))),
             1e-13);
 
