@@ -4,6 +4,7 @@
 
 ROOT=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd -P)
 BUILD=$ROOT/build
+SANITIZED=$BUILD/sanitized
 
 BUILD_PACKAGES=(
   g++ gfortran cmake ninja-build
@@ -15,6 +16,8 @@ BUILD_PACKAGES=(
 # gnuplot-nox would displace a gnuplot that has windows.
 command -v gnuplot >/dev/null || BUILD_PACKAGES+=(gnuplot-nox)
 TEST_PACKAGES=(libgtest-dev libgmock-dev librapidcheck-dev)
+# shellcheck disable=SC2034 # for the scripts that source this
+CLANG_PACKAGES=(clang libclang-rt-dev)
 
 say() {
   printf '%s\n' "$*" >&2
@@ -62,16 +65,24 @@ parallel_jobs() {
   echo $((jobs < 1 ? 1 : (jobs < cores ? jobs : cores)))
 }
 
-# build TARGET [CMAKE-OPTION...]
-build() {
-  local target=$1 cache=$BUILD/CMakeCache.txt generator=()
+# configure FOLDER [CMAKE-OPTION...]
+configure() {
+  local folder=$1 generator=()
   shift
-  if ! grep -qsxF "CMAKE_HOME_DIRECTORY:INTERNAL=$ROOT" "$cache"; then # new, or moved here
-    rm -rf "$cache" "$BUILD/CMakeFiles"
+  if ! grep -qsxF "CMAKE_HOME_DIRECTORY:INTERNAL=$ROOT" "$folder/CMakeCache.txt"; then # new, or moved
+    rm -rf "$folder/CMakeCache.txt" "$folder/CMakeFiles"
     if command -v ninja >/dev/null; then generator=(-G Ninja); fi
   fi
-  cmake -S "$ROOT" -B "$BUILD" "${generator[@]}" --log-level=WARNING -DCMAKE_BUILD_TYPE=Release "$@"
-  cmake --build "$BUILD" --target "$target" --parallel "$(parallel_jobs)"
+  cmake -S "$ROOT" -B "$folder" "${generator[@]}" --log-level=WARNING -DCMAKE_BUILD_TYPE=Release \
+    ${BASISFIT_WERROR:+-DBASISFIT_WERROR="$BASISFIT_WERROR"} "$@"
+} </dev/null >&2
+
+# build FOLDER TARGET [CMAKE-OPTION...]
+build() {
+  local folder=$1 target=$2
+  shift 2
+  configure "$folder" "$@"
+  cmake --build "$folder" --target "$target" --parallel "$(parallel_jobs)"
 } </dev/null >&2
 
 # Runs a command while no other script sets up, so that both ends of a pipe can use scripts/run.
@@ -90,11 +101,18 @@ build_program() {
   install_packages "${BUILD_PACKAGES[@]}"
   mkdir -p "$BUILD"
   touch "$stamp.new" # dated before the build, so that an edit during it counts
-  build basisfit
+  build "$BUILD" basisfit
   mv "$stamp.new" "$stamp"
 }
 
 build_tests() {
   install_packages "${BUILD_PACKAGES[@]}" "${TEST_PACKAGES[@]}"
-  build all -DBASISFIT_TESTS=ON
+  build "$BUILD" all -DBASISFIT_TESTS=ON
+}
+
+# build_sanitized TARGET
+# The sanitized tests and the fuzzers share one build, which also proves that clang++ will do.
+build_sanitized() {
+  CXX=clang++ build "$SANITIZED" "$1" -DBASISFIT_TESTS=ON -DBASISFIT_SANITIZE=ON -DBASISFIT_FUZZ=ON \
+    -DCMAKE_CXX_FLAGS_RELEASE='-O1 -gline-tables-only'
 }

@@ -32,10 +32,11 @@ add_layer(solver support armadillo)
 add_layer(model basis)
 add_layer(fit model solver summary)
 add_layer(report support)
+# g++ 12 gives this warning for sound std::string code: GCC bug 105329.
+target_compile_options(report PUBLIC $<$<CXX_COMPILER_ID:GNU>:-Wno-restrict>)
 add_layer(cli fit report CLI11::CLI11)
 target_compile_definitions(cli PRIVATE BASISFIT_VERSION="${PROJECT_VERSION}")
 
 add_executable(basisfit main.cpp)
 target_link_libraries(basisfit PRIVATE cli)
 set_target_properties(basisfit PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
-target_compile_options(report PUBLIC $<$<CXX_COMPILER_ID:GNU>:-Wno-restrict>)

@@ -5,6 +5,7 @@
 #include <CLI/App.hpp>
 #include <CLI/Config.hpp>
 #include <CLI/Formatter.hpp>
+#include <boost/algorithm/string/replace.hpp>
 
 #include "support/text.h"
 
@@ -18,6 +19,10 @@ class HelpFormatter : public CLI::Formatter {
     const CLI::Option* operands = app->get_option_no_throw("operands");
     return fmt::format("\nUsage: {} {} [FLAGS]\n", name,
                        operands != nullptr ? operands->get_description() : "COMMAND [FILES]");
+  }
+  std::string make_help(const CLI::App* app, std::string name,
+                        CLI::AppFormatMode mode) const override {
+    return boost::replace_all_copy(Formatter::make_help(app, name, mode), "\n\n\n", "\n\n");
   }
   std::string make_positionals(const CLI::App*) const override { return ""; }
   std::string make_subcommand(const CLI::App* command) const override {

@@ -186,8 +186,8 @@ Command fit_command() {
                       kObjectiveHelp),
           fitting_flags(false, std::move(output)),
           {"basisfit fit sine.csv --basis poly --degree 3",
-           "basisfit fit houses.csv -y price --solver lasso --standardize --save-model m.json",
-           "basisfit fit sine.csv --basis spline --count 4,6,8 --select loo --plot fit.png"},
+           "basisfit fit houses.csv -y price --solver lasso --save-model m.json",
+           "basisfit fit sine.csv --basis spline --count 4,6,8 --plot fit.png"},
           [](const Arguments& arguments) { FitRun(arguments).run(); }};
 }
 

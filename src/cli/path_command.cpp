@@ -42,9 +42,9 @@ Command path_command() {
           "Print the regularization path, one row per λ",
           fmt::format("{}\nEach λ is solved exactly. DATA may be summaries.", kObjectiveHelp),
           fitting_flags(true, output_flags({long_flag(), plot_flag()})),
-          {"basisfit path houses.csv -y price --solver lasso --standardize --cv 10 > path.csv",
+          {"basisfit path houses.csv -y price --solver lasso --standardize --cv 10",
            "basisfit path houses.csv -y price --solver ridge --lambda 1e-3:1e3:50 --long",
-           "basisfit path sine.csv --basis poly --degree 0,1,3,9 --cv 10 --plot degree.svg"},
+           "basisfit path sine.csv --basis poly --degree 0,1,3,9 --cv 10 --plot d.svg"},
           run_path};
 }
 

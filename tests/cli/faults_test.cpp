@@ -1,0 +1,79 @@
+#include "shell.h"
+
+namespace basisfit {
+namespace {
+
+using testing::ElementsAre;
+using testing::HasSubstr;
+
+TEST_F(Cli, BadDataLeavesEarlierFilesWhole) {
+  write("m.json", "earlier");
+  write("d.csv", "x,y\n1,2\n2,3\n3 kg,5\n4,4\n");
+  expect_refusal("basisfit fit d.csv --save-model m.json --save-weights w.csv", 1, "d.csv:4");
+  expect_refusal("basisfit fit data --save-model m.json", 1, "folder");
+  expect_refusal("gzip < data/diabetes.csv | head -c 900 | basisfit fit --save-model m.json", 1,
+                 "gzip");
+  EXPECT_EQ(read("m.json"), "earlier");
+  EXPECT_THAT(files(), ElementsAre("d.csv", "m.json"));
+}
+
+TEST_F(Cli, AFullDiskReplacesNoFile) {
+  write("m.json", "earlier");
+  expect_refusal("basisfit fit data/sine.csv --save-model m.json --save-stats /dev/full", 1,
+                 "space");
+  expect_refusal("basisfit fit data/sine.csv > /dev/full", 1, "standard output");
+  EXPECT_EQ(read("m.json"), "earlier");
+  EXPECT_THAT(files(), ElementsAre("m.json"));
+}
+
+TEST_F(Cli, AnOutputNeverReplacesAnInput) {
+  ok("cp data/sine.csv d.csv; ln -s d.csv link.csv");
+  expect_refusal("basisfit fit d.csv --save-predictions link.csv", 2, "--save-predictions");
+  expect_refusal("basisfit fit data/sine.csv --test d.csv --save-stats ./d.csv", 2, "d.csv");
+  expect_refusal("basisfit summarize -o d.csv < d.csv", 2, "d.csv");
+  EXPECT_EQ(read("d.csv"), read("data/sine.csv"));
+}
+
+TEST_F(Cli, AClosedPipeIsSilentAndLosesNoFile) {
+  write_large("d.csv");
+  const Ran ran = shell("basisfit fit d.csv --print predictions --save-model m.json | head -n 1");
+  EXPECT_EQ(ran.out, "a,b,g,y,prediction,residual\n");
+  EXPECT_EQ(ran.err, "");
+  EXPECT_THAT(files(), ElementsAre("d.csv", "m.json"));
+}
+
+TEST_F(Cli, AnInterruptLeavesNoTemporaryFile) {
+  const Ran ran = shell(
+      "set -m; mkfifo in; exec 3<>in; basisfit fit in --save-model m.json & "
+      "until ls .basisfit-* > /dev/null 2>&1; do sleep 0.02; done; kill -INT $!; wait $!");
+  EXPECT_EQ(ran.status, 130);
+  EXPECT_THAT(files(), ElementsAre("in"));
+}
+
+TEST_F(Cli, StreamsServeAsFiles) {
+  const std::string expected = ok("basisfit fit data/sine.csv --print stats").out;
+  EXPECT_EQ(ok("basisfit fit <(cat data/sine.csv) --save-stats -").out, expected);
+  EXPECT_THAT(ok("basisfit fit data/sine.csv --save-stats /dev/stdout").out, HasSubstr(expected));
+  ok("basisfit fit data/sine.csv --save-stats >(cat > s.csv); wait $!");
+  EXPECT_EQ(read("s.csv"), expected);
+  EXPECT_EQ(
+      ok("basisfit fit data/sine.csv --save-model - | basisfit predict - --grid 5").lines().size(),
+      6);
+}
+
+TEST_F(Cli, ABadModelIsNamed) {
+  ok("basisfit fit data/sine.csv --save-model m.json; head -c 200 m.json > cut.json;"
+     "sed 's/\"version\": 1/\"version\": 99/' m.json > new.json");
+  expect_refusal("basisfit predict cut.json data/sine.csv", 1, "cut.json");
+  expect_refusal("basisfit predict new.json data/sine.csv", 1, "version");
+  expect_refusal("basisfit predict data/sine.csv m.json", 1, "before the data");
+}
+
+TEST_F(Cli, AJobPastALimitIsRefusedWithAWayOut) {
+  const std::string fit = "basisfit fit data/diabetes.csv --basis poly ";
+  expect_refusal(fit + "--degree 30", 1, "--no-interactions");
+  expect_refusal(fit + "--degree 6 --memory 20M", 1, "--memory");
+}
+
+}  // namespace
+}  // namespace basisfit

@@ -1,0 +1,164 @@
+// Every combination of options, against the optimality conditions of its objective as the manual
+// states it, recomputed from the raw rows.
+
+#include "cases.h"
+
+namespace basisfit {
+namespace {
+
+/// The objective is loss·RSS + l1·Σ|s·w| + l2·Σ(s·w)² + lq·Σ|s·w|^q.
+struct Factors {
+  double loss, l1, l2, lq;
+};
+
+Factors factors_of(const Case& c, double lambda) {
+  const Penalty& penalty = c.request.objective.penalty;
+  const double n = arma::sum(c.weights());
+  if (penalty.kind == PenaltyKind::lq) {
+    return {c.request.objective.convention == Convention::mean ? 1 / n : 1, 0, 0, lambda};
+  }
+  const double l1 = lambda * l1_share(penalty);
+  const double l2 = lambda * l2_share(penalty);
+  switch (c.request.objective.convention) {
+    case Convention::sum:
+      return {1, l1, l2, 0};
+    case Convention::mean:
+      return {1 / n, l1, l2, 0};
+    case Convention::sklearn:
+      return penalty.kind == PenaltyKind::ridge ? Factors{1, 0, l2, 0}
+                                                : Factors{0.5 / n, l1, l2 / 2, 0};
+    default:
+      return {0.5 / n, l1, l2 / 2 / weighted_sd(c.y, c.weights()), 0};
+  }
+}
+
+void expect_optimal(const Case& c, const Step& step) {
+  const Objective& objective = c.request.objective;
+  const arma::vec w(step.weights);
+  const arma::vec v = c.weights();
+  const arma::mat z = with_ones(c.x);
+  const arma::vec residuals = c.y - z * w;
+  const auto [loss, l1, l2, lq] = factors_of(c, step.statistics.lambda);
+  const double rss = arma::dot(v, arma::square(residuals));
+  double total = loss * rss;
+  for (arma::uword j = 0; j < w.n_elem; ++j) {
+    if (j == 0 && objective.intercept == Intercept::none) {
+      EXPECT_EQ(w(0), 0);
+      continue;
+    }
+    double s = j > 0 && objective.standardizes() ? weighted_sd(z.col(j), v) : 1;
+    if (j == 0 && objective.intercept == Intercept::free) s = 0;
+    if (j == 2 && !objective.unpenalized.empty()) s = 0;
+    const double size = std::abs(s * w(j));
+    const double q = objective.penalty.q;
+    total += l1 * size + l2 * size * size + lq * std::pow(size, q);
+
+    const double pull = 2 * loss * arma::dot(z.col(j), v % residuals);
+    const double push = s * (l1 + 2 * l2 * size + lq * q * std::pow(size, q - 1));
+    const double slack = 1e-9 * loss * arma::norm(z.col(j) % v) * arma::norm(c.y);
+    const bool one_sign = objective.penalty.nonnegative && j > 0;
+    EXPECT_TRUE(!one_sign || w(j) >= 0);
+    if (w(j) != 0) {
+      EXPECT_NEAR(pull, w(j) > 0 ? push : -push, slack) << "term " << j;
+    } else {
+      EXPECT_LE(one_sign ? pull : std::abs(pull), push + slack) << "term " << j;
+    }
+  }
+  EXPECT_NEAR(step.statistics.rss, rss, 1e-9 * (rss + 1e-6));
+  EXPECT_NEAR(step.statistics.objective, total, 1e-9 * total + 1e-18);
+  EXPECT_LE(step.statistics.optimality, 1e-9);
+}
+
+using Options = std::tuple<PenaltyKind, Intercept, Convention>;
+class EveryObjective : public testing::TestWithParam<Options> {};
+
+TEST_P(EveryObjective, MeetsItsOptimalityConditions) {
+  const auto [kind, intercept, convention] = GetParam();
+  if (kind == PenaltyKind::lq && convention > Convention::mean) GTEST_SKIP() << "refused by name";
+  for (unsigned bits = 0; bits < 32; ++bits) {
+    const auto bit = [&](int k) { return (bits >> k & 1) != 0; };
+    if (bit(3) && kind == PenaltyKind::lq) continue;
+    SCOPED_TRACE(bits);
+    Case c = random_case(bit(4) ? 7 : 25, bit(4) ? 12 : 5, bits, bit(0));
+    c.penalty(kind, {0.3, 20, 0.01, 0});
+    c.objective().penalty = {kind, 0.3, kind == PenaltyKind::lq ? 1.5 : 1, false, bit(3)};
+    c.objective().intercept = intercept;
+    c.objective().convention = convention;
+    c.objective().standardize = bit(1);
+    if (bit(2)) c.objective().unpenalized = {"x2"};
+    for (const Step& step : c.path()) expect_optimal(c, step);
+  }
+}
+
+INSTANTIATE_TEST_SUITE_P(
+    Fit, EveryObjective,
+    testing::Combine(testing::Values(PenaltyKind::ridge, PenaltyKind::lasso,
+                                     PenaltyKind::elastic_net, PenaltyKind::lq),
+                     testing::Values(Intercept::free, Intercept::penalized, Intercept::none),
+                     testing::Values(Convention::sum, Convention::mean, Convention::sklearn,
+                                     Convention::glmnet)));
+
+TEST(Objective, NonnegativeLeastSquaresIsOptimal) {
+  Case c = random_case(30, 6, 1, true);
+  c.objective().penalty.nonnegative = true;
+  const Step step = c.path().front();
+  expect_optimal(c, step);
+  EXPECT_EQ(step.weights[2], 0);
+}
+
+TEST(Objective, APenaltyOnPowersIsOnTheNamedTerms) {
+  for (const Intercept intercept : {Intercept::free, Intercept::penalized, Intercept::none}) {
+    Case c = random_case(30, 1, 2).penalty(PenaltyKind::lasso, {0.5});
+    c.x += 3;
+    c.objective().intercept = intercept;
+    Case spelled_out = c;
+    spelled_out.x = arma::join_rows(c.x, arma::square(c.x), arma::pow(c.x, 3));
+    expect_optimal(spelled_out, c.basis("poly", {{"degree", {3}}}).path().front());
+  }
+}
+
+TEST(Objective, TheDefaultGridStartsWhereTheFirstTermEnters) {
+  for (const Convention convention : {Convention::sum, Convention::mean, Convention::glmnet}) {
+    for (const arma::uword inputs : {4, 40}) {
+      Case c = random_case(23, inputs, inputs).penalty(PenaltyKind::elastic_net, {});
+      c.objective().convention = convention;
+      const std::vector<Step> path = c.path();
+      ASSERT_EQ(path.size(), 100);
+      const double top = path[0].statistics.lambda;
+      EXPECT_EQ(path[0].statistics.nonzero, 0);
+      EXPECT_EQ(c.penalty(PenaltyKind::elastic_net, {top * (1 - 1e-9)}).fit().statistics.nonzero,
+                1);
+      expect_close(path[99].statistics.lambda, top * (inputs > 23 ? 1e-2 : 1e-4), 1e-12);
+    }
+  }
+}
+
+TEST(Objective, AConstantTermGetsNoWeightWhenStandardized) {
+  Case c = random_case(20, 3, 5).penalty(PenaltyKind::ridge, {1});
+  c.x.col(2).fill(7);
+  c.objective().intercept = Intercept::none;
+  c.objective().standardize = true;
+  EXPECT_EQ(c.fit().model.weights[3], 0);
+}
+
+TEST(Objective, AConstantTargetIsTheIntercept) {
+  for (const PenaltyKind kind : {PenaltyKind::none, PenaltyKind::ridge, PenaltyKind::lasso}) {
+    Case c = random_case(20, 2, 5).penalty(kind, {}).select(Criterion::cv);
+    c.y.fill(0.1);
+    EXPECT_THAT(c.fit().model.weights, testing::ElementsAre(0.1, 0, 0));
+  }
+}
+
+TEST(Objective, UnevenSpreadsGetAWarningUnlessTheUserHasDecided) {
+  Case c = random_case(20, 2, 5).penalty(PenaltyKind::ridge, {1});
+  c.x.col(1) *= 1000;
+  for (const auto standardize : {std::optional<bool>(), std::optional(false)}) {
+    const Heard heard;
+    c.objective().standardize = standardize;
+    std::ignore = c.fit();
+    EXPECT_EQ(heard.warnings.find("--standardize") != std::string::npos, !standardize);
+  }
+}
+
+}  // namespace
+}  // namespace basisfit

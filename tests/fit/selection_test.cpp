@@ -1,0 +1,167 @@
+#include "cases.h"
+#include "fit/grid.h"
+
+namespace basisfit {
+namespace {
+
+using testing::HasSubstr;
+
+double squared_error(const Case& rows, const std::vector<double>& weights) {
+  return arma::dot(rows.weights(), arma::square(rows.y - with_ones(rows.x) * arma::vec(weights)));
+}
+
+void expect_separate_fits(Case c, const std::vector<double>& lambdas) {
+  constexpr int kFolds = 5;
+  c.fold = arma::floor(kFolds * arma::square(arma::linspace(0, 0.99, c.y.n_elem)));
+  const std::vector<Step> path = c.select(Criterion::cv).path();
+  const double n = arma::sum(c.weights());
+  for (std::size_t i = 0; i < lambdas.size(); ++i) {
+    arma::vec sizes(kFolds);
+    arma::vec errors(kFolds);
+    for (int k = 0; k < kFolds; ++k) {
+      const Case held = c.rows(arma::find(c.fold == k));
+      Case rest = c.rows(arma::find(c.fold != k));
+      sizes(k) = arma::sum(held.weights());
+      const bool sums = c.objective().convention == Convention::sum;
+      rest.request.search = {{lambdas[i] * (sums ? 1 - sizes(k) / n : 1)}, false, false, {}};
+      errors(k) = squared_error(held, rest.fit().model.weights) / sizes(k);
+    }
+    const double mse = arma::dot(sizes, errors) / n;
+    expect_close(*path[i].statistics.cv_mse, mse, 1e-9);
+    expect_close(*path[i].statistics.cv_se,
+                 std::sqrt(arma::dot(sizes, arma::square(errors - mse)) / n / (kFolds - 1)), 1e-8);
+  }
+}
+
+TEST(CrossValidation, EqualsSeparateFits) {
+  const std::vector<double> lambdas{0.1, 0, 4};
+  for (std::uint64_t seed = 0; seed < 24; ++seed) {
+    SCOPED_TRACE(seed);
+    Case c = random_case(30, seed % 5 == 0 ? 45 : 4, seed, seed % 2 == 0);
+    c.penalty(static_cast<PenaltyKind>(1 + seed % 3), lambdas);
+    c.objective().standardize = seed % 4 < 2;
+    c.objective().intercept = static_cast<Intercept>(seed / 8);
+    c.objective().convention = seed % 7 < 2 ? Convention::glmnet : Convention::sum;
+    expect_separate_fits(c, lambdas);
+  }
+}
+
+TEST(CrossValidation, NeedsTwoFolds) {
+  Case c = random_case(10, 2, 1);
+  c.fold.ones(10);
+  EXPECT_THAT(error_of([&] { return c.select(Criterion::cv).fit(); }), HasSubstr("two folds"));
+}
+
+void expect_rows_left_out(Case c, const std::vector<double>& lambdas) {
+  const std::vector<Step> path =
+      c.penalty(PenaltyKind::ridge, lambdas).select(Criterion::loo).path();
+  // The scales are those of all rows.
+  if (c.objective().standardizes()) {
+    c.x.each_col([&](arma::vec& x) { x /= weighted_sd(x, c.weights()); });
+  }
+  c.objective().standardize = false;
+  c.request.search.criterion.reset();
+  arma::vec sums(lambdas.size(), arma::fill::zeros);
+  const arma::uvec all = arma::regspace<arma::uvec>(0, c.y.n_elem - 1);
+  for (const arma::uword row : all) {
+    const std::vector<Step> without = c.rows(arma::find(all != row)).path();
+    for (std::size_t k = 0; k < lambdas.size(); ++k) {
+      sums(k) += squared_error(c.rows({row}), without[k].weights);
+    }
+  }
+  for (std::size_t k = 0; k < lambdas.size(); ++k) {
+    expect_close(*path[k].statistics.loo_mse, sums(k) / arma::sum(c.weights()), 1e-8);
+  }
+}
+
+TEST(LeaveOneOut, EqualsLeavingEachRowOut) {
+  for (std::uint64_t seed = 0; seed < 18; ++seed) {
+    SCOPED_TRACE(seed);
+    Case c = random_case(9, std::array{3, 8, 15}[seed % 3], seed, seed % 2 == 0);
+    c.objective().intercept = static_cast<Intercept>(seed / 6);
+    c.objective().standardize = seed % 4 == 0;
+    if (seed % 5 == 0) c.objective().unpenalized = {"x1"};
+    expect_rows_left_out(c, {5, 1e-13, 0, 0.01});
+  }
+}
+
+TEST(LeaveOneOut, IsSafeAtLeverageOne) {
+  for (const arma::uword inputs : {3, 20}) {
+    Case c = random_case(12, inputs, 1);
+    c.x.col(2).zeros();
+    c.x(4, 2) = 1;
+    expect_rows_left_out(c, {0, 1e-15, 1e-8, 1});
+    c.objective().unpenalized = {"x3"};
+    expect_rows_left_out(c, {1e-8, 1});
+  }
+}
+
+TEST(Selection, TakesTheLeastScoreOrTheLargestLambdaNearIt) {
+  for (const Criterion criterion :
+       {Criterion::cv, Criterion::cv1se, Criterion::loo, Criterion::aic, Criterion::bic}) {
+    Case c = random_case(40, 12, 3).penalty(PenaltyKind::ridge, log_spaced(0.01, 1000, 30));
+    const Heard heard;
+    const Outcome outcome = c.select(criterion).run(true, true);
+    std::vector<Wide> scores;
+    const std::vector<Step>& steps = outcome.paths.tracks[0].steps;
+    for (const Step& step : steps) {
+      const Statistics& s = step.statistics;
+      scores.push_back(
+          s.cv_mse.value_or(s.loo_mse.value_or(criterion == Criterion::aic ? s.aic : s.bic)));
+    }
+    std::size_t best = std::ranges::min_element(scores) - scores.begin();
+    if (criterion == Criterion::cv1se) {
+      const Wide limit = scores[best] + *steps[best].statistics.cv_se;
+      ASSERT_LE(scores[best + 1], limit);
+      for (best = scores.size() - 1; scores[best] > limit;) --best;
+    }
+    EXPECT_EQ(outcome.fit->statistics.lambda, steps[best].statistics.lambda);
+    expect_close(outcome.fit->model.weights[1], steps[best].weights[1], 1e-12);
+    EXPECT_THAT(heard.notes, HasSubstr(fmt::format("--lambda {}", steps[best].statistics.lambda)));
+  }
+}
+
+TEST(Selection, ExtendsADefaultGridByFourDecadesAtMost) {
+  Case c = random_case(40, 2, 3).penalty(PenaltyKind::lasso, {}).select(Criterion::cv);
+  c.y = c.x.col(0) + c.x.col(1);
+  const Heard heard;
+  const Outcome outcome = c.run(true, true);
+  expect_close(outcome.fit->statistics.lambda,
+               1e-8 * outcome.paths.tracks[0].steps[0].statistics.lambda, 1e-12);
+  EXPECT_THAT(heard.warnings, HasSubstr("end of the grid"));
+  EXPECT_EQ(c.path().size(), 100);
+}
+
+TEST(Selection, AicNeedsMoreRowsThanTerms) {
+  Case c = random_case(8, 8, 1).penalty(PenaltyKind::lasso, {}).select(Criterion::aic);
+  EXPECT_THAT(error_of([&] { return c.fit(); }), HasSubstr("more rows than terms"));
+}
+
+TEST(Selection, PicksTheDegreeThatMadeTheData) {
+  for (const Criterion criterion : {Criterion::cv1se, Criterion::bic}) {
+    Case c = random_case(200, 1, 6).select(criterion);
+    c.y += arma::pow(c.x, 3);
+    c.request.sweep = {"degree", {5, 1, 3, 0, 4}};
+    c.data.bases.clear();
+    for (const double degree : c.request.sweep.values) {
+      c.data.bases.push_back({{{"poly", {}, {{"degree", {degree}}}}}});
+    }
+    EXPECT_EQ(c.fit().track, 2);
+  }
+}
+
+TEST(Selection, ATestSetTakesNoPartInTheFit) {
+  Case c = random_case(30, 3, 2, true);
+  const Case training = c.rows(arma::find(c.y <= 4));
+  const Case test = c.rows(arma::find(c.y > 4));
+  c.data.rules.test_where = Condition{"y", ">", "4"};
+  expect_close(*c.fit().statistics.test_mse,
+               squared_error(test, training.fit().model.weights) / arma::sum(test.v), 1e-12);
+}
+
+TEST(Grid, HitsPowersOfTenExactly) {
+  EXPECT_THAT(log_spaced(1e-3, 100, 6), testing::ElementsAre(1e-3, 1e-2, 0.1, 1, 10, 100));
+}
+
+}  // namespace
+}  // namespace basisfit
