@@ -1,0 +1,170 @@
+"""Summarizes CSV files on a Spark cluster. docs/large-data.md has the details.
+
+    spark-submit spark_summarize.py DATA... -o FILE [OPTIONS] [-- FLAGS OF basisfit summarize]
+"""
+
+import argparse
+import contextlib
+import os
+import re
+import subprocess
+import sys
+import tempfile
+import zlib
+from dataclasses import dataclass
+from functools import partial
+from itertools import chain, islice
+from pathlib import Path
+from typing import Iterable, Iterator
+
+from pyspark import RDD, SparkContext
+
+
+class Failure(Exception):
+    """basisfit failed. The brackets let the driver find its words in Spark's stack trace."""
+
+    PATTERN = re.compile(r"Failure: \[\[(.*?)\]\]$", re.DOTALL | re.MULTILINE)
+
+    def __str__(self) -> str:
+        return f"[[{self.args[0]}]]"
+
+
+@dataclass(frozen=True)
+class Summary:
+    name: str  # of one part that it covers
+    content: bytes
+    # By the text without its digits: an example, and how many parts said the like.
+    messages: dict[str, tuple[str, int]]
+
+
+@dataclass(frozen=True)
+class Basisfit:
+    program: str
+    flags: list[str]
+    model: bytes | None
+    seed: int
+
+    def run(self, name: str, words: list[str], files: dict[str, bytes],
+            chunks: Iterable[bytes] = ()) -> Summary:
+        """Runs a command in a folder that holds `files`, with `chunks` as standard input."""
+        with tempfile.TemporaryDirectory() as folder, tempfile.TemporaryFile() as log:
+            for file, content in files.items():
+                Path(folder, file).write_bytes(content)
+            try:
+                process = subprocess.Popen([self.program, *words, "-o", "summary"], cwd=folder,
+                                           stdin=subprocess.PIPE, stderr=log, bufsize=1 << 20)
+            except OSError as fault:
+                raise Failure(f"{fault}; every machine needs basisfit, see --program") from None
+            # It stops reading at an error, which its status and its message then tell.
+            with contextlib.suppress(BrokenPipeError), process:
+                assert process.stdin
+                process.stdin.writelines(chunks)
+            status = process.wait()
+            log.seek(0)
+            said = log.read().decode(errors="replace").strip()
+            if status != 0:
+                raise Failure(f"{name}: {said or f'basisfit ended with status {status}'}")
+            messages = {re.sub(r"\d", "", text): (f"{name}: {text}", 1)
+                        for text in re.split(r"\n(?=\S)", said) if text}
+            return Summary(name, Path(folder, "summary").read_bytes(), messages)
+
+    def summarize(self, name: str, chunks: Iterable[bytes]) -> Summary:
+        # A retry draws the same folds. Two parts may be equal, but merge refuses one part twice.
+        seed = zlib.crc32(f"{self.seed} {name}".encode())
+        words = ["summarize", *self.flags, f"--seed={seed}"]
+        if self.model is None:
+            return self.run(name, words, {}, chunks)
+        return self.run(name, [*words, "--like=model"], {"model": self.model}, chunks)
+
+    def merge(self, a: Summary, b: Summary) -> Summary:
+        merged = self.run(f"merging A, which has {a.name}, and B, which has {b.name}",
+                          ["merge", "--threads=1", "A", "B"], {"A": a.content, "B": b.content})
+        messages = dict(a.messages)
+        for kind, (text, count) in chain(b.messages.items(), merged.messages.items()):
+            example, earlier = messages.get(kind, (text, 0))
+            messages[kind] = (example, earlier + count)
+        return Summary(a.name, merged.content, messages)
+
+
+def summarize_lines(basisfit: Basisfit, path: str, header: list[str], index: int,
+                    lines: Iterable[str]) -> Iterator[Summary]:
+    """Summarizes one partition, under the header that it lacks unless it starts a file."""
+    rest = iter(lines)
+    first = list(islice(rest, 1))
+    if first:
+        table = chain([] if first == header else header, first, rest)
+        yield basisfit.summarize(f"{path}, part {index + 1}", (f"{x}\n".encode() for x in table))
+
+
+def summaries(spark: SparkContext, basisfit: Basisfit, args: argparse.Namespace) -> RDD[Summary]:
+    if args.whole_files:
+        files = spark.binaryFiles(",".join(args.data), args.partitions)
+        return files.map(lambda file: basisfit.summarize(file[0], [file[1]]))
+    parts = []
+    for path in args.data:
+        lines = spark.textFile(path, args.partitions)
+        header = [] if "--no-header" in basisfit.flags else lines.take(1)
+        parts.append(lines.mapPartitionsWithIndex(partial(summarize_lines, basisfit, path, header)))
+    return spark.union(parts)
+
+
+def parse(words: list[str]) -> tuple[argparse.Namespace, Basisfit]:
+    parser = argparse.ArgumentParser(description=__doc__, usage=argparse.SUPPRESS,
+                                     formatter_class=argparse.RawDescriptionHelpFormatter)
+    add = parser.add_argument
+    add("data", nargs="+", metavar="DATA", help="a file, folder or pattern that Spark can read")
+    add("-o", "--output", required=True, metavar="FILE", help="the summary, on the driver")
+    add("--like", metavar="MODEL", help="a model on the driver, for the columns and the basis")
+    add("--whole-files", action="store_true", help="never cut a file; each must fit in memory")
+    add("--partitions", type=int, metavar="N", help="how many to ask Spark for, per DATA")
+    add("--seed", type=int, default=1, metavar="N", help="for the folds (default: 1)")
+    add("--program", default="basisfit", metavar="PATH", help="basisfit, on every machine")
+    end = words.index("--") if "--" in words else len(words)
+    args, flags = parser.parse_args(words[:end]), words[end + 1:]
+
+    given = {flag.partition("=")[0] for flag in flags}
+    for flag in given & {"-o", "--output", "--like", "--seed"}:
+        parser.error(f"{flag} goes before the --")
+    if not args.whole_files:
+        for flag in given & {"--skip", "--encoding"}:
+            parser.error(f"{flag} needs --whole-files")
+        if not given & {"--header", "--no-header"}:
+            flags.append("--header")  # or a first row of numbers would count in every part
+    if "--threads" not in given:
+        flags.append("--threads=1")  # Spark runs a task per core
+    output = Path(args.output).resolve()
+    if args.output == "-" or output.is_dir() or not os.access(output.parent, os.W_OK):
+        parser.error(f"-o: {args.output} is not a file that can be written")
+    if any(output == Path(path).resolve() for path in [*args.data, args.like] if path):
+        parser.error(f"-o: {args.output} is also an input")
+    try:
+        model = Path(args.like).read_bytes() if args.like else None
+    except OSError as fault:
+        parser.error(f"--like: {fault}")
+    program = os.path.abspath(args.program) if os.sep in args.program else args.program
+    return args, Basisfit(program, flags, model, args.seed)
+
+
+def main() -> int:
+    args, basisfit = parse(sys.argv[1:])
+    try:
+        basisfit.summarize("checking the flags", [])
+        with SparkContext(appName="basisfit summarize") as spark:
+            total = summaries(spark, basisfit, args).treeReduce(basisfit.merge)
+    except Failure as failure:
+        sys.exit(failure.args[0])
+    except Exception as fault:
+        found = Failure.PATTERN.search(str(fault))
+        if not found:
+            raise
+        sys.exit(found[1])
+    for text, count in sorted(total.messages.values()):
+        print(text + (f"\n  (and the like in {count - 1} more)" if count > 1 else ""),
+              file=sys.stderr)
+    # merge verifies the checksum, and its file appears whole or not at all.
+    save = [basisfit.program, "merge", "-", f"--output={args.output}"]
+    return subprocess.run(save, input=total.content).returncode
+
+
+if __name__ == "__main__":
+    sys.exit(main())
