@@ -91,7 +91,7 @@ def summarize_lines(basisfit: Basisfit, path: str, header: list[str], index: int
     """Summarizes one partition, under the header that it lacks unless it starts a file."""
     rest = iter(lines)
     first = list(islice(rest, 1))
-    if first:
+    if first or index == 0:  # an empty file deserves its warning, an empty partition does not
         table = chain([] if first == header else header, first, rest)
         yield basisfit.summarize(f"{path}, part {index + 1}", (f"{x}\n".encode() for x in table))
 
