@@ -16,6 +16,7 @@ function(add_layer_tests name)
   add_executable(${name}_tests ${sources})
   target_link_libraries(${name}_tests PRIVATE harness ${ARGN})
   add_test(NAME ${name} COMMAND ${name}_tests --gtest_brief=1)
+  set_tests_properties(${name} PROPERTIES ENVIRONMENT OPENBLAS_NUM_THREADS=1 TIMEOUT 900)
 endfunction()
 
 foreach(layer support table survey basis summary solver model fit report)

@@ -107,12 +107,16 @@ class Fitter {
   Choice choose_and_extend() {
     const Criterion best_by = criterion_ == Criterion::cv1se ? Criterion::cv : *criterion_;
     const bool extensible = request_.wants_fit && request_.search.lambdas.empty();
+    // Ridge's time goes into decomposing each fold, however many λ follow.
+    const int stride =
+        request_.objective.penalty.kind == PenaltyKind::ridge ? kMostExtraDecades : 1;
     std::vector<int> decades(tracks().size());
     for (Choice best = choose(tracks(), best_by); extensible; best = choose(tracks(), best_by)) {
       std::vector<Step>& steps = tracks()[best.track].steps;
       if (best.step == 0 || best.step + 1 < steps.size()) break;
-      if (decades[best.track]++ == kMostExtraDecades) break;
-      Track more{{}, {}, steps_at(next_decade(lambdas_of(steps)))};
+      if (decades[best.track] == kMostExtraDecades) break;
+      decades[best.track] += stride;
+      Track more{{}, {}, steps_at(continued(lambdas_of(steps), stride))};
       score(best.track, {&more, 1});
       steps.insert(steps.end(), more.steps.begin(), more.steps.end());
     }

@@ -20,10 +20,11 @@ std::vector<double> log_spaced(double first, double last, std::size_t count) {
   return values;
 }
 
-std::vector<double> next_decade(const std::vector<double>& grid) {
+std::vector<double> continued(const std::vector<double>& grid, int decades) {
   const double step = std::log10(grid[0] / grid[1]);
-  const auto count = static_cast<std::size_t>(std::clamp(std::round(1 / step), 1.0, 100.0));
-  std::vector<double> values = log_spaced(grid.back(), grid.back() / 10, count + 1);
+  const auto per_decade = static_cast<std::size_t>(std::clamp(std::round(1 / step), 1.0, 100.0));
+  std::vector<double> values =
+      log_spaced(grid.back(), grid.back() / std::pow(10, decades), per_decade * decades + 1);
   values.erase(values.begin());
   return values;
 }

@@ -1,6 +1,7 @@
 #include "fit/penalized.h"
 
 #include <cmath>
+#include <utility>
 
 #include "solver/knots.h"
 #include "summary/triangle.h"
@@ -46,6 +47,8 @@ Solver::Range Penalized::range(double depth) {
 }
 
 std::vector<Estimate> Penalized::solve(const std::vector<double>& lambdas, Depth depth) {
+  // A warm start from an earlier call would make the last digits depend on what else was asked for.
+  if (std::exchange(has_solved_, true)) solver_.reset();
   arma::vec summed(lambdas);
   summed.transform([&](double lambda) {
     if (lambda == 0) return lambda;

@@ -56,6 +56,7 @@ class Penalized {
   Scaling scaling_;
   Reduction reduction_;
   std::unique_ptr<Solver> solver_;
+  bool has_solved_ = false;
   std::optional<Spectrum> spectrum_;
 };
 

@@ -52,13 +52,15 @@ class Cli : public testing::Test, public Scratch {
   Cli() { std::filesystem::create_symlink(BASISFIT_SOURCE_DIR "/data", path("data")); }
 
   Ran shell(const std::string& line) {
-    const Scratch own;
-    const std::string script = fmt::format(
-        "cd {} && PATH={}:$PATH && set -o pipefail && {{ {}\n}}", shell_word(folder().string()),
-        shell_word(std::filesystem::path(BASISFIT_PROGRAM).parent_path().string()), line);
-    const int status = std::system(fmt::format("bash -c {} </dev/null >{} 2>{}", shell_word(script),
-                                               own.path("out"), own.path("err"))
-                                       .c_str());
+    Scratch own;
+    const std::filesystem::path program = BASISFIT_PROGRAM;
+    const std::string script = own.write(
+        "script", fmt::format("cd {}; PATH={}:$PATH; set -o pipefail\n{}\n", shell_word(path("")),
+                              shell_word(program.parent_path().string()), line));
+    const std::string command =
+        fmt::format("bash {} </dev/null >{} 2>{}", shell_word(script), shell_word(own.path("out")),
+                    shell_word(own.path("err")));
+    const int status = std::system(command.c_str());
     return {WEXITSTATUS(status), own.read("out"), own.read("err")};
   }
 

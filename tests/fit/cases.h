@@ -47,7 +47,10 @@ struct Case {
     std::string text;
     for (arma::uword j = 0; j < x.n_cols; ++j) text += fmt::format("x{},", j + 1);
     text += fmt::format("y{}{}\n", v.is_empty() ? "" : ",v", fold.is_empty() ? "" : ",fold");
-    const arma::mat cells = arma::join_rows(x, y, arma::join_rows(v, fold)).t();
+    arma::mat cells = x.t();
+    for (const arma::vec* column : {&y, &v, &fold}) {
+      if (!column->is_empty()) cells.insert_rows(cells.n_rows, column->t());
+    }
     for (arma::uword i = 0; i < cells.n_cols; ++i) {
       text += fmt::format("{}\n", fmt::join(cells.begin_col(i), cells.end_col(i), ","));
     }

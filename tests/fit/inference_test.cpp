@@ -34,7 +34,7 @@ TEST(Statistics, CountRowsButAverageByWeight) {
   const double rss = arma::dot(c.v, arma::square(residuals));
   const arma::vec sds = arma::sqrt(rss / 15 / c.v);
   expect_close(fit.statistics.log_likelihood,
-               arma::sum(arma::log_normpdf(residuals, arma::vec(15, arma::fill::zeros), sds)),
+               arma::accu(arma::log_normpdf(residuals, arma::vec(15, arma::fill::zeros), sds)),
                1e-12);
   expect_close(fit.statistics.mse, rss / arma::sum(c.v), 1e-12);
   expect_close(fit.statistics.adj_r2, 1 - rss / arma::dot(c.v, arma::square(c.y)) * 15 / 13, 1e-12);

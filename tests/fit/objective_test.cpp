@@ -69,12 +69,7 @@ void expect_optimal(const Case& c, const Step& step) {
   EXPECT_LE(step.statistics.optimality, 1e-9);
 }
 
-using Options = std::tuple<PenaltyKind, Intercept, Convention>;
-class EveryObjective : public testing::TestWithParam<Options> {};
-
-TEST_P(EveryObjective, MeetsItsOptimalityConditions) {
-  const auto [kind, intercept, convention] = GetParam();
-  if (kind == PenaltyKind::lq && convention > Convention::mean) GTEST_SKIP() << "refused by name";
+void expect_every_variant_optimal(PenaltyKind kind, Intercept intercept, Convention convention) {
   for (unsigned bits = 0; bits < 32; ++bits) {
     const auto bit = [&](int k) { return (bits >> k & 1) != 0; };
     if (bit(3) && kind == PenaltyKind::lq) continue;
@@ -90,13 +85,19 @@ TEST_P(EveryObjective, MeetsItsOptimalityConditions) {
   }
 }
 
-INSTANTIATE_TEST_SUITE_P(
-    Fit, EveryObjective,
-    testing::Combine(testing::Values(PenaltyKind::ridge, PenaltyKind::lasso,
-                                     PenaltyKind::elastic_net, PenaltyKind::lq),
-                     testing::Values(Intercept::free, Intercept::penalized, Intercept::none),
-                     testing::Values(Convention::sum, Convention::mean, Convention::sklearn,
-                                     Convention::glmnet)));
+TEST(Objective, EveryCombinationMeetsItsOptimalityConditions) {
+  using enum Convention;
+  for (const PenaltyKind kind :
+       {PenaltyKind::ridge, PenaltyKind::lasso, PenaltyKind::elastic_net, PenaltyKind::lq}) {
+    for (const Intercept intercept : {Intercept::free, Intercept::penalized, Intercept::none}) {
+      for (const Convention convention : {sum, mean, sklearn, glmnet}) {
+        if (kind == PenaltyKind::lq && convention > mean) continue;  // The command line refuses it.
+        SCOPED_TRACE(testing::PrintToString(std::tuple(kind, intercept, convention)));
+        expect_every_variant_optimal(kind, intercept, convention);
+      }
+    }
+  }
+}
 
 TEST(Objective, NonnegativeLeastSquaresIsOptimal) {
   Case c = random_case(30, 6, 1, true);

@@ -1,0 +1,21 @@
+#include "support/allocation.h"
+
+#include <sys/mman.h>
+
+#include <cstdlib>
+
+namespace basisfit {
+
+void* allocate_matrix(std::size_t bytes) {
+  constexpr std::size_t kHugePage = 2 << 20;
+  constexpr std::size_t kVector = 32;
+  const bool large = bytes >= 4 * kHugePage;
+  void* memory = nullptr;
+  if (posix_memalign(&memory, large ? kHugePage : (bytes >= 1024 ? kVector : 16), bytes) != 0) {
+    return nullptr;
+  }
+  if (large) madvise(memory, bytes, MADV_HUGEPAGE);
+  return memory;
+}
+
+}  // namespace basisfit

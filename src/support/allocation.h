@@ -1,0 +1,11 @@
+#pragma once
+
+#include <cstddef>
+
+namespace basisfit {
+
+/// Armadillo's allocator; free() releases what it returns. A large matrix asks for huge pages,
+/// without which page faults are a third of a wide fit's time.
+void* allocate_matrix(std::size_t bytes);
+
+}  // namespace basisfit
