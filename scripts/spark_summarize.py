@@ -128,6 +128,9 @@ def parse(words: list[str]) -> tuple[argparse.Namespace, Basisfit]:
     if not args.whole_files:
         for flag in given & {"--skip", "--encoding"}:
             parser.error(f"{flag} needs --whole-files")
+        # A file with another header must fail, rather than have ours skipped as a title in its
+        # first part and misname the columns of the others.
+        flags.append("--skip=0")
         if not given & {"--header", "--no-header"}:
             flags.append("--header")  # or a first row of numbers would count in every part
     if "--threads" not in given:
