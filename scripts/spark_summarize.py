@@ -91,7 +91,7 @@ def summarize_lines(basisfit: Basisfit, path: str, header: list[str], index: int
     """Summarizes one partition, under the header that it lacks unless it starts a file."""
     rest = iter(lines)
     first = list(islice(rest, 1))
-    if first or index == 0:  # an empty file deserves its warning, an empty partition does not
+    if first:
         table = chain([] if first == header else header, first, rest)
         yield basisfit.summarize(f"{path}, part {index + 1}", (f"{x}\n".encode() for x in table))
 
@@ -153,7 +153,10 @@ def main() -> int:
     try:
         basisfit.summarize("checking the flags", [])
         with SparkContext(appName="basisfit summarize") as spark:
-            total = summaries(spark, basisfit, args).treeReduce(basisfit.merge)
+            parts = summaries(spark, basisfit, args)
+            if parts.getNumPartitions() == 0:
+                raise Failure(f"there is no data in {', '.join(args.data)}")
+            total = parts.treeReduce(basisfit.merge)
     except Failure as failure:
         sys.exit(failure.args[0])
     except Exception as fault:
