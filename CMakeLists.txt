@@ -9,6 +9,7 @@ option(BASISFIT_TESTS "Build the tests" OFF)
 option(BASISFIT_WERROR "Treat compiler warnings as errors" OFF)
 option(BASISFIT_SANITIZE "Build with the address and undefined-behaviour sanitizers" OFF)
 option(BASISFIT_FUZZ "Build the libFuzzer targets (needs clang++)" OFF)
+set(BASISFIT_STATIC "" CACHE PATH "Link statically, with the libtbb.a and libfmt.a of this folder")
 # One translation unit per folder reads Armadillo once, which makes a first build several times
 # faster. Turn it off for quick rebuilds while editing.
 option(CMAKE_UNITY_BUILD "Compile each folder as one unit" ON)
@@ -33,6 +34,7 @@ if(BASISFIT_FUZZ)
 endif()
 
 add_subdirectory(src)
+include(src/packaging.cmake)
 if(BASISFIT_TESTS)
   enable_testing()
   add_subdirectory(tests)

@@ -6,13 +6,18 @@ find_package(TBB REQUIRED)
 find_package(Threads REQUIRED)
 find_package(ZLIB REQUIRED)
 find_library(UTF8PROC_LIBRARY utf8proc REQUIRED)
+add_library(utf8proc UNKNOWN IMPORTED)
+set_property(TARGET utf8proc PROPERTY IMPORTED_LOCATION ${UTF8PROC_LIBRARY})
 
 # Linked statically, OpenBLAS starts in a fifth of the time, which is most of a small fit.
 find_library(OPENBLAS_LIBRARY NAMES libopenblas.a openblas REQUIRED)
 add_library(armadillo INTERFACE)
 target_compile_definitions(armadillo INTERFACE
   ARMA_DONT_USE_WRAPPER ARMA_DONT_USE_OPENMP ARMA_DONT_USE_HDF5 ARMA_DONT_USE_ARPACK
-  ARMA_DONT_USE_SUPERLU ARMA_WARN_LEVEL=0)
+  ARMA_DONT_USE_SUPERLU ARMA_WARN_LEVEL=0
+  ARMA_ALIEN_MEM_ALLOC_FUNCTION=basisfit::allocate_matrix ARMA_ALIEN_MEM_FREE_FUNCTION=free)
+target_compile_options(armadillo INTERFACE
+  "SHELL:-include \"${CMAKE_CURRENT_SOURCE_DIR}/support/allocation.h\"")
 target_link_libraries(armadillo INTERFACE ${OPENBLAS_LIBRARY} gfortran Threads::Threads)
 
 # One library per folder. A folder uses only those listed before it.
@@ -23,7 +28,7 @@ function(add_layer name)
   target_link_libraries(${name} PUBLIC ${ARGN})
 endfunction()
 
-add_layer(support fmt::fmt TBB::tbb ${UTF8PROC_LIBRARY})
+add_layer(support fmt::fmt TBB::tbb utf8proc)
 add_layer(table support FastFloat::fast_float ZLIB::ZLIB)
 add_layer(survey table)
 add_layer(basis survey nlohmann_json::nlohmann_json)
@@ -40,3 +45,19 @@ target_compile_definitions(cli PRIVATE BASISFIT_VERSION="${PROJECT_VERSION}")
 add_executable(basisfit main.cpp)
 target_link_libraries(basisfit PRIVATE cli)
 set_target_properties(basisfit PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+
+# Little but the link changes, so one build folder serves both the package and the tarball.
+if(BASISFIT_STATIC)
+  find_library(ZLIB_ARCHIVE libz.a REQUIRED)
+  find_library(UTF8PROC_ARCHIVE libutf8proc.a REQUIRED)
+  set_property(TARGET ZLIB::ZLIB PROPERTY IMPORTED_LOCATION_RELEASE ${ZLIB_ARCHIVE})
+  set_property(TARGET utf8proc PROPERTY IMPORTED_LOCATION_RELEASE ${UTF8PROC_ARCHIVE})
+  set_property(TARGET TBB::tbb PROPERTY IMPORTED_LOCATION_RELEASE ${BASISFIT_STATIC}/libtbb.a)
+  set_property(TARGET fmt::fmt PROPERTY IMPORTED_LOCATION_RELEASE ${BASISFIT_STATIC}/libfmt.a)
+  # libgfortran.a needs this on the processors that have it.
+  find_library(QUADMATH_ARCHIVE libquadmath.a HINTS ${CMAKE_CXX_IMPLICIT_LINK_DIRECTORIES})
+  target_link_libraries(armadillo INTERFACE $<$<BOOL:${QUADMATH_ARCHIVE}>:${QUADMATH_ARCHIVE}>)
+  set_property(TARGET basisfit PROPERTY SKIP_BUILD_RPATH ON)
+  target_link_options(basisfit PRIVATE -static)
+  target_compile_definitions(table PRIVATE BASISFIT_STATIC)
+endif()

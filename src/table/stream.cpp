@@ -143,6 +143,13 @@ std::unique_ptr<Stream> open_text(Source& source, const std::string& encoding) {
     bytes = std::make_unique<RawStream>(source);
   }
   if (encoding.empty()) return bytes;
+#ifdef BASISFIT_STATIC
+  // iconv would load the system's modules, which crash unless its glibc is the one linked in.
+  throw Error("--encoding: the static basisfit cannot use the system's converters",
+              fmt::format("pipe the file through `iconv -f {} -t UTF-8` instead, or use the Debian "
+                          "package or a build from source",
+                          encoding));
+#endif
   return std::make_unique<RecodedStream>(std::move(bytes), source.name(), encoding);
 }
 
