@@ -53,9 +53,7 @@ std::vector<std::string> flag_names(const Command& command) {
 }
 
 Arguments arguments_of(const CLI::App& parsed, const Command& command) {
-  for (const std::string& word : parsed.remaining()) {
-    if (word != "--") reject_flag(word, command);
-  }
+  if (!parsed.remaining().empty()) reject_flag(parsed.remaining().front(), command);
   Arguments arguments;
   arguments.command = command.name;
   arguments.operands = parsed.get_option("operands")->results();
@@ -80,6 +78,11 @@ bool parse(CLI::App& app, const std::vector<std::string>& words) {
     print_text(app.help());
   } catch (const CLI::CallForVersion&) {
     print_text(version_line() + "\n");
+  } catch (const CLI::ArgumentMismatch& fault) {
+    const std::string text = fault.what();
+    const std::string flag = text.substr(0, text.find_first_of(": "));
+    throw UsageError(flag.starts_with('-') ? flag + " needs a value"
+                                           : "--" + flag + " takes no value");
   } catch (const CLI::ParseError& fault) {
     throw UsageError(fault.what());
   }
@@ -111,7 +114,12 @@ void run_words(std::vector<std::string> words) {
   // Defining the other commands too would take a tenth of a small fit's time.
   const Command& command = *std::ranges::find(commands, words.front(), &Command::name);
   const auto app = make_app({command});
-  if (parse(*app, words)) run_command(command, arguments_of(*app->get_subcommand(0), command));
+  const auto dashes = std::ranges::find(words, "--");
+  if (!parse(*app, {words.begin(), dashes})) return;
+  Arguments arguments = arguments_of(*app->get_subcommand(0), command);
+  if (dashes != words.end())
+    arguments.operands.insert(arguments.operands.end(), dashes + 1, words.end());
+  run_command(command, arguments);
 }
 
 }  // namespace

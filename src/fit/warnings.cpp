@@ -42,7 +42,7 @@ std::string cause_of(const Design& design, const Factor& factor, const Dependent
     return fmt::format("it is a copy of {}, up to scale and offset",
                        names_of(design, dependent.on));
   }
-  return "it is a combination of " + names_of(design, dependent.on);
+  return "to within rounding, it is a combination of " + names_of(design, dependent.on);
 }
 
 void warn_of_dependent(const Design& design, const Factor& factor, const Elimination& elimination) {

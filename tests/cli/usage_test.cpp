@@ -57,6 +57,7 @@ TEST_F(Cli, AFlagThatCannotApplyIsRefusedByName) {
            "--delimiter ab",
            "--quiet --verbose",
            "--plot p.gif",
+           "--cv",
        }) {
     const std::string last = flags.substr(flags.rfind("--"));
     expect_refusal("basisfit fit data/sine.csv --save-model m.json " + flags, 2,
@@ -76,6 +77,7 @@ TEST_F(Cli, AMistypedFlagOrCommandGetsASuggestion) {
 TEST_F(Cli, ValuesAreReadAsPeopleMeanThem) {
   const std::string design = "basisfit design data/sine.csv --basis gaussian ";
   EXPECT_THAT(ok(design + "--count 010").header(), HasSubstr("x:gauss10,y"));
+  EXPECT_EQ(ok("cp data/sine.csv ./-s; basisfit design -- -s").header(), "x,y");
   EXPECT_EQ(ok(design + "--centers -1,1").header(), "x:gauss1,x:gauss2,y");
   EXPECT_EQ(ok("basisfit design -x bmi -x age,bp data/diabetes.csv").header(), "bmi,age,bp,y");
 }

@@ -182,7 +182,7 @@ TEST(Dependent, TermsAreNamedWithTheirCause) {
   const Fit fit = c.fit();
   EXPECT_THAT(heard.warnings, HasSubstr("\"x3\" gets weight 0: it is constant"));
   EXPECT_THAT(heard.warnings, HasSubstr("\"x4\" gets weight 0: it is a copy of \"x1\""));
-  EXPECT_THAT(heard.warnings, HasSubstr("\"x5\" gets weight 0: it is a combination of"));
+  EXPECT_THAT(heard.warnings, HasSubstr("\"x5\" gets weight 0: to within rounding, it is a comb"));
   EXPECT_EQ(fit.statistics.df, 4);
   EXPECT_TRUE(std::isnan(fit.std_errors[4]));
   c.x.shed_cols(2, 4);
