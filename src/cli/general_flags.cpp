@@ -6,9 +6,11 @@
 
 #include <algorithm>
 #include <cmath>
+#include <set>
 
 #include "fit/shards.h"
 #include "report/console.h"
+#include "summary/shard_file.h"
 #include "support/machine.h"
 #include "support/text.h"
 
@@ -78,7 +80,13 @@ std::vector<std::string> data_paths(const Arguments& arguments, std::size_t firs
 
 Sources open_sources(const std::vector<std::string>& paths) {
   Sources sources;
-  for (const std::string& path : paths) sources.push_back(std::make_shared<Source>(path));
+  std::set<std::filesystem::path> seen;
+  for (const std::string& path : paths) {
+    sources.push_back(std::make_shared<Source>(path));
+    const bool repeated = !seen.insert(std::filesystem::path(path).lexically_normal()).second;
+    if (repeated && !is_summary(*sources.back()))
+      warn(path + " is named twice, so its rows count twice");
+  }
   return sources;
 }
 

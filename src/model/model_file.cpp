@@ -147,7 +147,9 @@ Model decode_model(std::string_view text, const std::string& file) {
 
 Model load_model(Source& source) {
   // Looking first spares reading a large data file that was given in the model's place.
-  if (source.head(256).find('{') == std::string::npos)
+  const std::string head = source.head(256);
+  const std::size_t start = head.find_first_not_of(" \t\r\n\xEF\xBB\xBF");  // Or a byte-order mark.
+  if (start == std::string::npos || head[start] != '{')
     reject_model(source.name(), "it is not JSON");
   return decode_model(read_whole(source), source.name());
 }

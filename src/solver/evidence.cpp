@@ -79,6 +79,16 @@ class Profile {
   std::optional<double> prior_scale_;
 };
 
+/// Comparing values places a minimum to half their digits. A Newton step on the slope does better.
+template <class Loss>
+Real polished(const Loss& loss, Real t) {
+  constexpr Real kStep = 1e-3L;
+  const auto rise = [&](Real h) { return loss(t + h) - loss(t - h); };
+  const Real slope = (8 * rise(kStep) - rise(2 * kStep)) / (12 * kStep);
+  const Real curvature = (loss(t + kStep) - 2 * loss(t) + loss(t - kStep)) / (kStep * kStep);
+  return std::abs(slope) < kStep * curvature ? t - slope / curvature : t;
+}
+
 /// The evidence may have several maxima, so a scan finds the highest before it is refined.
 Real best_log_lambda(const Profile& profile, bool& at_boundary) {
   const auto loss = [&](Real t) { return -profile.at(t).log_evidence; };
@@ -94,7 +104,9 @@ Real best_log_lambda(const Profile& profile, bool& at_boundary) {
     if (at_boundary) return end;
   }
   const auto near_best = [&](Real offset) { return loss(best + offset); };
-  return best + boost::math::tools::brent_find_minima(near_best, -kScanStep, kScanStep, 32).first;
+  return polished(
+      loss,
+      best + boost::math::tools::brent_find_minima(near_best, -kScanStep, kScanStep, 32).first);
 }
 
 }  // namespace

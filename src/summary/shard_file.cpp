@@ -132,6 +132,11 @@ Shard decoded_body(const Bytes& bytes) {
   return shard;
 }
 
+/// Also true of one that was cut off within its signature.
+bool begins_as_summary(std::string_view bytes) {
+  return !bytes.empty() && kSignature.starts_with(bytes.substr(0, kSignature.size()));
+}
+
 [[noreturn]] void reject_damaged(const std::string& file, const std::string& fault) {
   throw Error(fmt::format("{}: the summary is truncated or damaged: {}", file, fault),
               "copy it again, or make it again with basisfit summarize");
@@ -139,7 +144,7 @@ Shard decoded_body(const Bytes& bytes) {
 
 }  // namespace
 
-bool is_summary(Source& source) { return source.head(kSignature.size()) == kSignature; }
+bool is_summary(Source& source) { return begins_as_summary(source.head(kSignature.size())); }
 
 std::string encode_shard(const Shard& shard) {
   Bytes body = encoded_body(shard);
@@ -151,7 +156,7 @@ std::string encode_shard(const Shard& shard) {
 }
 
 Shard decode_shard(std::string_view bytes, const std::string& file) {
-  if (!bytes.starts_with(kSignature)) {
+  if (!begins_as_summary(bytes)) {
     throw Error(
         fmt::format("{}: this is {}not a basisfit summary", file, bytes.empty() ? "empty, " : ""),
         "make one with basisfit summarize");

@@ -104,10 +104,11 @@ std::set<std::size_t> free_text(Table& table, const std::vector<Field>& fields) 
     if (count <= kMostLevels && 2 * count <= rows) continue;
     columns.insert(fields[field].column);
     warn(fmt::format(
-        "column {} is left out: it is text with {} distinct values in {}; "
+        "column {} is left out: it is text with {} in {}; "
         "name it in -x or --categorical to use it",
         in_quotes(table.names()[fields[field].column]),
-        count > kMostLevels ? "over 1000" : std::to_string(count), counted(rows, "row")));
+        count > kMostLevels ? "over 1000 distinct values" : counted(count, "distinct value"),
+        counted(rows, "row")));
   }
   return columns;
 }

@@ -151,6 +151,9 @@ TEST_F(Cli, SummariesGiveWhatTheRowsGive) {
     EXPECT_THAT(ran.numbers(column), near(expected.numbers(column), 1e-10));
   }
   expect_refusal("basisfit merge a.sum a.sum -o twice.sum", 1, "twice");
+  expect_refusal("head -c 10 a.sum | basisfit fit", 1, "truncated");
+  expect_refusal("basisfit summarize a.csv --like a.sum -o x", 1, "not JSON");
+  EXPECT_THAT(ok("basisfit design a.csv ./a.csv").err, HasSubstr("count twice"));
   expect_refusal("basisfit fit a.sum d.csv", 1, "is a summary");
   for (const char* flag : {"--cv 4", "--holdout 0.1", "--select loo", "--print predictions",
                            "--basis poly", "--row-weights a"}) {

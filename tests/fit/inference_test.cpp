@@ -103,6 +103,9 @@ TEST(GaussianPrior, EstimatesMaximizeTheEvidence) {
   Case c = random_case(30, 5, 1).penalty(PenaltyKind::ridge, {});
   c.objective().prior = Prior();
   const Statistics best = c.fit().statistics;
+  // At the maximum, τ² = Σ w² / the penalized terms' degrees of freedom.
+  const arma::vec w(c.fit().model.weights);
+  expect_close(*best.prior_scale, arma::norm(w.tail(5)) / std::sqrt(best.df - 1), 1e-11);
   for (const auto& [a, b] : {std::pair{1.01, 1.0}, {0.99, 1.0}, {1.0, 1.01}, {1.0, 0.99}}) {
     c.objective().prior = Prior{*best.noise_sd * a, *best.prior_scale * b};
     EXPECT_LT(*c.fit().statistics.log_evidence, *best.log_evidence);
