@@ -77,7 +77,8 @@ std::vector<Estimate> Penalized::estimates(const arma::vec& lambdas, const Path&
       estimate.printed.assign(printed.begin_col(k), printed.end_col(k));
       estimate.df = static_cast<double>(reduction_.free().rank()) + path.df(k);
       const Wide norm =
-          std::hypot(length(residuals.colptr(k), residuals.n_rows), reduction_.unexplained());
+          std::hypot(length(residuals.memptr() + k * residuals.n_rows, residuals.n_rows),
+                     reduction_.unexplained());
       estimate.rss = norm * norm;
       const Wide penalty = penalty_value(problem, design_.objective.penalty, path.weights.col(k));
       estimate.objective =

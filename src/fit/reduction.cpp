@@ -48,7 +48,7 @@ Reduction::Reduction(const Design& design, const Coordinates& coordinates, const
   coupling_.set_size(rank, terms_.n_elem);
   problem_.a.set_size(rows, terms_.n_elem);
   for (arma::uword k = 0; k < terms_.n_elem; ++k) {
-    split(terms_(k), gains_(k), coupling_.colptr(k), problem_.a.colptr(k));
+    split(terms_(k), gains_(k), coupling_.memptr() + k * rank, problem_.a.memptr() + k * rows);
   }
   free_target_.set_size(rank);
   problem_.b.set_size(rows);

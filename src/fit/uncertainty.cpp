@@ -24,7 +24,8 @@ Inference inference_from(const Coordinates& coordinates, const arma::mat& root,
                       Uncertainty{sigma, {}, columns_of(coordinates.working(root), true), {}, {}}};
   const arma::mat by_term = printed.t();
   for (arma::uword j = 0; j < by_term.n_cols; ++j) {
-    inference.std_errors.push_back(sigma * length(by_term.colptr(j), by_term.n_rows));
+    inference.std_errors.push_back(sigma *
+                                   length(by_term.memptr() + j * by_term.n_rows, by_term.n_rows));
   }
   return inference;
 }

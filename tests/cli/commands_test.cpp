@@ -24,6 +24,65 @@ TEST_F(Cli, FitPrintsWeightsWithTheirInference) {
   EXPECT_EQ(ran.err, "");
 }
 
+TEST_F(Cli, EachStatisticIsUnderItsName) {
+  write("d.csv", kLine);
+  const Ran ran = ok("basisfit fit d.csv --print stats");
+  for (const auto& [name, value] : std::map<std::string, double>{{"rows", 4},
+                                                                 {"rows_dropped", 0},
+                                                                 {"terms", 1},
+                                                                 {"df", 2},
+                                                                 {"rss", 1.8},
+                                                                 {"mse", 0.45},
+                                                                 {"rmse", std::sqrt(0.45)},
+                                                                 {"r2", 0.64},
+                                                                 {"adj_r2", 0.46},
+                                                                 {"sigma", std::sqrt(0.9)},
+                                                                 {"sigma_ml", std::sqrt(0.45)},
+                                                                 {"objective", 1.8},
+                                                                 {"f_statistic", 3.2 / 0.9}}) {
+    EXPECT_NEAR(ran.value(name), value, 1e-14) << name;
+  }
+  EXPECT_NEAR(ran.value("aic"), 6 - 2 * ran.value("log_likelihood"), 1e-13);
+  EXPECT_NEAR(ran.value("bic"), 3 * std::log(4) - 2 * ran.value("log_likelihood"), 1e-13);
+}
+
+TEST_F(Cli, EachIntervalIsTheOneAskedFor) {
+  // At the mean of x, h = 1/4. With 2 degrees of freedom, t = level·√(2/(1 − level²)).
+  write("d.csv", kLine);
+  const std::string predict =
+      "basisfit fit d.csv --save-model - | basisfit predict - --grid 3 --level 0.8 --interval ";
+  const double reach = 0.8 * std::sqrt(2 / 0.36 * 0.9);
+  EXPECT_NEAR(ok(predict + "confidence").numbers("upper")[1], 2.5 + reach * std::sqrt(0.25), 1e-13);
+  EXPECT_NEAR(ok(predict + "prediction").numbers("lower")[1], 2.5 - reach * std::sqrt(1.25), 1e-13);
+}
+
+TEST_F(Cli, TheNormOfOneWeightIsTheLasso) {
+  write("d.csv", kLine);
+  const std::string fit = "basisfit fit d.csv --solver lq --q 2 --lambda 2";
+  EXPECT_NEAR(ok(fit).value("x"), 4 / (5 + 2.0), 1e-10);
+  EXPECT_NEAR(ok(fit + " --lq-norm").value("x"), (4 - 2 / 2.0) / 5, 1e-10);
+}
+
+TEST_F(Cli, TheSeedDealsTheFolds) {
+  const std::string fit = "basisfit fit data/sine.csv --cv 3 --print stats";
+  EXPECT_EQ(ok(fit).value("cv_mse"), ok(fit + " --seed 1").value("cv_mse"));
+  EXPECT_NE(ok(fit).value("cv_mse"), ok(fit + " --seed 2").value("cv_mse"));
+}
+
+TEST_F(Cli, ATestFileHasRowWeightsToo) {
+  write("d.csv", "v,x,y\n1,1,1\n1,2,2\n1,3,3\n");
+  write("t.csv", "x,y,v\n1,2,3\n2,5,1\n");
+  EXPECT_NEAR(ok("basisfit fit d.csv --row-weights 1 --test t.csv --print stats").value("test_mse"),
+              (3 * 1 + 1 * 9) / 4.0, 1e-14);
+}
+
+TEST_F(Cli, WithoutAnInterceptASummaryKeepsEveryLevel) {
+  write("d.csv", "g,y\na,1\na,3\nb,7\nb,9\n");
+  const Ran ran = ok("basisfit summarize d.csv -o - | basisfit fit --no-intercept");
+  EXPECT_THAT(ran.cells("term"), ElementsAre("g=a", "g=b"));
+  EXPECT_THAT(ran.numbers("weight"), near({2, 8}));
+}
+
 TEST_F(Cli, TheLassoZeroesAWeightThatRidgeOnlyShrinks) {
   const std::string fit = "basisfit fit data/two_inputs.csv --lambda 50 --solver ";
   EXPECT_EQ(ok(fit + "lasso").value("x2"), 0);
@@ -136,6 +195,7 @@ TEST_F(Cli, DesignPrintsTheNamedTerms) {
   write("d.csv", "a,b,y\n2,3,1\n100,5,2\n");
   EXPECT_EQ(ok("basisfit design d.csv --basis poly").out,
             "a,b,a^2,a*b,b^2,y\n2,3,4,6,9,1\n100,5,10000,500,25,2\n");
+  EXPECT_THAT(ok("basisfit design d.csv --log-target").numbers("log(y)"), near({0, std::log(2)}));
 }
 
 TEST_F(Cli, SummariesGiveWhatTheRowsGive) {

@@ -58,8 +58,8 @@ class Cli : public testing::Test, public Scratch {
         "script", fmt::format("cd {}; PATH={}:$PATH; set -o pipefail\n{}\n", shell_word(path("")),
                               shell_word(program.parent_path().string()), line));
     const std::string command =
-        fmt::format("bash {} </dev/null >{} 2>{}", shell_word(script), shell_word(own.path("out")),
-                    shell_word(own.path("err")));
+        fmt::format("env --default-signal bash {} </dev/null >{} 2>{}", shell_word(script),
+                    shell_word(own.path("out")), shell_word(own.path("err")));
     const int status = std::system(command.c_str());
     return {WEXITSTATUS(status), own.read("out"), own.read("err")};
   }

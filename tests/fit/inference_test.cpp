@@ -36,6 +36,8 @@ TEST(Statistics, CountRowsButAverageByWeight) {
   expect_close(fit.statistics.log_likelihood,
                arma::accu(arma::log_normpdf(residuals, arma::vec(15, arma::fill::zeros), sds)),
                1e-12);
+  expect_close(*fit.statistics.f_statistic,
+               (arma::dot(c.v, arma::square(c.y)) - rss) / 2 / (rss / 13), 1e-12);
   expect_close(fit.statistics.mse, rss / arma::sum(c.v), 1e-12);
   expect_close(fit.statistics.adj_r2, 1 - rss / arma::dot(c.v, arma::square(c.y)) * 15 / 13, 1e-12);
 }

@@ -134,6 +134,29 @@ TEST(Objective, TheDefaultGridStartsWhereTheFirstTermEnters) {
   }
 }
 
+TEST(Objective, KnotsAreInTheConventionAskedFor) {
+  Case c = random_case(30, 5, 1).penalty(PenaltyKind::lasso, {});
+  c.request.search.knots = true;
+  c.objective().convention = Convention::glmnet;
+  for (const Step& step : c.path()) expect_optimal(c, step);
+}
+
+TEST(Objective, HasASolutionWithoutTermsOrSpareRows) {
+  for (const Intercept intercept : {Intercept::free, Intercept::penalized, Intercept::none}) {
+    for (const PenaltyKind kind : {PenaltyKind::ridge, PenaltyKind::lasso}) {
+      for (Case c : {random_case(1, 2, 1), random_case(5, 1, 1).basis("poly", {{"degree", {0}}})}) {
+        c.objective().intercept = intercept;
+        for (const double lambda : {0.0, 1.0}) {
+          const Fit fit = c.penalty(kind, {lambda}).fit();
+          Case named = c;
+          named.x.resize(c.y.n_elem, fit.statistics.terms);
+          expect_optimal(named, {fit.statistics, fit.model.weights});
+        }
+      }
+    }
+  }
+}
+
 TEST(Objective, AConstantTermGetsNoWeightWhenStandardized) {
   Case c = random_case(20, 3, 5).penalty(PenaltyKind::ridge, {1});
   c.x.col(2).fill(7);

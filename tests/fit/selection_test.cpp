@@ -1,5 +1,9 @@
 #include "cases.h"
+#include "fit/cross_validation.h"
+#include "fit/estimator.h"
 #include "fit/grid.h"
+#include "fit/study.h"
+#include "fit/warnings.h"
 
 namespace basisfit {
 namespace {
@@ -44,6 +48,28 @@ TEST(CrossValidation, EqualsSeparateFits) {
     c.objective().convention = seed % 7 < 2 ? Convention::glmnet : Convention::sum;
     expect_separate_fits(c, lambdas);
   }
+}
+
+TEST(CrossValidation, ReportsTheWorstOptimalityOfTheFolds) {
+  Scratch scratch;
+  Case c = random_case(30, 4, 1).penalty(PenaltyKind::lasso, {1});
+  c.data.rules.folds = 2;
+  const Data data({std::make_shared<Source>(scratch.write("d.csv", c.csv()))}, c.data);
+  const Study study = study_of(data, Route::qr);
+  const auto& [basis, folds, test] = study.candidates.front();
+  const Design design(study.schema, basis, c.objective());
+  double worst = 0;
+  for (const Summary& fold : folds) {
+    worst = std::max(worst, Estimator(design, fold).solve({0.5}, Depth::predictor)[0].optimality);
+  }
+  ASSERT_GT(worst, 0);  // Rounding leaves a trace.
+  EXPECT_EQ(cross_validate(design, folds, {1})[0].optimality, worst);
+}
+
+TEST(Optimality, AboveTheToleranceGetsAWarningThatNamesLambda) {
+  const Heard heard;
+  review_optimality({7, 5, 3}, {1e-9, 2e-9, NAN}, "");
+  EXPECT_THAT(heard.warnings, HasSubstr("at λ = 5, 3\n"));
 }
 
 TEST(CrossValidation, NeedsTwoFolds) {
@@ -130,6 +156,11 @@ TEST(Selection, ExtendsADefaultGridByFourDecadesAtMost) {
                1e-8 * outcome.paths.tracks[0].steps[0].statistics.lambda, 1e-12);
   EXPECT_THAT(heard.warnings, HasSubstr("end of the grid"));
   EXPECT_EQ(c.path().size(), 100);
+}
+
+TEST(Selection, GivesATieToTheLargestLambda) {
+  Case c = random_case(20, 2, 1).penalty(PenaltyKind::lasso, {1e6, 1e8, 1e7}).select(Criterion::cv);
+  EXPECT_EQ(c.fit().statistics.lambda, 1e8);
 }
 
 TEST(Selection, AicNeedsMoreRowsThanTerms) {
