@@ -61,7 +61,7 @@ def parse_arguments() -> argparse.Namespace:
     add("jobs", nargs="*", metavar="JOB", help=f"default: {', '.join(JOBS)}")
     add("--data", type=Path, default=cache / "data", help="where the files go")
     add("--scale", type=float, default=1, help="shrinks the files, as 0.01")
-    add("--seconds", type=float, default=6, help="to repeat each command for")
+    add("--seconds", type=float, default=15, help="to repeat a command for")
     arguments = parser.parse_intermixed_args()
     if unknown := [job for job in arguments.jobs if job not in JOBS]:
         parser.error(f"no job {unknown[0]}; there are {', '.join(JOBS)}")

@@ -37,11 +37,12 @@ class Bench:
     def file(self, name: str) -> Path:
         return data_file(name, self.folder, self.scale)
 
-    def time(self, *command: str | Path) -> Measurement:
-        return measure(command, self.budget)
+    def time(self, *commands: Command) -> list[Measurement]:
+        return measure(commands, self.budget)
 
-    def fit(self, *arguments: str | Path) -> Measurement:
-        return self.time(PROGRAM, "fit", *arguments)
+
+def fit(*arguments: str | Path) -> Command:
+    return (PROGRAM, "fit", *arguments)
 
 
 @dataclass(frozen=True)
@@ -91,11 +92,12 @@ class Race:
     def __call__(self, bench: Bench) -> Result:
         path = bench.file(self.data)
         basis = BASES.get(self.basis, ())
-        fit: Command = (path, *basis, *METHODS[self.method])
-        result = Result(bench.fit(*fit, *self.flags), {}, self.goal)
-        for peer in self.peers:
-            job = (*peer.command, self.method, self.basis, path)
-            result.rivals[peer.name] = bench.time(*job)
+        job = fit(path, *basis, *METHODS[self.method], *self.flags)
+        task = (self.method, self.basis, path)
+        jobs = [(*peer.command, *task) for peer in self.peers]
+        timed, *others = bench.time(job, *jobs)
+        rivals = {peer.name: other for peer, other in zip(self.peers, others)}
+        result = Result(timed, rivals, self.goal)
 
         ours = weights_in(result.ours.output)
         if self.method == "ols":
@@ -107,11 +109,11 @@ class Race:
         result.checks.append(problem.optimality(ours, self.method == "lasso"))
         for peer in self.peers:
             answer = result.rivals[peer.name].output
-            result.checks.append(self.refit(fit, problem, peer, answer))
+            result.checks.append(self.refit(job, problem, peer, answer))
         return result
 
     def refit(
-        self, fit: Command, problem: Problem, peer: Peer, answer: str
+        self, job: Command, problem: Problem, peer: Peer, answer: str
     ) -> Check:
         """Compares objectives at the lambda that the peer chose."""
         chosen = column(answer, "lambda")[0]
@@ -120,7 +122,7 @@ class Race:
             problem.objective(
                 weights_in(table), self.method, peer.convention, chosen
             )
-            for table in (output_of(PROGRAM, "fit", *fit, *flags), answer)
+            for table in (output_of(*job, *flags), answer)
         )
         return no_worse(peer.name, ours, theirs)
 
@@ -128,32 +130,34 @@ class Race:
 def against_reading(bench: Bench) -> Result:
     path = bench.file("tall")
     read = "import polars, sys; polars.read_csv(sys.argv[1])"
-    rival = bench.time("python", "-c", read, path)
-    return Result(bench.fit(path), {"polars' read_csv": rival}, Goal(1))
+    ours, rival = bench.time(fit(path), ("python", "-c", read, path))
+    return Result(ours, {"polars' read_csv": rival}, Goal(1))
 
 
 def predict(bench: Bench) -> Result:
     path, model = bench.file("tall"), bench.scratch / "model.json"
-    fitted = output_of(PROGRAM, "fit", path, "--save-model", model)
-    ours = bench.time(PROGRAM, "predict", model, path, "--keep", "none")
-    rivals = {"the fit": bench.fit(path)}
+    fitted = output_of(*fit(path, "--save-model", model))
+    job: Command = (PROGRAM, "predict", model, path, "--keep", "none")
+    ours, rival = bench.time(job, fit(path))
     expected = Problem(path, "linear").predictions(weights_in(fitted))
     check = agreement("numpy", column(ours.output, "prediction"), expected)
-    return Result(ours, rivals, Goal(1 / 1.5), [check])
+    return Result(ours, {"the fit": rival}, Goal(1 / 1.5), [check])
 
 
 def pipe(bench: Bench) -> Result:
     """Ten copies of the rows of `tall`, against one."""
     copies = 'head -n1 "$1"; for _ in $(seq "$2"); do tail -n+2 "$1"; done'
     shell = ("bash", "-o", "pipefail", "-c", f'({copies}) | "$0" fit', PROGRAM)
-    ten, one = (bench.time(*shell, bench.file("tall"), n) for n in ("10", "1"))
+    path = bench.file("tall")
+    ten, one = bench.time((*shell, path, "10"), (*shell, path, "1"))
     check = agreement("weights", *(weights_in(m.output) for m in (ten, one)))
     goal = Goal(1 / 12, megabytes=STREAMING_MEGABYTES)
     return Result(ten, {"a tenth of the rows": one}, goal, [check])
 
 
 def threads(bench: Bench) -> Result:
-    two, one = (bench.fit(bench.file("tall"), "--threads", n) for n in "21")
+    path = bench.file("tall")
+    two, one = bench.time(*(fit(path, "--threads", n) for n in "21"))
     check = Check("same bytes", 0, two.output == one.output)
     # Amdahl's law: n cores take serial + (1 - serial)/n of the time of one.
     serial = min(max(2 * two.seconds / one.seconds - 1, 0), 1)
@@ -166,21 +170,21 @@ def threads(bench: Bench) -> Result:
 
 def elastic_net(bench: Bench) -> Result:
     path = bench.file("wide")
-    ours = bench.fit(path, "--solver", "elastic-net", "--standardize")
-    rivals = {"the lasso": bench.fit(path, *LASSO)}
+    job = fit(path, "--solver", "elastic-net", "--standardize")
+    ours, lasso = bench.time(job, fit(path, *LASSO))
     check = Problem(path, "linear").optimality(weights_in(ours.output), True)
-    return Result(ours, rivals, Goal(1 / 4, megabytes=1000), [check])
+    goal = Goal(1 / 4, megabytes=1000)
+    return Result(ours, {"the lasso": lasso}, goal, [check])
 
 
 def from_summary(bench: Bench) -> Result:
     path, summary = bench.file("tall"), bench.scratch / "tall.summary"
     output_of(PROGRAM, "summarize", path, "-o", summary)
     flags = ("--solver", "lasso", "--lambda", str(1000 * bench.scale))
-    ours = bench.fit(summary, *flags)
-    from_rows = weights_in(output_of(PROGRAM, "fit", path, *flags))
+    ours, rival = bench.time(fit(summary, *flags), fit(DIABETES))
+    from_rows = weights_in(output_of(*fit(path, *flags)))
     check = agreement("rows", weights_in(ours.output), from_rows)
-    rivals = {"diabetes": bench.fit(DIABETES)}
-    return Result(ours, rivals, Goal(1 / 2), [check])
+    return Result(ours, {"diabetes": rival}, Goal(1 / 2), [check])
 
 
 def middle_ground(data: str, basis: str) -> Race:

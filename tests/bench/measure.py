@@ -51,16 +51,37 @@ def output_of(*command: str | Path) -> str:
     return run_once(command)[1]
 
 
-def measure(command: Command, budget: float) -> Measurement:
-    """The median of as many runs as fit in `budget` seconds; at least one."""
-    print(spelled(command), file=sys.stderr)
-    # A child of this process would inherit its peak, so GNU time starts it.
-    with tempfile.NamedTemporaryFile("r") as peak:
-        first, output = run_once(["time", "-f%M", "-o", peak.name, *command])
-        megabytes = int(peak.read()) * 1024 / 1e6
-    repeats = min(int(budget / first) - 1, MOST_RUNS)
-    times = [first] + [run_once(command)[0] for _ in range(repeats)]
-    return Measurement(statistics.median(times), megabytes, output)
+class Runs:
+    """The runs of one command. The first gives the memory and the output."""
+
+    def __init__(self, command: Command) -> None:
+        print(spelled(command), file=sys.stderr)
+        self.command = command
+        # A child of this process would inherit its peak; one of time's won't.
+        with tempfile.NamedTemporaryFile("r") as peak:
+            timed: Command = ("time", "-f%M", "-o", peak.name, *command)
+            seconds, self.output = run_once(timed)
+            self.megabytes = int(peak.read()) * 1024 / 1e6
+        self.times = [seconds]
+
+    def another_fits(self, budget: float) -> bool:
+        spent = sum(self.times) + self.times[-1]
+        return spent <= budget and len(self.times) < MOST_RUNS
+
+
+def measure(commands: Sequence[Command], budget: float) -> list[Measurement]:
+    """Each command's median over as many runs as fit in `budget` seconds.
+
+    They take turns, so that a machine whose speed drifts favours none.
+    """
+    contenders = [Runs(command) for command in commands]
+    while due := [runs for runs in contenders if runs.another_fits(budget)]:
+        behind = min(due, key=lambda runs: sum(runs.times))
+        behind.times.append(run_once(behind.command)[0])
+    return [
+        Measurement(statistics.median(runs.times), runs.megabytes, runs.output)
+        for runs in contenders
+    ]
 
 
 def spelled(command: Command) -> str:
