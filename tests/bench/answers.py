@@ -75,6 +75,10 @@ class Problem:
 
 
 def no_worse(what: str, ours: float, theirs: float) -> Check:
-    """The peers stop early, so their objective may be up to 5% higher."""
+    """A peer's objective is never lower, and higher only by stopping early.
+
+    At its iteration limit LassoCV is 14% higher on `poly`. Far more than that
+    would mean that the two solve different problems.
+    """
     excess = theirs / ours - 1
-    return Check(what, excess, -1e-10 <= excess <= 0.05)
+    return Check(what, excess, -1e-10 <= excess <= 0.25)
