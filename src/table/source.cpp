@@ -87,6 +87,8 @@ class Pipe {
 
  private:
   static constexpr std::size_t kInMemory = 8 << 20;
+  static constexpr std::size_t kInPageCache = 256 << 20;
+  static constexpr std::size_t kEvictionStep = 64 << 20;
 
   std::size_t take(std::span<char> buffer) {
     if (ended_) return 0;
@@ -117,6 +119,10 @@ class Pipe {
     if (spool_.number() < 0 || transfer_all(bytes.size(), write_rest) != std::ssize(bytes)) {
       spool_failure_ = fmt::format("{}: {}", escaped(folder), system_reason());
       spool_ = OpenFile();
+    } else if (taken_ >= next_eviction_) {
+      // The copy is seldom read, so a long one should go to disk and not fill the page cache.
+      posix_fadvise(spool_.number(), 0, 0, POSIX_FADV_DONTNEED);
+      next_eviction_ = taken_ + kEvictionStep;
     }
   }
 
@@ -139,6 +145,7 @@ class Pipe {
   bool ended_ = false;
   std::string start_;
   OpenFile spool_;
+  std::uint64_t next_eviction_ = kInPageCache;
   std::string spool_failure_;
 };
 
