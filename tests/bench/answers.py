@@ -13,11 +13,13 @@ from peer import Array, terms
 @dataclass(frozen=True)
 class Check:
     what: str
-    value: float
+    value: float | None
     passed: bool
 
     def __str__(self) -> str:
-        text = f"{self.what} {self.value:.0e}" if self.value else self.what
+        text = self.what
+        if self.value is not None:
+            text += f" {self.value:.0e}" if self.value else " 0"
         return text if self.passed else f"**{text}**"
 
 

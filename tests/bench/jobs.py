@@ -156,13 +156,17 @@ def pipe(bench: Bench) -> Result:
 
 
 def threads(bench: Bench) -> Result:
-    path = bench.file("tall")
-    two, one = bench.time(*(fit(path, "--threads", n) for n in "21"))
-    check = Check("same bytes", 0, two.output == one.output)
-    # Amdahl's law: n cores take serial + (1 - serial)/n of the time of one.
-    serial = min(max(2 * two.seconds / one.seconds - 1, 0), 1)
+    """Two separate processes show how much a second core can add here."""
+    double, single = (fit(bench.file("tall"), "--threads", n) for n in "21")
+    together = ("bash", "-ec", '"$@" & "$@"; wait $!', "bash", *single)
+    two, one, pair = bench.time(double, single, together)
+    check = Check("same bytes", None, two.output == one.output)
+    # Amdahl's law: two = serial * one + (1 - serial) * ideal.
+    ideal = pair.seconds / 2
+    serial = min(max((two.seconds - ideal) / (one.seconds - ideal), 0), 1)
     remark = (
-        f"The serial share of `tall` is {serial:.0%}, which allows"
+        f"Two separate processes gain {one.seconds / ideal:.2f}×. Beside that,"
+        f" the serial share of `tall` is {serial:.0%}, which allows"
         f" {1 / (serial + (1 - serial) / 16):.1f}× on 16 cores."
     )
     return Result(two, {"one thread": one}, Goal(1.7), [check], remark)
