@@ -76,11 +76,7 @@ class Problem:
         return float(rss / (2 * len(self.y)) + strength * penalty)
 
 
-def no_worse(what: str, ours: float, theirs: float) -> Check:
-    """A peer's objective is never lower, and higher only by stopping early.
-
-    At its iteration limit LassoCV is 14% higher on `poly`. Far more than that
-    would mean that the two solve different problems.
-    """
+def no_worse(what: str, ours: float, theirs: float, slack: float) -> Check:
+    """The peers stop early, so their objective may be `slack` higher."""
     excess = theirs / ours - 1
-    return Check(what, excess, -1e-10 <= excess <= 0.25)
+    return Check(what, excess, -1e-10 <= excess <= slack)

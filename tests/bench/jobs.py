@@ -88,6 +88,7 @@ class Race:
     basis: str = "linear"
     peers: tuple[Peer, ...] = (R, PYTHON)
     flags: tuple[str, ...] = ()
+    slack: float = 0.05
 
     def __call__(self, bench: Bench) -> Result:
         path = bench.file(self.data)
@@ -124,7 +125,7 @@ class Race:
             )
             for table in (output_of(*job, *flags), answer)
         )
-        return no_worse(peer.name, ours, theirs)
+        return no_worse(peer.name, ours, theirs, self.slack)
 
 
 def against_reading(bench: Bench) -> Result:
@@ -199,7 +200,10 @@ def middle_ground(data: str, basis: str) -> Race:
 JOBS: dict[str, Callable[[Bench], Result]] = {
     "tall": Race("tall", "ols", Goal(5, 10, STREAMING_MEGABYTES)),
     "tall-lasso": Race("tall", "lasso", Goal(12, 25, STREAMING_MEGABYTES)),
-    "poly": Race("poly", "lasso", Goal(60, 150, STREAMING_MEGABYTES), "poly"),
+    # LassoCV reaches its iteration limit here, 14% above the minimum.
+    "poly": Race(
+        "poly", "lasso", Goal(60, 150, STREAMING_MEGABYTES), "poly", slack=0.25
+    ),
     "wide": Race("wide", "lasso", Goal(6, 15)),
     "curve": Race(
         "curve", "ridge", Goal(120, 400, STREAMING_MEGABYTES), "gaussian"
