@@ -22,7 +22,7 @@ target_link_libraries(armadillo INTERFACE ${OPENBLAS_LIBRARY} gfortran Threads::
 
 # One library per folder. A folder uses only those listed before it.
 function(add_layer name)
-  file(GLOB sources CONFIGURE_DEPENDS ${name}/*.cpp)
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${name}/*.cpp)
   add_library(${name} STATIC ${sources})
   target_include_directories(${name} PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
   target_link_libraries(${name} PUBLIC ${ARGN})

@@ -12,7 +12,7 @@ add_compile_options(-O0)
 
 # One test program per folder of src/.
 function(add_layer_tests name)
-  file(GLOB sources CONFIGURE_DEPENDS ${name}/*.cpp)
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${name}/*.cpp)
   add_executable(${name}_tests ${sources})
   target_link_libraries(${name}_tests PRIVATE harness ${ARGN})
   add_test(NAME ${name} COMMAND ${name}_tests --gtest_brief=1)
