@@ -1,6 +1,6 @@
 #include "basis/description.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <array>
@@ -74,33 +74,52 @@ ZScores zscores_from(const Json& entry, const Schema& schema) {
   return zscores;
 }
 
-/// Builds the document as the library would, but stops where deep nesting would exhaust the stack,
-/// or many keys (which an ordered object searches one by one) the user's patience.
-class ShallowBuilder : public nlohmann::detail::json_sax_dom_parser<Json> {
+/// Builds a document from the parser's events, but stops where deep nesting would exhaust the
+/// stack, or many keys (which an ordered object searches one by one) the user's patience.
+class ShallowBuilder final : public nlohmann::json_sax<Json> {
  public:
-  using Base = json_sax_dom_parser;
-  using Base::Base;
+  explicit ShallowBuilder(Json& document) : next_(&document) {}
 
-  bool start_object(std::size_t size) { return descend() && Base::start_object(size); }
-  bool start_array(std::size_t size) { return descend() && Base::start_array(size); }
-  bool end_object() { return ascend() && Base::end_object(); }
-  bool end_array() { return ascend() && Base::end_array(); }
-  bool key(std::string& name) { return ++keys_.back() <= kMostKeys && Base::key(name); }
+  bool null() override { return add(nullptr); }
+  bool boolean(bool value) override { return add(value); }
+  bool number_integer(number_integer_t value) override { return add(value); }
+  bool number_unsigned(number_unsigned_t value) override { return add(value); }
+  bool number_float(number_float_t value, const string_t&) override { return add(value); }
+  bool string(string_t& value) override { return add(std::move(value)); }
+  bool binary(binary_t& value) override { return add(std::move(value)); }
+  bool start_object(std::size_t) override { return open(Json::object()); }
+  bool start_array(std::size_t) override { return open(Json::array()); }
+  bool end_object() override { return close(); }
+  bool end_array() override { return close(); }
+  bool key(string_t& name) override {
+    next_ = &(*open_.back())[name];
+    return open_.back()->size() <= kMostKeys;
+  }
+  bool parse_error(std::size_t, const std::string&, const Json::exception& fault) override {
+    throw Error(reason_of(fault));
+  }
 
  private:
   static constexpr std::size_t kDeepest = 8;
-  static constexpr int kMostKeys = 100;
+  static constexpr std::size_t kMostKeys = 100;
 
-  bool descend() {
-    keys_.push_back(0);
-    return keys_.size() <= kDeepest;
+  bool add(Json value) {
+    if (!open_.empty() && open_.back()->is_array()) next_ = &open_.back()->emplace_back();
+    *next_ = std::move(value);
+    return true;
   }
-  bool ascend() {
-    keys_.pop_back();
+  bool open(Json container) {
+    add(std::move(container));
+    open_.push_back(next_);
+    return open_.size() <= kDeepest;
+  }
+  bool close() {
+    open_.pop_back();
     return true;
   }
 
-  std::vector<int> keys_;  ///< Per open array or object.
+  Json* next_;               ///< Where the next value goes, outside an array.
+  std::vector<Json*> open_;  ///< The arrays and objects that have not ended, outermost first.
 };
 
 }  // namespace

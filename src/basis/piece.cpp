@@ -1,6 +1,6 @@
 #include "basis/piece.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cmath>
 

@@ -3,7 +3,7 @@
 // The working terms are the same monomials in (x − origin) / unit. Raw powers of years or Unix
 // times are too nearly parallel to tell apart in doubles.
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <map>

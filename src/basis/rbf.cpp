@@ -1,6 +1,6 @@
 // φⱼ(x) = exp(−‖z − μⱼ‖² / 2s²), where z is x standardized and the μⱼ come from k-means.
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <limits>
 

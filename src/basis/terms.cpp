@@ -1,6 +1,7 @@
 #include "basis/terms.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 

@@ -1,6 +1,7 @@
 #include "cli/app.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <CLI/App.hpp>
 #include <CLI/Config.hpp>
@@ -69,7 +70,7 @@ void add_command(CLI::App& app, const Command& command) {
   added.set_help_flag();
   added.add_option("operands")
       ->description(command.operands)
-      ->expected(0, CLI::detail::expected_max_vector_size)
+      ->expected(0, -1)
       ->allow_extra_args()
       ->take_all();
   for (const FlagGroup& group : command.groups) {

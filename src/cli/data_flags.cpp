@@ -1,6 +1,6 @@
 #include "cli/data_flags.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

@@ -1,6 +1,6 @@
 #include "cli/general_flags.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <tbb/global_control.h>
 #include <unistd.h>
 

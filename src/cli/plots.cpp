@@ -1,6 +1,6 @@
 #include "cli/plots.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

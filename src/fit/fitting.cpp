@@ -1,6 +1,6 @@
 #include "fit/fitting.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <deque>
 

@@ -1,6 +1,6 @@
 #include "fit/study.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "fit/shards.h"
 #include "summary/shard.h"

@@ -1,6 +1,6 @@
 // The figures of `path`: along λ, and along a parameter of the basis.
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>

@@ -1,6 +1,7 @@
 #include "report/table_writer.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <unordered_map>
 

@@ -1,6 +1,6 @@
 #include "summary/gather.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <tbb/parallel_for.h>
 
 #include <span>

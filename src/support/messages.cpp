@@ -1,6 +1,6 @@
 #include "support/messages.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <mutex>
 #include <set>

@@ -1,6 +1,7 @@
 #include "survey/dataset.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 

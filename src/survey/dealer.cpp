@@ -1,6 +1,6 @@
 #include "survey/dealer.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cmath>
 #include <numeric>

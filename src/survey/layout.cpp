@@ -1,6 +1,6 @@
 #include "survey/layout.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "support/text.h"
 #include "table/dates.h"

@@ -1,7 +1,7 @@
 #include "table/block_parser.h"
 
 #include <fast_float/fast_float.h>
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <bit>
@@ -30,7 +30,7 @@ bool is_text(Reading reading) {
 [[gnu::flatten, gnu::noinline]] std::size_t take_numbers(Cells& cells, char delimiter, char decimal,
                                                          std::span<double> values) {
   constexpr auto kInfinity = std::bit_cast<std::uint64_t>(std::numeric_limits<double>::infinity());
-  const fast_float::parse_options options(fast_float::general, decimal);
+  const fast_float::parse_options options(fast_float::chars_format::general, decimal);
   const char* at = cells.rest().data();
   const char* const end = at + cells.rest().size();
   const char* last_stop = nullptr;

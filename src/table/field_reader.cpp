@@ -1,6 +1,6 @@
 #include "table/field_reader.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>

@@ -1,6 +1,6 @@
 #include "table/file_scan.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <utility>
 

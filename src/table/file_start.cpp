@@ -1,6 +1,6 @@
 #include "table/file_start.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <array>

@@ -1,6 +1,6 @@
 #include "table/names.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <unordered_set>
 

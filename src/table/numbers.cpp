@@ -78,7 +78,8 @@ std::optional<double> read_plain_number(std::string_view text, char decimal) {
   double value = 0;
   const char* const end = text.data() + text.size();
   const auto [stop, error] = fast_float::from_chars_advanced(
-      text.data(), end, value, fast_float::parse_options(fast_float::general, decimal));
+      text.data(), end, value,
+      fast_float::parse_options(fast_float::chars_format::general, decimal));
   if (error == std::errc::invalid_argument || stop != end || std::isnan(value)) return std::nullopt;
   return value;
 }

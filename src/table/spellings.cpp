@@ -1,6 +1,6 @@
 #include "table/spellings.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "support/text.h"
 

@@ -1,6 +1,6 @@
 #include "table/stream.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <iconv.h>
 #include <zlib.h>
 

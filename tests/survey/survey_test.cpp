@@ -1,6 +1,6 @@
 #include "survey/survey.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <gmock/gmock.h>
 
 #include <algorithm>

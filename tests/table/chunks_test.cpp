@@ -1,6 +1,6 @@
 // What is true of the first block need not hold later.
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "table/reading.h"
 

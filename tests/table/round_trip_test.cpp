@@ -1,6 +1,6 @@
 // A random table, written in any dialect and cut into chunks of any size, reads back the same.
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <gtest/gtest.h>
 #include <rapidcheck/gtest.h>
 
