@@ -5,10 +5,12 @@
 
 #include <bit>
 #include <cstring>
+#include <limits>
 
 #include "basis/description.h"
 #include "summary/shard.h"
 #include "summary/triangle.h"
+#include "support/text.h"
 
 namespace basisfit {
 namespace {
@@ -148,6 +150,12 @@ bool is_summary(Source& source) { return begins_as_summary(source.head(kSignatur
 
 std::string encode_shard(const Shard& shard) {
   Bytes body = encoded_body(shard);
+  // MessagePack states a length in 32 bits.
+  if (body.size() > std::numeric_limits<std::uint32_t>::max()) {
+    throw Error(fmt::format("the summary would take {}, and its file holds less than 4 GiB",
+                            byte_size(static_cast<double>(body.size()))),
+                "summarize with fewer terms or folds, or fit the data itself");
+  }
   const std::uint64_t sum = checksum(body);
   std::string bytes;
   Json::to_msgpack(
