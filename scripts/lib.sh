@@ -10,12 +10,13 @@ BUILD_PACKAGES=(
   g++ gfortran cmake ninja-build
   libarmadillo-dev libopenblas-dev libtbb-dev libboost-dev
   libcli11-dev libfccp-dev libfast-float-dev libfmt-dev nlohmann-json3-dev
-  zlib1g-dev libutf8proc-dev libhowardhinnant-date-dev
+  zlib1g-dev libutf8proc-dev
   fonts-dejavu-core fonts-droid-fallback
 )
 # gnuplot-nox would displace a gnuplot that has windows.
 command -v gnuplot >/dev/null || BUILD_PACKAGES+=(gnuplot-nox)
-TEST_PACKAGES=(libgtest-dev libgmock-dev librapidcheck-dev)
+# gretl-data has NIST's certified regressions.
+TEST_PACKAGES=(libgtest-dev libgmock-dev librapidcheck-dev gretl-data)
 # shellcheck disable=SC2034 # for the scripts that source this
 CLANG_PACKAGES=(clang libclang-rt-dev)
 
@@ -51,6 +52,17 @@ install_packages() {
   "${apt[@]}" install --yes --no-install-recommends -o DPkg::Lock::Timeout=120 "${missing[@]}" \
     </dev/null >&2
 }
+
+# conda_environment FOLDER PACKAGE...
+# Fills the folder anew with conda-forge's newest builds of these packages.
+conda_environment() {
+  if ! command -v micromamba >/dev/null; then
+    say "This needs micromamba, to install from conda-forge: ${*:2}"
+    exit 1
+  fi
+  rm -rf "$1"
+  micromamba create --yes --quiet --prefix "$1" --override-channels --channel conda-forge "${@:2}"
+} </dev/null >&2
 
 # Prints how many compilers may run at once: one per core, and per 1.5 GiB of memory.
 parallel_jobs() {

@@ -11,6 +11,8 @@ set_property(TARGET utf8proc PROPERTY IMPORTED_LOCATION ${UTF8PROC_LIBRARY})
 
 # Linked statically, OpenBLAS starts in a fifth of the time, which is most of a small fit.
 find_library(OPENBLAS_LIBRARY NAMES libopenblas.a openblas REQUIRED)
+add_library(openblas INTERFACE)
+target_link_libraries(openblas INTERFACE ${OPENBLAS_LIBRARY} gfortran Threads::Threads)
 add_library(armadillo INTERFACE)
 target_compile_definitions(armadillo INTERFACE
   ARMA_DONT_USE_WRAPPER ARMA_DONT_USE_OPENMP ARMA_DONT_USE_HDF5 ARMA_DONT_USE_ARPACK
@@ -18,7 +20,7 @@ target_compile_definitions(armadillo INTERFACE
   ARMA_ALIEN_MEM_ALLOC_FUNCTION=basisfit::allocate_matrix ARMA_ALIEN_MEM_FREE_FUNCTION=free)
 target_compile_options(armadillo INTERFACE
   "SHELL:-include \"${CMAKE_CURRENT_SOURCE_DIR}/support/allocation.h\"")
-target_link_libraries(armadillo INTERFACE ${OPENBLAS_LIBRARY} gfortran Threads::Threads)
+target_link_libraries(armadillo INTERFACE openblas)
 
 # One library per folder. A folder uses only those listed before it.
 function(add_layer name)
@@ -28,7 +30,7 @@ function(add_layer name)
   target_link_libraries(${name} PUBLIC ${ARGN})
 endfunction()
 
-add_layer(support fmt::fmt TBB::tbb utf8proc)
+add_layer(support fmt::fmt TBB::tbb utf8proc openblas)
 add_layer(table support FastFloat::fast_float ZLIB::ZLIB)
 add_layer(survey table)
 add_layer(basis survey nlohmann_json::nlohmann_json)
@@ -56,7 +58,7 @@ if(BASISFIT_STATIC)
   set_property(TARGET fmt::fmt PROPERTY IMPORTED_LOCATION_RELEASE ${BASISFIT_STATIC}/libfmt.a)
   # libgfortran.a needs this on the processors that have it.
   find_library(QUADMATH_ARCHIVE libquadmath.a HINTS ${CMAKE_CXX_IMPLICIT_LINK_DIRECTORIES})
-  target_link_libraries(armadillo INTERFACE $<$<BOOL:${QUADMATH_ARCHIVE}>:${QUADMATH_ARCHIVE}>)
+  target_link_libraries(openblas INTERFACE $<$<BOOL:${QUADMATH_ARCHIVE}>:${QUADMATH_ARCHIVE}>)
   set_property(TARGET basisfit PROPERTY SKIP_BUILD_RPATH ON)
   target_link_options(basisfit PRIVATE -static)
   target_compile_definitions(table PRIVATE BASISFIT_STATIC)

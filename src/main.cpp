@@ -1,16 +1,22 @@
-#include <cblas.h>
+#include <fcntl.h>
 #include <malloc.h>
-
-#include <cstdlib>
+#include <unistd.h>
 
 #include "cli/program.h"
 #include "report/signals.h"
+#include "support/blas.h"
 
 namespace {
 
-// The threads are oneTBB's. Linked statically, OpenBLAS reads this before it starts a pool.
-[[gnu::constructor(101)]] void keep_blas_single_threaded() {
-  setenv("OPENBLAS_NUM_THREADS", "1", 1);
+// Linked statically, OpenBLAS starts after this.
+[[gnu::constructor(101)]] void before_libraries() { basisfit::set_blas_environment(); }
+
+/// After `2>&-`, the next file to be opened would become standard error, and get the messages. So a
+/// closed stream is opened on /dev/null, the wrong way round: using it fails as it would have.
+void occupy_closed_streams() {
+  for (const int stream : {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO}) {
+    if (fcntl(stream, F_GETFD) < 0) open("/dev/null", stream == STDIN_FILENO ? O_WRONLY : O_RDONLY);
+  }
 }
 
 /// Blocks of a few megabytes come and go all the time; keeping them spares their page faults.
@@ -24,7 +30,7 @@ void keep_freed_memory() {
 }  // namespace
 
 int main(int argc, char** argv) {
-  openblas_set_num_threads(1);
+  occupy_closed_streams();
   keep_freed_memory();
   basisfit::handle_signals();
   return basisfit::run_program({argv + 1, argv + argc});

@@ -16,7 +16,7 @@ function(add_layer_tests name)
   add_executable(${name}_tests ${sources})
   target_link_libraries(${name}_tests PRIVATE harness ${ARGN})
   add_test(NAME ${name} COMMAND ${name}_tests --gtest_brief=1)
-  set_tests_properties(${name} PROPERTIES ENVIRONMENT OPENBLAS_NUM_THREADS=1 TIMEOUT 900)
+  set_tests_properties(${name} PROPERTIES TIMEOUT 900)
 endfunction()
 
 foreach(layer support table survey basis summary solver model fit report)
@@ -26,4 +26,7 @@ endforeach()
 # These run the program itself.
 add_layer_tests(cli nlohmann_json::nlohmann_json)
 add_dependencies(cli_tests basisfit)
-target_compile_definitions(cli_tests PRIVATE BASISFIT_PROGRAM="$<TARGET_FILE:basisfit>")
+set(BASISFIT_NIST /usr/share/gretl/data/nist CACHE PATH "NIST's linear regression sets")
+target_compile_definitions(cli_tests PRIVATE
+  BASISFIT_PROGRAM="$<TARGET_FILE:basisfit>" BASISFIT_NIST="${BASISFIT_NIST}"
+  BASISFIT_SANITIZED=$<BOOL:${BASISFIT_SANITIZE}>)

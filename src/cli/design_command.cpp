@@ -49,13 +49,14 @@ void run_design(const Arguments& arguments) {
 
   const Data data(open_tables(paths), request);
   const Basis basis = data.bases().front().as_named(data.dataset().schema());
+  std::vector<Output*> files;
   if (plot) {
     plot_basis(*plot, measured(data.dataset()), basis);
-    plot->commit();
+    files.push_back(&plot->output());
   }
-  Output output("-");
-  write_design(output, table_style(arguments), data.dataset(), basis);
-  output.commit();
+  commit_and_print(files, [&](Output& output) {
+    write_design(output, table_style(arguments), data.dataset(), basis);
+  });
 }
 
 }  // namespace

@@ -66,11 +66,14 @@ class FitRun {
       write(saved_[k], files[k], style_for_file(files[k]));
       files[k].flush();
     }
-    if (plot) plot_fit(*plot, *predictor_, predicted_rows());
-    // Files are in place before printing starts, as a closed pipe ends the program.
-    for (Output& file : files) file.commit();
-    if (plot) plot->commit();
-    if (printed_) print();
+    std::vector<Output*> unfinished;
+    unfinished.reserve(files.size() + 1);
+    for (Output& file : files) unfinished.push_back(&file);
+    if (plot) {
+      plot_fit(*plot, *predictor_, predicted_rows());
+      unfinished.push_back(&plot->output());
+    }
+    commit_and_print(unfinished, [&](Output& output) { print(output); });
   }
 
  private:
@@ -136,15 +139,14 @@ class FitRun {
     }
   }
 
-  void print() const {
-    Output output("-");
+  void print(Output& output) const {
+    if (!printed_) return;
     write(*printed_, output, style_);
     const bool aligned = style_.format.value_or(Format::table) == Format::table;
     if (output.is_terminal() && aligned && !arguments_.has("--print")) {
       output.write("\n");
       write_statistics(output, style_, job_.request, *outcome_.fit, true);
     }
-    output.commit();
   }
 
   const Arguments& arguments_;

@@ -11,7 +11,9 @@
 #include "fit/shards.h"
 #include "report/console.h"
 #include "summary/shard_file.h"
+#include "support/blas.h"
 #include "support/machine.h"
+#include "support/messages.h"
 #include "support/text.h"
 
 namespace basisfit {
@@ -37,6 +39,7 @@ FlagGroup general_flags() {
   return {"General",
           {{"--threads", "N", "Threads (default: the cores available)"},
            {"--memory", "SIZE", "Limit, such as 4G (default: half of all)"},
+           {"--strict", "", "A warning is an error, and nothing is saved"},
            {"--quiet", "", "No notes or progress; warnings stay"},
            {"--verbose", "", "What was detected, methods and times"}}};
 }
@@ -46,9 +49,10 @@ void run_command(const Command& command, const Arguments& arguments) {
   arguments.exclude("--quiet", {"--verbose"});
   const Verbosity loud = arguments.has("--verbose") ? Verbosity::verbose : Verbosity::normal;
   const Console console(arguments.has("--quiet") ? Verbosity::quiet : loud);
+  set_strict(arguments.has("--strict"));
   if (arguments.has("--memory")) set_memory_limit(memory_size(arguments));
   const auto asked = arguments.whole("--threads", 1, kMostThreads);
-  const std::size_t threads = asked ? *asked : default_threads();
+  const std::size_t threads = prepare_blas(asked ? *asked : default_threads());
   const tbb::global_control limit(tbb::global_control::max_allowed_parallelism, threads);
   detail("using up to " + counted(threads, "thread"));
   command.run(arguments);

@@ -25,13 +25,14 @@ void run_path(const Arguments& arguments) {
   if (const auto path = arguments.text("--plot")) plot.emplace(*path);
 
   const Outcome outcome = job.run(paths, {});
+  std::vector<Output*> files;
   if (plot) {
     plot_path(*plot, request, outcome.paths);
-    plot->commit();
+    files.push_back(&plot->output());
   }
-  Output output("-");
-  write_path(output, table_style(arguments), request, outcome.paths, arguments.has("--long"));
-  output.commit();
+  commit_and_print(files, [&](Output& output) {
+    write_path(output, table_style(arguments), request, outcome.paths, arguments.has("--long"));
+  });
 }
 
 }  // namespace

@@ -1,11 +1,14 @@
 #include "cli/program.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <CLI/App.hpp>
 #include <CLI/Config.hpp>
 #include <CLI/Formatter.hpp>
 #include <algorithm>
+#include <map>
+#include <optional>
 
 #include "cli/app.h"
 #include "cli/general_flags.h"
@@ -30,9 +33,35 @@ std::vector<std::string> flag_names(const Command& command) {
   return names;
 }
 
+/// How far `typed` is from `flag`, if it is a likely slip for it: one wrong letter in four
+/// (--lamda), or the start of one of its words (--weights for --row-weights). Flags are so many
+/// that anything looser finds one by chance.
+std::optional<std::size_t> slip_size(std::string_view typed, std::string_view flag) {
+  constexpr std::size_t kShortest = 3;
+  const std::string name =
+      folded(typed.substr(std::min(typed.find_first_not_of('-'), typed.size())));
+  flag.remove_prefix(2);
+  if (name == flag) return 0;
+  if (name.size() < kShortest) return {};
+  const std::size_t edits = edit_distance(name, flag);
+  if (edits <= std::max<std::size_t>(1, name.size() / 4)) return edits;
+  if (fmt::format("-{}", flag).find('-' + name) != std::string::npos) return name.size();
+  return {};
+}
+
+/// `did you mean "--lambda"?`, or nothing.
+std::string flag_suggestion(const std::string& typed, const Command& command) {
+  std::map<std::size_t, std::vector<std::string>> by_size;
+  for (const std::string& flag : flag_names(command)) {
+    if (const auto size = slip_size(typed, flag)) by_size[*size].push_back(in_quotes(flag));
+  }
+  if (by_size.empty()) return "";
+  return fmt::format("did you mean {}?", fmt::join(by_size.begin()->second, " or "));
+}
+
 [[noreturn]] void reject_flag(const std::string& word, const Command& command) {
   const std::string flag = word.substr(0, word.find('='));
-  std::string hint = suggestion(flag, flag_names(command));
+  std::string hint = flag_suggestion(flag, command);
   for (const Command& other : all_commands()) {
     if (std::ranges::count(flag_names(other), flag) == 0) continue;
     hint = "it is a flag of basisfit " + other.name;

@@ -12,6 +12,7 @@
 
 #include "report/status_line.h"
 #include "support/error.h"
+#include "support/messages.h"
 #include "support/text.h"
 
 namespace basisfit {
@@ -79,6 +80,8 @@ std::string file_identity(const fs::path& path) {
 Output::Output(std::string path) : path_(std::move(path)) {
   if (path_.empty()) throw UsageError("the name of an output file is empty");
   if (const auto stream = stream_named(path_)) {
+    // Only an inherited descriptor lacks this flag. The others are the program's own files.
+    if (fcntl(*stream, F_GETFD) == FD_CLOEXEC) fail(EBADF);
     file_ = Descriptor(fcntl(*stream, F_DUPFD_CLOEXEC, STDERR_FILENO + 1));
     if (!file_.is_open()) fail(errno);
   } else {
@@ -134,6 +137,8 @@ void Output::flush() {
 }
 
 void Output::send(std::string_view bytes) {
+  enforce_strict();
+  if (discards_) return;
   if (terminal_) erase_status();
   if (!file_.write(bytes)) fail(errno);
 }
@@ -149,10 +154,26 @@ void Output::commit() {
   fail(code);
 }
 
+void Output::rehearse(const std::function<void(Output&)>& print) {
+  discards_ = true;
+  print(*this);
+  flush();
+  discards_ = false;
+}
+
 void Output::fail(int code) const {
   throw Error(fmt::format("cannot write {}: {}", path_ == "-" ? "standard output" : path_,
                           std::generic_category().message(code)),
               remedy_for(code));
+}
+
+void commit_and_print(const std::vector<Output*>& files,
+                      const std::function<void(Output&)>& print) {
+  Output standard("-");
+  if (is_strict() && !files.empty()) standard.rehearse(print);
+  for (Output* file : files) file->commit();
+  print(standard);
+  standard.commit();
 }
 
 std::string extension_of(const fs::path& path) { return folded(path.extension().string()); }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <filesystem>
+#include <functional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -28,6 +29,9 @@ class Output {
   /// Flushes, and puts the file in its place.
   void commit();
 
+  /// Runs `print` on this output, but discards what it writes.
+  void rehearse(const std::function<void(Output&)>& print);
+
  private:
   void open_path();
   void open_temporary();
@@ -39,8 +43,13 @@ class Output {
   std::filesystem::path temporary_;  ///< Empty for what is written in place.
   Descriptor file_;
   bool terminal_ = false;
+  bool discards_ = false;
   std::string buffer_;
 };
+
+/// How a command ends: it puts its files in place, and then prints to standard output. In that
+/// order, a closed pipe loses no file. In strict mode, a warning from `print` still saves none.
+void commit_and_print(const std::vector<Output*>& files, const std::function<void(Output&)>& print);
 
 /// In lower case, with its dot.
 std::string extension_of(const std::filesystem::path& path);

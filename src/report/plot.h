@@ -22,8 +22,8 @@ class Plot {
     render(canvas.script());
   }
 
-  /// Puts the drawn file in its place.
-  void commit() { output_.commit(); }
+  /// The drawn file, to be committed.
+  [[nodiscard]] Output& output() { return output_; }
 
  private:
   void render(const std::string& script);

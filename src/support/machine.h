@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <filesystem>
+#include <istream>
 #include <string_view>
 
 namespace basisfit {
@@ -12,17 +13,23 @@ struct ContainerLimits {
   double bytes;
 };
 
-/// The tightest limits on the way from `group` up to the root of the hierarchy at `mount`.
-ContainerLimits container_limits(const std::filesystem::path& mount, std::filesystem::path group);
+/// The tightest limits on the way up from a process's control groups to their roots under `mount`.
+/// `membership` is the text of its /proc/PID/cgroup.
+ContainerLimits container_limits(const std::filesystem::path& mount, std::istream& membership);
+
+/// The bytes that `ulimit -v` and `ulimit -d` still let this process map; infinity without them.
+double free_address_space();
 
 /// The cores this process may use, within its container's CPU limit.
 std::size_t default_threads();
 
-/// The bytes a job may take: what was set, else half of what the machine or container has.
+/// The bytes a job may take: what was set, else half of what the machine, the container and
+/// `ulimit` allow.
 double memory_limit();
 void set_memory_limit(double bytes);
 
-/// Refuses `job` if it needs more than the limit. `remedy` says how to make it smaller.
+/// Refuses `job` if it needs more than the limit. `remedy` says how to make it smaller, and the
+/// hint adds a --memory that holds `bytes`.
 void require_memory(double bytes, std::string_view job, std::string_view remedy);
 
 }  // namespace basisfit

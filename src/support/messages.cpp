@@ -2,8 +2,11 @@
 
 #include <fmt/format.h>
 
+#include <atomic>
 #include <mutex>
 #include <set>
+
+#include "support/error.h"
 
 namespace basisfit {
 namespace {
@@ -12,6 +15,8 @@ struct Channel {
   std::mutex mutex;
   Listener* listener = nullptr;
   std::set<std::string> said;
+  std::atomic<bool> strict = false;
+  std::atomic<bool> warned = false;
 };
 
 Channel& channel() {
@@ -36,7 +41,23 @@ void set_listener(Listener* listener) {
 
 void detail(const std::string& text) { say(Severity::detail, text); }
 void note(const std::string& text) { say(Severity::note, text); }
-void warn(const std::string& text) { say(Severity::warning, text); }
+void warn(const std::string& text) {
+  channel().warned = true;
+  say(Severity::warning, text);
+}
+
+void set_strict(bool strict) {
+  channel().strict = strict;
+  channel().warned = false;
+}
+
+bool is_strict() { return channel().strict; }
+
+void enforce_strict() {
+  if (!channel().strict || !channel().warned) return;
+  throw Error("--strict makes a warning an error, so nothing was saved",
+              "remove the cause of each warning above, or leave out --strict");
+}
 
 void Progress::advance(std::uint64_t amount) {
   const std::scoped_lock lock(channel().mutex);

@@ -27,6 +27,13 @@ void detail(const std::string& text);
 void note(const std::string& text);
 void warn(const std::string& text);
 
+/// In strict mode, a warning fails the run. It still goes on until it would write something, so
+/// that the user sees every warning up to there.
+void set_strict(bool strict);
+bool is_strict();
+/// An error in strict mode, if there has been a warning.
+void enforce_strict();
+
 /// A stretch of work that reports how far it is. Any thread may advance it.
 class Progress {
  public:

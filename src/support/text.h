@@ -42,6 +42,9 @@ std::string shell_word(std::string_view text);
 /// "a", "b" and 3 more
 std::string listed(std::span<const std::string> names, std::size_t most = 12);
 
+/// Inserting, deleting or replacing a byte, and swapping two neighbours, each count as one edit.
+std::size_t edit_distance(std::string_view from, std::string_view to);
+
 /// `did you mean "area"?` with the nearest of `names`, or nothing if none is near.
 std::string suggestion(std::string_view typed, std::span<const std::string> names);
 

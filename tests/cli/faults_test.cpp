@@ -61,6 +61,32 @@ TEST_F(Cli, StreamsServeAsFiles) {
       6);
 }
 
+TEST_F(Cli, AClosedStreamIsNeverTakenByAFile) {
+  const std::string fit = "basisfit fit data/sine.csv --verbose --save-model ";
+  const std::string weights = ok(fit + "open.json").out;
+  for (const std::string closed : {"2>&-", "<&-", "<&- 2>&-"}) {
+    EXPECT_EQ(ok(fit + "m.json " + closed).out, weights) << closed;
+    EXPECT_EQ(read("m.json"), read("open.json")) << closed;
+  }
+  expect_refusal(fit + "m.json >&-", 1, "standard output");
+  EXPECT_EQ(read("m.json"), read("open.json"));
+  expect_refusal("basisfit fit --save-model m.json <&-", 1, "standard input");
+  expect_refusal("basisfit fit data/sine.csv --save-weights w.csv --save-stats /dev/fd/3 3>&-", 1,
+                 "/dev/fd/3");
+}
+
+TEST_F(Cli, ALimitOnVirtualMemoryIsMetOrRefused) {
+  if (BASISFIT_SANITIZED) GTEST_SKIP() << "the address sanitizer maps terabytes";
+  const std::string fit = "; timeout 60 basisfit fit data/diabetes.csv --solver ridge --basis poly";
+  const std::string weights = ok("true" + fit).out;
+  for (const std::string limit : {"-v 250000", "-v 400000", "-v 1500000", "-d 200000"}) {
+    EXPECT_EQ(ok("ulimit " + limit + fit).out, weights) << limit;
+  }
+  expect_refusal("ulimit -v 140000" + fit, 1, "ulimit -v");
+  expect_refusal("ulimit -d 100000" + fit, 1, "ulimit -d");
+  expect_refusal("ulimit -v 250000" + fit + " --degree 8", 1, "--memory");
+}
+
 TEST_F(Cli, ABadModelIsNamed) {
   ok("basisfit fit data/sine.csv --save-model m.json; head -c 200 m.json > cut.json;"
      "sed 's/\"version\": 1/\"version\": 99/' m.json > new.json");

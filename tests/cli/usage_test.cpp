@@ -74,6 +74,23 @@ TEST_F(Cli, AMistypedFlagOrCommandGetsASuggestion) {
   expect_refusal("basisfit fit data/diabetes.csv -y bmj", 1, "\"bmi\"");
 }
 
+TEST_F(Cli, OnlyALikelySlipGetsASuggestion) {
+  const auto message = [&](const std::string& flag) {
+    return shell("basisfit fit data/sine.csv " + flag).err;
+  };
+  for (const auto& [typed, meant] : {std::pair{"--standardise", "--standardize"},
+                                     {"--l1_ratio", "--l1-ratio"},
+                                     {"--Degree=3", "--degree"},
+                                     {"--sovler", "--solver"},
+                                     {"--verb", "--verbose"},
+                                     {"--weights", "--row-weights"}}) {
+    EXPECT_THAT(message(typed), HasSubstr(in_quotes(meant))) << typed;
+  }
+  for (const char* typed : {"--robust", "--formula", "--out", "--alpha", "--lag", "--z", "-z"}) {
+    EXPECT_THAT(message(typed), HasSubstr("--help lists its flags")) << typed;
+  }
+}
+
 TEST_F(Cli, ValuesAreReadAsPeopleMeanThem) {
   const std::string design = "basisfit design data/sine.csv --basis gaussian ";
   EXPECT_THAT(ok(design + "--count 010").header(), HasSubstr("x:gauss10,y"));

@@ -2,6 +2,11 @@
 
 #include <cstdlib>
 
+#include "support/blas.h"
+
+// The same kernels as in the program.
+[[gnu::constructor(101)]] static void before_libraries() { basisfit::set_blas_environment(); }
+
 int main(int argc, char** argv) {
   // Property tests are seeded; set RC_PARAMS to explore other cases.
   setenv("RC_PARAMS", "seed=1 verbose_shrinking=0", 0);

@@ -22,7 +22,7 @@ std::string drawn(const Figure& figure, const std::string& name = "figure.svg") 
   const Scratch scratch;
   Plot plot(scratch.path(name));
   plot.draw(figure);
-  plot.commit();
+  plot.output().commit();
   return scratch.read(name);
 }
 

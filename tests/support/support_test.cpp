@@ -1,10 +1,13 @@
+#include <cblas.h>
 #include <gmock/gmock.h>
 
 #include <cmath>
 #include <limits>
+#include <sstream>
 
 #include "harness/heard.h"
 #include "harness/scratch.h"
+#include "support/blas.h"
 #include "support/machine.h"
 #include "support/precise.h"
 #include "support/random.h"
@@ -89,6 +92,11 @@ TEST(Messages, SaysEachTextOnce) {
   EXPECT_EQ(heard.notes, "once\n");
 }
 
+ContainerLimits limits_under(const Scratch& mount, const std::string& membership) {
+  std::istringstream lines(membership);
+  return container_limits(mount.folder(), lines);
+}
+
 TEST(Machine, TakesTheTightestLimitUpTheHierarchy) {
   Scratch mount;
   mount.write("cpu.max", "400000 100000\n");
@@ -96,32 +104,50 @@ TEST(Machine, TakesTheTightestLimitUpTheHierarchy) {
   mount.write("a/memory.max", "1000\n");
   mount.write("a/b/cpu.max", "max 100000\n");
   mount.write("a/b/memory.max", "max\n");
-  const ContainerLimits limits = container_limits(mount.folder(), "a/b");
+  const ContainerLimits limits = limits_under(mount, "0::/a/b\n");
   EXPECT_EQ(limits.cpus, 1.5);
   EXPECT_EQ(limits.bytes, 1000);
 }
 
-TEST(Machine, ReadsVersionOneGroups) {
+TEST(Machine, ReadsNestedVersionOneGroups) {
+  const std::string membership = "5:cpuset:/c\n4:memory:/a/b:1\n2:cpu,cpuacct:/c/d\n0::/\n";
   Scratch mount;
-  EXPECT_EQ(container_limits(mount.folder(), "").cpus, kInfinity);
-  EXPECT_EQ(container_limits(mount.folder(), "").bytes, kInfinity);
+  EXPECT_EQ(limits_under(mount, membership).cpus, kInfinity);
+  EXPECT_EQ(limits_under(mount, membership).bytes, kInfinity);
   mount.write("cpu/cpu.cfs_period_us", "100000\n");
   mount.write("cpu/cpu.cfs_quota_us", "-1\n");
-  EXPECT_EQ(container_limits(mount.folder(), "").cpus, kInfinity);
-  mount.write("cpu/cpu.cfs_quota_us", "200000\n");
-  mount.write("memory/memory.limit_in_bytes", "4096\n");
-  EXPECT_EQ(container_limits(mount.folder(), "").cpus, 2);
-  EXPECT_EQ(container_limits(mount.folder(), "").bytes, 4096);
+  EXPECT_EQ(limits_under(mount, membership).cpus, kInfinity);
+  mount.write("cpu/c/cpu.cfs_period_us", "100000\n");
+  mount.write("cpu/c/cpu.cfs_quota_us", "200000\n");
+  mount.write("memory/memory.limit_in_bytes", "8192\n");
+  mount.write("memory/a/b:1/memory.limit_in_bytes", "4096\n");
+  mount.write("memory/c/memory.limit_in_bytes", "1\n");
+  EXPECT_EQ(limits_under(mount, membership).cpus, 2);
+  EXPECT_EQ(limits_under(mount, membership).bytes, 4096);
+  // A container sees its own group as the root, under the name that the host gives it.
+  EXPECT_EQ(limits_under(mount, "4:memory:/docker/1f\n").bytes, 8192);
 }
 
 TEST(Machine, RefusesAJobWithItsSizeAndAWayOut) {
   set_memory_limit(0x1p20);
   EXPECT_EQ(error_of([] { require_memory(0x1p20, "it", "do less"); }), "no error");
-  EXPECT_EQ(error_of([] { require_memory(0x1p31, "it", "do less"); }),
-            "it needs about 2.0 GiB of memory, and the limit is 1.0 MiB\n"
-            "do less, or raise the limit with --memory");
+  EXPECT_EQ(error_of([] { require_memory(0x1p25 + 1, "it", "do less"); }),
+            "it needs about 32 MiB of memory, and the limit is 1.0 MiB\n"
+            "do less, or raise the limit with --memory 33M");
+  EXPECT_THAT(error_of([] { require_memory(0x1p50, "it", "do less"); }),
+              testing::EndsWith("--memory 1048576G where that much is available"));
   set_memory_limit(0);
   EXPECT_GT(memory_limit(), 0x1p20);
+}
+
+TEST(Blas, HasKernelsThatFitTheProcessorAndRoomForEveryThread) {
+  EXPECT_EQ(prepare_blas(3), 3);
+  EXPECT_EQ(prepare_blas(4096), 128);
+#ifdef __x86_64__
+  if (__builtin_cpu_supports("avx2")) {
+    EXPECT_STRNE(openblas_get_corename(), "Prescott");
+  }
+#endif
 }
 
 TEST(DoubleDouble, KeepsWhatADoubleLoses) {
