@@ -8,11 +8,13 @@
 
 #include "support/machine.h"
 #include "support/text.h"
+#include "table/missing.h"
 
 namespace basisfit {
 namespace {
 
 constexpr std::array<std::string_view, 3> kReadingNames{"number", "date", "category"};
+constexpr std::array<std::string_view, kDateOrders> kDateOrderNames{"dmy", "mdy", "ymd"};
 
 std::string_view reading_name(Reading reading) {
   return kReadingNames.at(static_cast<std::size_t>(reading));
@@ -28,6 +30,40 @@ Reading reading_from(const Json& column) {
   return static_cast<Reading>(found - kReadingNames.begin());
 }
 
+Json described(const Notation& notation) {
+  Json entry = Json::object();
+  if (notation.decimal != 0) entry["decimal"] = std::string{notation.decimal};
+  if (notation.delimiter != 0) entry["delimiter"] = std::string{notation.delimiter};
+  if (notation.unit_sign) entry["unit_sign"] = *notation.unit_sign;
+  if (!notation.date_format.empty()) entry["date_format"] = notation.date_format;
+  if (notation.date_order) entry["date_order"] = kDateOrderNames.at(*notation.date_order);
+  return entry;
+}
+
+Notation notation_from(const Json& entry) {
+  Notation notation;
+  notation.decimal = entry.value("decimal", "")[0];
+  require_valid(notation.decimal == 0 || notation.decimal == '.' || notation.decimal == ',',
+                "decimal");
+  notation.delimiter = entry.value("delimiter", "")[0];
+  if (entry.contains("unit_sign"))
+    notation.unit_sign = escaped(entry.at("unit_sign").get<std::string>());
+  notation.date_format = entry.value("date_format", "");
+  if (entry.contains("date_order")) {
+    const auto* order =
+        std::ranges::find(kDateOrderNames, entry.at("date_order").get<std::string>());
+    require_valid(order != kDateOrderNames.end(), "date_order");
+    notation.date_order = static_cast<DateOrder>(order - kDateOrderNames.begin());
+  }
+  return notation;
+}
+
+/// True if a reader that knows no notations could take such cells for other values.
+bool is_easily_misread(const Notation& notation) {
+  return notation.decimal == ',' || !notation.unit_sign.value_or("").empty() ||
+         !notation.date_format.empty() || notation.date_order == kYearFirst;
+}
+
 Json described(const Input& input) {
   Json entry{{"name", input.name}, {"type", reading_name(input.reading)}};
   if (input.is_category()) {
@@ -37,6 +73,7 @@ Json described(const Input& input) {
   }
   if (input.fill) entry["fill"] = *input.fill;
   if (input.positive) entry["positive"] = true;
+  if (input.notation != Notation()) entry["notation"] = described(input.notation);
   return entry;
 }
 
@@ -46,6 +83,7 @@ Input input_from(const Json& entry) {
   require_valid(is_utf8(input.name), "name");
   input.reading = reading_from(entry);
   input.positive = entry.value("positive", false);
+  if (entry.contains("notation")) input.notation = notation_from(entry.at("notation"));
   if (entry.contains("fill")) input.fill = entry.at("fill").get<double>();
   const double fill = input.fill.value_or(0);
   require_valid(std::isfinite(fill), "fill");
@@ -128,7 +166,9 @@ void describe(const Schema& schema, const Basis& basis, Json& document) {
   document["target"] = {{"name", schema.target},
                         {"type", reading_name(schema.target_reading)},
                         {"log", schema.log_target}};
+  if (schema.target_notation) document["target"]["notation"] = described(*schema.target_notation);
   document["missing_words"] = schema.missing_words;
+  if (!schema.default_missing_words) document["default_missing_words"] = false;
   Json& inputs = document["inputs"] = Json::array();
   for (const Input& input : schema.inputs) inputs.push_back(described(input));
   if (!basis.zscores().mean.empty()) {
@@ -142,6 +182,17 @@ void describe(const Schema& schema, const Basis& basis, Json& document) {
   }
 }
 
+int version_needed(const Schema& schema) {
+  const auto needs_second = [](const Input& input) {
+    return is_easily_misread(input.notation) ||
+           std::ranges::any_of(input.levels, is_default_missing_word);
+  };
+  const bool is_first = schema.default_missing_words &&
+                        !is_easily_misread(schema.target_notation.value_or(Notation())) &&
+                        std::ranges::none_of(schema.inputs, needs_second);
+  return is_first ? 1 : 2;
+}
+
 Schema schema_from(const Json& document) {
   Schema schema;
   const Json& target = document.at("target");
@@ -150,6 +201,8 @@ Schema schema_from(const Json& document) {
   require_valid(is_utf8(schema.target) && schema.target_reading != Reading::category, "target");
   target.at("log").get_to(schema.log_target);
   document.at("missing_words").get_to(schema.missing_words);
+  schema.default_missing_words = document.value("default_missing_words", true);
+  if (target.contains("notation")) schema.target_notation = notation_from(target.at("notation"));
   for (const Json& entry : document.at("inputs")) schema.inputs.push_back(input_from(entry));
   return schema;
 }

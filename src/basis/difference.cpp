@@ -41,13 +41,27 @@ Names input_names(const Schema& schema) {
   return names;
 }
 
+bool same_levels(const Input& a, const Input& b) {
+  return std::ranges::equal(a.levels, b.levels, {}, level_key, level_key);
+}
+
+bool differ_in_unit(const Notation& a, const Notation& b) {
+  return a.unit_sign && b.unit_sign && units_conflict(*a.unit_sign, *b.unit_sign);
+}
+
 /// Which constant of which input differs, given that the terms' names agree.
 std::string differing_constant(const NamedBasis& a, const NamedBasis& b) {
   for (std::size_t j = 0; j < a.schema.inputs.size(); ++j) {
     const Input& ours = a.schema.inputs[j];
     const Input& theirs = b.schema.inputs[j];
     if (ours.reading != theirs.reading) return "the type of " + in_quotes(ours.name);
+    if (differ_in_unit(ours.notation, theirs.notation))
+      return "the unit sign of " + in_quotes(ours.name);
     if (ours.fill != theirs.fill) return "what fills the gaps in " + in_quotes(ours.name);
+  }
+  if (differ_in_unit(a.schema.target_notation.value_or(Notation()),
+                     b.schema.target_notation.value_or(Notation()))) {
+    return "the unit sign of " + in_quotes(a.schema.target);
   }
   if (a.basis.zscores() != b.basis.zscores()) return "the means and scales of --zscore-inputs";
   const std::vector<Recipe> ours = a.basis.as_named(a.schema).recipes();
@@ -75,11 +89,12 @@ std::string difference(const NamedBasis& a, const NamedBasis& b) {
   for (std::size_t j = 0; j < a.schema.inputs.size(); ++j) {
     const Input& ours = a.schema.inputs[j];
     const Input& theirs = b.schema.inputs[j];
-    if (ours.levels == theirs.levels) continue;
+    if (same_levels(ours, theirs)) continue;
     return fmt::format("of the levels of {}, {}", in_quotes(ours.name),
                        compared(a, ours.levels, b, theirs.levels));
   }
-  if (const Names ours = a.basis.names(a.schema), theirs = b.basis.names(b.schema);
+  // Both are named by one schema, since a level may be 2 in one and 2.0 in the other.
+  if (const Names ours = a.basis.names(a.schema), theirs = b.basis.names(a.schema);
       ours != theirs) {
     return compared(a, ours, b, theirs);
   }

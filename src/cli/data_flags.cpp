@@ -94,6 +94,7 @@ DataRequest data_request(const Arguments& arguments, bool in_folds) {
   for (const PieceRequest& piece : request.bases.front().pieces) {
     std::ranges::copy(piece.columns, std::back_inserter(request.columns.inputs));
   }
+  request.columns.by_terms = arguments.has("--terms");
   if (!draws_at_random(request)) {
     arguments.refuse({"--seed"}, "has no effect, as nothing here is drawn at random",
                      "it seeds the folds of --cv, --holdout, and the rbf and spline bases");

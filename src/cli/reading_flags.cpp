@@ -26,7 +26,8 @@ FlagGroup reading_flags() {
            {"--decimal", "MARK", "The decimal mark: . or ,", {".", ","}},
            {"--date-format", "FORMAT", "As for strptime, such as %d/%m/%Y"},
            {"--encoding", "NAME", "A name that iconv knows (default: UTF-8)"},
-           {"--na", "A,B", "More words that mean a missing value", {}, true}}};
+           {"--na", "A,B", "More words that mean a missing value", {}, true},
+           {"--no-default-na", "", "Only empty cells and the words of --na are missing"}}};
 }
 
 ReadOptions read_options(const Arguments& arguments) {
@@ -44,6 +45,7 @@ ReadOptions read_options(const Arguments& arguments) {
   for (const std::string& list : arguments.texts("--na")) {
     for (std::string& word : split_list(list)) options.missing_words.push_back(std::move(word));
   }
+  options.default_missing_words = !arguments.has("--no-default-na");
   return options;
 }
 

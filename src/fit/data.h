@@ -45,7 +45,7 @@ class Data {
   std::optional<Dataset> test_;
 };
 
-/// `reading` with the words that `schema` took as missing.
+/// `reading` with what `schema` remembers: its missing words, and how its columns were written.
 ReadOptions reading_for(const Schema& schema, ReadOptions reading);
 
 }  // namespace basisfit

@@ -11,7 +11,7 @@
 namespace basisfit {
 namespace {
 
-constexpr int kModelVersion = 1;
+constexpr int kModelVersion = 2;
 constexpr std::string_view kModelFormat = "basisfit-model";
 constexpr std::array<std::string_view, 3> kInterceptNames{"free", "penalized", "none"};
 
@@ -121,7 +121,7 @@ auto guarded(const std::string& file, const Read& read) {
 
 std::string encode_model(const Model& model) {
   Json document{{"format", kModelFormat},
-                {"version", kModelVersion},
+                {"version", version_needed(model.schema)},
                 {"intercept", kInterceptNames.at(static_cast<std::size_t>(model.intercept))}};
   const std::vector<std::string> names = model.basis.names(model.schema);
   Json& terms = document["terms"] = Json::array();

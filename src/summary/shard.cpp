@@ -92,7 +92,8 @@ void Merger::add_folds(const Shard& shard) {
   for (std::size_t k = 0; k < shard.folds.size(); ++k) {
     std::size_t fold = k;
     if (!shard.fold_labels.empty()) {
-      fold = std::ranges::find(sum_.fold_labels, shard.fold_labels[k]) - sum_.fold_labels.begin();
+      fold = std::ranges::find(sum_.fold_labels, level_key(shard.fold_labels[k]), level_key) -
+             sum_.fold_labels.begin();
       if (fold == sum_.folds.size()) {
         sum_.fold_labels.push_back(shard.fold_labels[k]);
         sum_.folds.push_back(blank);

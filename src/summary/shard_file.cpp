@@ -18,7 +18,7 @@ namespace {
 static_assert(std::endian::native == std::endian::little,
               "matrices are stored as they lie in memory");
 
-constexpr int kSummaryVersion = 1;
+constexpr int kSummaryVersion = 2;
 constexpr std::string_view kSummaryFormat = "basisfit-summary";
 /// MessagePack for "an array of four, and first a string of sixteen bytes", then that string.
 constexpr std::string_view kSignature =
@@ -98,10 +98,10 @@ Summary decoded_fold(const Json& entry, Summary fold) {
   return fold;
 }
 
-Bytes encoded_body(const Shard& shard) {
+Bytes encoded_body(const Shard& shard, const Schema& schema) {
   Json body{{"rows_dropped", shard.rows_dropped}, {"parts", shard.parts}, {"folds", Json::array()}};
   if (!shard.folds.empty()) {
-    describe(shard.schema, shard.basis, body);
+    describe(schema, shard.basis, body);
     Bytes shift;
     append(shift, shard.folds.front().shift().memptr(), shard.folds.front().width());
     body["shift"] = Json::binary(std::move(shift));
@@ -149,7 +149,7 @@ bool begins_as_summary(std::string_view bytes) {
 bool is_summary(Source& source) { return begins_as_summary(source.head(kSignature.size())); }
 
 std::string encode_shard(const Shard& shard) {
-  Bytes body = encoded_body(shard);
+  Bytes body = encoded_body(shard, shard.schema);
   // MessagePack states a length in 32 bits.
   if (body.size() > std::numeric_limits<std::uint32_t>::max()) {
     throw Error(fmt::format("the summary would take {}, and its file holds less than 4 GiB",
@@ -158,8 +158,9 @@ std::string encode_shard(const Shard& shard) {
   }
   const std::uint64_t sum = checksum(body);
   std::string bytes;
-  Json::to_msgpack(
-      Json::array({kSummaryFormat, kSummaryVersion, sum, Json::binary(std::move(body))}), bytes);
+  Json::to_msgpack(Json::array({kSummaryFormat, version_needed(shard.schema), sum,
+                                Json::binary(std::move(body))}),
+                   bytes);
   return bytes;
 }
 
@@ -193,7 +194,11 @@ Shard load_shard(Source& source) {
 }
 
 std::uint64_t fingerprint(const Shard& shard, std::uint64_t seed) {
-  const Bytes body = encoded_body(shard);
+  // The same rows have the same fingerprint, however their numbers were written.
+  Schema schema = shard.schema;
+  schema.target_notation.reset();
+  for (Input& input : schema.inputs) input.notation = {};
+  const Bytes body = encoded_body(shard, schema);
   return (adler32_z(1, body.data(), body.size()) << 32 | checksum(body)) + seed;
 }
 

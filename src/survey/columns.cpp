@@ -125,9 +125,12 @@ std::vector<Field> usable_inputs(Table& table, const std::vector<std::size_t>& c
   const std::set<std::size_t> forced(forced_list.begin(), forced_list.end());
   std::vector<std::size_t> judged = columns;
   std::erase_if(judged, [&](std::size_t column) { return forced.contains(column); });
+  const bool by_name = !choice.inputs.empty();
+  table.mark_inputs(columns, choice.by_terms ? Chosen::by_terms
+                             : by_name       ? Chosen::by_name
+                                             : Chosen::by_default);
   const std::vector<ColumnKind> kinds = table.kinds(judged);
 
-  const bool by_name = !choice.inputs.empty();
   std::vector<Field> inputs;
   std::vector<Field> doubtful;
   std::vector<std::string> empty;
@@ -149,6 +152,7 @@ std::vector<Field> usable_inputs(Table& table, const std::vector<std::size_t>& c
   if (!empty.empty()) note(fmt::format("left out, having no values: {}", listed(empty)));
   const std::set<std::size_t> left_out = free_text(table, doubtful);
   std::erase_if(inputs, [&](const Field& field) { return left_out.contains(field.column); });
+  table.warn_of_labels(inputs);
   return inputs;
 }
 
@@ -178,11 +182,13 @@ Schema choose_columns(Table& table, const ColumnChoice& choice, const RowRules& 
   Schema schema;
   schema.target = table.names()[target];
   schema.target_reading = target_reading(table, target);
+  schema.target_notation = table.notation({target, schema.target_reading});
   schema.log_target = choice.log_target;
   for (const Field& field : usable_inputs(table, candidate_inputs(table, choice, jobs), choice)) {
     Input& input = schema.inputs.emplace_back();
     input.name = table.names()[field.column];
     input.reading = field.reading;
+    input.notation = table.notation(field);
   }
   if (schema.inputs.empty()) warn("there is no input: the model is the intercept alone");
   detail(fmt::format("target {}, {}", in_quotes(schema.target),

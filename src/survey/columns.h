@@ -17,6 +17,7 @@ struct ColumnChoice {
   std::vector<std::string> ignored;
   std::vector<std::string> categorical;
   bool log_target = false;
+  bool by_terms = false;  ///< The inputs are those that --terms names.
 };
 
 /// The columns of these lists, each once. A name that holds a comma is not split.

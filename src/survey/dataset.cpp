@@ -94,6 +94,14 @@ std::string Dataset::missing_by_column(const Tally& tally) const {
   return fmt::format("{}", fmt::join(counts, ", "));
 }
 
+std::string Dataset::remedy_for_gaps(const Tally& tally) const {
+  const auto emptiest = std::ranges::max_element(tally.missing) - tally.missing.begin();
+  const std::string way = table_.way_to_leave_out(layout_.fields[emptiest].column);
+  const std::string name = in_quotes(layout_.names[emptiest]);
+  return way.empty() ? "fill in the values of " + name
+                     : fmt::format("fill {} with --missing impute, or {}", name, way);
+}
+
 void Dataset::require_rows(const Tally& tally) const {
   const std::string name = table_.name();
   if (tally.read == 0) throw NoRows(name + ": there are no rows of data", "", 0);
@@ -102,8 +110,7 @@ void Dataset::require_rows(const Tally& tally) const {
       throw NoRows(name + ": every row has weight 0", "check --row-weights", 0);
     throw NoRows(fmt::format("{}: no row is left, as each has a missing value: {}", name,
                              missing_by_column(tally)),
-                 "fill the inputs with --missing impute, or leave columns out with --ignore",
-                 tally.dropped);
+                 remedy_for_gaps(tally), tally.dropped);
   }
   const bool splits = rules_.test_where || (rules_.holdout > 0 && rules_.holdout < 1);
   if (splits && (tally.training == 0 || tally.test == 0)) {

@@ -45,6 +45,7 @@ class Dataset {
 
  private:
   [[nodiscard]] std::string missing_by_column(const Tally& tally) const;
+  [[nodiscard]] std::string remedy_for_gaps(const Tally& tally) const;
   void require_rows(const Tally& tally) const;
 
   Table& table_;

@@ -53,8 +53,9 @@ bool Dealer::lacks_a_value(const Block& block, std::size_t row) {
     if (rules_.missing == Missing::error) {
       throw Error(fmt::format("{}: column {}: the value is missing", block.place(row),
                               in_quotes(layout_.names[field])),
-                  is_input ? "fill it in, or use --missing drop or --missing impute"
-                           : "fill it in, or use --missing drop");
+                  is_input && layout_.inputs_are_chosen
+                      ? "fill it in, or use --missing drop or --missing impute"
+                      : "fill it in, or use --missing drop");
     }
     ++tally_.missing[field];
     lacking = true;
@@ -86,7 +87,8 @@ bool Dealer::meets_condition(const Block& block, std::size_t row) const {
   const Condition& condition = *rules_.test_where;
   const double value = block.row(row)[field];
   if (layout_.fields[field].reading == Reading::category) {
-    return block.texts[field][static_cast<std::size_t>(value)] == layout_.condition_text;
+    return level_key(block.texts[field][static_cast<std::size_t>(value)]) ==
+           level_key(layout_.condition_text);
   }
   if (value == layout_.condition_value) return condition.relation.ends_with('=');
   return condition.relation.starts_with(value < layout_.condition_value ? '<' : '>');
@@ -115,7 +117,8 @@ Group Dealer::next_fold() {
 Group Dealer::labelled_fold(const Block& block, std::size_t row) {
   const std::size_t field = *layout_.fold;
   const std::string& label = block.texts[field][static_cast<std::size_t>(block.row(row)[field])];
-  const auto [entry, added] = fold_of_label_.try_emplace(label, fold_of_label_.size());
+  const auto [entry, added] =
+      fold_of_label_.try_emplace(std::string(level_key(label)), fold_of_label_.size());
   if (added) tally_.fold_labels.push_back(label);
   if (fold_of_label_.size() > kMostFolds) {
     throw Error(fmt::format("{}: column {} names more than {} folds", block.place(row),

@@ -16,6 +16,10 @@ Encoder::Encoder(const Schema& schema, Unseen unseen) : schema_(schema), unseen_
     for (std::size_t level = 0; level < input.levels.size(); ++level) {
       numbers.emplace(input.levels[level], static_cast<double>(level));
     }
+    // Exact spellings come first, as an older model may hold both 2 and 2.0.
+    for (std::size_t level = 0; level < input.levels.size(); ++level) {
+      numbers.emplace(level_key(input.levels[level]), static_cast<double>(level));
+    }
   }
 }
 
@@ -43,7 +47,8 @@ void Encoder::number_levels(Batch& batch, std::size_t input, UnseenByInput& unse
   const auto& numbers = level_numbers_.at(input);
   std::vector<double> level_of_text;
   for (const std::string& text : texts) {
-    const auto found = numbers.find(text);
+    auto found = numbers.find(text);
+    if (found == numbers.end()) found = numbers.find(level_key(text));
     level_of_text.push_back(found == numbers.end() ? NAN : found->second);
   }
   for (std::size_t row = 0; row < batch.rows(); ++row) {

@@ -44,6 +44,7 @@ Layout::Layout(Table& table, const Schema& schema, const RowRules& rules) {
     return fields.size() - 1;
   };
   for (const Input& input : schema.inputs) add(needed_column(table, input.name), input.reading);
+  inputs_are_chosen = !fields.empty() && !table.way_to_leave_out(fields[0].column).empty();
   if (rules.missing != Missing::keep || table.named(schema.target)) {
     target = add(needed_column(table, schema.target), schema.target_reading);
   }

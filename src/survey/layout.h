@@ -17,6 +17,9 @@ struct Layout {
   std::vector<Field> fields;
   std::vector<std::string> names;  ///< Per field.
 
+  /// The command chose the inputs, and so can impute them. It cannot if a model gave them.
+  bool inputs_are_chosen = false;
+
   // Indices into `fields`.
   std::optional<std::size_t> target, weight, fold, condition;
   double condition_value = 0;  ///< If the condition's column holds numbers or dates.

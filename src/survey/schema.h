@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "table/block.h"
+#include "table/notation.h"
 
 namespace basisfit {
 
@@ -33,6 +34,7 @@ struct Input {
   std::optional<double> fill;  ///< What stands in for a missing value.
   bool positive = false;       ///< Its logarithm is taken.
   Extent extent;               ///< Of the training rows.
+  Notation notation = {};
 
   [[nodiscard]] bool is_category() const { return reading == Reading::category; }
 };
@@ -44,6 +46,9 @@ struct Schema {
   Reading target_reading = Reading::number;
   bool log_target = false;
   std::vector<std::string> missing_words;
+  bool default_missing_words = true;
+  /// Absent from the files of the first release, which recorded no notations.
+  std::optional<Notation> target_notation = {};
 };
 
 inline Schema with_extents(Schema schema, const std::vector<Extent>& extents) {

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <map>
 #include <set>
+#include <unordered_set>
 
 #include "support/messages.h"
 #include "support/precise.h"
@@ -132,7 +133,12 @@ void warn_of_lookalikes(const Input& input) {
 }
 
 void learn_levels(Input& input, const Findings& found, bool impute) {
-  input.levels.assign(found.levels.begin(), found.levels.end());
+  // Of 2 and 2.0, the first in byte order names the level.
+  std::unordered_set<std::string_view> keys;
+  input.levels.clear();
+  for (const std::string& level : found.levels) {
+    if (keys.insert(level_key(level)).second) input.levels.push_back(level);
+  }
   warn_of_lookalikes(input);
   if (impute) {
     // A gap where training had none gets the baseline: a level without rows has no weight.
@@ -149,12 +155,12 @@ void learn_levels(Input& input, const Findings& found, bool impute) {
   }
 }
 
-Profile profile_of(const Input& input, const Findings& found) {
+Profile profile_of(const Input& input, const Findings& found, const Table& table) {
   if (found.weight == 0) {
     throw Error(fmt::format("column {} has no value in the rows that are fitted, so nothing can "
                             "fill its gaps",
                             in_quotes(input.name)),
-                "leave it out with --ignore");
+                table.way_to_leave_out(table.find(input.name)));
   }
   return {found.extent,
           static_cast<double>(found.mean),
@@ -204,7 +210,7 @@ Survey take_survey(const Dataset& dataset, Schema& schema,
     if (input.is_category()) {
       learn_levels(input, total[index], impute);
     } else {
-      survey[index] = profile_of(input, total[index]);
+      survey[index] = profile_of(input, total[index], dataset.table());
       if (impute) input.fill = survey[index].mean;
     }
   }

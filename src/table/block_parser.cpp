@@ -155,8 +155,10 @@ class BlockParser::Rows {
     const Reading reading = parser_.fields_[field].reading;
     if (reading == Reading::verbatim) return add_text(cell.text(), field);
     const std::string_view text = cell.bare();
+    if (reading == Reading::category) {
+      return missing_.has_as_text(text) ? kMissingValue : level_of({text, cell.quoted}, field);
+    }
     if (missing_.has(text)) return kMissingValue;
-    if (reading == Reading::category) return level_of({text, cell.quoted}, field);
     try {
       const FieldReader& reader = parser_.readers_[field];
       return reading == Reading::number ? reader.number(text, records_.line())

@@ -309,6 +309,10 @@ std::optional<DateText> read_date(std::string_view text, const std::string& form
   return date;
 }
 
+bool fits_date_format(std::string_view text, const std::string& format) {
+  return read_formatted_date(std::string(text), format).has_value();
+}
+
 bool is_basic_date(std::string_view text) {
   const DatePart date = DateScanner{text}.number(8);
   return text.size() == 8 && date.digits == 8 && DateScanner{text}.number(4).is_usual_year() &&

@@ -21,6 +21,9 @@ struct DateText {
 /// Tries `format` (as for strptime) if there is one, and then the usual spellings.
 std::optional<DateText> read_date(std::string_view text, const std::string& format);
 
+/// True if `text` is a date in this format.
+bool fits_date_format(std::string_view text, const std::string& format);
+
 /// True for eight digits that could be a year, a month and a day.
 bool is_basic_date(std::string_view text);
 

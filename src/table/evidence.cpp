@@ -1,14 +1,19 @@
 #include "table/evidence.h"
 
 #include <algorithm>
+#include <array>
+#include <charconv>
 #include <cmath>
+
+#include "table/missing.h"
 
 namespace basisfit {
 
 void ColumnEvidence::add(std::string_view text, const std::string& date_format) {
-  ++values;
+  if (values++ == 0) first_value = text;
   const bool is_number = add_number(text);
   if (is_number) ++numbers;
+  if (is_number) add_digits(text);
   all_basic_dates = all_basic_dates && is_basic_date(text);
   // Only a format can make a date of a number, such as 20240130.
   if (is_number && date_format.empty()) return;
@@ -19,6 +24,26 @@ void ColumnEvidence::add(std::string_view text, const std::string& date_format) 
   } else if (!is_number) {
     add_word(text);
   }
+}
+
+void ColumnEvidence::add_digits(std::string_view text) {
+  std::uint64_t number = 0;
+  const char* const end = text.data() + text.size();
+  if (std::from_chars(text.data(), end, number).ptr != end) return;
+  if (padded_code.empty() && text.size() > 1 && text[0] == '0') padded_code = text;
+  counts_up_ = counts_up_ && (whole_numbers == 0 ? number <= 1 : number > last_whole_number_);
+  last_whole_number_ = number;
+  ++whole_numbers;
+}
+
+bool ColumnEvidence::counts_rows(std::string_view name) const {
+  constexpr std::size_t kShortestCount = 10;
+  constexpr std::array<std::string_view, 5> kUsualNames{"Unnamed: 0", "rownames", "row", "index",
+                                                        "id"};
+  if (whole_numbers < values) return false;
+  // Rows may have been removed since they were numbered.
+  if (counts_up_ && values >= kShortestCount && 4 * last_whole_number_ <= 5 * values) return true;
+  return std::ranges::any_of(kUsualNames, [&](auto usual) { return same_word(name, usual); });
 }
 
 bool ColumnEvidence::add_number(std::string_view text) {
@@ -39,6 +64,7 @@ bool ColumnEvidence::add_number(std::string_view text) {
 
 void ColumnEvidence::add_date(const DateText& date) {
   ++dates;
+  order_matters = order_matters || date.days[kDayFirst] != date.days[kYearFirst];
   has_short_years = has_short_years || date.short_year;
   has_times_of_day = has_times_of_day || date.time_only;
   year_is_usually_last_ = year_is_usually_last_ || date.year_is_usually_last;
@@ -66,7 +92,8 @@ bool ColumnEvidence::Timeline::is_as_tidy_as(const Timeline& other) const {
          (rises || falls || !(other.rises || other.falls));
 }
 
-DateOrders ColumnEvidence::orders() const {
+DateOrders ColumnEvidence::orders(std::optional<DateOrder> remembered) const {
+  if (remembered && fitting_[*remembered]) return DateOrders().set(*remembered);
   // 30/01/24 is taken to end in its year, unless that scatters or shuffles the dates.
   const auto is_likely = [&](DateOrder order) {
     return fitting_[order] && timelines_[order].is_as_tidy_as(timelines_[kYearFirst]);

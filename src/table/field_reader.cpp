@@ -32,14 +32,71 @@ std::optional<double> agreed_days(const DateText& date, DateOrders orders) {
 }  // namespace
 
 FieldReader::FieldReader(TableFile& file, Field field, const ColumnEvidence& shown)
-    : file_(&file), column_(field.column), orders_(shown.orders()) {
+    : file_(&file), column_(field.column), remembered_(file.remembered(field.column)) {
   if (field.reading == Reading::number) {
     unit_sign_ = shown.unit_sign;
     choose_decimal(shown);
-    assumes_point_ = decimal_is_open_ && decimal_ == '.' && shown.doubtful_point;
+    assumes_point_ = decimal_is_open_ && !is_remembered_ && decimal_ == '.' && shown.doubtful_point;
+    require_remembered_unit();
     warn_of_numbers(shown);
   }
-  if (field.reading == Reading::date) note_dates(shown);
+  if (field.reading == Reading::date) {
+    choose_date_format(shown);
+    note_dates(shown);
+  }
+}
+
+Notation FieldReader::notation(const ColumnEvidence& shown) const {
+  Notation notation;
+  if (unit_sign_) notation.unit_sign = *unit_sign_;
+  if (file_->options().decimal || file_->shared_decimal() != 0 || shown.decimal != 0 ||
+      shown.doubtful_point || shown.doubtful_comma) {
+    notation.decimal = decimal_;
+    notation.delimiter = file_->layout().delimiter;
+  }
+  return notation;
+}
+
+Notation FieldReader::date_notation(const ColumnEvidence& shown) const {
+  Notation notation;
+  if (fits_date_format(shown.first_value, date_format_)) notation.date_format = date_format_;
+  for (const DateOrder order : {kDayFirst, kMonthFirst, kYearFirst}) {
+    if (orders_ == DateOrders().set(order)) notation.date_order = order;
+  }
+  return notation;
+}
+
+void FieldReader::choose_date_format(const ColumnEvidence& shown) {
+  date_format_ = file_->options().date_format;
+  if (date_format_.empty() && fits_date_format(shown.first_value, remembered_.date_format)) {
+    date_format_ = remembered_.date_format;
+  }
+  orders_ = shown.orders(remembered_.date_order);
+  if (date_format_.empty() && shown.order_matters && shown.orders({}).count() > 1) {
+    orders_ = file_->whole_evidence(column_).orders(remembered_.date_order);
+  }
+}
+
+void FieldReader::require_remembered_unit() const {
+  if (!unit_sign_ || !remembered_.unit_sign) return;
+  if (!units_conflict(*unit_sign_, *remembered_.unit_sign)) return;
+  const auto sign = [](std::string_view unit) { return unit.empty() ? "no sign" : unit; };
+  throw Error(fmt::format("{}: the numbers in column {} carry {}, and those that the model was "
+                          "fitted on carry {}",
+                          file_->name(), in_quotes(column_name()), sign(*unit_sign_),
+                          sign(*remembered_.unit_sign)),
+              "write the column as the training rows have it");
+}
+
+/// The model's decimal mark, unless this file speaks for the other one; else 0.
+char FieldReader::remembered_decimal() const {
+  const char mark = remembered_.decimal;
+  if (file_->shared_decimal() != 0) return file_->shared_decimal() == mark ? mark : '\0';
+  // Commas separate cells where points are decimal, and semicolons where commas are.
+  const FileLayout& layout = file_->layout();
+  const bool suggests_other =
+      layout.names.size() > 1 && layout.delimiter == (mark == ',' ? ',' : ';');
+  return suggests_other && layout.delimiter != remembered_.delimiter ? '\0' : mark;
 }
 
 void FieldReader::choose_decimal(const ColumnEvidence& shown) {
@@ -49,7 +106,8 @@ void FieldReader::choose_decimal(const ColumnEvidence& shown) {
   }
   // Beside 2.5, the comma of 1,234 marks thousands; beside 2,5 it is decimal.
   const char shared = file_->shared_decimal();
-  decimal_ = shared == 0 ? '.' : shared;
+  is_remembered_ = remembered_decimal() != 0;
+  decimal_ = is_remembered_ ? remembered_.decimal : shared == 0 ? '.' : shared;
   decimal_is_open_ = shared != '.';
   if (shared != 0 && shown.doubtful_comma) {
     note(fmt::format("{}: the commas in column {} are {}, as the other columns imply (--decimal)",
@@ -60,12 +118,16 @@ void FieldReader::choose_decimal(const ColumnEvidence& shown) {
   if (const char settled = file_->whole_evidence(column_).decimal; settled != 0) {
     decimal_ = settled;
     decimal_is_open_ = false;
+  } else if (is_remembered_) {
+    note(fmt::format("{}: \"{}\" marks thousands in column {}, as in the training rows (--decimal)",
+                     file_->name(), other_mark(), in_quotes(column_name())));
   }
 }
 
 /// The mark that the whole file shows, unless that changes the value of other cells; else 0.
 char FieldReader::late_decimal() const {
   const ColumnEvidence& whole = file_->whole_evidence(column_);
+  if (whole.decimal == 0 && is_remembered_) return decimal_;
   return whole.decimal != decimal_ && whole.has_doubtful(decimal_) ? '\0' : whole.decimal;
 }
 
@@ -125,12 +187,13 @@ double FieldReader::number(std::string_view text, std::uint32_t line) const {
 }
 
 double FieldReader::date(std::string_view text, std::uint32_t line) const {
-  const std::optional<DateText> date = read_date(text, file_->options().date_format);
+  const std::optional<DateText> date = read_date(text, date_format_);
   if (!date) {
     throw stray(text, line, "is not a date", "fix the cell, use --date-format or --categorical");
   }
   if (const auto days = agreed_days(*date, orders_)) return *days;
-  const DateOrders orders = orders_.count() > 1 ? file_->whole_evidence(column_).orders() : orders_;
+  const DateOrders orders =
+      orders_.count() > 1 ? file_->whole_evidence(column_).orders({}) : orders_;
   if (const auto days = agreed_days(*date, orders)) return *days;
   if (std::ranges::all_of(date->days, [](double days) { return std::isnan(days); })) {
     throw fault(text, line, "cannot be read as a date",

@@ -30,11 +30,17 @@ class FieldReader {
   [[nodiscard]] std::optional<std::string_view> unit_sign() const { return unit_sign_; }
   [[nodiscard]] const std::string& column_name() const { return file_->layout().names[column_]; }
 
+  [[nodiscard]] Notation notation(const ColumnEvidence& shown) const;
+  [[nodiscard]] Notation date_notation(const ColumnEvidence& shown) const;
+
   [[nodiscard]] Fault fault(std::string_view text, std::uint32_t line, std::string_view problem,
                             std::string hint) const;
 
  private:
   void choose_decimal(const ColumnEvidence& shown);
+  void choose_date_format(const ColumnEvidence& shown);
+  void require_remembered_unit() const;
+  [[nodiscard]] char remembered_decimal() const;
   void warn_of_numbers(const ColumnEvidence& shown) const;
   void note_dates(const ColumnEvidence& shown) const;
   [[nodiscard]] char other_mark() const { return decimal_ == '.' ? ',' : '.'; }
@@ -45,6 +51,9 @@ class FieldReader {
 
   TableFile* file_;
   std::size_t column_;
+  Notation remembered_;
+  bool is_remembered_ = false;
+  std::string date_format_;
   std::optional<std::string_view> unit_sign_;
   DateOrders orders_;
   char decimal_ = '.';

@@ -1,6 +1,7 @@
 #include "table/missing.h"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 
 #include "support/text.h"
@@ -8,9 +9,14 @@
 
 namespace basisfit {
 
-MissingWords::MissingWords(const std::vector<std::string>& extra)
-    : words_{"", "NA", "N/A", "NaN", "-NaN", "null", "?", "#N/A"} {
-  for (const std::string& word : extra) {
+bool is_default_missing_word(std::string_view text) {
+  constexpr std::array<std::string_view, 7> kWords{"NA", "N/A", "NaN", "-NaN", "null", "?", "#N/A"};
+  return std::ranges::any_of(kWords, [&](std::string_view word) { return same_word(word, text); });
+}
+
+MissingWords::MissingWords(const ReadOptions& options)
+    : has_defaults_(options.default_missing_words) {
+  for (const std::string& word : options.missing_words) {
     words_.emplace_back(trimmed(word));
     if (const auto numeral = read_numeral(words_.back())) {
       numbers_.push_back(numeral->value(std::isnan(numeral->with_point) ? ',' : '.'));
@@ -19,6 +25,19 @@ MissingWords::MissingWords(const std::vector<std::string>& extra)
 }
 
 bool MissingWords::has(std::string_view text) const {
+  return text.empty() || is_users(text) || (has_defaults_ && is_default_missing_word(text));
+}
+
+bool MissingWords::has_as_text(std::string_view text) const {
+  if (!has(text)) return false;
+  const auto holds = [&](char first, char last) {
+    return std::ranges::any_of(text, [&](char c) { return c >= first && c <= last; });
+  };
+  const bool is_name = holds('a', 'z') && holds('A', 'Z') && !holds('/', '/') && text != "NaN";
+  return !is_name || is_users(text);
+}
+
+bool MissingWords::is_users(std::string_view text) const {
   return std::ranges::any_of(words_,
                              [&](const std::string& word) { return same_word(word, text); });
 }

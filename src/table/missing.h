@@ -6,14 +6,22 @@
 #include <string_view>
 #include <vector>
 
+#include "table/read_options.h"
+
 namespace basisfit {
 
-/// The words that stand for no value: the usual ones and the user's, in any case.
+/// True for NA, N/A, NaN, null and the like, in any case.
+bool is_default_missing_word(std::string_view text);
+
+/// The words that stand for no value: the default ones and the user's, in any case.
 class MissingWords {
  public:
-  explicit MissingWords(const std::vector<std::string>& extra);
+  explicit MissingWords(const ReadOptions& options);
 
   [[nodiscard]] bool has(std::string_view text) const;
+  /// The same in a column of text, where Na is sodium and Nan a name: there the default words count
+  /// only as programs write them, which is in one case or as NaN.
+  [[nodiscard]] bool has_as_text(std::string_view text) const;
 
   /// Sets to NaN the values that one of the words spells, so that -200 also stands for -200.0.
   /// True if there were any.
@@ -30,6 +38,9 @@ class MissingWords {
   }
 
  private:
+  [[nodiscard]] bool is_users(std::string_view text) const;
+
+  bool has_defaults_;
   std::vector<std::string> words_;
   std::vector<double> numbers_;
 };

@@ -58,7 +58,7 @@ bool is_comment(std::string_view line);
 class Sampler {
  public:
   Sampler(std::string_view text, const ReadOptions& options)
-      : text_(text), options_(options), missing_(options.missing_words) {}
+      : text_(text), options_(options), missing_(options) {}
 
   /// Throws a Fault, whose line is the file's own, if there are too many cells.
   [[nodiscard]] SampleRow split(std::string_view record, Position start, char delimiter) const;

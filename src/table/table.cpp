@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <charconv>
 #include <numeric>
+#include <set>
 #include <utility>
 
 #include "support/messages.h"
@@ -103,6 +104,8 @@ struct Table::State {
   std::vector<TablePart> parts;
   std::optional<NameIndex> index;
   BlockCache cache;
+  std::set<std::size_t> inputs;
+  Chosen chosen = Chosen::by_default;
 
   [[nodiscard]] const FileLayout& first_layout() const { return parts[0].file->layout(); }
 
@@ -237,6 +240,50 @@ std::vector<ColumnKind> Table::kinds(std::span<const std::size_t> columns) {
     if (kinds.back() == ColumnKind::text) check_text_column(pooled[i], name(), names()[columns[i]]);
   }
   return kinds;
+}
+
+void Table::mark_inputs(std::span<const std::size_t> columns, Chosen how) {
+  state_->inputs.insert(columns.begin(), columns.end());
+  state_->chosen = how;
+}
+
+std::string Table::way_to_leave_out(std::size_t column) const {
+  if (!state_->inputs.contains(column)) return "";
+  if (state_->chosen == Chosen::by_terms) return "take it out of --terms";
+  return "leave it out with --ignore " + shell_word(names()[column]);
+}
+
+void Table::warn_of_labels(const std::vector<Field>& inputs) {
+  const TablePart& part = state_->parts.front();
+  for (const auto [column, reading] : inputs) {
+    if (reading != Reading::number) continue;
+    const ColumnEvidence& shown = part.file->first_evidence({})[column];
+    const std::string& name = names()[column];
+    if (state_->chosen == Chosen::by_default && inputs.size() > 1 && shown.counts_rows(name)) {
+      warn(
+          fmt::format("column {} seems to number the rows, and is an input; {}, or name the "
+                      "inputs with -x",
+                      in_quotes(name), way_to_leave_out(column)));
+    } else if (!shown.padded_code.empty() && shown.whole_numbers == shown.values) {
+      warn(
+          fmt::format("column {} is read as numbers, though {} looks like a code; if it is one, "
+                      "use --categorical {}",
+                      in_quotes(name), in_quotes(shown.padded_code), shell_word(name)));
+    }
+  }
+}
+
+Notation Table::notation(Field field) {
+  if (field.reading != Reading::number && field.reading != Reading::date) return {};
+  for (const TablePart& part : state_->parts) {
+    const std::optional<std::size_t> own = part.own_columns.at(field.column);
+    if (!own) continue;
+    const ColumnEvidence& shown = part.file->first_evidence({&*own, 1})[*own];
+    if (shown.values == 0) continue;
+    const FieldReader reader(*part.file, {*own, field.reading}, shown);
+    return field.reading == Reading::date ? reader.date_notation(shown) : reader.notation(shown);
+  }
+  return {};
 }
 
 void Table::scan(const std::vector<Field>& fields, const Admit& admit, std::size_t most_in_flight) {

@@ -18,6 +18,9 @@ namespace basisfit {
 
 enum class ColumnKind { empty, number, date, text };
 
+/// How a command chose its inputs, which decides what a hint can offer.
+enum class Chosen { by_default, by_name, by_terms };
+
 /// No file holds anything but blank lines and comments.
 class EmptyInput : public Error {
  public:
@@ -56,6 +59,17 @@ class Table {
   /// What these columns hold. It is `empty` only if no row of the whole table has a value.
   /// Columns that can be nothing useful, such as numbers with a unit, are errors.
   std::vector<ColumnKind> kinds(std::span<const std::size_t> columns);
+
+  /// Tells that the user could leave these columns out, or read them as categories. Hints offer
+  /// that for no others: a target, or an input of a saved model, has to be read as it is.
+  void mark_inputs(std::span<const std::size_t> columns, Chosen how);
+  /// "leave it out with --ignore area", or nothing if the column is not marked as an input.
+  [[nodiscard]] std::string way_to_leave_out(std::size_t column) const;
+  /// Warns of inputs whose numbers look like labels: row counters, and codes with leading zeros.
+  void warn_of_labels(const std::vector<Field>& inputs);
+
+  /// How the first file that has values in this column writes them.
+  Notation notation(Field field);
 
   /// Reads `fields` of every row. Only their cells are judged. The blocks are the same for any
   /// number of threads, and at most `most_in_flight` are between `Admit` and `Collect` at once.

@@ -5,15 +5,28 @@
 #include <utility>
 
 #include "table/cells.h"
+#include "table/names.h"
 #include "table/records.h"
 
 namespace basisfit {
 
 TableFile::TableFile(std::shared_ptr<Source> source, FileLayout layout, const ReadOptions& options)
-    : source_(std::move(source)),
-      layout_(std::move(layout)),
-      options_(options),
-      missing_(options.missing_words) {}
+    : source_(std::move(source)), layout_(std::move(layout)), options_(options), missing_(options) {
+  if (options.remembered.empty()) return;
+  NameIndex index(layout_.names);
+  for (const auto& [name, notation] : options.remembered) {
+    const std::optional<std::size_t> column = index.find(name);
+    if (!column) continue;
+    if (name == layout_.names[*column] || !remembered_.contains(*column)) {
+      remembered_[*column] = notation;
+    }
+  }
+}
+
+Notation TableFile::remembered(std::size_t column) const {
+  const auto found = remembered_.find(column);
+  return found == remembered_.end() ? Notation() : found->second;
+}
 
 Chunker TableFile::chunks() const {
   return {open_text(*source_, options_.encoding), layout_.data.offset, layout_.delimiter,

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <map>
 #include <memory>
 #include <mutex>
 #include <optional>
@@ -25,6 +26,9 @@ class TableFile {
   [[nodiscard]] const FileLayout& layout() const { return layout_; }
   [[nodiscard]] const ReadOptions& options() const { return options_; }
   [[nodiscard]] const MissingWords& missing() const { return missing_; }
+
+  /// How a model's training rows wrote this column.
+  [[nodiscard]] Notation remembered(std::size_t column) const;
 
   /// The rows from the first one on.
   [[nodiscard]] Chunker chunks() const;
@@ -55,6 +59,7 @@ class TableFile {
   FileLayout layout_;
   const ReadOptions& options_;
   MissingWords missing_;
+  std::map<std::size_t, Notation> remembered_;
 
   std::optional<bool> fits_one_chunk_;
   char shared_decimal_ = 0;

@@ -184,8 +184,8 @@ TEST(ModelFile, RefusesEveryTruncation) {
 }
 
 TEST(ModelFile, SaysThatANewerFileIsNewer) {
-  EXPECT_THAT(refusal(R"({"format": "basisfit-model", "version": 2})"),
-              AllOf(HasSubstr("version 2"), HasSubstr("upgrade")));
+  EXPECT_THAT(refusal(R"({"format": "basisfit-model", "version": 99})"),
+              AllOf(HasSubstr("version 99"), HasSubstr("upgrade")));
   for (const char* version : {"0", "-1", "\"1\"", "null"}) {
     EXPECT_THAT(refusal_with("/version", version), HasSubstr("no valid version"));
   }

@@ -210,8 +210,8 @@ TEST(ShardFile, RefusesEveryTruncationAndAFlippedBitAnywhere) {
 
 TEST(ShardFile, SaysThatANewerFileIsNewer) {
   std::string bytes = small_file();
-  bytes[18] = 2;
-  EXPECT_THAT(refusal(bytes), AllOf(HasSubstr("version 2"), HasSubstr("upgrade")));
+  bytes[18] = 99;
+  EXPECT_THAT(refusal(bytes), AllOf(HasSubstr("version 99"), HasSubstr("upgrade")));
 }
 
 TEST(ShardFile, RefusesValuesThatDoNotFitDespiteTheChecksum) {

@@ -1,0 +1,15 @@
+#include "table/notation.h"
+
+namespace basisfit {
+
+std::string_view level_key(std::string_view level) {
+  const std::size_t first_digit = level.starts_with('-') ? 1 : 0;
+  const std::size_t mark = level.find_first_not_of("0123456789", first_digit);
+  if (mark == std::string_view::npos || mark == first_digit) return level;
+  const std::string_view fraction = level.substr(mark + 1);
+  const bool is_zero = !fraction.empty() && fraction.find_first_not_of('0') == fraction.npos;
+  const bool is_decimal = level[mark] == '.' || (level[mark] == ',' && fraction != "000");
+  return is_zero && is_decimal ? level.substr(0, mark) : level;
+}
+
+}  // namespace basisfit
