@@ -21,11 +21,14 @@ class HelpFormatter : public CLI::Formatter {
     return fmt::format("\nUsage: {} {} [FLAGS]\n", name,
                        operands != nullptr ? operands->get_description() : "COMMAND [FILES]");
   }
+  // Newer releases of CLI11 would reflow the description and the footer, tables included.
   std::string make_help(const CLI::App* app, std::string name,
                         CLI::AppFormatMode mode) const override {
-    return boost::replace_all_copy(Formatter::make_help(app, name, mode), "\n\n\n", "\n\n");
+    const std::string help =
+        fmt::format("{}\n{}{}{}\n{}\n", app->get_description(), make_usage(app, name),
+                    make_groups(app, mode), make_subcommands(app, mode), app->get_footer());
+    return boost::replace_all_copy(help, "\n\n\n", "\n\n");
   }
-  std::string make_positionals(const CLI::App*) const override { return ""; }
   std::string make_subcommand(const CLI::App* command) const override {
     const std::string description = command->get_description();
     return entry(command->get_name(), description.substr(0, description.find(".\n")), 14);

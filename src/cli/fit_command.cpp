@@ -185,7 +185,7 @@ Command fit_command() {
           "[DATA...]",
           "Fit one model and print its weights",
           fmt::format("{}\nWith a penalty and no single λ, it chooses one. DATA may be summaries.",
-                      kObjectiveHelp),
+                      objective_help()),
           fitting_flags(false, std::move(output)),
           {"basisfit fit sine.csv --basis poly --degree 3",
            "basisfit fit houses.csv -y price --solver lasso --save-model m.json",

@@ -48,8 +48,7 @@ std::vector<Statistic> listed_statistics(const FitRequest& request, const Fit& f
 }  // namespace
 
 bool has_inference(const Objective& objective) {
-  return objective.has_gaussian_prior() ||
-         (!objective.is_penalized() && !objective.penalty.nonnegative);
+  return objective.has_gaussian_prior() || (!objective.is_penalized() && !objective.nonnegative);
 }
 
 void write_weights(Output& output, const TableStyle& style, const FitRequest& request,

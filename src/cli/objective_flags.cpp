@@ -1,37 +1,35 @@
 #include "cli/objective_flags.h"
 
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include "solver/penalties/list.h"
 #include "support/error.h"
 
 namespace basisfit {
 namespace {
 
-std::vector<std::string> solver_names() { return {"ols", "ridge", "lasso", "elastic-net", "lq"}; }
+Flag flag_of(const PenaltySetting& setting) {
+  return {fmt::format("--{}", setting.name), std::string(setting.placeholder),
+          std::string(setting.help)};
+}
 
-Penalty penalty_from(const Arguments& arguments) {
-  Penalty penalty;
-  penalty.kind = arguments.choice<PenaltyKind>("--solver").value_or(PenaltyKind::none);
-  if (const auto prior = arguments.text("--prior")) {
-    penalty.kind = prior == "gaussian" ? PenaltyKind::ridge : PenaltyKind::lasso;
+PenaltyPtr penalty_from(const Arguments& arguments) {
+  std::string name = arguments.text("--solver").value_or(std::string(penalty_types().front().name));
+  if (const auto prior = arguments.text("--prior")) name = prior == "gaussian" ? "ridge" : "lasso";
+  PenaltySettings settings;
+  for (const PenaltyType& type : penalty_types()) {
+    for (const PenaltySetting& setting : type.settings) {
+      const std::string flag = flag_of(setting).name();
+      if (!arguments.has(flag)) continue;
+      if (type.name != name) arguments.refuse({flag}, fmt::format("needs --solver {}", type.name));
+      settings[setting.name] =
+          setting.placeholder.empty() ? 1 : *arguments.number(flag, setting.allowed, setting.rule);
+    }
   }
-  penalty.nonnegative = arguments.has("--nonnegative");
-  if (penalty.kind != PenaltyKind::elastic_net) {
-    arguments.refuse({"--l1-ratio"}, "needs --solver elastic-net");
-  }
-  const auto is_share = [](double x) { return x >= 0 && x <= 1; };
-  penalty.l1_ratio = arguments.number("--l1-ratio", is_share, "from 0 to 1").value_or(0.5);
-  if (penalty.kind != PenaltyKind::lq) {
-    arguments.refuse({"--q", "--lq-norm"}, "needs --solver lq");
-    return penalty;
-  }
-
-  arguments.refuse({"--nonnegative"}, "cannot go with --solver lq");
-  const auto is_power = [](double x) { return x > 0 && x <= 10; };
-  const auto q = arguments.number("--q", is_power, "above 0 and at most 10");
-  if (!q) throw UsageError("--solver lq needs --q", "--q 1 is the lasso, and --q 2 is ridge");
-  penalty.q = *q;
-  penalty.norm = arguments.has("--lq-norm");
-  if (*q < 1)
-    arguments.refuse({"--lq-norm"}, "needs a --q of 1 or more, as below that it is no norm");
+  PenaltyPtr penalty = make_penalty(name, settings);
+  if (!penalty->allows_nonnegative())
+    arguments.refuse({"--nonnegative"}, "cannot go with --solver " + name);
   return penalty;
 }
 
@@ -55,27 +53,36 @@ std::optional<Prior> prior_from(const Arguments& arguments) {
 
 }  // namespace
 
-const char* const kObjectiveHelp =
-    "It minimizes RSS + λ·P(w), where RSS = Σ (y − w₀ − wᵀφ(x))² and P is\n"
-    "  ols    0       lasso        Σ |w|                    lq  Σ |w|^q\n"
-    "  ridge  Σ w²    elastic-net  α·Σ |w| + (1 − α)·Σ w²";
+std::string objective_help() {
+  std::string help = "It minimizes RSS + λ·P(w), where RSS = Σ (y − w₀ − wᵀφ(x))² and P is";
+  for (const PenaltyType& type : penalty_types())
+    help += fmt::format("\n  {:<13}{}", type.name, type.formula);
+  return help;
+}
 
 FlagGroup objective_flags() {
-  return {"Objective",
-          {{"--solver", "NAME", "ols (default), ridge, lasso, elastic-net, lq", solver_names()},
-           {"--l1-ratio", "A", "α of elastic-net (default: 0.5)"},
-           {"--q", "Q", "The power of lq, above 0 and at most 10"},
-           {"--lq-norm", "", "Penalize (Σ |w|^q)^(1/q) instead"},
-           {"--standardize", "", "Penalize each weight times its term's spread"},
-           {"--no-standardize", "", "Do not (default), and do not warn of it"},
-           {"--no-intercept", "", "Fit no intercept"},
-           {"--penalize-intercept", "", "Penalize it like the other weights"},
-           {"--unpenalized", "A,B", "Terms or inputs that P leaves out", {}, true},
-           {"--nonnegative", "", "No weight but the intercept below 0"},
-           {"--convention",
-            "NAME",
-            "What λ means: sum (default), mean, sklearn, glmnet",
-            {"sum", "mean", "sklearn", "glmnet"}}}};
+  std::vector<std::string> names;
+  std::vector<Flag> flags;
+  for (const PenaltyType& type : penalty_types()) {
+    names.emplace_back(type.name);
+    for (const PenaltySetting& setting : type.settings) flags.push_back(flag_of(setting));
+  }
+  flags.insert(flags.begin(), {"--solver", "NAME",
+                               fmt::format("{} (default), {}", names.front(),
+                                           fmt::join(names.begin() + 1, names.end(), ", ")),
+                               names});
+  flags.insert(flags.end(),
+               {{"--standardize", "", "Penalize each weight times its term's spread"},
+                {"--no-standardize", "", "Do not (default), and do not warn of it"},
+                {"--no-intercept", "", "Fit no intercept"},
+                {"--penalize-intercept", "", "Penalize it like the other weights"},
+                {"--unpenalized", "A,B", "Terms or inputs that P leaves out", {}, true},
+                {"--nonnegative", "", "No weight but the intercept below 0"},
+                {"--convention",
+                 "NAME",
+                 "What λ means: sum (default), mean, sklearn, glmnet",
+                 {"sum", "mean", "sklearn", "glmnet"}}});
+  return {"Objective", std::move(flags)};
 }
 
 FlagGroup prior_flags() {
@@ -92,6 +99,7 @@ Objective objective_from(const Arguments& arguments) {
   Objective objective;
   objective.prior = prior_from(arguments);
   objective.penalty = penalty_from(arguments);
+  objective.nonnegative = arguments.has("--nonnegative");
   if (!objective.is_penalized()) {
     arguments.refuse({"--lambda", "--standardize", "--no-standardize", "--penalize-intercept",
                       "--unpenalized", "--convention"},
@@ -105,15 +113,12 @@ Objective objective_from(const Arguments& arguments) {
   }
   objective.unpenalized = arguments.texts("--unpenalized");
   objective.convention = arguments.choice<Convention>("--convention").value_or(Convention::sum);
-  if (objective.penalty.kind == PenaltyKind::lq && objective.convention > Convention::mean) {
-    throw UsageError("--convention " + *arguments.text("--convention") + " has no --solver lq",
+  if (!objective.penalty->conversion(objective.convention, {})) {
+    throw UsageError(fmt::format("--convention {} has no --solver {}",
+                                 *arguments.text("--convention"), objective.penalty->name()),
                      "use --convention sum or mean");
   }
   return objective;
-}
-
-std::string solver_name(const Penalty& penalty) {
-  return solver_names().at(static_cast<std::size_t>(penalty.kind));
 }
 
 }  // namespace basisfit

@@ -6,14 +6,11 @@
 namespace basisfit {
 
 /// The objective in words, for the help.
-extern const char* const kObjectiveHelp;
+std::string objective_help();
 
 FlagGroup objective_flags();
 FlagGroup prior_flags();
 
 Objective objective_from(const Arguments& arguments);
-
-/// "lasso"
-std::string solver_name(const Penalty& penalty);
 
 }  // namespace basisfit

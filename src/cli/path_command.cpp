@@ -41,7 +41,7 @@ Command path_command() {
   return {"path",
           "[DATA...]",
           "Print the regularization path, one row per λ",
-          fmt::format("{}\nEach λ is solved exactly. DATA may be summaries.", kObjectiveHelp),
+          fmt::format("{}\nEach λ is solved exactly. DATA may be summaries.", objective_help()),
           fitting_flags(true, output_flags({long_flag(), plot_flag()})),
           {"basisfit path houses.csv -y price --solver lasso --standardize --cv 10",
            "basisfit path houses.csv -y price --solver ridge --lambda 1e-3:1e3:50 --long",

@@ -4,7 +4,6 @@
 
 #include <algorithm>
 
-#include "cli/objective_flags.h"
 #include "cli/path_table.h"
 #include "fit/predictions.h"
 #include "fit/selection.h"
@@ -72,7 +71,7 @@ void add_errors(ErrorCurves& curves, const Statistics& statistics) {
 PathFigure path_figure(const Objective& objective, const Paths& paths) {
   const Track& track = paths.tracks.front();
   PathFigure figure;
-  figure.title = solver_name(objective.penalty);
+  figure.title = objective.penalty->name();
   const bool scaled = objective.standardizes() && !track.scales.empty();
   figure.weight_label = scaled ? "standardized weight" : "weight";
   for (const Step& step : track.steps) {

@@ -37,11 +37,6 @@ std::vector<double> lambdas_from(const Arguments& arguments) {
   return lambdas;
 }
 
-bool is_linear_smoother(const Penalty& penalty) {
-  return !penalty.nonnegative &&
-         (penalty.kind == PenaltyKind::none || penalty.kind == PenaltyKind::ridge);
-}
-
 }  // namespace
 
 FlagGroup search_flags(bool for_path) {
@@ -63,7 +58,7 @@ FlagGroup search_flags(bool for_path) {
 Search search_from(const Arguments& arguments, const Objective& objective, bool sweeps,
                    bool must_choose) {
   arguments.exclude("--knots", {"--lambda"});
-  if (objective.penalty.kind != PenaltyKind::lasso)
+  if (objective.penalty->knot_finder() == nullptr)
     arguments.refuse({"--knots"}, "needs --solver lasso");
   Search search;
   search.lambdas = lambdas_from(arguments);
@@ -77,7 +72,8 @@ Search search_from(const Arguments& arguments, const Objective& objective, bool 
     arguments.refuse({"--select"}, "has nothing to choose from",
                      "aic and bic are in the statistics of every fit");
   }
-  if (search.criterion == Criterion::loo && !is_linear_smoother(objective.penalty)) {
+  if (search.criterion == Criterion::loo &&
+      (objective.nonnegative || !objective.penalty->is_linear_smoother())) {
     throw UsageError("--select loo is exact only for ols and ridge, without --nonnegative",
                      "use --select cv; with --cv equal to the number of rows it leaves one out");
   }

@@ -17,7 +17,7 @@ class Estimator {
   /// Of the working terms.
   [[nodiscard]] const Factor& factor() const { return *factor_; }
   [[nodiscard]] bool is_least_squares(double lambda) const {
-    return lambda == 0 && !design_.objective.penalty.nonnegative;
+    return lambda == 0 && !design_.objective.nonnegative;
   }
 
   /// One estimate per λ, in the order given.

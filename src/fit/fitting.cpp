@@ -107,9 +107,7 @@ class Fitter {
   Choice choose_and_extend() {
     const Criterion best_by = criterion_ == Criterion::cv1se ? Criterion::cv : *criterion_;
     const bool extensible = request_.wants_fit && request_.search.lambdas.empty();
-    // Ridge's time goes into decomposing each fold, however many λ follow.
-    const int stride =
-        request_.objective.penalty.kind == PenaltyKind::ridge ? kMostExtraDecades : 1;
+    const int stride = request_.objective.penalty->has_cheap_lambdas() ? kMostExtraDecades : 1;
     std::vector<int> decades(tracks().size());
     for (Choice best = choose(tracks(), best_by); extensible; best = choose(tracks(), best_by)) {
       std::vector<Step>& steps = tracks()[best.track].steps;

@@ -5,12 +5,10 @@
 #include <vector>
 
 #include "model/model.h"
-#include "solver/penalty.h"
+#include "solver/conventions.h"
+#include "solver/penalties/list.h"
 
 namespace basisfit {
-
-/// What λ means. docs/models.md has the objectives.
-enum class Convention { sum, mean, sklearn, glmnet };
 
 /// Gaussian if the penalty is ridge, Laplace if it is the lasso. What is absent is estimated.
 struct Prior {
@@ -20,19 +18,20 @@ struct Prior {
 
 /// What is minimized, but for the value of λ.
 struct Objective {
-  Penalty penalty;
+  PenaltyPtr penalty = make_penalty("ols");
+  bool nonnegative = false;  ///< No weight but the intercept is below 0.
   Intercept intercept = Intercept::free;
   std::optional<bool> standardize;
   std::vector<std::string> unpenalized;  ///< Lists of terms or inputs, as typed.
   Convention convention = Convention::sum;
   std::optional<Prior> prior;
 
-  [[nodiscard]] bool is_penalized() const { return penalty.kind != PenaltyKind::none; }
+  [[nodiscard]] bool is_penalized() const { return !penalty->is_zero(); }
   [[nodiscard]] bool standardizes() const {
     return standardize.value_or(convention == Convention::glmnet);
   }
   [[nodiscard]] bool has_gaussian_prior() const {
-    return prior && penalty.kind == PenaltyKind::ridge;
+    return prior && penalty->prior_family() == PriorFamily::gaussian;
   }
 };
 

@@ -3,7 +3,6 @@
 #include <cmath>
 #include <utility>
 
-#include "solver/knots.h"
 #include "summary/triangle.h"
 
 namespace basisfit {
@@ -33,7 +32,7 @@ Penalized::Penalized(const Design& design, const std::shared_ptr<const Factor>& 
       reduction_(design, coordinates_, scaling_.scales / scaling_.conversion.weight_unit) {}
 
 Solver& Penalized::solver() {
-  if (!solver_) solver_ = make_solver(reduction_.problem(), design_.objective.penalty);
+  if (!solver_) solver_ = design_.objective.penalty->solver(reduction_.problem());
   return *solver_;
 }
 
@@ -58,7 +57,8 @@ std::vector<Estimate> Penalized::solve(const std::vector<double>& lambdas, Depth
 }
 
 std::vector<Estimate> Penalized::knots(std::vector<double>& lambdas) const {
-  const Knots found = lasso_knots(reduction_.problem(), design_.objective.penalty.nonnegative);
+  const Penalty& penalty = *design_.objective.penalty;
+  const Knots found = penalty.knot_finder()(reduction_.problem(), penalty);
   lambdas = converted<double>(arma::vec(found.lambdas / scaling_.conversion.lambda_factor));
   return estimates(found.lambdas, found.path, Depth::everything);
 }
@@ -80,7 +80,7 @@ std::vector<Estimate> Penalized::estimates(const arma::vec& lambdas, const Path&
           std::hypot(length(residuals.memptr() + k * residuals.n_rows, residuals.n_rows),
                      reduction_.unexplained());
       estimate.rss = norm * norm;
-      const Wide penalty = penalty_value(problem, design_.objective.penalty, path.weights.col(k));
+      const Wide penalty = design_.objective.penalty->value(problem, path.weights.col(k));
       estimate.objective =
           (estimate.rss + (penalty == 0 ? 0 : lambdas(k) * penalty)) / scaling_.conversion.divisor;
     }

@@ -7,8 +7,8 @@
 #include "fit/conventions.h"
 #include "fit/estimate.h"
 #include "fit/reduction.h"
+#include "solver/ridge/spectrum.h"
 #include "solver/solver.h"
-#include "solver/spectrum.h"
 
 namespace basisfit {
 

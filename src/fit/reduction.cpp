@@ -10,7 +10,7 @@ namespace {
 /// A term that must not be negative cannot be eliminated, even if it is not penalized.
 bool is_free(const Design& design, std::size_t term) {
   if (term == 0) return design.objective.intercept == Intercept::free;
-  return !design.penalized[term] && !design.objective.penalty.nonnegative;
+  return !design.penalized[term] && !design.objective.nonnegative;
 }
 
 std::vector<std::size_t> terms_where(const Design& design, bool free) {
@@ -57,7 +57,8 @@ Reduction::Reduction(const Design& design, const Coordinates& coordinates, const
     triangularize(only_intercept_free && factor.r.is_square() && rows == terms_.n_elem + 1);
   }
 
-  if (!design.objective.penalty.nonnegative) return;
+  if (!design.objective.nonnegative) return;
+  problem_.nonnegative = true;
   problem_.any_sign = arma::find(terms_ == 0);
   std::vector<arma::uword> exempt;
   for (arma::uword k = 0; k < terms_.n_elem; ++k) {

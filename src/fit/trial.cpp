@@ -117,7 +117,7 @@ Fit Trial::fit(Step step) {
     inference = infer(estimator_.penalized(), evidence_->noise_sd, statistics.lambda);
     statistics.noise_sd = evidence_->noise_sd;
     statistics.prior_scale = evidence_->prior_scale;
-    statistics.log_evidence = evidence_->log_evidence;
+    statistics.log_evidence = evidence_->log_likelihood;
     review_evidence(*evidence_, *design_.objective.prior);
   } else if (const auto& prior = design_.objective.prior) {
     statistics.noise_sd = prior->noise_sd;

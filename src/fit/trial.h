@@ -7,7 +7,7 @@
 #include "fit/estimator.h"
 #include "fit/results.h"
 #include "fit/study.h"
-#include "solver/evidence.h"
+#include "solver/ridge/marginal_likelihood.h"
 
 namespace basisfit {
 
@@ -43,7 +43,7 @@ class Trial {
   const Candidate& candidate_;
   Design design_;
   Estimator estimator_;
-  std::optional<Evidence> evidence_;
+  std::optional<MarginalLikelihood> evidence_;
   std::vector<Estimate> knots_;
   bool refined_ = false;
 };

@@ -96,15 +96,15 @@ Inference infer(Penalized& fit, double sigma, double lambda) {
 }
 
 // Integrating the free terms out takes their rank from the dimensions, and divides by det R.
-Evidence weigh_evidence(Penalized& fit, const Prior& prior) {
+MarginalLikelihood weigh_evidence(Penalized& fit, const Prior& prior) {
   const Totals& totals = fit.coordinates().factor().totals;
   const Elimination& free = fit.reduction().free();
-  Evidence evidence =
-      maximize_evidence(fit.spectrum(), static_cast<double>(totals.rows - free.rank()),
-                        fit.reduction().unexplained(), prior.noise_sd, prior.scale);
-  evidence.log_evidence += totals.log_weight / 2;
+  MarginalLikelihood evidence =
+      maximize_marginal_likelihood(fit.spectrum(), static_cast<double>(totals.rows - free.rank()),
+                                   fit.reduction().unexplained(), prior.noise_sd, prior.scale);
+  evidence.log_likelihood += totals.log_weight / 2;
   for (arma::uword i = 0; i < free.rank(); ++i) {
-    evidence.log_evidence -= std::log(std::abs(free.r()(i, i)));
+    evidence.log_likelihood -= std::log(std::abs(free.r()(i, i)));
   }
   return evidence;
 }

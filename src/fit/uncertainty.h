@@ -5,7 +5,7 @@
 
 #include "fit/least_squares.h"
 #include "fit/penalized.h"
-#include "solver/evidence.h"
+#include "solver/ridge/marginal_likelihood.h"
 
 namespace basisfit {
 
@@ -21,6 +21,6 @@ Inference infer(const LeastSquares& fit, double sigma, double freedom);
 Inference infer(Penalized& fit, double sigma, double lambda);
 
 /// The evidence for a Gaussian prior, maximized over what `prior` leaves open.
-Evidence weigh_evidence(Penalized& fit, const Prior& prior);
+MarginalLikelihood weigh_evidence(Penalized& fit, const Prior& prior);
 
 }  // namespace basisfit

@@ -150,13 +150,10 @@ void review_penalty(Estimator& estimator) {
   warn_of_dependent(design, named, estimator.penalized().reduction().free());
   warn_of_raw_powers(estimator, named);
   warn_of_spreads(design, named);
-  if (const Penalty& penalty = design.objective.penalty;
-      penalty.kind == PenaltyKind::lq && penalty.q < 1) {
-    note("with --q below 1 the objective is not convex, and the minimum found is local");
-  }
+  if (const std::string caveat = design.objective.penalty->caveat(); !caveat.empty()) note(caveat);
 }
 
-void review_evidence(const Evidence& evidence, const Prior& prior) {
+void review_evidence(const MarginalLikelihood& evidence, const Prior& prior) {
   if (prior.noise_sd && prior.scale) return;
   note(fmt::format("the evidence is greatest at --noise-sd {:.6g} --prior-scale {:.6g}",
                    evidence.noise_sd, evidence.prior_scale));

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "fit/estimator.h"
-#include "solver/evidence.h"
+#include "solver/ridge/marginal_likelihood.h"
 
 namespace basisfit {
 
@@ -15,7 +15,7 @@ void review_least_squares(Estimator& estimator, const Estimate& estimate);
 void review_penalty(Estimator& estimator);
 
 /// Gives the estimates as a note, and warns if they are a limit.
-void review_evidence(const Evidence& evidence, const Prior& prior);
+void review_evidence(const MarginalLikelihood& evidence, const Prior& prior);
 
 /// Warns if any optimality, one per λ, is above the tolerance. `where` ends the sentence.
 void review_optimality(const std::vector<double>& lambdas, const std::vector<double>& optimality,

@@ -1,12 +1,16 @@
 #pragma once
 
 #include <algorithm>
-#include <cmath>
+#include <functional>
+#include <limits>
 
 #include "solver/penalty.h"
 #include "solver/unit_problem.h"
 
 namespace basisfit {
+
+/// A weight below this may have underflowed, so it counts as anywhere between ± this.
+inline constexpr double kLeastWeight = std::numeric_limits<double>::min();
 
 /// What a unit problem's violations are divided by, given Σ|x|. Rounding x moves the residual by
 /// 1e-16 of that sum, so where terms cancel heavily no doubles could pass against ‖b‖ alone.
@@ -18,22 +22,18 @@ inline long double violation_scale(long double contributions) {
 arma::vec optimality(const UnitProblem& unit, const Penalty& penalty, const arma::vec& lambdas,
                      const arma::mat& weights);
 
-/// The same for one λ, where the unit problem's Aᵀr is known to within `uncertainty`.
-double optimality(const UnitProblem& unit, const Penalty& penalty, double lambda,
-                  const arma::vec& weights, const arma::vec& correlations, double uncertainty);
+/// The same for one λ, where Aᵀr is known.
+double optimality(const UnitProblem& unit, const Penalty& penalty,
+                  const ProposedSolution& proposed);
 
-/// (Σ|vⱼ|^q)^(1/q), for q of any size.
-template <class Element>
-long double q_norm(arma::uword count, long double q, const Element& element) {
-  long double largest = 0;
-  for (arma::uword j = 0; j < count; ++j) largest = std::max(largest, std::abs(element(j)));
-  if (largest == 0) return 0;
-  long double sum = 0;
-  for (arma::uword j = 0; j < count; ++j) sum += std::pow(std::abs(element(j)) / largest, q);
-  return largest * std::pow(sum, 1 / q);
-}
+// The rest is for penalties to build on.
 
-/// The least λ at which the norm form gives w = 0: twice the dual norm of Aᵀb.
-long double vanishing_lambda(const UnitProblem& unit, double q);
+/// The optimality under a penalty whose derivative in wⱼ is ±`slope`(|wⱼ|). A nonzero weight needs
+/// aⱼᵀr = λ/2·slope(|wⱼ|) with its own sign, and a weight of 0 needs |aⱼᵀr| ≤ λ/2·slope(0).
+double separable_optimality(const UnitProblem& unit, const ProposedSolution& proposed,
+                            const std::function<long double(long double)>& slope);
+
+/// |w|, with 0 for the terms that P leaves out.
+arma::vec penalized_sizes(const Problem& problem, const arma::vec& weights);
 
 }  // namespace basisfit

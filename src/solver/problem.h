@@ -1,8 +1,15 @@
 #pragma once
 
 #include <armadillo>
+#include <vector>
 
 namespace basisfit {
+
+/// Neighbouring columns of A that are one part of the model, such as the splines of one input.
+struct TermBlock {
+  arma::uword first = 0;
+  arma::uword count = 0;
+};
 
 /// minimize ‖b − A·w‖² + λ·P(w)
 ///
@@ -13,7 +20,11 @@ struct Problem {
   arma::vec b;
   bool triangular = false;  ///< A is square and upper triangular.
 
-  // Both are empty unless the penalty is `nonnegative`: other free terms are eliminated beforehand.
+  /// The parts, in order and covering every column. Empty if each column is a part of its own.
+  std::vector<TermBlock> blocks;
+
+  bool nonnegative = false;  ///< Subject to w ≥ 0.
+  // Both are empty unless `nonnegative`: other free terms are eliminated beforehand.
   arma::uvec unpenalized;  ///< Terms that P leaves out.
   arma::uvec any_sign;     ///< Terms that may be negative all the same.
 };
@@ -26,6 +37,17 @@ struct Path {
   /// the norms of its column and of b. Where the terms cancel so much that 1e-5·Σ‖aⱼ‖|wⱼ| exceeds
   /// ‖b‖, that takes its place.
   arma::vec optimality;
+};
+
+/// A path of zeros.
+inline Path blank_path(arma::uword terms, arma::uword lambdas) {
+  return {arma::zeros(terms, lambdas), arma::zeros(lambdas), arma::zeros(lambdas)};
+}
+
+/// A piecewise linear path, at the λ where it bends.
+struct Knots {
+  arma::vec lambdas;  ///< Descending, and ending with 0.
+  Path path;          ///< Each optimality also covers the point halfway from the knot before.
 };
 
 }  // namespace basisfit

@@ -1,8 +1,5 @@
 #pragma once
 
-#include <memory>
-
-#include "solver/penalty.h"
 #include "solver/problem.h"
 
 namespace basisfit {
@@ -21,15 +18,14 @@ class Solver {
   /// 0, down to `depth` of it. Otherwise from almost no degrees of freedom to almost all.
   [[nodiscard]] virtual Range range(double depth) = 0;
 
-  /// Requires descending λ, positive and possibly infinite; 0 is allowed if `nonnegative`.
+  /// Requires descending λ, positive and possibly infinite; 0 is allowed if the problem is
+  /// `nonnegative`.
   /// Without `with_df`, the path's df may be left out where it takes time.
   [[nodiscard]] virtual Path solve(const arma::vec& lambdas, bool with_df) = 0;
 };
 
-/// `problem` must outlive the solver. `PenaltyKind::none` requires `nonnegative`.
-std::unique_ptr<Solver> make_solver(const Problem& problem, const Penalty& penalty);
-
-/// P(w), in a type whose range holds the square of any double.
-long double penalty_value(const Problem& problem, const Penalty& penalty, const arma::vec& weights);
+/// From `largest` down to `depth` of it, as positive doubles. If `largest` is 0, any λ will do, and
+/// it becomes 1.
+Solver::Range positive_range(long double largest, long double depth);
 
 }  // namespace basisfit

@@ -34,7 +34,7 @@ UnitProblem::UnitProblem(const Problem& problem)
       inverse_norms_(terms(), arma::fill::zeros),
       b_(problem.b),
       penalized_(terms(), 1),
-      any_sign_(terms(), 0) {
+      any_sign_(terms(), problem.nonnegative ? 0 : 1) {
   for (arma::uword term = 0; rows() > 0 && term < terms(); ++term) {
     const double norm = safe_norm(problem.a.colptr(term), height(term));
     if (!std::isnormal(norm)) continue;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cmath>
 #include <vector>
 
 #include "solver/problem.h"
@@ -28,6 +29,11 @@ class UnitProblem {
   [[nodiscard]] const arma::vec& b() const { return b_; }
   [[nodiscard]] bool penalized(arma::uword term) const { return penalized_[term] != 0; }
   [[nodiscard]] bool any_sign(arma::uword term) const { return any_sign_[term] != 0; }
+  /// How fast the loss falls as a term leaves 0 in the best direction that it may take, given its
+  /// correlation aⱼᵀr.
+  [[nodiscard]] double descent_rate(arma::uword term, double correlation) const {
+    return any_sign(term) ? std::abs(correlation) : correlation;
+  }
 
   /// ‖aⱼ‖ and 1/‖aⱼ‖; both are 0 for a zero column.
   [[nodiscard]] const arma::vec& norms() const { return norms_; }

@@ -73,14 +73,13 @@ TEST(Accuracy, LeastSquaresIsRightAtAnyScaleOffsetAndCondition) {
 
 TEST(Accuracy, ValuesNearTheEndsOfTheRangeNeitherOverflowNorVanish) {
   for (const double scale : {1e200, 1e-200}) {
-    Case c = random_case(20, 3, 1).penalty(PenaltyKind::lasso, {2});
+    Case c = random_case(20, 3, 1).penalty("lasso", {2});
     c.objective().standardize = true;
     const std::vector<double> lasso = c.fit().model.weights;
     c.x *= scale;
     c.y *= scale;
-    expect_close(c.penalty(PenaltyKind::lasso, {2 * scale}).fit().model.weights[1], lasso[1],
-                 1e-12);
-    expect_truth(c.penalty(PenaltyKind::none, {}).fit(), solved_in_100_digits(c, 1), 1e-13);
+    expect_close(c.penalty("lasso", {2 * scale}).fit().model.weights[1], lasso[1], 1e-12);
+    expect_truth(c.penalty("ols", {}).fit(), solved_in_100_digits(c, 1), 1e-13);
   }
 }
 
@@ -93,7 +92,7 @@ TEST(Accuracy, RawPowersAreRight) {
 }
 
 TEST(Accuracy, RidgeIsRightOnRawPowers) {
-  Case c = random_case(40, 1, 3).basis("poly", {{"degree", {8}}}).penalty(PenaltyKind::ridge, {10});
+  Case c = random_case(40, 1, 3).basis("poly", {{"degree", {8}}}).penalty("ridge", {10});
   c.x = arma::linspace(2, 60, 40);
   const std::vector<double> expected = solved_in_100_digits(c, 8, 10).weights;
   const std::vector<double> weights = c.fit().model.weights;
@@ -115,7 +114,7 @@ TEST(Accuracy, APolynomialPredictsTheSameInAnyUnitAndOrigin) {
     }
     EXPECT_THAT(heard.warnings, HasSubstr("--zscore-inputs"));
     const Heard again;
-    std::ignore = moved.penalty(PenaltyKind::ridge, {1}).fit();
+    std::ignore = moved.penalty("ridge", {1}).fit();
     EXPECT_THAT(again.warnings, HasSubstr("--zscore-inputs"));
   }
 }
@@ -128,7 +127,7 @@ TEST(Accuracy, AnExactFitHasExactWeights) {
 }
 
 TEST(Accuracy, TheOrderOfRowsAndColumnsDoesNotMatter) {
-  for (const PenaltyKind kind : {PenaltyKind::none, PenaltyKind::ridge, PenaltyKind::lasso}) {
+  for (const std::string_view kind : {"ols", "ridge", "lasso"}) {
     const Case c = random_case(30, 6, 7, true).penalty(kind, {3});
     Case turned = c.rows(arma::regspace<arma::uvec>(29, 0));
     turned.x = arma::fliplr(turned.x);

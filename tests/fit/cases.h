@@ -32,8 +32,9 @@ struct Case {
     data.bases = {{{{kind, {}, std::move(settings)}}}};
     return *this;
   }
-  Case& penalty(PenaltyKind kind, std::vector<double> lambdas) {
-    request.objective.penalty.kind = kind;
+  Case& penalty(std::string_view kind, std::vector<double> lambdas,
+                const PenaltySettings& settings = {}) {
+    request.objective.penalty = make_penalty(kind, settings);
     request.search.lambdas = std::move(lambdas);
     return *this;
   }

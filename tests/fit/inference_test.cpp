@@ -62,7 +62,7 @@ TEST(GaussianPrior, GivesThePosteriorAndTheEvidenceOfTheTextbook) {
     SCOPED_TRACE(seed);
     const bool powers = seed % 8 >= 4;
     Case c = random_case(seed % 2 == 0 ? 12 : 4, powers ? 1 : 6, seed, seed % 3 == 0);
-    c.penalty(PenaltyKind::ridge, {}).objective().prior = Prior{kSigma, kTau};
+    c.penalty("ridge", {}).objective().prior = Prior{kSigma, kTau};
     c.objective().intercept = static_cast<Intercept>(seed / 8);
     c.objective().standardize = seed % 4 >= 2;
     if (seed % 5 == 0 && !powers) c.objective().unpenalized = {"x1"};
@@ -102,7 +102,7 @@ TEST(GaussianPrior, GivesThePosteriorAndTheEvidenceOfTheTextbook) {
 }
 
 TEST(GaussianPrior, EstimatesMaximizeTheEvidence) {
-  Case c = random_case(30, 5, 1).penalty(PenaltyKind::ridge, {});
+  Case c = random_case(30, 5, 1).penalty("ridge", {});
   c.objective().prior = Prior();
   const Statistics best = c.fit().statistics;
   // At the maximum, τ² = Σ w² / the penalized terms' degrees of freedom.
@@ -115,9 +115,9 @@ TEST(GaussianPrior, EstimatesMaximizeTheEvidence) {
 }
 
 TEST(LaplacePrior, IsTheLassoAtTwiceTheVarianceOverTheScale) {
-  Case c = random_case(30, 5, 1).penalty(PenaltyKind::lasso, {36});
+  Case c = random_case(30, 5, 1).penalty("lasso", {36});
   const std::vector<double> lasso = c.fit().model.weights;
-  c.penalty(PenaltyKind::lasso, {}).objective().prior = Prior{3, 0.5};
+  c.penalty("lasso", {}).objective().prior = Prior{3, 0.5};
   EXPECT_EQ(c.fit().model.weights, lasso);
 }
 

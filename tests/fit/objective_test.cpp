@@ -6,27 +6,30 @@
 namespace basisfit {
 namespace {
 
+constexpr double kAlpha = 0.3;
+constexpr double kQ = 1.5;
+
 /// The objective is loss·RSS + l1·Σ|s·w| + l2·Σ(s·w)² + lq·Σ|s·w|^q.
 struct Factors {
   double loss, l1, l2, lq;
 };
 
 Factors factors_of(const Case& c, double lambda) {
-  const Penalty& penalty = c.request.objective.penalty;
+  const std::string_view kind = c.request.objective.penalty->name();
   const double n = arma::sum(c.weights());
-  if (penalty.kind == PenaltyKind::lq) {
+  if (kind == "lq") {
     return {c.request.objective.convention == Convention::mean ? 1 / n : 1, 0, 0, lambda};
   }
-  const double l1 = lambda * l1_share(penalty);
-  const double l2 = lambda * l2_share(penalty);
+  const double alpha = kind == "elastic-net" ? kAlpha : (kind == "lasso" ? 1 : 0);
+  const double l1 = lambda * alpha;
+  const double l2 = lambda * (1 - alpha);
   switch (c.request.objective.convention) {
     case Convention::sum:
       return {1, l1, l2, 0};
     case Convention::mean:
       return {1 / n, l1, l2, 0};
     case Convention::sklearn:
-      return penalty.kind == PenaltyKind::ridge ? Factors{1, 0, l2, 0}
-                                                : Factors{0.5 / n, l1, l2 / 2, 0};
+      return kind == "ridge" ? Factors{1, 0, l2, 0} : Factors{0.5 / n, l1, l2 / 2, 0};
     default:
       return {0.5 / n, l1, l2 / 2 / weighted_sd(c.y, c.weights()), 0};
   }
@@ -50,13 +53,12 @@ void expect_optimal(const Case& c, const Step& step) {
     if (j == 0 && objective.intercept == Intercept::free) s = 0;
     if (j == 2 && !objective.unpenalized.empty()) s = 0;
     const double size = std::abs(s * w(j));
-    const double q = objective.penalty.q;
-    total += l1 * size + l2 * size * size + lq * std::pow(size, q);
+    total += l1 * size + l2 * size * size + lq * std::pow(size, kQ);
 
     const double pull = 2 * loss * arma::dot(z.col(j), v % residuals);
-    const double push = s * (l1 + 2 * l2 * size + lq * q * std::pow(size, q - 1));
+    const double push = s * (l1 + 2 * l2 * size + lq * kQ * std::pow(size, kQ - 1));
     const double slack = 1e-9 * loss * arma::norm(z.col(j) % v) * arma::norm(c.y);
-    const bool one_sign = objective.penalty.nonnegative && j > 0;
+    const bool one_sign = objective.nonnegative && j > 0;
     EXPECT_TRUE(!one_sign || w(j) >= 0);
     if (w(j) != 0) {
       EXPECT_NEAR(pull, w(j) > 0 ? push : -push, slack) << "term " << j;
@@ -69,14 +71,15 @@ void expect_optimal(const Case& c, const Step& step) {
   EXPECT_LE(step.statistics.optimality, 1e-9);
 }
 
-void expect_every_variant_optimal(PenaltyKind kind, Intercept intercept, Convention convention) {
+void expect_every_variant_optimal(std::string_view kind, Intercept intercept,
+                                  Convention convention) {
   for (unsigned bits = 0; bits < 32; ++bits) {
     const auto bit = [&](int k) { return (bits >> k & 1) != 0; };
-    if (bit(3) && kind == PenaltyKind::lq) continue;
+    if (bit(3) && kind == "lq") continue;
     SCOPED_TRACE(bits);
     Case c = random_case(bit(4) ? 7 : 25, bit(4) ? 12 : 5, bits, bit(0));
-    c.penalty(kind, {0.3, 20, 0.01, 0});
-    c.objective().penalty = {kind, 0.3, kind == PenaltyKind::lq ? 1.5 : 1, false, bit(3)};
+    c.penalty(kind, {0.3, 20, 0.01, 0}, {{"l1-ratio", kAlpha}, {"q", kQ}});
+    c.objective().nonnegative = bit(3);
     c.objective().intercept = intercept;
     c.objective().convention = convention;
     c.objective().standardize = bit(1);
@@ -87,11 +90,10 @@ void expect_every_variant_optimal(PenaltyKind kind, Intercept intercept, Convent
 
 TEST(Objective, EveryCombinationMeetsItsOptimalityConditions) {
   using enum Convention;
-  for (const PenaltyKind kind :
-       {PenaltyKind::ridge, PenaltyKind::lasso, PenaltyKind::elastic_net, PenaltyKind::lq}) {
+  for (const std::string_view kind : {"ridge", "lasso", "elastic-net", "lq"}) {
     for (const Intercept intercept : {Intercept::free, Intercept::penalized, Intercept::none}) {
       for (const Convention convention : {sum, mean, sklearn, glmnet}) {
-        if (kind == PenaltyKind::lq && convention > mean) continue;  // The command line refuses it.
+        if (kind == "lq" && convention > mean) continue;  // The command line refuses it.
         SCOPED_TRACE(testing::PrintToString(std::tuple(kind, intercept, convention)));
         expect_every_variant_optimal(kind, intercept, convention);
       }
@@ -101,7 +103,7 @@ TEST(Objective, EveryCombinationMeetsItsOptimalityConditions) {
 
 TEST(Objective, NonnegativeLeastSquaresIsOptimal) {
   Case c = random_case(30, 6, 1, true);
-  c.objective().penalty.nonnegative = true;
+  c.objective().nonnegative = true;
   const Step step = c.path().front();
   expect_optimal(c, step);
   EXPECT_EQ(step.weights[2], 0);
@@ -109,7 +111,7 @@ TEST(Objective, NonnegativeLeastSquaresIsOptimal) {
 
 TEST(Objective, APenaltyOnPowersIsOnTheNamedTerms) {
   for (const Intercept intercept : {Intercept::free, Intercept::penalized, Intercept::none}) {
-    Case c = random_case(30, 1, 2).penalty(PenaltyKind::lasso, {0.5});
+    Case c = random_case(30, 1, 2).penalty("lasso", {0.5});
     c.x += 3;
     c.objective().intercept = intercept;
     Case spelled_out = c;
@@ -121,21 +123,20 @@ TEST(Objective, APenaltyOnPowersIsOnTheNamedTerms) {
 TEST(Objective, TheDefaultGridStartsWhereTheFirstTermEnters) {
   for (const Convention convention : {Convention::sum, Convention::mean, Convention::glmnet}) {
     for (const arma::uword inputs : {4, 40}) {
-      Case c = random_case(23, inputs, inputs).penalty(PenaltyKind::elastic_net, {});
+      Case c = random_case(23, inputs, inputs).penalty("elastic-net", {});
       c.objective().convention = convention;
       const std::vector<Step> path = c.path();
       ASSERT_EQ(path.size(), 100);
       const double top = path[0].statistics.lambda;
       EXPECT_EQ(path[0].statistics.nonzero, 0);
-      EXPECT_EQ(c.penalty(PenaltyKind::elastic_net, {top * (1 - 1e-9)}).fit().statistics.nonzero,
-                1);
+      EXPECT_EQ(c.penalty("elastic-net", {top * (1 - 1e-9)}).fit().statistics.nonzero, 1);
       expect_close(path[99].statistics.lambda, top * (inputs > 23 ? 1e-2 : 1e-4), 1e-12);
     }
   }
 }
 
 TEST(Objective, KnotsAreInTheConventionAskedFor) {
-  Case c = random_case(30, 5, 1).penalty(PenaltyKind::lasso, {});
+  Case c = random_case(30, 5, 1).penalty("lasso", {});
   c.request.search.knots = true;
   c.objective().convention = Convention::glmnet;
   for (const Step& step : c.path()) expect_optimal(c, step);
@@ -143,7 +144,7 @@ TEST(Objective, KnotsAreInTheConventionAskedFor) {
 
 TEST(Objective, HasASolutionWithoutTermsOrSpareRows) {
   for (const Intercept intercept : {Intercept::free, Intercept::penalized, Intercept::none}) {
-    for (const PenaltyKind kind : {PenaltyKind::ridge, PenaltyKind::lasso}) {
+    for (const std::string_view kind : {"ridge", "lasso"}) {
       for (Case c : {random_case(1, 2, 1), random_case(5, 1, 1).basis("poly", {{"degree", {0}}})}) {
         c.objective().intercept = intercept;
         for (const double lambda : {0.0, 1.0}) {
@@ -158,7 +159,7 @@ TEST(Objective, HasASolutionWithoutTermsOrSpareRows) {
 }
 
 TEST(Objective, AConstantTermGetsNoWeightWhenStandardized) {
-  Case c = random_case(20, 3, 5).penalty(PenaltyKind::ridge, {1});
+  Case c = random_case(20, 3, 5).penalty("ridge", {1});
   c.x.col(2).fill(7);
   c.objective().intercept = Intercept::none;
   c.objective().standardize = true;
@@ -166,7 +167,7 @@ TEST(Objective, AConstantTermGetsNoWeightWhenStandardized) {
 }
 
 TEST(Objective, AConstantTargetIsTheIntercept) {
-  for (const PenaltyKind kind : {PenaltyKind::none, PenaltyKind::ridge, PenaltyKind::lasso}) {
+  for (const std::string_view kind : {"ols", "ridge", "lasso"}) {
     Case c = random_case(20, 2, 5).penalty(kind, {}).select(Criterion::cv);
     c.y.fill(0.1);
     EXPECT_THAT(c.fit().model.weights, testing::ElementsAre(0.1, 0, 0));
@@ -174,7 +175,7 @@ TEST(Objective, AConstantTargetIsTheIntercept) {
 }
 
 TEST(Objective, UnevenSpreadsGetAWarningUnlessTheUserHasDecided) {
-  Case c = random_case(20, 2, 5).penalty(PenaltyKind::ridge, {1});
+  Case c = random_case(20, 2, 5).penalty("ridge", {1});
   c.x.col(1) *= 1000;
   for (const auto standardize : {std::optional<bool>(), std::optional(false)}) {
     const Heard heard;

@@ -42,7 +42,7 @@ TEST(CrossValidation, EqualsSeparateFits) {
   for (std::uint64_t seed = 0; seed < 24; ++seed) {
     SCOPED_TRACE(seed);
     Case c = random_case(30, seed % 5 == 0 ? 45 : 4, seed, seed % 2 == 0);
-    c.penalty(static_cast<PenaltyKind>(1 + seed % 3), lambdas);
+    c.penalty(std::array{"ridge", "lasso", "elastic-net"}[seed % 3], lambdas);
     c.objective().standardize = seed % 4 < 2;
     c.objective().intercept = static_cast<Intercept>(seed / 8);
     c.objective().convention = seed % 7 < 2 ? Convention::glmnet : Convention::sum;
@@ -52,7 +52,7 @@ TEST(CrossValidation, EqualsSeparateFits) {
 
 TEST(CrossValidation, ReportsTheWorstOptimalityOfTheFolds) {
   Scratch scratch;
-  Case c = random_case(30, 4, 1).penalty(PenaltyKind::lasso, {1});
+  Case c = random_case(30, 4, 1).penalty("lasso", {1});
   c.data.rules.folds = 2;
   const Data data({std::make_shared<Source>(scratch.write("d.csv", c.csv()))}, c.data);
   const Study study = study_of(data, Route::qr);
@@ -79,8 +79,7 @@ TEST(CrossValidation, NeedsTwoFolds) {
 }
 
 void expect_rows_left_out(Case c, const std::vector<double>& lambdas) {
-  const std::vector<Step> path =
-      c.penalty(PenaltyKind::ridge, lambdas).select(Criterion::loo).path();
+  const std::vector<Step> path = c.penalty("ridge", lambdas).select(Criterion::loo).path();
   // The scales are those of all rows.
   if (c.objective().standardizes()) {
     c.x.each_col([&](arma::vec& x) { x /= weighted_sd(x, c.weights()); });
@@ -125,7 +124,7 @@ TEST(LeaveOneOut, IsSafeAtLeverageOne) {
 TEST(Selection, TakesTheLeastScoreOrTheLargestLambdaNearIt) {
   for (const Criterion criterion :
        {Criterion::cv, Criterion::cv1se, Criterion::loo, Criterion::aic, Criterion::bic}) {
-    Case c = random_case(40, 12, 3).penalty(PenaltyKind::ridge, log_spaced(0.01, 1000, 30));
+    Case c = random_case(40, 12, 3).penalty("ridge", log_spaced(0.01, 1000, 30));
     const Heard heard;
     const Outcome outcome = c.select(criterion).run(true, true);
     std::vector<Wide> scores;
@@ -148,7 +147,7 @@ TEST(Selection, TakesTheLeastScoreOrTheLargestLambdaNearIt) {
 }
 
 TEST(Selection, ExtendsADefaultGridByFourDecadesAtMost) {
-  Case c = random_case(40, 2, 3).penalty(PenaltyKind::lasso, {}).select(Criterion::cv);
+  Case c = random_case(40, 2, 3).penalty("lasso", {}).select(Criterion::cv);
   c.y = c.x.col(0) + c.x.col(1);
   const Heard heard;
   const Outcome outcome = c.run(true, true);
@@ -159,12 +158,12 @@ TEST(Selection, ExtendsADefaultGridByFourDecadesAtMost) {
 }
 
 TEST(Selection, GivesATieToTheLargestLambda) {
-  Case c = random_case(20, 2, 1).penalty(PenaltyKind::lasso, {1e6, 1e8, 1e7}).select(Criterion::cv);
+  Case c = random_case(20, 2, 1).penalty("lasso", {1e6, 1e8, 1e7}).select(Criterion::cv);
   EXPECT_EQ(c.fit().statistics.lambda, 1e8);
 }
 
 TEST(Selection, AicNeedsMoreRowsThanTerms) {
-  Case c = random_case(8, 8, 1).penalty(PenaltyKind::lasso, {}).select(Criterion::aic);
+  Case c = random_case(8, 8, 1).penalty("lasso", {}).select(Criterion::aic);
   EXPECT_THAT(error_of([&] { return c.fit(); }), HasSubstr("more rows than terms"));
 }
 

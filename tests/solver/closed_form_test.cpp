@@ -4,7 +4,6 @@
 
 #include <cmath>
 
-#include "solver/knots.h"
 #include "solver/problems.h"
 #include "solver/solver.h"
 
@@ -32,7 +31,7 @@ Problem orthonormal_problem() {
   return problem_of(a, a * arma::vec{3, -2, 1, 0.25});
 }
 
-arma::vec weights_at(const Problem& problem, const Penalty& penalty, double lambda) {
+arma::vec weights_at(const Problem& problem, const StatedPenalty& penalty, double lambda) {
   return make_solver(problem, penalty)->solve({lambda}, false).weights;
 }
 
@@ -86,15 +85,15 @@ TEST(OrthonormalColumns, SquareRootsGiveTheGlobalMinimum) {
 }
 
 TEST(OrthonormalColumns, KnotsAreTwiceTheCorrelations) {
-  const Knots knots = lasso_knots(orthonormal_problem(), false);
+  const Knots knots = knots_of(orthonormal_problem(), kLasso);
   ASSERT_THAT(knots.lambdas, near({6, 4, 2, 0.5, 0}));
   EXPECT_THAT(knots.path.df, ElementsAre(0, 1, 2, 3, 4));
   EXPECT_THAT(arma::vec(knots.path.weights.col(2)), near({2, -1, 0, 0}));
-  EXPECT_THAT(lasso_knots(orthonormal_problem(), true).lambdas, near({6, 2, 0.5, 0}));
+  EXPECT_THAT(knots_of(orthonormal_problem(), nonnegative(kLasso)).lambdas, near({6, 2, 0.5, 0}));
 }
 
 TEST(Ties, TermsEnterTogetherAtOneKnot) {
-  const Knots knots = lasso_knots(problem_of(arma::eye(3, 3), {2, -2, 1}), false);
+  const Knots knots = knots_of(problem_of(arma::eye(3, 3), {2, -2, 1}), kLasso);
   ASSERT_THAT(knots.lambdas, near({4, 2, 0}));
   EXPECT_THAT(knots.path.df, ElementsAre(0, 2, 3));
 }
@@ -130,15 +129,15 @@ TEST(Powers, OneAndTwoAreTheLassoAndRidge) {
 TEST(PenaltyValue, FollowsItsDefinition) {
   Problem problem;
   const arma::vec w{3, -4, 0};
-  EXPECT_EQ(penalty_value(problem, {}, w), 0);
-  EXPECT_EQ(penalty_value(problem, kRidge, w), 25);
-  EXPECT_EQ(penalty_value(problem, kLasso, w), 7);
-  EXPECT_EQ(penalty_value(problem, elastic_net(0.5), w), 16);
-  EXPECT_DOUBLE_EQ(penalty_value(problem, power(3), w), 91);
-  EXPECT_DOUBLE_EQ(penalty_value(problem, norm_form(2), w), 5);
-  EXPECT_DOUBLE_EQ(penalty_value(problem, kRidge, 1e200 * w) / 1e400L, 25);
+  EXPECT_EQ(StatedPenalty().made()->value(problem, w), 0);
+  EXPECT_EQ(kRidge.made()->value(problem, w), 25);
+  EXPECT_EQ(kLasso.made()->value(problem, w), 7);
+  EXPECT_EQ(elastic_net(0.5).made()->value(problem, w), 16);
+  EXPECT_DOUBLE_EQ(power(3).made()->value(problem, w), 91);
+  EXPECT_DOUBLE_EQ(norm_form(2).made()->value(problem, w), 5);
+  EXPECT_DOUBLE_EQ(kRidge.made()->value(problem, 1e200 * w) / 1e400L, 25);
   problem.unpenalized = {1};
-  EXPECT_EQ(penalty_value(problem, kLasso, w), 3);
+  EXPECT_EQ(kLasso.made()->value(problem, w), 3);
 }
 
 }  // namespace

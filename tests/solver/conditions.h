@@ -5,13 +5,13 @@
 #include <limits>
 #include <vector>
 
-#include "solver/penalty.h"
 #include "solver/problem.h"
+#include "solver/problems.h"
 
 namespace basisfit::test {
 
 /// `Path::optimality` from its definition, in plain loops that share nothing with the solvers.
-inline double violation(const Problem& problem, const Penalty& penalty, double lambda,
+inline double violation(const Problem& problem, const StatedPenalty& penalty, double lambda,
                         const arma::vec& w) {
   using Real = long double;
   if (!w.is_finite()) return HUGE_VAL;
@@ -24,7 +24,7 @@ inline double violation(const Problem& problem, const Penalty& penalty, double l
   };
   const auto column = [&](arma::uword j) { return problem.a.colptr(j); };
   const auto norm = [&](const double* v) { return std::sqrt(dot(v, v)); };
-  const bool lq = penalty.kind == PenaltyKind::lq;
+  const bool lq = penalty.q > 0;
   const Real q = penalty.q;
 
   std::vector<Real> residual(problem.b.begin(), problem.b.end());
@@ -57,14 +57,13 @@ inline double violation(const Problem& problem, const Penalty& penalty, double l
   }
 
   const auto slope = [&](Real size) -> Real {
-    if (!lq) return lambda * (l1_share(penalty) / 2 + l2_share(penalty) * size);
+    if (!lq) return lambda * (penalty.l1 / 2 + penalty.l2 * size);
     const Real outer = penalty.norm && q > 1 ? std::pow(powers, 1 / q - 1) : q;
     return lambda * outer * std::pow(size, q - 1) / 2;
   };
   Real worst = 0;
   for (arma::uword j = 0; j < w.n_elem; ++j) {
-    const bool penalized =
-        !arma::any(problem.unpenalized == j) && penalty.kind != PenaltyKind::none;
+    const bool penalized = !arma::any(problem.unpenalized == j);
     const bool one_sided = penalty.nonnegative && !arma::any(problem.any_sign == j);
     const Real size = norm(column(j));
     if ((one_sided && w[j] < 0) || (size == 0 && w[j] != 0)) return HUGE_VAL;

@@ -5,11 +5,10 @@
 #include <cmath>
 #include <string>
 
+#include "solver/active_set/rounded_columns.h"
 #include "solver/conditions.h"
-#include "solver/knots.h"
 #include "solver/optimality.h"
 #include "solver/problems.h"
-#include "solver/rounded_columns.h"
 #include "solver/solver.h"
 #include "support/machine.h"
 
@@ -20,7 +19,7 @@ constexpr double kPromisedOptimality = 1e-9;
 
 struct NamedPenalty {
   std::string name;
-  Penalty penalty;
+  StatedPenalty penalty;
 };
 
 std::ostream& operator<<(std::ostream& out, const NamedPenalty& named) { return out << named.name; }
@@ -53,7 +52,7 @@ arma::vec weights_at(const Path& path, arma::uword k) {
   return path.weights.empty() ? arma::vec() : path.weights.col(k);
 }
 
-void expect_optimal(const Problem& problem, const Penalty& penalty, const arma::vec& lambdas,
+void expect_optimal(const Problem& problem, const StatedPenalty& penalty, const arma::vec& lambdas,
                     const Path& path) {
   for (arma::uword k = 0; k < lambdas.n_elem; ++k) {
     EXPECT_LE(violation(problem, penalty, lambdas[k], weights_at(path, k)), kPromisedOptimality)
@@ -64,7 +63,7 @@ void expect_optimal(const Problem& problem, const Penalty& penalty, const arma::
 
 /// Calls `check` with `count` problems of each family.
 template <class Check>
-void for_hard_problems(const Penalty& penalty, int count, const Check& check) {
+void for_hard_problems(const StatedPenalty& penalty, int count, const Check& check) {
   for (const Family& family : kFamilies) {
     for (int seed = 0; seed < count; ++seed) {
       SCOPED_TRACE(std::string(family.name) + ", seed " + std::to_string(seed));
@@ -81,8 +80,8 @@ void for_hard_problems(const Penalty& penalty, int count, const Check& check) {
 
 class EveryPenalty : public testing::TestWithParam<NamedPenalty> {
  protected:
-  const Penalty& penalty = GetParam().penalty;
-  const int seeds = penalty.kind == PenaltyKind::lq ? 2 : 8;
+  const StatedPenalty& penalty = GetParam().penalty;
+  const int seeds = penalty.q > 0 ? 2 : 8;
 };
 
 INSTANTIATE_TEST_SUITE_P(, EveryPenalty, testing::ValuesIn(kPenalties),
@@ -148,13 +147,15 @@ TEST_P(EveryPenalty, ReportsTheViolationOfWrongWeights) {
   const arma::mat x = draws.matrix(8, 5);
   const Problem problem = reduced(x, draws.matrix(8, 1));
   for (const arma::vec& w : {arma::vec{1, 0, 0.5, 0, 2}, arma::vec{0, 0, 0, 0, 0}}) {
-    EXPECT_NEAR(optimality(UnitProblem(problem), penalty, arma::vec{0.1}, w)[0],
-                violation(problem, penalty, 0.1, w), 1e-10);
+    EXPECT_NEAR(
+        optimality(UnitProblem(penalty.constrain(problem)), *penalty.made(), arma::vec{0.1}, w)[0],
+        violation(problem, penalty, 0.1, w), 1e-10);
   }
 }
 
 TEST(Range, StartsWhereTheFirstWeightLeavesZero) {
-  for (const Penalty& penalty : {kLasso, elastic_net(0.3), nonnegative(kLasso), norm_form(1.5)}) {
+  for (const StatedPenalty& penalty :
+       {kLasso, elastic_net(0.3), nonnegative(kLasso), norm_form(1.5)}) {
     for (int seed = 0; seed < 10; ++seed) {
       Draws draws(seed);
       const arma::mat x = draws.matrix(12, 10);
@@ -179,7 +180,7 @@ TEST(Range, OfRidgeSpansAlmostAllDegreesOfFreedom) {
 }
 
 TEST(NonnegativeLeastSquares, IsOptimal) {
-  const Penalty penalty = nonnegative({});
+  const StatedPenalty penalty = nonnegative({});
   for_hard_problems(penalty, 20, [&](const Problem& problem) {
     const arma::vec zero{0};
     expect_optimal(problem, penalty, zero, make_solver(problem, penalty)->solve(zero, true));
@@ -193,9 +194,9 @@ bool is_extreme(const Problem& problem) {
 
 // A missed knot would bend the path between two others.
 TEST(Knots, AreOptimalAndJoinedByStraightLines) {
-  for (const Penalty& penalty : {kLasso, nonnegative(kLasso)}) {
+  for (const StatedPenalty& penalty : {kLasso, nonnegative(kLasso)}) {
     for_hard_problems(penalty, 8, [&](const Problem& problem) {
-      const auto [lambdas, path] = lasso_knots(problem, penalty.nonnegative);
+      const auto [lambdas, path] = knots_of(problem, penalty);
       if (is_extreme(problem)) return;  // Its knots may be beyond the range of doubles.
       expect_optimal(problem, penalty, lambdas, path);
       EXPECT_TRUE(lambdas.is_sorted("strictdescend"));
@@ -230,7 +231,7 @@ TEST(ElasticNet, TakesFarMoreTermsThanRows) {
   const Problem problem = reduced(x, draws.matrix(10, 1));
   const double former_limit = memory_limit();
   set_memory_limit(20e6);
-  for (const Penalty& penalty : {elastic_net(1e-5), nonnegative(kRidge)}) {
+  for (const StatedPenalty& penalty : {elastic_net(1e-5), nonnegative(kRidge)}) {
     const arma::vec lambdas{1e3, 10, 1e-3};
     const Path path = make_solver(problem, penalty)->solve(lambdas, true);
     expect_optimal(problem, penalty, lambdas, path);
@@ -238,8 +239,7 @@ TEST(ElasticNet, TakesFarMoreTermsThanRows) {
       const arma::mat active = x.cols(arma::find(path.weights.col(k)));
       const arma::vec squares = arma::eig_sym(active * active.t());
       EXPECT_GT(active.n_cols, 1500);
-      EXPECT_NEAR(path.df[k], arma::accu(squares / (squares + lambdas[k] * l2_share(penalty))),
-                  1e-9);
+      EXPECT_NEAR(path.df[k], arma::accu(squares / (squares + lambdas[k] * penalty.l2)), 1e-9);
     }
   }
   set_memory_limit(former_limit);
@@ -267,8 +267,8 @@ TEST(LargerProblems, AreOptimal) {
     Draws draws(7);
     const arma::mat x = arma::cumsum(draws.matrix(rows, terms), 1);
     const Problem problem = reduced(x, draws.matrix(rows, 1));
-    for (const Penalty& penalty : {kRidge, kLasso, elastic_net(0.5), elastic_net(1e-3),
-                                   nonnegative(kRidge), power(0.5), power(1.5)}) {
+    for (const StatedPenalty& penalty : {kRidge, kLasso, elastic_net(0.5), elastic_net(1e-3),
+                                         nonnegative(kRidge), power(0.5), power(1.5)}) {
       const auto solver = make_solver(problem, penalty);
       const arma::vec lambdas = grid(*solver, 10, 1e-3);
       expect_optimal(problem, penalty, lambdas, solver->solve(lambdas, true));

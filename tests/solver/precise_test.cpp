@@ -64,7 +64,7 @@ class NormalEquations {
 
 /// The exact solution for the solver's signs must have those signs, and draw no other term in. It
 /// is then the exact solution of the problem, and the weights must be within `tolerance` of it.
-void expect_exact(const Problem& problem, const Penalty& penalty, const arma::vec& lambdas,
+void expect_exact(const Problem& problem, const StatedPenalty& penalty, const arma::vec& lambdas,
                   double tolerance) {
   const NormalEquations equations(problem);
   const arma::vec norms = arma::sqrt(arma::sum(arma::square(problem.a))).t();
@@ -72,8 +72,8 @@ void expect_exact(const Problem& problem, const Penalty& penalty, const arma::ve
   for (arma::uword k = 0; k < lambdas.n_elem; ++k) {
     SCOPED_TRACE(lambdas[k]);
     const arma::vec w = path.weights.col(k);
-    const double l1 = lambdas[k] * l1_share(penalty) / 2;
-    const Vector precise = equations.solve(arma::sign(w), l1, lambdas[k] * l2_share(penalty));
+    const double l1 = lambdas[k] * penalty.l1 / 2;
+    const Vector precise = equations.solve(arma::sign(w), l1, lambdas[k] * penalty.l2);
     arma::vec exact(w.n_elem);
     for (arma::uword j = 0; j < w.n_elem; ++j) {
       exact[j] = static_cast<double>(precise[j]);
@@ -88,7 +88,7 @@ void expect_exact(const Problem& problem, const Penalty& penalty, const arma::ve
   }
 }
 
-const std::vector<Penalty> kQuadratic{kRidge, kLasso, elastic_net(0.5), nonnegative(kLasso)};
+const std::vector<StatedPenalty> kQuadratic{kRidge, kLasso, elastic_net(0.5), nonnegative(kLasso)};
 
 TEST(HundredDigits, RandomShapesScalesAndConditions) {
   for (int seed = 0; seed < 12; ++seed) {
@@ -102,7 +102,7 @@ TEST(HundredDigits, RandomShapesScalesAndConditions) {
     x.each_col([&](arma::vec& column) { column *= draws.magnitude(-decades, decades); });
     const Problem problem = reduced(x, draws.matrix(rows, 1));
     const double top = make_solver(problem, kLasso)->range(1).largest;
-    for (const Penalty& penalty : kQuadratic) {
+    for (const StatedPenalty& penalty : kQuadratic) {
       expect_exact(problem, penalty, top * arma::vec{0.3, 1e-3, 1e-7}, 1e-11 + 1e-14 * condition);
     }
   }
@@ -114,7 +114,7 @@ TEST(HundredDigits, RawPowers) {
   for (const int degree : {8, 10}) {
     arma::mat powers = arma::cumprod(arma::repmat(x, 1, degree), 1);
     powers.each_row() -= arma::mean(powers);
-    for (const Penalty& penalty : kQuadratic) {
+    for (const StatedPenalty& penalty : kQuadratic) {
       expect_exact(reduced(powers, y), penalty, arma::logspace(14, -2, 7), 1e-8);
     }
   }
@@ -127,7 +127,7 @@ TEST(HundredDigits, OverlappingBells) {
   for (arma::uword j = 0; j < bells.n_cols; ++j) {
     bells.col(j) = arma::exp(-arma::square((x - j / 13.0) / 0.3) / 2);
   }
-  for (const Penalty& penalty : kQuadratic) {
+  for (const StatedPenalty& penalty : kQuadratic) {
     expect_exact(reduced(bells, y), penalty, arma::logspace(0, -8, 5), 1e-8);
   }
 }

@@ -196,4 +196,27 @@ const std::array<Family, 14> kFamilies{{
     {"extreme", extreme},
 }};
 
+std::unique_ptr<Solver> make_solver(const Problem& problem, const StatedPenalty& penalty) {
+  struct Owner final : Solver {
+    Problem problem;
+    PenaltyPtr penalty;
+    std::unique_ptr<Solver> solver;
+
+    Range range(double depth) override { return solver->range(depth); }
+    Path solve(const arma::vec& lambdas, bool with_df) override {
+      return solver->solve(lambdas, with_df);
+    }
+  };
+  auto owner = std::make_unique<Owner>();
+  owner->problem = penalty.constrain(problem);
+  owner->penalty = penalty.made();
+  owner->solver = owner->penalty->solver(owner->problem);
+  return owner;
+}
+
+Knots knots_of(const Problem& problem, const StatedPenalty& penalty) {
+  const PenaltyPtr made = penalty.made();
+  return made->knot_finder()(penalty.constrain(problem), *made);
+}
+
 }  // namespace basisfit::test

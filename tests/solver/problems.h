@@ -2,23 +2,49 @@
 
 #include <array>
 #include <cstdint>
+#include <memory>
 #include <string_view>
 
-#include "solver/penalty.h"
+#include "solver/penalties/list.h"
 #include "solver/problem.h"
 #include "support/random.h"
 
 namespace basisfit::test {
 
-inline constexpr Penalty kRidge{.kind = PenaltyKind::ridge};
-inline constexpr Penalty kLasso{.kind = PenaltyKind::lasso};
-inline Penalty elastic_net(double l1_ratio) { return {PenaltyKind::elastic_net, l1_ratio}; }
-inline Penalty power(double q) { return {.kind = PenaltyKind::lq, .q = q}; }
-inline Penalty norm_form(double q) { return {.kind = PenaltyKind::lq, .q = q, .norm = true}; }
-inline Penalty nonnegative(Penalty penalty) {
+/// A penalty twice over: as the solvers are asked for it, and in numbers from which the tests work
+/// out their own conditions.
+struct StatedPenalty {
+  std::string_view name = "ols";
+  PenaltySettings settings = {};
+  double l1 = 0, l2 = 0;  ///< P = l1·Σ|w| + l2·Σw², where q is 0.
+  double q = 0;           ///< P = Σ|w|^q, or its q-th root if `norm`.
+  bool norm = false;
+  bool nonnegative = false;
+
+  [[nodiscard]] PenaltyPtr made() const { return make_penalty(name, settings); }
+  [[nodiscard]] Problem constrain(Problem problem) const {
+    problem.nonnegative = nonnegative;
+    return problem;
+  }
+};
+
+inline const StatedPenalty kRidge{.name = "ridge", .l2 = 1};
+inline const StatedPenalty kLasso{.name = "lasso", .l1 = 1};
+inline StatedPenalty elastic_net(double alpha) {
+  return {.name = "elastic-net", .settings = {{"l1-ratio", alpha}}, .l1 = alpha, .l2 = 1 - alpha};
+}
+inline StatedPenalty power(double q) { return {.name = "lq", .settings = {{"q", q}}, .q = q}; }
+inline StatedPenalty norm_form(double q) {
+  return {.name = "lq", .settings = {{"q", q}, {"lq-norm", 1}}, .q = q, .norm = true};
+}
+inline StatedPenalty nonnegative(StatedPenalty penalty) {
   penalty.nonnegative = true;
   return penalty;
 }
+
+/// The penalty's solver, which keeps its own problem and penalty alive.
+std::unique_ptr<Solver> make_solver(const Problem& problem, const StatedPenalty& penalty);
+Knots knots_of(const Problem& problem, const StatedPenalty& penalty);
 
 /// Seeded draws of numbers and matrices.
 class Draws {

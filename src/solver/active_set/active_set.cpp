@@ -1,0 +1,307 @@
+#include "solver/active_set/active_set.h"
+
+#include <algorithm>
+#include <cmath>
+#include <functional>
+#include <map>
+#include <numeric>
+
+namespace basisfit {
+namespace {
+
+/// The relative error of an inner product, with a margin.
+constexpr double kRounding = 1e-14;
+constexpr int kMostRefinements = 6;
+/// Only rounding error lets a term enter this often at one λ. It then stays out, and the
+/// optimality shows what that cost.
+constexpr int kMostEntries = 40;
+
+}  // namespace
+
+Terms highest(const std::vector<double>& scores, arma::uword count, double tolerance) {
+  if (scores.size() <= count) return all_terms(scores.size());
+  std::vector<double> ranked = scores;
+  std::nth_element(ranked.begin(), ranked.begin() + (count - 1), ranked.end(), std::greater());
+  const double last = ranked[count - 1];
+  Terms chosen;
+  arma::uword ties = 0;
+  for (arma::uword i = 0; i < scores.size(); ++i) {
+    if (scores[i] > last + tolerance || (scores[i] >= last - tolerance && ties++ < count)) {
+      chosen.push_back(i);
+    }
+  }
+  return chosen;
+}
+
+Terms all_terms(arma::uword count) {
+  Terms terms(count);
+  std::iota(terms.begin(), terms.end(), 0);
+  return terms;
+}
+
+ActiveSet::ActiveSet(const UnitProblem& unit)
+    : unit_(&unit),
+      factor_(unit),
+      x_(unit.terms(), arma::fill::zeros),
+      signs_(unit.terms(), 0),
+      residual_(unit.b()),
+      unapplied_(unit.terms(), arma::fill::zeros) {}
+
+arma::vec ActiveSet::values() const {
+  arma::vec values(terms().size(), arma::fill::none);
+  for (arma::uword i = 0; i < values.n_elem; ++i) values[i] = x_[terms()[i]];
+  return values;
+}
+
+double ActiveSet::tolerance() const {
+  const double size = safe_norm(residual_);
+  return size > kRounding ? kRounding * size : kRounding;
+}
+
+double ActiveSet::negligible() const {
+  double largest = 1;
+  for (const arma::uword term : terms()) largest = std::max(largest, std::abs(x_[term]));
+  return kRounding * largest;
+}
+
+void ActiveSet::minimize(const Shrinkage& shrinkage, const Terms& candidates) {
+  const arma::uword size_before = terms().size();
+  std::erase_if(watched_, [&](auto term) { return !std::ranges::binary_search(candidates, term); });
+  if (!shrinkage.l2.empty()) refactor(shrinkage);
+  aim(shrinkage);
+  // Expecting as many new terms as last time usually saves a round.
+  if (growth_ > 0) admit(shrinkage, worst(violators(shrinkage, watched_), growth_));
+  settle(shrinkage);
+
+  std::map<arma::uword, int> attempts;
+  Terms refused;  // Since the last progress.
+  const auto barred = [&](const ActiveFactor::Entry& entry) {
+    const auto tried = attempts.find(entry.term);
+    return tried != attempts.end() &&
+           (tried->second >= kMostEntries || std::ranges::count(refused, entry.term) > 0);
+  };
+  while (true) {
+    Entries entries = violators(shrinkage, watched_);
+    std::erase_if(entries, barred);
+    if (entries.empty()) entries = survey(shrinkage, candidates);
+    std::erase_if(entries, barred);
+    if (entries.empty()) break;
+    const Entries batch = worst(entries, batch_);
+    for (const auto& entry : batch) ++attempts[entry.term];
+    admit(shrinkage, batch);
+    settle(shrinkage);
+    const arma::uword stayed =
+        std::ranges::count_if(batch, [&](const auto& entry) { return contains(entry.term); });
+    if (stayed > 0) refused.clear();
+    if (stayed == 0 && batch.size() == 1) refused.push_back(batch.front().term);
+    batch_ = 2 * stayed > batch.size() ? std::max(batch_, 3 * stayed) : stayed + (stayed == 0);
+  }
+  growth_ = terms().size() - std::min<arma::uword>(size_before, terms().size());
+}
+
+// A term that only a larger diagonal, or rounding error, kept independent is set to 0.
+void ActiveSet::refactor(const Shrinkage& shrinkage) {
+  Entries entries;
+  for (const arma::uword term : terms()) entries.push_back({term, shrinkage.ridge(term), 0});
+  factor_.clear();
+  factor_.append(entries);
+  arma::uword position = 0;
+  for (const auto& entry : entries) {
+    if (position < terms().size() && terms()[position] == entry.term) {
+      ++position;
+      continue;
+    }
+    unit_->add(entry.term, x_[entry.term], residual_);
+    x_[entry.term] = 0;
+    signs_[entry.term] = 0;
+  }
+}
+
+bool ActiveSet::drifted() const { return travel_ > 100 * (1 + arma::norm(values(), 1)); }
+
+// Sets the Newton equation's right-hand side from the residual.
+void ActiveSet::aim(const Shrinkage& shrinkage) {
+  if (drifted()) {
+    residual_ = unit_->b();
+    for (const arma::uword term : terms()) unit_->add(term, -x_[term], residual_);
+    travel_ = 0;
+  }
+  arma::vec pull(terms().size(), arma::fill::none);
+  for (arma::uword i = 0; i < pull.n_elem; ++i) {
+    pull[i] = unit_->dot(terms()[i], residual_) - slope(shrinkage, terms()[i]);
+  }
+  factor_.set_pull(pull);
+}
+
+// Descends, and repeats that while the error of the last step may still matter: because the terms
+// are nearly dependent, or because it may be all that keeps one of them from 0.
+void ActiveSet::settle(const Shrinkage& shrinkage) {
+  for (int round = 0; round < kMostRefinements; ++round) {
+    const double length = factor_.step_length();
+    const double error = 1e-16 * std::pow(factor_.condition(), 2) * length;
+    descend(shrinkage);
+    const bool near_zero = std::ranges::any_of(terms(), [&](arma::uword term) {
+      return std::abs(x_[term]) * (1 + shrinkage.ridge(term)) < 1e3 * error;
+    });
+    const bool fresh = drifted() || factor_.worn();
+    if (error <= 10 * tolerance() && !near_zero && !fresh) return;
+    if (factor_.worn()) refactor(shrinkage);
+    aim(shrinkage);
+    if (!fresh && factor_.step_length() > length / 2) return;
+  }
+}
+
+// Goes to the minimum over the present terms, or over those that keep their sign on the way.
+void ActiveSet::descend(const Shrinkage& shrinkage) {
+  while (true) {
+    const arma::vec step = factor_.step();
+    const double least = negligible();
+    arma::vec overshoot(step.n_elem, arma::fill::zeros);
+    Terms crossing;
+    std::vector<double> shares;  // Of the step, until each reaches 0.
+    for (arma::uword i = 0; i < step.n_elem; ++i) {
+      const arma::uword term = terms()[i];
+      const double end = x_[term] + step[i];
+      if (signs_[term] * end * (1 + shrinkage.ridge(term)) > least) continue;
+      overshoot[i] = end;
+      crossing.push_back(i);
+      shares.push_back(signs_[term] * end < 0 ? std::clamp(-x_[term] / step[i], 0.0, 1.0) : 1);
+    }
+    if (crossing.empty()) {
+      move(step, 1);
+      break;
+    }
+    // If the whole step, with every overshoot cut off, lowers the objective, all leave at once.
+    const bool all_leave = factor_.length(overshoot) < 0.7 * factor_.step_length();
+    const double share = all_leave ? 1 : std::ranges::min(shares);
+    Terms leaving;
+    for (arma::uword i = 0; i < crossing.size(); ++i) {
+      if (shares[i] <= share) leaving.push_back(crossing[i]);
+    }
+    move(step, share);
+    release(leaving);
+  }
+  for (const arma::uword term : terms()) update_residual(term);
+}
+
+double ActiveSet::examine(const Shrinkage& shrinkage, arma::uword term, double tolerance,
+                          Entries& violators) const {
+  if (contains(term)) return -HUGE_VAL;
+  const double correlation = unit_->dot(term, residual_);
+  const double violation = unit_->descent_rate(term, correlation) - shrinkage.l1[term];
+  if (violation > tolerance) {
+    violators.push_back({term, shrinkage.ridge(term), std::copysign(violation, correlation)});
+  }
+  return violation;
+}
+
+ActiveSet::Entries ActiveSet::violators(const Shrinkage& shrinkage, const Terms& terms) const {
+  Entries entries;
+  const double least = tolerance();
+  for (const arma::uword term : terms) examine(shrinkage, term, least, entries);
+  return entries;
+}
+
+// Finds the violators among all candidates, and watches those that are nearest to entering.
+ActiveSet::Entries ActiveSet::survey(const Shrinkage& shrinkage, const Terms& candidates) {
+  Entries entries;
+  const double least = tolerance();
+  std::vector<double> violations;
+  violations.reserve(candidates.size());
+  for (const auto term : candidates) violations.push_back(examine(shrinkage, term, least, entries));
+  watched_ = highest(violations, candidates.size() / 32 + 3 * std::max(batch_, growth_), least);
+  for (arma::uword& term : watched_) term = candidates[term];
+  return entries;
+}
+
+ActiveSet::Entries ActiveSet::worst(const Entries& violators, arma::uword count) const {
+  std::vector<double> violations;
+  for (const auto& entry : violators) violations.push_back(std::abs(entry.pull));
+  Entries chosen;
+  for (const auto i : highest(violations, count, tolerance())) chosen.push_back(violators[i]);
+  return chosen;
+}
+
+void ActiveSet::admit(const Shrinkage& shrinkage, const Entries& entries) {
+  if (entries.empty()) return;
+  arma::uword position = terms().size();
+  factor_.append(entries);
+  if (position == terms().size()) return exchange(shrinkage, entries.front());
+  for (const auto& entry : entries) {
+    if (position == terms().size() || terms()[position] != entry.term) continue;
+    signs_[entry.term] = entry.pull > 0 ? 1 : -1;
+    ++position;
+  }
+}
+
+// A column Aₛ·z can grow while others shrink, at no change in the fit, until one of them is 0. It
+// does if that lowers the penalty by more than rounding error, so a copy never ousts its original.
+void ActiveSet::exchange(const Shrinkage& shrinkage, const ActiveFactor::Entry& entry) {
+  const signed char sign = entry.pull > 0 ? 1 : -1;
+  const ActiveFactor::Projection projection = factor_.project(entry);
+  const arma::vec direction = -sign * projection.z;
+  double gain = -shrinkage.l1[entry.term];
+  double slopes = 0;
+  double reach = HUGE_VAL;
+  arma::uword leaving = 0;
+  for (arma::uword i = 0; i < direction.n_elem; ++i) {
+    const arma::uword term = terms()[i];
+    gain -= direction[i] * slope(shrinkage, term);
+    slopes += std::abs(slope(shrinkage, term));
+    if (signs_[term] * direction[i] < -projection.noise() && -x_[term] / direction[i] < reach) {
+      reach = -x_[term] / direction[i];
+      leaving = i;
+    }
+  }
+  if (gain <= kRounding * slopes * (1 + safe_norm(direction))) return;
+  if (!(reach * std::pow(projection.distance, 2) < std::abs(entry.pull))) return;
+
+  const Terms before = terms();
+  if (factor_.replace(leaving, entry)) {
+    for (arma::uword i = 0; i < before.size(); ++i) {
+      nudge(before[i], i == leaving ? -x_[before[i]] : reach * direction[i]);
+      update_residual(before[i]);
+    }
+    nudge(entry.term, sign * reach);
+    update_residual(entry.term);
+    signs_[before[leaving]] = 0;
+    signs_[entry.term] = sign;
+  }
+  aim(shrinkage);
+}
+
+double ActiveSet::slope(const Shrinkage& shrinkage, arma::uword term) const {
+  return signs_[term] * shrinkage.l1[term] + shrinkage.ridge(term) * x_[term];
+}
+
+void ActiveSet::nudge(arma::uword term, double change) {
+  x_[term] += change;
+  unapplied_[term] += change;
+  travel_ += std::abs(change);
+}
+
+void ActiveSet::move(const arma::vec& step, double share) {
+  for (arma::uword i = 0; i < step.n_elem; ++i) nudge(terms()[i], share * step[i]);
+  factor_.advance(share);
+}
+
+// Sets the terms at these ascending positions to exactly 0, and takes them out.
+void ActiveSet::release(const Terms& positions) {
+  arma::vec change(terms().size(), arma::fill::zeros);
+  for (const arma::uword position : positions) {
+    const arma::uword term = terms()[position];
+    change[position] = -x_[term];
+    nudge(term, -x_[term]);
+    update_residual(term);
+    signs_[term] = 0;
+  }
+  factor_.shift(change);
+  for (arma::uword i = positions.size(); i > 0; --i) factor_.remove(positions[i - 1]);
+}
+
+void ActiveSet::update_residual(arma::uword term) {
+  unit_->add(term, -unapplied_[term], residual_);
+  unapplied_[term] = 0;
+}
+
+}  // namespace basisfit

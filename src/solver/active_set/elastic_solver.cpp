@@ -1,0 +1,151 @@
+#include "solver/active_set/elastic_solver.h"
+
+#include <algorithm>
+#include <cmath>
+#include <optional>
+
+#include "solver/active_set/residual_newton.h"
+#include "solver/active_set/screened_set.h"
+#include "solver/optimality.h"
+#include "solver/ridge/ridge_solver.h"
+
+namespace basisfit {
+namespace {
+
+/// λ falls by at most this factor from one solution to the next, so that each starts near its end.
+constexpr long double kLongestStride = 0.25;
+/// How far λ falls within one attempt on screened terms.
+constexpr double kScreenedReach = 0.7;
+constexpr arma::uword kLongestAttempt = 128;
+
+class ElasticSolver final : public Solver {
+ public:
+  ElasticSolver(const Problem& problem, const Penalty& penalty, ElasticMix mix)
+      : unit_(problem),
+        penalty_(penalty),
+        mix_(mix),
+        set_(unit_),
+        may_use_newton_(mix.l2 > 0 && problem.unpenalized.empty()) {
+    if (mix.l1 > 0) {
+      largest_ = entry_lambda(unit_, mix, set_.solve(shrinkage(HUGE_VALL)).residual);
+    } else if (mix.l2 > 0) {
+      for (const long double norm : unit_.norms()) largest_ += norm * norm;
+    }
+    reached_ = largest_;
+  }
+
+  Range range(double depth) override {
+    if (mix_.is_ridge()) return make_ridge_solver(unit_.original(), penalty_)->range(depth);
+    return positive_range(largest_, depth);
+  }
+
+  Path solve(const arma::vec& lambdas, bool with_df) override {
+    Path path = blank_path(unit_.terms(), lambdas.n_elem);
+    for (arma::uword done = 0; done < lambdas.n_elem;) {
+      approach(lambdas[done]);
+      const auto solutions = attempt(next_shrinkages(lambdas, done), with_df && mix_.l2 > 0);
+      record(solutions, lambdas, done, path);
+      done += solutions.size();
+    }
+    return path;
+  }
+
+ private:
+  [[nodiscard]] Shrinkage shrinkage(long double lambda) const {
+    return shrinkage_at(unit_, mix_, lambda);
+  }
+
+  /// Whether factoring the nonzero terms costs more than a few passes over A.
+  [[nodiscard]] bool crowded() const {
+    const auto count = static_cast<double>(set_.set().terms().size());
+    return count > unit_.rows() + 100 && std::pow(count, 3) > 100.0 * unit_.original().a.n_elem;
+  }
+
+  /// The solutions for the first few of `shrinkages`, as in `ScreenedSet::attempt`.
+  std::vector<Solution> attempt(const std::vector<Shrinkage>& shrinkages, bool with_hat_trace) {
+    if (may_use_newton_ && crowded()) {
+      if (!newton_) newton_.emplace(unit_, set_.set().residual());
+      if (auto solution = newton_->minimize(shrinkages.front(), with_hat_trace)) {
+        return {std::move(*solution)};
+      }
+      may_use_newton_ = false;
+    }
+    return set_.attempt(shrinkages, with_hat_trace);
+  }
+
+  /// Follows the path down to near λ. Besides saving time, that finds the right one of many exact
+  /// fits while the penalty is still large enough to tell them apart.
+  void approach(long double lambda) {
+    // At 0 an L2 part gives no preference, and its way there would be the dearest.
+    if (lambda == 0 && mix_.l2 > 0) reached_ = 0;
+    while (lambda < kLongestStride * reached_) {
+      reached_ *= kLongestStride;
+      const Shrinkage next = shrinkage(reached_);
+      if (arma::all(next.l1 < 1e-16) && arma::all(next.l2 < 1e-16)) break;
+      while (attempt({next}, false).empty()) {
+      }
+    }
+    reached_ = std::min(lambda, largest_);
+  }
+
+  [[nodiscard]] std::vector<Shrinkage> next_shrinkages(const arma::vec& lambdas,
+                                                       arma::uword first) const {
+    std::vector<Shrinkage> shrinkages{shrinkage(lambdas[first])};
+    for (arma::uword k = first + 1; k < std::min(lambdas.n_elem, first + kLongestAttempt); ++k) {
+      if (lambdas[k] < kLongestStride * lambdas[k - 1]) break;
+      if (set_.screens() && lambdas[k] < kScreenedReach * lambdas[first]) break;
+      shrinkages.push_back(shrinkage(lambdas[k]));
+    }
+    return shrinkages;
+  }
+
+  [[nodiscard]] double weight(arma::uword term, double x, long double lambda) const {
+    long double weight = x * unit_.weight_unit(term);
+    if (mix_.l2 > 0 && unit_.penalized(term)) {
+      // Past the cut-off, x is inversely proportional to l2.
+      const long double inverse = unit_.inverse_norms()[term];
+      weight /= std::max(1.0L, lambda * mix_.l2 * inverse * inverse / Shrinkage::kLargest);
+    }
+    return static_cast<double>(weight);
+  }
+
+  void record(const std::vector<Solution>& solutions, const arma::vec& lambdas, arma::uword first,
+              Path& path) {
+    arma::mat weights(path.weights.colptr(first), unit_.terms(), solutions.size(), false, true);
+    for (arma::uword k = 0; k < solutions.size(); ++k) {
+      for (arma::uword i = 0; i < solutions[k].terms.size(); ++i) {
+        const arma::uword term = solutions[k].terms[i];
+        weights.at(term, k) = weight(term, solutions[k].values[i], lambdas[first + k]);
+      }
+    }
+    const arma::mat residuals = unit_.residuals(weights);
+    for (arma::uword k = 0; k < solutions.size(); ++k) {
+      // The correlations are those of the solver's residual, so its distance from the true one
+      // counts as a violation.
+      const double drift = safe_norm(residuals.col(k) - solutions[k].residual);
+      path.df[first + k] = solutions[k].df;
+      path.optimality[first + k] =
+          optimality(unit_, penalty_,
+                     {lambdas[first + k], weights.unsafe_col(k), solutions[k].correlations, drift});
+      reached_ = std::min<long double>(lambdas[first + k], largest_);
+    }
+  }
+
+  UnitProblem unit_;
+  const Penalty& penalty_;
+  ElasticMix mix_;
+  ScreenedSet set_;
+  bool may_use_newton_;
+  std::optional<ResidualNewton> newton_;
+  long double largest_ = 0;  ///< Where the path starts.
+  long double reached_ = 0;  ///< The λ of the present solution.
+};
+
+}  // namespace
+
+std::unique_ptr<Solver> make_elastic_solver(const Problem& problem, const Penalty& penalty,
+                                            ElasticMix mix) {
+  return std::make_unique<ElasticSolver>(problem, penalty, mix);
+}
+
+}  // namespace basisfit

@@ -1,0 +1,38 @@
+#pragma once
+
+#include <optional>
+
+#include "solver/active_set/active_set.h"
+#include "solver/active_set/rounded_columns.h"
+
+namespace basisfit {
+
+/// The active-set method along a sequence of penalties. On wide data it works on the terms most
+/// likely to enter, and checks all others for several penalties in one pass.
+class ScreenedSet {
+ public:
+  explicit ScreenedSet(const UnitProblem& unit);
+
+  /// Solves for each of `shrinkages` in turn, and returns the solutions before the first that needs
+  /// a term it did not work on. There may be none; but each such call brings more terms in.
+  std::vector<Solution> attempt(const std::vector<Shrinkage>& shrinkages, bool with_hat_trace);
+  Solution solve(const Shrinkage& shrinkage);
+
+  /// Whether any terms are screened out, so that attempts should be short.
+  [[nodiscard]] bool screens() const { return shortlist_ < unit_.terms(); }
+  [[nodiscard]] const ActiveSet& set() const { return set_; }
+
+ private:
+  void choose_candidates(const std::vector<double>& scores, bool keep_all);
+
+  const UnitProblem& unit_;
+  arma::uword shortlist_;  ///< How many inactive terms to work on.
+  ActiveSet set_;
+  Terms candidates_;
+  std::optional<RoundedColumns> rounded_;
+};
+
+/// The least λ at which the L1 part holds every penalized term at 0, given the residual there.
+long double entry_lambda(const UnitProblem& unit, ElasticMix mix, const arma::vec& residual);
+
+}  // namespace basisfit

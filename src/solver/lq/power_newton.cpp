@@ -1,0 +1,216 @@
+#include "solver/lq/power_newton.h"
+
+#include <algorithm>
+#include <cmath>
+#include <utility>
+
+#include "solver/lq/q_norm.h"
+#include "solver/optimality.h"
+
+namespace basisfit {
+namespace {
+
+constexpr long double kLogKappaLimit = 345;  // 1e±150
+/// Once no term's penalty pulls harder than this, a smaller λ would change nothing.
+constexpr double kFaintPull = 1e-45;
+constexpr double kConverged = 2e-10;
+constexpr int kMostSteps = 200;
+
+double signed_power(double base, double exponent) {
+  return std::copysign(std::pow(std::abs(base), exponent), base);
+}
+
+double largest(const arma::vec& v) { return arma::abs(v).max(); }
+
+}  // namespace
+
+PowerNewton::PowerNewton(const UnitProblem& unit, double q)
+    : unit_(&unit),
+      q_(q),
+      dual_(q < 2),
+      exponent_(dual_ ? 1 / (q - 1) : q - 1),
+      kappa_(unit.terms(), arma::fill::ones),
+      excess_(unit.terms(), arma::fill::zeros),
+      free_(unit.terms(), arma::fill::zeros),
+      target_(unit.terms(), arma::fill::zeros),
+      residual_(unit.rows(), arma::fill::zeros) {}
+
+// κⱼ = λq/2 · (wⱼ/xⱼ)^q / ‖b‖².
+void PowerNewton::set_lambda(long double lambda) {
+  const arma::vec before = kappa_;
+  const long double common = std::log(lambda * q_ / 2) + (q_ - 2) * std::log(unit_->b_norm());
+  for (arma::uword term = 0; term < unit_->terms(); ++term) {
+    const long double norm = unit_->norms()[term];
+    const long double log_kappa = norm > 0 ? common - q_ * std::log(norm) : HUGE_VALL;
+    kappa_[term] = std::exp(std::clamp(log_kappa, -kLogKappaLimit, kLogKappaLimit));
+    excess_[term] = std::max(0.0L, log_kappa - kLogKappaLimit);
+  }
+  if (dual_) {
+    // Scaling r and p together keeps Aᵀr = p, and keeps x from growing by a high power.
+    const double shrink = std::min(1.0, arma::min(kappa_ / before));
+    free_ *= shrink;
+    residual_ *= shrink;
+  } else if (!arma::any(free_)) {
+    // At x = 0 the penalty has no curvature, so start each term at about its size.
+    const arma::vec correlations = unit_->correlations(unit_->b());
+    for (arma::uword term = 0; term < unit_->terms(); ++term) {
+      const double limit = 1 / std::sqrt(unit_->terms());
+      free_[term] = std::clamp(unbound(term, correlations[term]), -limit, limit);
+    }
+  }
+}
+
+double PowerNewton::bound(arma::uword term, double free) const {
+  return dual_ ? signed_power(free / kappa_[term], exponent_)
+               : kappa_[term] * signed_power(free, exponent_);
+}
+
+double PowerNewton::unbound(arma::uword term, double bound) const {
+  return dual_ ? kappa_[term] * signed_power(bound, 1 / exponent_)
+               : signed_power(bound / kappa_[term], 1 / exponent_);
+}
+
+arma::vec PowerNewton::bound(const arma::vec& free) const {
+  arma::vec result(free.n_elem, arma::fill::none);
+  for (arma::uword term = 0; term < free.n_elem; ++term) result[term] = bound(term, free[term]);
+  return result;
+}
+
+// √(dx/dp), along the chord to where the bound variable equals `target`. Far from the solution a
+// high power's tangent is a poor guide; near it the two agree.
+arma::vec PowerNewton::spreads(const arma::vec& now, const arma::vec& target) const {
+  arma::vec slopes(now.n_elem, arma::fill::none);
+  for (arma::uword term = 0; term < now.n_elem; ++term) {
+    const double change = target[term] - now[term];
+    if (std::abs(change) > 1e-6 * exponent_ * std::abs(now[term])) {
+      slopes[term] = std::abs(change / (unbound(term, target[term]) - free_[term]));
+    } else if (free_[term] != 0) {
+      slopes[term] = exponent_ * now[term] / free_[term];
+    } else {
+      slopes[term] = dual_ ? 0 : kappa_[term];
+    }
+  }
+  return arma::pow(arma::clamp(slopes, 1e-190, 1e190), dual_ ? 0.5 : -0.5);
+}
+
+// With p linear in x, the conditions are those of a ridge fit. It is posed for the changes of x and
+// r, so that its error shrinks with them.
+PowerNewton::Step PowerNewton::newton_step(const arma::vec& now) const {
+  const arma::vec& x = dual_ ? now : free_;
+  const arma::vec& p = dual_ ? free_ : now;
+  const arma::vec spread = spreads(now, target_);
+  // A p far below the rounding error of Aᵀr is known only by following its changes.
+  arma::vec gap = unit_->correlations(residual_) - pull();
+  gap.clean(1e-14 * safe_norm(residual_));
+  gap += pull() - p;
+  const arma::vec unexplained = unit_->b() - residual_ - unit_->times(x);
+  const auto fit = WeightedRidge(*unit_, spread).fit(unexplained, spread % gap);
+
+  // Of Δp = gap + AᵀΔr = Δx/spread², use the side that is not a small difference.
+  arma::vec dp = gap + unit_->correlations(fit.residual);
+  for (arma::uword term = 0; term < dp.n_elem; ++term) {
+    if (spread[term] > 1) dp[term] = fit.u[term] / spread[term];
+  }
+  const arma::vec dx = dp % arma::square(spread);
+  const double moved = safe_norm(dual_ ? fit.residual : arma::vec(unexplained - fit.residual));
+  const double size = std::max(largest(dx) / largest(x + dx), largest(dp) / largest(p + dp));
+  return {dual_ ? dp : dx, now + (dual_ ? dx : dp), fit.residual, moved * moved, size};
+}
+
+// Returns a share of the step that is near the best. The objective's derivative along the step is
+// free of the cancellation that hides small changes of its value.
+double PowerNewton::line_search(const Step& step) const {
+  const auto derivative = [&](double share) {
+    return arma::dot(step.free, bound(free_ + share * step.free) - step.target) -
+           (1 - share) * step.misfit;
+  };
+  const double tolerance = -0.25 * derivative(0);
+  if (!(tolerance > 0) || derivative(1) <= tolerance) return 1;
+  double high = 1;
+  double low = 0.5;
+  while (low > 0 && !(derivative(low) <= 0)) high = std::exchange(low, low * low);
+  low = std::max(low, 1e-300);
+  for (int round = 0; round < 60; ++round) {
+    const double middle = std::sqrt(low) * std::sqrt(high);
+    const double value = derivative(middle);
+    if (std::abs(value) <= tolerance) return middle;
+    (value < 0 ? low : high) = middle;
+  }
+  return low;
+}
+
+double PowerNewton::violation(const arma::vec& now) const {
+  const arma::vec& x = dual_ ? now : free_;
+  const arma::vec gap = unit_->correlations(unit_->b() - unit_->times(x)) - (dual_ ? free_ : now);
+  return gap.is_finite() ? largest(gap) / violation_scale(arma::norm(x, 1)) : HUGE_VAL;
+}
+
+bool PowerNewton::minimize(long double lambda) {
+  if (lambda < lambda_ && largest(pull()) < kFaintPull) return true;
+  lambda_ = lambda;
+  set_lambda(lambda);
+  arma::vec now = bound(free_);
+  // Where the penalty is faint, rounding error can throw a step far off.
+  PowerNewton best = *this;
+  double least_violation = violation(now);
+  double smallest = HUGE_VAL;
+  int stalls = 0;
+  for (int count = 0; count < kMostSteps && stalls < 4; ++count) {
+    const Step step = newton_step(now);
+    if (!step.free.is_finite() || !step.target.is_finite()) break;
+    const double share = line_search(step);
+    free_ += share * step.free;
+    residual_ += (dual_ ? share : 1) * step.residual;
+    target_ = step.target;
+    now = bound(free_);
+    const double present = violation(now);
+    if (present <= std::max(least_violation, kConverged)) {
+      best = *this;
+      least_violation = present;
+    }
+    if (largest(now - target_) > 1e-13 * std::max(1.0, dual_ ? largest(now) : 0)) continue;
+    if (!(step.size > 1e-7) && present <= kConverged) break;
+    // On nearly dependent terms, rounding error keeps the steps from shrinking that far.
+    stalls = step.size < smallest / 2 || step.size > 1e-2 ? 0 : stalls + 1;
+    smallest = std::min(smallest, step.size);
+  }
+  *this = best;
+  return least_violation <= kConverged;
+}
+
+long double PowerNewton::weight(arma::uword term) const {
+  if (!dual_ && excess_[term] == 0) return free_[term] * unit_->weight_unit(term);
+  const long double ratio = std::abs(pull()[term]) * std::exp(-1.0L * excess_[term]) / kappa_[term];
+  return std::copysign(std::pow(ratio, 1 / (q_ - 1.0L)), pull()[term]) * unit_->weight_unit(term);
+}
+
+arma::vec PowerNewton::weights() const {
+  arma::vec result(unit_->terms(), arma::fill::none);
+  // Adding 0 turns −0 into 0.
+  for (arma::uword term = 0; term < result.n_elem; ++term)
+    result[term] = static_cast<double>(weight(term)) + 0.0;
+  return result;
+}
+
+long double PowerNewton::norm() const {
+  std::vector<long double> all(unit_->terms());
+  for (arma::uword term = 0; term < all.size(); ++term) all[term] = weight(term);
+  return q_norm(all.size(), q_, [&](arma::uword term) { return all[term]; });
+}
+
+// The norm has no curvature along x. In the ridge's coordinates that takes n·nᵀ from I, where n is
+// the direction of x, and the Sherman–Morrison formula gives what the trace gains.
+double PowerNewton::df(bool norm_form) const {
+  const arma::vec now = bound(free_);
+  const arma::vec spread = spreads(now, now);
+  const WeightedRidge ridge(*unit_, spread);
+  if (!norm_form) return ridge.df();
+  const arma::vec direction = arma::normalise((dual_ ? now : free_) / spread);
+  const auto fit = ridge.fit(unit_->times(spread % direction), arma::zeros(unit_->terms()));
+  const double kept = arma::dot(direction, fit.u);
+  const double gain = kept > 0 ? arma::dot(fit.residual, fit.residual) / kept : 1;
+  // Where the penalty is faint the residual is rounding error, but no df is left to gain.
+  return std::min<double>(ridge.df() + gain, unit_->rows());
+}
+
+}  // namespace basisfit

@@ -1,0 +1,61 @@
+#pragma once
+
+#include "solver/lq/weighted_ridge.h"
+
+namespace basisfit {
+
+/// Minimizes ‖b − A·w‖² + λ·Σ|w|^q for q > 1 by Newton's method, from its previous solution.
+///
+/// In the unit problem the conditions are A·x + r = b and Aᵀr = p, where pⱼ = κⱼ·|xⱼ|^(q−1) with
+/// the sign of xⱼ. Above q = 2, p is a smooth function of x, and steps lower the objective. Below,
+/// x is a smooth function of p, and steps raise the dual objective. Either way one variable is
+/// `free`, and the other is `bound` to it by a power above 1.
+class PowerNewton {
+ public:
+  /// Requires a nonzero column.
+  PowerNewton(const UnitProblem& unit, double q);
+
+  /// Returns whether it converged. If not, it keeps the step that came nearest.
+  bool minimize(long double lambda);
+
+  [[nodiscard]] arma::vec weights() const;
+  /// ‖w‖ in the q-norm, also where the weights underflow.
+  [[nodiscard]] long double norm() const;
+  /// With `norm_form`, of the penalty ‖w‖ that has the same solution.
+  [[nodiscard]] double df(bool norm_form) const;
+
+ private:
+  struct Step {
+    arma::vec free;      ///< The change of the free variable.
+    arma::vec target;    ///< The value that the linear model gives the bound one.
+    arma::vec residual;  ///< The change of r.
+    double misfit = 0;   ///< The quadratic part of the objective's change, doubled.
+    double size = 0;     ///< Relative to the solution.
+  };
+
+  void set_lambda(long double lambda);
+  [[nodiscard]] double bound(arma::uword term, double free) const;
+  [[nodiscard]] double unbound(arma::uword term, double bound) const;
+  [[nodiscard]] arma::vec bound(const arma::vec& free) const;
+  [[nodiscard]] arma::vec spreads(const arma::vec& now, const arma::vec& target) const;
+  [[nodiscard]] Step newton_step(const arma::vec& now) const;
+  [[nodiscard]] double line_search(const Step& step) const;
+  /// As in `Path::optimality`.
+  [[nodiscard]] double violation(const arma::vec& now) const;
+  [[nodiscard]] long double weight(arma::uword term) const;
+  /// The variable that stands for Aᵀr.
+  [[nodiscard]] const arma::vec& pull() const { return dual_ ? free_ : target_; }
+
+  const UnitProblem* unit_;
+  double q_;
+  bool dual_;
+  double exponent_;
+  long double lambda_ = 0;  ///< Of the present solution.
+  arma::vec kappa_;         ///< Cut off where a term has no effect, or its penalty none.
+  arma::vec excess_;        ///< ln of the factor by which κ was lowered.
+  arma::vec free_;
+  arma::vec target_;  ///< The bound variable as the last step foresaw it.
+  arma::vec residual_;
+};
+
+}  // namespace basisfit

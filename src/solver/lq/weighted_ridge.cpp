@@ -1,0 +1,110 @@
+#include "solver/lq/weighted_ridge.h"
+
+#include <algorithm>
+
+namespace basisfit {
+namespace {
+
+constexpr arma::uword kPanelTerms = 512;
+/// Newton's method corrects the error of a step, so five digits are plenty.
+constexpr double kLeastReciprocalCondition = 1e-5;
+
+arma::mat solve_upper(const arma::mat& r, const arma::mat& v) {
+  return arma::solve(arma::trimatu(r), v, arma::solve_opts::fast + arma::solve_opts::no_approx);
+}
+
+arma::mat solve_transposed(const arma::mat& r, const arma::mat& v) {
+  return arma::solve(arma::trimatl(r.t()), v, arma::solve_opts::fast + arma::solve_opts::no_approx);
+}
+
+/// Columns `first` to `last` of B.
+arma::mat spread_columns(const UnitProblem& unit, const arma::vec& spreads, arma::uword first,
+                         arma::uword last) {
+  arma::mat columns(unit.rows(), last - first + 1, arma::fill::none);
+  for (arma::uword term = first; term <= last; ++term) {
+    columns.col(term - first) =
+        unit.original().a.col(term) * unit.inverse_norms()[term] * spreads[term];
+  }
+  return columns;
+}
+
+}  // namespace
+
+WeightedRidge::WeightedRidge(const UnitProblem& unit, const arma::vec& spreads)
+    : unit_(unit), spreads_(spreads), wide_(unit.terms() > unit.rows()) {
+  if (!factor_products()) factor_columns();
+}
+
+bool WeightedRidge::factor_products() {
+  arma::mat products(unit_.rows(), unit_.rows(), arma::fill::eye);
+  const arma::uword width = wide_ ? kPanelTerms : unit_.terms();
+  for (arma::uword first = 0; first < unit_.terms(); first += width) {
+    const arma::mat b =
+        spread_columns(unit_, spreads_, first, std::min(first + width, unit_.terms()) - 1);
+    products += wide_ ? arma::mat(b * b.t()) : arma::mat(b.t() * b);
+  }
+  if (!arma::chol(r_, products)) return false;
+  // The sizes of B's columns do no harm to BᵀB.
+  arma::mat scaled = r_;
+  if (!wide_) scaled.each_row() /= arma::sqrt(products.diag()).t();
+  return arma::rcond(arma::trimatu(scaled)) > kLeastReciprocalCondition;
+}
+
+// With the largest rows first and the columns pivoted, the error of each row is relative to it.
+void WeightedRidge::factor_columns() {
+  arma::mat b = spread_columns(unit_, spreads_, 0, unit_.terms() - 1);
+  if (wide_) arma::inplace_trans(b);
+  const arma::mat stacked = arma::join_cols(b, arma::eye(b.n_cols, b.n_cols));
+  const arma::uvec order = arma::stable_sort_index(arma::max(arma::abs(stacked), 1), "descend");
+  arma::mat sorted = stacked.rows(order);
+
+  auto rows = static_cast<arma::blas_int>(sorted.n_rows);
+  auto columns = static_cast<arma::blas_int>(sorted.n_cols);
+  arma::blas_int room = 64 * (columns + 1);
+  arma::blas_int failure = 0;
+  std::vector<arma::blas_int> pivots(columns, 0);
+  arma::vec reflectors(columns);
+  arma::vec work(room);
+  arma::lapack::geqp3(&rows, &columns, sorted.memptr(), &rows, pivots.data(), reflectors.memptr(),
+                      work.memptr(), &room, &failure);
+  r_ = arma::trimatu(sorted.head_rows(columns));
+  arma::lapack::orgqr(&rows, &columns, &columns, sorted.memptr(), &rows, reflectors.memptr(),
+                      work.memptr(), &room, &failure);
+  pivots_ = arma::conv_to<arma::uvec>::from(pivots) - 1;
+  q_.set_size(arma::size(sorted));
+  q_.rows(order) = sorted;
+}
+
+WeightedRidge::Fit WeightedRidge::fit_wide(const arma::vec& c) const {
+  if (q_.empty()) {
+    const arma::vec residual = solve_upper(r_, solve_transposed(r_, c));
+    return {spreads_ % unit_.correlations(residual), residual};
+  }
+  // [u; r] is the shortest vector with B·u + r = c.
+  const arma::vec both = q_ * solve_transposed(r_, c.elem(pivots_));
+  return {both.head(unit_.terms()), both.tail(unit_.rows())};
+}
+
+WeightedRidge::Fit WeightedRidge::fit(const arma::vec& c, const arma::vec& centre) const {
+  if (wide_) {
+    Fit fit = fit_wide(arma::any(centre) ? arma::vec(c - unit_.times(spreads_ % centre)) : c);
+    fit.u += centre;
+    return fit;
+  }
+  arma::vec u(unit_.terms());
+  if (q_.empty()) {
+    u = solve_upper(r_, solve_transposed(r_, spreads_ % unit_.correlations(c) + centre));
+  } else {
+    u.elem(pivots_) = solve_upper(
+        r_, q_.head_rows(unit_.rows()).t() * c + solve_transposed(r_, centre.elem(pivots_)));
+  }
+  return {u, c - unit_.times(spreads_ % u)};
+}
+
+// Both BᵀB + I and B·Bᵀ + I have the eigenvalues s² + 1, and df = Σ 1 − 1/(s² + 1).
+double WeightedRidge::df() const {
+  const arma::mat inverse = solve_upper(r_, arma::eye(arma::size(r_)));
+  return std::max(0.0, r_.n_rows - arma::accu(arma::square(inverse)));
+}
+
+}  // namespace basisfit

@@ -1,0 +1,28 @@
+#pragma once
+
+#include <memory>
+
+#include "solver/active_set/shrinkage.h"
+#include "solver/penalty.h"
+
+namespace basisfit {
+
+/// The mathematics that least squares, ridge, the lasso and the elastic net share:
+/// P = l1·Σ|w| + l2·Σw², with or without w ≥ 0.
+class ElasticFamily : public Penalty {
+ public:
+  explicit ElasticFamily(ElasticMix mix) : mix_(mix) {}
+
+  [[nodiscard]] long double value(const Problem& problem, const arma::vec& weights) const final;
+  [[nodiscard]] double optimality(const UnitProblem& unit,
+                                  const ProposedSolution& proposed) const final;
+  [[nodiscard]] std::string caveat() const final { return ""; }
+  [[nodiscard]] bool allows_nonnegative() const final { return true; }
+
+ private:
+  [[nodiscard]] std::unique_ptr<Solver> make_solver(const Problem& problem) const final;
+
+  ElasticMix mix_;
+};
+
+}  // namespace basisfit

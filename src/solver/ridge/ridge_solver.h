@@ -1,0 +1,13 @@
+#pragma once
+
+#include <memory>
+
+#include "solver/penalty.h"
+
+namespace basisfit {
+
+/// Minimizes ‖b − A·w‖² + λ‖w‖² for any number of λ from one SVD: w = V·diag(s / (s² + λ))·Uᵀb.
+/// Requires a nonzero column. `penalty` checks the solutions.
+std::unique_ptr<Solver> make_ridge_solver(const Problem& problem, const Penalty& penalty);
+
+}  // namespace basisfit
