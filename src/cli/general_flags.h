@@ -1,8 +1,8 @@
 #pragma once
 
 #include "cli/arguments.h"
+#include "io/source.h"
 #include "report/table_writer.h"
-#include "table/source.h"
 
 namespace basisfit {
 

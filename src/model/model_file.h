@@ -3,8 +3,8 @@
 #include <string>
 #include <string_view>
 
+#include "io/source.h"
 #include "model/model.h"
-#include "table/source.h"
 
 namespace basisfit {
 

@@ -10,7 +10,7 @@
 #include <cerrno>
 #include <system_error>
 
-#include "report/descriptor.h"
+#include "io/descriptor.h"
 #include "support/error.h"
 #include "support/text.h"
 

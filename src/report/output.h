@@ -6,7 +6,7 @@
 #include <string_view>
 #include <vector>
 
-#include "report/descriptor.h"
+#include "io/descriptor.h"
 #include "report/signals.h"
 
 namespace basisfit {

@@ -4,7 +4,7 @@
 #include <string>
 #include <string_view>
 
-#include "table/source.h"
+#include "io/source.h"
 
 namespace basisfit {
 

@@ -11,11 +11,11 @@
 #include "support/messages.h"
 #include "support/text.h"
 #include "table/block_cache.h"
-#include "table/file_scan.h"
-#include "table/heap.h"
+#include "table/csv/csv_file.h"
+#include "table/csv/file_scan.h"
+#include "table/csv/heap.h"
+#include "table/csv/spellings.h"
 #include "table/names.h"
-#include "table/spellings.h"
-#include "table/table_file.h"
 
 namespace basisfit {
 namespace {
@@ -26,24 +26,24 @@ std::string describe(const Sources& sources) {
 }
 
 /// Tells what was found in a file. The notes of thousands of files would drown the rest.
-void report_layout(const TableFile& file, std::size_t& files_noted) {
+void report_dialect(const CsvFile& file, std::size_t& files_noted) {
   constexpr std::size_t kMostFilesNoted = 5;
-  const FileLayout& layout = file.layout();
+  const Dialect& dialect = file.dialect();
   detail(fmt::format("{}: {} separated by {}, {} a header; rows start on line {}", file.name(),
-                     counted(layout.names.size(), "column"),
-                     layout.delimiter == ' ' ? "spaces" : in_quotes({&layout.delimiter, 1}),
-                     layout.has_header ? "with" : "without", layout.data.line));
-  for (const std::string& text : layout.warnings) warn(text);
-  if (!layout.notes.empty()) ++files_noted;
-  for (const std::string& text : layout.notes)
+                     counted(dialect.names.size(), "column"),
+                     dialect.delimiter == ' ' ? "spaces" : in_quotes({&dialect.delimiter, 1}),
+                     dialect.has_header ? "with" : "without", dialect.data.line));
+  for (const std::string& text : dialect.warnings) warn(text);
+  if (!dialect.notes.empty()) ++files_noted;
+  for (const std::string& text : dialect.notes)
     (files_noted > kMostFilesNoted ? detail : note)(text);
   if (files_noted > kMostFilesNoted) note("more files have such notes, which --verbose shows");
 }
 
 /// Where `file` has each of `names`. An exact name comes first, and no column serves twice.
 std::vector<std::optional<std::size_t>> match_columns(const std::vector<std::string>& names,
-                                                      const TableFile& file) {
-  const std::vector<std::string>& own_names = file.layout().names;
+                                                      const CsvFile& file) {
+  const std::vector<std::string>& own_names = file.dialect().names;
   std::vector<std::optional<std::size_t>> columns(names.size());
   if (own_names == names) {
     std::iota(columns.begin(), columns.end(), std::size_t{0});
@@ -66,27 +66,27 @@ std::vector<std::optional<std::size_t>> match_columns(const std::vector<std::str
 }
 
 /// Refuses numbers with a unit, and points out numbers that words outnumber.
-void check_text_column(const ColumnEvidence& evidence, const std::string& table,
+void check_text_column(const ColumnProfile& profile, const std::string& table,
                        const std::string& name) {
-  if (evidence.word.empty()) return;
-  if (evidence.one_unit && !evidence.one_word) {
+  if (profile.word.empty()) return;
+  if (profile.one_unit && !profile.one_word) {
     throw Error(fmt::format("{}: column {} holds numbers with the unit {}, such as {}", table,
-                            in_quotes(name), in_quotes(unit_after_number(evidence.word)),
-                            in_quotes(evidence.word)),
+                            in_quotes(name), in_quotes(unit_after_number(profile.word)),
+                            in_quotes(profile.word)),
                 fmt::format("remove the unit from the cells, or use --ignore {0} or "
                             "--categorical {0}",
                             shell_word(name)));
   }
-  const std::size_t values = evidence.numbers + evidence.dates;
-  if (evidence.one_word && values > 0) {
+  const std::size_t values = profile.numbers + profile.dates;
+  if (profile.one_word && values > 0) {
     warn(fmt::format(
         "column {} is text, because most of it is {}; if that means missing, use --na={}",
-        in_quotes(name), in_quotes(evidence.word), shell_word(evidence.word)));
-  } else if (5 * values >= evidence.values) {
+        in_quotes(name), in_quotes(profile.word), shell_word(profile.word)));
+  } else if (5 * values >= profile.values) {
     warn(
         fmt::format("column {} is text, such as {}, though a fifth or more of it is numbers or "
                     "dates; --na marks words as missing, and --categorical confirms it",
-                    in_quotes(name), in_quotes(evidence.word)));
+                    in_quotes(name), in_quotes(profile.word)));
   }
 }
 
@@ -94,7 +94,7 @@ void check_text_column(const ColumnEvidence& evidence, const std::string& table,
 
 /// A file, and where it has the table's columns.
 struct TablePart {
-  std::unique_ptr<TableFile> file;
+  std::unique_ptr<CsvFile> file;
   std::vector<std::optional<std::size_t>> own_columns;
 };
 
@@ -107,7 +107,7 @@ struct Table::State {
   std::set<std::size_t> inputs;
   Chosen chosen = Chosen::by_default;
 
-  [[nodiscard]] const FileLayout& first_layout() const { return parts[0].file->layout(); }
+  [[nodiscard]] const Dialect& first_dialect() const { return parts[0].file->dialect(); }
 
   [[nodiscard]] bool is_small() const {
     return std::ranges::all_of(parts,
@@ -131,9 +131,9 @@ struct Table::State {
       if (!own) {
         throw Error(
             fmt::format("{} has no column {}, which {} has", part.file->name(),
-                        in_quotes(first_layout().names[field.column]), parts[0].file->name()),
+                        in_quotes(first_dialect().names[field.column]), parts[0].file->name()),
             fmt::format("its columns are {}; use only columns that every file has",
-                        listed(part.file->layout().names)));
+                        listed(part.file->dialect().names)));
       }
       field.column = *own;
     }
@@ -168,14 +168,14 @@ Table::Table(Sources sources, ReadOptions options) : state_(std::make_unique<Sta
   std::vector<std::string> empty;
   std::size_t files_noted = 0;
   for (std::shared_ptr<Source>& source : sources) {
-    std::optional<FileLayout> layout = detect_layout(*source, state_->options);
-    if (!layout) {
+    std::optional<Dialect> dialect = sniff_dialect(*source, state_->options);
+    if (!dialect) {
       empty.push_back(source->name());
       continue;
     }
     TablePart& part = state_->parts.emplace_back();
-    part.file = std::make_unique<TableFile>(std::move(source), std::move(*layout), state_->options);
-    report_layout(*part.file, files_noted);
+    part.file = std::make_unique<CsvFile>(std::move(source), std::move(*dialect), state_->options);
+    report_dialect(*part.file, files_noted);
     part.own_columns = match_columns(names(), *part.file);
   }
   if (state_->parts.empty()) {
@@ -191,12 +191,12 @@ Table::~Table() = default;
 
 std::string Table::name() const { return state_->name; }
 
-const std::vector<std::string>& Table::names() const { return state_->first_layout().names; }
+const std::vector<std::string>& Table::names() const { return state_->first_dialect().names; }
 
-bool Table::has_header() const { return state_->first_layout().has_header; }
+bool Table::has_header() const { return state_->first_dialect().has_header; }
 
 std::optional<std::size_t> Table::row_labels() const {
-  return state_->first_layout().has_row_labels ? std::optional<std::size_t>(0) : std::nullopt;
+  return state_->first_dialect().has_row_labels ? std::optional<std::size_t>(0) : std::nullopt;
 }
 
 bool Table::is_small() const { return state_->is_small(); }
@@ -221,7 +221,7 @@ std::size_t Table::find(std::string_view name_or_number) const {
 std::vector<ColumnKind> Table::kinds(std::span<const std::size_t> columns) {
   // Files that are too short to tell are heard together.
   constexpr std::size_t kEnoughValues = 100;
-  std::vector<ColumnEvidence> pooled(columns.size());
+  std::vector<ColumnProfile> pooled(columns.size());
   for (const TablePart& part : state_->parts) {
     std::vector<std::size_t> open;
     std::vector<std::size_t> own;
@@ -231,8 +231,8 @@ std::vector<ColumnKind> Table::kinds(std::span<const std::size_t> columns) {
       own.push_back(*part.own_columns[columns[i]]);
     }
     if (open.empty()) continue;
-    const std::vector<ColumnEvidence>& evidence = part.file->first_evidence(own);
-    for (std::size_t i = 0; i < open.size(); ++i) pooled[open[i]].add_kind(evidence[own[i]]);
+    const std::vector<ColumnProfile>& profile = part.file->first_profiles(own);
+    for (std::size_t i = 0; i < open.size(); ++i) pooled[open[i]].add_kind(profile[own[i]]);
   }
   std::vector<ColumnKind> kinds;
   for (std::size_t i = 0; i < columns.size(); ++i) {
@@ -257,7 +257,7 @@ void Table::warn_of_labels(const std::vector<Field>& inputs) {
   const TablePart& part = state_->parts.front();
   for (const auto [column, reading] : inputs) {
     if (reading != Reading::number) continue;
-    const ColumnEvidence& shown = part.file->first_evidence({})[column];
+    const ColumnProfile& shown = part.file->first_profiles({})[column];
     const std::string& name = names()[column];
     if (state_->chosen == Chosen::by_default && inputs.size() > 1 && shown.counts_rows(name)) {
       warn(
@@ -278,9 +278,9 @@ Notation Table::notation(Field field) {
   for (const TablePart& part : state_->parts) {
     const std::optional<std::size_t> own = part.own_columns.at(field.column);
     if (!own) continue;
-    const ColumnEvidence& shown = part.file->first_evidence({&*own, 1})[*own];
+    const ColumnProfile& shown = part.file->first_profiles({&*own, 1})[*own];
     if (shown.values == 0) continue;
-    const FieldReader reader(*part.file, {*own, field.reading}, shown);
+    const ColumnReader reader(*part.file, {*own, field.reading}, shown);
     return field.reading == Reading::date ? reader.date_notation(shown) : reader.notation(shown);
   }
   return {};

@@ -9,10 +9,10 @@
 #include <string_view>
 #include <vector>
 
+#include "io/source.h"
 #include "support/error.h"
 #include "table/block.h"
 #include "table/read_options.h"
-#include "table/source.h"
 
 namespace basisfit {
 

@@ -8,7 +8,7 @@
 #include <cstdlib>
 #include <string>
 
-#include "report/descriptor.h"
+#include "io/descriptor.h"
 
 namespace basisfit {
 

@@ -1,0 +1,97 @@
+#include "table/csv/cells.h"
+
+#include <algorithm>
+
+namespace basisfit {
+namespace {
+
+constexpr std::size_t kNowhere = std::string_view::npos;
+
+bool is_space(char c) { return c == ' ' || c == '\t'; }
+
+bool starts_cell(std::string_view text, std::size_t at, char delimiter) {
+  if (delimiter == ' ' && at > 0 && is_space(text[at - 1])) return true;
+  while (at > 0 && is_space(text[at - 1]) && text[at - 1] != delimiter) --at;
+  return at == 0 || text[at - 1] == delimiter || is_line_end(text[at - 1]);
+}
+
+std::size_t closing_quote(std::string_view text, std::size_t opening) {
+  std::size_t at = text.find('"', opening + 1);
+  while (at != kNowhere && at + 1 < text.size() && text[at + 1] == '"') at = text.find('"', at + 2);
+  return at;
+}
+
+std::string_view without_trailing_spaces(std::string_view text) {
+  while (!text.empty() && is_space(text.back())) text.remove_suffix(1);
+  return text;
+}
+
+}  // namespace
+
+std::size_t first_record_end(std::string_view text, char delimiter) {
+  for (std::size_t at = 0; at < text.size(); ++at) {
+    if (is_line_end(text[at])) return at;
+    if (text[at] == '"' && starts_cell(text, at, delimiter)) at = closing_quote(text, at);
+    if (at == kNowhere) return kNowhere;
+  }
+  return text.size();
+}
+
+std::size_t whole_records(std::string_view text, char delimiter) {
+  if (text.ends_with('\r')) text.remove_suffix(1);  // It may be half of a CRLF.
+  std::size_t length = 0;
+  for (std::size_t from = 0;;) {
+    const std::size_t quote = std::min(text.find('"', from), text.size());
+    std::size_t end = quote;
+    while (end > from && !is_line_end(text[end - 1])) --end;
+    if (end > from) length = end;
+    if (quote == text.size()) return length;
+    const std::size_t last =
+        starts_cell(text, quote, delimiter) ? closing_quote(text, quote) : quote;
+    if (last == kNowhere) return length;
+    from = last + 1;
+  }
+}
+
+bool is_blank(std::string_view record, char delimiter) {
+  const auto is_filler = [&](char c) { return c == delimiter || c == '"' || is_space(c); };
+  if (!std::ranges::all_of(record, is_filler)) return record == "```";  // A Markdown fence.
+  for (Cells cells(record, delimiter); !cells.done();) {
+    if (!cells.next().bare().empty()) return false;
+  }
+  return true;
+}
+
+std::string Cell::text() const {
+  if (!quoted) return std::string(raw);
+  std::string result;
+  for (std::size_t at = 0; at < raw.size(); at += raw[at] == '"' ? 2 : 1) result += raw[at];
+  return result;
+}
+
+std::string_view Cell::bare() const {
+  constexpr std::string_view kNoBreakSpace = "\u00a0";
+  std::string_view text = raw;
+  for (std::size_t before = kNowhere; text.size() != before;) {
+    before = text.size();
+    text = without_trailing_spaces(text);
+    if (text.ends_with(kNoBreakSpace)) text.remove_suffix(kNoBreakSpace.size());
+    if (text.starts_with(kNoBreakSpace)) text.remove_prefix(kNoBreakSpace.size());
+    if (!text.empty() && is_space(text.front())) text.remove_prefix(1);
+  }
+  return text;
+}
+
+Cell Cells::next() {
+  if (done_) return {};
+  const std::string_view text = rest();
+  const std::size_t closing = text.starts_with('"') ? closing_quote(text, 0) : kNowhere;
+  const char* stop = at_ + (closing == kNowhere ? 0 : closing);
+  stop = delimiter_ == ' ' ? std::find_if(stop, end_, is_space) : std::find(stop, end_, delimiter_);
+  const std::string_view written = without_trailing_spaces({at_, stop});
+  take(1, stop);
+  if (closing == kNowhere || closing + 1 != written.size()) return {written, false};
+  return {written.substr(1, closing - 1), true};
+}
+
+}  // namespace basisfit

@@ -1,0 +1,46 @@
+#include "table/csv/chunker.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <utility>
+
+#include "support/text.h"
+#include "table/csv/cells.h"
+
+namespace basisfit {
+
+Fault record_too_long(std::uint64_t line) {
+  return {line, fmt::format("the record is longer than the limit of {}", byte_size(kLongestRecord)),
+          "look for a quote that is never closed, or for missing line ends"};
+}
+
+Chunker::Chunker(std::unique_ptr<Stream> text, std::uint64_t start, char delimiter,
+                 std::size_t chunk_bytes)
+    : text_(std::move(text)),
+      delimiter_(delimiter),
+      chunk_bytes_(std::clamp<std::size_t>(chunk_bytes, 1, kLongestRecord)) {
+  std::string skipped(std::min<std::uint64_t>(start, 1 << 16), '\0');
+  for (std::size_t step = 0; start > 0; start -= step) {
+    step = std::min<std::uint64_t>(start, skipped.size());
+    text_->read({skipped.data(), step});
+  }
+}
+
+Chunk Chunker::next() {
+  while (unfinished_.size() < kLongestRecord) {
+    const std::size_t kept = unfinished_.size();
+    const std::size_t size = std::clamp(2 * kept, chunk_bytes_, kLongestRecord);
+    std::shared_ptr<char[]> storage(new char[size]);  // Not cleared: only what is read is touched.
+    unfinished_.copy(storage.get(), kept);
+    const std::string_view text(storage.get(),
+                                kept + text_->read({storage.get() + kept, size - kept}));
+    done_ = text.size() < size;
+    const std::size_t length = done_ ? text.size() : whole_records(text, delimiter_);
+    unfinished_ = text.substr(length);
+    if (length > 0 || done_) return {std::move(storage), text.substr(0, length)};
+  }
+  throw record_too_long(0);
+}
+
+}  // namespace basisfit

@@ -1,0 +1,45 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <string>
+#include <string_view>
+
+#include "io/stream.h"
+#include "table/csv/fault.h"
+
+namespace basisfit {
+
+inline constexpr std::size_t kLongestRecord = 16 << 20;
+
+Fault record_too_long(std::uint64_t line);
+
+/// Whole records.
+struct Chunk {
+  std::shared_ptr<char[]> storage;
+  std::string_view text;
+};
+
+/// Cuts text into chunks of about `chunk_bytes`, at places that depend on the text alone.
+class Chunker {
+ public:
+  /// The first record starts `start` bytes into `text`.
+  Chunker(std::unique_ptr<Stream> text, std::uint64_t start, char delimiter,
+          std::size_t chunk_bytes);
+
+  [[nodiscard]] bool done() const { return done_; }
+  [[nodiscard]] std::uint64_t source_bytes_used() const { return text_->used(); }
+
+  /// The last chunk may be empty.
+  Chunk next();
+
+ private:
+  std::unique_ptr<Stream> text_;
+  char delimiter_;
+  std::size_t chunk_bytes_;
+  std::string unfinished_;  ///< The start of the next record.
+  bool done_ = false;
+};
+
+}  // namespace basisfit

@@ -1,0 +1,33 @@
+#include "table/csv/heap.h"
+
+#include <malloc.h>
+
+namespace basisfit {
+
+#ifdef __GLIBC__
+
+// A LineReader reserves 48 MiB, more than any threshold for mapping can be, so mapping is turned
+// off. The thresholds are those that glibc moves towards by itself until one of them is set.
+HeapReuse::HeapReuse() {
+  mallopt(M_MMAP_MAX, 0);
+  mallopt(M_TOP_PAD, 64 << 20);  // Else a thread's heap is unmapped whenever it is empty.
+  mallopt(M_MMAP_THRESHOLD, 32 << 20);
+  mallopt(M_TRIM_THRESHOLD, 64 << 20);
+}
+
+HeapReuse::~HeapReuse() {
+  constexpr int kUsualMappings = 65536;
+  constexpr int kUsualPad = 128 << 10;
+  mallopt(M_MMAP_MAX, kUsualMappings);
+  mallopt(M_TOP_PAD, kUsualPad);
+  malloc_trim(0);
+}
+
+#else
+
+HeapReuse::HeapReuse() = default;
+HeapReuse::~HeapReuse() = default;
+
+#endif
+
+}  // namespace basisfit

@@ -1,0 +1,102 @@
+#include "table/csv/records.h"
+
+#include <algorithm>
+#include <cstring>
+#include <limits>  // csv.h uses it without including it.
+
+#define CSV_IO_NO_THREAD
+#pragma GCC diagnostic push
+#ifndef __clang__
+#pragma GCC diagnostic ignored "-Wstringop-truncation"
+#endif
+#include <libfccp/csv.h>
+#pragma GCC diagnostic pop
+
+#include "table/csv/cells.h"
+#include "table/csv/fault.h"
+
+namespace basisfit {
+namespace {
+
+/// A chunk as LineReader needs it: after an empty line, so that no byte-order mark is stripped;
+/// with LF for a lone CR; and with a final LF. LineReader asks once, for twice the longest chunk.
+class ChunkBytes : public io::ByteSourceBase {
+ public:
+  explicit ChunkBytes(std::string_view chunk) : chunk_(chunk) {}
+
+  int read(char* buffer, int /*size*/) override {
+    buffer[0] = '\n';
+    char* const copy = buffer + 1;
+    chunk_.copy(copy, chunk_.size());
+    for (auto at = chunk_.find('\r'); at != std::string_view::npos;
+         at = chunk_.find('\r', at + 1)) {
+      if (past_line_end(chunk_, at) == at + 1) copy[at] = '\n';
+    }
+    copy[chunk_.size()] = '\n';
+    return static_cast<int>(chunk_.size() + 2);
+  }
+
+ private:
+  std::string_view chunk_;
+};
+
+/// LineReader looks for the line's end byte by byte, which takes half the time when unrolled.
+#ifndef __clang__
+[[gnu::flatten, gnu::noinline, gnu::optimize("unroll-loops")]]
+#endif
+const char*
+read_line(io::LineReader& reader) {
+  return reader.next_line();
+}
+
+}  // namespace
+
+Records::Records(std::string_view chunk, char delimiter)
+    : chunk_(chunk),
+      delimiter_(delimiter),
+      has_quotes_(chunk.find('"') != std::string_view::npos),
+      reader_(std::make_unique<io::LineReader>("", std::make_unique<ChunkBytes>(chunk))) {
+  read_line(*reader_);
+}
+
+Records::~Records() = default;
+
+bool Records::next() {
+  if (offset_ == chunk_.size()) return false;
+  const std::size_t start = offset_;
+  line_ = lines_read_;
+  record_ = next_line();
+  if (has_quotes_ && record_.find('"') != std::string_view::npos) join_quoted_lines(start);
+  return true;
+}
+
+std::string_view Records::next_line() {
+  // The reader may move its copy of the text, so the line is taken from the chunk.
+  const std::string_view line = chunk_.substr(offset_, std::strlen(read_line(*reader_)));
+  const std::size_t end = offset_ + line.size();
+  if (end < chunk_.size() && chunk_[end] == '\0') {
+    throw Fault(lines_read_, "the line holds a NUL byte, so it is not UTF-8 text", kEncodingHint);
+  }
+  offset_ = past_line_end(chunk_, end);
+  ++lines_read_;
+  return line;
+}
+
+void Records::join_quoted_lines(std::size_t start) {
+  const auto unclosed = [&] {
+    return Fault(line_, "a quote opens a cell and is not closed at the end of one",
+                 "close the quote, and double any quote inside a quoted cell");
+  };
+  const std::size_t length = first_record_end(chunk_.substr(start), delimiter_);
+  if (length == record_.size()) return;
+  if (length == std::string_view::npos) throw unclosed();
+  while (offset_ < start + length) next_line();
+  record_ = chunk_.substr(start, length);
+  // A stray quote runs on to the next one in the file, and would swallow the rows between.
+  for (Cells cells(record_, delimiter_); !cells.done();) {
+    const Cell cell = cells.next();
+    if (!cell.quoted && std::ranges::any_of(cell.raw, is_line_end)) throw unclosed();
+  }
+}
+
+}  // namespace basisfit

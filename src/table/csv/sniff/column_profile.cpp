@@ -1,0 +1,135 @@
+#include "table/csv/sniff/column_profile.h"
+
+#include <algorithm>
+#include <array>
+#include <charconv>
+#include <cmath>
+
+#include "table/missing.h"
+
+namespace basisfit {
+
+void ColumnProfile::add(std::string_view text, const std::string& date_format) {
+  if (values++ == 0) first_value = text;
+  const bool is_number = add_number(text);
+  if (is_number) ++numbers;
+  if (is_number) add_digits(text);
+  all_basic_dates = all_basic_dates && is_basic_date(text);
+  // Only a format can make a date of a number, such as 20240130.
+  if (is_number && date_format.empty()) return;
+  if (const auto date = read_date(text, date_format)) {
+    add_date(*date);
+  } else if (!is_number && resembles_number(text)) {
+    ++numbers;
+  } else if (!is_number) {
+    add_word(text);
+  }
+}
+
+void ColumnProfile::add_digits(std::string_view text) {
+  std::uint64_t number = 0;
+  const char* const end = text.data() + text.size();
+  if (std::from_chars(text.data(), end, number).ptr != end) return;
+  if (padded_code.empty() && text.size() > 1 && text[0] == '0') padded_code = text;
+  counts_up_ = counts_up_ && (whole_numbers == 0 ? number <= 1 : number > last_whole_number_);
+  last_whole_number_ = number;
+  ++whole_numbers;
+}
+
+bool ColumnProfile::counts_rows(std::string_view name) const {
+  constexpr std::size_t kShortestCount = 10;
+  constexpr std::array<std::string_view, 5> kUsualNames{"Unnamed: 0", "rownames", "row", "index",
+                                                        "id"};
+  if (whole_numbers < values) return false;
+  // Rows may have been removed since they were numbered.
+  if (counts_up_ && values >= kShortestCount && 4 * last_whole_number_ <= 5 * values) return true;
+  return std::ranges::any_of(kUsualNames, [&](auto usual) { return same_word(name, usual); });
+}
+
+bool ColumnProfile::add_number(std::string_view text) {
+  // Most cells show nothing new. While the mark is unknown, that is true of whole numbers only.
+  if (unit_sign && read_plain_number(text, decimal)) return true;
+  const std::optional<Numeral> numeral = read_numeral(text);
+  if (!numeral) return false;
+  if (!unit_sign && (!numeral->unit.empty() || numeral->with_point != 0)) {
+    unit_sign = numeral->unit;
+  }
+  if (std::isnan(numeral->with_point) || std::isnan(numeral->with_comma)) {
+    if (decimal == 0) decimal = std::isnan(numeral->with_comma) ? '.' : ',';
+  } else if (numeral->with_point != numeral->with_comma) {
+    (text.find('.') == std::string_view::npos ? doubtful_comma : doubtful_point) = true;
+  }
+  return true;
+}
+
+void ColumnProfile::add_date(const DateText& date) {
+  ++dates;
+  order_matters = order_matters || date.days[kDayFirst] != date.days[kYearFirst];
+  has_short_years = has_short_years || date.short_year;
+  has_times_of_day = has_times_of_day || date.time_only;
+  year_is_usually_last_ = year_is_usually_last_ || date.year_is_usually_last;
+  DateOrders fitting = fitting_;
+  for (std::size_t order = 0; order < kDateOrders; ++order) {
+    if (std::isnan(date.days[order])) {
+      fitting.reset(order);
+    } else {
+      timelines_[order].add(date.days[order]);
+    }
+  }
+  // A date that fits no order left is refused when its row is read.
+  if (fitting.any()) fitting_ = fitting;
+}
+
+void ColumnProfile::Timeline::add(double days) {
+  rises = rises && days >= latest;
+  falls = falls && days <= earliest;
+  earliest = std::min(earliest, days);
+  latest = std::max(latest, days);
+}
+
+bool ColumnProfile::Timeline::is_as_tidy_as(const Timeline& other) const {
+  return latest - earliest <= other.latest - other.earliest &&
+         (rises || falls || !(other.rises || other.falls));
+}
+
+DateOrders ColumnProfile::orders(std::optional<DateOrder> remembered) const {
+  if (remembered && fitting_[*remembered]) return DateOrders().set(*remembered);
+  // 30/01/24 is taken to end in its year, unless that scatters or shuffles the dates.
+  const auto is_likely = [&](DateOrder order) {
+    return fitting_[order] && timelines_[order].is_as_tidy_as(timelines_[kYearFirst]);
+  };
+  const bool year_is_last =
+      year_is_usually_last_ && (is_likely(kDayFirst) || is_likely(kMonthFirst));
+  return year_is_last ? DateOrders(fitting_).reset(kYearFirst) : fitting_;
+}
+
+void ColumnProfile::add_word(std::string_view text) {
+  if (word.empty()) word = text;
+  one_word = one_word && text == word;
+  if (!one_unit) return;
+  const std::string_view unit = unit_after_number(text);
+  one_unit = !unit.empty() && unit == unit_after_number(word);
+}
+
+void ColumnProfile::add_kind(const ColumnProfile& other) {
+  values += other.values;
+  numbers += other.numbers;
+  dates += other.dates;
+  if (!other.word.empty()) add_word(other.word);
+  one_word = one_word && other.one_word;
+  one_unit = one_unit && other.one_unit;
+}
+
+bool ColumnProfile::is_settled() const {
+  constexpr std::size_t kEnoughNumbers = 1000;
+  return numbers >= kEnoughNumbers && numbers == values && unit_sign &&
+         (decimal != 0 || !(doubtful_point || doubtful_comma));
+}
+
+ColumnKind ColumnProfile::kind() const {
+  if (values == 0) return ColumnKind::empty;
+  if (2 * dates >= values && dates >= numbers) return ColumnKind::date;
+  return 2 * numbers >= values ? ColumnKind::number : ColumnKind::text;
+}
+
+}  // namespace basisfit

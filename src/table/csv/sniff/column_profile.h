@@ -1,0 +1,86 @@
+#pragma once
+
+#include <array>
+#include <bitset>
+#include <cstddef>
+#include <cstdint>
+#include <limits>
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "table/dates.h"
+#include "table/numbers.h"
+#include "table/table.h"
+
+namespace basisfit {
+
+using DateOrders = std::bitset<kDateOrders>;
+
+/// What the cells of one column have shown of its kind and its spelling.
+struct ColumnProfile {
+  std::size_t values = 0;  ///< Cells that are not missing.
+  std::size_t numbers = 0;
+  std::size_t dates = 0;
+
+  char decimal = 0;             ///< The mark of the first number that can be read only one way.
+  bool doubtful_point = false;  ///< A number such as 1.234 was seen.
+  bool doubtful_comma = false;  ///< A number such as 1,234 was seen.
+  /// "$", "%" or "": that of the first number other than a bare 0.
+  std::optional<std::string_view> unit_sign;
+  bool all_basic_dates = true;  ///< Every value is a number such as 20240130.
+  bool order_matters = false;   ///< A date such as 01/02/2024 was seen.
+  bool has_short_years = false;
+  bool has_times_of_day = false;
+
+  std::size_t whole_numbers = 0;  ///< Cells of nothing but digits.
+  std::string padded_code;        ///< The first of them with a leading zero, such as 02134.
+
+  std::string first_value;
+  std::string word;      ///< The first cell that is neither a number nor a date.
+  bool one_word = true;  ///< All such cells are the same.
+  bool one_unit = true;  ///< All such cells are numbers that end in the same unit.
+
+  /// Takes a cell that is not missing.
+  void add(std::string_view text, const std::string& date_format);
+
+  /// Adds what another file shows of the kind.
+  void add_kind(const ColumnProfile& other);
+
+  [[nodiscard]] ColumnKind kind() const;
+  /// True if a column of this name seems to hold the numbers of the rows.
+  [[nodiscard]] bool counts_rows(std::string_view name) const;
+  /// The orders in which the dates may be meant.
+  [[nodiscard]] DateOrders orders(std::optional<DateOrder> remembered) const;
+  /// True if so many cells were numbers, with no doubt of their spelling, that more would add
+  /// nothing.
+  [[nodiscard]] bool is_settled() const;
+  [[nodiscard]] bool has_doubtful(char mark) const {
+    return mark == '.' ? doubtful_point : doubtful_comma;
+  }
+
+ private:
+  /// How the dates lie if they are read in one order.
+  struct Timeline {
+    double earliest = std::numeric_limits<double>::infinity();
+    double latest = -std::numeric_limits<double>::infinity();
+    bool rises = true;
+    bool falls = true;
+
+    void add(double days);
+    [[nodiscard]] bool is_as_tidy_as(const Timeline& other) const;
+  };
+
+  void add_digits(std::string_view text);
+  bool add_number(std::string_view text);
+  void add_date(const DateText& date);
+  void add_word(std::string_view text);
+
+  DateOrders fitting_ = ~0ULL;  ///< The orders that fit every date.
+  std::array<Timeline, kDateOrders> timelines_;
+  bool year_is_usually_last_ = false;
+  std::uint64_t last_whole_number_ = 0;
+  bool counts_up_ = true;  ///< The whole numbers start at 0 or 1, and rise.
+};
+
+}  // namespace basisfit
