@@ -74,6 +74,20 @@ std::vector<std::vector<std::size_t>> Basis::factors() const {
   return all;
 }
 
+std::vector<bool> Basis::has_unit(const Schema& schema) const {
+  const auto is_share = [&](std::size_t input) {
+    const auto [low, high] = schema.inputs[input].extent;
+    return low == 0 && high == 1 && zscores_.mean.empty();
+  };
+  std::vector<bool> all;
+  for (const auto& piece : pieces_) {
+    for (std::size_t term = 0; term < piece->size(); ++term) {
+      all.push_back(piece->has_unit() && !std::ranges::all_of(piece->factors(term), is_share));
+    }
+  }
+  return all;
+}
+
 // Subtracting an origin keeps an input's absolute error, which is relative to that origin.
 std::vector<double> Basis::coarseness() const {
   std::vector<double> all(size_, 1.0);

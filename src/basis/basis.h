@@ -32,6 +32,9 @@ class Basis {
   [[nodiscard]] std::vector<std::string> names(const Schema& schema) const;
   /// Per term, the inputs it depends on, each as often as it is a factor.
   [[nodiscard]] std::vector<std::vector<std::size_t>> factors() const;
+  /// Per term, as `Piece::has_unit`. An input that runs from 0 to 1 is an indicator or a share, and
+  /// has none.
+  [[nodiscard]] std::vector<bool> has_unit(const Schema& schema) const;
   /// Per term, how many times its own rounding error it may inherit from its inputs' last digits.
   [[nodiscard]] std::vector<double> coarseness() const;
 

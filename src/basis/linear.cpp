@@ -20,6 +20,7 @@ class Linear : public Piece {
     return labels[inputs_[term]];
   }
 
+  [[nodiscard]] bool has_unit() const override { return true; }
   [[nodiscard]] std::vector<std::size_t> factors(std::size_t term) const override {
     return {inputs_[term]};
   }

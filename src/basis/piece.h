@@ -60,6 +60,9 @@ class Piece {
   /// The inputs that a term depends on, each as often as it is a factor.
   [[nodiscard]] virtual std::vector<std::size_t> factors(std::size_t term) const = 0;
 
+  /// True if a term changes with the unit of its inputs, as x² does and a spline does not.
+  [[nodiscard]] virtual bool has_unit() const { return false; }
+
   /// The same terms in 32 digits. Returns false if `expand` is as exact as the piece can be.
   virtual bool expand_precisely(const double* /*x*/, DoubleDouble* /*terms*/) const {
     return false;

@@ -83,6 +83,7 @@ class Polynomial : public Piece {
     return text;
   }
 
+  [[nodiscard]] bool has_unit() const override { return true; }
   [[nodiscard]] std::vector<std::size_t> factors(std::size_t term) const override {
     std::vector<std::size_t> all = variables(term);
     for (std::size_t& variable : all) variable = inputs_[variable];

@@ -18,25 +18,55 @@ arma::mat by_column(arma::mat u, const Convert& convert) {
 
 }  // namespace
 
-Coordinates::Coordinates(const Design& design, std::shared_ptr<const Factor> working, View view)
-    : design_(design), view_(view), factor_(std::move(working)) {
+Coordinates::Coordinates(Columns columns, std::shared_ptr<const Factor> working)
+    : columns_(std::move(columns)), factor_(std::move(working)) {
   arma::vec anchor = factor_->shift;
-  if (view == View::uncentred) anchor.zeros();
+  if (!columns_.centred) anchor.zeros();
   origin_.assign(anchor.begin(), anchor.end() - 1);
   anchor_ = std::make_shared<arma::vec>(std::move(anchor));
-
-  if (is_mapped()) factor_ = std::make_shared<Factor>(mapped(*factor_, *design.to_named));
-  if (view == View::uncentred) {
+  const TermMap* map = columns_.from_working.get();
+  if (map != nullptr) factor_ = std::make_shared<Factor>(mapped(*factor_, *map));
+  if (!columns_.centred) {
     factor_ = std::make_shared<Factor>(unshifted(*factor_));
-  } else if (is_mapped()) {
+  } else if (map != nullptr) {
     origin_[0] = 1;
-    origin_ = design.to_named->terms(origin_);
+    origin_ = map->terms(origin_);
     origin_[0] = 0;
   }
 }
 
-std::vector<double> Coordinates::coarseness() const {
-  return (view_ == View::working ? design_.basis : design_.named_basis).coarseness();
+Coordinates Coordinates::with_noise(double size, std::uint64_t seed) const {
+  Coordinates copy = *this;
+  copy.factor_ = std::make_shared<Factor>(perturbed(*factor_, size, seed));
+  return copy;
+}
+
+// With the terms x and poly(x), the second x depends on the first and is dropped. But the working
+// term (x − c)² that follows is made with that second x, which so gets a printed weight after all.
+Eliminated eliminate(const Design& design, const Columns& columns,
+                     const std::shared_ptr<const Factor>& working,
+                     const std::vector<std::size_t>& terms) {
+  Eliminated result({columns, working}, terms);
+  if (!columns.from_named) return result;
+  std::vector<bool> dropped(design.size());
+  for (const Dependent& dependent : result.elimination.dependent())
+    dropped[dependent.column] = true;
+  const auto revives = [&](const TermMap::Entry& entry) {
+    return dropped[entry.from] && !dropped[entry.to];
+  };
+  if (std::ranges::none_of(columns.from_named->entries, revives)) return result;
+  return {{design.columns(std::vector(design.size(), false), columns.centred), working}, terms};
+}
+
+std::vector<Wide> named_sizes(const Design& design, const Factor& working) {
+  std::vector<Wide> sizes(design.size());
+  for (std::size_t j = 0; j < sizes.size(); ++j) sizes[j] = working.size(j);
+  if (!design.to_named) return sizes;
+  std::vector<Wide> named(sizes.size());
+  for (const TermMap::Entry& entry : design.to_named->entries) {
+    named[entry.to] += std::abs(entry.value) * sizes[entry.from];
+  }
+  return named;
 }
 
 arma::vec Coordinates::zero_row() const {
@@ -48,17 +78,17 @@ arma::vec Coordinates::zero_row() const {
 // Between shifted columns the map's constant parts cancel.
 template <class Number>
 std::vector<Number> Coordinates::to_working(std::vector<Number> u) const {
-  if (!is_mapped()) return u;
-  std::vector<Number> weights = design_.to_named->weights(u);
-  if (view_ == View::named) weights[0] = u[0];
+  if (!columns_.from_working) return u;
+  std::vector<Number> weights = columns_.from_working->weights(u);
+  if (columns_.centred) weights[0] = u[0];
   return weights;
 }
 
 std::vector<Quad> Coordinates::gradient(std::vector<Quad> working) const {
-  if (!is_mapped()) return working;
+  if (!columns_.from_working) return working;
   const Quad constant = working[0];
-  if (view_ == View::named) working[0] = 0;
-  std::vector<Quad> result = design_.to_named->terms(working);
+  if (columns_.centred) working[0] = 0;
+  std::vector<Quad> result = columns_.from_working->terms(working);
   result[0] = constant;
   return result;
 }
@@ -69,8 +99,7 @@ std::vector<Number> Coordinates::to_printed(std::vector<Number> u,
                                             double target_shift) const {
   u[0] += target_shift;
   for (std::size_t j = 1; j < u.size(); ++j) u[0] -= u[j] * origin[j];
-  if (view_ == View::working && design_.to_working) return design_.to_working->weights(u);
-  return u;
+  return columns_.from_named ? columns_.from_named->weights(u) : u;
 }
 
 arma::mat Coordinates::to_printed(arma::mat u, double target_shift) const {
@@ -89,7 +118,7 @@ std::vector<Quad> Coordinates::printed(std::vector<Quad> u) const {
 }
 
 arma::mat Coordinates::working(arma::mat u) const {
-  if (!is_mapped()) return u;
+  if (!columns_.from_working) return u;
   return by_column(std::move(u),
                    [&](std::vector<Wide> column) { return to_working(std::move(column)); });
 }

@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "fit/design.h"
-#include "summary/factor.h"
+#include "summary/elimination.h"
 
 namespace basisfit {
 
@@ -12,18 +12,15 @@ namespace basisfit {
 /// weights that predict, and to the weights that are printed.
 class Coordinates {
  public:
-  enum class View {
-    working,    ///< Working terms less their shift: the most accurate.
-    named,      ///< Named terms less their shift, for a penalty on their weights.
-    uncentred,  ///< Named terms about 0, for an intercept that is penalized or absent.
-  };
+  Coordinates(Columns columns, std::shared_ptr<const Factor> working);
 
-  Coordinates(const Design& design, std::shared_ptr<const Factor> working, View view);
+  /// The same with noise in the factor; see `perturbed`.
+  [[nodiscard]] Coordinates with_noise(double size, std::uint64_t seed) const;
 
+  [[nodiscard]] const Columns& columns() const { return columns_; }
   [[nodiscard]] const Factor& factor() const { return *factor_; }
   /// As `Model::anchor`.
   [[nodiscard]] const std::shared_ptr<const arma::vec>& anchor() const { return anchor_; }
-  [[nodiscard]] std::vector<double> coarseness() const;
   /// The columns, with the constant first, of a row whose named terms are all 0.
   [[nodiscard]] arma::vec zero_row() const;
 
@@ -39,7 +36,6 @@ class Coordinates {
   [[nodiscard]] std::vector<Quad> gradient(std::vector<Quad> working) const;
 
  private:
-  [[nodiscard]] bool is_mapped() const { return view_ != View::working && design_.to_named; }
   template <class Number>
   std::vector<Number> to_working(std::vector<Number> u) const;
   template <class Number>
@@ -47,12 +43,30 @@ class Coordinates {
                                  double target_shift) const;
   [[nodiscard]] arma::mat to_printed(arma::mat u, double target_shift) const;
 
-  const Design& design_;
-  View view_;
+  Columns columns_;
   std::shared_ptr<const Factor> factor_;
   std::shared_ptr<const arma::vec> anchor_;
   std::vector<Quad> origin_;  ///< What has been taken off each column.
 };
+
+/// Some columns of a factor, eliminated in order.
+struct Eliminated {
+  Coordinates coordinates;
+  Elimination elimination;
+
+  Eliminated(Coordinates its_coordinates, const std::vector<std::size_t>& terms)
+      : coordinates(std::move(its_coordinates)),
+        elimination(coordinates.factor(), terms, coordinates.columns().coarseness) {}
+};
+
+/// Eliminates `terms` in these columns or, if a dependent term would not be printed with weight 0
+/// from them, in the named ones.
+Eliminated eliminate(const Design& design, const Columns& columns,
+                     const std::shared_ptr<const Factor>& working,
+                     const std::vector<std::size_t>& terms);
+
+/// Per named term, a bound on √Σ v·φ².
+std::vector<Wide> named_sizes(const Design& design, const Factor& working);
 
 /// Each number as another type.
 template <class To, class Numbers>

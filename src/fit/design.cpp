@@ -4,6 +4,8 @@
 
 #include <algorithm>
 
+#include <numeric>
+
 #include "support/error.h"
 #include "support/text.h"
 
@@ -52,6 +54,27 @@ std::vector<std::size_t> terms_in_list(const Design& design, const std::string& 
   return all;
 }
 
+std::shared_ptr<const TermMap> shared(std::optional<TermMap> map) {
+  return map ? std::make_shared<TermMap>(std::move(*map)) : nullptr;
+}
+
+/// `map` for the terms where `is_working` is `wanted`, and no change for the others.
+std::shared_ptr<const TermMap> restricted(const std::shared_ptr<const TermMap>& map,
+                                          const std::vector<bool>& is_working, bool wanted) {
+  const auto count = std::count(is_working.begin() + 1, is_working.end(), wanted);
+  if (map == nullptr || count == 0) return nullptr;
+  if (count + 1 == std::ssize(is_working)) return map;
+  TermMap part{map->size, {}};
+  for (const TermMap::Entry& entry : map->entries) {
+    if (is_working[entry.to] == wanted) {
+      part.entries.push_back(entry);
+    } else if (entry.from == entry.to) {
+      part.entries.emplace_back(entry.from, entry.to, 1);
+    }
+  }
+  return shared(std::move(part));
+}
+
 }  // namespace
 
 Design::Design(const Schema& its_schema, const Basis& its_basis, const Objective& its_objective)
@@ -61,13 +84,46 @@ Design::Design(const Schema& its_schema, const Basis& its_basis, const Objective
       named_basis(basis.as_named(schema)),
       names(basis.names(schema)),
       penalized(basis.size() + 1, true),
-      to_named(basis.map_to(named_basis)),
-      to_working(named_basis.map_to(basis)) {
+      to_named(shared(basis.map_to(named_basis))),
+      to_working(shared(named_basis.map_to(basis))) {
   names.insert(names.begin(), kInterceptName);
   penalized[0] = objective.intercept == Intercept::penalized;
   for (const std::string& list : objective.unpenalized) {
     for (const std::size_t term : terms_in_list(*this, list)) penalized[term] = false;
   }
+  const bool has_intercept = objective.intercept != Intercept::none;
+  unpenalized_columns = columns(std::vector(size(), has_intercept), has_intercept);
+  std::vector<bool> free(size());
+  for (std::size_t term = 0; term < size(); ++term) free[term] = is_free(term);
+  penalized_columns = columns(free, is_free(0));
+}
+
+std::vector<std::size_t> Design::all_terms() const {
+  const std::size_t first = objective.intercept == Intercept::none ? 1 : 0;
+  std::vector<std::size_t> terms(size() - first);
+  std::iota(terms.begin(), terms.end(), first);
+  return terms;
+}
+
+// A term that must not be negative cannot be eliminated, even if it is not penalized.
+bool Design::is_free(std::size_t term) const {
+  if (term == 0) return objective.intercept == Intercept::free;
+  return !penalized[term] && !objective.nonnegative;
+}
+
+Columns Design::columns(std::vector<bool> is_free, bool centred) const {
+  if (to_working) {
+    for (const TermMap::Entry& entry : to_working->entries) {
+      if (!is_free[entry.from]) is_free[entry.to] = false;
+    }
+  }
+  std::vector<double> coarseness = basis.coarseness();
+  const std::vector<double> of_named = named_basis.coarseness();
+  for (std::size_t term = 1; term < size(); ++term) {
+    if (!is_free[term]) coarseness[term - 1] = of_named[term - 1];
+  }
+  return {restricted(to_named, is_free, false), restricted(to_working, is_free, true),
+          std::move(coarseness), std::move(is_free), centred};
 }
 
 }  // namespace basisfit

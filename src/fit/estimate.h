@@ -18,6 +18,12 @@ struct Estimate {
   std::shared_ptr<const arma::vec> anchor;
   std::vector<double> working;
   double optimality = 0;
+  /// How far rounding errors may have moved its results, relative to their size.
+  double rounding_error = 0;
+  /// The terms that these rows leave undetermined, and that get weight 0 for that reason.
+  std::vector<std::size_t> dropped;
+  /// Σ v·(y − ŷ)² on rows that were held out, and how far rounding errors may have moved that.
+  Wide held_out = 0, held_out_error = 0;
 
   std::vector<double> printed;
   double df = 0;

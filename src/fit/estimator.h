@@ -20,8 +20,9 @@ class Estimator {
     return lambda == 0 && !design_.objective.nonnegative;
   }
 
-  /// One estimate per λ, in the order given.
-  [[nodiscard]] std::vector<Estimate> solve(const std::vector<double>& lambdas, Depth depth);
+  /// One estimate per λ, in the order given, and scored on the rows of `held_out`.
+  [[nodiscard]] std::vector<Estimate> solve(const std::vector<double>& lambdas, Depth depth,
+                                            const Summary* held_out = nullptr);
 
   // Each is set up when it is first asked for.
   LeastSquares& least_squares();

@@ -50,6 +50,10 @@ class Fitter {
         outcome_.paths.choices[criterion] = choose(tracks(), criterion);
       }
     }
+    if (request_.search.cross_validate && !criterion_) {
+      const Choice best = outcome_.paths.choices[Criterion::cv];
+      warn_of_end(tracks()[best.track], best.step);
+    }
     if (request_.wants_fit) {
       outcome_.fit = trials_[choice.track].fit(tracks()[choice.track].steps[choice.step]);
       outcome_.fit->track = choice.track;
@@ -102,6 +106,14 @@ class Fitter {
       optimality.push_back(results[k].optimality);
     }
     review_optimality(lambdas, optimality, ", in a fold");
+    std::vector<double> rounding;
+    std::set<std::size_t> dropped;
+    for (const Validation& result : results) {
+      rounding.push_back(result.rounding_error);
+      dropped.insert(result.dropped.begin(), result.dropped.end());
+    }
+    review_rounding(trial.design(), "cv_mse", lambdas, rounding);
+    review_dropped(trial.design(), dropped, "when a fold is held out");
   }
 
   Choice choose_and_extend() {

@@ -13,6 +13,9 @@ class LeastSquares {
  public:
   LeastSquares(const Design& design, const std::shared_ptr<const Factor>& factor);
 
+  /// The fit of the terms that this one keeps, with noise in the factor.
+  [[nodiscard]] LeastSquares with_noise(double size, std::uint64_t seed) const;
+
   /// True if the factor alone may leave fewer than 9 digits in the weights or the RSS.
   [[nodiscard]] bool is_delicate() const;
   /// Corrects the weights against the rows themselves: u += R⁻¹R⁻ᵀZᵀ(y − Zu), in 32 digits.
@@ -22,21 +25,19 @@ class LeastSquares {
   /// The columns of R⁻¹.
   [[nodiscard]] Axes axes() const;
 
-  [[nodiscard]] const Coordinates& coordinates() const { return *coordinates_; }
-  [[nodiscard]] const Elimination& elimination() const { return *elimination_; }
-  /// Per named term, a bound on √Σ v·φ².
-  [[nodiscard]] std::vector<Wide> named_sizes() const;
+  [[nodiscard]] const Coordinates& coordinates() const { return coordinates_; }
+  [[nodiscard]] const Elimination& elimination() const { return elimination_; }
 
  private:
-  void eliminate(Coordinates::View view);
-  [[nodiscard]] bool drops_a_named_part() const;
+  LeastSquares(const Design& design, std::shared_ptr<const Factor> factor, Eliminated terms);
+
   [[nodiscard]] double optimality() const;
   [[nodiscard]] double target_length() const;
 
   const Design& design_;
   std::shared_ptr<const Factor> working_factor_;
-  std::optional<Coordinates> coordinates_;
-  std::optional<Elimination> elimination_;
+  Coordinates coordinates_;
+  Elimination elimination_;
   arma::vec projection_;
   std::vector<Quad> u_;
   Wide rss_ = 0;

@@ -3,6 +3,8 @@
 #include <algorithm>
 
 #include "fit/folds.h"
+#include "fit/rounding.h"
+#include "fit/warnings.h"
 #include "summary/gather.h"
 #include "support/messages.h"
 
@@ -33,7 +35,7 @@ class Smoother {
     const Coordinates& coordinates =
         plain ? estimator.least_squares().coordinates() : estimator.penalized().coordinates();
     Axes axes = plain ? estimator.least_squares().axes() : estimator.penalized().axes();
-    directions_ = coordinates.working(std::move(axes.directions));
+    directions_ = coordinates.working(axes.directions);
     anchor_ = *coordinates.anchor();
     projection_ = axes.projection;
     free_ = arma::accu(axes.s == HUGE_VAL);
@@ -49,6 +51,13 @@ class Smoother {
         lost_(i, k) = static_cast<double>(1 / (1 + 1 / ratio));
       }
     }
+    // rᵢ/(1 − hᵢ) has the error of the leverage, divided by 1 − hᵢ.
+    const arma::vec most_kept = arma::max(kept_, 1);
+    const double leverage_error = variance_error(
+        coordinates.factor(), axes.directions.each_row() % arma::sqrt(most_kept).t());
+    least_slack_ = std::max(kLeastSlack, leverage_error / kMostRoundingError);
+    saturated_ = saturated_ && variance_error(coordinates.factor(), axes.directions) <=
+                                   std::sqrt(kLeastSlack) * kMostRoundingError;
   }
 
   [[nodiscard]] LooSums blank() const { return {std::vector<Wide>(lambdas_.size()), {}}; }
@@ -74,7 +83,7 @@ class Smoother {
     for (std::size_t i = 0; i < rows.size(); ++i) {
       const double least = slack.col(i).min();
       if (saturated_ ? 1 - free_leverage(i) < kLeastSlack || !std::isnormal(least)
-                     : least < kLeastSlack) {
+                     : least < least_slack_) {
         sums.awkward.push_back(batch.first_row + rows[i]);
         continue;
       }
@@ -97,12 +106,25 @@ class Smoother {
     const std::vector<Summary> groups =
         gather(rows, {design_.basis}, Route::qr, regroup).by_basis.front().training;
     const auto singles = std::span(groups).subspan(1, awkward.size());
-    std::vector<std::vector<Wide>> errors(singles.size());
+    std::vector<std::vector<Estimate>> fits(singles.size());
     for_each_training_set(singles, groups.front(), [&](std::size_t k, const Summary& others) {
-      Estimator estimator(design_, others, {.fixed = scaling_});
-      errors[k] = squared_errors(singles[k], estimator.solve(lambdas_, Depth::predictor));
+      fits[k] = Estimator(design_, others, {.fixed = scaling_})
+                    .solve(lambdas_, Depth::predictor, &singles[k]);
+      for (Estimate& estimate : fits[k]) estimate.working = std::vector<double>();
     });
-    for (std::vector<Wide>& squares : errors) sums.add({std::move(squares), {}});
+    std::vector<double> rounding(lambdas_.size());
+    std::set<std::size_t> dropped;
+    for (std::size_t i = 0; i < lambdas_.size(); ++i) {
+      Wide error = 0;
+      for (const std::vector<Estimate>& fit : fits) {
+        sums.squares[i] += fit[i].held_out;
+        error += fit[i].held_out_error;
+        dropped.insert(fit[i].dropped.begin(), fit[i].dropped.end());
+      }
+      if (error > 0) rounding[i] = static_cast<double>(error / sums.squares[i]);
+    }
+    review_rounding(design_, "loo_mse", lambdas_, rounding);
+    review_dropped(design_, dropped, "when a row is left out");
   }
 
  private:
@@ -114,6 +136,7 @@ class Smoother {
   arma::mat kept_, lost_;  ///< s²/(s² + λ) and λ/(s² + λ), per direction and λ.
   arma::uword free_ = 0;
   bool saturated_ = false;
+  double least_slack_;
 };
 
 std::vector<LooSums> sums_of(const Dataset& rows, const std::vector<Smoother>& smoothers) {

@@ -11,8 +11,11 @@ namespace {
 Scaling scaling_of(const Design& design, const Factor& factor, double share) {
   const double n = factor.totals.weight;
   const auto sd = [&](std::size_t column) { return factor.variation(column) / std::sqrt(n); };
-  Scaling scaling{conversion_for(design.objective, n, share, sd(factor.target())),
-                  arma::ones(design.size())};
+  // Without an intercept, glmnet takes the target's spread about 0.
+  const double target_sd = design.objective.intercept == Intercept::none
+                               ? factor.size(factor.target()) / std::sqrt(n)
+                               : sd(factor.target());
+  Scaling scaling{conversion_for(design.objective, n, share, target_sd), arma::ones(design.size())};
   for (std::size_t j = 1; design.objective.standardizes() && j < design.size(); ++j) {
     if (design.penalized[j]) scaling.scales(j) = sd(j);
   }
@@ -23,13 +26,49 @@ Scaling scaling_of(const Design& design, const Factor& factor, double share) {
 
 Penalized::Penalized(const Design& design, const std::shared_ptr<const Factor>& factor,
                      ScalingRule rule)
+    : Penalized(design,
+                eliminate(design, design.penalized_columns, factor, terms_where(design, true)),
+                rule) {}
+
+Penalized::Penalized(const Design& design, Eliminated free, ScalingRule rule)
     : design_(design),
-      coordinates_(design, factor,
-                   design.objective.intercept == Intercept::free ? Coordinates::View::named
-                                                                 : Coordinates::View::uncentred),
+      rule_(rule),
+      coordinates_(std::move(free.coordinates)),
       scaling_(rule.fixed != nullptr ? *rule.fixed
                                      : scaling_of(design, coordinates_.factor(), rule.share)),
-      reduction_(design, coordinates_, scaling_.scales / scaling_.conversion.weight_unit) {}
+      reduction_(design, coordinates_.factor(), std::move(free.elimination),
+                 scaling_.scales / scaling_.conversion.weight_unit) {}
+
+Penalized Penalized::with_noise(double size, std::uint64_t seed) const {
+  return {design_, {coordinates_.with_noise(size, seed), reduction_.free().kept()}, rule_};
+}
+
+// λ·P(w) is at most the objective, and the term with the largest column is the cheapest to grow.
+bool Penalized::bounds_contributions(double lambda, const Estimate& estimate, Wide most) const {
+  const Problem& problem = reduction_.problem();
+  if (problem.a.n_cols == 0) return true;
+  if (!problem.unpenalized.empty()) return false;
+  const arma::vec magnitudes =
+      coordinates_.factor().mean_magnitude(reduction_.terms()) % reduction_.gains();
+  const arma::vec weight{static_cast<double>(most / magnitudes.max())};
+  const Wide objective =
+      estimate.objective > 0
+          ? estimate.objective * scaling_.conversion.divisor
+          : std::pow(std::hypot(Wide{length(problem.b)}, Wide{reduction_.unexplained()}), 2);
+  return Wide{lambda} * scaling_.conversion.lambda_factor *
+             design_.objective.penalty->value(Problem(), weight) >=
+         objective;
+}
+
+std::vector<std::size_t> Penalized::flattened() const {
+  std::vector<std::size_t> terms;
+  for (const arma::uword term : reduction_.terms()) {
+    if (scaling_.scales(term) == 0 && coordinates_.factor().magnitude(term) > 0) {
+      terms.push_back(term);
+    }
+  }
+  return terms;
+}
 
 Solver& Penalized::solver() {
   if (!solver_) solver_ = design_.objective.penalty->solver(reduction_.problem());
@@ -85,10 +124,15 @@ std::vector<Estimate> Penalized::estimates(const arma::vec& lambdas, const Path&
           (estimate.rss + (penalty == 0 ? 0 : lambdas(k) * penalty)) / scaling_.conversion.divisor;
     }
   }
+  std::vector<std::size_t> dropped = flattened();
+  for (const Dependent& dependent : reduction_.free().dependent()) {
+    dropped.push_back(dependent.column);
+  }
   weights = coordinates_.working(std::move(weights));
   for (arma::uword k = 0; k < lambdas.n_elem; ++k) {
     all[k].anchor = coordinates_.anchor();
     all[k].working.assign(weights.begin_col(k), weights.end_col(k));
+    all[k].dropped = dropped;
     all[k].optimality = path.optimality(k);
   }
   return all;

@@ -31,6 +31,16 @@ class Penalized {
   Penalized(const Penalized&) = delete;
   Penalized& operator=(const Penalized&) = delete;
 
+  /// The same problem with noise in the factor.
+  [[nodiscard]] Penalized with_noise(double size, std::uint64_t seed) const;
+  /// True if the penalty alone keeps each weight times its column's magnitude below `most`, in any
+  /// fit as good as this estimate.
+  [[nodiscard]] bool bounds_contributions(double lambda, const Estimate& estimate, Wide most) const;
+
+  /// The terms whose variation, if they have any, is lost in rounding error. Standardizing would
+  /// have made a whole term of it.
+  [[nodiscard]] std::vector<std::size_t> flattened() const;
+
   /// As `Solver::range` and `Solver::solve`.
   [[nodiscard]] Solver::Range range(double depth);
   [[nodiscard]] std::vector<Estimate> solve(const std::vector<double>& lambdas, Depth depth);
@@ -47,11 +57,14 @@ class Penalized {
   [[nodiscard]] const Reduction& reduction() const { return reduction_; }
 
  private:
+  Penalized(const Design& design, Eliminated free, ScalingRule rule);
+
   Solver& solver();
   [[nodiscard]] std::vector<Estimate> estimates(const arma::vec& lambdas, const Path& path,
                                                 Depth depth) const;
 
   const Design& design_;
+  ScalingRule rule_;
   Coordinates coordinates_;
   Scaling scaling_;
   Reduction reduction_;

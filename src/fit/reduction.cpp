@@ -5,32 +5,19 @@
 #include "summary/triangle.h"
 
 namespace basisfit {
-namespace {
-
-/// A term that must not be negative cannot be eliminated, even if it is not penalized.
-bool is_free(const Design& design, std::size_t term) {
-  if (term == 0) return design.objective.intercept == Intercept::free;
-  return !design.penalized[term] && !design.objective.nonnegative;
-}
-
 std::vector<std::size_t> terms_where(const Design& design, bool free) {
-  std::vector<std::size_t> terms;
-  for (std::size_t j = design.objective.intercept == Intercept::none ? 1 : 0; j < design.size();
-       ++j) {
-    if (is_free(design, j) == free) terms.push_back(j);
-  }
+  std::vector<std::size_t> terms = design.all_terms();
+  std::erase_if(terms, [&](std::size_t term) { return design.is_free(term) != free; });
   return terms;
 }
 
-}  // namespace
-
-Reduction::Reduction(const Design& design, const Coordinates& coordinates, const arma::vec& scales)
+Reduction::Reduction(const Design& design, const Factor& factor, Elimination free,
+                     const arma::vec& scales)
     : size_(design.size()),
-      free_(coordinates.factor(), terms_where(design, true), coordinates.coarseness()),
+      free_(std::move(free)),
       terms_(arma::conv_to<arma::uvec>::from(terms_where(design, false))),
       gains_(scales.elem(terms_)) {
   gains_.transform([](double scale) { return scale > 0 ? 1 / scale : 0; });
-  const Factor& factor = coordinates.factor();
   const std::size_t rank = free_.rank();
   const std::size_t rows = factor.r.n_rows - rank;
   const bool only_intercept_free = rank == 0 || free_.kept().back() == 0;
@@ -39,7 +26,8 @@ Reduction::Reduction(const Design& design, const Coordinates& coordinates, const
     x = factor.r.col(column) * gain;
     free_.reflect(x);
     // What the free terms leave of a column that they determine is rounding error.
-    if (!only_intercept_free && length(x.memptr() + rank, rows) <= kNoVariation * length(x)) {
+    if (!only_intercept_free &&
+        length(x.memptr() + rank, rows) <= kNoVariation * gain * factor.mean_magnitude(column)) {
       std::fill(x.begin() + rank, x.end(), 0);
     }
     std::copy_n(x.begin(), rank, head);
@@ -54,7 +42,7 @@ Reduction::Reduction(const Design& design, const Coordinates& coordinates, const
   problem_.b.set_size(rows);
   split(factor.target(), 1, free_target_.memptr(), problem_.b.memptr());
   if (rows > terms_.n_elem) {
-    triangularize(only_intercept_free && factor.r.is_square() && rows == terms_.n_elem + 1);
+    triangularize(only_intercept_free && factor.is_triangular && rows == terms_.n_elem + 1);
   }
 
   if (!design.objective.nonnegative) return;

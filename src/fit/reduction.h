@@ -8,6 +8,8 @@
 
 namespace basisfit {
 
+std::vector<std::size_t> terms_where(const Design& design, bool free);
+
 /// A factor as the small problem that solvers take. The free terms F are eliminated, and the
 /// others are divided by their scales:
 ///
@@ -17,7 +19,7 @@ namespace basisfit {
 class Reduction {
  public:
   /// `scales` is per term. A term with scale 0 gets weight 0.
-  Reduction(const Design& design, const Coordinates& coordinates, const arma::vec& scales);
+  Reduction(const Design& design, const Factor& factor, Elimination free, const arma::vec& scales);
 
   [[nodiscard]] const Problem& problem() const { return problem_; }
   [[nodiscard]] const Elimination& free() const { return free_; }

@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "fit/grid.h"
+#include "fit/rounding.h"
 #include "fit/statistics.h"
 #include "fit/uncertainty.h"
 #include "fit/warnings.h"
@@ -72,6 +73,7 @@ std::vector<Estimate> Trial::solve(std::span<Step> steps, bool may_reread) {
   std::vector<Wide> test_errors;
   if (candidate_.test) test_errors = squared_errors(*candidate_.test, estimates);
   std::vector<double> optimality;
+  std::vector<double> rounding;
   for (std::size_t k = 0; k < steps.size(); ++k) {
     Statistics& statistics = steps[k].statistics;
     add_fit_statistics(statistics, estimator_, estimates[k]);
@@ -79,8 +81,13 @@ std::vector<Estimate> Trial::solve(std::span<Step> steps, bool may_reread) {
     if (candidate_.test) statistics.test_mse = test_errors[k] / candidate_.test->totals().weight;
     steps[k].weights = estimates[k].printed;
     optimality.push_back(estimates[k].optimality);
+    rounding.push_back(estimates[k].rounding_error);
+    if (rounding.back() > kMostRoundingError) {
+      statistics.optimality = std::max(statistics.optimality, rounding.back());
+    }
   }
   review_optimality(lambdas, optimality, "");
+  review_rounding(design_, "the fit", lambdas, rounding);
   return estimates;
 }
 
@@ -122,6 +129,10 @@ Fit Trial::fit(Step step) {
   } else if (const auto& prior = design_.objective.prior) {
     statistics.noise_sd = prior->noise_sd;
     statistics.prior_scale = prior->scale;
+  }
+  if (estimate.rounding_error <= kMostRoundingError) {
+    review_rounding(design_, "the standard errors and intervals", {statistics.lambda},
+                    {inference.rounding_error});
   }
   Model model{study_.schema,
               design_.basis,

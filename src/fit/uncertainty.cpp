@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "fit/rounding.h"
 #include "summary/triangle.h"
 
 namespace basisfit {
@@ -21,7 +22,8 @@ std::vector<std::vector<double>> columns_of(const arma::mat& matrix, bool trim_z
 Inference inference_from(const Coordinates& coordinates, const arma::mat& root,
                          const arma::mat& printed, double sigma) {
   Inference inference{{},
-                      Uncertainty{sigma, {}, columns_of(coordinates.working(root), true), {}, {}}};
+                      Uncertainty{sigma, {}, columns_of(coordinates.working(root), true), {}, {}},
+                      variance_error(coordinates.factor(), root)};
   const arma::mat by_term = printed.t();
   for (arma::uword j = 0; j < by_term.n_cols; ++j) {
     inference.std_errors.push_back(sigma *
@@ -105,6 +107,14 @@ MarginalLikelihood weigh_evidence(Penalized& fit, const Prior& prior) {
   evidence.log_likelihood += totals.log_weight / 2;
   for (arma::uword i = 0; i < free.rank(); ++i) {
     evidence.log_likelihood -= std::log(std::abs(free.r()(i, i)));
+  }
+  // The flat prior is on the named terms, and a working power is one over its unit.
+  if (const auto& from_named = fit.coordinates().columns().from_named) {
+    for (const TermMap::Entry& entry : from_named->entries) {
+      if (entry.from == entry.to && std::ranges::binary_search(free.kept(), entry.to)) {
+        evidence.log_likelihood += static_cast<double>(std::log(std::abs(entry.value)));
+      }
+    }
   }
   return evidence;
 }

@@ -12,6 +12,7 @@ namespace basisfit {
 struct Inference {
   std::vector<double> std_errors;  ///< Of the printed weights; NaN where not defined.
   std::optional<Uncertainty> uncertainty;
+  double rounding_error = 0;  ///< Of the standard errors and intervals, relative to them.
 };
 
 /// The covariance σ²·(ZᵀZ)⁻¹, where σ has `freedom` degrees of freedom.

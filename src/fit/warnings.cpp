@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <limits>
 
+#include "fit/rounding.h"
 #include "support/error.h"
 #include "support/messages.h"
 #include "support/text.h"
@@ -22,7 +23,8 @@ std::string names_of(const Design& design, const std::vector<std::size_t>& terms
   return listed(names, 8);
 }
 
-std::string cause_of(const Design& design, const Factor& factor, const Dependent& dependent,
+std::string cause_of(const Design& design, const Coordinates& coordinates,
+                     const Dependent& dependent,
                      const std::vector<std::vector<std::size_t>>& factors) {
   // Above this, powers of evenly spread values run together by rounding alone.
   constexpr std::size_t kMostPlainPower = 15;
@@ -35,8 +37,13 @@ std::string cause_of(const Design& design, const Factor& factor, const Dependent
   };
   if (own.size() > 1 && own.size() <= kMostPlainPower && input.extent.low < input.extent.high &&
       of_that_input(dependent.column) && std::ranges::all_of(dependent.on, of_that_input)) {
-    return fmt::format("{} has too few distinct values for this degree", in_quotes(input.name));
+    if (!coordinates.columns().is_working[dependent.column]) {
+      return "to within rounding, it is a combination of lower powers; use a lower --degree";
+    }
+    return fmt::format("{} has too few distinct values for this degree, or a far outlier",
+                       in_quotes(input.name));
   }
+  const Factor& factor = coordinates.factor();
   if (factor.variation(dependent.column) == 0) return "it is constant";
   if (dependent.on.empty()) return "it is constant, to within rounding";
   if (dependent.on.size() == 1) {
@@ -46,7 +53,9 @@ std::string cause_of(const Design& design, const Factor& factor, const Dependent
   return "to within rounding, it is a combination of " + names_of(design, dependent.on);
 }
 
-void warn_of_dependent(const Design& design, const Factor& factor, const Elimination& elimination) {
+void warn_of_dependent(const Design& design, const Coordinates& coordinates,
+                       const Elimination& elimination) {
+  const Factor& factor = coordinates.factor();
   if (elimination.dependent().empty()) return;
   const std::vector<std::vector<std::size_t>> factors = design.basis.factors();
   std::vector<std::size_t> beyond_rows;
@@ -59,7 +68,7 @@ void warn_of_dependent(const Design& design, const Factor& factor, const Elimina
       unexplained.push_back(dependent.column);
     } else {
       warn(fmt::format("term {} gets weight 0: {}", in_quotes(design.names[dependent.column]),
-                       cause_of(design, factor, dependent, factors)));
+                       cause_of(design, coordinates, dependent, factors)));
     }
   }
   if (!unexplained.empty()) {
@@ -80,9 +89,8 @@ std::string remedy_for_cancelling(const Design& design) {
   return design.to_named ? "use --zscore-inputs" : "use fewer terms, a penalty or --zscore-inputs";
 }
 
-void warn_of_cancelling(const Estimator& estimator, const LeastSquares& fit,
-                        const std::vector<double>& printed) {
-  const std::vector<Wide> sizes = fit.named_sizes();
+void warn_of_cancelling(const Estimator& estimator, const std::vector<double>& printed) {
+  const std::vector<Wide> sizes = named_sizes(estimator.design(), estimator.factor());
   Wide parts = 0;
   for (std::size_t j = 0; j < sizes.size(); ++j) parts += std::abs(printed[j]) * sizes[j];
   const Wide rounding = parts * std::numeric_limits<double>::epsilon() / 2;
@@ -93,30 +101,31 @@ void warn_of_cancelling(const Estimator& estimator, const LeastSquares& fit,
       remedy_for_cancelling(estimator.design())));
 }
 
-/// A raw power is mostly lower powers. Its own part must survive the rounding of their sum.
-void warn_of_raw_powers(const Estimator& estimator, const Factor& named) {
-  constexpr double kLeastOwnShare = 1e-9;
-  const Design& design = estimator.design();
-  if (!design.to_named) return;
-  for (const TermMap::Entry& entry : design.to_named->entries) {
-    if (entry.from != entry.to) continue;
-    const Wide own = std::abs(entry.value) * estimator.factor().variation(entry.from);
-    if (own == 0 || own >= kLeastOwnShare * named.variation(entry.to)) continue;
-    warn(fmt::format(
-        "{} is so nearly a sum of lower powers that the penalized fit may be inaccurate; {}",
-        in_quotes(design.names[entry.to]), remedy_for_cancelling(design)));
-    return;
-  }
+void warn_of_flattened(const Design& design, const Penalized& fit) {
+  std::vector<std::size_t> terms = fit.flattened();
+  if (terms.empty()) return;
+  warn("these terms are constant to within rounding, and get weight 0: " + names_of(design, terms));
 }
 
 void warn_of_spreads(const Design& design, const Factor& named) {
   if (design.objective.standardize || design.objective.standardizes()) return;
   if (!design.objective.is_penalized()) return;
-  std::vector<std::pair<double, std::size_t>> spreads;
+  // Splines, indicators and the like share one unit, and a narrow one is only rarely in use. So
+  // the widest of them stands for all.
+  using Spread = std::pair<double, std::size_t>;
+  std::vector<Spread> spreads;
+  Spread unitless{0, 0};
+  const std::vector<bool> has_unit = design.basis.has_unit(design.schema);
   for (std::size_t j = 1; j < design.size(); ++j) {
-    const double spread = named.variation(j);
-    if (design.penalized[j] && spread > 0) spreads.emplace_back(spread, j);
+    const Spread spread{named.variation(j), j};
+    if (!design.penalized[j] || spread.first == 0) continue;
+    if (has_unit[j - 1]) {
+      spreads.push_back(spread);
+    } else {
+      unitless = std::max(unitless, spread);
+    }
   }
+  if (unitless.first > 0) spreads.push_back(unitless);
   if (spreads.empty()) return;
   const auto [narrow, wide] = std::ranges::minmax(spreads);
   if (wide.first <= 10 * narrow.first) return;
@@ -125,6 +134,30 @@ void warn_of_spreads(const Design& design, const Factor& named) {
                   "use --standardize, or --no-standardize to keep it so",
                   in_quotes(design.names[wide.second]), wide.first / narrow.first,
                   in_quotes(design.names[narrow.second])));
+}
+
+/// The λ at which some error is above a tolerance, or is not a number.
+struct Excess {
+  std::vector<double> lambdas;
+  double worst = 0;
+
+  [[nodiscard]] std::string listed() const {
+    const std::size_t shown = std::min(lambdas.size(), kMostExplained);
+    return fmt::format(
+        "{}{}", fmt::join(lambdas.begin(), lambdas.begin() + shown, ", "),
+        shown < lambdas.size() ? fmt::format(" and {} more", lambdas.size() - shown) : "");
+  }
+};
+
+Excess excess_over(double tolerance, const std::vector<double>& lambdas,
+                   const std::vector<double>& errors) {
+  Excess excess;
+  for (std::size_t k = 0; k < lambdas.size(); ++k) {
+    if (errors[k] <= tolerance) continue;
+    excess.lambdas.push_back(lambdas[k]);
+    excess.worst = std::max(excess.worst, errors[k]);
+  }
+  return excess;
 }
 
 }  // namespace
@@ -140,15 +173,16 @@ void require_finite(const Estimate& estimate) {
 
 void review_least_squares(Estimator& estimator, const Estimate& estimate) {
   const LeastSquares& fit = estimator.least_squares();
-  warn_of_dependent(estimator.design(), fit.coordinates().factor(), fit.elimination());
-  warn_of_cancelling(estimator, fit, estimate.printed);
+  warn_of_dependent(estimator.design(), fit.coordinates(), fit.elimination());
+  warn_of_cancelling(estimator, estimate.printed);
 }
 
 void review_penalty(Estimator& estimator) {
   const Design& design = estimator.design();
   const Factor& named = estimator.penalized().coordinates().factor();
-  warn_of_dependent(design, named, estimator.penalized().reduction().free());
-  warn_of_raw_powers(estimator, named);
+  warn_of_dependent(design, estimator.penalized().coordinates(),
+                    estimator.penalized().reduction().free());
+  warn_of_flattened(design, estimator.penalized());
   warn_of_spreads(design, named);
   if (const std::string caveat = design.objective.penalty->caveat(); !caveat.empty()) note(caveat);
 }
@@ -166,19 +200,32 @@ void review_evidence(const MarginalLikelihood& evidence, const Prior& prior) {
 void review_optimality(const std::vector<double>& lambdas, const std::vector<double>& optimality,
                        const std::string& where) {
   constexpr double kTolerance = 1e-9;
-  std::vector<double> failed;
-  double worst = 0;
-  for (std::size_t k = 0; k < lambdas.size(); ++k) {
-    if (optimality[k] <= kTolerance) continue;
-    failed.push_back(lambdas[k]);
-    worst = std::max(worst, optimality[k]);
-  }
-  if (failed.empty()) return;
-  const std::size_t shown = std::min(failed.size(), kMostExplained);
-  warn(fmt::format("the optimality conditions are off by up to {:.2g} at λ = {}{}{}", worst,
-                   fmt::join(failed.begin(), failed.begin() + shown, ", "),
-                   shown < failed.size() ? fmt::format(" and {} more", failed.size() - shown) : "",
-                   where));
+  const Excess excess = excess_over(kTolerance, lambdas, optimality);
+  if (excess.lambdas.empty()) return;
+  warn(fmt::format("the optimality conditions are off by up to {:.2g} at λ = {}{}", excess.worst,
+                   excess.listed(), where));
+}
+
+void review_rounding(const Design& design, const std::string& what,
+                     const std::vector<double>& lambdas, const std::vector<double>& errors) {
+  const Excess excess = excess_over(kMostRoundingError, lambdas, errors);
+  if (excess.lambdas.empty()) return;
+  const int digits = excess.worst < 1e-3 ? static_cast<int>(-std::log10(excess.worst)) : 0;
+  warn(fmt::format(
+      "rounding errors may leave {} in {}{}, as the terms nearly depend on each other; look for "
+      "far outliers, or {}",
+      digits > 0 ? fmt::format("only {} right digits", digits) : "no right digit", what,
+      design.objective.is_penalized() ? " at λ = " + excess.listed() : "",
+      design.to_named && design.basis.zscores().mean.empty()
+          ? "use a lower --degree, --zscore-inputs or a spline"
+          : "use fewer terms or a stronger penalty"));
+}
+
+void review_dropped(const Design& design, const std::set<std::size_t>& terms,
+                    const std::string& where) {
+  if (terms.empty()) return;
+  warn(fmt::format("{}, the other rows do not determine these terms, which then get weight 0: {}",
+                   where, names_of(design, {terms.begin(), terms.end()})));
 }
 
 }  // namespace basisfit

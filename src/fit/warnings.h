@@ -1,5 +1,7 @@
 #pragma once
 
+#include <set>
+
 #include "fit/estimator.h"
 #include "solver/ridge/marginal_likelihood.h"
 
@@ -20,5 +22,12 @@ void review_evidence(const MarginalLikelihood& evidence, const Prior& prior);
 /// Warns if any optimality, one per λ, is above the tolerance. `where` ends the sentence.
 void review_optimality(const std::vector<double>& lambdas, const std::vector<double>& optimality,
                        const std::string& where);
+
+/// Warns if any of these errors of `what`, one per λ, is above kMostRoundingError.
+void review_rounding(const Design& design, const std::string& what,
+                     const std::vector<double>& lambdas, const std::vector<double>& errors);
+/// Warns of the terms that a fit on some of the rows leaves undetermined. `where` says which rows.
+void review_dropped(const Design& design, const std::set<std::size_t>& terms,
+                    const std::string& where);
 
 }  // namespace basisfit

@@ -4,6 +4,7 @@
 #include <numeric>
 
 #include "model/distributions.h"
+#include "support/messages.h"
 
 namespace basisfit {
 
@@ -37,6 +38,11 @@ Prediction Predictor::operator()(const double* inputs) const {
     const double noise = interval_->of == Interval::Of::prediction ? 1 : 0;
     const double half =
         critical_value_ * model_.uncertainty->sigma * std::sqrt(noise + leverage(z));
+    if (std::isnan(half)) {
+      warn(
+          "some intervals are left empty, as rounding errors would swamp them; with fewer terms "
+          "than rows, or with --standardize, that does not happen");
+    }
     result.lower = result.value - half;
     result.upper = result.value + half;
   }
@@ -44,6 +50,8 @@ Prediction Predictor::operator()(const double* inputs) const {
   return {std::exp(result.value), std::exp(result.lower), std::exp(result.upper)};
 }
 
+// The second part is a difference. At a point that the data do reach, such as a training row, it is
+// 0, and all that is computed of it is the rounding error of terms that may be huge.
 double Predictor::leverage(const std::vector<double>& z) const {
   const Uncertainty& uncertainty = *model_.uncertainty;
   std::vector<Wide> unreached;
@@ -54,15 +62,25 @@ double Predictor::leverage(const std::vector<double>& z) const {
     for (std::size_t j = 0; j < z.size(); ++j) unreached[j] *= uncertainty.prior[j];
   }
   double sum = 0;
+  Wide magnitude = 0;
   for (std::size_t k = 0; k < uncertainty.directions.size(); ++k) {
     const std::vector<double>& direction = uncertainty.directions[k];
     const double g = std::inner_product(direction.begin(), direction.end(), z.begin(), 0.0);
     sum += g * g;
-    for (std::size_t j = 0; j < unreached.size(); ++j)
+    if (unreached.empty()) continue;
+    Wide g_magnitude = 0;
+    for (std::size_t j = 0; j < direction.size(); ++j) g_magnitude += std::abs(direction[j] * z[j]);
+    for (std::size_t j = 0; j < unreached.size(); ++j) {
       unreached[j] -= g * uncertainty.overlap[k][j];
+      magnitude += std::pow(g_magnitude * uncertainty.overlap[k][j], 2);
+    }
   }
-  for (const Wide part : unreached) sum += static_cast<double>(part * part);
-  return sum;
+  Wide squares = 0;
+  for (const Wide part : unreached) squares += part * part;
+  const Wide error = 4 * std::numeric_limits<double>::epsilon() * std::sqrt(magnitude);
+  const Wide total = sum + squares;
+  return error * (error + 2 * std::sqrt(squares)) > 1e-6L * total ? NAN
+                                                                  : static_cast<double>(total);
 }
 
 }  // namespace basisfit

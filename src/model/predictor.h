@@ -36,6 +36,7 @@ class Predictor {
   Prediction operator()(const double* inputs) const;
 
  private:
+  /// NaN if rounding error would swamp it.
   [[nodiscard]] double leverage(const std::vector<double>& z) const;
 
   const Model& model_;

@@ -17,7 +17,7 @@ double rounding_error(const Factor& factor, std::size_t column, double coarsenes
   constexpr double kEpsilon = std::numeric_limits<double>::epsilon();
   const double growth = 32 + std::sqrt(static_cast<double>(factor.totals.rows)) / 4;
   return 16 * kEpsilon * coarseness * factor.size(column) +
-         growth * kEpsilon * length(factor.r.colptr(column), factor.r.n_rows);
+         growth * kEpsilon * factor.mean_magnitude(column);
 }
 
 }  // namespace
@@ -56,6 +56,12 @@ Elimination::Elimination(const Factor& factor, const std::vector<std::size_t>& c
     }
   }
   r_.resize(rank(), rank());
+}
+
+double Elimination::amplification(const Factor& factor) const {
+  if (rank() == 0) return 0;
+  return inverse_norm(r_.each_row() /
+                      factor.mean_magnitude(arma::conv_to<arma::uvec>::from(kept_)).t());
 }
 
 void Elimination::keep(std::size_t column, const arma::vec& reflected, double remainder) {

@@ -27,6 +27,8 @@ class Elimination {
   /// The kept columns are Q·[R; 0].
   [[nodiscard]] const arma::mat& r() const { return r_; }
 
+  /// The condition number of the kept columns, each measured against its magnitude.
+  [[nodiscard]] double amplification(const Factor& factor) const;
   /// x ← Qᵀx
   void reflect(arma::vec& x) const;
 

@@ -66,22 +66,32 @@ double Factor::size(std::size_t column) const {
   return std::hypot(variation(column), r(0, 0) * mean(column));
 }
 
+void Factor::clear_noise() {
+  for (std::size_t j = 1; j < r.n_cols; ++j) {
+    if (variation(j) > kNoVariation * magnitude(j)) continue;
+    std::fill_n(r.colptr(j) + 1, r.n_rows - 1, 0.0);
+    if (size(j) <= kNoVariation * mean_magnitude(j)) r(0, j) = shift(j) = 0;
+  }
+}
+
 Factor factorize(const Summary& summary) {
-  Factor factor{{}, summary.shift(), summary.totals()};
+  Factor factor{{}, !summary.square().is_empty(), summary.shift(), summary.totals(), {}, {}};
   if (summary.square().is_empty()) {
     factor.r = reflected(summary.kept_rows(), summary.width(), summary.totals().weight);
   } else {
     factor.r = summary.route() == Route::qr ? summary.square() : cholesky(summary);
   }
   if (factor.r(0, 0) < 0) factor.r.row(0) *= -1;
-  for (std::size_t j = 0; j < factor.r.n_cols; ++j) {
-    const double variation = factor.variation(j);
-    if (!std::isfinite(variation) || !std::isfinite(factor.r(0, j))) {
-      throw Error("the terms are too large for double precision",
-                  "rescale the data, or use a lower --degree");
-    }
-    if (variation <= kNoVariation * std::abs(factor.r(0, j))) factor.make_constant(j);
+  factor.magnitude = column_lengths(factor.r);
+  if (!factor.magnitude.is_finite()) {
+    throw Error("the terms are too large for double precision",
+                "rescale the data, or use a lower --degree");
   }
+  if (!summary.inherited().is_empty()) {
+    factor.magnitude = arma::max(factor.magnitude, summary.inherited());
+  }
+  factor.mean_magnitude = factor.magnitude;
+  factor.clear_noise();
   return factor;
 }
 

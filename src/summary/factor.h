@@ -17,9 +17,13 @@ constexpr double kNoVariation = 1e-13;
 /// Its first column is (√N, 0, …, 0). So its first row is √N·(means − shift), and the rest is
 /// the variation about the means, which is exactly 0 in a constant column.
 struct Factor {
-  arma::mat r;  ///< Upper triangular, unless there are no more rows than terms.
+  arma::mat r;
+  bool is_triangular;  ///< It is, unless there are no more rows than terms.
   arma::vec shift;
   Totals totals;
+  /// Per column, the length of what it was computed from before anything cancelled: for the rows
+  /// of variation, and for the first row. Its rounding error is about ε times that.
+  arma::vec magnitude, mean_magnitude;
 
   [[nodiscard]] std::size_t target() const { return r.n_cols - 1; }
   [[nodiscard]] double mean(std::size_t column) const {
@@ -30,7 +34,8 @@ struct Factor {
   /// √Σ v·z², about 0
   [[nodiscard]] double size(std::size_t column) const;
 
-  void make_constant(std::size_t column) { std::fill_n(r.colptr(column) + 1, r.n_rows - 1, 0.0); }
+  /// Makes a column exactly constant, or 0, where it differs from that by rounding error alone.
+  void clear_noise();
 };
 
 /// Requires a settled summary with rows. Throws Doubt.

@@ -2,7 +2,9 @@
 
 #include <cmath>
 
+#include "summary/triangle.h"
 #include "support/error.h"
+#include "support/random.h"
 
 namespace basisfit {
 namespace {
@@ -33,6 +35,22 @@ arma::vec mapped_shift(const arma::vec& shift, const TermMap& map) {
   return result;
 }
 
+/// Each new column has the rounding errors of all that it is summed from.
+arma::vec mapped_magnitudes(const arma::vec& magnitudes, const TermMap& map) {
+  arma::vec result(map.size + 1, arma::fill::zeros);
+  for (const TermMap::Entry& entry : map.entries) {
+    if (entry.from == 0 && entry.to != 0) continue;
+    result(entry.to) += static_cast<double>(std::abs(entry.value) * magnitudes(entry.from));
+  }
+  result.back() = magnitudes.back();
+  return result;
+}
+
+arma::vec magnitudes_of(const Summary& summary, const arma::mat& rows) {
+  const arma::vec lengths = column_lengths(rows);
+  return summary.inherited().is_empty() ? lengths : arma::max(lengths, summary.inherited());
+}
+
 /// The kept rows, or the triangle that stands for them.
 arma::mat as_rows(const Summary& summary) {
   if (!summary.square().is_empty()) return summary.square();
@@ -46,37 +64,57 @@ arma::mat as_rows(const Summary& summary) {
 }  // namespace
 
 Factor mapped(const Factor& factor, const TermMap& map) {
-  Factor result{mapped_columns(factor.r, map), mapped_shift(factor.shift, map), factor.totals};
-  // What each new column was summed from. Against that, x² may be constant and a·b zero.
-  std::vector<Wide> variation(map.size), size(map.size);
-  bool in_range = result.r.is_finite() && result.shift.is_finite();
-  for (const TermMap::Entry& entry : map.entries) {
-    variation[entry.to] += std::abs(entry.value) * factor.variation(entry.from);
-    size[entry.to] += std::abs(entry.value) * factor.size(entry.from);
-    if (entry.from == entry.to) in_range = in_range && std::abs(entry.value) > 1e-290L;
-  }
-  if (!in_range) {
+  Factor result{mapped_columns(factor.r, map),
+                factor.is_triangular,
+                mapped_shift(factor.shift, map),
+                factor.totals,
+                mapped_magnitudes(factor.magnitude, map),
+                mapped_magnitudes(factor.mean_magnitude, map)};
+  const auto underflows = [](const TermMap::Entry& entry) {
+    return entry.from == entry.to && !(std::abs(entry.value) > 1e-290L);
+  };
+  if (!result.r.is_finite() || !result.shift.is_finite() ||
+      std::ranges::any_of(map.entries, underflows)) {
     throw Error("the powers of the inputs are beyond the range of double precision",
                 "use --zscore-inputs, or a lower --degree");
   }
-  for (std::size_t j = 1; j < map.size; ++j) {
-    if (result.variation(j) > kNoVariation * variation[j]) continue;
-    result.make_constant(j);
-    if (result.size(j) <= kNoVariation * size[j]) result.r(0, j) = result.shift(j) = 0;
-  }
+  result.clear_noise();  // x² may be constant, and a·b zero.
   return result;
 }
 
 Factor unshifted(Factor factor) {
   factor.r.row(0) += factor.r(0, 0) * factor.shift.t();
+  factor.mean_magnitude += factor.r(0, 0) * arma::abs(factor.shift);
   factor.shift.zeros();
+  factor.clear_noise();
+  return factor;
+}
+
+Factor perturbed(Factor factor, double size, std::uint64_t seed) {
+  Random draws(seed, Random::Purpose::sample);
+  const double reach = size * std::sqrt(3.0 / static_cast<double>(factor.r.n_rows));
+  const auto noise = [&](double magnitude) {
+    return (2 * draws.fraction() - 1) * reach * magnitude;
+  };
+  for (std::size_t j = 1; j < factor.r.n_cols; ++j) {
+    if (factor.size(j) > 0) factor.r(0, j) += noise(factor.mean_magnitude(j));
+    if (factor.variation(j) == 0) continue;
+    for (std::size_t i = 1; i < factor.r.n_rows; ++i) factor.r(i, j) += noise(factor.magnitude(j));
+  }
+  factor.is_triangular = false;
+  // Rank is judged as if the noise were rounding error.
+  const double coarsening = std::max(1.0, size / (8 * std::numeric_limits<double>::epsilon()));
+  factor.magnitude *= coarsening;
+  factor.mean_magnitude *= coarsening;
   return factor;
 }
 
 Summary mapped(const Summary& summary, const TermMap& map) {
   Summary result(Route::qr, mapped_shift(summary.shift(), map));
   if (summary.totals().rows == 0) return result;
-  result.add_rows(mapped_columns(as_rows(summary), map).t(), summary.totals());
+  const arma::mat rows = as_rows(summary);
+  result.add_rows(mapped_columns(rows, map).t(), summary.totals());
+  result.inherit(mapped_magnitudes(magnitudes_of(summary, rows), map));
   return result;
 }
 
@@ -84,6 +122,7 @@ Summary shifted_like(const Summary& summary, const Summary& model) {
   Summary result = model.blank();
   if (summary.totals().rows == 0) return result;
   arma::mat rows = as_rows(summary);
+  result.inherit(magnitudes_of(summary, rows));
   rows += arma::vec(rows.col(0)) * (summary.shift() - model.shift()).t();
   if (summary.square().is_empty()) {
     result.add_rows(rows.t(), summary.totals());

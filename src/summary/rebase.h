@@ -11,6 +11,9 @@ Factor mapped(const Factor& factor, const TermMap& map);
 /// The same rows with a shift of 0.
 Factor unshifted(Factor factor);
 
+/// The factor with seeded noise in each column that varies, of `size` times its magnitude.
+Factor perturbed(Factor factor, double size, std::uint64_t seed);
+
 /// The summary of other terms. Its shift is the image of the old one.
 /// Requires a settled summary on the QR route, as does the next.
 Summary mapped(const Summary& summary, const TermMap& map);

@@ -57,10 +57,16 @@ Json encoded_fold(const Summary& fold) {
   for (std::size_t j = 0; j < fold.square().n_cols; ++j)
     append(bytes, fold.square().colptr(j), j + 1);
   for (const double* row : fold.kept_rows()) append(bytes, row, fold.width());
-  return {{"count", fold.totals().rows},
-          {"weight", fold.totals().weight},
-          {"log_weight", fold.totals().log_weight},
-          {fold.square().is_empty() ? "rows" : "triangle", Json::binary(std::move(bytes))}};
+  Json entry{{"count", fold.totals().rows},
+             {"weight", fold.totals().weight},
+             {"log_weight", fold.totals().log_weight},
+             {fold.square().is_empty() ? "rows" : "triangle", Json::binary(std::move(bytes))}};
+  if (!fold.inherited().is_empty()) {
+    Bytes magnitudes;
+    append(magnitudes, fold.inherited().memptr(), fold.width());
+    entry["magnitudes"] = Json::binary(std::move(magnitudes));
+  }
+  return entry;
 }
 
 /// The column of the constant term is √v, so its length is √N.
@@ -76,6 +82,11 @@ Summary decoded_fold(const Json& entry, Summary fold) {
                     (totals.rows == 0 ? totals.weight == 0 : totals.weight > 0),
                 "a fold's count");
   const std::size_t width = fold.width();
+  if (entry.contains("magnitudes")) {
+    const arma::vec magnitudes = numbers_in(entry.at("magnitudes"));
+    require_sound(magnitudes.n_elem == width && arma::all(magnitudes >= 0), "a fold's magnitudes");
+    fold.inherit(magnitudes);
+  }
   if (entry.contains("rows")) {
     arma::mat rows = numbers_in(entry.at("rows"));
     require_sound(rows.n_elem % width == 0 && rows.n_elem / width == totals.rows, "a fold's size");

@@ -30,8 +30,14 @@ void Summary::add_triangle(const arma::mat& triangle, const Totals& totals) {
   add_square(triangle);
 }
 
+void Summary::inherit(const arma::vec& magnitudes) {
+  if (magnitudes.is_empty()) return;
+  inherited_ = inherited_.is_empty() ? magnitudes : arma::hypot(inherited_, magnitudes);
+}
+
 void Summary::add(const Summary& other) {
   count(other.totals_);
+  inherit(other.inherited_);
   underflowed_ = underflowed_ || other.underflowed_;
   if (!other.square_.is_empty()) add_square(other.square_);
   kept_.insert(kept_.end(), other.kept_.begin(), other.kept_.end());

@@ -39,6 +39,8 @@ class Summary {
   void add_triangle(const arma::mat& triangle, const Totals& totals);
   /// Requires the same route and shift.
   void add(const Summary& other);
+  /// Notes that rows which were added were computed from columns of these lengths.
+  void inherit(const arma::vec& magnitudes);
   /// Leaves either rows or a square, not both.
   void settle();
 
@@ -47,6 +49,9 @@ class Summary {
   [[nodiscard]] const Totals& totals() const { return totals_; }
   [[nodiscard]] std::size_t width() const { return shift_->n_elem; }
   [[nodiscard]] const arma::mat& square() const { return square_; }
+  /// Per column, the length of what a change of shift or terms computed it from. The column may be
+  /// far shorter now, but keeps that rounding error. Empty if there was no such change.
+  [[nodiscard]] const arma::vec& inherited() const { return inherited_; }
   /// Each kept row is `width()` numbers long.
   [[nodiscard]] std::vector<const double*> kept_rows() const;
   /// True if a column was so small that its cross products underflowed.
@@ -74,6 +79,7 @@ class Summary {
   std::vector<std::shared_ptr<const arma::mat>> kept_;  ///< Shared, so that adding is cheap.
   std::size_t kept_count_ = 0;
   arma::mat square_;
+  arma::vec inherited_;
   bool underflowed_ = false;
 };
 

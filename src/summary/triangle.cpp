@@ -40,6 +40,14 @@ double length(const double* x, std::size_t count) {
   return cblas_dnrm2(static_cast<int>(count), x, 1);
 }
 
+arma::vec column_lengths(const arma::mat& matrix) {
+  arma::vec lengths(matrix.n_cols, arma::fill::none);
+  for (arma::uword j = 0; j < matrix.n_cols; ++j) {
+    lengths[j] = length(matrix.colptr(j), matrix.n_rows);
+  }
+  return lengths;
+}
+
 void absorb_rows(arma::mat& triangle, arma::mat rows, bool rows_are_triangular) {
   if (rows.is_empty()) return;
   const auto m = static_cast<int>(rows.n_rows);
@@ -69,8 +77,10 @@ arma::mat divided_by_upper(const arma::mat& triangle, arma::mat x) {
   return x;
 }
 
+double inverse_norm(const arma::mat& triangle) { return largest_gain(cblas_dtrsv, triangle, 10); }
+
 double condition_number(const arma::mat& triangle) {
-  return largest_gain(cblas_dtrmv, triangle, 6) * largest_gain(cblas_dtrsv, triangle, 10);
+  return largest_gain(cblas_dtrmv, triangle, 6) * inverse_norm(triangle);
 }
 
 }  // namespace basisfit

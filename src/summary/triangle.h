@@ -8,6 +8,8 @@ namespace basisfit {
 double length(const double* x, std::size_t count);
 inline double length(const arma::vec& x) { return length(x.memptr(), x.n_elem); }
 
+arma::vec column_lengths(const arma::mat& matrix);
+
 /// Replaces the upper triangle R by that of the QR factorization of [R; rows].
 /// If `rows` is itself upper triangular, saying so saves two thirds of the work.
 void absorb_rows(arma::mat& triangle, arma::mat rows, bool rows_are_triangular = false);
@@ -19,6 +21,8 @@ arma::vec solve_upper_transposed(const arma::mat& triangle, arma::vec x);
 /// R⁻¹X, for a square R.
 arma::mat divided_by_upper(const arma::mat& triangle, arma::mat x);
 
+/// An estimate, from below, of ‖R⁻¹‖₂.
+double inverse_norm(const arma::mat& triangle);
 /// An estimate, from below, of the 2-norm condition number of an upper triangle.
 double condition_number(const arma::mat& triangle);
 
