@@ -16,7 +16,7 @@ BUILD_PACKAGES=(
 # gnuplot-nox would displace a gnuplot that has windows.
 command -v gnuplot >/dev/null || BUILD_PACKAGES+=(gnuplot-nox)
 # gretl-data has NIST's certified regressions.
-TEST_PACKAGES=(libgtest-dev libgmock-dev librapidcheck-dev gretl-data)
+TEST_PACKAGES=(libgtest-dev libgmock-dev librapidcheck-dev gretl-data python3)
 # shellcheck disable=SC2034 # for the scripts that source this
 CLANG_PACKAGES=(clang libclang-rt-dev)
 

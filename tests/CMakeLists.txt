@@ -30,3 +30,6 @@ set(BASISFIT_NIST /usr/share/gretl/data/nist CACHE PATH "NIST's linear regressio
 target_compile_definitions(cli_tests PRIVATE
   BASISFIT_PROGRAM="$<TARGET_FILE:basisfit>" BASISFIT_NIST="${BASISFIT_NIST}"
   BASISFIT_SANITIZED=$<BOOL:${BASISFIT_SANITIZE}>)
+
+add_test(NAME differential
+         COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/differential/differential.py $<TARGET_FILE:basisfit> 300)
