@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "cli/path_table.h"
+#include "cli/tables/path_table.h"
 #include "fit/predictions.h"
 #include "fit/selection.h"
 
@@ -109,8 +109,6 @@ SweepFigure sweep_figure(const FitRequest& request, const Paths& paths) {
 }
 
 }  // namespace
-
-Flag plot_flag() { return {"--plot", "FILE", "Draw .svg, .png, .pdf, .gp, or - as text"}; }
 
 void plot_fit(Plot& plot, const Predictor& predictor, const PredictedRows& rows) {
   const Schema& schema = predictor.model().schema;

@@ -1,13 +1,10 @@
 #pragma once
 
-#include "cli/command.h"
-#include "cli/prediction_table.h"
+#include "cli/tables/prediction_table.h"
 #include "fit/fitting.h"
-#include "report/plot.h"
+#include "report/plot/plot.h"
 
 namespace basisfit {
-
-Flag plot_flag();
 
 void plot_fit(Plot& plot, const Predictor& predictor, const PredictedRows& rows);
 void plot_path(Plot& plot, const FitRequest& request, const Paths& paths);

@@ -11,9 +11,10 @@
 #include <optional>
 
 #include "cli/app.h"
-#include "cli/general_flags.h"
+#include "cli/flags/general_flags.h"
 #include "cli/manual.h"
 #include "report/console.h"
+#include "report/output.h"
 #include "support/text.h"
 
 namespace basisfit {
@@ -148,7 +149,7 @@ void run_words(std::vector<std::string> words) {
   Arguments arguments = arguments_of(*app->get_subcommand(0), command);
   if (dashes != words.end())
     arguments.operands.insert(arguments.operands.end(), dashes + 1, words.end());
-  run_command(command, arguments);
+  run_with_general_flags(command.run, arguments);
 }
 
 }  // namespace

@@ -30,6 +30,10 @@ struct Objective {
   [[nodiscard]] bool standardizes() const {
     return standardize.value_or(convention == Convention::glmnet);
   }
+  /// Whether the weights come with standard errors, and predictions with intervals.
+  [[nodiscard]] bool has_inference() const {
+    return has_gaussian_prior() || (!is_penalized() && !nonnegative);
+  }
   [[nodiscard]] bool has_gaussian_prior() const {
     return prior && penalty->prior_family() == PriorFamily::gaussian;
   }

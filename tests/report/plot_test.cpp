@@ -1,4 +1,4 @@
-#include "report/plot.h"
+#include "report/plot/plot.h"
 
 #include <gmock/gmock.h>
 
@@ -6,7 +6,7 @@
 
 #include "harness/heard.h"
 #include "harness/scratch.h"
-#include "report/gnuplot.h"
+#include "report/plot/gnuplot.h"
 #include "support/text.h"
 
 namespace basisfit {

@@ -1,4 +1,4 @@
-#include "report/scatter.h"
+#include "report/plot/scatter.h"
 
 #include <gmock/gmock.h>
 

@@ -1,4 +1,4 @@
-#include "report/table_writer.h"
+#include "report/tables/table_writer.h"
 
 #include <gmock/gmock.h>
 #include <rapidcheck/gtest.h>

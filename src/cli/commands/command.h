@@ -1,0 +1,28 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "cli/flags/arguments.h"
+
+namespace basisfit {
+
+struct Command {
+  std::string name;
+  std::string operands;  ///< "MODEL [DATA...]"
+  std::string summary;   ///< One line.
+  std::string details;
+  std::vector<FlagGroup> groups;
+  std::vector<std::string> examples;
+  void (*run)(const Arguments&);
+};
+
+// Each is defined in the file of its name.
+Command fit_command();
+Command path_command();
+Command predict_command();
+Command design_command();
+Command summarize_command();
+Command merge_command();
+
+}  // namespace basisfit

@@ -1,0 +1,83 @@
+#include "cli/commands/command.h"
+#include "cli/commands/files.h"
+#include "cli/flags/basis_flags.h"
+#include "cli/flags/data_flags.h"
+#include "cli/flags/general_flags.h"
+#include "cli/flags/objective_flags.h"
+#include "cli/flags/output_flags.h"
+#include "cli/flags/reading_flags.h"
+#include "cli/plots.h"
+#include "fit/predictions.h"
+
+namespace basisfit {
+namespace {
+
+/// The schema with the extent of its only input.
+Schema measured(const Dataset& dataset) {
+  if (sole_number_input(dataset.schema()) == nullptr) {
+    throw UsageError("--plot draws the basis functions of one numeric input", "choose it with -x");
+  }
+  Schema schema = dataset.schema();
+  return with_extents(schema, {take_survey(dataset, schema, {}).front().extent});
+}
+
+void write_design(Output& output, const TableStyle& style, const Dataset& dataset,
+                  const Basis& basis) {
+  const Schema& schema = dataset.schema();
+  std::vector<std::string> header = basis.names(schema);
+  header.push_back(schema.log_target ? "log(" + schema.target + ")" : schema.target);
+  TableWriter table(output, std::move(header), style);
+  const auto format = [&](const Batch& batch) -> Collect {
+    RowBatch rows = table.batch();
+    std::vector<double> terms(basis.size());
+    for (std::size_t row = 0; row < batch.rows(); ++row) {
+      if (batch.groups[row] == kLeftOut) continue;
+      basis.expand(batch.inputs(row), terms.data());
+      for (const double term : terms) rows.number(term);
+      rows.number(batch.response(row)).end_row();
+    }
+    return [&table, rows = std::move(rows)]() mutable { table.write(std::move(rows)); };
+  };
+  // A block grows by the ratio of terms to columns, so few are held at once.
+  dataset.scan({.work = format, .most_in_flight = 4});
+  table.finish();
+}
+
+void run_design(const Arguments& arguments) {
+  refuse_sweep(arguments);
+  const DataRequest request = data_request(arguments, false);
+  const std::vector<std::string> paths = data_paths(arguments);
+  require_distinct(arguments, {flag::kPlot}, paths);
+  std::optional<Plot> plot;
+  if (const auto path = arguments.text(flag::kPlot)) plot.emplace(*path);
+
+  const Data data(open_tables(paths), request);
+  const Basis basis = data.bases().front().as_named(data.dataset().schema());
+  std::vector<Output*> files;
+  if (plot) {
+    plot_basis(*plot, measured(data.dataset()), basis);
+    files.push_back(&plot->output());
+  }
+  commit_and_print(files, [&](Output& output) {
+    write_design(output, table_style(arguments), data.dataset(), basis);
+  });
+}
+
+}  // namespace
+
+Command design_command() {
+  FlagGroup basis = basis_flags();
+  basis.flags.push_back(flag::kNoIntercept.with_help("Keep every level of the first category"));
+  basis.flags.push_back(flag::kSeed);
+  return {"design",
+          "[DATA...]",
+          "Print the design matrix: the terms, then the target",
+          "The terms are those that fit would use, without the intercept.",
+          {column_flags(), std::move(basis), row_flags(false), output_flags({flag::kPlot}),
+           reading_flags(), general_flags()},
+          {"basisfit design sine.csv --basis gaussian --count 5",
+           "basisfit design sine.csv --basis spline --plot basis.png > /dev/null"},
+          run_design};
+}
+
+}  // namespace basisfit

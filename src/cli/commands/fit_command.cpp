@@ -1,0 +1,181 @@
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <deque>
+
+#include "cli/commands/command.h"
+#include "cli/commands/files.h"
+#include "cli/commands/job.h"
+#include "cli/flags/data_flags.h"
+#include "cli/flags/objective_flags.h"
+#include "cli/flags/output_flags.h"
+#include "cli/plots.h"
+#include "cli/tables/list.h"
+#include "cli/tables/statistics_table.h"
+#include "model/model_file.h"
+
+namespace basisfit {
+namespace {
+
+/// It is saved like a table, but cannot be printed.
+FitTable model_file() {
+  const auto write = [](Output& output, const TableStyle&, const FitResults& results) {
+    output.write(encode_model(results.fit.model));
+  };
+  return {.name = "model", .help = "The model, for basisfit predict", .write = write};
+}
+
+Flag save_flag(const FitTable& table) { return {"--save-" + table.name, "FILE", table.help}; }
+
+Flag print_flag() {
+  std::vector<std::string> names;
+  for (const FitTable& table : fit_tables()) names.push_back(table.name);
+  return flag_listing("--print", "TABLE", std::move(names));
+}
+
+class FitRun {
+ public:
+  explicit FitRun(const Arguments& arguments)
+      : arguments_(arguments),
+        job_(arguments, true),
+        style_(table_style(arguments)),
+        interval_(interval_from(arguments)) {
+    level_from(arguments);  // A bad level should cost no fit.
+    choose_tables();
+    refuse_idle_flags();
+    job_.request.wants_fit = true;
+    job_.request.wants_paths = std::ranges::any_of(written(), &FitTable::needs_paths);
+  }
+
+  void run() {
+    const std::vector<std::string> paths = data_paths(arguments_);
+    std::vector<Flag> file_flags{flag::kPlot};
+    for (const FitTable& table : saved_) file_flags.push_back(save_flag(table));
+    require_distinct(arguments_, file_flags, paths, {flag::kTest});
+    // Opened first, so that a path that cannot be written costs no fit.
+    std::deque<Output> opened;
+    std::vector<Output*> files;
+    for (const FitTable& table : saved_) {
+      files.push_back(&opened.emplace_back(*arguments_.text(save_flag(table))));
+    }
+    std::optional<Plot> plot;
+    if (const auto path = arguments_.text(flag::kPlot)) {
+      files.push_back(&plot.emplace(*path).output());
+    }
+
+    const Outcome outcome = job_.run(paths, flags_that_need_rows());
+    const Predictor predictor(outcome.fit->model, interval_);
+    const FitResults results{arguments_,    job_.request, *outcome.fit,
+                             outcome.paths, predictor,    job_.data()};
+    for (const FitTable& table : written()) table.check(results);
+    for (std::size_t k = 0; k < saved_.size(); ++k) {
+      saved_[k].write(opened[k], style_for_file(opened[k]), results);
+      opened[k].flush();
+    }
+    if (plot) plot_fit(*plot, predictor, rows_of(results));
+    commit_and_print(files, [&](Output& output) { print(output, results); });
+  }
+
+ private:
+  /// The first table is printed unless another is asked for, or is saved to standard output.
+  void choose_tables() {
+    const std::optional<std::string> printed = arguments_.text(print_flag());
+    std::vector<FitTable> tables = fit_tables();
+    tables.push_back(model_file());
+    bool saves_to_standard_output = false;
+    for (const FitTable& table : tables) {
+      const std::optional<std::string> path = arguments_.text(save_flag(table));
+      if (path) saved_.push_back(table);
+      if (path == "-") saves_to_standard_output = true;
+      if (printed == table.name) printed_ = table;
+    }
+    if (!printed && !saves_to_standard_output) printed_ = tables.front();
+  }
+
+  [[nodiscard]] std::vector<FitTable> written() const {
+    std::vector<FitTable> tables = saved_;
+    if (printed_) tables.push_back(*printed_);
+    return tables;
+  }
+
+  void refuse_idle_flags() const {
+    if (!job_.request.objective.has_inference()) {
+      arguments_.refuse({flag::kInterval, flag::kLevel},
+                        "does not apply: no valid interval is known for this fit",
+                        "intervals need ols without --nonnegative, or --prior gaussian");
+    }
+    for (const FitTable& table : fit_tables()) refuse_without_table(table.flags, table.name);
+    // These two have other uses as well.
+    if (!interval_) refuse_without_table({flag::kLevel}, "weights");
+    if (!arguments_.has(flag::kPlot)) refuse_without_table({flag::kInterval}, "predictions");
+  }
+
+  void refuse_without_table(const std::vector<Flag>& flags, const std::string& name) const {
+    if (std::ranges::count(written(), name, &FitTable::name) > 0) return;
+    arguments_.refuse(flags, fmt::format("needs --print {0} or --save-{0}", name));
+  }
+
+  [[nodiscard]] std::vector<std::string> flags_that_need_rows() const {
+    std::vector<std::string> flags;
+    if (printed_ && printed_->needs_rows) flags.push_back("--print " + printed_->name);
+    for (const FitTable& table : saved_) {
+      if (table.needs_rows) flags.push_back(save_flag(table).name());
+    }
+    if (arguments_.has(flag::kPlot)) flags.push_back(flag::kPlot.name());
+    return flags;
+  }
+
+  /// A file's extension says more than --format, which may be meant for standard output.
+  [[nodiscard]] TableStyle style_for_file(const Output& file) const {
+    const std::string extension = extension_of(file.path());
+    const bool telling = extension == ".csv" || extension == ".tsv" || extension == ".json";
+    return {telling ? std::nullopt : style_.format, style_.verbatim};
+  }
+
+  /// By default, a person at a terminal also gets the main statistics.
+  void print(Output& output, const FitResults& results) const {
+    if (!printed_) return;
+    printed_->write(output, style_, results);
+    const bool aligned = style_.format.value_or(Format::table) == Format::table;
+    if (output.is_terminal() && aligned && !arguments_.has(print_flag())) {
+      output.write("\n");
+      write_statistics(output, style_, results.request, results.fit, true);
+    }
+  }
+
+  const Arguments& arguments_;
+  Job job_;
+  TableStyle style_;
+  std::optional<Interval> interval_;
+  std::optional<FitTable> printed_;
+  std::vector<FitTable> saved_;
+};
+
+FlagGroup fit_output_flags() {
+  const std::vector<FitTable> tables = fit_tables();
+  std::vector<Flag> flags{print_flag(), save_flag(model_file())};
+  for (const FitTable& table : tables) flags.push_back(save_flag(table));
+  flags.push_back(flag::kPlot);
+  for (const FitTable& table : tables) {
+    flags.insert(flags.end(), table.flags.begin(), table.flags.end());
+  }
+  flags.insert(flags.end(), {flag::kInterval, flag::kLevel});
+  return output_flags(std::move(flags));
+}
+
+}  // namespace
+
+Command fit_command() {
+  return {"fit",
+          "[DATA...]",
+          "Fit one model and print its weights",
+          fmt::format("{}\nWith a penalty and no single λ, it chooses one. DATA may be summaries.",
+                      objective_help()),
+          fitting_flags(false, fit_output_flags()),
+          {"basisfit fit sine.csv --basis poly --degree 3",
+           "basisfit fit houses.csv -y price --solver lasso --save-model m.json",
+           "basisfit fit sine.csv --basis spline --count 4,6,8 --plot fit.png"},
+          [](const Arguments& arguments) { FitRun(arguments).run(); }};
+}
+
+}  // namespace basisfit

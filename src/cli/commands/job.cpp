@@ -1,0 +1,55 @@
+#include "cli/commands/job.h"
+
+#include "cli/commands/files.h"
+#include "cli/flags/basis_flags.h"
+#include "cli/flags/data_flags.h"
+#include "cli/flags/general_flags.h"
+#include "cli/flags/objective_flags.h"
+#include "cli/flags/reading_flags.h"
+#include "cli/flags/search_flags.h"
+#include "fit/shards.h"
+
+namespace basisfit {
+
+std::vector<FlagGroup> fitting_flags(bool for_path, FlagGroup output) {
+  return {column_flags(),         basis_flags(),  objective_flags(), prior_flags(),
+          search_flags(for_path), test_flags(),   row_flags(true),   std::move(output),
+          reading_flags(),        general_flags()};
+}
+
+Job::Job(const Arguments& arguments, bool must_choose) : arguments_(arguments) {
+  request.objective = objective_from(arguments);
+  request.sweep = sweep_from(arguments);
+  request.search =
+      search_from(arguments, request.objective, !request.sweep.values.empty(), must_choose);
+  request.folds = folds_from(arguments);
+  data_request_ = data_request(arguments, request.search.cross_validate);
+}
+
+Outcome Job::run(const std::vector<std::string>& paths,
+                 const std::vector<std::string>& needs_rows) {
+  Sources sources = open_sources(paths);
+  if (are_summaries(sources)) {
+    refuse_for_summaries(needs_rows);
+    return fit_summaries(sources, request);
+  }
+  return fit_rows(data_.emplace(std::move(sources), data_request_), request);
+}
+
+void Job::refuse_for_summaries(const std::vector<std::string>& needs_rows) const {
+  const FlagGroup folding{"", {flag::kFoldColumn, flag::kSeed}};
+  for (const FlagGroup& group :
+       {column_flags(), basis_flags(), row_flags(true), reading_flags(), folding}) {
+    arguments_.refuse(group.flags, "cannot change a summary", "give it to basisfit summarize");
+  }
+  const std::string reason = "needs the rows, and a summary has none";
+  arguments_.refuse(test_flags().flags, reason, "use --cv, or fit the data itself");
+  if (request.search.criterion == Criterion::loo) {
+    throw UsageError("--select loo " + reason, "use --select cv, aic or bic");
+  }
+  if (needs_rows.empty()) return;
+  throw UsageError(needs_rows.front() + " " + reason,
+                   "use --save-model, and give the rows to basisfit predict");
+}
+
+}  // namespace basisfit

@@ -1,0 +1,35 @@
+#pragma once
+
+#include <optional>
+
+#include "cli/flags/arguments.h"
+#include "fit/fitting.h"
+
+namespace basisfit {
+
+/// The flags that `fit` and `path` share, followed by `output` and the general ones.
+std::vector<FlagGroup> fitting_flags(bool for_path, FlagGroup output);
+
+/// What `fit` and `path` share: from flags and files, be they rows or summaries, to an outcome.
+class Job {
+ public:
+  /// Checks the flags, and touches no file.
+  Job(const Arguments& arguments, bool must_choose);
+
+  FitRequest request;
+
+  /// `needs_rows` names the command's own flags that a summary cannot serve.
+  Outcome run(const std::vector<std::string>& paths, const std::vector<std::string>& needs_rows);
+
+  /// Null unless it has run on rows.
+  [[nodiscard]] const Data* data() const { return data_ ? &*data_ : nullptr; }
+
+ private:
+  void refuse_for_summaries(const std::vector<std::string>& needs_rows) const;
+
+  const Arguments& arguments_;
+  DataRequest data_request_;
+  std::optional<Data> data_;
+};
+
+}  // namespace basisfit

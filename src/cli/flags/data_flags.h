@@ -1,0 +1,33 @@
+#pragma once
+
+#include "cli/flags/arguments.h"
+#include "fit/data.h"
+
+namespace basisfit {
+namespace flag {
+inline const ChoiceFlag<Missing> kMissing{
+    {"--missing", "RULE", "drop (default), error or impute"},
+    {{"drop", Missing::drop}, {"error", Missing::error}, {"impute", Missing::impute}}};
+inline const Flag kTest{"--test", "FILE", "The rows of another file"};
+inline const Flag kCv{"--cv", "K", "Folds to cross-validate in (default: 10)"};
+inline const Flag kFoldColumn{"--fold-column", "COL", "Each value of this column is a fold"};
+inline const Flag kSeed{"--seed", "N", "For all that is drawn at random (default: 1)"};
+}  // namespace flag
+
+/// The target and the inputs.
+FlagGroup column_flags();
+/// `weighted` adds --row-weights.
+FlagGroup row_flags(bool weighted);
+FlagGroup test_flags();
+
+/// The number after --cv, if it was given.
+std::optional<std::size_t> folds_from(const Arguments& arguments);
+
+/// From the flags above and those for reading and the basis. With `in_folds`, rows are dealt
+/// into folds.
+DataRequest data_request(const Arguments& arguments, bool in_folds);
+
+/// For the commands that take one basis only.
+void refuse_sweep(const Arguments& arguments);
+
+}  // namespace basisfit

@@ -1,0 +1,30 @@
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "cli/flags/arguments.h"
+#include "model/predictor.h"
+#include "report/tables/table_writer.h"
+
+namespace basisfit {
+namespace flag {
+inline const ChoiceFlag<Format> kFormat{
+    {"--format", "NAME", "table at a terminal, else csv; tsv, json"},
+    {{"csv", Format::csv}, {"tsv", Format::tsv}, {"json", Format::json}, {"table", Format::table}}};
+inline const Flag kVerbatim{"--verbatim", "", "Do not guard text that looks like a formula"};
+inline const Flag kPlot{"--plot", "FILE", "Draw .svg, .png, .pdf, .gp, or - as text"};
+inline const ChoiceFlag<Interval::Of> kInterval{
+    {"--interval", "KIND", "prediction or confidence (ols, gaussian prior)"},
+    {{"confidence", Interval::Of::confidence}, {"prediction", Interval::Of::prediction}}};
+inline const Flag kLevel{"--level", "P", "Coverage of intervals (default: 0.95)"};
+}  // namespace flag
+
+/// --format and --verbatim, after some flags of the command's own.
+FlagGroup output_flags(std::vector<Flag> own);
+
+TableStyle table_style(const Arguments& arguments);
+double level_from(const Arguments& arguments);
+std::optional<Interval> interval_from(const Arguments& arguments);
+
+}  // namespace basisfit

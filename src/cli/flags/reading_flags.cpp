@@ -1,0 +1,58 @@
+#include "cli/flags/reading_flags.h"
+
+#include "support/text.h"
+
+namespace basisfit {
+namespace flag {
+const Flag kDelimiter{"--delimiter", "CHAR", "A character, tab, or space for runs of spaces"};
+const Flag kHeader{"--header", "", "The first row holds names"};
+const Flag kNoHeader{"--no-header", "", "It does not; names are col1, col2..."};
+const Flag kSkip{"--skip", "N", "Lines above the table"};
+const Flag kDecimal{"--decimal", "MARK", "The decimal mark: . or ,", {".", ","}};
+const Flag kDateFormat{"--date-format", "FORMAT", "As for strptime, such as %d/%m/%Y"};
+const Flag kEncoding{"--encoding", "NAME", "A name that iconv knows (default: UTF-8)"};
+const Flag kNa{"--na", "A,B", "More words that mean a missing value", {}, true};
+const Flag kNoDefaultNa{"--no-default-na", "",
+                        "Only empty cells and the words of --na are missing"};
+}  // namespace flag
+
+namespace {
+
+char delimiter_from(const Arguments& arguments) {
+  const std::string text = arguments.text(flag::kDelimiter).value_or("");
+  if (text == "tab" || text == "\\t") return '\t';
+  if (text == "space") return ' ';
+  if (text.size() != 1 || text == "\"" || text == "\r" || text == "\n" || !is_utf8(text)) {
+    arguments.reject(flag::kDelimiter, "tab, space, or one ASCII character other than a quote");
+  }
+  return text.front();
+}
+
+}  // namespace
+
+FlagGroup reading_flags() {
+  return {"Reading files (all but the encoding is detected)",
+          {flag::kDelimiter, flag::kHeader, flag::kNoHeader, flag::kSkip, flag::kDecimal,
+           flag::kDateFormat, flag::kEncoding, flag::kNa, flag::kNoDefaultNa}};
+}
+
+ReadOptions read_options(const Arguments& arguments) {
+  constexpr std::uint64_t kMostSkipped = 1'000'000'000;
+  arguments.exclude(flag::kHeader, {flag::kNoHeader});
+  ReadOptions options;
+  if (arguments.has(flag::kDelimiter)) options.delimiter = delimiter_from(arguments);
+  if (arguments.has(flag::kHeader) || arguments.has(flag::kNoHeader)) {
+    options.header = arguments.has(flag::kHeader);
+  }
+  options.skip = arguments.whole(flag::kSkip, 0, kMostSkipped);
+  if (const auto mark = arguments.text(flag::kDecimal)) options.decimal = mark->front();
+  options.date_format = arguments.text(flag::kDateFormat).value_or("");
+  options.encoding = arguments.text(flag::kEncoding).value_or("");
+  for (const std::string& list : arguments.texts(flag::kNa)) {
+    for (std::string& word : split_list(list)) options.missing_words.push_back(std::move(word));
+  }
+  options.default_missing_words = !arguments.has(flag::kNoDefaultNa);
+  return options;
+}
+
+}  // namespace basisfit

@@ -1,0 +1,20 @@
+#include "cli/tables/list.h"
+
+// A line for each table: the function in its file that returns its FitTable.
+#define EACH_TABLE(DO) \
+  DO(weights_table)    \
+  DO(statistics_table) \
+  DO(prediction_table) \
+  DO(path_table)
+
+namespace basisfit {
+
+#define DECLARE_TABLE(function) FitTable function();
+EACH_TABLE(DECLARE_TABLE)
+
+std::vector<FitTable> fit_tables() {
+#define LIST_TABLE(function) function(),
+  return {EACH_TABLE(LIST_TABLE)};
+}
+
+}  // namespace basisfit

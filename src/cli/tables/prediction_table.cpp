@@ -1,0 +1,139 @@
+#include "cli/tables/prediction_table.h"
+
+#include <algorithm>
+
+#include "fit/predictions.h"
+#include "survey/columns.h"
+#include "table/dates.h"
+
+namespace basisfit {
+namespace {
+
+/// A kept column gives way to one of the table's own that has its name.
+std::vector<std::string> prediction_header(std::vector<std::string> kept,
+                                           const Predictor& predictor, bool marks_sets,
+                                           bool has_target) {
+  std::vector<std::string> own{"prediction"};
+  if (marks_sets) own.insert(own.begin(), "set");
+  if (predictor.interval()) own.insert(own.end(), {"lower", "upper"});
+  if (has_target) own.emplace_back("residual");
+  for (std::string& name : kept) {
+    if (std::ranges::count(own, name) > 0) name += "_data";
+  }
+  kept.insert(kept.end(), own.begin(), own.end());
+  return kept;
+}
+
+void add_prediction(RowBatch& row, const Predictor& predictor, const Prediction& prediction) {
+  row.number(prediction.value);
+  if (predictor.interval()) row.number(prediction.lower).number(prediction.upper);
+}
+
+void write_rows(TableWriter& table, const Predictor& predictor, const Dataset& dataset,
+                const std::vector<std::string>& kept, bool marks_sets) {
+  // A test file may lack a kept column.
+  std::vector<Field> extra;
+  std::vector<std::optional<std::size_t>> fields;
+  for (const std::string& name : kept) {
+    fields.emplace_back();
+    if (const auto column = dataset.table().named(name)) {
+      fields.back() = dataset.layout().fields.size() + extra.size();
+      extra.push_back({*column, Reading::verbatim});
+    }
+  }
+  const auto format = [&](const Batch& batch, std::span<const Prediction> predictions) -> Collect {
+    const Block& block = *batch.block;
+    RowBatch rows = table.batch();
+    for (std::size_t row = 0; row < batch.rows(); ++row) {
+      for (const auto& field : fields) {
+        rows.copied(field ? block.texts[*field][static_cast<std::size_t>(block.row(row)[*field])]
+                          : std::string_view());
+      }
+      if (const Group group = batch.groups[row]; marks_sets) {
+        rows.copied(group == kLeftOut ? "" : (group == kTestSet ? "test" : "train"));
+      }
+      add_prediction(rows, predictor, predictions[row]);
+      if (dataset.layout().target) rows.number(batch.target(row) - predictions[row].value);
+      rows.end_row();
+    }
+    return [&table, rows = std::move(rows)]() mutable { table.write(std::move(rows)); };
+  };
+  predict_rows(dataset, predictor, extra, format);
+}
+
+std::vector<std::string> kept_in_fit(const FitResults& results) {
+  return kept_names(results.data->dataset(), results.arguments.texts(flag::kKeep));
+}
+
+}  // namespace
+
+PredictedRows rows_of(const FitResults& results) {
+  PredictedRows rows{{&results.data->dataset()}, results.fit.statistics.test_mse.has_value()};
+  if (const Dataset* test = results.data->test_file()) rows.datasets.push_back(test);
+  return rows;
+}
+
+std::vector<std::string> kept_names(const Dataset& dataset, const std::vector<std::string>& keep) {
+  const Table& table = dataset.table();
+  std::vector<std::size_t> columns;
+  if (keep.empty()) {
+    const Layout& layout = dataset.layout();
+    if (table.row_labels()) columns.push_back(*table.row_labels());
+    const std::size_t count = dataset.schema().inputs.size() + (layout.target ? 1 : 0);
+    for (std::size_t field = 0; field < count; ++field) {
+      const std::size_t column = layout.fields[field].column;
+      if (column != table.row_labels()) columns.push_back(column);
+    }
+  } else if (keep != std::vector<std::string>{"none"}) {
+    columns = find_columns(table, keep);
+  }
+  std::vector<std::string> names;
+  names.reserve(columns.size());
+  for (const std::size_t column : columns) names.push_back(table.names()[column]);
+  return names;
+}
+
+void write_predictions(Output& output, const TableStyle& style, const Predictor& predictor,
+                       const PredictedRows& rows, const std::vector<std::string>& kept) {
+  const Dataset& first = *rows.datasets.front();
+  TableWriter table(
+      output,
+      prediction_header(kept, predictor, rows.marks_sets, first.layout().target.has_value()),
+      style);
+  for (const Dataset* dataset : rows.datasets) {
+    write_rows(table, predictor, *dataset, kept, rows.marks_sets);
+  }
+  table.finish();
+}
+
+void write_grid(Output& output, const TableStyle& style, const Predictor& predictor,
+                const std::vector<double>& grid) {
+  const Input& input = predictor.model().schema.inputs.front();
+  TableWriter table(output, prediction_header({input.name}, predictor, false, false), style);
+  for (const double x : grid) {
+    RowBatch row = table.batch();
+    if (input.reading == Reading::date) {
+      row.text(iso_date(x));
+    } else {
+      row.number(x);
+    }
+    add_prediction(row, predictor, predictor(&x));
+    row.end_row();
+    table.write(std::move(row));
+  }
+  table.finish();
+}
+
+FitTable prediction_table() {
+  const auto write = [](Output& output, const TableStyle& style, const FitResults& results) {
+    write_predictions(output, style, results.predictor, rows_of(results), kept_in_fit(results));
+  };
+  return {.name = "predictions",
+          .help = "A prediction for each row",
+          .write = write,
+          .flags = {flag::kKeep},
+          .needs_rows = true,
+          .check = [](const FitResults& results) { kept_in_fit(results); }};
+}
+
+}  // namespace basisfit

@@ -1,0 +1,37 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "cli/tables/list.h"
+#include "model/predictor.h"
+#include "report/tables/table_writer.h"
+#include "survey/dataset.h"
+
+namespace basisfit {
+namespace flag {
+inline const Flag kKeep{"--keep", "A,B", "Columns beside the predictions, or none", {}, true};
+}  // namespace flag
+
+/// The rows to predict. With `marks_sets`, a column tells training rows from test rows.
+struct PredictedRows {
+  std::vector<const Dataset*> datasets;
+  bool marks_sets = false;
+};
+
+/// The training rows of a fit, and its test rows. Requires its data.
+PredictedRows rows_of(const FitResults& results);
+
+/// The columns beside the predictions, given what was typed after --keep.
+std::vector<std::string> kept_names(const Dataset& dataset, const std::vector<std::string>& keep);
+
+/// One row for each of theirs, in order.
+void write_predictions(Output& output, const TableStyle& style, const Predictor& predictor,
+                       const PredictedRows& rows, const std::vector<std::string>& kept);
+
+/// Predictions at these values of the model's only input.
+void write_grid(Output& output, const TableStyle& style, const Predictor& predictor,
+                const std::vector<double>& grid);
+
+}  // namespace basisfit

@@ -1,0 +1,58 @@
+#include <cmath>
+
+#include "cli/flags/output_flags.h"
+#include "cli/tables/list.h"
+#include "model/distributions.h"
+
+namespace basisfit {
+namespace flag {
+const Flag kNonzero{"--nonzero", "", "Leave out the weights that are 0"};
+}  // namespace flag
+
+namespace {
+
+void write_weights(Output& output, const TableStyle& style, const FitResults& results) {
+  const Fit& fit = results.fit;
+  const Objective& objective = results.request.objective;
+  const bool only_nonzero = results.arguments.has(flag::kNonzero);
+  const Model& model = fit.model;
+  const bool has_errors = objective.has_inference();
+  const bool has_tests = has_errors && !objective.prior;
+  std::vector<std::string> header{"term", "weight"};
+  if (has_errors) header.emplace_back("std_error");
+  if (has_tests) header.insert(header.end(), {"t", "p_value"});
+  if (has_errors) header.insert(header.end(), {"lower", "upper"});
+  const auto& uncertainty = model.uncertainty;
+  const double reach = has_errors && uncertainty
+                           ? critical_value(level_from(results.arguments), uncertainty->freedom)
+                           : NAN;
+
+  TableWriter table(output, header, style);
+  RowBatch rows = table.batch();
+  const std::vector<std::string> names = model.basis.names(model.schema);
+  for (std::size_t j = model.intercept == Intercept::none ? 1 : 0; j < model.weights.size(); ++j) {
+    const double weight = model.weights[j];
+    if (only_nonzero && weight == 0 && j > 0) continue;
+    rows.text(j == 0 ? kInterceptName : names[j - 1]).number(weight);
+    if (has_errors) {
+      const double error = fit.std_errors[j];
+      const double t = error > 0 ? weight / error : NAN;
+      rows.number(error);
+      if (has_tests)
+        rows.number(t).number(uncertainty ? two_sided_p(t, *uncertainty->freedom) : NAN);
+      rows.number(weight - reach * error).number(weight + reach * error);
+    }
+    rows.end_row();
+  }
+  table.write(std::move(rows));
+  table.finish();
+}
+
+}  // namespace
+
+FitTable weights_table() {
+  return {
+      .name = "weights", .help = "The weights", .write = write_weights, .flags = {flag::kNonzero}};
+}
+
+}  // namespace basisfit

@@ -1,0 +1,90 @@
+#include "report/tables/table_writer.h"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <unordered_map>
+
+#include "support/messages.h"
+#include "support/text.h"
+
+namespace basisfit {
+namespace {
+
+Format default_format(const Output& output) {
+  if (output.is_terminal()) return Format::table;
+  const std::string extension = extension_of(output.path());
+  if (extension == ".tsv") return Format::tsv;
+  return extension == ".json" ? Format::json : Format::csv;
+}
+
+/// The header's cells, all different: the second "x" becomes "x_2", if no other is called that.
+std::vector<std::string> unique_cells(std::vector<std::string> names, const Spelling& spelling) {
+  std::unordered_map<std::string, std::size_t> uses;
+  for (const std::string& name : names) uses[spelling.cell(name)] = 0;
+  std::vector<std::string> renamed;
+  for (std::string& name : names) {
+    std::string cell = spelling.cell(name);
+    if (std::size_t& count = uses[cell]; ++count > 1) {
+      const auto numbered = [&] { return fmt::format("{}_{}", name, count); };
+      while (uses.contains(spelling.cell(numbered()))) ++count;
+      renamed.push_back(numbered());
+      cell = spelling.cell(renamed.back());
+      uses[cell] = 1;
+    }
+    name = std::move(cell);
+  }
+  if (!renamed.empty()) note("repeated names in the output's header became " + listed(renamed));
+  return names;
+}
+
+}  // namespace
+
+TableWriter::TableWriter(Output& output, std::vector<std::string> header, const TableStyle& style)
+    : output_(output) {
+  Spelling spelling{
+      style.format.value_or(default_format(output)), style.verbatim, output.is_terminal(), {}};
+  for (const std::string& name : header) {
+    if (spelling.guards(name)) warn_of_formula(name);
+  }
+  spelling.names = unique_cells(std::move(header), spelling);
+  if (spelling.format == Format::table) aligner_.emplace(spelling.names);
+  spelling_ = std::make_shared<const Spelling>(std::move(spelling));
+}
+
+void TableWriter::write(RowBatch&& rows) {
+  std::string_view bytes = rows.bytes_;
+  if (bytes.empty()) return;
+  if (!rows.first_formula_.empty()) warn_of_formula(rows.first_formula_);
+  if (!started_) {
+    start();
+    if (spelling_->format == Format::json) bytes.remove_prefix(1);
+  }
+  output_.write(aligner_ ? aligner_->add(bytes) : bytes);
+}
+
+void TableWriter::finish() {
+  if (!started_) start();
+  if (aligner_) output_.write(aligner_->release());
+  if (spelling_->format == Format::json) output_.write("\n]\n");
+}
+
+void TableWriter::start() {
+  started_ = true;
+  if (spelling_->format == Format::json) {
+    output_.write("[");
+  } else if (!aligner_) {
+    const char* separator = spelling_->format == Format::csv ? "," : "\t";
+    output_.write(fmt::format("{}\n", fmt::join(spelling_->names, separator)));
+  }
+}
+
+void TableWriter::warn_of_formula(std::string_view text) {
+  if (std::exchange(warned_, true)) return;
+  warn(fmt::format(
+      "text that a spreadsheet would run as a formula, such as {}, got a leading apostrophe; "
+      "--verbatim leaves it as it is",
+      in_quotes(text)));
+}
+
+}  // namespace basisfit

@@ -1,0 +1,44 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "report/output.h"
+#include "report/tables/aligner.h"
+#include "report/tables/row_batch.h"
+
+namespace basisfit {
+
+struct TableStyle {
+  /// Default: `table` at a terminal, by the extension for a .tsv or .json file, else CSV.
+  std::optional<Format> format = std::nullopt;
+  bool verbatim = false;  ///< Leave text that a spreadsheet would run as it is.
+};
+
+/// Writes nothing before the first row or finish(), so that an early error leaves no header.
+class TableWriter {
+ public:
+  /// Repeated names get a suffix; the first keeps its name.
+  TableWriter(Output& output, std::vector<std::string> header, const TableStyle& style);
+
+  /// May be called on any thread.
+  [[nodiscard]] RowBatch batch() const { return RowBatch(spelling_); }
+  void write(RowBatch&& rows);
+  /// Ends the table. Does not commit the output.
+  void finish();
+
+ private:
+  void start();
+  void warn_of_formula(std::string_view text);
+
+  Output& output_;
+  std::shared_ptr<const Spelling> spelling_;
+  std::optional<Aligner> aligner_;
+  bool started_ = false;
+  bool warned_ = false;
+};
+
+}  // namespace basisfit
