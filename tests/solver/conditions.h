@@ -41,17 +41,18 @@ inline double violation(const Problem& problem, const StatedPenalty& penalty, do
 
   // At w = 0 the norm form needs the dual norm of Aᵀb to be at most λ/2.
   if (penalty.norm && q > 1 && powers == 0) {
-    std::vector<Real> pulls{0};
+    std::vector<Real> correlations{0};
     for (arma::uword j = 0; j < w.n_elem; ++j) {
-      pulls.push_back(std::abs(dot(column(j), residual.data())));
+      correlations.push_back(std::abs(dot(column(j), residual.data())));
     }
-    const Real largest = std::ranges::max(pulls);
-    for (const Real pull : pulls) powers += pull > 0 ? std::pow(pull / largest, q / (q - 1)) : 0;
+    const Real largest = std::ranges::max(correlations);
+    for (const Real correlation : correlations)
+      powers += correlation > 0 ? std::pow(correlation / largest, q / (q - 1)) : 0;
     const Real excess = 1 - lambda / (2 * largest * std::pow(powers, 1 - 1 / q));
     Real worst = 0;
     for (arma::uword j = 0; j < w.n_elem; ++j) {
-      if (pulls[j + 1] > 0)
-        worst = std::max(worst, excess * pulls[j + 1] / norm(column(j)) / scale);
+      if (correlations[j + 1] > 0)
+        worst = std::max(worst, excess * correlations[j + 1] / norm(column(j)) / scale);
     }
     return worst;
   }
@@ -68,10 +69,10 @@ inline double violation(const Problem& problem, const StatedPenalty& penalty, do
     const Real size = norm(column(j));
     if ((one_sided && w[j] < 0) || (size == 0 && w[j] != 0)) return HUGE_VAL;
     if (size == 0) continue;
-    const Real pull = dot(column(j), residual.data());
-    Real gap = one_sided ? pull : std::abs(pull);
+    const Real correlation = dot(column(j), residual.data());
+    Real gap = one_sided ? correlation : std::abs(correlation);
     if (std::isnormal(w[j])) {
-      gap = std::abs(pull - (penalized ? std::copysign(slope(std::abs(w[j])), w[j]) : 0));
+      gap = std::abs(correlation - (penalized ? std::copysign(slope(std::abs(w[j])), w[j]) : 0));
     } else if (penalized) {
       // The weight may have underflowed. Below q = 1, 0 is always a local minimum.
       gap -= lq && q < 1 ? HUGE_VALL : slope(std::numeric_limits<double>::min());

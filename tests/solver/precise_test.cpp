@@ -62,7 +62,7 @@ class NormalEquations {
   std::vector<Vector> products_;  ///< [AᵀA, Aᵀb].
 };
 
-/// The exact solution for the solver's signs must have those signs, and draw no other term in. It
+/// The exact solution for the solver's signs must have those signs, and let no other term enter. It
 /// is then the exact solution of the problem, and the weights must be within `tolerance` of it.
 void expect_exact(const Problem& problem, const StatedPenalty& penalty, const arma::vec& lambdas,
                   double tolerance) {
@@ -78,8 +78,9 @@ void expect_exact(const Problem& problem, const StatedPenalty& penalty, const ar
     for (arma::uword j = 0; j < w.n_elem; ++j) {
       exact[j] = static_cast<double>(precise[j]);
       if (w[j] == 0) {
-        const double pull = equations.correlation(j, precise);
-        EXPECT_LE(penalty.nonnegative ? pull : std::abs(pull), l1 * (1 + tolerance)) << j;
+        const double correlation = equations.correlation(j, precise);
+        EXPECT_LE(penalty.nonnegative ? correlation : std::abs(correlation), l1 * (1 + tolerance))
+            << j;
       } else {
         EXPECT_GT(exact[j] / w[j], 0) << j;
       }

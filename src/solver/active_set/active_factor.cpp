@@ -15,7 +15,8 @@ namespace {
 constexpr double kMostSquaredCondition = 1e9;
 constexpr int kMostProjections = 8;
 
-/// The element of the probed vector, in proportion to √Hⱼⱼ.
+/// An element of the fixed irregular vector v whose ‖L⁻¹v‖ estimates the condition. It is in
+/// proportion to √Hⱼⱼ.
 double probe_element(const ActiveFactor::Entry& entry) {
   const auto term = static_cast<double>(entry.term);
   const double wave = std::sin(1 + term * term);
@@ -64,11 +65,11 @@ arma::mat ActiveFactor::inverse_times(const arma::mat& v) const {
   return solve(solve(v, false), true);
 }
 
-void ActiveFactor::set_pull(const arma::vec& h) { pull_ = solve(h, false); }
+void ActiveFactor::set_rhs(const arma::vec& h) { forward_rhs_ = solve(h, false); }
 
 double ActiveFactor::condition() const {
   double largest = 1;
-  for (const double element : probe_) largest = std::max(largest, std::abs(element));
+  for (const double element : condition_probe_) largest = std::max(largest, std::abs(element));
   return largest;
 }
 
@@ -85,9 +86,9 @@ void ActiveFactor::reserve(arma::uword count) {
 void ActiveFactor::clear() {
   terms_.clear();
   ridges_.clear();
-  pull_.reset();
-  probe_.reset();
-  wear_ = 0;
+  forward_rhs_.reset();
+  condition_probe_.reset();
+  worst_condition_ = 0;
 }
 
 void ActiveFactor::append(std::span<const Entry> entries) {
@@ -113,12 +114,12 @@ arma::uword ActiveFactor::append_by_products(std::span<const Entry> entries) {
   arma::mat carried(added.size(), 2, arma::fill::none);
   for (arma::uword i = 0; i < added.size(); ++i) {
     corner.at(i, i) += entries[i].ridge;
-    carried.at(i, 0) = entries[i].pull;
+    carried.at(i, 0) = entries[i].rhs;
     carried.at(i, 1) = probe_element(entries[i]);
   }
   if (size() > 0) {
     corner -= rows.t() * rows;
-    carried -= rows.t() * arma::join_rows(pull_, probe_);
+    carried -= rows.t() * arma::join_rows(forward_rhs_, condition_probe_);
   }
   const arma::uword factored = cholesky(corner);
   for (arma::uword j = 0; j < carried.n_cols; ++j) {
@@ -137,8 +138,8 @@ arma::uword ActiveFactor::append_by_products(std::span<const Entry> entries) {
   reserve(old + kept);
   if (old > 0) lower_.submat(old, 0, arma::size(kept, old)) = rows.head_cols(kept).t();
   lower_.submat(old, old, arma::size(kept, kept)) = corner.submat(0, 0, arma::size(kept, kept));
-  pull_ = arma::join_cols(pull_, carried.col(0).head(kept));
-  probe_ = arma::join_cols(probe_, carried.col(1).head(kept));
+  forward_rhs_ = arma::join_cols(forward_rhs_, carried.col(0).head(kept));
+  condition_probe_ = arma::join_cols(condition_probe_, carried.col(1).head(kept));
   for (const Entry& entry : entries.first(kept)) {
     terms_.push_back(entry.term);
     ridges_.push_back(entry.ridge);
@@ -185,12 +186,14 @@ void ActiveFactor::append_row(const Entry& entry, const Projection& projection) 
   const auto& [row, z, pivot] = projection;
   const arma::uword last = size();
   reserve(last + 1);
-  wear_ = std::max(wear_, condition());
+  worst_condition_ = std::max(worst_condition_, condition());
   for (arma::uword j = 0; j < last; ++j) lower_.at(last, j) = row[j];
   lower_.at(last, last) = pivot;
-  pull_ = arma::join_cols(pull_, arma::vec{(entry.pull - arma::dot(row, pull_)) / pivot});
-  probe_ =
-      arma::join_cols(probe_, arma::vec{(probe_element(entry) - arma::dot(row, probe_)) / pivot});
+  forward_rhs_ =
+      arma::join_cols(forward_rhs_, arma::vec{(entry.rhs - arma::dot(row, forward_rhs_)) / pivot});
+  condition_probe_ =
+      arma::join_cols(condition_probe_,
+                      arma::vec{(probe_element(entry) - arma::dot(row, condition_probe_)) / pivot});
   terms_.push_back(entry.term);
   ridges_.push_back(entry.ridge);
 }
@@ -211,12 +214,12 @@ void ActiveFactor::remove(arma::uword position) {
     const double cosine = *left / pivot;
     const double sine = *right / pivot;
     cblas_drot(last - j, left, 1, right, 1, cosine, sine);
-    for (arma::vec* carried : {&pull_, &probe_}) {
+    for (arma::vec* carried : {&forward_rhs_, &condition_probe_}) {
       cblas_drot(1, carried->memptr() + j, 1, carried->memptr() + j + 1, 1, cosine, sine);
     }
   }
-  pull_.resize(last);
-  probe_.resize(last);
+  forward_rhs_.resize(last);
+  condition_probe_.resize(last);
   terms_.erase(terms_.begin() + position);
   ridges_.erase(ridges_.begin() + position);
 }

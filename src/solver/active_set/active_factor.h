@@ -20,7 +20,7 @@ class ActiveFactor {
   struct Entry {
     arma::uword term;
     double ridge;
-    double pull;
+    double rhs;
   };
 
   [[nodiscard]] const Terms& terms() const { return terms_; }
@@ -44,25 +44,25 @@ class ActiveFactor {
   };
   [[nodiscard]] Projection project(const Entry& entry) const;
 
-  void set_pull(const arma::vec& h);
+  void set_rhs(const arma::vec& h);
   /// Updates h for a move of `share` times the step.
-  void advance(double share) { pull_ *= 1 - share; }
+  void advance(double share) { forward_rhs_ *= 1 - share; }
   /// Updates h for a move by `change`, which is mostly zeros.
-  void shift(const arma::vec& change) { pull_ -= transposed_times(change); }
+  void shift(const arma::vec& change) { forward_rhs_ -= transposed_times(change); }
   /// H⁻¹h.
-  [[nodiscard]] arma::vec step() const { return solve(pull_, true); }
+  [[nodiscard]] arma::vec step() const { return solve(forward_rhs_, true); }
   /// H⁻¹V.
   [[nodiscard]] arma::mat inverse_times(const arma::mat& v) const;
 
   /// √(vᵀHv) for the step, and for a vector that is mostly zeros.
-  [[nodiscard]] double step_length() const { return safe_norm(pull_); }
+  [[nodiscard]] double step_length() const { return safe_norm(forward_rhs_); }
   [[nodiscard]] double length(const arma::vec& v) const { return safe_norm(transposed_times(v)); }
 
   /// A rough ‖L⁻¹‖, at least 1.
   [[nodiscard]] double condition() const;
   /// Whether L was built on terms that were far closer to dependent than the present ones. It keeps
-  /// their errors until it is cleared.
-  [[nodiscard]] bool worn() const { return wear_ > 100 * condition(); }
+  /// their rounding errors, even after they have left, until it is cleared.
+  [[nodiscard]] bool needs_refactoring() const { return worst_condition_ > 100 * condition(); }
   /// The trace of Aₛ·H⁻¹·Aₛᵀ.
   [[nodiscard]] double hat_trace() const;
 
@@ -78,10 +78,10 @@ class ActiveFactor {
   std::shared_ptr<Gram> gram_;
   Terms terms_;
   std::vector<double> ridges_;
-  arma::mat lower_;  ///< L, in the corner of a larger matrix.
-  arma::vec pull_;   ///< L⁻¹h.
-  arma::vec probe_;  ///< L⁻¹ times a fixed irregular vector; it is large where L⁻¹ is.
-  double wear_ = 0;  ///< The worst condition at which a column was orthogonalized.
+  arma::mat lower_;            ///< L, in the corner of a larger matrix.
+  arma::vec forward_rhs_;      ///< L⁻¹h.
+  arma::vec condition_probe_;  ///< L⁻¹ times a fixed irregular vector; it is large where L⁻¹ is.
+  double worst_condition_ = 0;  ///< The worst condition at which a column was orthogonalized.
 };
 
 }  // namespace basisfit

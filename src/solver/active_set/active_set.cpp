@@ -45,7 +45,7 @@ ActiveSet::ActiveSet(const UnitProblem& unit)
       x_(unit.terms(), arma::fill::zeros),
       signs_(unit.terms(), 0),
       residual_(unit.b()),
-      unapplied_(unit.terms(), arma::fill::zeros) {}
+      pending_moves_(unit.terms(), arma::fill::zeros) {}
 
 arma::vec ActiveSet::values() const {
   arma::vec values(terms().size(), arma::fill::none);
@@ -66,35 +66,38 @@ double ActiveSet::negligible() const {
 
 void ActiveSet::minimize(const Shrinkage& shrinkage, const Terms& candidates) {
   const arma::uword size_before = terms().size();
-  std::erase_if(watched_, [&](auto term) { return !std::ranges::binary_search(candidates, term); });
+  std::erase_if(near_violators_,
+                [&](auto term) { return !std::ranges::binary_search(candidates, term); });
   if (!shrinkage.l2.empty()) refactor(shrinkage);
-  aim(shrinkage);
+  update_gradient(shrinkage);
   // Expecting as many new terms as last time usually saves a round.
-  if (growth_ > 0) admit(shrinkage, worst(violators(shrinkage, watched_), growth_));
-  settle(shrinkage);
+  if (growth_ > 0) add_terms(shrinkage, worst(violators(shrinkage, near_violators_), growth_));
+  minimize_on_set(shrinkage);
 
+  // Two guards against cycling on rounding error.
   std::map<arma::uword, int> attempts;
-  Terms refused;  // Since the last progress.
+  Terms refused;  // Those that entered alone and left at once, since the last progress.
   const auto barred = [&](const ActiveFactor::Entry& entry) {
     const auto tried = attempts.find(entry.term);
     return tried != attempts.end() &&
            (tried->second >= kMostEntries || std::ranges::count(refused, entry.term) > 0);
   };
   while (true) {
-    Entries entries = violators(shrinkage, watched_);
+    Entries entries = violators(shrinkage, near_violators_);
     std::erase_if(entries, barred);
-    if (entries.empty()) entries = survey(shrinkage, candidates);
+    if (entries.empty()) entries = scan_kkt(shrinkage, candidates);
     std::erase_if(entries, barred);
     if (entries.empty()) break;
-    const Entries batch = worst(entries, batch_);
+    const Entries batch = worst(entries, batch_size_);
     for (const auto& entry : batch) ++attempts[entry.term];
-    admit(shrinkage, batch);
-    settle(shrinkage);
+    add_terms(shrinkage, batch);
+    minimize_on_set(shrinkage);
     const arma::uword stayed =
         std::ranges::count_if(batch, [&](const auto& entry) { return contains(entry.term); });
     if (stayed > 0) refused.clear();
     if (stayed == 0 && batch.size() == 1) refused.push_back(batch.front().term);
-    batch_ = 2 * stayed > batch.size() ? std::max(batch_, 3 * stayed) : stayed + (stayed == 0);
+    batch_size_ =
+        2 * stayed > batch.size() ? std::max(batch_size_, 3 * stayed) : stayed + (stayed == 0);
   }
   growth_ = terms().size() - std::min<arma::uword>(size_before, terms().size());
 }
@@ -117,42 +120,42 @@ void ActiveSet::refactor(const Shrinkage& shrinkage) {
   }
 }
 
-bool ActiveSet::drifted() const { return travel_ > 100 * (1 + arma::norm(values(), 1)); }
-
-// Sets the Newton equation's right-hand side from the residual.
-void ActiveSet::aim(const Shrinkage& shrinkage) {
-  if (drifted()) {
-    residual_ = unit_->b();
-    for (const arma::uword term : terms()) unit_->add(term, -x_[term], residual_);
-    travel_ = 0;
-  }
-  arma::vec pull(terms().size(), arma::fill::none);
-  for (arma::uword i = 0; i < pull.n_elem; ++i) {
-    pull[i] = unit_->dot(terms()[i], residual_) - slope(shrinkage, terms()[i]);
-  }
-  factor_.set_pull(pull);
+bool ActiveSet::residual_is_stale() const {
+  return total_movement_ > 100 * (1 + arma::norm(values(), 1));
 }
 
-// Descends, and repeats that while the error of the last step may still matter: because the terms
-// are nearly dependent, or because it may be all that keeps one of them from 0.
-void ActiveSet::settle(const Shrinkage& shrinkage) {
+void ActiveSet::update_gradient(const Shrinkage& shrinkage) {
+  if (residual_is_stale()) {
+    residual_ = unit_->b();
+    for (const arma::uword term : terms()) unit_->add(term, -x_[term], residual_);
+    total_movement_ = 0;
+  }
+  arma::vec rhs(terms().size(), arma::fill::none);
+  for (arma::uword i = 0; i < rhs.n_elem; ++i) {
+    rhs[i] = unit_->dot(terms()[i], residual_) - slope(shrinkage, terms()[i]);
+  }
+  factor_.set_rhs(rhs);
+}
+
+// Iterative refinement. Newton's step is repeated while its error may still matter: because the
+// terms are nearly dependent, or because that error may be all that keeps one of them from 0.
+void ActiveSet::minimize_on_set(const Shrinkage& shrinkage) {
   for (int round = 0; round < kMostRefinements; ++round) {
     const double length = factor_.step_length();
     const double error = 1e-16 * std::pow(factor_.condition(), 2) * length;
-    descend(shrinkage);
+    take_newton_steps(shrinkage);
     const bool near_zero = std::ranges::any_of(terms(), [&](arma::uword term) {
       return std::abs(x_[term]) * (1 + shrinkage.ridge(term)) < 1e3 * error;
     });
-    const bool fresh = drifted() || factor_.worn();
-    if (error <= 10 * tolerance() && !near_zero && !fresh) return;
-    if (factor_.worn()) refactor(shrinkage);
-    aim(shrinkage);
-    if (!fresh && factor_.step_length() > length / 2) return;
+    const bool recompute = residual_is_stale() || factor_.needs_refactoring();
+    if (error <= 10 * tolerance() && !near_zero && !recompute) return;
+    if (factor_.needs_refactoring()) refactor(shrinkage);
+    update_gradient(shrinkage);
+    if (!recompute && factor_.step_length() > length / 2) return;
   }
 }
 
-// Goes to the minimum over the present terms, or over those that keep their sign on the way.
-void ActiveSet::descend(const Shrinkage& shrinkage) {
+void ActiveSet::take_newton_steps(const Shrinkage& shrinkage) {
   while (true) {
     const arma::vec step = factor_.step();
     const double least = negligible();
@@ -168,7 +171,7 @@ void ActiveSet::descend(const Shrinkage& shrinkage) {
       shares.push_back(signs_[term] * end < 0 ? std::clamp(-x_[term] / step[i], 0.0, 1.0) : 1);
     }
     if (crossing.empty()) {
-      move(step, 1);
+      take_step(step, 1);
       break;
     }
     // If the whole step, with every overshoot cut off, lowers the objective, all leave at once.
@@ -178,14 +181,14 @@ void ActiveSet::descend(const Shrinkage& shrinkage) {
     for (arma::uword i = 0; i < crossing.size(); ++i) {
       if (shares[i] <= share) leaving.push_back(crossing[i]);
     }
-    move(step, share);
-    release(leaving);
+    take_step(step, share);
+    drop_terms(leaving);
   }
   for (const arma::uword term : terms()) update_residual(term);
 }
 
-double ActiveSet::examine(const Shrinkage& shrinkage, arma::uword term, double tolerance,
-                          Entries& violators) const {
+double ActiveSet::check_kkt(const Shrinkage& shrinkage, arma::uword term, double tolerance,
+                            Entries& violators) const {
   if (contains(term)) return -HUGE_VAL;
   const double correlation = unit_->dot(term, residual_);
   const double violation = unit_->descent_rate(term, correlation) - shrinkage.l1[term];
@@ -198,46 +201,48 @@ double ActiveSet::examine(const Shrinkage& shrinkage, arma::uword term, double t
 ActiveSet::Entries ActiveSet::violators(const Shrinkage& shrinkage, const Terms& terms) const {
   Entries entries;
   const double least = tolerance();
-  for (const arma::uword term : terms) examine(shrinkage, term, least, entries);
+  for (const arma::uword term : terms) check_kkt(shrinkage, term, least, entries);
   return entries;
 }
 
-// Finds the violators among all candidates, and watches those that are nearest to entering.
-ActiveSet::Entries ActiveSet::survey(const Shrinkage& shrinkage, const Terms& candidates) {
+ActiveSet::Entries ActiveSet::scan_kkt(const Shrinkage& shrinkage, const Terms& candidates) {
   Entries entries;
   const double least = tolerance();
   std::vector<double> violations;
   violations.reserve(candidates.size());
-  for (const auto term : candidates) violations.push_back(examine(shrinkage, term, least, entries));
-  watched_ = highest(violations, candidates.size() / 32 + 3 * std::max(batch_, growth_), least);
-  for (arma::uword& term : watched_) term = candidates[term];
+  for (const auto term : candidates)
+    violations.push_back(check_kkt(shrinkage, term, least, entries));
+  near_violators_ =
+      highest(violations, candidates.size() / 32 + 3 * std::max(batch_size_, growth_), least);
+  for (arma::uword& term : near_violators_) term = candidates[term];
   return entries;
 }
 
 ActiveSet::Entries ActiveSet::worst(const Entries& violators, arma::uword count) const {
   std::vector<double> violations;
-  for (const auto& entry : violators) violations.push_back(std::abs(entry.pull));
+  for (const auto& entry : violators) violations.push_back(std::abs(entry.rhs));
   Entries chosen;
   for (const auto i : highest(violations, count, tolerance())) chosen.push_back(violators[i]);
   return chosen;
 }
 
-void ActiveSet::admit(const Shrinkage& shrinkage, const Entries& entries) {
+void ActiveSet::add_terms(const Shrinkage& shrinkage, const Entries& entries) {
   if (entries.empty()) return;
   arma::uword position = terms().size();
   factor_.append(entries);
-  if (position == terms().size()) return exchange(shrinkage, entries.front());
+  if (position == terms().size()) return swap_in_dependent(shrinkage, entries.front());
   for (const auto& entry : entries) {
     if (position == terms().size() || terms()[position] != entry.term) continue;
-    signs_[entry.term] = entry.pull > 0 ? 1 : -1;
+    signs_[entry.term] = entry.rhs > 0 ? 1 : -1;
     ++position;
   }
 }
 
-// A column Aₛ·z can grow while others shrink, at no change in the fit, until one of them is 0. It
-// does if that lowers the penalty by more than rounding error, so a copy never ousts its original.
-void ActiveSet::exchange(const Shrinkage& shrinkage, const ActiveFactor::Entry& entry) {
-  const signed char sign = entry.pull > 0 ? 1 : -1;
+// Say the new column is a₃ = a₁ + a₂. Raising x₃ while lowering x₁ and x₂ alike leaves the fit as
+// it is, until one of them reaches 0 and leaves. That is done if it lowers the penalty by more than
+// rounding error, so an exact copy never replaces its original.
+void ActiveSet::swap_in_dependent(const Shrinkage& shrinkage, const ActiveFactor::Entry& entry) {
+  const signed char sign = entry.rhs > 0 ? 1 : -1;
   const ActiveFactor::Projection projection = factor_.project(entry);
   const arma::vec direction = -sign * projection.z;
   double gain = -shrinkage.l1[entry.term];
@@ -254,44 +259,43 @@ void ActiveSet::exchange(const Shrinkage& shrinkage, const ActiveFactor::Entry& 
     }
   }
   if (gain <= kRounding * slopes * (1 + safe_norm(direction))) return;
-  if (!(reach * std::pow(projection.distance, 2) < std::abs(entry.pull))) return;
+  if (!(reach * std::pow(projection.distance, 2) < std::abs(entry.rhs))) return;
 
   const Terms before = terms();
   if (factor_.replace(leaving, entry)) {
     for (arma::uword i = 0; i < before.size(); ++i) {
-      nudge(before[i], i == leaving ? -x_[before[i]] : reach * direction[i]);
+      change_x(before[i], i == leaving ? -x_[before[i]] : reach * direction[i]);
       update_residual(before[i]);
     }
-    nudge(entry.term, sign * reach);
+    change_x(entry.term, sign * reach);
     update_residual(entry.term);
     signs_[before[leaving]] = 0;
     signs_[entry.term] = sign;
   }
-  aim(shrinkage);
+  update_gradient(shrinkage);
 }
 
 double ActiveSet::slope(const Shrinkage& shrinkage, arma::uword term) const {
   return signs_[term] * shrinkage.l1[term] + shrinkage.ridge(term) * x_[term];
 }
 
-void ActiveSet::nudge(arma::uword term, double change) {
+void ActiveSet::change_x(arma::uword term, double change) {
   x_[term] += change;
-  unapplied_[term] += change;
-  travel_ += std::abs(change);
+  pending_moves_[term] += change;
+  total_movement_ += std::abs(change);
 }
 
-void ActiveSet::move(const arma::vec& step, double share) {
-  for (arma::uword i = 0; i < step.n_elem; ++i) nudge(terms()[i], share * step[i]);
+void ActiveSet::take_step(const arma::vec& step, double share) {
+  for (arma::uword i = 0; i < step.n_elem; ++i) change_x(terms()[i], share * step[i]);
   factor_.advance(share);
 }
 
-// Sets the terms at these ascending positions to exactly 0, and takes them out.
-void ActiveSet::release(const Terms& positions) {
+void ActiveSet::drop_terms(const Terms& positions) {
   arma::vec change(terms().size(), arma::fill::zeros);
   for (const arma::uword position : positions) {
     const arma::uword term = terms()[position];
     change[position] = -x_[term];
-    nudge(term, -x_[term]);
+    change_x(term, -x_[term]);
     update_residual(term);
     signs_[term] = 0;
   }
@@ -300,8 +304,8 @@ void ActiveSet::release(const Terms& positions) {
 }
 
 void ActiveSet::update_residual(arma::uword term) {
-  unit_->add(term, -unapplied_[term], residual_);
-  unapplied_[term] = 0;
+  unit_->add(term, -pending_moves_[term], residual_);
+  pending_moves_[term] = 0;
 }
 
 }  // namespace basisfit

@@ -32,26 +32,39 @@ class ActiveSet {
  private:
   using Entries = std::vector<ActiveFactor::Entry>;
 
+  /// Builds the factor anew, for this penalty's diagonal.
   void refactor(const Shrinkage& shrinkage);
-  void aim(const Shrinkage& shrinkage);
-  void settle(const Shrinkage& shrinkage);
-  void descend(const Shrinkage& shrinkage);
-  /// Returns an inactive term's violation, and notes the term if that exceeds `tolerance`.
-  double examine(const Shrinkage& shrinkage, arma::uword term, double tolerance,
-                 Entries& violators) const;
+  /// Sets the Newton equation's right-hand side to minus the gradient in the active terms.
+  void update_gradient(const Shrinkage& shrinkage);
+  /// Afterwards x is the minimum over the terms that are still active, to rounding error.
+  void minimize_on_set(const Shrinkage& shrinkage);
+  /// Steps to the minimum over the active terms, dropping those that reach 0 on the way.
+  void take_newton_steps(const Shrinkage& shrinkage);
+
+  /// Returns how far an inactive term violates its optimality (KKT) condition, |aⱼᵀr| ≤ l1ⱼ, and
+  /// adds it to `violators` if that exceeds `tolerance`.
+  double check_kkt(const Shrinkage& shrinkage, arma::uword term, double tolerance,
+                   Entries& violators) const;
   [[nodiscard]] Entries violators(const Shrinkage& shrinkage, const Terms& terms) const;
-  Entries survey(const Shrinkage& shrinkage, const Terms& candidates);
+  /// The violators among all candidates. It also notes the terms that are nearest to violating.
+  Entries scan_kkt(const Shrinkage& shrinkage, const Terms& candidates);
   [[nodiscard]] Entries worst(const Entries& violators, arma::uword count) const;
-  /// Whether x has moved so far, for its size, that the residual must be recomputed.
-  [[nodiscard]] bool drifted() const;
-  void admit(const Shrinkage& shrinkage, const Entries& entries);
-  void exchange(const Shrinkage& shrinkage, const ActiveFactor::Entry& entry);
+
+  /// Makes those entries active, at x = 0, whose columns do not depend on the active ones.
+  void add_terms(const Shrinkage& shrinkage, const Entries& entries);
+  /// Lets a term whose column does depend on them replace one, if that lowers the penalty.
+  void swap_in_dependent(const Shrinkage& shrinkage, const ActiveFactor::Entry& entry);
+  /// Sets the terms at these ascending positions to exactly 0, and makes them inactive.
+  void drop_terms(const Terms& positions);
+
   /// The penalty's derivative for an active term.
   [[nodiscard]] double slope(const Shrinkage& shrinkage, arma::uword term) const;
-  void nudge(arma::uword term, double change);
-  void move(const arma::vec& step, double share);
-  void release(const Terms& positions);
+  /// x += share·step. The residual follows only at `update_residual`.
+  void take_step(const arma::vec& step, double share);
+  void change_x(arma::uword term, double change);
   void update_residual(arma::uword term);
+  /// Whether x has moved so far, for its size, that the residual's updates have lost digits.
+  [[nodiscard]] bool residual_is_stale() const;
 
   const UnitProblem* unit_;
   ActiveFactor factor_;
@@ -59,11 +72,11 @@ class ActiveSet {
   std::vector<signed char> signs_;  ///< 0 outside the set.
   /// Updated by the moves of x rather than recomputed, so it keeps the digits that x rounds away.
   arma::vec residual_;
-  arma::vec unapplied_;     ///< The moves that the residual has yet to follow.
-  double travel_ = 0;       ///< The sum of all moves since the residual was computed.
-  Terms watched_;           ///< The candidates that are tried first.
-  arma::uword growth_ = 0;  ///< How many terms the last solution gained.
-  arma::uword batch_ = 2;   ///< How many terms enter at once. It follows how many of them stay.
+  arma::vec pending_moves_;     ///< The moves that the residual has yet to follow.
+  double total_movement_ = 0;   ///< The sum of all moves since the residual was computed.
+  Terms near_violators_;        ///< The candidates that are tried first.
+  arma::uword growth_ = 0;      ///< How many terms the last solution gained.
+  arma::uword batch_size_ = 2;  ///< How many terms enter at once. It follows how many of them stay.
 };
 
 /// The ascending positions of about `count` of the highest scores. Of those that tie for the last

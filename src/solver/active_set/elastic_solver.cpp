@@ -14,9 +14,9 @@ namespace {
 
 /// λ falls by at most this factor from one solution to the next, so that each starts near its end.
 constexpr long double kLongestStride = 0.25;
-/// How far λ falls within one attempt on screened terms.
+/// How far λ falls between two checks of the terms that are screened out.
 constexpr double kScreenedReach = 0.7;
-constexpr arma::uword kLongestAttempt = 128;
+constexpr arma::uword kMostLambdasAtOnce = 128;
 
 class ElasticSolver final : public Solver {
  public:
@@ -27,23 +27,23 @@ class ElasticSolver final : public Solver {
         set_(unit_),
         may_use_newton_(mix.l2 > 0 && problem.unpenalized.empty()) {
     if (mix.l1 > 0) {
-      largest_ = entry_lambda(unit_, mix, set_.solve(shrinkage(HUGE_VALL)).residual);
+      lambda_max_ = entry_lambda(unit_, mix, set_.solve(shrinkage(HUGE_VALL)).residual);
     } else if (mix.l2 > 0) {
-      for (const long double norm : unit_.norms()) largest_ += norm * norm;
+      for (const long double norm : unit_.norms()) lambda_max_ += norm * norm;
     }
-    reached_ = largest_;
+    present_lambda_ = lambda_max_;
   }
 
   Range range(double depth) override {
     if (mix_.is_ridge()) return make_ridge_solver(unit_.original(), penalty_)->range(depth);
-    return positive_range(largest_, depth);
+    return positive_range(lambda_max_, depth);
   }
 
   Path solve(const arma::vec& lambdas, bool with_df) override {
     Path path = blank_path(unit_.terms(), lambdas.n_elem);
     for (arma::uword done = 0; done < lambdas.n_elem;) {
-      approach(lambdas[done]);
-      const auto solutions = attempt(next_shrinkages(lambdas, done), with_df && mix_.l2 > 0);
+      warm_start(lambdas[done]);
+      const auto solutions = solve_some(next_shrinkages(lambdas, done), with_df && mix_.l2 > 0);
       record(solutions, lambdas, done, path);
       done += solutions.size();
     }
@@ -56,42 +56,42 @@ class ElasticSolver final : public Solver {
   }
 
   /// Whether factoring the nonzero terms costs more than a few passes over A.
-  [[nodiscard]] bool crowded() const {
+  [[nodiscard]] bool has_many_active() const {
     const auto count = static_cast<double>(set_.set().terms().size());
     return count > unit_.rows() + 100 && std::pow(count, 3) > 100.0 * unit_.original().a.n_elem;
   }
 
-  /// The solutions for the first few of `shrinkages`, as in `ScreenedSet::attempt`.
-  std::vector<Solution> attempt(const std::vector<Shrinkage>& shrinkages, bool with_hat_trace) {
-    if (may_use_newton_ && crowded()) {
+  /// The solutions for the first few of `shrinkages`, as in `ScreenedSet::solve_some`.
+  std::vector<Solution> solve_some(const std::vector<Shrinkage>& shrinkages, bool with_hat_trace) {
+    if (may_use_newton_ && has_many_active()) {
       if (!newton_) newton_.emplace(unit_, set_.set().residual());
       if (auto solution = newton_->minimize(shrinkages.front(), with_hat_trace)) {
         return {std::move(*solution)};
       }
       may_use_newton_ = false;
     }
-    return set_.attempt(shrinkages, with_hat_trace);
+    return set_.solve_some(shrinkages, with_hat_trace);
   }
 
   /// Follows the path down to near λ. Besides saving time, that finds the right one of many exact
   /// fits while the penalty is still large enough to tell them apart.
-  void approach(long double lambda) {
+  void warm_start(long double lambda) {
     // At 0 an L2 part gives no preference, and its way there would be the dearest.
-    if (lambda == 0 && mix_.l2 > 0) reached_ = 0;
-    while (lambda < kLongestStride * reached_) {
-      reached_ *= kLongestStride;
-      const Shrinkage next = shrinkage(reached_);
+    if (lambda == 0 && mix_.l2 > 0) present_lambda_ = 0;
+    while (lambda < kLongestStride * present_lambda_) {
+      present_lambda_ *= kLongestStride;
+      const Shrinkage next = shrinkage(present_lambda_);
       if (arma::all(next.l1 < 1e-16) && arma::all(next.l2 < 1e-16)) break;
-      while (attempt({next}, false).empty()) {
+      while (solve_some({next}, false).empty()) {
       }
     }
-    reached_ = std::min(lambda, largest_);
+    present_lambda_ = std::min(lambda, lambda_max_);
   }
 
   [[nodiscard]] std::vector<Shrinkage> next_shrinkages(const arma::vec& lambdas,
                                                        arma::uword first) const {
     std::vector<Shrinkage> shrinkages{shrinkage(lambdas[first])};
-    for (arma::uword k = first + 1; k < std::min(lambdas.n_elem, first + kLongestAttempt); ++k) {
+    for (arma::uword k = first + 1; k < std::min(lambdas.n_elem, first + kMostLambdasAtOnce); ++k) {
       if (lambdas[k] < kLongestStride * lambdas[k - 1]) break;
       if (set_.screens() && lambdas[k] < kScreenedReach * lambdas[first]) break;
       shrinkages.push_back(shrinkage(lambdas[k]));
@@ -127,7 +127,7 @@ class ElasticSolver final : public Solver {
       path.optimality[first + k] =
           optimality(unit_, penalty_,
                      {lambdas[first + k], weights.unsafe_col(k), solutions[k].correlations, drift});
-      reached_ = std::min<long double>(lambdas[first + k], largest_);
+      present_lambda_ = std::min<long double>(lambdas[first + k], lambda_max_);
     }
   }
 
@@ -137,8 +137,8 @@ class ElasticSolver final : public Solver {
   ScreenedSet set_;
   bool may_use_newton_;
   std::optional<ResidualNewton> newton_;
-  long double largest_ = 0;  ///< Where the path starts.
-  long double reached_ = 0;  ///< The λ of the present solution.
+  long double lambda_max_ = 0;      ///< Where the path starts.
+  long double present_lambda_ = 0;  ///< The λ of the present solution.
 };
 
 }  // namespace

@@ -85,11 +85,12 @@ class Segment {
   std::vector<Point> events_{{1, 0}};
 };
 
-/// Walks down the path. Segments foresee the knots, and the active-set method confirms each by
-/// solving just below it, which settles which of several tied terms enter and leave.
-class Walk {
+/// Follows the path down to λ = 0, as LARS does. Segments predict the knots, and the active-set
+/// method confirms each by solving just below it, which decides which of several tied terms enter
+/// and leave.
+class Homotopy {
  public:
-  Walk(const UnitProblem& unit, const Penalty& penalty)
+  Homotopy(const UnitProblem& unit, const Penalty& penalty)
       : unit_(unit), penalty_(penalty), screened_(unit) {
     const Solution start = screened_.solve(shrinkage_at(unit, kLassoMix, HUGE_VALL));
     lambda_ = 2 * entry_lambda(unit, kLassoMix, start.residual);
@@ -122,28 +123,28 @@ class Walk {
     for (arma::uword i = 0; top * events[i].left > 0; ++i) {
       const long double knot = top * events[i].left;
       if (knot < top / 1000) {  // Too far off to be placed exactly.
-        go_to(std::max(10 * knot, top * 1e-12L));
+        solve_at(std::max(10 * knot, top * 1e-12L));
         return true;
       }
       // Rounding error can make terms trade places without end, so a run of knots is passed ever
       // faster.
       gap_ = events[i].fall < 10 * gap_ ? std::min(1.1L * gap_, 0.1L) : kKnotGap;
-      if (!pass(knot, top * events[i + 1].left)) continue;
+      if (!step_past(knot, top * events[i + 1].left)) continue;
       const arma::vec at_knot = segment.weights_at(events[i]);
       const arma::vec below = present_weights();
-      const bool foreseen = violation(knot, at_knot) <= kMostKnotViolation;
-      if (foreseen) note(knot, at_knot);
+      const bool as_predicted = violation(knot, at_knot) <= kMostKnotViolation;
+      if (as_predicted) record_knot(knot, at_knot);
       // Where a term replaces its near copy, the weights jump, and both ends of the jump are knots.
       const bool jumps = arma::any(at_knot != 0.0 && arma::sign(at_knot) != arma::sign(below));
-      if (jumps || !foreseen) note(lambda_, below);
+      if (jumps || !as_predicted) record_knot(lambda_, below);
       return true;
     }
     arma::vec at_zero = segment.weights_at(events.back());
     if (violation(0, at_zero) > kMostKnotViolation) {
-      go_to(0);
+      solve_at(0);
       at_zero = present_weights();
     }
-    note(0, at_zero);
+    record_knot(0, at_zero);
     return false;
   }
 
@@ -152,23 +153,23 @@ class Walk {
   }
 
   /// Solves ever further below `knot`, short of `next`. Returns whether that changed any sign.
-  bool pass(long double knot, long double next) {
+  bool step_past(long double knot, long double next) {
     const arma::vec before = present_signs();
     for (long double gap = gap_; gap == gap_ || knot * (1 - gap) > std::max(next, knot / 2);
          gap *= 10) {
-      go_to(knot * (1 - gap));
+      solve_at(knot * (1 - gap));
       if (arma::any(present_signs() != before)) return true;
     }
     return false;
   }
 
-  void go_to(long double lambda) {
+  void solve_at(long double lambda) {
     lambda_ = lambda;
     screened_.solve(shrinkage_at(unit_, kLassoMix, lambda));
   }
 
   /// The two ends of a jump can be the same double. The second then takes the next one below.
-  void note(double lambda, arma::vec at_lambda) {
+  void record_knot(double lambda, arma::vec at_lambda) {
     if (!lambdas_.empty() && std::isfinite(lambda)) {
       lambda = std::min(lambda, std::nextafter(lambdas_.back(), 0.0));
     }
@@ -202,7 +203,7 @@ class Walk {
 Knots lasso_knots(const Problem& problem, const Penalty& penalty) {
   if (problem.a.empty()) return {arma::zeros(1), blank_path(problem.a.n_cols, 1)};
   const UnitProblem unit(problem);
-  return Walk(unit, penalty).to_zero();
+  return Homotopy(unit, penalty).to_zero();
 }
 
 }  // namespace basisfit

@@ -27,25 +27,25 @@ ResidualNewton::ResidualNewton(const UnitProblem& unit, arma::vec residual)
       signs_(unit.terms(), arma::fill::zeros),
       products_(unit.rows(), unit.rows(), arma::fill::zeros) {}
 
-double ResidualNewton::response(const Shrinkage& shrinkage, arma::uword term,
-                                double correlation) const {
+double ResidualNewton::soft_threshold(const Shrinkage& shrinkage, arma::uword term,
+                                      double correlation) const {
   const double excess = unit_.descent_rate(term, correlation) - shrinkage.l1[term];
   return excess > 0 ? std::copysign(excess / shrinkage.l2[term], correlation) : 0;
 }
 
 std::optional<Solution> ResidualNewton::minimize(const Shrinkage& shrinkage, bool with_hat_trace) {
-  // The first step keeps the previous terms, which foresees the solution better than r alone does.
-  bool foreseeing = arma::any(signs_);
+  // The first step keeps the previous terms, which predicts the solution better than r alone does.
+  bool keeps_signs = arma::any(signs_);
   for (const arma::uword term : arma::uvec(arma::find(signs_))) {
     x_[term] = (correlations_[term] - signs_[term] * shrinkage.l1[term]) / shrinkage.l2[term];
   }
   for (int count = 0; count < kMostNewtonSteps; ++count) {
-    const bool changed = !foreseeing && update_signs(shrinkage);
+    const bool changed = !keeps_signs && update_signs(shrinkage);
     if ((changed || count == 0) && !factor(shrinkage)) return {};
     arma::vec gap = unit_.b() - residual_;
     for (const arma::uword term : arma::uvec(arma::find(signs_))) unit_.add(term, -x_[term], gap);
     if (!gap.is_finite()) return {};
-    if (!foreseeing && safe_norm(gap) <= kNegligibleGap) return solution(with_hat_trace);
+    if (!keeps_signs && safe_norm(gap) <= kNegligibleGap) return solution(with_hat_trace);
 
     arma::vec step = gap;
     for (const CBLAS_TRANSPOSE operation : {CblasNoTrans, CblasTrans}) {
@@ -60,7 +60,7 @@ std::optional<Solution> ResidualNewton::minimize(const Shrinkage& shrinkage, boo
     for (const arma::uword term : arma::uvec(arma::find(signs_))) {
       x_[term] += share * changes[term] / shrinkage.l2[term];
     }
-    foreseeing = false;
+    keeps_signs = false;
   }
   return {};
 }
@@ -72,7 +72,7 @@ bool ResidualNewton::update_signs(const Shrinkage& shrinkage) {
   bool changed = false;
   for (arma::uword term = 0; term < unit_.terms(); ++term) {
     if (signs_[term] * x_[term] > 0) continue;
-    const double x = response(shrinkage, term, correlations_[term]);
+    const double x = soft_threshold(shrinkage, term, correlations_[term]);
     x_[term] = std::abs(x) * shrinkage.l2[term] > rounding ? x : 0;
     const double sign = arma::sign(x_[term]);
     if (sign == signs_[term]) continue;
@@ -107,23 +107,23 @@ bool ResidualNewton::factor(const Shrinkage& shrinkage) {
 // Returns a share of the step at which the dual objective has about stopped rising.
 double ResidualNewton::line_search(const Shrinkage& shrinkage, const arma::vec& gap,
                                    const arma::vec& step, const arma::vec& changes) const {
-  const double first_rise = arma::dot(step, gap);
-  const auto rise = [&](double share) {
-    double sum = first_rise - share * arma::dot(step, step);
+  const double first_slope = arma::dot(step, gap);
+  const auto dual_slope = [&](double share) {
+    double sum = first_slope - share * arma::dot(step, step);
     for (arma::uword term = 0; term < unit_.terms(); ++term) {
       const double now = correlations_[term];
-      sum -= changes[term] * (response(shrinkage, term, now + share * changes[term]) -
-                              response(shrinkage, term, now));
+      sum -= changes[term] * (soft_threshold(shrinkage, term, now + share * changes[term]) -
+                              soft_threshold(shrinkage, term, now));
     }
     return sum;
   };
-  const double tolerance = first_rise / 10;
-  if (rise(1) >= -tolerance) return 1;
+  const double tolerance = first_slope / 10;
+  if (dual_slope(1) >= -tolerance) return 1;
   double low = 0;
   double high = 1;
   for (int round = 0; round < kMostBisections; ++round) {
     const double middle = (low + high) / 2;
-    const double value = rise(middle);
+    const double value = dual_slope(middle);
     if (std::abs(value) <= tolerance) return middle;
     (value > 0 ? low : high) = middle;
   }

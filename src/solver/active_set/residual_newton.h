@@ -20,8 +20,8 @@ class ResidualNewton {
 
  private:
   /// The x of a term with this correlation.
-  [[nodiscard]] double response(const Shrinkage& shrinkage, arma::uword term,
-                                double correlation) const;
+  [[nodiscard]] double soft_threshold(const Shrinkage& shrinkage, arma::uword term,
+                                      double correlation) const;
   /// Lets terms leave and enter, and returns whether any did.
   bool update_signs(const Shrinkage& shrinkage);
   void add_products(const Terms& terms, double factor);

@@ -13,8 +13,8 @@ ScreenedSet::ScreenedSet(const UnitProblem& unit)
   if (screens()) rounded_.emplace(unit);
 }
 
-std::vector<Solution> ScreenedSet::attempt(const std::vector<Shrinkage>& shrinkages,
-                                           bool with_hat_trace) {
+std::vector<Solution> ScreenedSet::solve_some(const std::vector<Shrinkage>& shrinkages,
+                                              bool with_hat_trace) {
   for (const arma::uword term : set_.terms()) candidates_.push_back(term);
   std::ranges::sort(candidates_);
   candidates_.erase(std::unique(candidates_.begin(), candidates_.end()), candidates_.end());
@@ -71,7 +71,7 @@ void ScreenedSet::choose_candidates(const std::vector<double>& scores, bool keep
 
 Solution ScreenedSet::solve(const Shrinkage& shrinkage) {
   std::vector<Solution> solutions;
-  while (solutions.empty()) solutions = attempt({shrinkage}, false);
+  while (solutions.empty()) solutions = solve_some({shrinkage}, false);
   return std::move(solutions.front());
 }
 
@@ -80,8 +80,8 @@ long double entry_lambda(const UnitProblem& unit, ElasticMix mix, const arma::ve
   long double largest = 0;
   for (arma::uword term = 0; term < unit.terms(); ++term) {
     if (!unit.penalized(term)) continue;
-    const long double draw = unit.descent_rate(term, correlations[term]);
-    largest = std::max(largest, draw * unit.norms()[term]);
+    const long double rate = unit.descent_rate(term, correlations[term]);
+    largest = std::max(largest, rate * unit.norms()[term]);
   }
   return 2 * unit.b_norm() * largest / mix.l1;
 }

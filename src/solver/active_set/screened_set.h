@@ -15,10 +15,10 @@ class ScreenedSet {
 
   /// Solves for each of `shrinkages` in turn, and returns the solutions before the first that needs
   /// a term it did not work on. There may be none; but each such call brings more terms in.
-  std::vector<Solution> attempt(const std::vector<Shrinkage>& shrinkages, bool with_hat_trace);
+  std::vector<Solution> solve_some(const std::vector<Shrinkage>& shrinkages, bool with_hat_trace);
   Solution solve(const Shrinkage& shrinkage);
 
-  /// Whether any terms are screened out, so that attempts should be short.
+  /// Whether any terms are screened out, so that few penalties should be asked for at once.
   [[nodiscard]] bool screens() const { return shortlist_ < unit_.terms(); }
   [[nodiscard]] const ActiveSet& set() const { return set_; }
 

@@ -1,9 +1,10 @@
 // Finds a local minimum of ‖b − A·w‖² + λ·Σ|w|^q for q < 1.
 //
-// The penalty lies below its tangents, so a lasso that weights each term by its tangent lowers the
-// objective, and is repeated until nothing moves. On its own, a term of the unit problem would jump
-// from 0 to a certain size as λ falls. The first lasso takes the tangents at those sizes, which
-// gives the global minimum for orthogonal columns, and a result that does not depend on other λ.
+// The method is the local linear approximation. The penalty lies below its tangents, so a lasso
+// that weights each term by its tangent lowers the objective, and is repeated until nothing moves.
+// On its own, a term of the unit problem would jump from 0 to a certain size as λ falls. The first
+// lasso takes the tangents at those sizes, which gives the global minimum for orthogonal columns,
+// and a result that does not depend on other λ.
 
 #include <algorithm>
 #include <cmath>

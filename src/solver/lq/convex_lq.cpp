@@ -14,7 +14,7 @@ namespace basisfit {
 namespace {
 
 /// At the top of the power form's grid, the fit is this share of b.
-constexpr long double kFaintFit = 1e-3L;
+constexpr long double kSmallestFit = 1e-3L;
 constexpr int kMostStrides = 30;
 constexpr int kMostRetries = 4;
 constexpr int kMostRootSteps = 100;
@@ -32,7 +32,7 @@ class ConvexLq final : public Solver {
         reduced_(echelon_.problem),
         newton_(reduced_, q) {
     if (correlations_.is_zero(kRankTolerance / 100)) vanishing_ = 0;
-    if (vanishing_ > 0) log_mu_ = std::log(faint_mu());
+    if (vanishing_ > 0) log_mu_ = std::log(largest_mu());
   }
 
   Range range(double depth) override {
@@ -42,7 +42,7 @@ class ConvexLq final : public Solver {
     const long double best = unit_.b_norm() * arma::abs(correlations_).max();
     const long double column = 1 / unit_.inverse_norms().max();
     const long double smallest = 2 / q_ * depth * best * column * std::pow(best / column, 1 - q_);
-    const long double largest = faint_mu();
+    const long double largest = largest_mu();
     return positive_range(largest, std::min<long double>(depth, smallest / largest));
   }
 
@@ -51,7 +51,7 @@ class ConvexLq final : public Solver {
     for (arma::uword k = 0; k < lambdas.n_elem; ++k) {
       if (vanishing_ == 0 || std::isinf(lambdas[k])) continue;
       if (!norm_form_) {
-        go_to(std::log(static_cast<long double>(lambdas[k])));
+        continue_to(std::log(static_cast<long double>(lambdas[k])));
       } else if (lambdas[k] < vanishing_ * (1 - 1e-14L)) {
         find_mu(lambdas[k]);
       } else {
@@ -65,25 +65,27 @@ class ConvexLq final : public Solver {
   }
 
  private:
-  /// While the fit is faint, |wⱼ|^(q−1) = 2|aⱼᵀb|/(q·μ).
-  [[nodiscard]] long double faint_mu() const {
+  /// The μ at which the fit is `kSmallestFit` of b. So near 0, |wⱼ|^(q−1) = 2|aⱼᵀb|/(q·μ).
+  [[nodiscard]] long double largest_mu() const {
     arma::vec x(unit_.terms());
-    const auto pull = [&](arma::uword term) {
+    const auto strength = [&](arma::uword term) {
       return std::abs(correlations_[term]) * std::pow(1.0L * unit_.norms()[term], q_);
     };
     long double strongest = 0;
-    for (arma::uword term = 0; term < x.n_elem; ++term) strongest = std::max(strongest, pull(term));
+    for (arma::uword term = 0; term < x.n_elem; ++term)
+      strongest = std::max(strongest, strength(term));
     for (arma::uword term = 0; term < x.n_elem; ++term) {
-      x[term] = std::copysign(std::pow(pull(term) / strongest, 1 / (q_ - 1)), correlations_[term]);
+      x[term] =
+          std::copysign(std::pow(strength(term) / strongest, 1 / (q_ - 1)), correlations_[term]);
     }
     const long double fit = safe_norm(unit_.times(x));
     return 2 / q_ * strongest * std::pow(unit_.b_norm(), 2 - q_) *
-           std::pow(fit / kFaintFit, q_ - 1);
+           std::pow(fit / kSmallestFit, q_ - 1);
   }
 
-  /// Goes down in strides, so that each solution starts near the next. A stride that fails is taken
-  /// again in shorter ones; if those fail too, the optimality shows it.
-  void go_to(long double log_mu) {
+  /// Continuation: goes to μ in strides, so that each solution starts near the next. A stride that
+  /// fails is taken again in shorter ones; if those fail too, the optimality shows it.
+  void continue_to(long double log_mu) {
     const long double fall = log_mu_ - log_mu;
     const long double longest = std::max({1.5L * q_, fall / kMostStrides, -2 * fall});
     long double stride = longest;
@@ -104,31 +106,31 @@ class ConvexLq final : public Solver {
   /// The secant method on ln(λ/(λ₀ − λ)) over ln μ, where λ₀ is the vanishing λ. That is nearly
   /// straight at both ends. It falls back on bisection.
   void find_mu(long double lambda) {
-    const auto odds = [&](long double value) {
+    const auto log_odds = [&](long double value) {
       return std::log(value / std::max(vanishing_ - value, 1e-16L * vanishing_));
     };
     long double low = -HUGE_VALL;
     long double high = HUGE_VALL;
-    if (reached_ == 0) reached_ = norm_lambda(log_mu_);
+    if (present_lambda_ == 0) present_lambda_ = norm_lambda(log_mu_);
     for (int step = 0; step < kMostRootSteps; ++step) {
-      if (std::abs(reached_ / lambda - 1) < 1e-12L || high - low < 1e-14L) return;
-      (reached_ < lambda ? low : high) = log_mu_;
+      if (std::abs(present_lambda_ / lambda - 1) < 1e-12L || high - low < 1e-14L) return;
+      (present_lambda_ < lambda ? low : high) = log_mu_;
       const long double from = log_mu_;
-      const long double before = odds(reached_);
+      const long double before = log_odds(present_lambda_);
       const long double leap = 1000 * q_;
-      long double next = from + std::clamp((odds(lambda) - before) / slope_, -leap, leap);
+      long double next = from + std::clamp((log_odds(lambda) - before) / slope_, -leap, leap);
       next = std::clamp(next, -11000.0L, 11000.0L);
       if (!(next > low && next < high)) next = (low + high) / 2;
       if (!std::isfinite(next)) return;
-      reached_ = norm_lambda(next);
+      present_lambda_ = norm_lambda(next);
       if (std::abs(next - from) > 1e-9L) {
-        slope_ = std::max((odds(reached_) - before) / (next - from), slope_ / 8);
+        slope_ = std::max((log_odds(present_lambda_) - before) / (next - from), slope_ / 8);
       }
     }
   }
 
   long double norm_lambda(long double log_mu) {
-    go_to(log_mu);
+    continue_to(log_mu);
     return q_ * std::exp(log_mu) * std::pow(newton_.norm(), q_ - 1);
   }
 
@@ -142,9 +144,9 @@ class ConvexLq final : public Solver {
   Echelon echelon_;
   UnitProblem reduced_;
   PowerNewton newton_;
-  long double log_mu_ = 0;   ///< Of the present solution.
-  long double reached_ = 0;  ///< Its λ in the norm form.
-  long double slope_ = 1;    ///< Of the last secant.
+  long double log_mu_ = 0;          ///< Of the present solution.
+  long double present_lambda_ = 0;  ///< Its λ in the norm form.
+  long double slope_ = 1;           ///< Of the last secant.
 };
 
 }  // namespace

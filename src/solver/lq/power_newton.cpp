@@ -11,8 +11,8 @@ namespace basisfit {
 namespace {
 
 constexpr long double kLogKappaLimit = 345;  // 1e±150
-/// Once no term's penalty pulls harder than this, a smaller λ would change nothing.
-constexpr double kFaintPull = 1e-45;
+/// Once no term's penalty has a steeper slope than this, a smaller λ would change nothing.
+constexpr double kNegligibleSlope = 1e-45;
 constexpr double kConverged = 2e-10;
 constexpr int kMostSteps = 200;
 
@@ -32,7 +32,7 @@ PowerNewton::PowerNewton(const UnitProblem& unit, double q)
       kappa_(unit.terms(), arma::fill::ones),
       excess_(unit.terms(), arma::fill::zeros),
       free_(unit.terms(), arma::fill::zeros),
-      target_(unit.terms(), arma::fill::zeros),
+      predicted_(unit.terms(), arma::fill::zeros),
       residual_(unit.rows(), arma::fill::zeros) {}
 
 // κⱼ = λq/2 · (wⱼ/xⱼ)^q / ‖b‖².
@@ -52,38 +52,38 @@ void PowerNewton::set_lambda(long double lambda) {
     residual_ *= shrink;
   } else if (!arma::any(free_)) {
     // At x = 0 the penalty has no curvature, so start each term at about its size.
-    const arma::vec correlations = unit_->correlations(unit_->b());
+    const arma::vec at_zero = unit_->correlations(unit_->b());
     for (arma::uword term = 0; term < unit_->terms(); ++term) {
       const double limit = 1 / std::sqrt(unit_->terms());
-      free_[term] = std::clamp(unbound(term, correlations[term]), -limit, limit);
+      free_[term] = std::clamp(to_free(term, at_zero[term]), -limit, limit);
     }
   }
 }
 
-double PowerNewton::bound(arma::uword term, double free) const {
+double PowerNewton::to_tied(arma::uword term, double free) const {
   return dual_ ? signed_power(free / kappa_[term], exponent_)
                : kappa_[term] * signed_power(free, exponent_);
 }
 
-double PowerNewton::unbound(arma::uword term, double bound) const {
-  return dual_ ? kappa_[term] * signed_power(bound, 1 / exponent_)
-               : signed_power(bound / kappa_[term], 1 / exponent_);
+double PowerNewton::to_free(arma::uword term, double tied) const {
+  return dual_ ? kappa_[term] * signed_power(tied, 1 / exponent_)
+               : signed_power(tied / kappa_[term], 1 / exponent_);
 }
 
-arma::vec PowerNewton::bound(const arma::vec& free) const {
+arma::vec PowerNewton::to_tied(const arma::vec& free) const {
   arma::vec result(free.n_elem, arma::fill::none);
-  for (arma::uword term = 0; term < free.n_elem; ++term) result[term] = bound(term, free[term]);
+  for (arma::uword term = 0; term < free.n_elem; ++term) result[term] = to_tied(term, free[term]);
   return result;
 }
 
-// √(dx/dp), along the chord to where the bound variable equals `target`. Far from the solution a
+// √(dx/dp), along the chord to where the tied variable equals `predicted`. Far from the solution a
 // high power's tangent is a poor guide; near it the two agree.
-arma::vec PowerNewton::spreads(const arma::vec& now, const arma::vec& target) const {
+arma::vec PowerNewton::scales(const arma::vec& now, const arma::vec& predicted) const {
   arma::vec slopes(now.n_elem, arma::fill::none);
   for (arma::uword term = 0; term < now.n_elem; ++term) {
-    const double change = target[term] - now[term];
+    const double change = predicted[term] - now[term];
     if (std::abs(change) > 1e-6 * exponent_ * std::abs(now[term])) {
-      slopes[term] = std::abs(change / (unbound(term, target[term]) - free_[term]));
+      slopes[term] = std::abs(change / (to_free(term, predicted[term]) - free_[term]));
     } else if (free_[term] != 0) {
       slopes[term] = exponent_ * now[term] / free_[term];
     } else {
@@ -98,20 +98,20 @@ arma::vec PowerNewton::spreads(const arma::vec& now, const arma::vec& target) co
 PowerNewton::Step PowerNewton::newton_step(const arma::vec& now) const {
   const arma::vec& x = dual_ ? now : free_;
   const arma::vec& p = dual_ ? free_ : now;
-  const arma::vec spread = spreads(now, target_);
+  const arma::vec scale = scales(now, predicted_);
   // A p far below the rounding error of Aᵀr is known only by following its changes.
-  arma::vec gap = unit_->correlations(residual_) - pull();
+  arma::vec gap = unit_->correlations(residual_) - correlations();
   gap.clean(1e-14 * safe_norm(residual_));
-  gap += pull() - p;
+  gap += correlations() - p;
   const arma::vec unexplained = unit_->b() - residual_ - unit_->times(x);
-  const auto fit = WeightedRidge(*unit_, spread).fit(unexplained, spread % gap);
+  const auto fit = WeightedRidge(*unit_, scale).fit(unexplained, scale % gap);
 
   // Of Δp = gap + AᵀΔr = Δx/spread², use the side that is not a small difference.
   arma::vec dp = gap + unit_->correlations(fit.residual);
   for (arma::uword term = 0; term < dp.n_elem; ++term) {
-    if (spread[term] > 1) dp[term] = fit.u[term] / spread[term];
+    if (scale[term] > 1) dp[term] = fit.u[term] / scale[term];
   }
-  const arma::vec dx = dp % arma::square(spread);
+  const arma::vec dx = dp % arma::square(scale);
   const double moved = safe_norm(dual_ ? fit.residual : arma::vec(unexplained - fit.residual));
   const double size = std::max(largest(dx) / largest(x + dx), largest(dp) / largest(p + dp));
   return {dual_ ? dp : dx, now + (dual_ ? dx : dp), fit.residual, moved * moved, size};
@@ -121,7 +121,7 @@ PowerNewton::Step PowerNewton::newton_step(const arma::vec& now) const {
 // free of the cancellation that hides small changes of its value.
 double PowerNewton::line_search(const Step& step) const {
   const auto derivative = [&](double share) {
-    return arma::dot(step.free, bound(free_ + share * step.free) - step.target) -
+    return arma::dot(step.free, to_tied(free_ + share * step.free) - step.predicted) -
            (1 - share) * step.misfit;
   };
   const double tolerance = -0.25 * derivative(0);
@@ -146,10 +146,10 @@ double PowerNewton::violation(const arma::vec& now) const {
 }
 
 bool PowerNewton::minimize(long double lambda) {
-  if (lambda < lambda_ && largest(pull()) < kFaintPull) return true;
+  if (lambda < lambda_ && largest(correlations()) < kNegligibleSlope) return true;
   lambda_ = lambda;
   set_lambda(lambda);
-  arma::vec now = bound(free_);
+  arma::vec now = to_tied(free_);
   // Where the penalty is faint, rounding error can throw a step far off.
   PowerNewton best = *this;
   double least_violation = violation(now);
@@ -157,18 +157,18 @@ bool PowerNewton::minimize(long double lambda) {
   int stalls = 0;
   for (int count = 0; count < kMostSteps && stalls < 4; ++count) {
     const Step step = newton_step(now);
-    if (!step.free.is_finite() || !step.target.is_finite()) break;
+    if (!step.free.is_finite() || !step.predicted.is_finite()) break;
     const double share = line_search(step);
     free_ += share * step.free;
     residual_ += (dual_ ? share : 1) * step.residual;
-    target_ = step.target;
-    now = bound(free_);
+    predicted_ = step.predicted;
+    now = to_tied(free_);
     const double present = violation(now);
     if (present <= std::max(least_violation, kConverged)) {
       best = *this;
       least_violation = present;
     }
-    if (largest(now - target_) > 1e-13 * std::max(1.0, dual_ ? largest(now) : 0)) continue;
+    if (largest(now - predicted_) > 1e-13 * std::max(1.0, dual_ ? largest(now) : 0)) continue;
     if (!(step.size > 1e-7) && present <= kConverged) break;
     // On nearly dependent terms, rounding error keeps the steps from shrinking that far.
     stalls = step.size < smallest / 2 || step.size > 1e-2 ? 0 : stalls + 1;
@@ -180,8 +180,10 @@ bool PowerNewton::minimize(long double lambda) {
 
 long double PowerNewton::weight(arma::uword term) const {
   if (!dual_ && excess_[term] == 0) return free_[term] * unit_->weight_unit(term);
-  const long double ratio = std::abs(pull()[term]) * std::exp(-1.0L * excess_[term]) / kappa_[term];
-  return std::copysign(std::pow(ratio, 1 / (q_ - 1.0L)), pull()[term]) * unit_->weight_unit(term);
+  const long double ratio =
+      std::abs(correlations()[term]) * std::exp(-1.0L * excess_[term]) / kappa_[term];
+  return std::copysign(std::pow(ratio, 1 / (q_ - 1.0L)), correlations()[term]) *
+         unit_->weight_unit(term);
 }
 
 arma::vec PowerNewton::weights() const {
@@ -201,12 +203,12 @@ long double PowerNewton::norm() const {
 // The norm has no curvature along x. In the ridge's coordinates that takes n·nᵀ from I, where n is
 // the direction of x, and the Sherman–Morrison formula gives what the trace gains.
 double PowerNewton::df(bool norm_form) const {
-  const arma::vec now = bound(free_);
-  const arma::vec spread = spreads(now, now);
-  const WeightedRidge ridge(*unit_, spread);
+  const arma::vec now = to_tied(free_);
+  const arma::vec scale = scales(now, now);
+  const WeightedRidge ridge(*unit_, scale);
   if (!norm_form) return ridge.df();
-  const arma::vec direction = arma::normalise((dual_ ? now : free_) / spread);
-  const auto fit = ridge.fit(unit_->times(spread % direction), arma::zeros(unit_->terms()));
+  const arma::vec direction = arma::normalise((dual_ ? now : free_) / scale);
+  const auto fit = ridge.fit(unit_->times(scale % direction), arma::zeros(unit_->terms()));
   const double kept = arma::dot(direction, fit.u);
   const double gain = kept > 0 ? arma::dot(fit.residual, fit.residual) / kept : 1;
   // Where the penalty is faint the residual is rounding error, but no df is left to gain.

@@ -9,7 +9,7 @@ namespace basisfit {
 /// In the unit problem the conditions are A·x + r = b and Aᵀr = p, where pⱼ = κⱼ·|xⱼ|^(q−1) with
 /// the sign of xⱼ. Above q = 2, p is a smooth function of x, and steps lower the objective. Below,
 /// x is a smooth function of p, and steps raise the dual objective. Either way one variable is
-/// `free`, and the other is `bound` to it by a power above 1.
+/// `free`, and the other is `tied` to it by a power above 1.
 class PowerNewton {
  public:
   /// Requires a nonzero column.
@@ -26,25 +26,27 @@ class PowerNewton {
 
  private:
   struct Step {
-    arma::vec free;      ///< The change of the free variable.
-    arma::vec target;    ///< The value that the linear model gives the bound one.
-    arma::vec residual;  ///< The change of r.
-    double misfit = 0;   ///< The quadratic part of the objective's change, doubled.
-    double size = 0;     ///< Relative to the solution.
+    arma::vec free;       ///< The change of the free variable.
+    arma::vec predicted;  ///< The value that the linear model gives the tied one.
+    arma::vec residual;   ///< The change of r.
+    double misfit = 0;    ///< The quadratic part of the objective's change, doubled.
+    double size = 0;      ///< Relative to the solution.
   };
 
   void set_lambda(long double lambda);
-  [[nodiscard]] double bound(arma::uword term, double free) const;
-  [[nodiscard]] double unbound(arma::uword term, double bound) const;
-  [[nodiscard]] arma::vec bound(const arma::vec& free) const;
-  [[nodiscard]] arma::vec spreads(const arma::vec& now, const arma::vec& target) const;
+  /// The power law between the two variables, and its inverse.
+  [[nodiscard]] double to_tied(arma::uword term, double free) const;
+  [[nodiscard]] double to_free(arma::uword term, double tied) const;
+  [[nodiscard]] arma::vec to_tied(const arma::vec& free) const;
+  /// The column scales of the ridge fit that is Newton's step.
+  [[nodiscard]] arma::vec scales(const arma::vec& now, const arma::vec& predicted) const;
   [[nodiscard]] Step newton_step(const arma::vec& now) const;
   [[nodiscard]] double line_search(const Step& step) const;
   /// As in `Path::optimality`.
   [[nodiscard]] double violation(const arma::vec& now) const;
   [[nodiscard]] long double weight(arma::uword term) const;
   /// The variable that stands for Aᵀr.
-  [[nodiscard]] const arma::vec& pull() const { return dual_ ? free_ : target_; }
+  [[nodiscard]] const arma::vec& correlations() const { return dual_ ? free_ : predicted_; }
 
   const UnitProblem* unit_;
   double q_;
@@ -54,7 +56,7 @@ class PowerNewton {
   arma::vec kappa_;         ///< Cut off where a term has no effect, or its penalty none.
   arma::vec excess_;        ///< ln of the factor by which κ was lowered.
   arma::vec free_;
-  arma::vec target_;  ///< The bound variable as the last step foresaw it.
+  arma::vec predicted_;  ///< The tied variable as the last step predicted it.
   arma::vec residual_;
 };
 

@@ -18,20 +18,20 @@ arma::mat solve_transposed(const arma::mat& r, const arma::mat& v) {
 }
 
 /// Columns `first` to `last` of B.
-arma::mat spread_columns(const UnitProblem& unit, const arma::vec& spreads, arma::uword first,
+arma::mat scaled_columns(const UnitProblem& unit, const arma::vec& scales, arma::uword first,
                          arma::uword last) {
   arma::mat columns(unit.rows(), last - first + 1, arma::fill::none);
   for (arma::uword term = first; term <= last; ++term) {
     columns.col(term - first) =
-        unit.original().a.col(term) * unit.inverse_norms()[term] * spreads[term];
+        unit.original().a.col(term) * unit.inverse_norms()[term] * scales[term];
   }
   return columns;
 }
 
 }  // namespace
 
-WeightedRidge::WeightedRidge(const UnitProblem& unit, const arma::vec& spreads)
-    : unit_(unit), spreads_(spreads), wide_(unit.terms() > unit.rows()) {
+WeightedRidge::WeightedRidge(const UnitProblem& unit, const arma::vec& scales)
+    : unit_(unit), scales_(scales), wide_(unit.terms() > unit.rows()) {
   if (!factor_products()) factor_columns();
 }
 
@@ -40,7 +40,7 @@ bool WeightedRidge::factor_products() {
   const arma::uword width = wide_ ? kPanelTerms : unit_.terms();
   for (arma::uword first = 0; first < unit_.terms(); first += width) {
     const arma::mat b =
-        spread_columns(unit_, spreads_, first, std::min(first + width, unit_.terms()) - 1);
+        scaled_columns(unit_, scales_, first, std::min(first + width, unit_.terms()) - 1);
     products += wide_ ? arma::mat(b * b.t()) : arma::mat(b.t() * b);
   }
   if (!arma::chol(r_, products)) return false;
@@ -52,7 +52,7 @@ bool WeightedRidge::factor_products() {
 
 // With the largest rows first and the columns pivoted, the error of each row is relative to it.
 void WeightedRidge::factor_columns() {
-  arma::mat b = spread_columns(unit_, spreads_, 0, unit_.terms() - 1);
+  arma::mat b = scaled_columns(unit_, scales_, 0, unit_.terms() - 1);
   if (wide_) arma::inplace_trans(b);
   const arma::mat stacked = arma::join_cols(b, arma::eye(b.n_cols, b.n_cols));
   const arma::uvec order = arma::stable_sort_index(arma::max(arma::abs(stacked), 1), "descend");
@@ -78,7 +78,7 @@ void WeightedRidge::factor_columns() {
 WeightedRidge::Fit WeightedRidge::fit_wide(const arma::vec& c) const {
   if (q_.empty()) {
     const arma::vec residual = solve_upper(r_, solve_transposed(r_, c));
-    return {spreads_ % unit_.correlations(residual), residual};
+    return {scales_ % unit_.correlations(residual), residual};
   }
   // [u; r] is the shortest vector with B·u + r = c.
   const arma::vec both = q_ * solve_transposed(r_, c.elem(pivots_));
@@ -87,18 +87,18 @@ WeightedRidge::Fit WeightedRidge::fit_wide(const arma::vec& c) const {
 
 WeightedRidge::Fit WeightedRidge::fit(const arma::vec& c, const arma::vec& centre) const {
   if (wide_) {
-    Fit fit = fit_wide(arma::any(centre) ? arma::vec(c - unit_.times(spreads_ % centre)) : c);
+    Fit fit = fit_wide(arma::any(centre) ? arma::vec(c - unit_.times(scales_ % centre)) : c);
     fit.u += centre;
     return fit;
   }
   arma::vec u(unit_.terms());
   if (q_.empty()) {
-    u = solve_upper(r_, solve_transposed(r_, spreads_ % unit_.correlations(c) + centre));
+    u = solve_upper(r_, solve_transposed(r_, scales_ % unit_.correlations(c) + centre));
   } else {
     u.elem(pivots_) = solve_upper(
         r_, q_.head_rows(unit_.rows()).t() * c + solve_transposed(r_, centre.elem(pivots_)));
   }
-  return {u, c - unit_.times(spreads_ % u)};
+  return {u, c - unit_.times(scales_ % u)};
 }
 
 // Both BᵀB + I and B·Bᵀ + I have the eigenvalues s² + 1, and df = Σ 1 − 1/(s² + 1).

@@ -4,13 +4,13 @@
 
 namespace basisfit {
 
-/// Minimizes ‖c − B·u‖² + ‖u − centre‖², where B = A·diag(spreads), with spreads within 1e±100.
+/// Minimizes ‖c − B·u‖² + ‖u − centre‖², where B = A·diag(scales), with scales within 1e±100.
 ///
 /// It factors the smaller of BᵀB + I and B·Bᵀ + I by Cholesky's method if
 /// that is well conditioned, and otherwise [B; I] or [Bᵀ; I] by QR.
 class WeightedRidge {
  public:
-  WeightedRidge(const UnitProblem& unit, const arma::vec& spreads);
+  WeightedRidge(const UnitProblem& unit, const arma::vec& scales);
 
   struct Fit {
     arma::vec u;
@@ -27,7 +27,7 @@ class WeightedRidge {
   [[nodiscard]] Fit fit_wide(const arma::vec& c) const;
 
   const UnitProblem& unit_;
-  arma::vec spreads_;
+  arma::vec scales_;
   bool wide_;
   arma::mat r_;
   arma::mat q_;        ///< Empty after Cholesky's method.
