@@ -3,13 +3,20 @@
 #include <unistd.h>
 
 #include "cli/program.h"
+#include "report/console.h"
 #include "report/signals.h"
 #include "support/blas.h"
 
 namespace {
 
 // Linked statically, OpenBLAS starts after this.
-[[gnu::constructor(101)]] void before_libraries() { basisfit::set_blas_environment(); }
+[[gnu::constructor(101)]] void before_libraries() {
+  basisfit::set_blas_environment();
+  if (const auto refusal = basisfit::lack_of_room_for_blas()) {
+    basisfit::print_error(*refusal);
+    _exit(1);
+  }
+}
 
 /// After `2>&-`, the next file to be opened would become standard error, and get the messages. So a
 /// closed stream is opened on /dev/null, the wrong way round: using it fails as it would have.

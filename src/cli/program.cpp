@@ -7,6 +7,7 @@
 #include <CLI/Config.hpp>
 #include <CLI/Formatter.hpp>
 #include <algorithm>
+#include <cmath>
 #include <map>
 #include <optional>
 
@@ -15,6 +16,7 @@
 #include "cli/manual.h"
 #include "report/console.h"
 #include "report/output.h"
+#include "support/machine.h"
 #include "support/text.h"
 
 namespace basisfit {
@@ -164,7 +166,10 @@ int run_program(std::vector<std::string> words) {
   } catch (const Error& error) {
     print_error(error);
   } catch (const std::bad_alloc&) {
-    print_error(Error("out of memory", "use fewer terms or --threads, or a lower --memory"));
+    print_error(Error("out of memory",
+                      std::isinf(free_address_space())
+                          ? "use fewer terms or --threads, or a lower --memory"
+                          : "raise the limit with ulimit -v or ulimit -d, or use fewer terms"));
   } catch (const std::exception& fault) {
     print_error(Error(fmt::format("internal error: {}", fault.what()),
                       "this is a fault of basisfit; please report it with the command line"));

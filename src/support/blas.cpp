@@ -37,6 +37,14 @@ void set_blas_environment() {
 #endif
 }
 
+std::optional<Error> lack_of_room_for_blas() {
+  const double room = free_address_space();
+  if (room >= kBlasBufferBytes) return {};
+  return Error(fmt::format("the limit on virtual memory leaves {}, and basisfit needs {} to start",
+                           byte_size(room), byte_size(kBlasBufferBytes)),
+               "raise the limit with ulimit -v or ulimit -d; --memory bounds what is really used");
+}
+
 // When OpenBLAS cannot map a buffer, it tries again for ever. So where the address space is
 // limited, all buffers are mapped before anything else takes their room; the pool keeps them.
 std::size_t prepare_blas(std::size_t threads) {
@@ -44,11 +52,7 @@ std::size_t prepare_blas(std::size_t threads) {
   threads = std::min(threads, kMostBlasBuffers);
   const double room = free_address_space();
   if (std::isinf(room)) return threads;
-  if (room < kBlasBufferBytes) {
-    throw Error(fmt::format("the limit on virtual memory leaves {}, and basisfit needs {} to start",
-                            byte_size(room), byte_size(kBlasBufferBytes)),
-                "raise the limit with ulimit -v or ulimit -d; --memory bounds what is really used");
-  }
+  if (const auto refusal = lack_of_room_for_blas()) throw Error(*refusal);
   const double affordable = room / 2 / (kBlasBufferBytes + kThreadBytes);
   threads = static_cast<std::size_t>(std::clamp(affordable, 1.0, static_cast<double>(threads)));
   std::vector<void*> buffers(threads);
