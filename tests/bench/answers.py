@@ -1,5 +1,7 @@
 """Checks of basisfit's answers, recomputed from the rows."""
 
+import csv
+import io
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -25,6 +27,11 @@ class Check:
 
 def weights_in(table: str) -> Array:
     return np.array(column(table, "weight"))
+
+
+def weights_by_term(table: str) -> dict[str, float]:
+    rows = csv.DictReader(io.StringIO(table))
+    return {row["term"]: float(row["weight"]) for row in rows}
 
 
 def agreement(what: str, ours: npt.ArrayLike, theirs: npt.ArrayLike) -> Check:

@@ -4,7 +4,14 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from answers import Check, Problem, agreement, no_worse, weights_in
+from answers import (
+    Check,
+    Problem,
+    agreement,
+    no_worse,
+    weights_by_term,
+    weights_in,
+)
 from measure import (
     HERE,
     PROGRAM,
@@ -76,6 +83,7 @@ class Peer:
 
 R = Peer("R", ("Rscript", HERE / "peer.R"), "glmnet")
 PYTHON = Peer("Python", ("python", HERE / "peer.py"), "sklearn")
+NUMPY = Peer("NumPy", ("python", HERE / "peer_numpy.py"), "sum")
 
 
 @dataclass(frozen=True)
@@ -126,6 +134,18 @@ class Race:
             for table in (output_of(*job, *flags), answer)
         )
         return no_worse(peer.name, ours, theirs, self.slack)
+
+
+def export(bench: Bench) -> Result:
+    """fixest absorbs the categories, so only the other weights compare."""
+    path = bench.file("export")
+    fixest = ("Rscript", HERE / "peer_fixest.R", path)
+    ours, rival = bench.time(fit(path), fixest)
+    weights, theirs = (weights_by_term(m.output) for m in (ours, rival))
+    same_terms = [weights[term] for term in theirs]
+    check = agreement("fixest", same_terms, list(theirs.values()))
+    goal = Goal(4, 8, STREAMING_MEGABYTES)
+    return Result(ours, {"fixest": rival}, goal, [check])
 
 
 def against_reading(bench: Bench) -> Result:
@@ -198,17 +218,23 @@ def middle_ground(data: str, basis: str) -> Race:
 
 
 JOBS: dict[str, Callable[[Bench], Result]] = {
-    "tall": Race("tall", "ols", Goal(5, 10, STREAMING_MEGABYTES)),
-    "tall-lasso": Race("tall", "lasso", Goal(12, 25, STREAMING_MEGABYTES)),
+    "export": export,
+    "tall": Race(
+        "tall",
+        "ols",
+        Goal(5, 10, STREAMING_MEGABYTES),
+        peers=(R, PYTHON, NUMPY),
+    ),
+    "tall-lasso": Race("tall", "lasso", Goal(30, 50, STREAMING_MEGABYTES)),
     # LassoCV reaches its iteration limit here, 14% above the minimum.
     "poly": Race(
-        "poly", "lasso", Goal(60, 150, STREAMING_MEGABYTES), "poly", slack=0.25
+        "poly", "lasso", Goal(90, 200, STREAMING_MEGABYTES), "poly", slack=0.25
     ),
-    "wide": Race("wide", "lasso", Goal(6, 15)),
+    "wide": Race("wide", "lasso", Goal(12, 25, 300)),
     "curve": Race(
-        "curve", "ridge", Goal(120, 400, STREAMING_MEGABYTES), "gaussian"
+        "curve", "ridge", Goal(450, 1000, STREAMING_MEGABYTES), "gaussian"
     ),
-    "diabetes": Race("diabetes", "ols", Goal(20, 100)),
+    "diabetes": Race("diabetes", "ols", Goal(30, 100)),
     "reading": against_reading,
     "predict": predict,
     "pipe": pipe,

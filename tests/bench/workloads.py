@@ -68,15 +68,31 @@ def levels(random: Random, rows: int, count: int) -> pl.DataFrame:
     )
 
 
+def export(random: Random, rows: int, columns: int) -> pl.DataFrame:
+    """A date, 200 places with a comma in their names, 12 products, numbers."""
+    table = tall(random, rows, columns)
+    day, place, product = random.integers([2000, 200, 12], size=(rows, 3)).T
+    effects = day / 1000 + random.standard_normal(200)[place] + product / 10
+    return table.select(
+        pl.Series("day", np.datetime64("2020-01-01") + day),
+        pl.Series("place", [f"Place {k}, East" for k in place]),
+        pl.Series("product", [f"item {k}" for k in product]),
+        pl.exclude("y"),
+        y=pl.col("y") + pl.Series(effects),
+    )
+
+
 @dataclass(frozen=True)
 class Workload:
     make: Callable[[Random, int, int], pl.DataFrame]
     rows: int
     width: int  # columns, or levels
+    exported: bool = False  # with quoted text and all 17 digits, as R writes
 
 
 WORKLOADS = {
     "tall": Workload(tall, 1_000_000, 50),
+    "export": Workload(export, 1_000_000, 10, exported=True),
     "curve": Workload(curve, 1_000_000, 1),
     "poly": Workload(poly, 100_000, 10),
     "wide": Workload(sparse_signs, 500, 20_000),
@@ -99,7 +115,10 @@ def data_file(name: str, folder: Path, scale: float) -> Path:
         folder.mkdir(parents=True, exist_ok=True)
         unfinished = path.with_suffix(".part")
         table = workload.make(np.random.default_rng(1), rows, width)
-        table.write_csv(unfinished, float_precision=6)
+        if workload.exported:
+            table.write_csv(unfinished, quote_style="non_numeric")
+        else:
+            table.write_csv(unfinished, float_precision=6)
         unfinished.rename(path)
     with path.open("rb") as file:  # so that no contender pays for the disk
         while file.read(1 << 24):
