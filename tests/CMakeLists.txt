@@ -19,8 +19,11 @@ function(add_layer_tests name)
   set_tests_properties(${name} PROPERTIES TIMEOUT 900)
 endfunction()
 
-foreach(layer support table survey basis summary solver model fit report)
+foreach(layer support table dataset formula solver report)
   add_layer_tests(${layer} ${layer})
+endforeach()
+foreach(layer basis summary model fit)
+  add_layer_tests(${layer} ${layer} formula)
 endforeach()
 
 # These run the program itself.

@@ -8,7 +8,7 @@
 #include <set>
 #include <unordered_map>
 
-#include "basis/kinds.h"
+#include "basis/kinds/list.h"
 #include "support/text.h"
 
 namespace basisfit {
@@ -17,31 +17,30 @@ namespace {
 // Beyond this, inputs such as Unix times are taken to be exact, as they usually are.
 constexpr double kMostCoarseness = 1e5;
 
-std::unique_ptr<Piece> build_piece(const Recipe& recipe, const Schema& schema) {
-  const Kind* kind = find_kind(recipe.kind);
-  if (kind == nullptr) throw Error(fmt::format("there is no basis {}", in_quotes(recipe.kind)));
-  recipe.require(kind->joint ? !recipe.inputs.empty() : recipe.inputs.size() == 1, "inputs");
-  const std::set distinct(recipe.inputs.begin(), recipe.inputs.end());
-  recipe.require(distinct.size() == recipe.inputs.size(), "inputs");
-  const bool of_levels = recipe.kind == "indicators";
-  for (const std::size_t input : recipe.inputs) {
-    recipe.require(input < schema.inputs.size() && schema.inputs[input].is_category() == of_levels,
-                   "inputs");
+std::unique_ptr<Part> build_part(const PartSpec& spec, const Schema& schema) {
+  const BasisKind* kind = find_kind(spec.kind);
+  if (kind == nullptr) throw Error(fmt::format("there is no basis {}", in_quotes(spec.kind)));
+  spec.require(kind->joint ? !spec.inputs.empty() : spec.inputs.size() == 1, "inputs");
+  const std::set distinct(spec.inputs.begin(), spec.inputs.end());
+  spec.require(distinct.size() == spec.inputs.size(), "inputs");
+  const bool of_levels = spec.kind == "indicators";
+  for (const std::size_t input : spec.inputs) {
+    spec.require(input < schema.inputs.size() && schema.inputs[input].is_category() == of_levels,
+                 "inputs");
   }
   if (of_levels) {
-    recipe.require(recipe.whole("levels") == schema.inputs[recipe.inputs[0]].levels.size(),
-                   "levels");
+    spec.require(spec.whole("levels") == schema.inputs[spec.inputs[0]].levels.size(), "levels");
   }
-  return kind->build(recipe);
+  return kind->build(spec);
 }
 
 }  // namespace
 
-Basis::Basis(const Schema& schema, std::vector<Recipe> recipes, ZScores zscores)
-    : recipes_(std::move(recipes)), zscores_(std::move(zscores)) {
-  for (const Recipe& recipe : recipes_) {
+Basis::Basis(const Schema& schema, std::vector<PartSpec> specs, ZScores zscores)
+    : specs_(std::move(specs)), zscores_(std::move(zscores)) {
+  for (const PartSpec& spec : specs_) {
     starts_.push_back(size_);
-    size_ += pieces_.emplace_back(build_piece(recipe, schema))->size();
+    size_ += parts_.emplace_back(build_part(spec, schema))->size();
     require_few_terms(static_cast<double>(size_), "use fewer inputs, or a lower --count");
   }
 }
@@ -54,9 +53,9 @@ std::vector<std::string> Basis::names(const Schema& schema) const {
   }
   std::vector<std::string> names;
   std::unordered_map<std::string, std::size_t> uses{{kInterceptName, 1}};
-  for (const auto& piece : pieces_) {
-    for (std::size_t term = 0; term < piece->size(); ++term) {
-      std::string name = piece->name(term, labels, schema);
+  for (const auto& part : parts_) {
+    for (std::size_t term = 0; term < part->size(); ++term) {
+      std::string name = part->name(term, labels, schema);
       for (std::size_t use = ++uses[name]; use > 1; use = ++uses[name]) {
         name += fmt::format("_{}", use);
       }
@@ -68,8 +67,8 @@ std::vector<std::string> Basis::names(const Schema& schema) const {
 
 std::vector<std::vector<std::size_t>> Basis::factors() const {
   std::vector<std::vector<std::size_t>> all;
-  for (const auto& piece : pieces_) {
-    for (std::size_t term = 0; term < piece->size(); ++term) all.push_back(piece->factors(term));
+  for (const auto& part : parts_) {
+    for (std::size_t term = 0; term < part->size(); ++term) all.push_back(part->factors(term));
   }
   return all;
 }
@@ -80,9 +79,9 @@ std::vector<bool> Basis::has_unit(const Schema& schema) const {
     return low == 0 && high == 1 && zscores_.mean.empty();
   };
   std::vector<bool> all;
-  for (const auto& piece : pieces_) {
-    for (std::size_t term = 0; term < piece->size(); ++term) {
-      all.push_back(piece->has_unit() && !std::ranges::all_of(piece->factors(term), is_share));
+  for (const auto& part : parts_) {
+    for (std::size_t term = 0; term < part->size(); ++term) {
+      all.push_back(part->has_unit() && !std::ranges::all_of(part->factors(term), is_share));
     }
   }
   return all;
@@ -91,20 +90,20 @@ std::vector<bool> Basis::has_unit(const Schema& schema) const {
 // Subtracting an origin keeps an input's absolute error, which is relative to that origin.
 std::vector<double> Basis::coarseness() const {
   std::vector<double> all(size_, 1.0);
-  for (std::size_t index = 0; index < pieces_.size(); ++index) {
-    const Frame* frame = pieces_[index]->frame();
+  for (std::size_t index = 0; index < parts_.size(); ++index) {
+    const Frame* frame = parts_[index]->frame();
     if (frame == nullptr && zscores_.mean.empty()) continue;
     std::unordered_map<std::size_t, double> offset;
-    const std::vector<std::size_t>& inputs = recipes_[index].inputs;
+    const std::vector<std::size_t>& inputs = specs_[index].inputs;
     for (std::size_t j = 0; j < inputs.size(); ++j) {
       double& size = offset[inputs[j]];
       if (!zscores_.mean.empty())
         size = std::abs(zscores_.mean[inputs[j]] / zscores_.sd[inputs[j]]);
       if (frame != nullptr) size = (size + std::abs(frame->origin[j])) / frame->unit[j];
     }
-    for (std::size_t term = 0; term < pieces_[index]->size(); ++term) {
+    for (std::size_t term = 0; term < parts_[index]->size(); ++term) {
       double& sum = all[starts_[index] + term];
-      for (const std::size_t input : pieces_[index]->factors(term)) sum += offset[input];
+      for (const std::size_t input : parts_[index]->factors(term)) sum += offset[input];
       sum = std::min(sum, kMostCoarseness);
     }
   }
@@ -121,33 +120,33 @@ const double* Basis::standardized(const double* inputs) const {
 
 void Basis::expand(const double* inputs, double* terms) const {
   const double* x = standardized(inputs);
-  for (std::size_t index = 0; index < pieces_.size(); ++index) {
-    pieces_[index]->expand(x, terms + starts_[index]);
+  for (std::size_t index = 0; index < parts_.size(); ++index) {
+    parts_[index]->expand(x, terms + starts_[index]);
   }
 }
 
 void Basis::expand_precisely(const double* inputs, DoubleDouble* terms) const {
   const double* x = standardized(inputs);
   thread_local std::vector<double> plain;
-  for (std::size_t index = 0; index < pieces_.size(); ++index) {
+  for (std::size_t index = 0; index < parts_.size(); ++index) {
     DoubleDouble* own = terms + starts_[index];
-    if (pieces_[index]->expand_precisely(x, own)) continue;
-    plain.resize(pieces_[index]->size());
-    pieces_[index]->expand(x, plain.data());
+    if (parts_[index]->expand_precisely(x, own)) continue;
+    plain.resize(parts_[index]->size());
+    parts_[index]->expand(x, plain.data());
     for (const double value : plain) *own++ = {value, 0};
   }
 }
 
 template <class NewFrame>
 Basis Basis::reframed(const Schema& schema, const NewFrame& new_frame) const {
-  std::vector<Recipe> recipes = recipes_;
-  for (std::size_t index = 0; index < pieces_.size(); ++index) {
-    if (pieces_[index]->frame() == nullptr) continue;
-    Frame frame = new_frame(recipes[index].inputs);
-    recipes[index].constants["origin"] = std::move(frame.origin);
-    recipes[index].constants["unit"] = std::move(frame.unit);
+  std::vector<PartSpec> specs = specs_;
+  for (std::size_t index = 0; index < parts_.size(); ++index) {
+    if (parts_[index]->frame() == nullptr) continue;
+    Frame frame = new_frame(specs[index].inputs);
+    specs[index].constants["origin"] = std::move(frame.origin);
+    specs[index].constants["unit"] = std::move(frame.unit);
   }
-  return {schema, std::move(recipes), zscores_};
+  return {schema, std::move(specs), zscores_};
 }
 
 Basis Basis::as_named(const Schema& schema) const {
@@ -171,24 +170,23 @@ Basis Basis::recentred(const Schema& schema) const {
 
 std::optional<TermMap> Basis::map_to(const Basis& other) const {
   const auto differs = [&](std::size_t index) {
-    const Frame* frame = pieces_[index]->frame();
-    return frame != nullptr && *frame != *other.pieces_[index]->frame();
+    const Frame* frame = parts_[index]->frame();
+    return frame != nullptr && *frame != *other.parts_[index]->frame();
   };
   bool same = true;
-  for (std::size_t index = 0; index < pieces_.size(); ++index) same = same && !differs(index);
+  for (std::size_t index = 0; index < parts_.size(); ++index) same = same && !differs(index);
   if (same) return {};
 
   TermMap map{size_ + 1, {{0, 0, 1}}};
-  for (std::size_t index = 0; index < pieces_.size(); ++index) {
-    const Piece& piece = *pieces_[index];
+  for (std::size_t index = 0; index < parts_.size(); ++index) {
+    const Part& part = *parts_[index];
     const std::size_t start = starts_[index];
     if (!differs(index)) {
-      for (std::size_t j = 1; j <= piece.size(); ++j)
+      for (std::size_t j = 1; j <= part.size(); ++j)
         map.entries.emplace_back(start + j, start + j, 1);
       continue;
     }
-    for (const auto& entry :
-         piece.reframed(*piece.frame(), *other.pieces_[index]->frame()).entries) {
+    for (const auto& entry : part.reframed(*part.frame(), *other.parts_[index]->frame()).entries) {
       map.entries.emplace_back(entry.from == 0 ? 0 : start + entry.from, start + entry.to,
                                entry.exact);
     }

@@ -174,11 +174,11 @@ void describe(const Schema& schema, const Basis& basis, Json& document) {
   if (!basis.zscores().mean.empty()) {
     document["zscores"] = {{"mean", basis.zscores().mean}, {"sd", basis.zscores().sd}};
   }
-  Json& pieces = document["basis"] = Json::array();
-  for (const Recipe& recipe : basis.recipes()) {
-    Json piece{{"kind", recipe.kind}, {"inputs", recipe.inputs}, {"constants", Json::object()}};
-    for (const auto& [key, values] : recipe.constants) piece["constants"][key] = values;
-    pieces.push_back(std::move(piece));
+  Json& parts = document["basis"] = Json::array();
+  for (const PartSpec& spec : basis.specs()) {
+    Json part{{"kind", spec.kind}, {"inputs", spec.inputs}, {"constants", Json::object()}};
+    for (const auto& [key, values] : spec.constants) part["constants"][key] = values;
+    parts.push_back(std::move(part));
   }
 }
 
@@ -208,20 +208,20 @@ Schema schema_from(const Json& document) {
 }
 
 Basis basis_from(const Json& document, const Schema& schema) {
-  std::vector<Recipe> recipes;
-  for (const Json& piece : document.at("basis")) {
-    Recipe& recipe = recipes.emplace_back();
-    piece.at("kind").get_to(recipe.kind);
-    for (const Json& input : piece.at("inputs")) {
+  std::vector<PartSpec> specs;
+  for (const Json& part : document.at("basis")) {
+    PartSpec& spec = specs.emplace_back();
+    part.at("kind").get_to(spec.kind);
+    for (const Json& input : part.at("inputs")) {
       require_valid(input.is_number_unsigned(), "inputs");
-      recipe.inputs.push_back(input.get<std::size_t>());
+      spec.inputs.push_back(input.get<std::size_t>());
     }
-    for (const auto& constant : piece.at("constants").items()) {
-      constant.value().get_to(recipe.constants[constant.key()]);
+    for (const auto& constant : part.at("constants").items()) {
+      constant.value().get_to(spec.constants[constant.key()]);
     }
   }
   const bool zscored = document.contains("zscores");
-  return {schema, std::move(recipes),
+  return {schema, std::move(specs),
           zscored ? zscores_from(document.at("zscores"), schema) : ZScores()};
 }
 

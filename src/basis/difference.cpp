@@ -64,8 +64,8 @@ std::string differing_constant(const NamedBasis& a, const NamedBasis& b) {
     return "the unit sign of " + in_quotes(a.schema.target);
   }
   if (a.basis.zscores() != b.basis.zscores()) return "the means and scales of --zscore-inputs";
-  const std::vector<Recipe> ours = a.basis.as_named(a.schema).recipes();
-  const std::vector<Recipe> theirs = b.basis.as_named(b.schema).recipes();
+  const std::vector<PartSpec> ours = a.basis.as_named(a.schema).specs();
+  const std::vector<PartSpec> theirs = b.basis.as_named(b.schema).specs();
   const auto [own, other] = std::ranges::mismatch(ours, theirs);
   if (own == ours.end() && other == theirs.end()) return "";
   if (own == ours.end() || other == theirs.end() || own->kind != other->kind)

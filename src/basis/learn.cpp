@@ -7,14 +7,14 @@
 #include <set>
 #include <utility>
 
-#include "basis/kinds.h"
+#include "basis/kinds/list.h"
 #include "support/text.h"
 
 namespace basisfit {
 namespace {
 
-/// Adds the pieces that apply one request to some numeric inputs. Their constants are as asked.
-void add_numeric(std::vector<Recipe>& plan, const PieceRequest& request,
+/// Adds the parts that apply one request to some numeric inputs. Their constants are as asked.
+void add_numeric(std::vector<PartSpec>& plan, const PartRequest& request,
                  const std::vector<std::size_t>& inputs) {
   if (inputs.empty()) return;
   if (find_kind(request.kind)->joint) {
@@ -26,10 +26,10 @@ void add_numeric(std::vector<Recipe>& plan, const PieceRequest& request,
 }
 
 /// Indicators keep their column's place under `linear`, and otherwise follow the numeric terms.
-void add_pieces(std::vector<Recipe>& plan, const PieceRequest& request,
-                const std::vector<std::size_t>& inputs, const Schema& schema) {
+void add_parts(std::vector<PartSpec>& plan, const PartRequest& request,
+               const std::vector<std::size_t>& inputs, const Schema& schema) {
   std::vector<std::size_t> numeric;
-  std::vector<Recipe> categories;
+  std::vector<PartSpec> categories;
   for (const std::size_t input : inputs) {
     if (!schema.inputs[input].is_category()) {
       numeric.push_back(input);
@@ -49,7 +49,7 @@ void add_pieces(std::vector<Recipe>& plan, const PieceRequest& request,
   plan.insert(plan.end(), categories.begin(), categories.end());
 }
 
-std::vector<std::size_t> inputs_of(const PieceRequest& request, const Dataset& dataset) {
+std::vector<std::size_t> inputs_of(const PartRequest& request, const Dataset& dataset) {
   const std::vector<Input>& all = dataset.schema().inputs;
   std::vector<std::size_t> inputs(request.columns.empty() ? all.size() : 0);
   std::iota(inputs.begin(), inputs.end(), 0);
@@ -87,27 +87,27 @@ Profile standardized(Profile profile, double mean, double sd) {
   return profile;
 }
 
-Basis complete(std::vector<Recipe> plan, const BasisRequest& request, const Dataset& dataset,
+Basis complete(std::vector<PartSpec> plan, const BasisRequest& request, const Dataset& dataset,
                const Survey& survey) {
   const Schema& schema = dataset.schema();
   const ZScores zscores = request.zscore ? zscores_of(schema, survey) : ZScores();
   bool keep_baseline = request.keep_baseline;
-  for (Recipe& recipe : plan) {
-    if (recipe.kind == "indicators") {
-      const auto levels = static_cast<double>(schema.inputs[recipe.inputs[0]].levels.size());
-      recipe.constants = {{"first", {std::exchange(keep_baseline, false) ? 0.0 : 1.0}},
-                          {"levels", {levels}}};
+  for (PartSpec& spec : plan) {
+    if (spec.kind == "indicators") {
+      const auto levels = static_cast<double>(schema.inputs[spec.inputs[0]].levels.size());
+      spec.constants = {{"first", {std::exchange(keep_baseline, false) ? 0.0 : 1.0}},
+                        {"levels", {levels}}};
       continue;
     }
-    const Kind& kind = *find_kind(recipe.kind);
+    const BasisKind& kind = *find_kind(spec.kind);
     std::vector<Profile> profiles;
-    for (std::size_t j = 0; kind.needs != Needs::nothing && j < recipe.inputs.size(); ++j) {
-      const std::size_t input = recipe.inputs[j];
+    for (std::size_t j = 0; kind.needs != Needs::nothing && j < spec.inputs.size(); ++j) {
+      const std::size_t input = spec.inputs[j];
       profiles.push_back(request.zscore
                              ? standardized(survey[input], zscores.mean[input], zscores.sd[input])
                              : survey[input]);
     }
-    recipe.constants = kind.learn(recipe.constants, profiles, dataset.rules().seed);
+    spec.constants = kind.learn(spec.constants, profiles, dataset.rules().seed);
   }
   return {schema, std::move(plan), zscores};
 }
@@ -116,19 +116,19 @@ Basis complete(std::vector<Recipe> plan, const BasisRequest& request, const Data
 
 std::vector<Basis> learn_bases(const Dataset& dataset, Schema& schema,
                                const std::vector<BasisRequest>& requests) {
-  std::vector<std::vector<Recipe>> plans;
+  std::vector<std::vector<PartSpec>> plans;
   bool needs_survey = awaits_survey(dataset);
   std::set<std::size_t> sampled;
   for (const BasisRequest& request : requests) {
-    std::vector<Recipe>& plan = plans.emplace_back();
-    for (const PieceRequest& piece : request.pieces) {
-      add_pieces(plan, piece, inputs_of(piece, dataset), schema);
+    std::vector<PartSpec>& plan = plans.emplace_back();
+    for (const PartRequest& part : request.parts) {
+      add_parts(plan, part, inputs_of(part, dataset), schema);
     }
-    for (const Recipe& recipe : plan) {
-      const Needs needs = find_kind(recipe.kind)->needs;
+    for (const PartSpec& spec : plan) {
+      const Needs needs = find_kind(spec.kind)->needs;
       needs_survey = needs_survey || request.zscore || needs != Needs::nothing;
-      if (needs == Needs::sample) sampled.insert(recipe.inputs.begin(), recipe.inputs.end());
-      if (recipe.kind == "log") schema.inputs[recipe.inputs[0]].positive = true;
+      if (needs == Needs::sample) sampled.insert(spec.inputs.begin(), spec.inputs.end());
+      if (spec.kind == "log") schema.inputs[spec.inputs[0]].positive = true;
     }
   }
   const Survey survey =

@@ -22,15 +22,15 @@ class Settings : public std::map<std::string, std::vector<double>> {
 };
 
 /// One basis as it was asked for: poly(a, b, degree=3).
-struct PieceRequest {
+struct PartRequest {
   std::string kind;
   std::vector<std::string> columns;
   Settings settings;
 };
 
 struct BasisRequest {
-  /// A single piece without columns stands for every numeric input, as --basis does.
-  std::vector<PieceRequest> pieces = {{"linear", {}, {}}};
+  /// A single part without columns stands for every numeric input, as --basis does.
+  std::vector<PartRequest> parts = {{"linear", {}, {}}};
   bool zscore = false;         ///< Not with log or fourier, which need the inputs' own units.
   bool keep_baseline = false;  ///< Without an intercept, the first category keeps every level.
 };

@@ -5,8 +5,8 @@
 #include <algorithm>
 
 #include "cli/tables/path_table.h"
-#include "fit/predictions.h"
-#include "fit/selection.h"
+#include "model/predictions.h"
+#include "select/criteria.h"
 
 namespace basisfit {
 namespace {
@@ -69,24 +69,24 @@ void add_errors(ErrorCurves& curves, const Statistics& statistics) {
 }
 
 PathFigure path_figure(const Objective& objective, const Paths& paths) {
-  const Track& track = paths.tracks.front();
+  const RegularizationPath& path = paths.by_basis.front();
   PathFigure figure;
   figure.title = objective.penalty->name();
-  const bool scaled = objective.standardizes() && !track.scales.empty();
+  const bool scaled = objective.standardizes() && !path.scales.empty();
   figure.weight_label = scaled ? "standardized weight" : "weight";
-  for (const Step& step : track.steps) {
-    figure.lambdas.push_back(step.statistics.lambda);
-    add_errors(figure.errors, step.statistics);
+  for (const PathPoint& point : path.points) {
+    figure.lambdas.push_back(point.statistics.lambda);
+    add_errors(figure.errors, point.statistics);
   }
-  for (const std::size_t term : ever_nonzero(track)) {
+  for (const std::size_t term : ever_nonzero(path)) {
     if (term == 0 && objective.intercept != Intercept::penalized) continue;
-    Series& series = figure.weights.emplace_back(Series{track.names[term], {}});
-    for (const Step& step : track.steps) {
-      series.values.push_back(step.weights[term] * (scaled ? track.scales[term] : 1));
+    Series& series = figure.weights.emplace_back(Series{path.names[term], {}});
+    for (const PathPoint& point : path.points) {
+      series.values.push_back(point.weights[term] * (scaled ? path.scales[term] : 1));
     }
   }
   for (const auto& [criterion, choice] : paths.choices) {
-    figure.choices.push_back({name_of(criterion), figure.lambdas[choice.step]});
+    figure.choices.push_back({name_of(criterion), figure.lambdas[choice.point]});
   }
   return figure;
 }
@@ -94,16 +94,16 @@ PathFigure path_figure(const Objective& objective, const Paths& paths) {
 /// Each basis is shown at its best λ.
 SweepFigure sweep_figure(const FitRequest& request, const Paths& paths) {
   SweepFigure figure{request.sweep.key, request.sweep.values, {}, {}};
-  const auto error = [&](const Step& step) {
-    const Statistics& s = step.statistics;
+  const auto error = [&](const PathPoint& point) {
+    const Statistics& s = point.statistics;
     if (request.search.criterion) return score_of(s, *request.search.criterion);
     return s.cv_mse.value_or(s.test_mse.value_or(s.mse));
   };
-  for (const Track& track : paths.tracks) {
-    add_errors(figure.errors, std::ranges::min_element(track.steps, {}, error)->statistics);
+  for (const RegularizationPath& path : paths.by_basis) {
+    add_errors(figure.errors, std::ranges::min_element(path.points, {}, error)->statistics);
   }
   for (const auto& [criterion, choice] : paths.choices) {
-    figure.choices.push_back({name_of(criterion), request.sweep.values[choice.track]});
+    figure.choices.push_back({name_of(criterion), request.sweep.values[choice.basis]});
   }
   return figure;
 }

@@ -4,12 +4,12 @@
 
 #include <deque>
 
-#include "fit/cross_validation.h"
-#include "fit/grid.h"
-#include "fit/leave_one_out.h"
-#include "fit/selection.h"
-#include "fit/trial.h"
-#include "fit/warnings.h"
+#include "estimate/warnings.h"
+#include "fit/basis_fit.h"
+#include "select/criteria.h"
+#include "select/cross_validation.h"
+#include "select/grid.h"
+#include "select/leave_one_out.h"
 #include "support/messages.h"
 #include "support/text.h"
 
@@ -18,28 +18,28 @@ namespace {
 
 constexpr int kMostExtraDecades = 4;
 
-std::vector<Step> steps_at(const std::vector<double>& lambdas) {
-  std::vector<Step> steps(lambdas.size());
-  for (std::size_t k = 0; k < steps.size(); ++k) steps[k].statistics.lambda = lambdas[k];
-  return steps;
+std::vector<PathPoint> steps_at(const std::vector<double>& lambdas) {
+  std::vector<PathPoint> points(lambdas.size());
+  for (std::size_t k = 0; k < points.size(); ++k) points[k].statistics.lambda = lambdas[k];
+  return points;
 }
 
 /// Scores every basis at every λ, chooses, and fits the choice.
-class Fitter {
+class ModelSearch {
  public:
-  Fitter(const Study& study, const FitRequest& request)
+  ModelSearch(const SummarizedData& study, const FitRequest& request)
       : study_(study), request_(request), criterion_(request.search.criterion) {
     const Phase phase("factorize");
-    for (const Candidate& candidate : study.candidates) {
-      Trial& trial = trials_.emplace_back(study, candidate, request.objective);
+    for (const SummarizedBasis& candidate : study.candidates) {
+      BasisFit& trial = trials_.emplace_back(study, candidate, request.objective);
       require_rows_for_criterion(trial);
-      tracks().push_back({trial.design().names, {}, steps_at(trial.lambdas(request.search))});
+      by_basis().push_back({trial.design().names, {}, steps_at(trial.lambdas(request.search))});
     }
   }
 
-  Outcome run() {
+  FitResults run() {
     check_folds();
-    score(0, tracks());
+    score(0, by_basis());
     Choice choice;
     if (criterion_) {
       choice = choose_and_extend();
@@ -47,28 +47,28 @@ class Fitter {
     }
     if (request_.search.cross_validate) {
       for (const Criterion criterion : {Criterion::cv, Criterion::cv1se}) {
-        outcome_.paths.choices[criterion] = choose(tracks(), criterion);
+        outcome_.paths.choices[criterion] = choose(by_basis(), criterion);
       }
     }
     if (request_.search.cross_validate && !criterion_) {
       const Choice best = outcome_.paths.choices[Criterion::cv];
-      warn_of_end(tracks()[best.track], best.step);
+      warn_of_end(by_basis()[best.basis], best.point);
     }
     if (request_.wants_fit) {
-      outcome_.fit = trials_[choice.track].fit(tracks()[choice.track].steps[choice.step]);
-      outcome_.fit->track = choice.track;
+      outcome_.fit = trials_[choice.basis].fit(by_basis()[choice.basis].points[choice.point]);
+      outcome_.fit->basis = choice.basis;
     }
     return std::move(outcome_);
   }
 
  private:
-  std::vector<Track>& tracks() { return outcome_.paths.tracks; }
+  std::vector<RegularizationPath>& by_basis() { return outcome_.paths.by_basis; }
 
   [[nodiscard]] bool uses_likelihood() const {
     return criterion_ == Criterion::aic || criterion_ == Criterion::bic;
   }
 
-  void require_rows_for_criterion(Trial& trial) const {
+  void require_rows_for_criterion(BasisFit& trial) const {
     const std::uint64_t rows = trial.estimator().factor().totals.rows;
     const std::size_t terms = trial.design().basis.size();
     if (!uses_likelihood() || rows > terms) return;
@@ -77,32 +77,32 @@ class Fitter {
                 "use --select cv");
   }
 
-  /// `some` are tracks of the trials from `first` on.
-  void score(std::size_t first, std::span<Track> some) {
+  /// `some` are by_basis of the trials from `first` on.
+  void score(std::size_t first, std::span<RegularizationPath> some) {
     std::vector<LooRequest> loo;
     for (std::size_t k = 0; k < some.size(); ++k) {
-      Trial& trial = trials_[first + k];
-      if (request_.search.cross_validate) add_validation(trial, some[k].steps);
+      BasisFit& trial = trials_[first + k];
+      if (request_.search.cross_validate) add_validation(trial, some[k].points);
       if (request_.wants_paths || uses_likelihood()) trial.complete(some[k], request_.wants_paths);
       if (criterion_ == Criterion::loo)
-        loo.push_back({trial.estimator(), lambdas_of(some[k].steps)});
+        loo.push_back({trial.estimator(), lambdas_of(some[k].points)});
     }
     if (loo.empty()) return;
     const std::vector<std::vector<Wide>> errors = leave_one_out(*study_.rows, loo);
     for (std::size_t k = 0; k < some.size(); ++k) {
       for (std::size_t i = 0; i < errors[k].size(); ++i) {
-        some[k].steps[i].statistics.loo_mse = errors[k][i];
+        some[k].points[i].statistics.loo_mse = errors[k][i];
       }
     }
   }
 
-  static void add_validation(const Trial& trial, std::vector<Step>& steps) {
-    const std::vector<double> lambdas = lambdas_of(steps);
+  static void add_validation(const BasisFit& trial, std::vector<PathPoint>& points) {
+    const std::vector<double> lambdas = lambdas_of(points);
     const std::vector<Validation> results = cross_validate(trial.design(), trial.folds(), lambdas);
     std::vector<double> optimality;
-    for (std::size_t k = 0; k < steps.size(); ++k) {
-      steps[k].statistics.cv_mse = results[k].mse;
-      steps[k].statistics.cv_se = results[k].se;
+    for (std::size_t k = 0; k < points.size(); ++k) {
+      points[k].statistics.cv_mse = results[k].mse;
+      points[k].statistics.cv_se = results[k].se;
       optimality.push_back(results[k].optimality);
     }
     review_optimality(lambdas, optimality, ", in a fold");
@@ -120,33 +120,34 @@ class Fitter {
     const Criterion best_by = criterion_ == Criterion::cv1se ? Criterion::cv : *criterion_;
     const bool extensible = request_.wants_fit && request_.search.lambdas.empty();
     const int stride = request_.objective.penalty->has_cheap_lambdas() ? kMostExtraDecades : 1;
-    std::vector<int> decades(tracks().size());
-    for (Choice best = choose(tracks(), best_by); extensible; best = choose(tracks(), best_by)) {
-      std::vector<Step>& steps = tracks()[best.track].steps;
-      if (best.step == 0 || best.step + 1 < steps.size()) break;
-      if (decades[best.track] == kMostExtraDecades) break;
-      decades[best.track] += stride;
-      Track more{{}, {}, steps_at(continued(lambdas_of(steps), stride))};
-      score(best.track, {&more, 1});
-      steps.insert(steps.end(), more.steps.begin(), more.steps.end());
+    std::vector<int> decades(by_basis().size());
+    for (Choice best = choose(by_basis(), best_by); extensible;
+         best = choose(by_basis(), best_by)) {
+      std::vector<PathPoint>& points = by_basis()[best.basis].points;
+      if (best.point == 0 || best.point + 1 < points.size()) break;
+      if (decades[best.basis] == kMostExtraDecades) break;
+      decades[best.basis] += stride;
+      RegularizationPath more{{}, {}, steps_at(continued(lambdas_of(points), stride))};
+      score(best.basis, {&more, 1});
+      points.insert(points.end(), more.points.begin(), more.points.end());
     }
-    return outcome_.paths.choices[*criterion_] = choose(tracks(), *criterion_);
+    return outcome_.paths.choices[*criterion_] = choose(by_basis(), *criterion_);
   }
 
   void announce(Choice choice) {
-    const Track& track = tracks()[choice.track];
-    if (tracks().size() == 1 && track.steps.size() == 1) return;
-    const Statistics& statistics = track.steps[choice.step].statistics;
+    const RegularizationPath& path = by_basis()[choice.basis];
+    if (by_basis().size() == 1 && path.points.size() == 1) return;
+    const Statistics& statistics = path.points[choice.point].statistics;
     std::string chosen;
-    if (tracks().size() > 1) {
-      chosen = fmt::format(" --{} {}", request_.sweep.key, request_.sweep.values[choice.track]);
+    if (by_basis().size() > 1) {
+      chosen = fmt::format(" --{} {}", request_.sweep.key, request_.sweep.values[choice.basis]);
     }
-    if (track.steps.size() > 1) chosen += fmt::format(" --lambda {}", statistics.lambda);
+    if (path.points.size() > 1) chosen += fmt::format(" --lambda {}", statistics.lambda);
     const bool by_folds = criterion_ == Criterion::cv || criterion_ == Criterion::cv1se;
     note(fmt::format("{}{} chose{} ({} {:.6g})", name_of(*criterion_),
                      by_folds ? " over " + counted(folds(), "fold") : "", chosen,
                      score_name(*criterion_), score_of(statistics, *criterion_)));
-    warn_of_end(track, choice.step);
+    warn_of_end(path, choice.point);
   }
 
   [[nodiscard]] std::size_t folds() const { return study_.candidates.front().folds.size(); }
@@ -161,32 +162,32 @@ class Fitter {
     warn(text);
   }
 
-  const Study& study_;
+  const SummarizedData& study_;
   const FitRequest& request_;
   std::optional<Criterion> criterion_;
-  std::deque<Trial> trials_;
-  Outcome outcome_;
+  std::deque<BasisFit> trials_;
+  FitResults outcome_;
 };
 
-Outcome fit_study(const Study& study, const FitRequest& request) {
-  return Fitter(study, request).run();
+FitResults fit_study(const SummarizedData& study, const FitRequest& request) {
+  return ModelSearch(study, request).run();
 }
 
 }  // namespace
 
-Outcome fit_rows(const Data& data, const FitRequest& request) {
+FitResults fit_rows(const PreparedData& data, const FitRequest& request) {
   if (!data.dataset().table().is_small()) {
     try {
-      return fit_study(study_of(data, Route::cross_products), request);
+      return fit_study(summarize_data(data, Factorization::cholesky), request);
     } catch (const Doubt&) {
       detail("cross products would keep too few digits of these data; starting again with QR");
     }
   }
-  return fit_study(study_of(data, Route::qr), request);
+  return fit_study(summarize_data(data, Factorization::qr), request);
 }
 
-Outcome fit_summaries(const Sources& summaries, const FitRequest& request) {
-  return fit_study(study_of(summaries, request.objective.intercept, request.folds), request);
+FitResults fit_summaries(const Sources& summaries, const FitRequest& request) {
+  return fit_study(summarize_data(summaries, request.objective.intercept, request.folds), request);
 }
 
 }  // namespace basisfit

@@ -4,9 +4,9 @@
 #include <string>
 #include <vector>
 
-#include "fit/data.h"
-#include "fit/options.h"
-#include "fit/results.h"
+#include "estimate/objective.h"
+#include "fit/prepared_data.h"
+#include "select/results.h"
 
 namespace basisfit {
 
@@ -25,12 +25,12 @@ struct FitRequest {
   bool wants_fit = false;            ///< One model. With several λ or bases, needs a criterion.
 };
 
-struct Outcome {
+struct FitResults {
   Paths paths;
   std::optional<Fit> fit;
 };
 
-Outcome fit_rows(const Data& data, const FitRequest& request);
-Outcome fit_summaries(const Sources& summaries, const FitRequest& request);
+FitResults fit_rows(const PreparedData& data, const FitRequest& request);
+FitResults fit_summaries(const Sources& summaries, const FitRequest& request);
 
 }  // namespace basisfit

@@ -4,17 +4,17 @@
 
 #include <algorithm>
 
-#include "summary/gather.h"
-#include "summary/shard.h"
-#include "summary/shard_file.h"
+#include "summary/shards/shard.h"
+#include "summary/shards/shard_file.h"
+#include "summary/summarize.h"
 #include "support/messages.h"
 
 namespace basisfit {
 namespace {
 
 // The rows cannot be read again by whoever fits the summary, so it is always made by QR.
-Shard shard_of(const Data& data) {
-  Gathered gathered = gather(data.dataset(), data.bases(), Route::qr);
+Shard shard_of(const PreparedData& data) {
+  Gathered gathered = gather(data.dataset(), data.bases(), Factorization::qr);
   Shard shard{with_extents(data.dataset().schema(), gathered.extents),
               data.bases().front(),
               std::move(gathered.by_basis.front().training),
@@ -30,8 +30,8 @@ Shard shard_of(const Data& data) {
 std::string summary_file_of(Sources sources, const DataRequest& request,
                             const std::optional<Model>& like) {
   try {
-    return encode_shard(like ? shard_of(Data(std::move(sources), request, *like))
-                             : shard_of(Data(std::move(sources), request)));
+    return encode_shard(like ? shard_of(PreparedData(std::move(sources), request, *like))
+                             : shard_of(PreparedData(std::move(sources), request)));
   } catch (const EmptyInput& cause) {
     warn(fmt::format("{}; the summary is empty", cause.what()));
     Shard empty;

@@ -3,7 +3,7 @@
 #include <optional>
 #include <string>
 
-#include "fit/data.h"
+#include "fit/prepared_data.h"
 
 namespace basisfit {
 

@@ -3,7 +3,7 @@
 #include <cmath>
 #include <limits>
 
-#include "summary/triangle.h"
+#include "linalg/triangle.h"
 
 namespace basisfit {
 namespace {
@@ -40,13 +40,13 @@ Elimination::Elimination(const Factor& factor, const std::vector<std::size_t>& c
         column == 0 ? 0 : rounding_error(factor, column, coarseness[column - 1]);
     errors(rank()) = own_error;
     if (remainder > own_error && remainder > kPlainlyNew * length(x)) {
-      keep(column, x, remainder);
+      keep(column, x);
       continue;
     }
     const arma::vec parts = arma::abs(solve_upper(r_, x.head(rank())));
     const double error = own_error + arma::dot(parts, errors.head(rank()));
     if (remainder > error) {
-      keep(column, x, remainder);
+      keep(column, x);
       continue;
     }
     Dependent& found = dependent_.emplace_back(Dependent{column, {}, false});
@@ -64,7 +64,7 @@ double Elimination::amplification(const Factor& factor) const {
                       factor.mean_magnitude(arma::conv_to<arma::uvec>::from(kept_)).t());
 }
 
-void Elimination::keep(std::size_t column, const arma::vec& reflected, double remainder) {
+void Elimination::keep(std::size_t column, const arma::vec& reflected) {
   const std::size_t start = rank();
   kept_.push_back(column);
   r_.col(start).head(start + 1) = reflected.head(start + 1);
@@ -73,19 +73,12 @@ void Elimination::keep(std::size_t column, const arma::vec& reflected, double re
   std::size_t last = reflected.n_elem - 1;
   while (last > start && reflected(last) == 0) --last;
   if (last == start) return;
-  const double head = reflected(start);
-  const double diagonal = -std::copysign(remainder, head);
-  arma::vec u = reflected.subvec(start, last) / (head - diagonal);
-  u(0) = 1;
-  reflections_.push_back({start, std::move(u), (diagonal - head) / diagonal});
-  r_(start, start) = diagonal;
+  reflections_.push_back({start, {reflected.memptr() + start, last - start + 1}});
+  r_(start, start) = reflections_.back().householder.diagonal();
 }
 
 void Elimination::reflect(arma::vec& x) const {
-  for (const auto& [start, u, tau] : reflections_) {
-    arma::vec part(x.memptr() + start, u.n_elem, false, true);
-    part -= (tau * arma::dot(u, part)) * u;
-  }
+  for (const auto& [start, householder] : reflections_) householder.apply(x.memptr() + start);
 }
 
 }  // namespace basisfit

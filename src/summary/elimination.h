@@ -2,6 +2,7 @@
 
 #include <vector>
 
+#include "linalg/householder.h"
 #include "summary/factor.h"
 
 namespace basisfit {
@@ -33,14 +34,12 @@ class Elimination {
   void reflect(arma::vec& x) const;
 
  private:
-  /// I − τ·u·uᵀ, on the rows from `start`.
   struct Reflection {
-    std::size_t start;
-    arma::vec u;
-    double tau;
+    std::size_t start;  ///< The first row that it changes.
+    Householder householder;
   };
 
-  void keep(std::size_t column, const arma::vec& reflected, double remainder);
+  void keep(std::size_t column, const arma::vec& reflected);
 
   std::vector<std::size_t> kept_;
   std::vector<Dependent> dependent_;

@@ -2,7 +2,7 @@
 
 #include <cmath>
 
-#include "summary/triangle.h"
+#include "linalg/triangle.h"
 #include "support/error.h"
 
 namespace basisfit {
@@ -79,7 +79,7 @@ Factor factorize(const Summary& summary) {
   if (summary.square().is_empty()) {
     factor.r = reflected(summary.kept_rows(), summary.width(), summary.totals().weight);
   } else {
-    factor.r = summary.route() == Route::qr ? summary.square() : cholesky(summary);
+    factor.r = summary.route() == Factorization::qr ? summary.square() : cholesky(summary);
   }
   if (factor.r(0, 0) < 0) factor.r.row(0) *= -1;
   factor.magnitude = column_lengths(factor.r);

@@ -2,7 +2,7 @@
 
 #include <cmath>
 
-#include "summary/triangle.h"
+#include "linalg/triangle.h"
 #include "support/error.h"
 #include "support/random.h"
 
@@ -110,7 +110,7 @@ Factor perturbed(Factor factor, double size, std::uint64_t seed) {
 }
 
 Summary mapped(const Summary& summary, const TermMap& map) {
-  Summary result(Route::qr, mapped_shift(summary.shift(), map));
+  Summary result(Factorization::qr, mapped_shift(summary.shift(), map));
   if (summary.totals().rows == 0) return result;
   const arma::mat rows = as_rows(summary);
   result.add_rows(mapped_columns(rows, map).t(), summary.totals());

@@ -2,7 +2,7 @@
 
 #include <cblas.h>
 
-#include "summary/triangle.h"
+#include "linalg/triangle.h"
 
 namespace basisfit {
 namespace {
@@ -48,7 +48,7 @@ void Summary::add(const Summary& other) {
 void Summary::add_square(const arma::mat& square) {
   if (square_.is_empty()) {
     square_ = square;
-  } else if (route_ == Route::qr) {
+  } else if (route_ == Factorization::qr) {
     absorb_rows(square_, square, true);
   } else {
     square_ += square;
@@ -64,7 +64,7 @@ void Summary::settle() {
   if (!square_.is_empty()) compress();
 }
 
-/// Visits the kept rows in order, with small pieces joined.
+/// Visits the kept rows in order, with small parts joined.
 template <class Visit>
 void Summary::for_each_block(const Visit& visit) const {
   for (auto first = kept_.begin(); first != kept_.end();) {
@@ -91,7 +91,7 @@ void Summary::compress() {
 }
 
 void Summary::absorb(const arma::mat& rows) {
-  if (route_ == Route::qr) return absorb_rows(square_, rows.t());
+  if (route_ == Factorization::qr) return absorb_rows(square_, rows.t());
   const auto n = static_cast<int>(width());
   cblas_dsyrk(CblasColMajor, CblasUpper, CblasNoTrans, n, static_cast<int>(rows.n_cols), 1,
               rows.memptr(), n, 1, square_.memptr(), n);
@@ -102,8 +102,8 @@ void Summary::absorb(const arma::mat& rows) {
 
 std::vector<const double*> Summary::kept_rows() const {
   std::vector<const double*> rows;
-  for (const auto& piece : kept_) {
-    for (std::size_t i = 0; i < piece->n_cols; ++i) rows.push_back(piece->colptr(i));
+  for (const auto& part : kept_) {
+    for (std::size_t i = 0; i < part->n_cols; ++i) rows.push_back(part->colptr(i));
   }
   return rows;
 }
@@ -122,7 +122,7 @@ std::vector<Wide> Summary::squared_errors(const arma::vec& anchor, const arma::m
   };
   for_each_block([&](const arma::mat& rows) { add_squares(rows.t() * c); });
   if (square_.is_empty()) return sums;
-  if (route_ == Route::qr) {
+  if (route_ == Factorization::qr) {
     add_squares(square_ * c);
   } else {
     const arma::rowvec forms = arma::sum(c % (arma::symmatu(square_) * c));

@@ -11,7 +11,7 @@ namespace basisfit {
 
 /// How rows are compressed. Cross products are about four times as fast as QR, and lose twice the
 /// digits.
-enum class Route { qr, cross_products };
+enum class Factorization { qr, cholesky };
 
 /// Of a set of rows with weights v.
 struct Totals {
@@ -27,7 +27,7 @@ struct Totals {
 class Summary {
  public:
   /// The shift is near the data, so that sums do not cancel. Its first element is 0.
-  Summary(Route route, const arma::vec& shift)
+  Summary(Factorization route, const arma::vec& shift)
       : route_(route), shift_(std::make_shared<arma::vec>(shift)) {}
 
   /// Without rows, but with the same route and shift.
@@ -44,7 +44,7 @@ class Summary {
   /// Leaves either rows or a square, not both.
   void settle();
 
-  [[nodiscard]] Route route() const { return route_; }
+  [[nodiscard]] Factorization route() const { return route_; }
   [[nodiscard]] const arma::vec& shift() const { return *shift_; }
   [[nodiscard]] const Totals& totals() const { return totals_; }
   [[nodiscard]] std::size_t width() const { return shift_->n_elem; }
@@ -62,7 +62,7 @@ class Summary {
                                                  const arma::mat& weights) const;
 
  private:
-  Summary(Route route, std::shared_ptr<const arma::vec> shift)
+  Summary(Factorization route, std::shared_ptr<const arma::vec> shift)
       : route_(route), shift_(std::move(shift)) {}
 
   void count(const Totals& more);
@@ -73,7 +73,7 @@ class Summary {
   template <class Visit>
   void for_each_block(const Visit& visit) const;
 
-  Route route_;
+  Factorization route_;
   std::shared_ptr<const arma::vec> shift_;
   Totals totals_;
   std::vector<std::shared_ptr<const arma::mat>> kept_;  ///< Shared, so that adding is cheap.

@@ -6,7 +6,7 @@
 #include <numeric>
 
 #include "basis/difference.h"
-#include "basis/kinds.h"
+#include "basis/kinds/list.h"
 #include "basis/learned.h"
 #include "harness/heard.h"
 
@@ -81,7 +81,7 @@ TEST(Poly, MapsWorkingTermsToNamedOnes) {
 
 TEST(Poly, ExpandsInThirtyDigits) {
   const Learned learned(kZeroToFour, all_inputs("poly", {{"degree", {10}}}));
-  const Settings& constants = learned.basis.recipes()[0].constants;
+  const Settings& constants = learned.basis.specs()[0].constants;
   const double x = 0.1;
   const Quad z = (Quad{x} - constants.at("origin")[0]) / constants.at("unit")[0];
   std::vector<DoubleDouble> terms(10);

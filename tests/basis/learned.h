@@ -1,8 +1,8 @@
 #pragma once
 
 #include "basis/learn.h"
-#include "basis/terms.h"
-#include "survey/loaded.h"
+#include "dataset/loaded.h"
+#include "formula/parser.h"
 
 namespace basisfit {
 

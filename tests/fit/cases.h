@@ -59,7 +59,7 @@ struct Case {
     return text;
   }
 
-  [[nodiscard]] Outcome run(bool wants_fit, bool wants_paths) const {
+  [[nodiscard]] FitResults run(bool wants_fit, bool wants_paths) const {
     Scratch scratch;
     DataRequest asked = data;
     if (!v.is_empty()) asked.rules.weight_column = "v";
@@ -67,10 +67,13 @@ struct Case {
     FitRequest wanted = request;
     wanted.wants_fit = wants_fit;
     wanted.wants_paths = wants_paths;
-    return fit_rows(Data({std::make_shared<Source>(scratch.write("d.csv", csv()))}, asked), wanted);
+    return fit_rows(PreparedData({std::make_shared<Source>(scratch.write("d.csv", csv()))}, asked),
+                    wanted);
   }
   [[nodiscard]] Fit fit() const { return *run(true, false).fit; }
-  [[nodiscard]] std::vector<Step> path() const { return run(false, true).paths.tracks[0].steps; }
+  [[nodiscard]] std::vector<PathPoint> path() const {
+    return run(false, true).paths.by_basis[0].points;
+  }
 };
 
 inline arma::mat normal_draws(arma::uword rows, arma::uword columns, std::mt19937_64& random) {

@@ -38,13 +38,13 @@ Factors factors_of(const Case& c, double lambda) {
   }
 }
 
-void expect_optimal(const Case& c, const Step& step) {
+void expect_optimal(const Case& c, const PathPoint& point) {
   const Objective& objective = c.request.objective;
-  const arma::vec w(step.weights);
+  const arma::vec w(point.weights);
   const arma::vec v = c.weights();
   const arma::mat z = with_ones(c.x);
   const arma::vec residuals = c.y - z * w;
-  const auto [loss, l1, l2, lq] = factors_of(c, step.statistics.lambda);
+  const auto [loss, l1, l2, lq] = factors_of(c, point.statistics.lambda);
   const double rss = arma::dot(v, arma::square(residuals));
   double total = loss * rss;
   for (arma::uword j = 0; j < w.n_elem; ++j) {
@@ -69,9 +69,9 @@ void expect_optimal(const Case& c, const Step& step) {
       EXPECT_LE(one_sign ? pull : std::abs(pull), push + slack) << "term " << j;
     }
   }
-  EXPECT_NEAR(step.statistics.rss, rss, 1e-9 * (rss + 1e-6));
-  EXPECT_NEAR(step.statistics.objective, total, 1e-9 * total + 1e-18);
-  EXPECT_LE(step.statistics.optimality, 1e-9);
+  EXPECT_NEAR(point.statistics.rss, rss, 1e-9 * (rss + 1e-6));
+  EXPECT_NEAR(point.statistics.objective, total, 1e-9 * total + 1e-18);
+  EXPECT_LE(point.statistics.optimality, 1e-9);
 }
 
 void expect_every_variant_optimal(std::string_view kind, Intercept intercept,
@@ -87,7 +87,7 @@ void expect_every_variant_optimal(std::string_view kind, Intercept intercept,
     c.objective().convention = convention;
     c.objective().standardize = bit(1);
     if (bit(2)) c.objective().unpenalized = {"x2"};
-    for (const Step& step : c.path()) expect_optimal(c, step);
+    for (const PathPoint& point : c.path()) expect_optimal(c, point);
   }
 }
 
@@ -107,9 +107,9 @@ TEST(Objective, EveryCombinationMeetsItsOptimalityConditions) {
 TEST(Objective, NonnegativeLeastSquaresIsOptimal) {
   Case c = random_case(30, 6, 1, true);
   c.objective().nonnegative = true;
-  const Step step = c.path().front();
-  expect_optimal(c, step);
-  EXPECT_EQ(step.weights[2], 0);
+  const PathPoint point = c.path().front();
+  expect_optimal(c, point);
+  EXPECT_EQ(point.weights[2], 0);
 }
 
 TEST(Objective, APenaltyOnPowersIsOnTheNamedTerms) {
@@ -128,7 +128,7 @@ TEST(Objective, TheDefaultGridStartsWhereTheFirstTermEnters) {
     for (const arma::uword inputs : {4, 40}) {
       Case c = random_case(23, inputs, inputs).penalty("elastic-net", {});
       c.objective().convention = convention;
-      const std::vector<Step> path = c.path();
+      const std::vector<PathPoint> path = c.path();
       ASSERT_EQ(path.size(), 100);
       const double top = path[0].statistics.lambda;
       EXPECT_EQ(path[0].statistics.nonzero, 0);
@@ -142,7 +142,7 @@ TEST(Objective, KnotsAreInTheConventionAskedFor) {
   Case c = random_case(30, 5, 1).penalty("lasso", {});
   c.request.search.knots = true;
   c.objective().convention = Convention::glmnet;
-  for (const Step& step : c.path()) expect_optimal(c, step);
+  for (const PathPoint& point : c.path()) expect_optimal(c, point);
 }
 
 TEST(Objective, HasASolutionWithoutTermsOrSpareRows) {

@@ -1,9 +1,9 @@
 #include "cases.h"
-#include "fit/cross_validation.h"
-#include "fit/estimator.h"
-#include "fit/grid.h"
-#include "fit/study.h"
-#include "fit/warnings.h"
+#include "estimate/estimator.h"
+#include "estimate/warnings.h"
+#include "fit/summarized_data.h"
+#include "select/cross_validation.h"
+#include "select/grid.h"
 
 namespace basisfit {
 namespace {
@@ -17,7 +17,7 @@ double squared_error(const Case& rows, const std::vector<double>& weights) {
 void expect_separate_fits(Case c, const std::vector<double>& lambdas) {
   constexpr int kFolds = 5;
   c.fold = arma::floor(kFolds * arma::square(arma::linspace(0, 0.99, c.y.n_elem)));
-  const std::vector<Step> path = c.select(Criterion::cv).path();
+  const std::vector<PathPoint> path = c.select(Criterion::cv).path();
   const double n = arma::sum(c.weights());
   for (std::size_t i = 0; i < lambdas.size(); ++i) {
     arma::vec sizes(kFolds);
@@ -54,10 +54,10 @@ TEST(CrossValidation, ReportsTheWorstOptimalityOfTheFolds) {
   Scratch scratch;
   Case c = random_case(30, 4, 1).penalty("lasso", {1});
   c.data.rules.folds = 2;
-  const Data data({std::make_shared<Source>(scratch.write("d.csv", c.csv()))}, c.data);
-  const Study study = study_of(data, Route::qr);
+  const PreparedData data({std::make_shared<Source>(scratch.write("d.csv", c.csv()))}, c.data);
+  const SummarizedData study = summarize_data(data, Factorization::qr);
   const auto& [basis, folds, test] = study.candidates.front();
-  const Design design(study.schema, basis, c.objective());
+  const Specification design(study.schema, basis, c.objective());
   double worst = 0;
   for (const Summary& fold : folds) {
     worst = std::max(worst, Estimator(design, fold).solve({0.5}, Depth::predictor)[0].optimality);
@@ -79,7 +79,7 @@ TEST(CrossValidation, NeedsTwoFolds) {
 }
 
 void expect_rows_left_out(Case c, const std::vector<double>& lambdas) {
-  const std::vector<Step> path = c.penalty("ridge", lambdas).select(Criterion::loo).path();
+  const std::vector<PathPoint> path = c.penalty("ridge", lambdas).select(Criterion::loo).path();
   // The scales are those of all rows.
   if (c.objective().standardizes()) {
     c.x.each_col([&](arma::vec& x) { x /= weighted_sd(x, c.weights()); });
@@ -89,7 +89,7 @@ void expect_rows_left_out(Case c, const std::vector<double>& lambdas) {
   arma::vec sums(lambdas.size(), arma::fill::zeros);
   const arma::uvec all = arma::regspace<arma::uvec>(0, c.y.n_elem - 1);
   for (const arma::uword row : all) {
-    const std::vector<Step> without = c.rows(arma::find(all != row)).path();
+    const std::vector<PathPoint> without = c.rows(arma::find(all != row)).path();
     for (std::size_t k = 0; k < lambdas.size(); ++k) {
       sums(k) += squared_error(c.rows({row}), without[k].weights);
     }
@@ -126,23 +126,23 @@ TEST(Selection, TakesTheLeastScoreOrTheLargestLambdaNearIt) {
        {Criterion::cv, Criterion::cv1se, Criterion::loo, Criterion::aic, Criterion::bic}) {
     Case c = random_case(40, 12, 3).penalty("ridge", log_spaced(0.01, 1000, 30));
     const Heard heard;
-    const Outcome outcome = c.select(criterion).run(true, true);
+    const FitResults outcome = c.select(criterion).run(true, true);
     std::vector<Wide> scores;
-    const std::vector<Step>& steps = outcome.paths.tracks[0].steps;
-    for (const Step& step : steps) {
-      const Statistics& s = step.statistics;
+    const std::vector<PathPoint>& points = outcome.paths.by_basis[0].points;
+    for (const PathPoint& point : points) {
+      const Statistics& s = point.statistics;
       scores.push_back(
           s.cv_mse.value_or(s.loo_mse.value_or(criterion == Criterion::aic ? s.aic : s.bic)));
     }
     std::size_t best = std::ranges::min_element(scores) - scores.begin();
     if (criterion == Criterion::cv1se) {
-      const Wide limit = scores[best] + *steps[best].statistics.cv_se;
+      const Wide limit = scores[best] + *points[best].statistics.cv_se;
       ASSERT_LE(scores[best + 1], limit);
       for (best = scores.size() - 1; scores[best] > limit;) --best;
     }
-    EXPECT_EQ(outcome.fit->statistics.lambda, steps[best].statistics.lambda);
-    expect_close(outcome.fit->model.weights[1], steps[best].weights[1], 1e-12);
-    EXPECT_THAT(heard.notes, HasSubstr(fmt::format("--lambda {}", steps[best].statistics.lambda)));
+    EXPECT_EQ(outcome.fit->statistics.lambda, points[best].statistics.lambda);
+    expect_close(outcome.fit->model.weights[1], points[best].weights[1], 1e-12);
+    EXPECT_THAT(heard.notes, HasSubstr(fmt::format("--lambda {}", points[best].statistics.lambda)));
   }
 }
 
@@ -150,9 +150,9 @@ TEST(Selection, ExtendsADefaultGridByFourDecadesAtMost) {
   Case c = random_case(40, 2, 3).penalty("lasso", {}).select(Criterion::cv);
   c.y = c.x.col(0) + c.x.col(1);
   const Heard heard;
-  const Outcome outcome = c.run(true, true);
+  const FitResults outcome = c.run(true, true);
   expect_close(outcome.fit->statistics.lambda,
-               1e-8 * outcome.paths.tracks[0].steps[0].statistics.lambda, 1e-12);
+               1e-8 * outcome.paths.by_basis[0].points[0].statistics.lambda, 1e-12);
   EXPECT_THAT(heard.warnings, HasSubstr("end of the grid"));
   EXPECT_EQ(c.path().size(), 100);
 }
@@ -176,7 +176,7 @@ TEST(Selection, PicksTheDegreeThatMadeTheData) {
     for (const double degree : c.request.sweep.values) {
       c.data.bases.push_back({{{"poly", {}, {{"degree", {degree}}}}}});
     }
-    EXPECT_EQ(c.fit().track, 2);
+    EXPECT_EQ(c.fit().basis, 2);
   }
 }
 

@@ -1,7 +1,7 @@
 foreach(target table terms model summary)
   add_executable(${target}_fuzz ${target}_fuzz.cpp)
   target_include_directories(${target}_fuzz PRIVATE ..)
-  target_link_libraries(${target}_fuzz PRIVATE model summary)
+  target_link_libraries(${target}_fuzz PRIVATE formula model summary)
   target_link_options(${target}_fuzz PRIVATE -fsanitize=fuzzer)
 endforeach()
 add_custom_target(fuzzers DEPENDS table_fuzz terms_fuzz model_fuzz summary_fuzz)

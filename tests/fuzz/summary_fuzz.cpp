@@ -11,8 +11,8 @@
 #include "basis/description.h"
 #include "summary/elimination.h"
 #include "summary/rebase.h"
-#include "summary/shard.h"
-#include "summary/shard_file.h"
+#include "summary/shards/shard.h"
+#include "summary/shards/shard_file.h"
 #include "support/machine.h"
 
 namespace basisfit {

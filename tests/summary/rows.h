@@ -7,7 +7,7 @@
 
 #include "basis/learned.h"
 #include "summary/factor.h"
-#include "summary/gather.h"
+#include "summary/summarize.h"
 #include "support/random.h"
 
 namespace basisfit {

@@ -1,4 +1,4 @@
-#include "summary/shard.h"
+#include "summary/shards/shard.h"
 
 #include <gmock/gmock.h>
 #include <zlib.h>
@@ -7,7 +7,7 @@
 #include "harness/heard.h"
 #include "summary/rebase.h"
 #include "summary/rows.h"
-#include "summary/shard_file.h"
+#include "summary/shards/shard_file.h"
 
 namespace basisfit {
 namespace {
@@ -19,7 +19,7 @@ using testing::HasSubstr;
 Shard shard_of(const std::string& text, const BasisRequest& request = {},
                const RowRules& rules = with(&RowRules::folds, 3)) {
   Learned data(text, request, rules);
-  Gathered all = gather(data.dataset, {data.basis}, Route::qr);
+  Gathered all = gather(data.dataset, {data.basis}, Factorization::qr);
   for (std::size_t j = 0; j < all.extents.size(); ++j)
     data.schema.inputs[j].extent = all.extents[j];
   Shard shard{data.schema,           data.basis,        all.by_basis[0].training,

@@ -4,10 +4,10 @@
 #include <numeric>
 
 #include "harness/heard.h"
+#include "linalg/triangle.h"
 #include "summary/elimination.h"
 #include "summary/rebase.h"
 #include "summary/rows.h"
-#include "summary/triangle.h"
 #include "support/machine.h"
 
 namespace basisfit {
@@ -17,16 +17,17 @@ using testing::ElementsAre;
 using testing::HasSubstr;
 
 /// Of the rows [1, Φ, y], shifted by the first and added `step` at a time.
-Summary summary_of(const arma::mat& rows, Route route = Route::qr, std::size_t step = 1000) {
+Summary summary_of(const arma::mat& rows, Factorization route = Factorization::qr,
+                   std::size_t step = 1000) {
   arma::rowvec shift = rows.row(0);
   shift(0) = 0;
   Summary summary(route, shift.t());
   for (std::size_t first = 0; first < rows.n_rows; first += step) {
     arma::mat part = rows.rows(first, std::min<std::size_t>(first + step, rows.n_rows) - 1);
     part.each_row() -= shift;
-    Summary piece = summary.blank();
-    piece.add_rows(part.t(), {part.n_rows, static_cast<double>(part.n_rows), 0});
-    summary.add(piece);
+    Summary some = summary.blank();
+    some.add_rows(part.t(), {part.n_rows, static_cast<double>(part.n_rows), 0});
+    summary.add(some);
   }
   summary.settle();
   return summary;
@@ -38,7 +39,8 @@ Elimination eliminated(const arma::mat& rows) {
   return {factorize(summary_of(rows)), columns, std::vector(rows.n_cols, 1.0)};
 }
 
-Gathered gathered(const Learned& data, Route route = Route::qr, const Regroup& regroup = {}) {
+Gathered gathered(const Learned& data, Factorization route = Factorization::qr,
+                  const Regroup& regroup = {}) {
   return gather(data.dataset, {data.basis}, route, regroup);
 }
 
@@ -46,7 +48,7 @@ TEST(Summary, HasTheTriangleOfADirectQr) {
   const arma::mat rows = with_ones(noise(700, 6));
   arma::mat q, r;
   arma::qr_econ(q, r, rows);
-  for (const Route route : {Route::qr, Route::cross_products}) {
+  for (const Factorization route : {Factorization::qr, Factorization::cholesky}) {
     const Factor factor = unshifted(factorize(summary_of(rows, route, 100)));
     EXPECT_LT(arma::abs(arma::abs(factor.r) - arma::abs(r)).max(), 1e-12);
   }
@@ -56,7 +58,7 @@ TEST(Summary, IsTheSameHoweverItsRowsArrive) {
   for (const std::size_t count : {1, 2, 5, 6, 7, 600}) {
     const arma::mat rows = with_ones(noise(count, 6) + 1.7e9);
     for (const std::size_t step : {1, 4, 6, 300}) {
-      const Summary summary = summary_of(rows, Route::qr, step);
+      const Summary summary = summary_of(rows, Factorization::qr, step);
       EXPECT_EQ(summary.totals().rows, count);
       EXPECT_EQ(summary.kept_rows().size(), count <= 5 ? count : 0);
       EXPECT_LT(error_against(factorize(summary), rows), 1e-13) << count << " by " << step;
@@ -68,7 +70,7 @@ TEST(Summary, NeitherOverflowsNorVanishes) {
   for (const double scale : {1e-200, 1e200}) {
     for (const std::size_t count : {2, 50}) {
       const arma::mat rows = with_ones(noise(count, 3) * scale);
-      EXPECT_LT(error_against(factorize(summary_of(rows, Route::qr, 20)), rows), 1e-13);
+      EXPECT_LT(error_against(factorize(summary_of(rows, Factorization::qr, 20)), rows), 1e-13);
     }
   }
 }
@@ -78,7 +80,7 @@ TEST(Summary, DoubtsCrossProductsThatLoseDigits) {
   const auto factorize_with = [&](std::size_t column, const arma::vec& values) {
     arma::mat rows = sound;
     rows.col(column) = values;
-    return factorize(summary_of(rows, Route::cross_products));
+    return factorize(summary_of(rows, Factorization::cholesky));
   };
   const arma::vec other = sound.col(1);
   EXPECT_THROW(factorize_with(2, other + 1e-4 * noise(300, 1, 2)), Doubt);
@@ -94,7 +96,7 @@ TEST(Summary, GivesTheSquaredErrorsOfItsRows) {
   for (const std::size_t count : {2, 40}) {
     const arma::mat rows = with_ones(noise(count, 4));
     const arma::mat z = rows.each_row() - anchor.t();
-    for (const Route route : {Route::qr, Route::cross_products}) {
+    for (const Factorization route : {Factorization::qr, Factorization::cholesky}) {
       const std::vector<Wide> errors = summary_of(rows, route).squared_errors(anchor, weights);
       for (const std::size_t k : {0, 1}) {
         const arma::vec residuals = z.head_cols(4) * weights.col(k) - z.col(4);
@@ -151,7 +153,7 @@ TEST(Gather, SummarizesEachFoldAndTheTestSetWithWeights) {
   rules.fold_column = "f";
   rules.test_where = {"f", "=", "2"};
   const Learned data(csv_of("a,b,w,f,y", table), {}, rules, 2000);
-  for (const Route route : {Route::qr, Route::cross_products}) {
+  for (const Factorization route : {Factorization::qr, Factorization::cholesky}) {
     const Gathered all = gathered(data, route);
     const Folds& folds = all.by_basis.at(0);
     ASSERT_EQ(folds.training.size(), 2);
@@ -177,8 +179,9 @@ TEST(Gather, GivesTheSameBitsOnOneThread) {
 TEST(Gather, SkipsLeadingBlocksWithoutRowsAndRegroups) {
   const auto line = [](int i) { return fmt::format("{},{}", i, i < 200 ? "NA" : "7"); };
   const Learned data(csv_of("x,y", 210, line), {}, {}, 100);
-  const Folds folds =
-      gathered(data, Route::qr, [](std::uint64_t row) { return row == 203 ? 2 : 0; }).by_basis[0];
+  const Folds folds = gathered(data, Factorization::qr, [](std::uint64_t row) {
+                        return row == 203 ? 2 : 0;
+                      }).by_basis[0];
   ASSERT_EQ(folds.training.size(), 3);
   EXPECT_EQ(folds.training[0].totals().rows, 9);
   EXPECT_EQ(folds.training[1].totals().rows, 0);

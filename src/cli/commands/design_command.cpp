@@ -7,7 +7,7 @@
 #include "cli/flags/output_flags.h"
 #include "cli/flags/reading_flags.h"
 #include "cli/plots.h"
-#include "fit/predictions.h"
+#include "model/predictions.h"
 
 namespace basisfit {
 namespace {
@@ -51,7 +51,7 @@ void run_design(const Arguments& arguments) {
   std::optional<Plot> plot;
   if (const auto path = arguments.text(flag::kPlot)) plot.emplace(*path);
 
-  const Data data(open_tables(paths), request);
+  const PreparedData data(open_tables(paths), request);
   const Basis basis = data.bases().front().as_named(data.dataset().schema());
   std::vector<Output*> files;
   if (plot) {

@@ -9,7 +9,7 @@
 
 #include "fit/shards.h"
 #include "report/output.h"
-#include "summary/shard_file.h"
+#include "summary/shards/shard_file.h"
 #include "support/error.h"
 #include "support/messages.h"
 

@@ -19,7 +19,7 @@ namespace {
 
 /// It is saved like a table, but cannot be printed.
 FitTable model_file() {
-  const auto write = [](Output& output, const TableStyle&, const FitResults& results) {
+  const auto write = [](Output& output, const TableStyle&, const FinishedFit& results) {
     output.write(encode_model(results.fit.model));
   };
   return {.name = "model", .help = "The model, for basisfit predict", .write = write};
@@ -63,10 +63,10 @@ class FitRun {
       files.push_back(&plot.emplace(*path).output());
     }
 
-    const Outcome outcome = job_.run(paths, flags_that_need_rows());
+    const FitResults outcome = job_.run(paths, flags_that_need_rows());
     const Predictor predictor(outcome.fit->model, interval_);
-    const FitResults results{arguments_,    job_.request, *outcome.fit,
-                             outcome.paths, predictor,    job_.data()};
+    const FinishedFit results{arguments_,    job_.request, *outcome.fit,
+                              outcome.paths, predictor,    job_.data()};
     for (const FitTable& table : written()) table.check(results);
     for (std::size_t k = 0; k < saved_.size(); ++k) {
       saved_[k].write(opened[k], style_for_file(opened[k]), results);
@@ -133,7 +133,7 @@ class FitRun {
   }
 
   /// By default, a person at a terminal also gets the main statistics.
-  void print(Output& output, const FitResults& results) const {
+  void print(Output& output, const FinishedFit& results) const {
     if (!printed_) return;
     printed_->write(output, style_, results);
     const bool aligned = style_.format.value_or(Format::table) == Format::table;

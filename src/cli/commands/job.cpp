@@ -26,8 +26,8 @@ Job::Job(const Arguments& arguments, bool must_choose) : arguments_(arguments) {
   data_request_ = data_request(arguments, request.search.cross_validate);
 }
 
-Outcome Job::run(const std::vector<std::string>& paths,
-                 const std::vector<std::string>& needs_rows) {
+FitResults Job::run(const std::vector<std::string>& paths,
+                    const std::vector<std::string>& needs_rows) {
   Sources sources = open_sources(paths);
   if (are_summaries(sources)) {
     refuse_for_summaries(needs_rows);

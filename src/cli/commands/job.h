@@ -19,17 +19,17 @@ class Job {
   FitRequest request;
 
   /// `needs_rows` names the command's own flags that a summary cannot serve.
-  Outcome run(const std::vector<std::string>& paths, const std::vector<std::string>& needs_rows);
+  FitResults run(const std::vector<std::string>& paths, const std::vector<std::string>& needs_rows);
 
   /// Null unless it has run on rows.
-  [[nodiscard]] const Data* data() const { return data_ ? &*data_ : nullptr; }
+  [[nodiscard]] const PreparedData* data() const { return data_ ? &*data_ : nullptr; }
 
  private:
   void refuse_for_summaries(const std::vector<std::string>& needs_rows) const;
 
   const Arguments& arguments_;
   DataRequest data_request_;
-  std::optional<Data> data_;
+  std::optional<PreparedData> data_;
 };
 
 }  // namespace basisfit

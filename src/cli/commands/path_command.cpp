@@ -27,7 +27,7 @@ void run_path(const Arguments& arguments) {
   std::optional<Plot> plot;
   if (const auto path = arguments.text(flag::kPlot)) plot.emplace(*path);
 
-  const Outcome outcome = job.run(paths, {});
+  const FitResults outcome = job.run(paths, {});
   std::vector<Output*> files;
   if (plot) {
     plot_path(*plot, request, outcome.paths);

@@ -5,9 +5,9 @@
 
 #include <algorithm>
 
-#include "basis/kinds.h"
-#include "basis/terms.h"
+#include "basis/kinds/list.h"
 #include "cli/flags/objective_flags.h"
+#include "formula/parser.h"
 
 namespace basisfit {
 namespace flag {
@@ -42,35 +42,35 @@ bool takes(const std::string& kind, const std::string& key) {
   return std::ranges::count(find_kind(kind)->keys, key) > 0;
 }
 
-PieceRequest piece_from(const Arguments& arguments) {
-  PieceRequest piece{arguments.text(basis_flag()).value_or("linear"), {}, {}};
+PartRequest part_from(const Arguments& arguments) {
+  PartRequest part{arguments.text(basis_flag()).value_or("linear"), {}, {}};
   for (const auto& [key, flag] : setting_flags()) {
     if (!arguments.has(flag)) continue;
-    if (!takes(piece.kind, key)) {
+    if (!takes(part.kind, key)) {
       std::vector<std::string> kinds = kind_names();
       std::erase_if(kinds, [&, &wanted = key](const auto& kind) { return !takes(kind, wanted); });
-      throw UsageError(fmt::format("{} does not apply to the {} basis", flag.name(), piece.kind),
+      throw UsageError(fmt::format("{} does not apply to the {} basis", flag.name(), part.kind),
                        fmt::format("it goes with --basis {}", fmt::join(kinds, ", ")));
     }
-    piece.settings[key] = key == "interactions" ? std::vector{0.0} : arguments.numbers(flag);
+    part.settings[key] = key == "interactions" ? std::vector{0.0} : arguments.numbers(flag);
   }
-  return piece;
+  return part;
 }
 
-std::vector<std::vector<PieceRequest>> candidates_from(const Arguments& arguments) {
+std::vector<std::vector<PartRequest>> candidates_from(const Arguments& arguments) {
   if (const auto terms = arguments.text(flag::kTerms)) {
     refuse_beside_terms(arguments, {basis_flag()});
     for (const auto& setting : setting_flags()) refuse_beside_terms(arguments, {setting.second});
     return {parse_terms(*terms)};
   }
   const Sweep sweep = sweep_from(arguments);
-  std::vector<std::vector<PieceRequest>> candidates;
+  std::vector<std::vector<PartRequest>> candidates;
   for (std::size_t k = 0; k < std::max<std::size_t>(sweep.values.size(), 1); ++k) {
-    PieceRequest piece = piece_from(arguments);
-    if (!sweep.values.empty()) piece.settings[sweep.key] = {sweep.values[k]};
-    const std::string fault = fault_in(*find_kind(piece.kind), piece.settings, "--");
+    PartRequest part = part_from(arguments);
+    if (!sweep.values.empty()) part.settings[sweep.key] = {sweep.values[k]};
+    const std::string fault = fault_in(*find_kind(part.kind), part.settings, "--");
     if (!fault.empty()) throw UsageError(fault);
-    candidates.push_back({std::move(piece)});
+    candidates.push_back({std::move(part)});
   }
   return candidates;
 }
@@ -104,15 +104,15 @@ Sweep sweep_from(const Arguments& arguments) {
 
 std::vector<BasisRequest> basis_requests(const Arguments& arguments) {
   std::vector<BasisRequest> requests;
-  for (std::vector<PieceRequest>& pieces : candidates_from(arguments)) {
-    for (const PieceRequest& piece : pieces) {
-      if (piece.kind != "fourier" && piece.kind != "log") continue;
+  for (std::vector<PartRequest>& parts : candidates_from(arguments)) {
+    for (const PartRequest& part : parts) {
+      if (part.kind != "fourier" && part.kind != "log") continue;
       arguments.refuse(
           {flag::kZscoreInputs},
-          fmt::format("cannot go with {}, which needs the input's own units", piece.kind));
+          fmt::format("cannot go with {}, which needs the input's own units", part.kind));
     }
     requests.push_back(
-        {std::move(pieces), arguments.has(flag::kZscoreInputs), arguments.has(flag::kNoIntercept)});
+        {std::move(parts), arguments.has(flag::kZscoreInputs), arguments.has(flag::kNoIntercept)});
   }
   return requests;
 }

@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "basis/kinds.h"
+#include "basis/kinds/list.h"
 #include "cli/flags/basis_flags.h"
 #include "cli/flags/reading_flags.h"
 #include "support/text.h"
@@ -55,8 +55,8 @@ RowRules row_rules(const Arguments& arguments, bool in_folds) {
 
 bool draws_at_random(const DataRequest& request) {
   return request.rules.folds > 1 || request.rules.holdout > 0 ||
-         std::ranges::any_of(request.bases.front().pieces, [](const PieceRequest& piece) {
-           return find_kind(piece.kind)->needs == Needs::sample;
+         std::ranges::any_of(request.bases.front().parts, [](const PartRequest& part) {
+           return find_kind(part.kind)->needs == Needs::sample;
          });
 }
 
@@ -88,8 +88,8 @@ DataRequest data_request(const Arguments& arguments, bool in_folds) {
                       row_rules(arguments, in_folds),
                       basis_requests(arguments),
                       arguments.text(flag::kTest)};
-  for (const PieceRequest& piece : request.bases.front().pieces) {
-    std::ranges::copy(piece.columns, std::back_inserter(request.columns.inputs));
+  for (const PartRequest& part : request.bases.front().parts) {
+    std::ranges::copy(part.columns, std::back_inserter(request.columns.inputs));
   }
   request.columns.by_terms = arguments.has(flag::kTerms);
   if (!draws_at_random(request)) {

@@ -4,7 +4,7 @@
 
 #include "cli/flags/data_flags.h"
 #include "cli/flags/objective_flags.h"
-#include "fit/grid.h"
+#include "select/grid.h"
 #include "support/text.h"
 
 namespace basisfit {

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "cli/flags/arguments.h"
-#include "fit/options.h"
+#include "estimate/objective.h"
 
 namespace basisfit {
 

@@ -11,25 +11,25 @@
 namespace basisfit {
 
 /// All that a table of `fit` can draw on.
-struct FitResults {
+struct FinishedFit {
   const Arguments& arguments;
   const FitRequest& request;
   const Fit& fit;
   const Paths& paths;  ///< Complete only if a table `needs_paths`.
   const Predictor& predictor;
-  const Data* data;  ///< Null for summaries.
+  const PreparedData* data;  ///< Null for summaries.
 };
 
 /// What `fit` prints with --print NAME, and saves with --save-NAME.
 struct FitTable {
   std::string name;
   std::string help;
-  void (*write)(Output&, const TableStyle&, const FitResults&);
+  void (*write)(Output&, const TableStyle&, const FinishedFit&);
   std::vector<Flag> flags = {};  ///< Those that nothing else uses.
   bool needs_rows = false;
   bool needs_paths = false;
   /// Throws what `write` would, before any table is written.
-  void (*check)(const FitResults&) = [](const FitResults&) {};
+  void (*check)(const FinishedFit&) = [](const FinishedFit&) {};
 };
 
 /// In the order of the help. The first is printed by default.

@@ -27,23 +27,23 @@ std::vector<std::string> with_sweep(const Sweep& sweep, std::vector<std::string>
 }
 
 void write_wide(Output& output, const TableStyle& style, const FitRequest& request,
-                const std::vector<Track>& tracks) {
+                const std::vector<RegularizationPath>& by_basis) {
   const bool sweeps = !request.sweep.values.empty();
   const std::size_t first_term = request.objective.intercept == Intercept::none ? 1 : 0;
-  const std::size_t end_term = sweeps ? 0 : tracks.front().names.size();
+  const std::size_t end_term = sweeps ? 0 : by_basis.front().names.size();
   std::vector<std::string> header;
-  for (auto& column : path_statistics(tracks.front().steps.front().statistics)) {
+  for (auto& column : path_statistics(by_basis.front().points.front().statistics)) {
     header.push_back(std::move(column.first));
   }
-  for (std::size_t j = first_term; j < end_term; ++j) header.push_back(tracks.front().names[j]);
+  for (std::size_t j = first_term; j < end_term; ++j) header.push_back(by_basis.front().names[j]);
 
   TableWriter table(output, with_sweep(request.sweep, std::move(header)), style);
-  for (std::size_t k = 0; k < tracks.size(); ++k) {
-    for (const Step& step : tracks[k].steps) {
+  for (std::size_t k = 0; k < by_basis.size(); ++k) {
+    for (const PathPoint& point : by_basis[k].points) {
       RowBatch row = table.batch();
       if (sweeps) row.number(request.sweep.values[k]);
-      for (const auto& column : path_statistics(step.statistics)) row.wide_number(column.second);
-      for (std::size_t j = first_term; j < end_term; ++j) row.number(step.weights[j]);
+      for (const auto& column : path_statistics(point.statistics)) row.wide_number(column.second);
+      for (std::size_t j = first_term; j < end_term; ++j) row.number(point.weights[j]);
       row.end_row();
       table.write(std::move(row));
     }
@@ -52,15 +52,15 @@ void write_wide(Output& output, const TableStyle& style, const FitRequest& reque
 }
 
 void write_long(Output& output, const TableStyle& style, const Sweep& sweep,
-                const std::vector<Track>& tracks) {
+                const std::vector<RegularizationPath>& by_basis) {
   TableWriter table(output, with_sweep(sweep, {"lambda", "term", "weight"}), style);
-  for (std::size_t k = 0; k < tracks.size(); ++k) {
-    const std::vector<std::size_t> terms = ever_nonzero(tracks[k]);
-    for (const Step& step : tracks[k].steps) {
+  for (std::size_t k = 0; k < by_basis.size(); ++k) {
+    const std::vector<std::size_t> terms = ever_nonzero(by_basis[k]);
+    for (const PathPoint& point : by_basis[k].points) {
       RowBatch rows = table.batch();
       for (const std::size_t j : terms) {
         if (!sweep.values.empty()) rows.number(sweep.values[k]);
-        rows.number(step.statistics.lambda).text(tracks[k].names[j]).number(step.weights[j]);
+        rows.number(point.statistics.lambda).text(by_basis[k].names[j]).number(point.weights[j]);
         rows.end_row();
       }
       table.write(std::move(rows));
@@ -73,21 +73,21 @@ void write_long(Output& output, const TableStyle& style, const Sweep& sweep,
 
 void write_path(Output& output, const TableStyle& style, const FitRequest& request,
                 const Paths& paths, bool is_long) {
-  if (is_long) return write_long(output, style, request.sweep, paths.tracks);
-  write_wide(output, style, request, paths.tracks);
+  if (is_long) return write_long(output, style, request.sweep, paths.by_basis);
+  write_wide(output, style, request, paths.by_basis);
 }
 
-std::vector<std::size_t> ever_nonzero(const Track& track) {
+std::vector<std::size_t> ever_nonzero(const RegularizationPath& path) {
   std::vector<std::size_t> terms;
-  for (std::size_t j = 0; j < track.names.size(); ++j) {
-    const auto has_weight = [&](const Step& step) { return step.weights[j] != 0; };
-    if (std::ranges::any_of(track.steps, has_weight)) terms.push_back(j);
+  for (std::size_t j = 0; j < path.names.size(); ++j) {
+    const auto has_weight = [&](const PathPoint& point) { return point.weights[j] != 0; };
+    if (std::ranges::any_of(path.points, has_weight)) terms.push_back(j);
   }
   return terms;
 }
 
 FitTable path_table() {
-  const auto write = [](Output& output, const TableStyle& style, const FitResults& results) {
+  const auto write = [](Output& output, const TableStyle& style, const FinishedFit& results) {
     write_path(output, style, results.request, results.paths, results.arguments.has(flag::kLong));
   };
   return {.name = "path",

@@ -14,6 +14,6 @@ void write_path(Output& output, const TableStyle& style, const FitRequest& reque
                 const Paths& paths, bool is_long);
 
 /// The terms whose weight is not 0 at some λ.
-std::vector<std::size_t> ever_nonzero(const Track& track);
+std::vector<std::size_t> ever_nonzero(const RegularizationPath& path);
 
 }  // namespace basisfit

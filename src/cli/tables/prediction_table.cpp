@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "fit/predictions.h"
-#include "survey/columns.h"
+#include "dataset/columns.h"
+#include "model/predictions.h"
 #include "table/dates.h"
 
 namespace basisfit {
@@ -61,13 +61,13 @@ void write_rows(TableWriter& table, const Predictor& predictor, const Dataset& d
   predict_rows(dataset, predictor, extra, format);
 }
 
-std::vector<std::string> kept_in_fit(const FitResults& results) {
+std::vector<std::string> kept_in_fit(const FinishedFit& results) {
   return kept_names(results.data->dataset(), results.arguments.texts(flag::kKeep));
 }
 
 }  // namespace
 
-PredictedRows rows_of(const FitResults& results) {
+PredictedRows rows_of(const FinishedFit& results) {
   PredictedRows rows{{&results.data->dataset()}, results.fit.statistics.test_mse.has_value()};
   if (const Dataset* test = results.data->test_file()) rows.datasets.push_back(test);
   return rows;
@@ -77,7 +77,7 @@ std::vector<std::string> kept_names(const Dataset& dataset, const std::vector<st
   const Table& table = dataset.table();
   std::vector<std::size_t> columns;
   if (keep.empty()) {
-    const Layout& layout = dataset.layout();
+    const FieldMap& layout = dataset.layout();
     if (table.row_labels()) columns.push_back(*table.row_labels());
     const std::size_t count = dataset.schema().inputs.size() + (layout.target ? 1 : 0);
     for (std::size_t field = 0; field < count; ++field) {
@@ -125,7 +125,7 @@ void write_grid(Output& output, const TableStyle& style, const Predictor& predic
 }
 
 FitTable prediction_table() {
-  const auto write = [](Output& output, const TableStyle& style, const FitResults& results) {
+  const auto write = [](Output& output, const TableStyle& style, const FinishedFit& results) {
     write_predictions(output, style, results.predictor, rows_of(results), kept_in_fit(results));
   };
   return {.name = "predictions",
@@ -133,7 +133,7 @@ FitTable prediction_table() {
           .write = write,
           .flags = {flag::kKeep},
           .needs_rows = true,
-          .check = [](const FitResults& results) { kept_in_fit(results); }};
+          .check = [](const FinishedFit& results) { kept_in_fit(results); }};
 }
 
 }  // namespace basisfit

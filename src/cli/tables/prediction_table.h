@@ -5,9 +5,9 @@
 #include <vector>
 
 #include "cli/tables/list.h"
+#include "dataset/dataset.h"
 #include "model/predictor.h"
 #include "report/tables/table_writer.h"
-#include "survey/dataset.h"
 
 namespace basisfit {
 namespace flag {
@@ -21,7 +21,7 @@ struct PredictedRows {
 };
 
 /// The training rows of a fit, and its test rows. Requires its data.
-PredictedRows rows_of(const FitResults& results);
+PredictedRows rows_of(const FinishedFit& results);
 
 /// The columns beside the predictions, given what was typed after --keep.
 std::vector<std::string> kept_names(const Dataset& dataset, const std::vector<std::string>& keep);

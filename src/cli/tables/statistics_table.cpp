@@ -16,7 +16,7 @@ std::vector<Statistic> listed_statistics(const FitRequest& request, const Fit& f
   const Statistics& s = fit.statistics;
   const bool penalized = request.objective.is_penalized();
   std::optional<Wide> swept;
-  if (!request.sweep.values.empty()) swept = request.sweep.values[fit.track];
+  if (!request.sweep.values.empty()) swept = request.sweep.values[fit.basis];
   return {{"rows", s.rows, true},
           {"rows_dropped", s.rows_dropped, s.rows_dropped > 0},
           {"terms", s.terms},
@@ -60,7 +60,7 @@ void write_statistics(Output& output, const TableStyle& style, const FitRequest&
 }
 
 FitTable statistics_table() {
-  const auto write = [](Output& output, const TableStyle& style, const FitResults& results) {
+  const auto write = [](Output& output, const TableStyle& style, const FinishedFit& results) {
     write_statistics(output, style, results.request, results.fit, false);
   };
   return {.name = "stats", .help = "The statistics", .write = write};

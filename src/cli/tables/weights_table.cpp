@@ -11,7 +11,7 @@ const Flag kNonzero{"--nonzero", "", "Leave out the weights that are 0"};
 
 namespace {
 
-void write_weights(Output& output, const TableStyle& style, const FitResults& results) {
+void write_weights(Output& output, const TableStyle& style, const FinishedFit& results) {
   const Fit& fit = results.fit;
   const Objective& objective = results.request.objective;
   const bool only_nonzero = results.arguments.has(flag::kNonzero);

@@ -1,0 +1,56 @@
+// sin(2πkx / P) and cos(2πkx / P), for k = 1 … M
+
+#include <cmath>
+#include <limits>
+#include <numbers>
+
+#include "basis/kinds/list.h"
+
+namespace basisfit {
+namespace {
+
+constexpr double kDefaultHarmonics = 3;
+
+class Harmonics : public OneInputPart {
+ public:
+  explicit Harmonics(const PartSpec& spec)
+      : OneInputPart(spec), count_(spec.whole("count")), period_(spec.positive("period")) {}
+
+  [[nodiscard]] std::size_t size() const override { return 2 * count_; }
+
+ private:
+  void evaluate(double x, double* terms) const override {
+    constexpr double kTurn = 2 * std::numbers::pi;
+    const double phase = std::fmod(x, period_) / period_;  // fmod is exact.
+    // sin(πn) must be 0 rather than noise, or a harmonic that the sampling cannot see gets fitted.
+    const double noise = 2 * std::numeric_limits<double>::epsilon() * kTurn * std::abs(x) / period_;
+    for (std::size_t harmonic = 1; harmonic <= count_; ++harmonic) {
+      const auto k = static_cast<double>(harmonic);
+      const double angle = kTurn * (k * phase - std::round(k * phase));
+      for (const double value : {std::sin(angle), std::cos(angle)}) {
+        *terms++ = std::abs(value) < std::min(k * noise, 1e-9) ? 0 : value;
+      }
+    }
+  }
+
+  [[nodiscard]] std::string decorated(const std::string& label, std::size_t term,
+                                      const Input&) const override {
+    return label + (term % 2 == 0 ? ":sin" : ":cos") + std::to_string(term / 2 + 1);
+  }
+
+  std::size_t count_;
+  double period_;
+};
+
+Settings learn_harmonics(const Settings& asked, const std::vector<Profile>&, std::uint64_t) {
+  return {{"count", {asked.number("count").value_or(kDefaultHarmonics)}},
+          {"period", asked.at("period")}};
+}
+
+}  // namespace
+
+BasisKind fourier_kind() {
+  return {"fourier", {"period", "count"}, false, Needs::nothing, learn_harmonics, build<Harmonics>};
+}
+
+}  // namespace basisfit

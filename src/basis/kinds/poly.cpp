@@ -1,0 +1,185 @@
+// All monomials up to a degree, by degree and then in lexical order.
+//
+// The working terms are the same monomials in (x − origin) / unit. Raw powers of years or Unix
+// times are too nearly parallel to tell apart in doubles.
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <map>
+
+#include "basis/kinds/list.h"
+#include "support/machine.h"
+
+namespace basisfit {
+namespace {
+
+constexpr double kDefaultDegree = 2;
+constexpr std::size_t kHighestDegree = 1000;  // 2^1024 overflows.
+constexpr double kBytesPerEntry = 3 * sizeof(TermMap::Entry);
+
+/// C(inputs + degree, degree) − 1, or inputs · degree.
+double monomial_count(std::size_t inputs, std::size_t degree, bool interactions) {
+  if (!interactions) return static_cast<double>(inputs) * static_cast<double>(degree);
+  double count = 1;
+  for (std::size_t k = 1; k <= std::min(inputs, degree); ++k) {
+    count = count * static_cast<double>(std::max(inputs, degree) + k) / static_cast<double>(k);
+  }
+  return count - 1;
+}
+
+class Polynomial : public Part {
+ public:
+  explicit Polynomial(const PartSpec& spec)
+      : inputs_(spec.inputs),
+        frame_{spec.list("origin", inputs_.size()), spec.list("unit", inputs_.size())} {
+    for (const double unit : frame_.unit) {
+      spec.require(unit == Frame::unit_for(unit), "unit");
+      inverse_unit_.push_back(1 / unit);
+    }
+    const std::size_t degree = spec.whole("degree");
+    const bool interactions = spec.whole("interactions") != 0;
+    require_few_terms(monomial_count(inputs_.size(), degree, interactions),
+                      "use --no-interactions, a lower --degree or fewer inputs");
+    if (degree > kHighestDegree) {
+      throw Error("powers above the 1000th overflow", "use a lower --degree, or --basis spline");
+    }
+    list_monomials(degree, interactions);
+    // A monomial expands to all its divisors, and such pairs are the monomials of twice the inputs.
+    most_entries_ = interactions
+                        ? monomial_count(2 * inputs_.size(), degree, true)
+                        : static_cast<double>(inputs_.size()) * monomial_count(2, degree, true);
+  }
+
+  [[nodiscard]] std::size_t size() const override { return monomials_.size(); }
+
+  void expand(const double* x, double* terms) const override {
+    const std::size_t linear = std::min(size(), inputs_.size());
+    for (std::size_t j = 0; j < linear; ++j) {
+      terms[j] = (x[inputs_[j]] - frame_.origin[j]) * inverse_unit_[j];
+    }
+    multiply_out(terms);
+  }
+
+  bool expand_precisely(const double* x, DoubleDouble* terms) const override {
+    const std::size_t linear = std::min(size(), inputs_.size());
+    for (std::size_t j = 0; j < linear; ++j) {
+      terms[j] = exact_sum(x[inputs_[j]], -frame_.origin[j]) * DoubleDouble{inverse_unit_[j]};
+    }
+    multiply_out(terms);
+    return true;
+  }
+
+  [[nodiscard]] std::string name(std::size_t term, std::span<const std::string> labels,
+                                 const Schema&) const override {
+    const std::vector<std::size_t> all = factors(term);
+    std::string text;
+    for (auto run = all.begin(); run != all.end();) {
+      const auto power = std::count(run, all.end(), *run);
+      text += (text.empty() ? "" : "*") + labels[*run];
+      if (power > 1) text += fmt::format("^{}", power);
+      run += power;
+    }
+    return text;
+  }
+
+  [[nodiscard]] bool has_unit() const override { return true; }
+  [[nodiscard]] std::vector<std::size_t> factors(std::size_t term) const override {
+    std::vector<std::size_t> all = variables(term);
+    for (std::size_t& variable : all) variable = inputs_[variable];
+    return all;
+  }
+
+  [[nodiscard]] const Frame* frame() const override { return &frame_; }
+
+  // Each variable in frame `to` is a + b·(the same in frame `from`); multiply the monomials out.
+  [[nodiscard]] TermMap reframed(const Frame& from, const Frame& to) const override {
+    require_memory(kBytesPerEntry * most_entries_, "expanding the powers of shifted inputs",
+                   "use --no-interactions or a lower --degree");
+    using Powers = std::vector<std::size_t>;
+    std::map<Powers, std::size_t> number{{Powers(), 0}};
+    std::vector<Powers> powers(1);
+    std::vector<std::map<std::size_t, Quad>> sums{{{0, 1}}};
+    TermMap map{size() + 1, {}};
+    for (std::size_t term = 0; term < size(); ++term) {
+      number[powers.emplace_back(variables(term))] = term + 1;
+      const auto [parent, variable] = monomials_[term];
+      const Quad a = (Quad{from.origin[variable]} - to.origin[variable]) / to.unit[variable];
+      const Quad b = Quad{from.unit[variable]} / to.unit[variable];
+      std::map<std::size_t, Quad> sum;
+      for (const auto& [lower, factor] : sums[parent == kNoParent ? 0 : parent + 1]) {
+        Powers raised = powers[lower];
+        raised.push_back(variable);  // No earlier factor is a later variable, so it stays sorted.
+        if (a != 0) sum[lower] += a * factor;
+        sum[number.at(raised)] += b * factor;
+      }
+      for (const auto& [lower, factor] : sum) map.entries.emplace_back(lower, term + 1, factor);
+      sums.push_back(std::move(sum));
+    }
+    return map;
+  }
+
+ private:
+  /// An earlier monomial times a variable, which is also the number of that variable's own term.
+  struct Monomial {
+    std::uint32_t parent;
+    std::uint32_t variable;
+  };
+  static constexpr std::uint32_t kNoParent = UINT32_MAX;
+
+  void list_monomials(std::size_t degree, bool interactions) {
+    const auto count = static_cast<std::uint32_t>(inputs_.size());
+    for (std::uint32_t j = 0; degree > 0 && j < count; ++j) monomials_.push_back({kNoParent, j});
+    std::uint32_t parent = 0;
+    for (std::size_t power = 2; power <= degree; ++power) {
+      for (const std::size_t end = size(); parent < end; ++parent) {
+        const std::uint32_t last = monomials_[parent].variable;
+        for (std::uint32_t j = last; j < (interactions ? count : last + 1); ++j) {
+          monomials_.push_back({parent, j});
+        }
+      }
+    }
+  }
+
+  template <class Number>
+  void multiply_out(Number* terms) const {
+    for (std::size_t j = inputs_.size(); j < size(); ++j) {
+      terms[j] = terms[monomials_[j].parent] * terms[monomials_[j].variable];
+    }
+  }
+
+  /// Ascending, each as often as its power.
+  [[nodiscard]] std::vector<std::size_t> variables(std::size_t term) const {
+    std::vector<std::size_t> all;
+    for (; term != kNoParent; term = monomials_[term].parent)
+      all.push_back(monomials_[term].variable);
+    std::ranges::reverse(all);
+    return all;
+  }
+
+  std::vector<std::size_t> inputs_;
+  Frame frame_;
+  std::vector<double> inverse_unit_;
+  std::vector<Monomial> monomials_;
+  double most_entries_ = 0;  ///< Of the map between two frames.
+};
+
+Settings learn_polynomial(const Settings& asked, const std::vector<Profile>& profiles,
+                          std::uint64_t) {
+  Settings constants{{"degree", {asked.number("degree").value_or(kDefaultDegree)}},
+                     {"interactions", {asked.number("interactions").value_or(1)}}};
+  for (const Profile& profile : profiles) {
+    constants["origin"].push_back(profile.middle);
+    constants["unit"].push_back(Frame::unit_for(profile.sd));
+  }
+  return constants;
+}
+
+}  // namespace
+
+BasisKind poly_kind() {
+  return {"poly",         {"degree", "interactions"}, true,
+          Needs::profile, learn_polynomial,           build<Polynomial>};
+}
+
+}  // namespace basisfit

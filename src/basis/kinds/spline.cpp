@@ -1,0 +1,87 @@
+// Cubic B-splines with knots at quantiles, continued as straight lines beyond the data.
+// They sum to 1, so the first is left out for the intercept, as in R's bs().
+
+#include <algorithm>
+#include <array>
+
+#include "basis/kinds/centres.h"
+#include "basis/kinds/list.h"
+
+namespace basisfit {
+namespace {
+
+constexpr std::size_t kCubic = 3;
+
+class Splines : public OneInputPart {
+ public:
+  explicit Splines(const PartSpec& spec) : OneInputPart(spec), knots_(spec.list("knots")) {
+    spec.require(knots_.size() >= 2 && std::ranges::is_sorted(knots_), "knots");
+    knots_.insert(knots_.begin(), kCubic, double{knots_.front()});
+    knots_.insert(knots_.end(), kCubic, double{knots_.back()});
+  }
+
+  [[nodiscard]] std::size_t size() const override { return knots_.size() - kCubic - 2; }
+
+ private:
+  void evaluate(double x, double* terms) const override {
+    std::fill_n(terms, size(), 0.0);
+    if (knots_.front() == knots_.back()) return;
+    const double inside = std::clamp(x, knots_.front(), knots_.back());
+    // The span [tᵢ, tᵢ₊₁) that holds x; at the right end, the last that is not empty.
+    const auto end = inside < knots_.back() ? std::ranges::upper_bound(knots_, inside)
+                                            : std::ranges::lower_bound(knots_, inside);
+    const std::size_t span = end - knots_.begin() - 1;
+
+    // Cox–de Boor. Evaluating the last step at inside + 3·(x − inside) adds the tangent line.
+    std::array<double, kCubic + 1> values{1};
+    for (std::size_t degree = 1; degree <= kCubic; ++degree) {
+      const double at = degree < kCubic ? inside : inside + kCubic * (x - inside);
+      double carried = 0;
+      for (std::size_t r = 0; r < degree; ++r) {
+        const double left = knots_[span + 1 + r - degree];
+        const double right = knots_[span + 1 + r];
+        const double lower = values[r];
+        values[r] = carried + lower * ((right - at) / (right - left));
+        carried = lower * ((at - left) / (right - left));
+      }
+      values[degree] = carried;
+    }
+    for (std::size_t r = 0; r <= kCubic; ++r) {
+      const std::size_t spline = span + r - kCubic;
+      if (spline > 0) terms[spline - 1] = values[r];
+    }
+  }
+
+  [[nodiscard]] std::string decorated(const std::string& label, std::size_t term,
+                                      const Input&) const override {
+    return label + ":spline" + std::to_string(term + 1);
+  }
+
+  std::vector<double> knots_;
+};
+
+/// The ends of the range, and between them count − 3 quantiles of R's default type.
+Settings learn_knots(const Settings& asked, const std::vector<Profile>& profiles, std::uint64_t) {
+  const double count = asked.number("count").value_or(kDefaultCount);
+  require_few_terms(count, "use a lower --count");
+  std::vector<double> sorted = profiles.front().sample;
+  std::ranges::sort(sorted);
+  const std::size_t spans = static_cast<std::size_t>(count) - kCubic + 1;
+  std::vector<double> knots{profiles.front().extent.low};
+  for (std::size_t j = 1; j < spans; ++j) {
+    const std::size_t position = j * (sorted.size() - 1);
+    const std::size_t below = position / spans;
+    knots.push_back(std::lerp(sorted[below], sorted[std::min(below + 1, sorted.size() - 1)],
+                              static_cast<double>(position % spans) / static_cast<double>(spans)));
+  }
+  knots.push_back(profiles.front().extent.high);
+  return {{"knots", knots}};
+}
+
+}  // namespace
+
+BasisKind spline_kind() {
+  return {"spline", {"count"}, false, Needs::sample, learn_knots, build<Splines>};
+}
+
+}  // namespace basisfit

@@ -1,0 +1,41 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <string>
+#include <string_view>
+#include <unordered_map>
+#include <vector>
+
+#include "dataset/batch.h"
+
+namespace basisfit {
+
+/// The cells of one input whose level the schema lacks.
+struct UnseenCells {
+  std::uint64_t count = 0;
+  std::string first;
+};
+using UnseenByInput = std::map<std::size_t, UnseenCells>;
+
+/// Turns texts into level numbers, fills gaps, and checks what goes into a logarithm.
+class Encoder {
+ public:
+  Encoder(const Schema& schema, Unseen unseen);
+
+  UnseenByInput encode(Batch& batch) const;
+
+ private:
+  void number_levels(Batch& batch, std::size_t input, UnseenByInput& unseen) const;
+  void require_positive(Batch& batch, std::size_t input) const;
+  [[nodiscard]] double unseen_level(const Batch& batch, std::size_t row, std::size_t input,
+                                    const std::string& text) const;
+
+  const Schema& schema_;
+  Unseen unseen_;
+  std::map<std::size_t, std::unordered_map<std::string_view, double>> level_numbers_;
+  std::vector<std::size_t> filled_;
+  std::vector<std::size_t> positive_;
+};
+
+}  // namespace basisfit

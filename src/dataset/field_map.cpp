@@ -1,0 +1,63 @@
+#include "dataset/field_map.h"
+
+#include <fmt/format.h>
+
+#include "support/text.h"
+#include "table/dates.h"
+
+namespace basisfit {
+namespace {
+
+/// By name only: an input named "2" is not the second column of another file.
+std::size_t needed_column(const Table& table, const std::string& name) {
+  if (const auto column = table.named(name)) return *column;
+  const std::string nearest = suggestion(name, table.names());
+  throw Error(fmt::format("{}: there is no column {}, which the model needs", table.name(),
+                          in_quotes(name)),
+              nearest.empty() ? fmt::format("the columns are {}", listed(table.names())) : nearest);
+}
+
+Reading condition_reading(ColumnKind kind, const Condition& condition) {
+  if (kind == ColumnKind::number) return Reading::number;
+  if (kind == ColumnKind::date) return Reading::date;
+  if (condition.relation == "=") return Reading::category;
+  throw Error(fmt::format("--test-where: column {} holds text, which only = can compare",
+                          in_quotes(condition.column)));
+}
+
+double value_to_compare(Reading reading, const Condition& condition) {
+  if (reading == Reading::category) return 0;
+  const bool dates = reading == Reading::date;
+  const auto value = dates ? parse_iso_date(condition.value) : typed_number(condition.value);
+  if (value) return *value;
+  throw UsageError(
+      fmt::format("--test-where: {} is not {}, which column {} holds", in_quotes(condition.value),
+                  dates ? "a date such as 2024-01-31" : "a number", in_quotes(condition.column)));
+}
+
+}  // namespace
+
+FieldMap::FieldMap(Table& table, const Schema& schema, const RowRules& rules) {
+  const auto add = [&](std::size_t column, Reading reading) {
+    fields.push_back({column, reading});
+    names.push_back(table.names()[column]);
+    return fields.size() - 1;
+  };
+  for (const Input& input : schema.inputs) add(needed_column(table, input.name), input.reading);
+  inputs_are_chosen = !fields.empty() && !table.way_to_leave_out(fields[0].column).empty();
+  if (rules.missing != Missing::keep || table.named(schema.target)) {
+    target = add(needed_column(table, schema.target), schema.target_reading);
+  }
+  if (rules.weight_column) weight = add(table.find(*rules.weight_column), Reading::number);
+  if (rules.fold_column) fold = add(table.find(*rules.fold_column), Reading::category);
+  if (rules.test_where) {
+    const std::size_t column = table.find(rules.test_where->column);
+    const Reading reading =
+        condition_reading(table.kinds(std::vector{column}).front(), *rules.test_where);
+    condition = add(column, reading);
+    condition_value = value_to_compare(reading, *rules.test_where);
+    condition_text = composed(trimmed(rules.test_where->value));
+  }
+}
+
+}  // namespace basisfit

@@ -1,0 +1,227 @@
+#include "dataset/survey.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <map>
+#include <set>
+#include <unordered_set>
+
+#include "support/messages.h"
+#include "support/precise.h"
+#include "support/text.h"
+
+namespace basisfit {
+namespace {
+
+constexpr std::size_t kSampleCells = 4'000'000;
+constexpr std::size_t kLeastSampleRows = 10'000;
+constexpr std::size_t kRowsForMiddle = 255;
+constexpr const char* kMissingLevel = "(missing)";
+
+double middle_of(std::vector<double> values) {
+  const auto middle = values.begin() + std::ssize(values) / 2;
+  std::ranges::nth_element(values, middle);
+  return *middle;
+}
+
+/// What some rows say of one input. Findings add up.
+struct Findings {
+  Extent extent;
+  Wide weight = 0, mean = 0, squares = 0;
+  Wide gap_weight = 0;
+  std::vector<double> middles;
+  std::set<std::string> levels;
+
+  void add(Findings&& other) {
+    extent.include(other.extent);
+    gap_weight += other.gap_weight;
+    middles.insert(middles.end(), other.middles.begin(), other.middles.end());
+    levels.merge(other.levels);
+    if (other.weight == 0) return;
+    const Wide distance = other.mean - mean;
+    const Wide share = other.weight / (weight + other.weight);
+    squares += other.squares + distance * distance * weight * share;
+    mean += distance * share;
+    weight += other.weight;
+  }
+};
+
+Findings examine(const Batch& batch, const std::vector<std::size_t>& rows, std::size_t input,
+                 bool is_category) {
+  Findings found;
+  std::vector<double> values;
+  std::vector<double> weights;
+  for (const std::size_t row : rows) {
+    const double value = batch.inputs(row)[input];
+    if (std::isnan(value)) {
+      found.gap_weight += batch.weight(row);
+    } else {
+      values.push_back(value);
+      weights.push_back(batch.weight(row));
+    }
+  }
+  if (values.empty()) return found;
+  if (is_category) {
+    const std::vector<std::string>& texts = batch.block->texts[input];
+    std::vector<bool> used(texts.size());
+    for (const double text : values) used[static_cast<std::size_t>(text)] = true;
+    for (std::size_t text = 0; text < texts.size(); ++text) {
+      if (used[text]) found.levels.insert(texts[text]);
+    }
+    return found;
+  }
+
+  std::vector<double> spaced;
+  for (std::size_t i = 0; i < values.size(); i += 1 + values.size() / kRowsForMiddle) {
+    spaced.push_back(values[i]);
+  }
+  const double middle = found.middles.emplace_back(middle_of(spaced));
+  Wide weight = 0, sum = 0, squares = 0;  // About the middle, so that they do not cancel.
+  for (std::size_t i = 0; i < values.size(); ++i) {
+    const Wide distance = static_cast<Wide>(values[i]) - middle;
+    weight += weights[i];
+    sum += weights[i] * distance;
+    squares += weights[i] * distance * distance;
+    found.extent.include(values[i]);
+  }
+  found.weight = weight;
+  found.mean = middle + sum / weight;
+  found.squares = std::max<Wide>(0, squares - sum * sum / weight);
+  return found;
+}
+
+/// Keeps a uniform sample of the rows that it is shown.
+class Reservoir {
+ public:
+  Reservoir(std::size_t width, std::uint64_t seed)
+      : columns_(width),
+        capacity_(std::max(kLeastSampleRows, kSampleCells / std::max<std::size_t>(width, 1))),
+        draws_(seed, Random::Purpose::sample) {}
+
+  void add(const std::vector<double>& rows) {
+    for (std::size_t start = 0; start < rows.size(); start += columns_.size(), ++seen_) {
+      const std::uint64_t slot = seen_ < capacity_ ? seen_ : draws_.below(seen_ + 1);
+      for (std::size_t j = 0; slot < capacity_ && j < columns_.size(); ++j) {
+        if (slot == columns_[j].size()) columns_[j].emplace_back();
+        columns_[j][slot] = rows[start + j];
+      }
+    }
+  }
+
+  std::vector<double> take(std::size_t column) { return std::move(columns_[column]); }
+
+ private:
+  std::vector<std::vector<double>> columns_;
+  std::uint64_t capacity_;
+  std::uint64_t seen_ = 0;
+  Random draws_;
+};
+
+void warn_of_lookalikes(const Input& input) {
+  std::map<std::string, const std::string*> by_look;
+  for (const std::string& level : input.levels) {
+    std::string look = folded(level);
+    if (look.ends_with('.')) look.pop_back();
+    if (const auto [twin, added] = by_look.emplace(look, &level); !added) {
+      warn(fmt::format(
+          "column {}: the levels {} and {} differ only in case or form, and count as two",
+          in_quotes(input.name), in_quotes(*twin->second), in_quotes(level)));
+      return;
+    }
+  }
+}
+
+void learn_levels(Input& input, const Findings& found, bool impute) {
+  // Of 2 and 2.0, the first in byte order names the level.
+  std::unordered_set<std::string_view> keys;
+  input.levels.clear();
+  for (const std::string& level : found.levels) {
+    if (keys.insert(level_key(level)).second) input.levels.push_back(level);
+  }
+  warn_of_lookalikes(input);
+  if (impute) {
+    // A gap where training had none gets the baseline: a level without rows has no weight.
+    if (found.gap_weight > 0 && !found.levels.contains(kMissingLevel)) {
+      input.levels.emplace_back(kMissingLevel);
+    }
+    const auto level = std::ranges::find(input.levels, kMissingLevel);
+    input.fill =
+        level == input.levels.end() ? 0 : static_cast<double>(level - input.levels.begin());
+  }
+  if (input.levels.size() == 1) {
+    note(fmt::format("column {} has the one level {}", in_quotes(input.name),
+                     in_quotes(input.levels.front())));
+  }
+}
+
+Profile profile_of(const Input& input, const Findings& found, const Table& table) {
+  if (found.weight == 0) {
+    throw Error(fmt::format("column {} has no value in the rows that are fitted, so nothing can "
+                            "fill its gaps",
+                            in_quotes(input.name)),
+                table.way_to_leave_out(table.find(input.name)));
+  }
+  return {found.extent,
+          static_cast<double>(found.mean),
+          static_cast<double>(std::sqrt(found.squares / (found.weight + found.gap_weight))),
+          middle_of(found.middles),
+          {}};
+}
+
+}  // namespace
+
+bool awaits_survey(const Dataset& dataset) {
+  return dataset.rules().missing == Missing::impute ||
+         std::ranges::any_of(dataset.schema().inputs, &Input::is_category);
+}
+
+Survey take_survey(const Dataset& dataset, Schema& schema,
+                   const std::vector<std::size_t>& sampled) {
+  const Phase phase("survey");
+  const std::size_t count = schema.inputs.size();
+  std::vector<Findings> total(count);
+  Reservoir reservoir(sampled.size(), dataset.rules().seed);
+  const auto work = [&](const Batch& batch) -> Collect {
+    std::vector<std::size_t> rows;
+    std::vector<double> sample;
+    for (std::size_t row = 0; row < batch.rows(); ++row) {
+      if (batch.groups[row] < 0) continue;
+      rows.push_back(row);
+      for (const std::size_t input : sampled) sample.push_back(batch.inputs(row)[input]);
+    }
+    std::vector<Findings> found(count);
+    for (std::size_t input = 0; input < count; ++input) {
+      found[input] = examine(batch, rows, input, schema.inputs[input].is_category());
+    }
+    return [&, found = std::move(found), sample = std::move(sample)]() mutable {
+      for (std::size_t input = 0; input < count; ++input) total[input].add(std::move(found[input]));
+      reservoir.add(sample);
+    };
+  };
+  dataset.scan({.work = work, .encode = false});
+
+  const bool impute = dataset.rules().missing == Missing::impute;
+  Survey survey(count);
+  std::vector<std::string> with_gaps;
+  for (std::size_t index = 0; index < count; ++index) {
+    Input& input = schema.inputs[index];
+    if (total[index].gap_weight > 0) with_gaps.push_back(input.name);
+    if (input.is_category()) {
+      learn_levels(input, total[index], impute);
+    } else {
+      survey[index] = profile_of(input, total[index], dataset.table());
+      if (impute) input.fill = survey[index].mean;
+    }
+  }
+  for (std::size_t j = 0; j < sampled.size(); ++j) {
+    Profile& profile = survey[sampled[j]];
+    profile.sample = reservoir.take(j);
+    std::ranges::replace_if(
+        profile.sample, [](double x) { return std::isnan(x); }, profile.mean);
+  }
+  if (!with_gaps.empty()) note("missing values are imputed in " + listed(with_gaps));
+  return survey;
+}
+
+}  // namespace basisfit

@@ -1,0 +1,134 @@
+#include "estimate/least_squares.h"
+
+#include <algorithm>
+#include <numeric>
+
+#include "estimate/refinement.h"
+#include "linalg/triangle.h"
+#include "support/messages.h"
+
+namespace basisfit {
+namespace {
+
+constexpr int kMostRefinements = 5;
+/// A share of the target that only 32-digit rounding can explain.
+constexpr double kRefinedNoise = 1e-25;
+
+}  // namespace
+
+LeastSquares::LeastSquares(const Specification& design, const std::shared_ptr<const Factor>& factor)
+    : LeastSquares(design, factor,
+                   eliminate(design, design.unpenalized_columns, factor, design.all_terms())) {}
+
+LeastSquares::LeastSquares(const Specification& design, std::shared_ptr<const Factor> factor,
+                           Eliminated terms)
+    : design_(design),
+      working_factor_(std::move(factor)),
+      coordinates_(std::move(terms.coordinates)),
+      elimination_(std::move(terms.elimination)) {
+  arma::vec b = coordinates_.factor().r.tail_cols(1);
+  elimination_.reflect(b);
+  const std::size_t rank = elimination_.rank();
+  projection_ = b.head(rank);
+  const Wide residual = length(b.memptr() + rank, b.n_elem - rank);
+  rss_ = residual * residual;
+  const arma::vec kept = solve_upper(elimination_.r(), projection_);
+  u_.resize(design.size());
+  for (std::size_t k = 0; k < rank; ++k) u_[elimination_.kept()[k]] = kept(k);
+  optimality_ = optimality();
+}
+
+LeastSquares LeastSquares::with_noise(double size, std::uint64_t seed) const {
+  return {design_, working_factor_, {coordinates_.with_noise(size, seed), elimination_.kept()}};
+}
+
+double LeastSquares::target_length() const {
+  const Factor& factor = coordinates_.factor();
+  return length(factor.r.colptr(factor.target()), factor.r.n_rows);
+}
+
+/// As `Path::optimality`.
+double LeastSquares::optimality() const {
+  const arma::mat& r = coordinates_.factor().r;
+  arma::vec u(converted<double>(u_));
+  const arma::vec residual = r * arma::join_cols(u, arma::vec{-1});
+  Wide parts = 0;
+  Wide worst = 0;
+  for (const std::size_t j : elimination_.kept()) {
+    const double norm = length(r.colptr(j), r.n_rows);
+    parts += Wide{norm} * std::abs(u(j));
+    worst = std::max<Wide>(worst, std::abs(arma::dot(arma::vec(r.col(j) / norm), residual)));
+  }
+  return worst == 0 ? 0
+                    : static_cast<double>(worst / std::max<Wide>(target_length(), 1e-5L * parts));
+}
+
+bool LeastSquares::is_delicate() const {
+  constexpr double kMostPlainCondition = 1e3;
+  if (elimination_.rank() == 0) return false;
+  if (std::sqrt(rss_) < 1e-5L * target_length()) return true;
+  arma::mat scaled = elimination_.r();
+  scaled.each_col([](arma::vec& column) { column /= length(column); });
+  return condition_number(scaled) > kMostPlainCondition;
+}
+
+void LeastSquares::refine(const Dataset& rows) {
+  const Phase phase("refine in 32 digits");
+  const std::vector<std::size_t>& kept = elimination_.kept();
+  const double unit = Frame::unit_for(target_length());
+  const arma::vec& anchor = *coordinates_.anchor();
+  std::vector<Quad> before = u_;
+  double last_step = HUGE_VAL;
+  for (int round = 0; round < kMostRefinements && last_step > kRefinedNoise; ++round) {
+    const ResidualSums sums = residual_sums(rows, design_.basis, {anchor.memptr(), anchor.n_elem},
+                                            coordinates_.working(u_), unit);
+    const std::vector<Quad> gradient = coordinates_.gradient(sums.gradient);
+    arma::vec change(kept.size());
+    for (std::size_t k = 0; k < kept.size(); ++k)
+      change(k) = static_cast<double>(gradient[kept[k]]);
+    change = solve_upper_transposed(elimination_.r(), change);
+    const double step = length(change);  // Of the fitted values.
+    if (!(step < last_step)) {
+      u_ = before;
+      return;
+    }
+    last_step = step;
+    before = u_;
+    change = solve_upper(elimination_.r(), change);
+    for (std::size_t k = 0; k < kept.size(); ++k) u_[kept[k]] += Quad{change(k)} * unit;
+    const Wide squares = sums.squares - Wide{step} * step;
+    rss_ = squares > kRefinedNoise * kRefinedNoise ? squares * unit * unit : 0;
+  }
+}
+
+Estimate LeastSquares::estimate(Depth depth) const {
+  Estimate estimate;
+  estimate.anchor = coordinates_.anchor();
+  estimate.working = converted<double>(coordinates_.working(u_));
+  estimate.optimality = optimality_;
+  for (const Dependent& dependent : elimination_.dependent()) {
+    estimate.dropped.push_back(dependent.column);
+  }
+  if (depth == Depth::predictor) return estimate;
+
+  estimate.printed = converted<double>(coordinates_.printed(u_));
+  const std::vector<Wide> sizes = named_sizes(design_, *working_factor_);
+  for (std::size_t j = 0; j < sizes.size(); ++j) {
+    double& weight = estimate.printed[j];
+    if (std::abs(weight) * sizes[j] <= Wide{kRefinedNoise} * target_length()) weight = 0;
+  }
+  estimate.df = static_cast<double>(elimination_.rank());
+  estimate.rss = elimination_.rank() == working_factor_->totals.rows ? 0 : rss_;
+  estimate.objective = estimate.rss;
+  return estimate;
+}
+
+Axes LeastSquares::axes() const {
+  const std::size_t rank = elimination_.rank();
+  Axes axes{arma::zeros(design_.size(), rank), arma::vec(rank).fill(HUGE_VAL), projection_};
+  axes.directions.rows(arma::conv_to<arma::uvec>::from(elimination_.kept())) =
+      divided_by_upper(elimination_.r(), arma::eye(rank, rank));
+  return axes;
+}
+
+}  // namespace basisfit

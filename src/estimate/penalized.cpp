@@ -1,0 +1,157 @@
+#include "estimate/penalized.h"
+
+#include <cmath>
+#include <utility>
+
+#include "linalg/triangle.h"
+
+namespace basisfit {
+namespace {
+
+Scaling scaling_of(const Specification& design, const Factor& factor, double share) {
+  const double n = factor.totals.weight;
+  const auto sd = [&](std::size_t column) { return factor.variation(column) / std::sqrt(n); };
+  // Without an intercept, glmnet takes the target's spread about 0.
+  const double target_sd = design.objective.intercept == Intercept::none
+                               ? factor.size(factor.target()) / std::sqrt(n)
+                               : sd(factor.target());
+  Scaling scaling{conversion_for(design.objective, n, share, target_sd), arma::ones(design.size())};
+  for (std::size_t j = 1; design.objective.standardizes() && j < design.size(); ++j) {
+    if (design.penalized[j]) scaling.scales(j) = sd(j);
+  }
+  return scaling;
+}
+
+}  // namespace
+
+Penalized::Penalized(const Specification& design, const std::shared_ptr<const Factor>& factor,
+                     ScalingRule rule)
+    : Penalized(design,
+                eliminate(design, design.penalized_columns, factor, terms_where(design, true)),
+                rule) {}
+
+Penalized::Penalized(const Specification& design, Eliminated free, ScalingRule rule)
+    : design_(design),
+      rule_(rule),
+      coordinates_(std::move(free.coordinates)),
+      scaling_(rule.fixed != nullptr ? *rule.fixed
+                                     : scaling_of(design, coordinates_.factor(), rule.share)),
+      reduction_(design, coordinates_.factor(), std::move(free.elimination),
+                 scaling_.scales / scaling_.conversion.weight_unit) {}
+
+Penalized Penalized::with_noise(double size, std::uint64_t seed) const {
+  return {design_, {coordinates_.with_noise(size, seed), reduction_.free().kept()}, rule_};
+}
+
+// λ·P(w) is at most the objective, and the term with the largest column is the cheapest to grow.
+bool Penalized::bounds_contributions(double lambda, const Estimate& estimate, Wide most) const {
+  const Problem& problem = reduction_.problem();
+  if (problem.a.n_cols == 0) return true;
+  if (!problem.unpenalized.empty()) return false;
+  const arma::vec magnitudes =
+      coordinates_.factor().mean_magnitude(reduction_.terms()) % reduction_.gains();
+  const arma::vec weight{static_cast<double>(most / magnitudes.max())};
+  const Wide objective =
+      estimate.objective > 0
+          ? estimate.objective * scaling_.conversion.divisor
+          : std::pow(std::hypot(Wide{length(problem.b)}, Wide{reduction_.unexplained()}), 2);
+  return Wide{lambda} * scaling_.conversion.lambda_factor *
+             design_.objective.penalty->value(Problem(), weight) >=
+         objective;
+}
+
+std::vector<std::size_t> Penalized::flattened() const {
+  std::vector<std::size_t> terms;
+  for (const arma::uword term : reduction_.terms()) {
+    if (scaling_.scales(term) == 0 && coordinates_.factor().magnitude(term) > 0) {
+      terms.push_back(term);
+    }
+  }
+  return terms;
+}
+
+Solver& Penalized::solver() {
+  if (!solver_) solver_ = design_.objective.penalty->solver(reduction_.problem());
+  return *solver_;
+}
+
+Solver::Range Penalized::range(double depth) {
+  const auto [largest, smallest] = solver().range(depth);
+  const double factor = scaling_.conversion.lambda_factor;
+  double top = largest / factor;
+  // Converted back, it must still make every weight exactly 0.
+  if (top * factor < largest) top = std::nextafter(top, HUGE_VAL);
+  return {top, smallest / factor};
+}
+
+std::vector<Estimate> Penalized::solve(const std::vector<double>& lambdas, Depth depth) {
+  // A warm start from an earlier call would make the last digits depend on what else was asked for.
+  if (std::exchange(has_solved_, true)) solver_.reset();
+  arma::vec summed(lambdas);
+  summed.transform([&](double lambda) {
+    if (lambda == 0) return lambda;
+    return std::max(lambda * scaling_.conversion.lambda_factor, std::numeric_limits<double>::min());
+  });
+  return estimates(summed, solver().solve(summed, depth == Depth::everything), depth);
+}
+
+std::vector<Estimate> Penalized::knots(std::vector<double>& lambdas) const {
+  const Penalty& penalty = *design_.objective.penalty;
+  const Knots found = penalty.knot_finder()(reduction_.problem(), penalty);
+  lambdas = converted<double>(arma::vec(found.lambdas / scaling_.conversion.lambda_factor));
+  return estimates(found.lambdas, found.path, Depth::everything);
+}
+
+std::vector<Estimate> Penalized::estimates(const arma::vec& lambdas, const Path& path,
+                                           Depth depth) const {
+  const Problem& problem = reduction_.problem();
+  arma::mat weights = reduction_.all_weights(path.weights, reduction_.free_target());
+  std::vector<Estimate> all(lambdas.n_elem);
+  if (depth == Depth::everything) {
+    const arma::mat printed = coordinates_.printed(weights);
+    arma::mat residuals = problem.a * path.weights;
+    residuals.each_col() -= problem.b;
+    for (arma::uword k = 0; k < lambdas.n_elem; ++k) {
+      Estimate& estimate = all[k];
+      estimate.printed.assign(printed.begin_col(k), printed.end_col(k));
+      estimate.df = static_cast<double>(reduction_.free().rank()) + path.df(k);
+      const Wide norm =
+          std::hypot(length(residuals.memptr() + k * residuals.n_rows, residuals.n_rows),
+                     reduction_.unexplained());
+      estimate.rss = norm * norm;
+      const Wide penalty = design_.objective.penalty->value(problem, path.weights.col(k));
+      estimate.objective =
+          (estimate.rss + (penalty == 0 ? 0 : lambdas(k) * penalty)) / scaling_.conversion.divisor;
+    }
+  }
+  std::vector<std::size_t> dropped = flattened();
+  for (const Dependent& dependent : reduction_.free().dependent()) {
+    dropped.push_back(dependent.column);
+  }
+  weights = coordinates_.working(std::move(weights));
+  for (arma::uword k = 0; k < lambdas.n_elem; ++k) {
+    all[k].anchor = coordinates_.anchor();
+    all[k].working.assign(weights.begin_col(k), weights.end_col(k));
+    all[k].dropped = dropped;
+    all[k].optimality = path.optimality(k);
+  }
+  return all;
+}
+
+const Spectrum& Penalized::spectrum() {
+  if (!spectrum_) spectrum_ = decompose(reduction_.problem());
+  return *spectrum_;
+}
+
+Axes Penalized::axes() {
+  const Spectrum& svd = spectrum();
+  const arma::uword free = reduction_.free().rank();
+  const arma::uword count = free + svd.s.n_elem;
+  arma::mat solved(reduction_.terms().n_elem, count, arma::fill::zeros);
+  for (arma::uword i = 0; i < svd.s.n_elem; ++i) solved.col(free + i) = svd.v.col(i) / svd.s(i);
+  return {reduction_.all_weights(solved, arma::eye(free, count)),
+          arma::join_cols(arma::vec(arma::vec(free).fill(HUGE_VAL)), svd.s),
+          arma::join_cols(reduction_.free_target(), svd.projection)};
+}
+
+}  // namespace basisfit

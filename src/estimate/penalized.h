@@ -1,0 +1,77 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <vector>
+
+#include "estimate/conventions.h"
+#include "estimate/estimate.h"
+#include "estimate/reduction.h"
+#include "solver/ridge/spectrum.h"
+#include "solver/solver.h"
+
+namespace basisfit {
+
+/// What a set of rows makes of the penalty.
+struct Scaling {
+  Conversion conversion;
+  arma::vec scales;  ///< The penalty is P(scales ∘ w).
+};
+
+/// Where a fit takes its scaling from.
+struct ScalingRule {
+  double share = 1;                ///< The rows' share of those that λ was stated for.
+  const Scaling* fixed = nullptr;  ///< In place of the rows' own.
+};
+
+/// Minimizes the objective on one set of rows. Each λ is in the objective's convention.
+class Penalized {
+ public:
+  Penalized(const Specification& design, const std::shared_ptr<const Factor>& factor,
+            ScalingRule rule);
+  Penalized(const Penalized&) = delete;
+  Penalized& operator=(const Penalized&) = delete;
+
+  /// The same problem with noise in the factor.
+  [[nodiscard]] Penalized with_noise(double size, std::uint64_t seed) const;
+  /// True if the penalty alone keeps each weight times its column's magnitude below `most`, in any
+  /// fit as good as this estimate.
+  [[nodiscard]] bool bounds_contributions(double lambda, const Estimate& estimate, Wide most) const;
+
+  /// The terms whose variation, if they have any, is lost in rounding error. Standardizing would
+  /// have made a whole term of it.
+  [[nodiscard]] std::vector<std::size_t> flattened() const;
+
+  /// As `Solver::range` and `Solver::solve`.
+  [[nodiscard]] Solver::Range range(double depth);
+  [[nodiscard]] std::vector<Estimate> solve(const std::vector<double>& lambdas, Depth depth);
+  /// The lasso at its breakpoints, which are put in `lambdas`.
+  [[nodiscard]] std::vector<Estimate> knots(std::vector<double>& lambdas) const;
+
+  // For ridge only.
+  [[nodiscard]] const Spectrum& spectrum();
+  /// The free terms' axes come first.
+  [[nodiscard]] Axes axes();
+
+  [[nodiscard]] const Coordinates& coordinates() const { return coordinates_; }
+  [[nodiscard]] const Scaling& scaling() const { return scaling_; }
+  [[nodiscard]] const Reduction& reduction() const { return reduction_; }
+
+ private:
+  Penalized(const Specification& design, Eliminated free, ScalingRule rule);
+
+  Solver& solver();
+  [[nodiscard]] std::vector<Estimate> estimates(const arma::vec& lambdas, const Path& path,
+                                                Depth depth) const;
+
+  const Specification& design_;
+  ScalingRule rule_;
+  Coordinates coordinates_;
+  Scaling scaling_;
+  Reduction reduction_;
+  std::unique_ptr<Solver> solver_;
+  bool has_solved_ = false;
+  std::optional<Spectrum> spectrum_;
+};
+
+}  // namespace basisfit

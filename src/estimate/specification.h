@@ -1,0 +1,50 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "estimate/objective.h"
+
+namespace basisfit {
+
+/// The columns in which a fit is solved: each is a working term or a named one.
+///
+/// Working terms keep more digits, but a penalty acts on the weights of named ones. So a term stays
+/// a working one only if it is free, and so is all that it is made of: (x − c)³ needs x², x and 1.
+struct Columns {
+  // The columns as sums of the working terms and of the named ones; null if they are those.
+  std::shared_ptr<const TermMap> from_working, from_named;
+  std::vector<double> coarseness;  ///< As `Basis::coarseness`.
+  std::vector<bool> is_working;
+  bool centred;  ///< False if the intercept is absent or penalized, and so cannot absorb a shift.
+};
+
+/// The terms of a fit and how the objective treats each: what is the same for any set of rows.
+/// Terms are numbered from 1, after the intercept's place.
+struct Specification {
+  /// The arguments must outlive it.
+  Specification(const Schema& its_schema, const Basis& its_basis, const Objective& its_objective);
+
+  [[nodiscard]] std::size_t size() const { return names.size(); }
+  /// With the intercept, if there is one.
+  [[nodiscard]] std::vector<std::size_t> all_terms() const;
+  /// True if a penalized fit eliminates the term before its solver starts.
+  [[nodiscard]] bool is_free(std::size_t term) const;
+
+  const Schema& schema;
+  const Basis& basis;
+  const Objective& objective;
+  Basis named_basis;
+  std::vector<std::string> names;
+  std::vector<bool> penalized;
+
+  // Both are null if the working terms are the named ones.
+  std::shared_ptr<const TermMap> to_named, to_working;
+  Columns unpenalized_columns, penalized_columns;
+
+  /// With working terms where `is_free` allows.
+  [[nodiscard]] Columns columns(std::vector<bool> is_free, bool centred) const;
+};
+
+}  // namespace basisfit

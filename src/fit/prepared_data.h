@@ -1,0 +1,51 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "dataset/columns.h"
+#include "dataset/dataset.h"
+#include "model/model.h"
+
+namespace basisfit {
+
+/// Which rows and columns of some files are used, and for which terms.
+struct DataRequest {
+  ReadOptions reading;
+  ColumnChoice columns;
+  RowRules rules;
+  std::vector<BasisRequest> bases = {BasisRequest()};  ///< The candidates.
+  std::optional<std::string> test_file;
+};
+
+/// Opened files, with their columns chosen and their bases learned.
+class PreparedData {
+ public:
+  PreparedData(Sources sources, const DataRequest& request);
+  /// With the columns and the basis of a model, in place of the request's.
+  PreparedData(Sources sources, const DataRequest& request, const Model& like);
+  PreparedData(const PreparedData&) = delete;
+  PreparedData& operator=(const PreparedData&) = delete;
+
+  [[nodiscard]] const Dataset& dataset() const { return dataset_; }
+  /// The rows of the test file, or null.
+  [[nodiscard]] const Dataset* test_file() const { return test_ ? &*test_ : nullptr; }
+  [[nodiscard]] const std::vector<Basis>& bases() const { return bases_; }
+
+ private:
+  void open_test_file(const DataRequest& request);
+
+  Table table_;
+  Schema schema_;
+  Dataset dataset_;
+  std::vector<Basis> bases_;
+  std::unique_ptr<Table> test_table_;
+  std::optional<Dataset> test_;
+};
+
+/// `reading` with what `schema` remembers: its missing words, and how its columns were written.
+ReadOptions reading_for(const Schema& schema, ReadOptions reading);
+
+}  // namespace basisfit

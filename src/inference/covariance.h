@@ -1,0 +1,27 @@
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "estimate/least_squares.h"
+#include "estimate/penalized.h"
+#include "solver/ridge/marginal_likelihood.h"
+
+namespace basisfit {
+
+struct Inference {
+  std::vector<double> std_errors;  ///< Of the printed weights; NaN where not defined.
+  std::optional<Uncertainty> uncertainty;
+  double rounding_error = 0;  ///< Of the standard errors and intervals, relative to them.
+};
+
+/// The covariance σ²·(ZᵀZ)⁻¹, where σ has `freedom` degrees of freedom.
+Inference infer(const LeastSquares& fit, double sigma, double freedom);
+
+/// The posterior covariance σ²·(ZᵀZ + λ·diag(scales)²)⁻¹, with a flat prior on the free terms.
+Inference infer(Penalized& fit, double sigma, double lambda);
+
+/// The evidence for a Gaussian prior, maximized over what `prior` leaves open.
+MarginalLikelihood weigh_evidence(Penalized& fit, const Prior& prior);
+
+}  // namespace basisfit

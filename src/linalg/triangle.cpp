@@ -1,0 +1,86 @@
+#include "linalg/triangle.h"
+
+#include <cblas.h>
+
+#include <cmath>
+
+// Armadillo has no wrapper for this routine.
+extern "C" void dtpqrt_(const int* m, const int* n, const int* l, const int* nb, double* a,
+                        const int* lda, double* b, const int* ldb, double* t, const int* ldt,
+                        double* work, int* info);
+
+namespace basisfit {
+namespace {
+
+using TriangleRoutine = decltype(cblas_dtrsv);
+
+arma::vec applied(TriangleRoutine routine, const arma::mat& triangle, CBLAS_TRANSPOSE transpose,
+                  arma::vec x) {
+  if (x.is_empty()) return x;
+  routine(CblasColMajor, CblasUpper, transpose, CblasNonUnit, static_cast<int>(x.n_elem),
+          triangle.memptr(), static_cast<int>(triangle.n_rows), x.memptr(), 1);
+  return x;
+}
+
+/// The largest singular value of R (with dtrmv) or R⁻¹ (with dtrsv), by power iteration.
+double largest_gain(TriangleRoutine routine, const arma::mat& triangle, int steps) {
+  arma::vec x = arma::cos(arma::square(arma::regspace(1.0, static_cast<double>(triangle.n_cols))));
+  for (int step = 0; step < steps; ++step) {
+    x /= length(x);
+    x = applied(routine, triangle, step % 2 == 0 ? CblasTrans : CblasNoTrans, std::move(x));
+  }
+  return length(x);
+}
+
+}  // namespace
+
+double length(const double* x, std::size_t count) {
+  const double squares = cblas_ddot(static_cast<int>(count), x, 1, x, 1);
+  if (squares > 1e-280 && squares < 1e280) return std::sqrt(squares);
+  return cblas_dnrm2(static_cast<int>(count), x, 1);
+}
+
+arma::vec column_lengths(const arma::mat& matrix) {
+  arma::vec lengths(matrix.n_cols, arma::fill::none);
+  for (arma::uword j = 0; j < matrix.n_cols; ++j) {
+    lengths[j] = length(matrix.colptr(j), matrix.n_rows);
+  }
+  return lengths;
+}
+
+void absorb_rows(arma::mat& triangle, arma::mat rows, bool rows_are_triangular) {
+  if (rows.is_empty()) return;
+  const auto m = static_cast<int>(rows.n_rows);
+  const auto n = static_cast<int>(rows.n_cols);
+  const int l = rows_are_triangular ? n : 0;
+  const int panel = std::min(n, n < 500 ? 8 : 32);
+  arma::mat reflectors(panel, n, arma::fill::none);
+  arma::mat work(panel, n, arma::fill::none);
+  int info = 0;  // Reports nothing but illegal arguments.
+  dtpqrt_(&m, &n, &l, &panel, triangle.memptr(), &n, rows.memptr(), &m, reflectors.memptr(), &panel,
+          work.memptr(), &info);
+}
+
+arma::vec solve_upper(const arma::mat& triangle, arma::vec x) {
+  return applied(cblas_dtrsv, triangle, CblasNoTrans, std::move(x));
+}
+
+arma::vec solve_upper_transposed(const arma::mat& triangle, arma::vec x) {
+  return applied(cblas_dtrsv, triangle, CblasTrans, std::move(x));
+}
+
+arma::mat divided_by_upper(const arma::mat& triangle, arma::mat x) {
+  if (x.is_empty()) return x;
+  const auto n = static_cast<int>(x.n_rows);
+  cblas_dtrsm(CblasColMajor, CblasLeft, CblasUpper, CblasNoTrans, CblasNonUnit, n,
+              static_cast<int>(x.n_cols), 1, triangle.memptr(), n, x.memptr(), n);
+  return x;
+}
+
+double inverse_norm(const arma::mat& triangle) { return largest_gain(cblas_dtrsv, triangle, 10); }
+
+double condition_number(const arma::mat& triangle) {
+  return largest_gain(cblas_dtrmv, triangle, 6) * inverse_norm(triangle);
+}
+
+}  // namespace basisfit

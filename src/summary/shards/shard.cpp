@@ -1,0 +1,131 @@
+#include "summary/shards/shard.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <utility>
+
+#include "basis/difference.h"
+#include "summary/rebase.h"
+#include "support/text.h"
+
+namespace basisfit {
+namespace {
+
+/// Shards made with one seed deal their first rows alike. Turning each one's folds by its
+/// fingerprint, when it is first merged, keeps small shards from filling the same few folds.
+void turn_folds(Shard& shard) {
+  if (shard.parts.size() != 1 || !shard.fold_labels.empty()) return;
+  const auto turn = static_cast<std::ptrdiff_t>(shard.parts.front() % shard.folds.size());
+  std::rotate(shard.folds.begin(), shard.folds.begin() + turn, shard.folds.end());
+}
+
+std::string folds_of(const Shard& shard) {
+  return shard.fold_labels.empty() ? counted(shard.folds.size(), "random fold")
+                                   : "folds from a column";
+}
+
+void change_basis(Shard& shard, const Basis& basis) {
+  if (const auto map = shard.basis.map_to(basis)) {
+    for (Summary& fold : shard.folds) {
+      fold.settle();
+      fold = mapped(fold, *map);
+    }
+  }
+  shard.basis = basis;
+}
+
+}  // namespace
+
+void Merger::add(Shard shard, const std::string& file) {
+  if (shard.folds.empty()) shard.parts.clear();  // Empty shards are all alike, and harmless twice.
+  require_new(shard, file);
+  const std::uint64_t rows_dropped = sum_.rows_dropped + shard.rows_dropped;
+  if (sum_.folds.empty()) {
+    sum_ = std::move(shard);
+    first_file_ = file;
+  } else if (!shard.folds.empty()) {
+    const std::string fault =
+        difference({first_file_, sum_.schema, sum_.basis}, {file, shard.schema, shard.basis});
+    if (!fault.empty()) {
+      throw Error("the summaries have different terms: " + fault,
+                  "fit a model on a sample that has every level, and summarize each shard with "
+                  "--like MODEL");
+    }
+    if (folds_of(sum_) != folds_of(shard)) {
+      throw Error(fmt::format("{} has {}, and {} has {}", first_file_, folds_of(sum_), file,
+                              folds_of(shard)),
+                  "summarize every shard with the same --cv or --fold-column");
+    }
+    turn_folds(sum_);
+    turn_folds(shard);
+    align_frames(shard);
+    add_folds(shard);
+    sum_.parts.insert(sum_.parts.end(), shard.parts.begin(), shard.parts.end());
+  }
+  sum_.rows_dropped = rows_dropped;
+}
+
+void Merger::require_new(const Shard& shard, const std::string& file) {
+  for (const std::uint64_t part : shard.parts) {
+    if (const auto [earlier, added] = file_of_part_.emplace(part, file); !added) {
+      throw Error(fmt::format("{} holds the same rows as {}, which would count twice", file,
+                              earlier->second),
+                  "give each summary once; if two shards really are equal, summarize them with "
+                  "different --seed");
+    }
+  }
+}
+
+void Merger::align_frames(Shard& shard) {
+  for (std::size_t j = 0; j < sum_.schema.inputs.size(); ++j) {
+    sum_.schema.inputs[j].extent.include(shard.schema.inputs[j].extent);
+  }
+  if (shard.basis.specs() == sum_.basis.specs()) return;
+  const Basis common = sum_.basis.recentred(sum_.schema);
+  change_basis(sum_, common);
+  change_basis(shard, common);
+}
+
+void Merger::add_folds(const Shard& shard) {
+  const Summary blank = sum_.folds.front().blank();
+  for (std::size_t k = 0; k < shard.folds.size(); ++k) {
+    std::size_t fold = k;
+    if (!shard.fold_labels.empty()) {
+      fold = std::ranges::find(sum_.fold_labels, level_key(shard.fold_labels[k]), level_key) -
+             sum_.fold_labels.begin();
+      if (fold == sum_.folds.size()) {
+        sum_.fold_labels.push_back(shard.fold_labels[k]);
+        sum_.folds.push_back(blank);
+      }
+    }
+    sum_.folds[fold].add(shifted_like(shard.folds[k], blank));
+  }
+}
+
+Shard Merger::take() {
+  for (Summary& fold : sum_.folds) fold.settle();
+  file_of_part_.clear();
+  return std::exchange(sum_, {});
+}
+
+Shard with_baseline(Shard shard) {
+  std::vector<PartSpec> specs = shard.basis.specs();
+  const auto category = std::ranges::find(specs, "indicators", &PartSpec::kind);
+  if (category == specs.end() || category->whole("first") == 0) return shard;
+  const std::size_t baseline = 1 + Basis(shard.schema, {specs.begin(), category}, {}).size();
+  const std::size_t end = baseline + category->whole("levels") - 1;
+  category->constants["first"] = {0};
+
+  // The baseline's indicator is 1 less the others.
+  TermMap map{shard.basis.size() + 2, {{0, baseline, 1}}};
+  for (std::size_t term = 0; term <= shard.basis.size(); ++term) {
+    map.entries.emplace_back(term, term < baseline ? term : term + 1, 1);
+    if (term >= baseline && term < end) map.entries.emplace_back(term, baseline, -1);
+  }
+  for (Summary& fold : shard.folds) fold = mapped(fold, map);
+  shard.basis = Basis(shard.schema, std::move(specs), shard.basis.zscores());
+  return shard;
+}
+
+}  // namespace basisfit
