@@ -19,7 +19,7 @@ function(add_layer_tests name)
   set_tests_properties(${name} PROPERTIES TIMEOUT 900)
 endfunction()
 
-foreach(layer support table dataset formula solver report)
+foreach(layer support io table dataset formula solver report)
   add_layer_tests(${layer} ${layer})
 endforeach()
 foreach(layer basis summary model fit)

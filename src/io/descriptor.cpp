@@ -7,18 +7,34 @@
 
 namespace basisfit {
 
+std::optional<std::size_t> Descriptor::read(std::span<char> buffer,
+                                            std::optional<std::uint64_t> offset) const {
+  std::size_t done = 0;
+  while (done < buffer.size()) {
+    const std::span<char> rest = buffer.subspan(done);
+    const ssize_t count = offset ? pread(number_, rest.data(), rest.size(), off_t(*offset + done))
+                                 : ::read(number_, rest.data(), rest.size());
+    if (count == 0) break;
+    if (count < 0 && !can_retry(POLLIN)) return std::nullopt;
+    if (count > 0) done += count;
+  }
+  return done;
+}
+
 bool Descriptor::write(std::string_view bytes) const {
   while (!bytes.empty()) {
-    const ssize_t written = ::write(number_, bytes.data(), bytes.size());
-    if (written >= 0) {
-      bytes.remove_prefix(written);
-    } else if (errno == EAGAIN) {  // The parent left the pipe non-blocking.
-      pollfd writable{number_, POLLOUT, 0};
-      poll(&writable, 1, -1);
-    } else if (errno != EINTR) {
-      return false;
-    }
+    const ssize_t count = ::write(number_, bytes.data(), bytes.size());
+    if (count < 0 && !can_retry(POLLOUT)) return false;
+    if (count > 0) bytes.remove_prefix(count);
   }
+  return true;
+}
+
+/// A parent may have left a pipe non-blocking. Then this waits for `event`.
+bool Descriptor::can_retry(short event) const {
+  if (errno != EAGAIN) return errno == EINTR;
+  pollfd ready{number_, event, 0};
+  poll(&ready, 1, -1);
   return true;
 }
 

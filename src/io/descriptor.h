@@ -1,11 +1,15 @@
 #pragma once
 
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <span>
 #include <string_view>
 #include <utility>
 
 namespace basisfit {
 
-/// Owns an open file. What returns false leaves the reason in errno.
+/// Owns an open file. What fails leaves the reason in errno.
 class Descriptor {
  public:
   explicit Descriptor(int number = -1) : number_(number) {}
@@ -19,10 +23,16 @@ class Descriptor {
   [[nodiscard]] bool is_open() const { return number_ >= 0; }
   [[nodiscard]] int number() const { return number_; }
 
+  /// Fills `buffer` from `offset`, or else from where the file stands. The count is less only at
+  /// the end.
+  [[nodiscard]] std::optional<std::size_t> read(std::span<char> buffer,
+                                                std::optional<std::uint64_t> offset = {}) const;
   [[nodiscard]] bool write(std::string_view bytes) const;
   bool close();
 
  private:
+  [[nodiscard]] bool can_retry(short event) const;
+
   int number_;
 };
 

@@ -52,6 +52,11 @@ class GzipStream : public Stream {
         zlib_.avail_in = static_cast<uInt>(packed_.read(input_));
       }
       if (zlib_.avail_in == 0 && between_members_) break;
+      if (between_members_ && *zlib_.next_in == 0) {  // Tapes and archives pad with zeros.
+        ++zlib_.next_in;
+        --zlib_.avail_in;
+        continue;
+      }
       const int status = inflate(&zlib_, Z_NO_FLUSH);
       between_members_ = status == Z_STREAM_END;
       if (between_members_) {
@@ -107,20 +112,21 @@ class RecodedStream : public Stream {
     const std::size_t kept = input_.size();
     input_.resize(kStreamStep);
     input_.resize(kept + bytes_->read(std::span(input_).subspan(kept)));
-    if (input_.empty()) return false;
     char* from = input_.data();
     char* to = output_.data();
     std::size_t unread = input_.size();
     std::size_t room = output_.size();
-    iconv(converter_, &from, &unread, &to, &room);
-    if (unread == input_.size()) {
+    // Without input, iconv gives up a letter that it held back in case an accent followed.
+    iconv(converter_, input_.empty() ? nullptr : &from, &unread, &to, &room);
+    if (unread > 0 && unread == input_.size()) {
       throw Error(fmt::format("{}: byte {} is not valid {}", name_, converted_ + 1, encoding_),
                   "give the file's own encoding with --encoding");
     }
-    converted_ += input_.size() - unread;
-    input_.erase(0, input_.size() - unread);
+    const std::size_t taken = input_.size() - unread;
+    converted_ += taken;
+    input_.erase(0, taken);
     ready_ = std::string_view(output_.data(), to);
-    return true;
+    return taken > 0 || !ready_.empty();
   }
 
   std::unique_ptr<Stream> bytes_;

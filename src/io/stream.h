@@ -5,10 +5,13 @@
 #include <memory>
 #include <span>
 #include <string>
+#include <string_view>
 
 #include "io/source.h"
 
 namespace basisfit {
+
+inline constexpr std::string_view kByteOrderMark = "\xef\xbb\xbf";
 
 /// Bytes that are read once, from first to last.
 class Stream {

@@ -7,6 +7,9 @@
 
 namespace basisfit {
 
+/// What a column holds.
+enum class ColumnKind { empty, number, date, text };
+
 /// How the cells of a column become doubles. A missing cell is NaN.
 enum class Reading {
   number,

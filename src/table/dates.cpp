@@ -5,9 +5,9 @@
 #include <algorithm>
 #include <chrono>
 #include <cmath>
-#include <ctime>
 #include <limits>
 
+#include "table/date_format.h"
 #include "table/missing.h"
 #include "table/numbers.h"
 
@@ -234,10 +234,21 @@ double time_of_day(DateScanner in) {
   return 3600 * hours + 60 * minute.value + second.value - zone + fraction;
 }
 
+/// The seconds of 36:00:00, whose hours may pass 24. In 36:00 they could be minutes.
+std::optional<double> elapsed_time(DateScanner in) {
+  const int hours = in.number(3).value;
+  const DatePart minutes = in.take(":") != 0 ? in.number(2) : DatePart();
+  const DatePart seconds = in.take(":") != 0 ? in.number(2) : DatePart();
+  const double fraction = take_fraction(in);
+  const auto is_sexagesimal = [](DatePart part) { return part.digits == 2 && part.value < 60; };
+  if (!in.rest.empty() || !is_sexagesimal(minutes) || !is_sexagesimal(seconds)) return std::nullopt;
+  return 3600 * hours + 60 * minutes.value + seconds.value + fraction;
+}
+
 std::optional<DateText> read_usual_date(std::string_view text) {
   DateScanner in{text};
-  if (DateScanner clock = in; clock.number(2).is_short() && clock.take(":") != 0) {
-    const double seconds = time_of_day(in);
+  if (DateScanner clock = in; clock.number(3).digits > 0 && clock.take(":") != 0) {
+    const double seconds = elapsed_time(in).value_or(time_of_day(in));
     // 08:00-09:00 is a span of time, and no zone.
     if (std::isnan(seconds) || text.find('-') != std::string_view::npos) return std::nullopt;
     return DateText{.days = in_any_order(seconds / kSecondsPerDay).days, .time_only = true};
@@ -278,39 +289,15 @@ std::optional<DateText> read_any_date(std::string_view text) {
   return date ? date : read_year_last(text);
 }
 
-std::optional<double> read_formatted_date(const std::string& text, const std::string& format) {
-  std::tm time{};
-  time.tm_year = 70;
-  time.tm_mday = 1;
-  const char* const stop = strptime(text.c_str(), format.c_str(), &time);
-  if (stop == nullptr) return std::nullopt;
-  // strptime takes fewer digits than a field has, which would make dates of plain numbers.
-  std::array<char, 32> written{};
-  if (read_plain_number(text, '.') &&
-      std::strftime(written.data(), written.size(), format.c_str(), &time) != text.size()) {
-    return std::nullopt;
-  }
-  DateScanner in{stop};
-  const double fraction = format.ends_with("%S") || format.ends_with("%T") ? take_fraction(in) : 0;
-  if (!in.rest.empty()) return std::nullopt;
-  const long seconds = 3600 * time.tm_hour + 60 * time.tm_min + time.tm_sec - time.tm_gmtoff;
-  return days_of(time.tm_year + 1900, time.tm_mon + 1, time.tm_mday) +
-         (double(seconds) + fraction) / kSecondsPerDay;
-}
-
 }  // namespace
 
 std::optional<DateText> read_date(std::string_view text, const std::string& format) {
   if (format.empty()) return read_any_date(text);
-  if (const auto days = read_formatted_date(std::string(text), format)) return in_any_order(*days);
+  if (const auto date = read_formatted_date(text, format)) return in_any_order(date->days);
   // Another column may be in ISO 8601, but none may use another order than the one given.
   std::optional<DateText> date = read_any_date(text);
   if (date && date->days[kYearFirst] != date->days[kDayFirst]) date->days.fill(kNoDate);
   return date;
-}
-
-bool fits_date_format(std::string_view text, const std::string& format) {
-  return read_formatted_date(std::string(text), format).has_value();
 }
 
 bool is_basic_date(std::string_view text) {

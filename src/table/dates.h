@@ -1,6 +1,7 @@
 #pragma once
 
 #include <array>
+#include <bitset>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -9,6 +10,7 @@ namespace basisfit {
 
 /// The orders in which a date such as 01/02/03 may be meant.
 enum DateOrder { kDayFirst, kMonthFirst, kYearFirst, kDateOrders };
+using DateOrders = std::bitset<kDateOrders>;
 
 /// Text in the shape of a date, as days since 1970-01-01 UTC.
 struct DateText {
@@ -20,9 +22,6 @@ struct DateText {
 
 /// Tries `format` (as for strptime) if there is one, and then the usual spellings.
 std::optional<DateText> read_date(std::string_view text, const std::string& format);
-
-/// True if `text` is a date in this format.
-bool fits_date_format(std::string_view text, const std::string& format);
 
 /// True for eight digits that could be a year, a month and a day.
 bool is_basic_date(std::string_view text);

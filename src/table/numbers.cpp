@@ -69,7 +69,13 @@ double grouped_value(std::string_view text, char decimal) {
 double unsigned_value(std::string_view text, char decimal) {
   if (text.starts_with('-')) return kNoNumber;
   const std::optional<double> plain = read_plain_number(text, decimal);
-  return plain ? *plain : grouped_value(text, decimal);
+  if (plain) return *plain;
+  // Fortran writes 1.5D+03.
+  const std::size_t letter = text.find_first_of("Dd");
+  if (letter == text.npos || text.find_first_of("+-") != letter + 1)
+    return grouped_value(text, decimal);
+  return read_plain_number(std::string(text).replace(letter, 1, 1, 'e'), decimal)
+      .value_or(kNoNumber);
 }
 
 }  // namespace
@@ -120,10 +126,7 @@ bool resembles_number(std::string_view text) {
   }
   if (text.back() == '-') return read_numeral(text.substr(0, text.size() - 1)).has_value();
   if (text.front() == '\'') return read_numeral(text.substr(1)).has_value();
-  if (!take_prefix(text, kCurrencyCodes).empty()) return read_numeral(trimmed(text)).has_value();
-  const std::size_t exponent = std::min(text.find("D+"), text.find("D-"));
-  return exponent != std::string_view::npos && read_plain_number(text.substr(0, exponent), '.') &&
-         read_plain_number(text.substr(exponent + 2), '.');
+  return !take_prefix(text, kCurrencyCodes).empty() && read_numeral(trimmed(text));
 }
 
 std::string_view unit_after_number(std::string_view text) {

@@ -23,7 +23,7 @@ std::optional<Numeral> read_numeral(std::string_view text);
 std::optional<double> read_plain_number(std::string_view text, char decimal);
 
 /// True for what is meant as a number but is not read as one:
-/// (12), 12-, '12, ="12", USD 12, 1D+03, １２.
+/// (12), 12-, '12, ="12", USD 12, １２.
 bool resembles_number(std::string_view text);
 
 /// "kg" for "12 kg"; nothing unless the text is a number and then something else.

@@ -4,17 +4,19 @@
 
 #include <algorithm>
 #include <charconv>
+#include <deque>
 #include <numeric>
-#include <set>
+#include <tuple>
 #include <utility>
 
 #include "support/messages.h"
 #include "support/text.h"
 #include "table/block_cache.h"
-#include "table/csv/csv_file.h"
 #include "table/csv/file_scan.h"
 #include "table/csv/heap.h"
-#include "table/csv/spellings.h"
+#include "table/csv/sniff/advice.h"
+#include "table/csv/sniff/settle.h"
+#include "table/csv/sniff/sniffer.h"
 #include "table/names.h"
 
 namespace basisfit {
@@ -65,61 +67,42 @@ std::vector<std::optional<std::size_t>> match_columns(const std::vector<std::str
   return columns;
 }
 
-/// Refuses numbers with a unit, and points out numbers that words outnumber.
-void check_text_column(const ColumnProfile& profile, const std::string& table,
-                       const std::string& name) {
-  if (profile.word.empty()) return;
-  if (profile.one_unit && !profile.one_word) {
-    throw Error(fmt::format("{}: column {} holds numbers with the unit {}, such as {}", table,
-                            in_quotes(name), in_quotes(unit_after_number(profile.word)),
-                            in_quotes(profile.word)),
-                fmt::format("remove the unit from the cells, or use --ignore {0} or "
-                            "--categorical {0}",
-                            shell_word(name)));
-  }
-  const std::size_t values = profile.numbers + profile.dates;
-  if (profile.one_word && values > 0) {
-    warn(fmt::format(
-        "column {} is text, because most of it is {}; if that means missing, use --na={}",
-        in_quotes(name), in_quotes(profile.word), shell_word(profile.word)));
-  } else if (5 * values >= profile.values) {
-    warn(
-        fmt::format("column {} is text, such as {}, though a fifth or more of it is numbers or "
-                    "dates; --na marks words as missing, and --categorical confirms it",
-                    in_quotes(name), in_quotes(profile.word)));
-  }
-}
-
 }  // namespace
 
 /// A file, and where it has the table's columns.
 struct TablePart {
-  std::unique_ptr<CsvFile> file;
+  TablePart(std::shared_ptr<Source> source, Dialect dialect, const ReadOptions& options)
+      : file(std::move(source), std::move(dialect), options), profile(file) {}
+
+  CsvFile file;
+  FileProfile profile;
   std::vector<std::optional<std::size_t>> own_columns;
 };
 
 struct Table::State {
   ReadOptions options;
   std::string name;
-  std::vector<TablePart> parts;
+  std::deque<TablePart> parts;
   std::optional<NameIndex> index;
+  std::vector<Chosen> chosen;  ///< Per column.
   BlockCache cache;
-  std::set<std::size_t> inputs;
-  Chosen chosen = Chosen::by_default;
 
-  [[nodiscard]] const Dialect& first_dialect() const { return parts[0].file->dialect(); }
+  [[nodiscard]] const Dialect& first_dialect() const { return parts[0].file.dialect(); }
+  [[nodiscard]] Remedies remedies(std::size_t column) const {
+    return {first_dialect().names.at(column), chosen[column]};
+  }
 
-  [[nodiscard]] bool is_small() const {
+  bool is_small() {
     return std::ranges::all_of(parts,
-                               [](const TablePart& part) { return part.file->fits_one_chunk(); });
+                               [](TablePart& part) { return part.profile.fits_one_chunk(); });
   }
 
   /// The bytes of all the files; 0 if one is a pipe.
   [[nodiscard]] std::uint64_t size() const {
     std::uint64_t bytes = 0;
     for (const TablePart& part : parts) {
-      if (part.file->size() == 0) return 0;
-      bytes += part.file->size();
+      if (part.file.size() == 0) return 0;
+      bytes += part.file.size();
     }
     return bytes;
   }
@@ -130,35 +113,64 @@ struct Table::State {
       const std::optional<std::size_t> own = part.own_columns.at(field.column);
       if (!own) {
         throw Error(
-            fmt::format("{} has no column {}, which {} has", part.file->name(),
-                        in_quotes(first_dialect().names[field.column]), parts[0].file->name()),
+            fmt::format("{} has no column {}, which {} has", part.file.name(),
+                        in_quotes(first_dialect().names[field.column]), parts[0].file.name()),
             fmt::format("its columns are {}; use only columns that every file has",
-                        listed(part.file->dialect().names)));
+                        listed(part.file.dialect().names)));
       }
       field.column = *own;
     }
     return fields;
   }
 
+  BlockParser parser_for(TablePart& part, const std::vector<Field>& fields,
+                         std::vector<SpellingAcrossFiles>& earlier) const {
+    const std::vector<Field> own = own_fields(part, fields);
+    // Columns that start far down are sought together.
+    std::vector<std::size_t> spelled;
+    for (const auto [column, reading] : own) {
+      if (reading == Reading::number || reading == Reading::date) spelled.push_back(column);
+    }
+    part.profile.start(spelled);
+    std::vector<ColumnReader> readers;
+    readers.reserve(own.size());
+    for (std::size_t i = 0; i < own.size(); ++i) {
+      readers.emplace_back(part.file, own[i], settle_spelling(part.profile, own[i]),
+                           remedies(fields[i].column));
+      earlier[i].add(readers[i].spelling(), part.file.name(),
+                     first_dialect().names[fields[i].column]);
+    }
+    return {part.file, std::move(readers)};
+  }
+
   void read(const std::vector<Field>& fields, const Admit& admit, std::size_t most_in_flight) {
     for (const TablePart& part : parts) std::ignore = own_fields(part, fields);
     Progress progress("bytes", size());
-    auto part = parts.begin();
+    std::vector<SpellingAcrossFiles> spellings(fields.size());
+    auto next_part = parts.begin();
     std::shared_ptr<FileScan> scan;
-    Spellings spellings(fields.size());
     const auto cut = [&]() -> Parse {
       if (!scan || scan->done()) {
-        if (part == parts.end()) return {};
-        scan = std::make_shared<FileScan>(*part->file, own_fields(*part, fields), admit, progress);
-        spellings.add(scan->parser());
-        ++part;
+        if (next_part == parts.end()) return {};
+        scan = std::make_shared<FileScan>(parser_for(*next_part++, fields, spellings), admit,
+                                          progress);
       }
       return scan->cut();
     };
     const bool is_little = (parts.size() == 1 || size() <= options.chunk_bytes) && is_small();
-    if (is_little) return run_pipeline(cut, 1);
-    const HeapReuse reuse;
-    run_pipeline(cut, most_in_flight);
+    std::optional<HeapReuse> reuse;
+    if (!is_little) reuse.emplace();
+    while (true) {
+      try {
+        return run_pipeline(cut, is_little ? 1 : most_in_flight);
+      } catch (const FileScan::Interruption& interruption) {
+        scan = interruption.scan;
+        next_part = std::ranges::find(parts, &scan->file(),
+                                      [](const TablePart& part) { return &part.file; });
+        next_part->profile.whole();
+        scan->resume(parser_for(*next_part++, fields, spellings));
+      }
+    }
   }
 };
 
@@ -173,18 +185,21 @@ Table::Table(Sources sources, ReadOptions options) : state_(std::make_unique<Sta
       empty.push_back(source->name());
       continue;
     }
-    TablePart& part = state_->parts.emplace_back();
-    part.file = std::make_unique<CsvFile>(std::move(source), std::move(*dialect), state_->options);
-    report_dialect(*part.file, files_noted);
-    part.own_columns = match_columns(names(), *part.file);
+    TablePart& part =
+        state_->parts.emplace_back(std::move(source), std::move(*dialect), state_->options);
+    report_dialect(part.file, files_noted);
+    part.own_columns = match_columns(names(), part.file);
   }
   if (state_->parts.empty()) {
     throw EmptyInput(fmt::format("{}: there is no table, as it is empty{}", name(),
-                                 state_->options.skip ? " below the lines of --skip" : ""),
+                                 state_->options.skip || state_->options.skip_footer > 0
+                                     ? " without the lines of --skip and --skip-footer"
+                                     : ""),
                      "a table has a line for each row; blank lines and # comments do not count");
   }
   if (!empty.empty()) warn(fmt::format("empty files add no rows: {}", listed(empty)));
   state_->index.emplace(names());
+  state_->chosen.assign(names().size(), Chosen::fixed);
 }
 
 Table::~Table() = default;
@@ -222,7 +237,7 @@ std::vector<ColumnKind> Table::kinds(std::span<const std::size_t> columns) {
   // Files that are too short to tell are heard together.
   constexpr std::size_t kEnoughValues = 100;
   std::vector<ColumnProfile> pooled(columns.size());
-  for (const TablePart& part : state_->parts) {
+  for (TablePart& part : state_->parts) {
     std::vector<std::size_t> open;
     std::vector<std::size_t> own;
     for (std::size_t i = 0; i < columns.size(); ++i) {
@@ -231,57 +246,40 @@ std::vector<ColumnKind> Table::kinds(std::span<const std::size_t> columns) {
       own.push_back(*part.own_columns[columns[i]]);
     }
     if (open.empty()) continue;
-    const std::vector<ColumnProfile>& profile = part.file->first_profiles(own);
+    const std::vector<ColumnProfile>& profile = part.profile.start(own);
     for (std::size_t i = 0; i < open.size(); ++i) pooled[open[i]].add_kind(profile[own[i]]);
   }
   std::vector<ColumnKind> kinds;
   for (std::size_t i = 0; i < columns.size(); ++i) {
     kinds.push_back(pooled[i].kind());
-    if (kinds.back() == ColumnKind::text) check_text_column(pooled[i], name(), names()[columns[i]]);
+    if (kinds.back() == ColumnKind::text)
+      check_text_column(pooled[i], name(), state_->remedies(columns[i]));
   }
   return kinds;
 }
 
 void Table::mark_inputs(std::span<const std::size_t> columns, Chosen how) {
-  state_->inputs.insert(columns.begin(), columns.end());
-  state_->chosen = how;
+  for (const std::size_t column : columns) state_->chosen.at(column) = how;
 }
 
 std::string Table::way_to_leave_out(std::size_t column) const {
-  if (!state_->inputs.contains(column)) return "";
-  if (state_->chosen == Chosen::by_terms) return "take it out of --terms";
-  return "leave it out with --ignore " + shell_word(names()[column]);
+  return state_->remedies(column).leave_out();
 }
 
 void Table::warn_of_labels(const std::vector<Field>& inputs) {
-  const TablePart& part = state_->parts.front();
+  const std::vector<ColumnProfile>& profiles = state_->parts.front().profile.start({});
   for (const auto [column, reading] : inputs) {
     if (reading != Reading::number) continue;
-    const ColumnProfile& shown = part.file->first_profiles({})[column];
-    const std::string& name = names()[column];
-    if (state_->chosen == Chosen::by_default && inputs.size() > 1 && shown.counts_rows(name)) {
-      warn(
-          fmt::format("column {} seems to number the rows, and is an input; {}, or name the "
-                      "inputs with -x",
-                      in_quotes(name), way_to_leave_out(column)));
-    } else if (!shown.padded_code.empty() && shown.whole_numbers == shown.values) {
-      warn(
-          fmt::format("column {} is read as numbers, though {} looks like a code; if it is one, "
-                      "use --categorical {}",
-                      in_quotes(name), in_quotes(shown.padded_code), shell_word(name)));
-    }
+    check_number_input(profiles[column], inputs.size() == 1, state_->remedies(column));
   }
 }
 
 Notation Table::notation(Field field) {
-  if (field.reading != Reading::number && field.reading != Reading::date) return {};
-  for (const TablePart& part : state_->parts) {
+  for (TablePart& part : state_->parts) {
     const std::optional<std::size_t> own = part.own_columns.at(field.column);
-    if (!own) continue;
-    const ColumnProfile& shown = part.file->first_profiles({&*own, 1})[*own];
-    if (shown.values == 0) continue;
-    const ColumnReader reader(*part.file, {*own, field.reading}, shown);
-    return field.reading == Reading::date ? reader.date_notation(shown) : reader.notation(shown);
+    if (own && part.profile.start({&*own, 1})[*own].values > 0) {
+      return notation_of(part.profile, {*own, field.reading});
+    }
   }
   return {};
 }

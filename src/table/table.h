@@ -13,13 +13,9 @@
 #include "support/error.h"
 #include "table/block.h"
 #include "table/read_options.h"
+#include "table/remedies.h"
 
 namespace basisfit {
-
-enum class ColumnKind { empty, number, date, text };
-
-/// How a command chose its inputs, which decides what a hint can offer.
-enum class Chosen { by_default, by_name, by_terms };
 
 /// No file holds anything but blank lines and comments.
 class EmptyInput : public Error {
@@ -63,7 +59,7 @@ class Table {
   /// Tells that the user could leave these columns out, or read them as categories. Hints offer
   /// that for no others: a target, or an input of a saved model, has to be read as it is.
   void mark_inputs(std::span<const std::size_t> columns, Chosen how);
-  /// "leave it out with --ignore area", or nothing if the column is not marked as an input.
+  /// "leave the column out with --ignore area", or nothing if the column is not marked as an input.
   [[nodiscard]] std::string way_to_leave_out(std::size_t column) const;
   /// Warns of inputs whose numbers look like labels: row counters, and codes with leading zeros.
   void warn_of_labels(const std::vector<Field>& inputs);

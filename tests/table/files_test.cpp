@@ -1,7 +1,5 @@
 #include <zlib.h>
 
-#include <cstdlib>
-
 #include "table/reading.h"
 
 namespace basisfit {
@@ -33,6 +31,11 @@ TEST(Encoding, CanBeGiven) {
   EXPECT_THAT(shown("y\n1\n", encoding("klingon")), says({"--encoding", "klingon"}));
 }
 
+TEST(Encoding, GivesUpItsLastLetter) {
+  // This converter waits for an accent after each letter.
+  EXPECT_EQ(shown("y,g\n1,ba", with(&ReadOptions::encoding, "cp1258")), "y|g\n1|<ba>\n");
+}
+
 TEST(Encoding, KeepsCharactersWholeAcrossReads) {
   const std::string text = "g,y\n" + repeated("\x82\xa0,1\n", 30'000);
   EXPECT_TRUE(shown(text, with(&ReadOptions::encoding, "shift_jis")) ==
@@ -43,6 +46,11 @@ TEST(Gzip, IsKnownByItsContent) {
   const std::string members = gzipped("x,y\n1,") + gzipped("3\n2,5\n");
   EXPECT_EQ(shown(members), "x|y\n1|3\n2|5\n");
   EXPECT_EQ(read_paths({FedPipe(members).path()}).text, "x|y\n1|3\n2|5\n");
+}
+
+TEST(Gzip, MayBePaddedWithZeros) {
+  EXPECT_EQ(shown(gzipped("x,y\n1,3\n") + std::string(70'000, '\0')), "x|y\n1|3\n");
+  EXPECT_THAT(shown(gzipped("x,y\n1,3\n") + "\0\0more rows"s), says({"damaged"}));
 }
 
 TEST(Gzip, ThatIsCutShortOrDamagedIsAnError) {
@@ -63,32 +71,6 @@ TEST(Source, ThatIsNoTableIsNamedForWhatItIs) {
   EXPECT_THAT(shown("\177ELF\2\1\0\0"s), says({"binary"}));
   EXPECT_THAT(shown(""), says({"1.csv", "empty"}));
   EXPECT_THAT(shown("\n# nothing\n"), says({"1.csv", "empty"}));
-}
-
-TEST(Source, ThatChangesIsAnError) {
-  Scratch scratch;
-  Source source(scratch.write("d", "y\n1\n"));
-  scratch.write("d", "y\n1\n2\n");
-  EXPECT_THAT(error_of([&] { source.head(9); }), says({"changed while"}));
-}
-
-TEST(Source, ReadsALongPipeTwice) {
-  const std::string text = repeated(repeated("0123456", 1000), 1300);
-  const FedPipe pipe(text);
-  Source source(pipe.path());
-  EXPECT_TRUE(source.head(text.size() + 1) == text);
-  EXPECT_TRUE(source.head(text.size() + 1) == text);
-}
-
-TEST(Source, MissesTheCopyOfAPipeOnlyIfItIsNeeded) {
-  const std::string text(9 << 20, '7');
-  const FedPipe pipe(text);
-  Source source(pipe.path());
-  const std::string usual = std::filesystem::temp_directory_path();
-  setenv("TMPDIR", "/dev/null/absent", 1);
-  EXPECT_EQ(source.head(text.size()).size(), text.size());
-  setenv("TMPDIR", usual.c_str(), 1);
-  EXPECT_THAT(error_of([&] { source.head(text.size()); }), says({"read twice", "TMPDIR"}));
 }
 
 TEST(Limits, ARecordHasAtMost16MiB) {

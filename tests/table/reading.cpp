@@ -1,9 +1,7 @@
 #include "table/reading.h"
 
 #include <fmt/format.h>
-#include <unistd.h>
 
-#include <array>
 #include <cmath>
 #include <numeric>
 
@@ -16,6 +14,7 @@ std::vector<Field> fields_by_kind(Table& table, const std::vector<std::string>& 
   std::vector<std::size_t> columns(names.empty() ? table.names().size() : 0);
   std::iota(columns.begin(), columns.end(), 0);
   for (const std::string& name : names) columns.push_back(table.find(name));
+  table.mark_inputs(columns, Chosen::by_default);
   const std::vector<ColumnKind> kinds = table.kinds(columns);
   std::vector<Field> fields;
   for (std::size_t i = 0; i < columns.size(); ++i) {
@@ -55,23 +54,6 @@ Outcome read_table(Table& table, const std::vector<std::string>& columns) {
 }
 
 }  // namespace
-
-FedPipe::FedPipe(std::string text) {
-  std::array<int, 2> ends{};
-  EXPECT_EQ(pipe(ends.data()), 0);
-  read_end_ = ends[0];
-  writer_ = std::thread([text = std::move(text), end = ends[1]] {
-    EXPECT_EQ(write(end, text.data(), text.size()), std::ssize(text));
-    close(end);
-  });
-}
-
-FedPipe::~FedPipe() {
-  // The writer ends only when all that it has is read.
-  for (std::array<char, 4096> rest{}; read(read_end_, rest.data(), rest.size()) > 0;) continue;
-  writer_.join();
-  close(read_end_);
-}
 
 Outcome read_paths(const std::vector<std::string>& paths, const ReadOptions& options,
                    const std::vector<std::string>& columns) {

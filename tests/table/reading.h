@@ -3,27 +3,14 @@
 #include <gmock/gmock.h>
 
 #include <string>
-#include <thread>
 #include <vector>
 
+#include "harness/fed_pipe.h"
 #include "harness/heard.h"
 #include "harness/scratch.h"
 #include "table/table.h"
 
 namespace basisfit {
-
-/// A pipe that gives `text`, for as long as the object lives.
-class FedPipe {
- public:
-  explicit FedPipe(std::string text);
-  ~FedPipe();
-
-  [[nodiscard]] std::string path() const { return "/dev/fd/" + std::to_string(read_end_); }
-
- private:
-  int read_end_;
-  std::thread writer_;
-};
 
 /// What reading some columns of a table, each as its kind, came to.
 struct Outcome {

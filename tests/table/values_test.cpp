@@ -1,5 +1,6 @@
 #include <cmath>
 
+#include "table/date_format.h"
 #include "table/dates.h"
 #include "table/reading.h"
 
@@ -22,6 +23,11 @@ std::string column(const std::vector<std::string>& cells, ReadOptions options = 
 TEST(Numbers, MayBeWrittenInTheUsualWays) {
   EXPECT_EQ(column({"1.5", "+1.5", ".5", "5.", "1e-3", "1E+2", "−1.5", "-0", "007", "\" 2 \""}),
             "1.5 1.5 0.5 5 0.001 100 -1.5 -0 7 2");
+}
+
+TEST(Numbers, MayHaveFortransExponent) {
+  EXPECT_EQ(column({"1.5D+03", "-2.5d-01"}), "1500 -0.25");
+  EXPECT_EQ(column({"1D3", "2D3"}).substr(0, 5), "error") << "numbers with the unit D3";
 }
 
 TEST(Numbers, AreRoundedCorrectly) {
@@ -91,7 +97,7 @@ TEST(StrayText, InAnUnusedColumnIsNotJudged) {
 }
 
 TEST(StrayText, ThatLooksLikeNumbersMakesNoCategory) {
-  for (const std::string cell : {"(12)", "12-", "'12", "=\"12\"", "USD 12", "1D+03", "１２"}) {
+  for (const std::string cell : {"(12)", "12-", "'12", "=\"12\"", "USD 12", "１２"}) {
     EXPECT_THAT(column({cell, cell}), says({"1.csv:2:", "not a number as it is written"})) << cell;
   }
   EXPECT_THAT(column({"12 kg", "7.5 kg"}), says({"unit \"kg\"", "--categorical x"}));
@@ -109,6 +115,18 @@ TEST(Missing, IsAnyOfTheUsualWords) {
             "1 ? ? ? ? ? ? ? ? ?");
   EXPECT_EQ(column({"a", "NA"}), "<a> ?");
   EXPECT_EQ(column({"2024-01-30", "NA"}), "2024-01-30 ?");
+}
+
+TEST(Missing, IsNoNameInAColumnOfText) {
+  EXPECT_EQ(column({"K", "Na", "Nan", "nA", "NaN", "nan", "N/a", "null", "Li"}),
+            "<K> <Na> <Nan> <nA> ? ? ? ? <Li>");
+  EXPECT_EQ(column({"1", "Na", "Nan"}), "1 ? ?");
+}
+
+TEST(Missing, IsOnlyAnEmptyCellWithoutTheDefaults) {
+  const ReadOptions options = with(&ReadOptions::default_missing_words, false);
+  EXPECT_EQ(column({"EU", "NA", "", "?"}, options), "<EU> <NA> ? <?>");
+  EXPECT_THAT(column({"1", "2", "NaN"}, options), says({"1.csv:4:", "--na NaN"}));
 }
 
 TEST(Missing, MayBeAWordOrANumberOfTheUsers) {
@@ -176,6 +194,37 @@ TEST(Dates, FollowAGivenFormat) {
   EXPECT_EQ(column({"01/02/2024", "2024-03-04"}, format("%m/%d/%Y")), "2024-01-02 2024-03-04");
   EXPECT_THAT(column({"13/02/2024"}, format("%m/%d/%Y")), says({"cannot be read as a date"}));
   EXPECT_EQ(shown("x,y\n20240130,202411\n", format("%Y%m%d")), "x|y\n2024-01-30|202411\n");
+}
+
+TEST(Dates, AreNotCorruptedByAFormat) {
+  const auto format = [](const char* text) { return with(&ReadOptions::date_format, text); };
+  EXPECT_THAT(column({"01/02/95"}, format("%d/%m/%Y")), says({"1.csv:2:", "%y one of two"}));
+  EXPECT_EQ(column({"01/02/0095"}, format("%d/%m/%Y")), "0095-02-01");
+  EXPECT_THAT(column({"30.01.2024 12:00 CET"}, format("%d.%m.%Y %H:%M %Z")), says({"CET", "%z"}));
+  EXPECT_EQ(column({"30.01.2024 12:00 UTC"}, format("%d.%m.%Y %H:%M %Z")), "2024-01-30T12:00:00Z");
+  EXPECT_EQ(shown("t,y\n1706616000,1300\n", format("%s")), "t|y\n2024-01-30T12:00:00Z|1300\n");
+  EXPECT_THAT(read_text("t,y\n2001,1300\n", format("%Y")).warnings,
+              says({"\"y\"", "read as dates"}));
+  EXPECT_EQ(column({"2024 05 2"}, format("%Y %W %u")), "2024-01-30");
+  for (const char* unsound :
+       {"%Y-W%W", "%Y %U", "%G-%V-%u", "%Y-%V", "%H:%M %p", "%Y-%M-%d", "%F %H:%m%m"}) {
+    EXPECT_THAT(error_of([&] { require_sound_format(unsound); }), says({"--date-format"}))
+        << unsound;
+  }
+  for (const char* sound : {"%Y %W %u", "%F W%V", "%I:%M %p", "%M:%S", "%d/%m/%y %H:%M", "100%%"}) {
+    EXPECT_EQ(error_of([&] { require_sound_format(sound); }), "no error") << sound;
+  }
+}
+
+TEST(Dates, AreOfferedFormatsThatReadThem) {
+  EXPECT_THAT(column({"01/02/95", "01/02/96"}), says({"%d/%m/%y", "%m/%d/%y"}));
+  EXPECT_THAT(column({"1.2.2024 9:30 PM"}), says({"'%d.%m.%Y %I:%M %p'"}));
+}
+
+TEST(Times, MayPass24Hours) {
+  EXPECT_EQ(column({"6:00:00", "36:00:00", "120:30:00.5"}),
+            "1970-01-01T06:00:00Z 1970-01-02T12:00:00Z 1970-01-06T00:30:00.500Z");
+  EXPECT_THAT(column({"12:30", "13:30", "59:30"}), says({"1.csv:4:"}));
 }
 
 TEST(Dates, OfEightDigitsAreNumbersWithAWarning) {

@@ -1,6 +1,7 @@
 #include "cli/flags/reading_flags.h"
 
 #include "support/text.h"
+#include "table/date_format.h"
 
 namespace basisfit {
 namespace flag {
@@ -8,6 +9,8 @@ const Flag kDelimiter{"--delimiter", "CHAR", "A character, tab, or space for run
 const Flag kHeader{"--header", "", "The first row holds names"};
 const Flag kNoHeader{"--no-header", "", "It does not; names are col1, col2..."};
 const Flag kSkip{"--skip", "N", "Lines above the table"};
+const Flag kSkipFooter{"--skip-footer", "N", "Lines below it, not counting blank ones"};
+const Flag kComment{"--comment", "CHAR", "Skip the lines that start with it"};
 const Flag kDecimal{"--decimal", "MARK", "The decimal mark: . or ,", {".", ","}};
 const Flag kDateFormat{"--date-format", "FORMAT", "As for strptime, such as %d/%m/%Y"};
 const Flag kEncoding{"--encoding", "NAME", "A name that iconv knows (default: UTF-8)"};
@@ -28,16 +31,26 @@ char delimiter_from(const Arguments& arguments) {
   return text.front();
 }
 
+char comment_from(const Arguments& arguments) {
+  const std::string text = arguments.text(flag::kComment).value_or("");
+  if (text.size() != 1 || text[0] <= ' ' || text[0] > '~' || text[0] == '"') {
+    arguments.reject(flag::kComment, "one ASCII character other than a quote or a space");
+  }
+  return text.front();
+}
+
 }  // namespace
 
 FlagGroup reading_flags() {
   return {"Reading files (all but the encoding is detected)",
-          {flag::kDelimiter, flag::kHeader, flag::kNoHeader, flag::kSkip, flag::kDecimal,
-           flag::kDateFormat, flag::kEncoding, flag::kNa, flag::kNoDefaultNa}};
+          {flag::kDelimiter, flag::kHeader, flag::kNoHeader, flag::kSkip, flag::kSkipFooter,
+           flag::kComment, flag::kDecimal, flag::kDateFormat, flag::kEncoding, flag::kNa,
+           flag::kNoDefaultNa}};
 }
 
 ReadOptions read_options(const Arguments& arguments) {
   constexpr std::uint64_t kMostSkipped = 1'000'000'000;
+  constexpr std::uint64_t kLongestFooter = 1'000'000;
   arguments.exclude(flag::kHeader, {flag::kNoHeader});
   ReadOptions options;
   if (arguments.has(flag::kDelimiter)) options.delimiter = delimiter_from(arguments);
@@ -45,8 +58,11 @@ ReadOptions read_options(const Arguments& arguments) {
     options.header = arguments.has(flag::kHeader);
   }
   options.skip = arguments.whole(flag::kSkip, 0, kMostSkipped);
+  options.skip_footer = arguments.whole(flag::kSkipFooter, 0, kLongestFooter).value_or(0);
+  if (arguments.has(flag::kComment)) options.comment = comment_from(arguments);
   if (const auto mark = arguments.text(flag::kDecimal)) options.decimal = mark->front();
   options.date_format = arguments.text(flag::kDateFormat).value_or("");
+  require_sound_format(options.date_format);
   options.encoding = arguments.text(flag::kEncoding).value_or("");
   for (const std::string& list : arguments.texts(flag::kNa)) {
     for (std::string& word : split_list(list)) options.missing_words.push_back(std::move(word));

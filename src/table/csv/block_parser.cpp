@@ -4,6 +4,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <array>
 #include <bit>
 #include <cmath>
 #include <limits>
@@ -51,7 +52,7 @@ bool is_text(Reading reading) {
   return count;
 }
 
-/// True if one of the first cells of the last record says "Total", and no other record does.
+/// True if one of the first cells of the record says "Total", and no other record does.
 bool is_labelled_total(std::string_view record, std::string_view chunk, char delimiter) {
   for (Cells cells(record, delimiter); !cells.done() && cells.taken() < 3;) {
     const std::string_view text = cells.next().bare();
@@ -67,29 +68,22 @@ class BlockParser::Rows {
  public:
   Rows(const BlockParser& parser, std::string_view chunk)
       : parser_(parser),
-        dialect_(parser.file_.dialect()),
-        missing_(parser.file_.missing()),
+        dialect_(parser.file_->dialect()),
+        missing_(parser.file_->missing()),
         chunk_(chunk),
         records_(chunk, dialect_.delimiter) {
     block_.width = parser.fields_.size();
-    block_.file = parser.file_.name();
+    block_.file = parser.file_->name();
     if (parser.has_text_) block_.texts.resize(block_.width);
   }
 
   ParsedChunk parse() && {
-    std::string_view last;
     while (records_.next()) {
-      if (is_ignored(records_.text())) {
-        if (!parsed_.first_blank_line) parsed_.first_blank_line = records_.line();
-        continue;
-      }
-      last = records_.text();
-      read_row(add_row());
+      if (admit_record()) read_row(add_row());
     }
     block_.values.resize(block_.rows() * block_.width);
     parsed_.lines = records_.lines_read();
-    parsed_.totals =
-        TotalsCheck(block_, parser_.fields_, is_labelled_total(last, chunk_, dialect_.delimiter));
+    parsed_.totals = TotalsCheck(block_, parser_.fields_, first_labelled_total());
     return std::move(parsed_);
   }
 
@@ -100,18 +94,42 @@ class BlockParser::Rows {
     std::unordered_map<std::string, double> by_text;
   };
 
-  /// In a table of one column, "" is how a missing value is written.
-  [[nodiscard]] bool is_ignored(std::string_view record) const {
-    if (!record.empty() && record[0] >= '-' && record[0] <= '9' &&
-        record[0] != dialect_.delimiter) {
+  /// True if the record is a row. Notes what the user may need to hear of it.
+  bool admit_record() {
+    const std::string_view record = records_.text();
+    const bool starts_as_number = !record.empty() && record[0] >= '-' && record[0] <= '9' &&
+                                  record[0] != '/' && record[0] != dialect_.delimiter;
+    // In a table of one column, "" is how a missing value is written.
+    if (!starts_as_number && is_blank(record, dialect_.delimiter) &&
+        (dialect_.most_cells > 1 || record != "\"\"")) {
+      if (!parsed_.first_blank_line) parsed_.first_blank_line = records_.line();
       return false;
     }
-    return is_blank(record, dialect_.delimiter) && (dialect_.most_cells > 1 || record != "\"\"");
+    if (parser_.file_->repeats_header(record)) {
+      if (!parsed_.first_repeated_header) parsed_.first_repeated_header = records_.line();
+      return false;
+    }
+    if (!starts_as_number && starts_with_mark(record, dialect_.delimiter) &&
+        parsed_.marked_rows++ == 0) {
+      parsed_.first_marked_line = records_.line();
+      parsed_.first_mark = trimmed(record)[0];
+    }
+    return true;
+  }
+
+  [[nodiscard]] std::optional<std::size_t> first_labelled_total() const {
+    const std::size_t rows = block_.rows();
+    for (std::size_t row = rows - std::min(rows, last_records_.size()); row < rows; ++row) {
+      const std::string_view record = last_records_[row % last_records_.size()];
+      if (is_labelled_total(record, chunk_, dialect_.delimiter)) return row;
+    }
+    return std::nullopt;
   }
 
   double* add_row() {
     const std::size_t start = block_.rows() * block_.width;
     if (start + block_.width > block_.values.size()) make_room();
+    last_records_[block_.rows() % last_records_.size()] = records_.text();
     block_.line_offsets.push_back(records_.line());
     return block_.values.data() + start;
   }
@@ -205,11 +223,11 @@ class BlockParser::Rows {
   [[noreturn]] void refuse_long_row(Cells cells) const {
     const std::size_t names = dialect_.names.size();
     while (!cells.done()) cells.next();
-    const char* const hint =
-        is_comment(records_.text())
-            ? "move this line above the header if it is a comment"
+    const std::string hint =
+        starts_with_mark(records_.text(), dialect_.delimiter)
+            ? comment_hint(records_.text())
             : "put cells that hold the separator in quotes; if the separator or the header was "
-              "mistaken, use --delimiter, or --skip with --no-header";
+              "mistaken, use --delimiter, or --skip with --no-header; for a footer, --skip-footer";
     throw Fault(records_.line(),
                 fmt::format("the row has {}, but {}", counted(cells.taken(), "cell"),
                             dialect_.has_header ? "the header has " + counted(names, "name")
@@ -224,26 +242,22 @@ class BlockParser::Rows {
   Records records_;
   ParsedChunk parsed_;
   Block& block_ = parsed_.block;
-  std::vector<Levels> levels_;  ///< Per field.
+  std::array<std::string_view, TotalsCheck::kLastRows> last_records_;  ///< A ring.
+  std::vector<Levels> levels_;                                         ///< Per field.
 };
 
-BlockParser::BlockParser(CsvFile& file, std::vector<Field> fields)
-    : file_(file), fields_(std::move(fields)) {
-  std::vector<std::size_t> spelled;
-  for (const Field& field : fields_) {
-    if (!is_text(field.reading)) spelled.push_back(field.column);
-  }
-  has_text_ = spelled.size() < fields_.size();
-  const std::vector<ColumnProfile>& profile = file.first_profiles(spelled);
-  for (const Field& field : fields_) readers_.emplace_back(file, field, profile[field.column]);
+BlockParser::BlockParser(const CsvFile& file, std::vector<ColumnReader> readers)
+    : file_(&file), readers_(std::move(readers)) {
+  for (const ColumnReader& reader : readers_) fields_.push_back(reader.field());
+  has_text_ = std::ranges::any_of(fields_, is_text, &Field::reading);
   plan_steps();
 }
 
 void BlockParser::plan_steps() {
-  std::vector<std::size_t> uses(file_.dialect().names.size());
+  std::vector<std::size_t> uses(file_->dialect().names.size());
   for (std::uint32_t field = 0; field < fields_.size(); ++field) {
     const auto column = static_cast<std::uint32_t>(fields_[field].column);
-    steps_.push_back({column, field, 0, readers_[field].decimal()});
+    steps_.push_back({column, field, 0, readers_[field].spelling().decimal});
     ++uses[column];
   }
   std::ranges::sort(steps_, {},
@@ -251,8 +265,8 @@ void BlockParser::plan_steps() {
   Step next{};
   for (auto step = steps_.rbegin(); step != steps_.rend(); next = *step++) {
     const bool is_plain = fields_[step->field].reading == Reading::number &&
-                          readers_[step->field].unit_sign().value_or("").empty() &&
-                          step->decimal != file_.dialect().delimiter && uses[step->column] == 1;
+                          readers_[step->field].spelling().unit_sign.value_or("").empty() &&
+                          step->decimal != file_->dialect().delimiter && uses[step->column] == 1;
     const bool goes_on = next.column == step->column + 1 && next.field == step->field + 1 &&
                          next.decimal == step->decimal;
     if (is_plain) step->run = 1 + (goes_on ? next.run : 0);

@@ -9,7 +9,7 @@
 #include "table/block.h"
 #include "table/csv/column_reader.h"
 #include "table/csv/csv_file.h"
-#include "table/totals.h"
+#include "table/csv/totals.h"
 
 namespace basisfit {
 
@@ -24,20 +24,25 @@ struct ParsedChunk {
   std::uint32_t lines = 0;
   std::optional<ShortRow> first_short_row;
   std::optional<std::uint32_t> first_blank_line;
+  std::optional<std::uint32_t> first_repeated_header;
+  /// Rows that start as comments do, such as #B,4,90.
+  std::uint32_t marked_rows = 0;
+  std::uint32_t first_marked_line = 0;
+  char first_mark = 0;
   TotalsCheck totals;
 };
 
 /// Turns the chunks of one file into blocks.
 class BlockParser {
  public:
-  /// The columns of `fields` are the file's own.
-  BlockParser(CsvFile& file, std::vector<Field> fields);
+  /// `readers` has one per field of the blocks.
+  BlockParser(const CsvFile& file, std::vector<ColumnReader> readers);
 
-  /// Throws a Fault at the first cell or row that is wrong. Any thread may call it.
+  /// Throws a Fault at the first cell or row that is wrong, or NeedsWholeFile. Any thread may call
+  /// it.
   [[nodiscard]] ParsedChunk parse(std::string_view chunk) const;
 
-  [[nodiscard]] const CsvFile& file() const { return file_; }
-  [[nodiscard]] const ColumnReader& reader(std::size_t field) const { return readers_[field]; }
+  [[nodiscard]] const CsvFile& file() const { return *file_; }
 
  private:
   class Rows;
@@ -53,7 +58,7 @@ class BlockParser {
 
   void plan_steps();
 
-  CsvFile& file_;
+  const CsvFile* file_;
   std::vector<Field> fields_;
   std::vector<ColumnReader> readers_;  ///< Per field.
   std::vector<Step> steps_;

@@ -2,6 +2,9 @@
 
 #include <algorithm>
 
+#include "support/text.h"
+#include "table/missing.h"
+
 namespace basisfit {
 namespace {
 
@@ -60,6 +63,22 @@ bool is_blank(std::string_view record, char delimiter) {
     if (!cells.next().bare().empty()) return false;
   }
   return true;
+}
+
+bool is_comment(std::string_view line) {
+  line = trimmed(line);
+  return line.starts_with('#') && !same_word(line.substr(0, 4), "#N/A");
+}
+
+bool starts_with_mark(std::string_view line, char delimiter) {
+  constexpr std::string_view kMarks = "#%!;*/@";
+  line = trimmed(line);
+  if (line.empty() || line[0] > '@' || line[0] == delimiter) return false;
+  return line[0] == '#' ? is_comment(line) : std::ranges::count(kMarks, line[0]) > 0;
+}
+
+std::string comment_hint(std::string_view line) {
+  return "skip such lines with --comment " + shell_word(trimmed(line).substr(0, 1));
 }
 
 std::string Cell::text() const {

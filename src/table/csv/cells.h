@@ -26,6 +26,13 @@ std::size_t whole_records(std::string_view text, char delimiter);
 /// True if no cell of the record holds anything.
 bool is_blank(std::string_view record, char delimiter);
 
+/// True if the line starts with #, and is not Excel's #N/A.
+bool is_comment(std::string_view line);
+/// The same for any character that some program starts its comments with, such as % or @.
+bool starts_with_mark(std::string_view line, char delimiter);
+/// "skip such lines with --comment '#'", for a line that starts with a mark.
+std::string comment_hint(std::string_view line);
+
 struct Cell {
   std::string_view raw;  ///< Without outer spaces, or else what is between its quotes.
   bool quoted = false;

@@ -1,10 +1,10 @@
 #pragma once
 
+#include <cstddef>
 #include <cstdint>
 #include <memory>
 #include <optional>
 #include <string>
-#include <vector>
 
 #include "support/messages.h"
 #include "table/csv/block_parser.h"
@@ -15,32 +15,47 @@ namespace basisfit {
 /// One pass over one file. The steps that it returns keep it alive.
 class FileScan : public std::enable_shared_from_this<FileScan> {
  public:
-  /// The columns of `fields` are the file's own.
-  FileScan(CsvFile& file, std::vector<Field> fields, const Admit& admit, Progress& progress);
+  /// Ends the pipeline, in the order of the data, at a chunk that raised NeedsWholeFile. The scan
+  /// can `resume` there with a parser that knows more.
+  struct Interruption {
+    std::shared_ptr<FileScan> scan;
+  };
 
-  [[nodiscard]] const BlockParser& parser() const { return parser_; }
+  FileScan(BlockParser parser, const Admit& admit, Progress& progress);
+
+  [[nodiscard]] const CsvFile& file() const { return parser_.file(); }
   [[nodiscard]] bool done() const { return !chunker_; }
 
   /// Cuts the next chunk.
   Parse cut();
 
+  /// Goes back to the first chunk that was not delivered.
+  void resume(BlockParser parser);
+
  private:
   Deliver refusal(const Fault& fault);
   Work deliver(ParsedChunk& parsed, bool is_last);
-  void warn_of_gaps(const ParsedChunk& parsed);
+  void tell_of_lines(const ParsedChunk& parsed);
+  void tell_of_whole_file() const;
   [[nodiscard]] std::string place(std::uint64_t line) const;
 
   BlockParser parser_;
   const Admit& admit_;
   Progress& progress_;
   std::optional<Chunker> chunker_;
-  std::uint64_t bytes_reported_ = 0;
 
   // What the chunks delivered so far add up to.
+  std::size_t chunks_ = 0;
+  std::uint64_t bytes_ = 0;
+  std::uint64_t rows_ = 0;
   std::uint64_t next_line_;
   std::uint64_t last_row_line_ = 0;
   std::optional<std::uint64_t> first_blank_line_;
   bool has_short_row_ = false;
+  bool has_repeated_header_ = false;
+  std::uint64_t marked_rows_ = 0;
+  std::uint64_t first_marked_line_ = 0;
+  char first_mark_ = 0;
   TotalsCheck totals_;
 };
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cstring>
 #include <limits>  // csv.h uses it without including it.
+#include <utility>
 
 #define CSV_IO_NO_THREAD
 #pragma GCC diagnostic push
@@ -19,25 +20,30 @@ namespace basisfit {
 namespace {
 
 /// A chunk as LineReader needs it: after an empty line, so that no byte-order mark is stripped;
-/// with LF for a lone CR; and with a final LF. LineReader asks once, for twice the longest chunk.
+/// with LF for a lone CR; and with a final LF.
 class ChunkBytes : public io::ByteSourceBase {
  public:
   explicit ChunkBytes(std::string_view chunk) : chunk_(chunk) {}
 
-  int read(char* buffer, int /*size*/) override {
-    buffer[0] = '\n';
-    char* const copy = buffer + 1;
-    chunk_.copy(copy, chunk_.size());
-    for (auto at = chunk_.find('\r'); at != std::string_view::npos;
-         at = chunk_.find('\r', at + 1)) {
-      if (past_line_end(chunk_, at) == at + 1) copy[at] = '\n';
+  int read(char* buffer, int size) override {
+    char* to = buffer;
+    char* const end = buffer + size;
+    if (to != end && !std::exchange(has_started_, true)) *to++ = '\n';
+    const std::string_view part = chunk_.substr(0, end - to);
+    part.copy(to, part.size());
+    for (auto at = part.find('\r'); at != part.npos; at = part.find('\r', at + 1)) {
+      if (past_line_end(chunk_, at) == at + 1) to[at] = '\n';
     }
-    copy[chunk_.size()] = '\n';
-    return static_cast<int>(chunk_.size() + 2);
+    to += part.size();
+    chunk_.remove_prefix(part.size());
+    if (to != end && !std::exchange(has_ended_, true)) *to++ = '\n';
+    return static_cast<int>(to - buffer);
   }
 
  private:
-  std::string_view chunk_;
+  std::string_view chunk_;  ///< What is left of it.
+  bool has_started_ = false;
+  bool has_ended_ = false;
 };
 
 /// LineReader looks for the line's end byte by byte, which takes half the time when unrolled.
@@ -71,8 +77,15 @@ bool Records::next() {
 }
 
 std::string_view Records::next_line() {
-  // The reader may move its copy of the text, so the line is taken from the chunk.
-  const std::string_view line = chunk_.substr(offset_, std::strlen(read_line(*reader_)));
+  const std::string_view rest = chunk_.substr(offset_);
+  std::string_view line;
+  try {
+    // The reader may move its copy of the text, so the line is taken from the chunk.
+    line = rest.substr(0, reader_ ? std::strlen(read_line(*reader_)) : 0);
+  } catch (const io::error::line_length_limit_exceeded&) {
+    reader_.reset();  // Some releases of it stop at lines of 1 MiB.
+  }
+  if (!reader_) line = rest.substr(0, rest.find_first_of(std::string_view("\r\n\0", 3)));
   const std::size_t end = offset_ + line.size();
   if (end < chunk_.size() && chunk_[end] == '\0') {
     throw Fault(lines_read_, "the line holds a NUL byte, so it is not UTF-8 text", kEncodingHint);

@@ -33,7 +33,6 @@ TEST_P(LateRows, MayBringLevelsAndLineBreaks) {
 TEST_P(LateRows, AreRefusedOnTheirOwnLine) {
   EXPECT_THAT(after("1;3", "oops;7\n").text, says({":5002:", "oops"}));
   EXPECT_THAT(after("1;3", "1;3;5\n").text, says({":5002:", "3 cells"}));
-  EXPECT_THAT(after("1;3", "x;y\n").text, says({":5002:", "repeats the header"}));
   EXPECT_THAT(after("1;3", "\"1;3\n2;5\n").text, says({":5002:", "quote"}));
   EXPECT_THAT(after("1;3", "1;3\0;5\n"s).text, says({":5002:", "NUL"}));
   EXPECT_THAT(after("1;3", "5%;3\n").text, says({":5002:", "has a %"}));
@@ -43,6 +42,8 @@ TEST_P(LateRows, AreRefusedOnTheirOwnLine) {
 TEST_P(LateRows, GetTheirWarnings) {
   EXPECT_THAT(after("1;3", "2").warnings, says({":5002:", "1 cell"}));
   EXPECT_THAT(after("1;3", "5000;15000\n\n").warnings, says({":5002:", "total"}));
+  EXPECT_THAT(after("1;3", "x;y\n2;5\n").notes, says({":5002:", "header is repeated"}));
+  EXPECT_THAT(after("a;3", "#b;5\n").warnings, says({":5002:", "--comment '#'"}));
 }
 
 TEST_P(LateRows, GiveAColumnItsKind) {
@@ -84,12 +85,13 @@ class ManyChunks : public testing::Test {
   Table counting(const std::string& tail = "") {
     std::string text = "y\n";
     for (int i = 0; i < 400; ++i) text += fmt::format("{}\n", i);
-    return {{std::make_shared<Source>(scratch_.write("d", text + tail))},
+    return {{std::make_shared<Source>(scratch_.write(std::to_string(++files_), text + tail))},
             with(&ReadOptions::chunk_bytes, 100U)};
   }
 
  private:
   Scratch scratch_;
+  int files_ = 0;
 };
 
 TEST_F(ManyChunks, GiveTheSameBlocksInOrderHoweverTheyAreRead) {

@@ -40,7 +40,7 @@ bool ColumnProfile::counts_rows(std::string_view name) const {
   constexpr std::size_t kShortestCount = 10;
   constexpr std::array<std::string_view, 5> kUsualNames{"Unnamed: 0", "rownames", "row", "index",
                                                         "id"};
-  if (whole_numbers < values) return false;
+  if (values == 0 || whole_numbers < values) return false;
   // Rows may have been removed since they were numbered.
   if (counts_up_ && values >= kShortestCount && 4 * last_whole_number_ <= 5 * values) return true;
   return std::ranges::any_of(kUsualNames, [&](auto usual) { return same_word(name, usual); });

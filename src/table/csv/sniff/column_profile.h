@@ -1,7 +1,6 @@
 #pragma once
 
 #include <array>
-#include <bitset>
 #include <cstddef>
 #include <cstdint>
 #include <limits>
@@ -9,13 +8,11 @@
 #include <string>
 #include <string_view>
 
+#include "table/block.h"
 #include "table/dates.h"
 #include "table/numbers.h"
-#include "table/table.h"
 
 namespace basisfit {
-
-using DateOrders = std::bitset<kDateOrders>;
 
 /// What the cells of one column have shown of its kind and its spelling.
 struct ColumnProfile {
@@ -50,8 +47,12 @@ struct ColumnProfile {
   [[nodiscard]] ColumnKind kind() const;
   /// True if a column of this name seems to hold the numbers of the rows.
   [[nodiscard]] bool counts_rows(std::string_view name) const;
-  /// The orders in which the dates may be meant.
-  [[nodiscard]] DateOrders orders(std::optional<DateOrder> remembered) const;
+  /// The orders in which the dates may be meant; only the `remembered` one if that fits them all.
+  [[nodiscard]] DateOrders orders(std::optional<DateOrder> remembered = {}) const;
+  /// True if only a format makes dates of its numbers.
+  [[nodiscard]] bool is_date_of_digits() const {
+    return kind() == ColumnKind::date && numbers == values;
+  }
   /// True if so many cells were numbers, with no doubt of their spelling, that more would add
   /// nothing.
   [[nodiscard]] bool is_settled() const;

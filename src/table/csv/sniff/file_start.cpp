@@ -5,9 +5,8 @@
 #include <algorithm>
 #include <array>
 
-#include "io/stream.h"
 #include "support/text.h"
-#include "table/csv/chunker.h"
+#include "table/csv/csv_file.h"
 
 namespace basisfit {
 namespace {
@@ -48,14 +47,12 @@ std::string_view take_line(std::string_view text, Position& position) {
 }
 
 FileStart read_file_start(Source& source, const ReadOptions& options) {
-  constexpr std::string_view kByteOrderMark = "\xef\xbb\xbf";
   constexpr std::size_t kStep = 1 << 15;
   // The longer the lines, the fewer are needed.
-  constexpr std::size_t kEnoughLines = 100;
   constexpr std::size_t kFewestLines = 4;
   constexpr std::size_t kEnoughBytes = 1 << 18;
 
-  const auto stream = open_text(source, options.encoding);
+  const auto stream = open_lines(source, options);
   FileStart start;
   std::string& text = start.text;
   Position next;  // The first line that is not yet whole.
@@ -81,7 +78,7 @@ FileStart read_file_start(Source& source, const ReadOptions& options) {
         bytes += line.size();
       }
     }
-    if (lines >= kEnoughLines || (lines >= kFewestLines && bytes >= kEnoughBytes)) break;
+    if (lines >= kSampleRows || (lines >= kFewestLines && bytes >= kEnoughBytes)) break;
     if (text.size() - bytes > 4 * kLongestRecord) {
       throw Error(fmt::format("{}: no table starts in the first {}", source.name(),
                               byte_size(4 * kLongestRecord)),

@@ -15,10 +15,6 @@
 namespace basisfit {
 namespace {
 
-constexpr std::size_t kSampleRows = 100;
-/// Of delimiters that fit equally well, the first is least likely to be part of a value.
-constexpr std::string_view kDelimiters = "\t;|, ";
-
 std::uint64_t lines_in(std::string_view record) {
   std::uint64_t lines = 1;
   for (std::size_t at = 0; at < record.size(); ++at) {
@@ -27,57 +23,37 @@ std::uint64_t lines_in(std::string_view record) {
   return lines;
 }
 
-std::size_t commonest_width(const std::vector<SampleRow>& rows) {
-  std::map<std::size_t, std::size_t> counts;
-  std::size_t commonest = 1;
-  for (const SampleRow& row : rows) {
+/// True if `row` goes on as `above` did: as wide, and not with the first numbers after words.
+bool continues(const SampleRow& above, const SampleRow& row) {
+  const bool follows_words =
+      above.values() == 0 || (above.type(0) == CellType::text && row.type(0) != CellType::text);
+  return row.cells.size() == above.cells.size() &&
+         !(follows_words && row.values() > above.values());
+}
+
+/// Finds the block of data. Rows with numbers count the most towards its width, and those further
+/// down count more than those that may be a preamble.
+void find_block(Sample& sample) {
+  struct Run {
+    std::size_t weight = 0;
+    std::size_t start = 0;
+  };
+  std::map<std::size_t, std::size_t> weight_by_width;
+  std::map<std::size_t, Run> best_by_width;
+  Run run;
+  for (std::size_t i = 0; i < sample.rows.size(); ++i) {
+    const SampleRow& row = sample.rows[i];
     const std::size_t width = row.cells.size();
-    if (width > 1 && ++counts[width] >= counts[commonest]) commonest = width;
+    const std::size_t weight =
+        (1 + 4 * std::min<std::size_t>(row.values(), 2)) * (2 * i < sample.rows.size() ? 1 : 2);
+    if (i > 0 && !continues(sample.rows[i - 1], row)) run = {.start = i};
+    run.weight += weight;
+    if (run.weight >= best_by_width[width].weight) best_by_width[width] = run;
+    if (width == 1) continue;
+    weight_by_width[width] += weight;
+    if (weight_by_width[width] >= weight_by_width[sample.width]) sample.width = width;
   }
-  return commonest;
-}
-
-/// True if a cell without letters holds another delimiter, as 5;2 does when 1,5;2,5 is split at
-/// commas.
-bool has_leftovers(const SampleRow& row) {
-  for (std::size_t i = 0; i < row.cells.size(); ++i) {
-    if (row.types[i] == CellType::text && !row.cells[i].quoted && !has_letter(row.cells[i].raw) &&
-        row.cells[i].raw.find_first_of(kDelimiters) != std::string_view::npos) {
-      return true;
-    }
-  }
-  return false;
-}
-
-/// Two points for each line in a row of the commonest width, or one if the row has leftovers; 0 if
-/// it cannot be the delimiter. Lines count, as a wrong delimiter makes rows of a quoted cell's
-/// lines.
-std::size_t fitness(const Sample& sample) {
-  std::size_t points = 0;
-  std::size_t regular = 0;
-  std::size_t lines = 0;
-  std::size_t split = 0;
-  std::size_t numbers = 0;
-  for (const SampleRow& row : sample.rows) {
-    if (row.cells.size() == 1) continue;
-    ++split;
-    if (row.cells.size() != sample.width) continue;
-    ++regular;
-    lines += row.lines();
-    points += (has_leftovers(row) ? 1 : 2) * row.lines();
-    numbers += row.count(CellType::number) + row.count(CellType::missing);
-  }
-  if (split == 0) return 0;
-  // Words above rows that are all as wide outweigh any leftovers.
-  const bool all_regular = regular == sample.rows.size();
-  if (all_regular && sample.rows[0].is_all_text()) points += lines;
-  const bool mostly_split = 2 * split >= sample.rows.size();
-  if (sample.delimiter != ' ') return mostly_split || sample.rows[0].cells.size() > 1 ? points : 0;
-  // Names and words hold spaces too, so text alone is split only if it is quoted or aligned.
-  const std::string_view first = sample.rows[0].text;
-  const bool is_set_off =
-      first.starts_with('"') || trimmed(first).find("  ") != std::string_view::npos;
-  return (is_set_off && all_regular) || (mostly_split && 2 * numbers >= regular) ? points : 0;
+  sample.block = best_by_width[sample.width].start;
 }
 
 }  // namespace
@@ -93,11 +69,6 @@ std::size_t SampleRow::extent() const {
 bool has_letter(std::string_view text) {
   return std::ranges::any_of(text,
                              [](unsigned char c) { return std::isalpha(c) != 0 || c >= 0xc3; });
-}
-
-bool is_comment(std::string_view line) {
-  line = trimmed(line);
-  return line.starts_with('#') && !same_word(line.substr(0, 4), "#N/A");
 }
 
 CellType Sampler::type_of(std::string_view text) const {
@@ -148,29 +119,8 @@ Sample Sampler::sample(Position start, char delimiter) const {
       start = sample.rows.back().next;
     }
   }
-  sample.width = commonest_width(sample.rows);
+  find_block(sample);
   return sample;
-}
-
-Sample Sampler::detect(Position start) const {
-  const std::string_view rest = text_.substr(start.offset);
-  const bool commas_are_decimal = options_.decimal == ',' && rest.find('"') == std::string::npos;
-  Sample best;
-  std::size_t best_points = 0;
-  for (const char delimiter : kDelimiters) {
-    if (rest.find(delimiter) == std::string::npos || (delimiter == ',' && commas_are_decimal)) {
-      continue;
-    }
-    Sample candidate = sample(start, delimiter);
-    const std::size_t points = fitness(candidate);
-    if (points <= best_points) continue;
-    best = std::move(candidate);
-    best_points = points;
-  }
-  if (best_points > 0) return best;
-  best = sample(start, commas_are_decimal ? ';' : ',');
-  best.width = 1;
-  return best;
 }
 
 }  // namespace basisfit

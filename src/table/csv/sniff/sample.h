@@ -8,18 +8,14 @@
 #include <vector>
 
 #include "table/csv/cells.h"
+#include "table/csv/dialect.h"
 #include "table/missing.h"
 #include "table/read_options.h"
 
 namespace basisfit {
 
 inline constexpr std::size_t kMostColumns = 1'000'000;
-
-/// A place at the start of a line.
-struct Position {
-  std::size_t offset = 0;
-  std::uint64_t line = 1;
-};
+inline constexpr std::size_t kSampleRows = 400;
 
 enum class CellType { blank, missing, number, date, text };
 
@@ -36,6 +32,9 @@ struct SampleRow {
     return column < types.size() ? types[column] : CellType::blank;
   }
   [[nodiscard]] std::size_t count(CellType type) const;
+  [[nodiscard]] std::size_t values() const {
+    return count(CellType::number) + count(CellType::date);
+  }
   [[nodiscard]] std::size_t lines() const { return next.line - start.line; }
   /// The number of cells that are not blank.
   [[nodiscard]] std::size_t filled() const { return cells.size() - count(CellType::blank); }
@@ -48,11 +47,11 @@ struct SampleRow {
 struct Sample {
   char delimiter = ',';
   std::vector<SampleRow> rows;  ///< Without blank rows and comments.
-  std::size_t width = 1;        ///< The commonest number of cells, other than 1.
+  std::size_t width = 1;        ///< The number of cells in the block of data.
+  std::size_t block = 0;        ///< Where the longest run of such rows starts.
 };
 
 bool has_letter(std::string_view text);
-bool is_comment(std::string_view line);
 
 /// Splits the start of a file. `text` must outlive it and the samples.
 class Sampler {
@@ -63,8 +62,7 @@ class Sampler {
   /// Throws a Fault, whose line is the file's own, if there are too many cells.
   [[nodiscard]] SampleRow split(std::string_view record, Position start, char delimiter) const;
   [[nodiscard]] Sample sample(Position start, char delimiter) const;
-  /// The sample of the delimiter that fits best.
-  [[nodiscard]] Sample detect(Position start) const;
+  [[nodiscard]] std::string_view text() const { return text_; }
 
  private:
   [[nodiscard]] CellType type_of(std::string_view text) const;

@@ -8,6 +8,7 @@
 
 #include "support/text.h"
 #include "table/csv/fault.h"
+#include "table/csv/sniff/delimiter.h"
 #include "table/csv/sniff/file_start.h"
 #include "table/csv/sniff/header.h"
 #include "table/names.h"
@@ -35,17 +36,21 @@ class Sniffer {
     if (sample_.rows.empty()) return std::nullopt;
     const TableStart table = find_table_start(sample_, options_);
     const auto rows = std::span(sample_.rows).subspan(table.row);
-    body_ = rows.subspan((table.is_header ? 1 : 0) + (table.units_follow ? 1 : 0));
+    body_ = std::span(sample_.rows).subspan(table.data);
     dialect_.delimiter = sample_.delimiter;
-    dialect_.data = table.is_header ? rows[table.units_follow ? 1 : 0].next : rows[0].start;
+    dialect_.data = table.has_header() ? sample_.rows[table.data - 1].next : rows[0].start;
 
-    const std::optional<SampleRow> header = table.is_header ? rows[0] : commented_header(rows[0]);
-    note_skipped_lines(header ? header->start.line : rows[0].start.line);
-    if (table.units_follow) {
-      tell(dialect_.notes, rows[1],
-           fmt::format("skipped {}, as units or a rule under the header", in_quotes(rows[1].text)));
+    const std::optional<SampleRow> header =
+        table.has_header() ? rows[0] : commented_header(rows[0]);
+    tell_of_preamble(std::span(sample_.rows).first(table.row), header.value_or(rows[0]));
+    for (std::size_t i = table.row; i < table.data; ++i) {
+      const SampleRow& row = sample_.rows[i];
+      if (table.is_distinctive) dialect_.header_lines.emplace_back(row.text);
+      if (i == table.row) continue;
+      tell(dialect_.notes, row,
+           fmt::format("skipped {}, as units or a rule under the header", in_quotes(row.text)));
     }
-    if (header && !table.is_header) {
+    if (header && !table.has_header()) {
       tell(dialect_.notes, *header, "this comment is the header (--no-header skips it)");
     }
     if (header) {
@@ -66,13 +71,19 @@ class Sniffer {
     const std::optional<char> declared = declared_delimiter(take_line(start_.text, second));
     const std::optional<char> known = options_.delimiter ? options_.delimiter : declared;
     const Position first = declared ? second : start_.first;
-    sample_ = known ? sampler_.sample(first, *known) : sampler_.detect(first);
+    sample_ = known ? sampler_.sample(first, *known) : best_sample(sampler_, first, options_);
   }
 
-  void note_skipped_lines(std::uint64_t first_line) {
-    if (first_line == start_.first.line) return;
-    dialect_.notes.push_back(fmt::format("{}: skipped {} above the table (--skip sets how many)",
-                                         file_, counted(first_line - start_.first.line, "line")));
+  /// Blank lines and # comments need no word, and rows of numbers need a warning.
+  void tell_of_preamble(std::span<const SampleRow> preamble, const SampleRow& first) {
+    if (preamble.empty()) return;
+    const bool has_numbers = std::ranges::any_of(preamble, [](const SampleRow& row) {
+      return row.values() > 1 && row.count(CellType::text) == 0;
+    });
+    (has_numbers ? dialect_.warnings : dialect_.notes)
+        .push_back(fmt::format("{}: skipped {} above the table{} (--skip sets how many)", file_,
+                               counted(first.start.line - start_.first.line, "line"),
+                               has_numbers ? ", with rows of numbers among them" : ""));
   }
 
   /// The comment just above the first row, if it has one name per column.
@@ -84,10 +95,10 @@ class Sniffer {
       above = next;
       line = trimmed(take_line(start_.text, next));
     }
-    if (!is_comment(line)) return std::nullopt;
+    if (!is_comment(line) && !line.starts_with('%')) return std::nullopt;
     // In "# of rooms" the sign is part of the name.
     if (!line.starts_with("# of "))
-      line.remove_prefix(std::min(line.find_first_not_of('#'), line.size()));
+      line.remove_prefix(std::min(line.find_first_not_of(line[0]), line.size()));
     for (const char delimiter : {sample_.delimiter == ' ' ? ',' : sample_.delimiter, ' '}) {
       SampleRow row = sampler_.split(trimmed(line), above, delimiter);
       if (row.cells.size() == first.cells.size() && row.count(CellType::text) > 0) return row;

@@ -3,6 +3,7 @@
 namespace basisfit {
 namespace {
 
+using namespace std::string_literals;
 using testing::ElementsAre;
 
 constexpr const char* kPlain = "x|y\n1|3\n2|5\n4|9\n";
@@ -23,6 +24,10 @@ TEST(Separator, IsNotTakenFromInsideValues) {
   EXPECT_EQ(shown("mass, kg\ty\n1,5\t2\n2,5\t3\n"), "mass, kg|y\n1.5|2\n2.5|3\n");
   EXPECT_EQ(shown("tags,y\na;b,1\nc;d,2\n"), "tags|y\n<a;b>|1\n<c;d>|2\n");
   EXPECT_EQ(shown("home town\nNew York\nSan Diego\n"), "home town\n<New York>\n<San Diego>\n");
+}
+
+TEST(Separator, IsTheOneThatSetsTheNumbersApart) {
+  EXPECT_EQ(shown("1  3\t\"a b\"\n2  5\t\"c d\"\n"), "col1|col2|col3\n1|3|<a b>\n2|5|<c d>\n");
 }
 
 TEST(Separator, IsNotTakenFromTheLinesOfQuotedCells) {
@@ -95,13 +100,72 @@ TEST(Header, BetweenSpacesMustMatchTheRows) {
 }
 
 TEST(Preamble, IsSkippedWithANote) {
-  for (const std::string above :
-       {"# a, b, c\n", "\n\n", "Readings, March\n\n", "Monthly report\n", "Report,\n,\n", "sep=,\n",
-        "Source,Lab\n\nUpdated,2020-04-09\n\n"}) {
+  for (const std::string above : {"Readings, March\n\n", "Monthly report\n", "Report,\n,\n",
+                                  "Source,Lab\n\nUpdated,2020-04-09\n\n"}) {
     const Outcome outcome = read_text(above + "x,y\n1,3\n2,5\n4,9\n");
     EXPECT_EQ(outcome.text, kPlain) << above;
     EXPECT_THAT(outcome.notes, says({"skipped", "--skip"})) << above;
   }
+}
+
+TEST(Preamble, OfCommentsNeedsNoNote) {
+  for (const std::string above : {"# a, b, c\n", "\n\n", "sep=,\n"}) {
+    const Outcome outcome = read_text(above + "x,y\n1,3\n2,5\n4,9\n");
+    EXPECT_EQ(outcome.text, kPlain) << above;
+    EXPECT_EQ(outcome.notes, "") << above;
+  }
+}
+
+TEST(Preamble, OfAnyShapeEndsAboveTheBlockOfData) {
+  const std::string rows = "1\t3\n2\t5\n4\t9\n";
+  for (const std::string& above :
+       {"Model\tZ 100\nGain\t4\nRate\t50\nDate\t2021-03-04\nx\ty\n"s,
+        "[Setup]\nSpeed = 4, fast\nRange = 1, 2, 3\n[Data]\nx\ty\n"s,
+        "Logger\tB7\t12\tnorth\t3\nx\ty\nSeconds\tVolts\nMean\tMean\n"s,
+        repeated("Option\t7\nMode\tslow\n", 70) + "x\ty\n", "% made today\n% x y\n"s}) {
+    EXPECT_EQ(shown(above + rows), kPlain) << above;
+  }
+  for (const char* above : {"@ title \"a b\"\n@ legend on\n", "Kind\tUV\nPoints\t3\nBEGIN\n",
+                            "Gain\t4\nRate\t50\n", "Seven runs were made.\nData: y x\n"}) {
+    EXPECT_EQ(shown(above + rows), "col1|col2\n1|3\n2|5\n4|9\n") << above;
+  }
+}
+
+TEST(Preamble, WithRowsOfNumbersGetsAWarning) {
+  const Outcome outcome = read_text("7,7\n\na,b,c\n1,2,3\n4,5,6\n");
+  EXPECT_EQ(outcome.text, "a|b|c\n1|2|3\n4|5|6\n");
+  EXPECT_THAT(outcome.warnings, says({"rows of numbers", "--skip"}));
+}
+
+TEST(Comments, AreSkippedAnywhereOnRequest) {
+  const ReadOptions options = with(&ReadOptions::comment, '!');
+  const Outcome outcome =
+      read_text("\xef\xbb\xbf! a,b\ng,y\na,1\r!\"b,2\n\"c\n!d\",3\n  ! end", options);
+  EXPECT_EQ(outcome.text, "g|y\n<a>|1\n<c\n!d>|3\n");
+  EXPECT_THAT(outcome.lines, ElementsAre(3, 5));
+  EXPECT_EQ(outcome.notes + outcome.warnings, "");
+}
+
+TEST(Comments, AmongTheRowsAreOtherwiseDataWithAWarning) {
+  EXPECT_THAT(read_text("g,y\na,1\n//b,2\nc,3\n").warnings, says({"1.csv:3:", "--comment /"}));
+  EXPECT_THAT(shown("x,y\n1,1\n#2,2\n3,3\n"), says({"1.csv:3:", "--comment '#'"}));
+  EXPECT_EQ(read_text("colour,y\n#f00,1\n#0f0,2\nred,4\n").warnings, "");
+}
+
+TEST(Footer, IsSkippedOnRequest) {
+  ReadOptions options = with(&ReadOptions::skip_footer, 2U);
+  EXPECT_EQ(shown("x,y\n1,3\n2,5\n4,9\nTotal,17\r\n\r\n\"Source; me\n \n", options), kPlain);
+  options.chunk_bytes = 1000;
+  const std::string rows = repeated("1,3\n", 40'000);
+  EXPECT_EQ(read_text("x,y\n" + rows + "end\nof file", options).lines.size(), 40'000U);
+  EXPECT_THAT(shown("x,y\n1,3\n", options), says({"empty", "--skip-footer"}));
+}
+
+TEST(Header, ThatIsRepeatedIsSkippedWithItsUnits) {
+  const Outcome outcome = read_text("x,y\nkg,m\n1,3\n\xef\xbb\xbfx,y\nkg,m\n2,5\n4,9\n");
+  EXPECT_EQ(outcome.text, kPlain);
+  EXPECT_THAT(outcome.notes, says({"1.csv:4:", "repeated"}));
+  EXPECT_EQ(shown("1,3\n1,3\n", with(&ReadOptions::header, true)), "1|3\n1|3\n");
 }
 
 TEST(Preamble, EndsWhereSkipSays) {
@@ -184,6 +248,13 @@ TEST(Totals, GetAWarning) {
   EXPECT_THAT(read_text("x,y\n1,3\n2,6\n4,9\n5,12\n12,30\n").warnings, says({"1.csv:6:", "total"}));
   EXPECT_THAT(read_text("g,y\na,3\nb,6\nTotal,8\n").warnings, says({"1.csv:4:", "total"}));
   EXPECT_THAT(shown("x,y\n1,3\n2,6\nTotal,9\n"), says({"1.csv:4:", "if it is a total"}));
+}
+
+TEST(Totals, AreFoundAboveAFooterAndAsAverages) {
+  const std::string rows = "g,x,y\na,1,3\nb,2,7\nc,4,8\nd,5,12\ne,9,20\n";
+  for (const char* last : {"All,21,50\nPage 1,,\n", "Mean,4,9\nSD,3,6\n", "All,4.2,10\n"}) {
+    EXPECT_THAT(read_text(rows + last).warnings, says({"1.csv:7:", "--skip-footer"})) << last;
+  }
 }
 
 TEST(Totals, AreNotSeenInChanceSums) {

@@ -1,0 +1,11 @@
+#pragma once
+
+#include "table/csv/sniff/sample.h"
+#include "table/read_options.h"
+
+namespace basisfit {
+
+/// The sample of the delimiter under which the most lines form a regular table.
+Sample best_sample(const Sampler& sampler, Position start, const ReadOptions& options);
+
+}  // namespace basisfit

@@ -1,0 +1,53 @@
+// A hint offers only what works in the command that gave it.
+
+#include "shell.h"
+
+namespace basisfit {
+namespace {
+
+using testing::AllOf;
+using testing::HasSubstr;
+using testing::Not;
+
+class Hints : public Cli {
+ protected:
+  Hints() {
+    write("good", "a,b,y\n1,5,2\n2,3,4\n3,9,7\n4,1,8\n5,2,9\n");
+    write("bad", read("good") + "six,1,3\n");
+  }
+};
+
+TEST_F(Hints, OfferToLeaveOutOnlyAChosenInput) {
+  EXPECT_THAT(shell("basisfit fit bad").err, AllOf(HasSubstr("--ignore a"), HasSubstr("--na six")));
+  ok("basisfit fit bad --ignore a && basisfit fit bad --na six");
+  EXPECT_THAT(shell("basisfit fit bad --terms 'a + b'").err,
+              AllOf(HasSubstr("--terms"), Not(HasSubstr("--ignore"))));
+  ok("basisfit fit good --save-model m.json");
+  for (const std::string command : {"fit bad -y a", "fit bad --row-weights a", "predict m.json bad",
+                                    "summarize bad --like m.json -o s"}) {
+    EXPECT_THAT(shell("basisfit " + command).err,
+                AllOf(HasSubstr("--na six"), Not(HasSubstr("--ignore"))));
+    ok("basisfit " + command + " --na six");
+  }
+}
+
+TEST_F(Hints, LeadPastCommentsAndFooters) {
+  write("d", read("good") + "#6,1,3\nTotal,20,30\n");
+  expect_refusal("basisfit fit d", 1, "--comment '#'");
+  expect_refusal("basisfit fit d --comment '#'", 1, "--skip-footer");
+  EXPECT_EQ(ok("basisfit fit d --comment '#' --skip-footer 1").out, ok("basisfit fit good").out);
+  expect_refusal("basisfit fit d --comment //", 2, "--comment");
+}
+
+TEST_F(Hints, PointOutInputsThatAreLabelsAndKeepThem) {
+  ok("(echo n,zip,y; for i in {1..12}; do echo $i,0$((i % 3 + 10)),$((i * i % 7)); done) > d");
+  const Ran ran = ok("basisfit fit d");
+  EXPECT_THAT(ran.err, AllOf(HasSubstr("--ignore n"), HasSubstr("--categorical zip")));
+  EXPECT_THAT(ran.cells("term"), testing::ElementsAre("(intercept)", "n", "zip"));
+  EXPECT_EQ(ok("basisfit fit d --ignore n --categorical zip").err, "");
+  EXPECT_EQ(ok("basisfit fit d -x n,zip --categorical zip").err, "");
+  EXPECT_EQ(ok("basisfit fit d --ignore zip").err, "");
+}
+
+}  // namespace
+}  // namespace basisfit
