@@ -23,11 +23,6 @@ arma::mat triangular_product(const arma::mat& a, CBLAS_TRANSPOSE transpose, arma
 
 }  // namespace
 
-double safe_norm(const double* values, arma::uword count) {
-  const double squares = cblas_ddot(count, values, 1, values, 1);
-  return squares > 1e-280 && squares < 1e280 ? std::sqrt(squares) : cblas_dnrm2(count, values, 1);
-}
-
 UnitProblem::UnitProblem(const Problem& problem)
     : problem_(problem),
       norms_(terms(), arma::fill::zeros),
@@ -36,12 +31,12 @@ UnitProblem::UnitProblem(const Problem& problem)
       penalized_(terms(), 1),
       any_sign_(terms(), problem.nonnegative ? 0 : 1) {
   for (arma::uword term = 0; rows() > 0 && term < terms(); ++term) {
-    const double norm = safe_norm(problem.a.colptr(term), height(term));
+    const double norm = length(problem.a.colptr(term), height(term));
     if (!std::isnormal(norm)) continue;
     norms_[term] = norm;
     inverse_norms_[term] = 1 / norm;
   }
-  if (const double norm = safe_norm(b_); norm > 0) {
+  if (const double norm = length(b_); norm > 0) {
     b_norm_ = norm;
     b_ /= norm;
   }

@@ -3,6 +3,7 @@
 #include <cmath>
 #include <vector>
 
+#include "linalg/triangle.h"
 #include "solver/problem.h"
 
 namespace basisfit {
@@ -11,10 +12,6 @@ using Terms = std::vector<arma::uword>;
 
 /// A column this close to the span of others, relative to its norm, depends on them.
 inline constexpr double kRankTolerance = 1e-13;
-
-/// ‖v‖, whatever the size of its elements.
-double safe_norm(const double* values, arma::uword count);
-inline double safe_norm(const arma::vec& v) { return safe_norm(v.memptr(), v.n_elem); }
 
 /// A problem seen with b and each nonzero column aⱼ divided by its norm, so that no product
 /// overflows and one tolerance serves all terms. Its unknowns are xⱼ = wⱼ·‖aⱼ‖/‖b‖. A is not

@@ -163,7 +163,7 @@ ActiveFactor::Projection ActiveFactor::project(const Entry& entry) const {
     for (arma::uword i = 0; i < size(); ++i) unit_->add(terms_[i], -projection.z[i], remainder);
     projection.distance = std::sqrt(arma::dot(remainder, remainder) + entry.ridge +
                                     arma::dot(ridges % projection.z, projection.z));
-    if (safe_norm(row) <= std::max(1e-5 * projection.distance, 1e-2 * projection.noise())) break;
+    if (length(row) <= std::max(1e-5 * projection.distance, 1e-2 * projection.noise())) break;
   }
   if (size() == 0) return projection;
   projection.row = projection.z;

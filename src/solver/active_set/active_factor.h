@@ -40,7 +40,7 @@ class ActiveFactor {
     double distance = 0;  ///< Between the two; the pivot.
 
     /// The distance that rounding error could give a dependent column.
-    [[nodiscard]] double noise() const { return kRankTolerance * (1 + safe_norm(z)); }
+    [[nodiscard]] double noise() const { return kRankTolerance * (1 + length(z)); }
   };
   [[nodiscard]] Projection project(const Entry& entry) const;
 
@@ -55,8 +55,8 @@ class ActiveFactor {
   [[nodiscard]] arma::mat inverse_times(const arma::mat& v) const;
 
   /// √(vᵀHv) for the step, and for a vector that is mostly zeros.
-  [[nodiscard]] double step_length() const { return safe_norm(forward_rhs_); }
-  [[nodiscard]] double length(const arma::vec& v) const { return safe_norm(transposed_times(v)); }
+  [[nodiscard]] double step_length() const { return length(forward_rhs_); }
+  [[nodiscard]] double length_of(const arma::vec& v) const { return length(transposed_times(v)); }
 
   /// A rough ‖L⁻¹‖, at least 1.
   [[nodiscard]] double condition() const;

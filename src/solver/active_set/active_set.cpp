@@ -54,7 +54,7 @@ arma::vec ActiveSet::values() const {
 }
 
 double ActiveSet::tolerance() const {
-  const double size = safe_norm(residual_);
+  const double size = length(residual_);
   return size > kRounding ? kRounding * size : kRounding;
 }
 
@@ -141,8 +141,8 @@ void ActiveSet::update_gradient(const Shrinkage& shrinkage) {
 // terms are nearly dependent, or because that error may be all that keeps one of them from 0.
 void ActiveSet::minimize_on_set(const Shrinkage& shrinkage) {
   for (int round = 0; round < kMostRefinements; ++round) {
-    const double length = factor_.step_length();
-    const double error = 1e-16 * std::pow(factor_.condition(), 2) * length;
+    const double step_length = factor_.step_length();
+    const double error = 1e-16 * std::pow(factor_.condition(), 2) * step_length;
     take_newton_steps(shrinkage);
     const bool near_zero = std::ranges::any_of(terms(), [&](arma::uword term) {
       return std::abs(x_[term]) * (1 + shrinkage.ridge(term)) < 1e3 * error;
@@ -151,7 +151,7 @@ void ActiveSet::minimize_on_set(const Shrinkage& shrinkage) {
     if (error <= 10 * tolerance() && !near_zero && !recompute) return;
     if (factor_.needs_refactoring()) refactor(shrinkage);
     update_gradient(shrinkage);
-    if (!recompute && factor_.step_length() > length / 2) return;
+    if (!recompute && factor_.step_length() > step_length / 2) return;
   }
 }
 
@@ -175,7 +175,7 @@ void ActiveSet::take_newton_steps(const Shrinkage& shrinkage) {
       break;
     }
     // If the whole step, with every overshoot cut off, lowers the objective, all leave at once.
-    const bool all_leave = factor_.length(overshoot) < 0.7 * factor_.step_length();
+    const bool all_leave = factor_.length_of(overshoot) < 0.7 * factor_.step_length();
     const double share = all_leave ? 1 : std::ranges::min(shares);
     Terms leaving;
     for (arma::uword i = 0; i < crossing.size(); ++i) {
@@ -258,7 +258,7 @@ void ActiveSet::swap_in_dependent(const Shrinkage& shrinkage, const ActiveFactor
       leaving = i;
     }
   }
-  if (gain <= kRounding * slopes * (1 + safe_norm(direction))) return;
+  if (gain <= kRounding * slopes * (1 + length(direction))) return;
   if (!(reach * std::pow(projection.distance, 2) < std::abs(entry.rhs))) return;
 
   const Terms before = terms();

@@ -122,7 +122,7 @@ class ElasticSolver final : public Solver {
     for (arma::uword k = 0; k < solutions.size(); ++k) {
       // The correlations are those of the solver's residual, so its distance from the true one
       // counts as a violation.
-      const double drift = safe_norm(residuals.col(k) - solutions[k].residual);
+      const double drift = length(residuals.col(k) - solutions[k].residual);
       path.df[first + k] = solutions[k].df;
       path.optimality[first + k] =
           optimality(unit_, penalty_,

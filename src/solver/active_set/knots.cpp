@@ -64,7 +64,7 @@ class Segment {
   void find_entries(const ActiveSet& set, const Shrinkage& shrinkage) {
     arma::vec change(unit_.rows(), arma::fill::zeros);
     for (arma::uword i = 0; i < terms_.size(); ++i) unit_.add(terms_[i], slope_[i], change);
-    const double noise = 10 * set.tolerance() + 1e-15 * safe_norm(slope_);
+    const double noise = 10 * set.tolerance() + 1e-15 * length(slope_);
     for (arma::uword term = 0; term < unit_.terms(); ++term) {
       if (set.contains(term)) continue;
       const double now = unit_.dot(term, set.residual());

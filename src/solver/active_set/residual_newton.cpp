@@ -45,7 +45,7 @@ std::optional<Solution> ResidualNewton::minimize(const Shrinkage& shrinkage, boo
     arma::vec gap = unit_.b() - residual_;
     for (const arma::uword term : arma::uvec(arma::find(signs_))) unit_.add(term, -x_[term], gap);
     if (!gap.is_finite()) return {};
-    if (!keeps_signs && safe_norm(gap) <= kNegligibleGap) return solution(with_hat_trace);
+    if (!keeps_signs && length(gap) <= kNegligibleGap) return solution(with_hat_trace);
 
     arma::vec step = gap;
     for (const CBLAS_TRANSPOSE operation : {CblasNoTrans, CblasTrans}) {
@@ -66,7 +66,7 @@ std::optional<Solution> ResidualNewton::minimize(const Shrinkage& shrinkage, boo
 }
 
 bool ResidualNewton::update_signs(const Shrinkage& shrinkage) {
-  const double rounding = 1e-14 * safe_norm(residual_);
+  const double rounding = 1e-14 * length(residual_);
   Terms entering;
   Terms leaving;
   bool changed = false;

@@ -47,7 +47,7 @@ arma::mat RoundedColumns::correlations(const arma::mat& residuals,
   arma::Mat<std::int16_t> rounded(rows, count + kGroup - 1, arma::fill::zeros);
   arma::vec norms(count);
   for (arma::uword k = 0; k < count; ++k) {
-    norms[k] = std::max(safe_norm(residuals.colptr(k), rows), 1e-300);
+    norms[k] = std::max(length(residuals.colptr(k), rows), 1e-300);
     round_unit_vector(residuals.colptr(k), 1 / norms[k], rows, rounded.colptr(k));
   }
   // Each of the two unit vectors moves by less than √rows steps.

@@ -78,7 +78,7 @@ class ConvexLq final : public Solver {
       x[term] =
           std::copysign(std::pow(strength(term) / strongest, 1 / (q_ - 1)), correlations_[term]);
     }
-    const long double fit = safe_norm(unit_.times(x));
+    const long double fit = length(unit_.times(x));
     return 2 / q_ * strongest * std::pow(unit_.b_norm(), 2 - q_) *
            std::pow(fit / kSmallestFit, q_ - 1);
   }

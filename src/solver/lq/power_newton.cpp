@@ -101,7 +101,7 @@ PowerNewton::Step PowerNewton::newton_step(const arma::vec& now) const {
   const arma::vec scale = scales(now, predicted_);
   // A p far below the rounding error of Aᵀr is known only by following its changes.
   arma::vec gap = unit_->correlations(residual_) - correlations();
-  gap.clean(1e-14 * safe_norm(residual_));
+  gap.clean(1e-14 * length(residual_));
   gap += correlations() - p;
   const arma::vec unexplained = unit_->b() - residual_ - unit_->times(x);
   const auto fit = WeightedRidge(*unit_, scale).fit(unexplained, scale % gap);
@@ -112,7 +112,7 @@ PowerNewton::Step PowerNewton::newton_step(const arma::vec& now) const {
     if (scale[term] > 1) dp[term] = fit.u[term] / scale[term];
   }
   const arma::vec dx = dp % arma::square(scale);
-  const double moved = safe_norm(dual_ ? fit.residual : arma::vec(unexplained - fit.residual));
+  const double moved = length(dual_ ? fit.residual : arma::vec(unexplained - fit.residual));
   const double size = std::max(largest(dx) / largest(x + dx), largest(dp) / largest(p + dp));
   return {dual_ ? dp : dx, now + (dual_ ? dx : dp), fit.residual, moved * moved, size};
 }

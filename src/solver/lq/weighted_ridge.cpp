@@ -2,20 +2,14 @@
 
 #include <algorithm>
 
+#include "linalg/pivoted_qr.h"
+
 namespace basisfit {
 namespace {
 
 constexpr arma::uword kPanelTerms = 512;
 /// Newton's method corrects the error of a step, so five digits are plenty.
 constexpr double kLeastReciprocalCondition = 1e-5;
-
-arma::mat solve_upper(const arma::mat& r, const arma::mat& v) {
-  return arma::solve(arma::trimatu(r), v, arma::solve_opts::fast + arma::solve_opts::no_approx);
-}
-
-arma::mat solve_transposed(const arma::mat& r, const arma::mat& v) {
-  return arma::solve(arma::trimatl(r.t()), v, arma::solve_opts::fast + arma::solve_opts::no_approx);
-}
 
 /// Columns `first` to `last` of B.
 arma::mat scaled_columns(const UnitProblem& unit, const arma::vec& scales, arma::uword first,
@@ -56,32 +50,20 @@ void WeightedRidge::factor_columns() {
   if (wide_) arma::inplace_trans(b);
   const arma::mat stacked = arma::join_cols(b, arma::eye(b.n_cols, b.n_cols));
   const arma::uvec order = arma::stable_sort_index(arma::max(arma::abs(stacked), 1), "descend");
-  arma::mat sorted = stacked.rows(order);
-
-  auto rows = static_cast<arma::blas_int>(sorted.n_rows);
-  auto columns = static_cast<arma::blas_int>(sorted.n_cols);
-  arma::blas_int room = 64 * (columns + 1);
-  arma::blas_int failure = 0;
-  std::vector<arma::blas_int> pivots(columns, 0);
-  arma::vec reflectors(columns);
-  arma::vec work(room);
-  arma::lapack::geqp3(&rows, &columns, sorted.memptr(), &rows, pivots.data(), reflectors.memptr(),
-                      work.memptr(), &room, &failure);
-  r_ = arma::trimatu(sorted.head_rows(columns));
-  arma::lapack::orgqr(&rows, &columns, &columns, sorted.memptr(), &rows, reflectors.memptr(),
-                      work.memptr(), &room, &failure);
-  pivots_ = arma::conv_to<arma::uvec>::from(pivots) - 1;
-  q_.set_size(arma::size(sorted));
-  q_.rows(order) = sorted;
+  const PivotedQr qr(stacked.rows(order));
+  r_ = qr.r();
+  pivots_ = qr.order();
+  q_.set_size(arma::size(stacked));
+  q_.rows(order) = qr.q();
 }
 
 WeightedRidge::Fit WeightedRidge::fit_wide(const arma::vec& c) const {
   if (q_.empty()) {
-    const arma::vec residual = solve_upper(r_, solve_transposed(r_, c));
+    const arma::vec residual = solve_upper(r_, solve_upper_transposed(r_, c));
     return {scales_ % unit_.correlations(residual), residual};
   }
   // [u; r] is the shortest vector with B·u + r = c.
-  const arma::vec both = q_ * solve_transposed(r_, c.elem(pivots_));
+  const arma::vec both = q_ * solve_upper_transposed(r_, c.elem(pivots_));
   return {both.head(unit_.terms()), both.tail(unit_.rows())};
 }
 
@@ -93,17 +75,17 @@ WeightedRidge::Fit WeightedRidge::fit(const arma::vec& c, const arma::vec& centr
   }
   arma::vec u(unit_.terms());
   if (q_.empty()) {
-    u = solve_upper(r_, solve_transposed(r_, scales_ % unit_.correlations(c) + centre));
+    u = solve_upper(r_, solve_upper_transposed(r_, scales_ % unit_.correlations(c) + centre));
   } else {
     u.elem(pivots_) = solve_upper(
-        r_, q_.head_rows(unit_.rows()).t() * c + solve_transposed(r_, centre.elem(pivots_)));
+        r_, q_.head_rows(unit_.rows()).t() * c + solve_upper_transposed(r_, centre.elem(pivots_)));
   }
   return {u, c - unit_.times(scales_ % u)};
 }
 
 // Both BᵀB + I and B·Bᵀ + I have the eigenvalues s² + 1, and df = Σ 1 − 1/(s² + 1).
 double WeightedRidge::df() const {
-  const arma::mat inverse = solve_upper(r_, arma::eye(arma::size(r_)));
+  const arma::mat inverse = divided_by_upper(r_, arma::eye(arma::size(r_)));
   return std::max(0.0, r_.n_rows - arma::accu(arma::square(inverse)));
 }
 

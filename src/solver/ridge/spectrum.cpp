@@ -32,30 +32,13 @@ constexpr double kEvenColumns = 30;
 Spectrum truncated(const Problem& problem, const arma::mat& u, const arma::vec& s,
                    arma::uword rank) {
   const arma::vec rotated = u.t() * problem.b;
-  return {s.head(rank), {}, rotated.head(rank), safe_norm(rotated.tail(rotated.n_elem - rank))};
+  return {s.head(rank), {}, rotated.head(rank), length(rotated.tail(rotated.n_elem - rank))};
 }
 
 /// Whether no scaled column has more than rounding error in the directions of U after `rank`.
 bool only_noise_after(const UnitProblem& unit, const arma::mat& u, arma::uword rank) {
   return rank == u.n_cols ||
          arma::abs(unit.correlations(u.tail_cols(u.n_cols - rank))).max() <= kRankTolerance;
-}
-
-/// From A·Aᵀ = U·diag(s²)·Uᵀ.
-std::optional<Svd> by_eigenvalues(const UnitProblem& unit) {
-  const Problem& problem = unit.original();
-  const double largest = unit.norms().max();
-  if (unit.rows() < kLeastRowsForEigenvalues || largest > 1e100 || largest < 1e-100) return {};
-  arma::vec squares;
-  arma::mat u;
-  if (!arma::eig_sym(squares, u, arma::mat(problem.a * problem.a.t()))) return {};
-  const arma::vec s = arma::sqrt(arma::abs(arma::reverse(squares)));
-  u = arma::fliplr(u);
-  const arma::uword rank = arma::accu(s > s[0] / kEigenvalueCondition);
-  if (!only_noise_after(unit, u, rank)) return {};
-  Svd svd{truncated(problem, u, s, rank), u.head_cols(rank)};
-  svd.u_over_s.each_row() /= svd.spectrum.s.t();
-  return svd;
 }
 
 /// The usual method. Its errors are relative to the largest column, and can swamp the smallest.
@@ -125,11 +108,27 @@ Svd by_rotations(const UnitProblem& unit) {
 
 }  // namespace
 
+std::optional<Svd> svd_by_eigenvalues(const UnitProblem& unit) {
+  const Problem& problem = unit.original();
+  const double largest = unit.norms().max();
+  if (unit.rows() < kLeastRowsForEigenvalues || largest > 1e100 || largest < 1e-100) return {};
+  arma::vec squares;
+  arma::mat u;
+  if (!arma::eig_sym(squares, u, arma::mat(problem.a * problem.a.t()))) return {};
+  const arma::vec s = arma::sqrt(arma::abs(arma::reverse(squares)));
+  u = arma::fliplr(u);
+  const arma::uword rank = arma::accu(s > s[0] / kEigenvalueCondition);
+  if (!only_noise_after(unit, u, rank)) return {};
+  Svd svd{truncated(problem, u, s, rank), u.head_cols(rank)};
+  svd.u_over_s.each_row() /= svd.spectrum.s.t();
+  return svd;
+}
+
 Svd singular_values(const UnitProblem& unit) {
   if (!arma::any(unit.norms())) {
-    return {{{}, arma::mat(unit.terms(), 0), {}, safe_norm(unit.original().b)}, {}};
+    return {{{}, arma::mat(unit.terms(), 0), {}, length(unit.original().b)}, {}};
   }
-  if (auto svd = by_eigenvalues(unit)) return std::move(*svd);
+  if (auto svd = svd_by_eigenvalues(unit)) return std::move(*svd);
   Svd svd = by_bidiagonal(unit).value_or(Svd{});
   if (svd.spectrum.s.empty()) svd = by_rotations(unit);
   // A zero column has no part in any direction, not even by rounding.

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <optional>
+
 #include "solver/ridge/spectrum.h"
 #include "solver/unit_problem.h"
 
@@ -15,6 +17,9 @@ struct Svd {
     return u_over_s.empty() ? arma::mat(spectrum.v * c) : arma::mat(problem.a.t() * (u_over_s * c));
   }
 };
+
+/// From A·Aᵀ = U·diag(s²)·Uᵀ, if A is large and that keeps enough digits.
+std::optional<Svd> svd_by_eigenvalues(const UnitProblem& unit);
 
 /// By the quickest of three methods that is accurate for the problem.
 Svd singular_values(const UnitProblem& unit);
