@@ -10,7 +10,7 @@ BUILD_PACKAGES=(
   g++ gfortran cmake ninja-build
   libarmadillo-dev libopenblas-dev libtbb-dev libboost-dev
   libcli11-dev libfccp-dev libfast-float-dev libfmt-dev nlohmann-json3-dev
-  zlib1g-dev libutf8proc-dev
+  zlib1g-dev libutf8proc-dev libhwy-dev
   fonts-dejavu-core fonts-droid-fallback
 )
 # gnuplot-nox would displace a gnuplot that has windows.

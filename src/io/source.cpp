@@ -31,6 +31,7 @@ struct Source::State {
   std::uint64_t end = 0;
   struct stat first_status {};
   std::optional<Pipe> pipe;
+  std::optional<std::string> signature;  ///< The first bytes, which are asked for again and again.
 
   Descriptor open_file(struct stat& status) const {
     Descriptor file(path == "-" ? fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0)
@@ -76,6 +77,13 @@ std::size_t Source::read(std::uint64_t offset, std::span<char> buffer) {
 }
 
 std::string Source::head(std::size_t most) {
+  constexpr std::size_t kSignatureBytes = 32;
+  if (most > kSignatureBytes) return read_head(most);
+  if (!state_->signature) state_->signature = read_head(kSignatureBytes);
+  return state_->signature->substr(0, most);
+}
+
+std::string Source::read_head(std::size_t most) {
   constexpr std::size_t kFirstStep = 1 << 14;
   std::string bytes;
   for (std::size_t done = 0; done == bytes.size() && done < most;) {

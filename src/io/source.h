@@ -30,6 +30,8 @@ class Source {
   std::string head(std::size_t most);
 
  private:
+  std::string read_head(std::size_t most);
+
   struct State;
   std::unique_ptr<State> state_;
 };

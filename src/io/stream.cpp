@@ -141,9 +141,11 @@ class RecodedStream : public Stream {
 
 }  // namespace
 
+bool is_gzip(Source& source) { return source.head(2) == "\x1f\x8b"; }
+
 std::unique_ptr<Stream> open_text(Source& source, const std::string& encoding) {
   std::unique_ptr<Stream> bytes;
-  if (source.head(2) == "\x1f\x8b") {
+  if (is_gzip(source)) {
     bytes = std::make_unique<GzipStream>(source);
   } else {
     bytes = std::make_unique<RawStream>(source);

@@ -23,6 +23,8 @@ class Stream {
   [[nodiscard]] virtual std::uint64_t used() const = 0;
 };
 
+bool is_gzip(Source& source);
+
 /// The text of `source` as UTF-8: unpacked if it is gzip, and converted if `encoding` is given.
 std::unique_ptr<Stream> open_text(Source& source, const std::string& encoding);
 

@@ -284,7 +284,33 @@ std::optional<DateText> read_year_last(std::string_view text) {
   return in_any_order(kNoDate);
 }
 
+/// 2024-01-30 and 2024-01-30T13:30:00Z, which most files have, without trying all the others.
+std::optional<double> read_strict_iso_date(std::string_view text) {
+  if (text.size() == 20 && text.back() == 'Z') text.remove_suffix(1);
+  if ((text.size() != 10 && text.size() != 19) || text[4] != '-' || text[7] != '-')
+    return std::nullopt;
+  bool all_digits = true;
+  const auto pair_at = [&](std::size_t at) {
+    const unsigned tens = text[at] - '0';
+    const unsigned ones = text[at + 1] - '0';
+    all_digits &= tens <= 9 && ones <= 9;
+    return int(10 * tens + ones);
+  };
+  const int year = 100 * pair_at(0) + pair_at(2);
+  const int month = pair_at(5);
+  const int day = pair_at(8);
+  if (!all_digits) return std::nullopt;
+  if (text.size() == 10) return days_of(year, month, day);
+  const int hour = pair_at(11);
+  const int minute = pair_at(14);
+  const int second = pair_at(17);
+  const bool has_marks = (text[10] == 'T' || text[10] == ' ') && text[13] == ':' && text[16] == ':';
+  if (!all_digits || !has_marks || hour > 23 || minute > 59 || second > 59) return std::nullopt;
+  return days_of(year, month, day) + (3600 * hour + 60 * minute + second) / kSecondsPerDay;
+}
+
 std::optional<DateText> read_any_date(std::string_view text) {
+  if (const auto days = read_strict_iso_date(text)) return in_any_order(*days);
   const std::optional<DateText> date = read_usual_date(text);
   return date ? date : read_year_last(text);
 }

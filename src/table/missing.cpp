@@ -11,7 +11,8 @@ namespace basisfit {
 
 bool is_default_missing_word(std::string_view text) {
   constexpr std::array<std::string_view, 7> kWords{"NA", "N/A", "NaN", "-NaN", "null", "?", "#N/A"};
-  return std::ranges::any_of(kWords, [&](std::string_view word) { return same_word(word, text); });
+  return text.size() <= 4 &&
+         std::ranges::any_of(kWords, [&](std::string_view word) { return same_word(word, text); });
 }
 
 MissingWords::MissingWords(const ReadOptions& options)

@@ -167,7 +167,7 @@ struct Table::State {
         scan = interruption.scan;
         next_part = std::ranges::find(parts, &scan->file(),
                                       [](const TablePart& part) { return &part.file; });
-        next_part->profile.whole();
+        if (interruption.needs_whole_file) next_part->profile.whole();
         scan->resume(parser_for(*next_part++, fields, spellings));
       }
     }

@@ -1,5 +1,6 @@
 // Reads any bytes as a table. It must end in rows or an Error, and the text of the rows and their
-// lines must not depend on where the chunks are cut.
+// lines must not depend on where the chunks are cut. The vector scanner must agree with the plain
+// parser.
 
 #include <sys/mman.h>
 #include <unistd.h>
@@ -12,6 +13,8 @@
 #include <string>
 
 #include "../table/line_buffers.cpp"
+#include "support/instruction_set.h"
+#include "table/csv/both_parsers.h"
 #include "table/table.h"
 
 namespace basisfit {
@@ -95,11 +98,19 @@ std::optional<std::string> transcript(const std::string& path, const ReadOptions
 }  // namespace
 }  // namespace basisfit
 
-/// The last byte chooses the options, and the one before it the size of the chunks.
+/// The last byte chooses the options, and the one before it the size of the chunks and the
+/// instruction set.
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
   using namespace basisfit;
   if (size < 2) return 0;
   const std::string path = file_of({reinterpret_cast<const char*>(data), size - 2});
+  static const std::vector<InstructionSet> kSets = supported_instruction_sets();
+  use_instruction_set(kSets[data[size - 2] % kSets.size()]);
+  const BothParsers parsed(std::make_shared<Source>(path),
+                           {reinterpret_cast<const char*>(data), size - 2},
+                           ",\t"[data[size - 1] & 1]);
+  require(!parsed.by_index || parsed.by_index == parsed.plainly);
+
   ReadOptions options = options_of(data[size - 1]);
   options.chunk_bytes = size;
   const auto whole = transcript(path, options);

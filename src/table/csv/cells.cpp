@@ -12,6 +12,8 @@ constexpr std::size_t kNowhere = std::string_view::npos;
 
 bool is_space(char c) { return c == ' ' || c == '\t'; }
 
+bool is_graphic(char c) { return c > ' ' && c <= '~'; }
+
 bool starts_cell(std::string_view text, std::size_t at, char delimiter) {
   if (delimiter == ' ' && at > 0 && is_space(text[at - 1])) return true;
   while (at > 0 && is_space(text[at - 1]) && text[at - 1] != delimiter) --at;
@@ -90,6 +92,7 @@ std::string Cell::text() const {
 
 std::string_view Cell::bare() const {
   constexpr std::string_view kNoBreakSpace = "\u00a0";
+  if (!raw.empty() && is_graphic(raw.front()) && is_graphic(raw.back())) return raw;
   std::string_view text = raw;
   for (std::size_t before = kNowhere; text.size() != before;) {
     before = text.size();

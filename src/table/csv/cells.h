@@ -11,6 +11,12 @@ namespace basisfit {
 
 inline bool is_line_end(char c) { return c == '\n' || c == '\r'; }
 
+inline std::string_view without_padding(std::string_view text) {
+  while (!text.empty() && (text.front() == ' ' || text.front() == '\t')) text.remove_prefix(1);
+  while (!text.empty() && (text.back() == ' ' || text.back() == '\t')) text.remove_suffix(1);
+  return text;
+}
+
 /// Where the next line starts, given where one ends.
 inline std::size_t past_line_end(std::string_view text, std::size_t end) {
   if (end >= text.size()) return text.size();

@@ -43,4 +43,28 @@ Chunk Chunker::next() {
   throw record_too_long(0);
 }
 
+Chunk ChunkRange::read() const {
+  std::shared_ptr<char[]> storage(new char[end - begin]);
+  const std::string_view text(storage.get(), source->read(begin, {storage.get(), end - begin}));
+  return {std::move(storage), text};
+}
+
+std::optional<ChunkRange> guess_chunk(Source& source, std::uint64_t begin,
+                                      std::size_t chunk_bytes) {
+  constexpr std::size_t kUsualLine = 4096;
+  chunk_bytes = std::clamp<std::size_t>(chunk_bytes, 1, kLongestRecord);
+  const std::uint64_t limit = begin + chunk_bytes;
+  if (limit > source.size())
+    return ChunkRange{&source, begin, std::max(begin, source.size()), true};
+  // After a longer rest than half a chunk, a Chunker would read more than `chunk_bytes`.
+  for (const std::size_t size : {std::min(kUsualLine, chunk_bytes / 2), chunk_bytes / 2}) {
+    const Chunk chunk = ChunkRange{&source, limit - size, limit, false}.read();
+    std::string_view tail = chunk.text;
+    if (tail.ends_with('\r')) tail.remove_suffix(1);  // It may be half of a CRLF.
+    while (!tail.empty() && !is_line_end(tail.back())) tail.remove_suffix(1);
+    if (tail.ends_with('\n')) return ChunkRange{&source, begin, limit - size + tail.size(), false};
+  }
+  return std::nullopt;
+}
+
 }  // namespace basisfit

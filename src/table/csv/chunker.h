@@ -3,6 +3,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <memory>
+#include <optional>
 #include <string>
 #include <string_view>
 
@@ -21,7 +22,8 @@ struct Chunk {
   std::string_view text;
 };
 
-/// Cuts text into chunks of about `chunk_bytes`, at places that depend on the text alone.
+/// Cuts text into chunks of about `chunk_bytes`, at places that depend on the text alone: each ends
+/// with the last record that is whole within that many bytes.
 class Chunker {
  public:
   /// The first record starts `start` bytes into `text`.
@@ -41,5 +43,19 @@ class Chunker {
   std::string unfinished_;  ///< The start of the next record.
   bool done_ = false;
 };
+
+/// Bytes of a file that any thread can read.
+struct ChunkRange {
+  Source* source;
+  std::uint64_t begin, end;
+  bool is_last;
+
+  [[nodiscard]] Chunk read() const;
+};
+
+/// The chunk of a plain file that starts at `begin`, from a look at its end alone. It is the one
+/// that a Chunker would cut, unless its last line end proves to be inside quotes. Nothing if no LF
+/// is near.
+std::optional<ChunkRange> guess_chunk(Source& source, std::uint64_t begin, std::size_t chunk_bytes);
 
 }  // namespace basisfit

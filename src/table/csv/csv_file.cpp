@@ -15,6 +15,13 @@ Chunker CsvFile::chunks() const {
           options_.chunk_bytes};
 }
 
+std::optional<ChunkRange> CsvFile::guess_chunk_at(std::uint64_t begin) const {
+  const bool is_changed =
+      !options_.encoding.empty() || options_.comment || options_.skip_footer > 0;
+  if (size() == 0 || is_changed || is_gzip(*source_)) return std::nullopt;
+  return guess_chunk(*source_, begin, options_.chunk_bytes);
+}
+
 bool CsvFile::repeats_header(std::string_view record) const {
   if (record.starts_with(kByteOrderMark)) record.remove_prefix(kByteOrderMark.size());
   return std::ranges::find(dialect_.header_lines, record) != dialect_.header_lines.end();

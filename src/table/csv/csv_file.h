@@ -2,7 +2,9 @@
 
 #include <cstdint>
 #include <memory>
+#include <optional>
 #include <string>
+#include <string_view>
 #include <utility>
 
 #include "io/source.h"
@@ -34,6 +36,9 @@ class CsvFile {
 
   /// The rows from the first one on.
   [[nodiscard]] Chunker chunks() const;
+  /// The chunk that starts at `begin`, if the file's text is its bytes as they are and a guess can
+  /// be made.
+  [[nodiscard]] std::optional<ChunkRange> guess_chunk_at(std::uint64_t begin) const;
 
   /// True if the record is a line of the header again, as in files that were joined.
   [[nodiscard]] bool repeats_header(std::string_view record) const;

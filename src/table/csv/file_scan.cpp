@@ -13,39 +13,67 @@ FileScan::FileScan(BlockParser parser, const Admit& admit, Progress& progress)
     : parser_(std::move(parser)),
       admit_(admit),
       progress_(progress),
-      chunker_(file().chunks()),
+      next_guess_(file().dialect().data.offset),
       next_line_(file().dialect().data.line) {}
 
 void FileScan::resume(BlockParser parser) {
   parser_ = std::move(parser);
+  start_chunker(chunks_);
+  is_cut_ = false;
+}
+
+void FileScan::start_chunker(std::size_t chunks_to_skip) {
   chunker_.emplace(file().chunks());
-  for (std::size_t chunk = 0; chunk < chunks_; ++chunk) chunker_->next();
+  for (std::size_t chunk = 0; chunk < chunks_to_skip && !chunker_->done(); ++chunk)
+    chunker_->next();
 }
 
 Parse FileScan::cut() {
-  Chunk chunk;
+  const auto self = shared_from_this();
+  if (const auto guess = chunker_ ? std::nullopt : file().guess_chunk_at(next_guess_)) {
+    next_guess_ = guess->end;
+    ++guesses_;
+    is_cut_ = guess->is_last;
+    return [self, range = *guess] {
+      return self->parse(range.read(), !range.is_last, range.is_last, range.end);
+    };
+  }
   try {
-    chunk = chunker_->next();
+    // If an earlier guess was wrong, its Interruption comes first, and what is cut here is dropped.
+    if (!chunker_) start_chunker(guesses_);
+    const Chunk chunk = chunker_->next();
+    const std::uint64_t bytes = chunker_->source_bytes_used();
+    is_cut_ = chunker_->done();
+    if (is_cut_) chunker_.reset();
+    return [self, chunk, is_last = is_cut_, bytes] {
+      return self->parse(chunk, false, is_last, bytes);
+    };
   } catch (const Fault& fault) {
-    chunker_.reset();
+    is_cut_ = true;
     return [refuse = refusal(fault)] { return refuse; };
   }
-  const std::uint64_t used = chunker_->source_bytes_used();
-  if (chunker_->done()) chunker_.reset();
+}
 
-  return [self = shared_from_this(), chunk, used, is_last = done()]() -> Deliver {
-    try {
-      auto parsed = std::make_shared<ParsedChunk>(self->parser_.parse(chunk.text));
-      return [self, parsed, used, is_last] {
-        self->progress_.advance(used - std::exchange(self->bytes_, used));
-        return self->deliver(*parsed, is_last);
-      };
-    } catch (const Fault& fault) {
-      return self->refusal(fault);
-    } catch (const NeedsWholeFile&) {
-      throw Interruption{self};
-    }
-  };
+/// `bytes` is how much of the source has been used at the chunk's end.
+Deliver FileScan::parse(const Chunk& chunk, bool is_guess, bool is_last, std::uint64_t bytes) {
+  const auto self = shared_from_this();
+  const char delimiter = file().dialect().delimiter;
+  const std::optional<CellIndex> index = CellIndex::of(chunk.text, delimiter);
+  if (is_guess && !index && whole_records(chunk.text, delimiter) != chunk.text.size()) {
+    throw Interruption{self, false};
+  }
+  try {
+    const auto parsed = std::make_shared<ParsedChunk>(index ? parser_.parse(chunk.text, *index)
+                                                            : parser_.parse(chunk.text));
+    return [self, parsed, is_last, bytes] {
+      self->progress_.advance(bytes - std::exchange(self->bytes_, bytes));
+      return self->deliver(*parsed, is_last);
+    };
+  } catch (const Fault& fault) {
+    return refusal(fault);
+  } catch (const NeedsWholeFile&) {
+    throw Interruption{self, true};
+  }
 }
 
 Deliver FileScan::refusal(const Fault& fault) {

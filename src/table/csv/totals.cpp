@@ -28,16 +28,14 @@ void TotalsCheck::Sum::add(const Sum& other) {
   squares += other.squares;
 }
 
-TotalsCheck::TotalsCheck(const Block& block, const std::vector<Field>& fields,
+TotalsCheck::TotalsCheck(const Block& block, const std::vector<std::size_t>& fields,
                          std::optional<std::size_t> labelled)
     : rows_(block.rows()) {
-  constexpr std::size_t kEnoughFields = 4;
   const std::size_t above = rows_ - std::min(rows_, kLastRows);
   for (std::size_t row = above; row < rows_; ++row) {
     last_rows_.push_back({block.line_offsets[row], row == labelled, {}});
   }
-  for (std::size_t i = 0; i < fields.size() && sums_.size() < kEnoughFields; ++i) {
-    if (fields[i].reading != Reading::number) continue;
+  for (const std::size_t i : fields) {
     Sum sum;
     for (std::size_t row = 0; row < above; ++row) sum.add(block.row(row)[i]);
     sums_.push_back(sum);

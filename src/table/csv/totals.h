@@ -21,8 +21,8 @@ class TotalsCheck {
   static constexpr std::size_t kLastRows = 8;
 
   TotalsCheck() = default;
-  /// The rows of a block. `labelled` is the first of its last rows that calls itself a total.
-  TotalsCheck(const Block& block, const std::vector<Field>& fields,
+  /// These `fields` of a block. `labelled` is the first of its last rows that calls itself a total.
+  TotalsCheck(const Block& block, const std::vector<std::size_t>& fields,
               std::optional<std::size_t> labelled);
 
   /// Adds rows that come after these, whose lines count from `first_line`.

@@ -79,6 +79,31 @@ TEST(Chunks, MayEndAtAnyByte) {
   }
 }
 
+// The ends of a file's chunks are guessed, and a line break in quotes or a long row defeats that.
+TEST(Chunks, AreTheSameFromAFileAndAPipe) {
+  const auto first_lines = [](const std::string& path, std::size_t chunk_bytes) {
+    Table table({std::make_shared<Source>(path)}, with(&ReadOptions::chunk_bytes, chunk_bytes));
+    std::vector<std::uint64_t> lines;
+    table.scan({{1}}, [&](const std::shared_ptr<const Block>& block) {
+      lines.push_back(block->first_line);
+      return Work();
+    });
+    return lines;
+  };
+  const std::string rows = repeated("a,1\n\"b,c\",22\r\n", 20);
+  Scratch scratch;
+  for (const std::string& odd : {""s, "\"" + repeated("d,3\n", 30) + "\",4\n",
+                                 repeated("e", 90) + ",5\n", repeated("f,6\r", 30)}) {
+    const std::string text = fmt::format("g,y\n{0}{1}{0}{1}{0}", rows, odd);
+    const std::string path = scratch.write("d", text);
+    for (std::size_t size = 30; size < 130; size += 7) {
+      const std::vector<std::uint64_t> lines = first_lines(path, size);
+      EXPECT_GT(lines.size(), 6U);
+      EXPECT_EQ(lines, first_lines(FedPipe(text).path(), size)) << odd << size;
+    }
+  }
+}
+
 class ManyChunks : public testing::Test {
  protected:
   /// The numbers from 0 to 399, and then `tail`.

@@ -1,0 +1,172 @@
+#include "table/csv/block_builder.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <limits>
+#include <utility>
+
+#include "support/machine.h"
+#include "support/text.h"
+
+namespace basisfit {
+namespace {
+
+constexpr double kMissingValue = std::numeric_limits<double>::quiet_NaN();
+
+bool reads_text(const ColumnReader& reader) {
+  return reader.field().reading == Reading::category || reader.field().reading == Reading::verbatim;
+}
+
+/// True if one of the first cells of the record says "Total", and no other record does.
+bool is_labelled_total(std::string_view record, std::string_view chunk, char delimiter) {
+  for (Cells cells(record, delimiter); !cells.done() && cells.taken() < 3;) {
+    const std::string_view text = cells.next().bare();
+    if (is_total_label(text)) return chunk.find(text) == chunk.rfind(text);
+  }
+  return false;
+}
+
+}  // namespace
+
+BlockBuilder::BlockBuilder(const CsvFile& file, std::span<const ColumnReader> readers,
+                           std::string_view chunk)
+    : file_(file), dialect_(file.dialect()), readers_(readers), chunk_(chunk) {
+  block_.width = readers.size();
+  block_.file = file.name();
+  if (std::ranges::any_of(readers, reads_text)) block_.texts.resize(block_.width);
+}
+
+void BlockBuilder::reserve(std::size_t rows) {
+  constexpr std::size_t kHarmlessValues = 1 << 22;
+  if (rows * block_.width > kHarmlessValues) {
+    require_memory(double(rows * block_.width * sizeof(double)),
+                   fmt::format("a block of {} from {}", counted(rows, "row"), block_.file),
+                   "use fewer columns");
+  }
+  block_.values.resize(rows * block_.width);
+  block_.line_offsets.reserve(rows);
+}
+
+std::optional<double*> BlockBuilder::start_row(std::string_view record, std::uint32_t line) {
+  record_ = record;
+  line_ = line;
+  if (!is_row()) return std::nullopt;
+  const std::size_t start = block_.rows() * block_.width;
+  if (start + block_.width > block_.values.size()) {
+    const std::size_t expected = chunk_.size() / std::max(record.size() + 1, dialect_.names.size());
+    reserve(std::max(expected + expected / 8, block_.rows() * 3 / 2) + 1);
+  }
+  last_records_[block_.rows() % last_records_.size()] = record;
+  block_.line_offsets.push_back(line);
+  return block_.values.data() + start;
+}
+
+/// Also notes what the user may need to hear of the record.
+bool BlockBuilder::is_row() {
+  if (file_.repeats_header(record_)) {
+    if (!parsed_.first_repeated_header) parsed_.first_repeated_header = line_;
+    return false;
+  }
+  // Most rows start with a letter, a digit or a minus, and are told by that alone.
+  const std::string_view start = record_.substr(record_.starts_with('"') ? 1 : 0, 1);
+  const char first = start.empty() ? ' ' : start[0];
+  const bool is_usual = (first >= '0' && first <= '9') || first == '-' ||
+                        ((first | ' ') >= 'a' && (first | ' ') <= 'z');
+  if (is_usual && first != dialect_.delimiter) return true;
+  // In a table of one column, "" is how a missing value is written.
+  if (is_blank(record_, dialect_.delimiter) && (dialect_.most_cells > 1 || record_ != "\"\"")) {
+    if (!parsed_.first_blank_line) parsed_.first_blank_line = line_;
+    return false;
+  }
+  if (starts_with_mark(record_, dialect_.delimiter) && parsed_.marked_rows++ == 0) {
+    parsed_.first_marked_line = line_;
+    parsed_.first_mark = trimmed(record_)[0];
+  }
+  return true;
+}
+
+double BlockBuilder::read_cell(const Cell& cell, std::size_t field) {
+  const ColumnReader& reader = readers_[field];
+  const Reading reading = reader.field().reading;
+  if (reading == Reading::verbatim) return add_text(cell.text(), field);
+  if (reading == Reading::category) return level_of(cell, field);
+  const std::string_view text = cell.bare();
+  if (file_.missing().has(text)) return kMissingValue;
+  try {
+    return reading == Reading::number ? reader.number(text, line_) : reader.date(text, line_);
+  } catch (const Fault&) {
+    // In a row that is too long, the cell is only the symptom.
+    check_length(Cells(record_, dialect_.delimiter));
+    throw;
+  }
+}
+
+double BlockBuilder::level_of(const Cell& cell, std::size_t field) {
+  if (levels_.empty()) levels_.resize(block_.width);
+  Levels& levels = levels_[field];
+  return levels.by_cell.value_of(cell.raw, [&] {
+    const Cell bare{cell.bare(), cell.quoted};
+    if (file_.missing().has_as_text(bare.raw)) return kMissingValue;
+    const auto [level, is_new] = levels.by_text.try_emplace(composed(bare.text()));
+    if (is_new) level->second = add_text(level->first, field);
+    return level->second;
+  });
+}
+
+double BlockBuilder::add_text(std::string text, std::size_t field) {
+  if (!is_utf8(text)) {
+    throw readers_[field].fault(text, line_, "is not UTF-8 text", kEncodingHint);
+  }
+  block_.texts[field].push_back(std::move(text));
+  return double(block_.texts[field].size() - 1);
+}
+
+void BlockBuilder::check_length(Cells cells) {
+  const std::size_t names = dialect_.names.size();
+  while (!cells.done()) {
+    const Cell cell = cells.next();
+    if (cells.taken() > (cell.raw.empty() ? dialect_.most_cells : names)) refuse_long_row(cells);
+  }
+  if (cells.taken() < names && !parsed_.first_short_row) {
+    parsed_.first_short_row = {line_, cells.taken()};
+  }
+}
+
+void BlockBuilder::refuse_long_row(Cells cells) const {
+  const std::size_t names = dialect_.names.size();
+  while (!cells.done()) cells.next();
+  const std::string hint =
+      starts_with_mark(record_, dialect_.delimiter)
+          ? comment_hint(record_)
+          : "put cells that hold the separator in quotes; if the separator or the header was "
+            "mistaken, use --delimiter, or --skip with --no-header; for a footer, --skip-footer";
+  throw Fault(line_,
+              fmt::format("the row has {}, but {}", counted(cells.taken(), "cell"),
+                          dialect_.has_header ? "the header has " + counted(names, "name")
+                                              : "the table has " + counted(names, "column")),
+              hint);
+}
+
+std::optional<std::size_t> BlockBuilder::first_labelled_total() const {
+  const std::size_t rows = block_.rows();
+  for (std::size_t row = rows - std::min(rows, last_records_.size()); row < rows; ++row) {
+    const std::string_view record = last_records_[row % last_records_.size()];
+    if (is_labelled_total(record, chunk_, dialect_.delimiter)) return row;
+  }
+  return std::nullopt;
+}
+
+ParsedChunk BlockBuilder::finish(std::uint32_t lines) && {
+  constexpr std::size_t kEnoughForTotals = 4;
+  block_.values.resize(block_.rows() * block_.width);
+  parsed_.lines = lines;
+  std::vector<std::size_t> numbers;
+  for (std::size_t field = 0; field < block_.width && numbers.size() < kEnoughForTotals; ++field) {
+    if (readers_[field].field().reading == Reading::number) numbers.push_back(field);
+  }
+  parsed_.totals = TotalsCheck(block_, numbers, first_labelled_total());
+  return std::move(parsed_);
+}
+
+}  // namespace basisfit

@@ -1,0 +1,86 @@
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <unordered_map>
+#include <vector>
+
+#include "table/block.h"
+#include "table/csv/cell_map.h"
+#include "table/csv/cells.h"
+#include "table/csv/column_reader.h"
+#include "table/csv/totals.h"
+
+namespace basisfit {
+
+/// The rows of a chunk, and what else it showed. Lines count from 0 at its start.
+struct ParsedChunk {
+  struct ShortRow {
+    std::uint32_t line;
+    std::size_t cells;
+  };
+
+  Block block;
+  std::uint32_t lines = 0;
+  std::optional<ShortRow> first_short_row;
+  std::optional<std::uint32_t> first_blank_line;
+  std::optional<std::uint32_t> first_repeated_header;
+  /// Rows that start as comments do, such as #B,4,90.
+  std::uint32_t marked_rows = 0;
+  std::uint32_t first_marked_line = 0;
+  char first_mark = 0;
+  TotalsCheck totals;
+};
+
+/// Gathers the rows of one chunk, however their cells were found. It holds the rules on which
+/// records are rows, and on what a cell means.
+class BlockBuilder {
+ public:
+  BlockBuilder(const CsvFile& file, std::span<const ColumnReader> readers, std::string_view chunk);
+
+  /// Makes room for so many rows.
+  void reserve(std::size_t rows);
+
+  /// Where the values of this record go, or nothing if it is no row.
+  std::optional<double*> start_row(std::string_view record, std::uint32_t line);
+  /// The value of a cell of that row; NaN if it is missing.
+  double read_cell(const Cell& cell, std::size_t field);
+  /// Counts the cells of that row that are left, and refuses too many.
+  void check_length(Cells cells);
+  /// Tells that the row holds a NaN.
+  void mark_incomplete() { block_.incomplete.push_back(std::uint32_t(block_.rows() - 1)); }
+
+  ParsedChunk finish(std::uint32_t lines) &&;
+
+ private:
+  /// Numbers the distinct values of a category.
+  struct Levels {
+    CellMap by_cell;
+    std::unordered_map<std::string, double> by_text;
+  };
+
+  bool is_row();
+  double level_of(const Cell& cell, std::size_t field);
+  double add_text(std::string text, std::size_t field);
+  [[noreturn]] void refuse_long_row(Cells cells) const;
+  [[nodiscard]] std::optional<std::size_t> first_labelled_total() const;
+
+  const CsvFile& file_;
+  const Dialect& dialect_;
+  std::span<const ColumnReader> readers_;  ///< Per field.
+  std::string_view chunk_;
+
+  std::string_view record_;
+  std::uint32_t line_ = 0;
+  ParsedChunk parsed_;
+  Block& block_ = parsed_.block;
+  std::array<std::string_view, TotalsCheck::kLastRows> last_records_;  ///< A ring.
+  std::vector<Levels> levels_;                                         ///< Per field.
+};
+
+}  // namespace basisfit
