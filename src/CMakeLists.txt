@@ -13,8 +13,13 @@ set_property(TARGET utf8proc PROPERTY IMPORTED_LOCATION ${UTF8PROC_LIBRARY})
 
 # Linked statically, OpenBLAS starts in a fifth of the time, which is most of a small fit.
 find_library(OPENBLAS_LIBRARY NAMES libopenblas.a openblas REQUIRED)
+# So does its Fortran runtime, which needs libquadmath on the processors that have it.
+find_library(GFORTRAN_LIBRARY NAMES libgfortran.a gfortran REQUIRED
+             HINTS ${CMAKE_CXX_IMPLICIT_LINK_DIRECTORIES})
+find_library(QUADMATH_ARCHIVE libquadmath.a HINTS ${CMAKE_CXX_IMPLICIT_LINK_DIRECTORIES})
 add_library(openblas INTERFACE)
-target_link_libraries(openblas INTERFACE ${OPENBLAS_LIBRARY} gfortran Threads::Threads)
+target_link_libraries(openblas INTERFACE ${OPENBLAS_LIBRARY} ${GFORTRAN_LIBRARY}
+                      $<$<BOOL:${QUADMATH_ARCHIVE}>:${QUADMATH_ARCHIVE}> Threads::Threads)
 add_library(armadillo INTERFACE)
 target_compile_definitions(armadillo INTERFACE
   ARMA_DONT_USE_WRAPPER ARMA_DONT_USE_OPENMP ARMA_DONT_USE_HDF5 ARMA_DONT_USE_ARPACK
@@ -68,9 +73,6 @@ if(BASISFIT_STATIC)
   set_property(TARGET utf8proc PROPERTY IMPORTED_LOCATION_RELEASE ${UTF8PROC_ARCHIVE})
   set_property(TARGET TBB::tbb PROPERTY IMPORTED_LOCATION_RELEASE ${BASISFIT_STATIC}/libtbb.a)
   set_property(TARGET fmt::fmt PROPERTY IMPORTED_LOCATION_RELEASE ${BASISFIT_STATIC}/libfmt.a)
-  # libgfortran.a needs this on the processors that have it.
-  find_library(QUADMATH_ARCHIVE libquadmath.a HINTS ${CMAKE_CXX_IMPLICIT_LINK_DIRECTORIES})
-  target_link_libraries(openblas INTERFACE $<$<BOOL:${QUADMATH_ARCHIVE}>:${QUADMATH_ARCHIVE}>)
   set_property(TARGET basisfit PROPERTY SKIP_BUILD_RPATH ON)
   target_link_options(basisfit PRIVATE -static)
   target_compile_definitions(io PRIVATE BASISFIT_STATIC)

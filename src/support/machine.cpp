@@ -103,11 +103,14 @@ double free_address_space() {
   return room;
 }
 
-std::size_t default_threads() {
+std::size_t allowed_cores() {
   cpu_set_t allowed;
   const bool known = sched_getaffinity(0, sizeof allowed, &allowed) == 0;
-  const auto cores =
-      static_cast<double>(known ? CPU_COUNT(&allowed) : sysconf(_SC_NPROCESSORS_ONLN));
+  return known ? CPU_COUNT(&allowed) : sysconf(_SC_NPROCESSORS_ONLN);
+}
+
+std::size_t default_threads() {
+  const auto cores = static_cast<double>(allowed_cores());
   return static_cast<std::size_t>(std::clamp(std::ceil(own_limits().cpus), 1.0, cores));
 }
 

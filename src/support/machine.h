@@ -20,7 +20,10 @@ ContainerLimits container_limits(const std::filesystem::path& mount, std::istrea
 /// The bytes that `ulimit -v` and `ulimit -d` still let this process map; infinity without them.
 double free_address_space();
 
-/// The cores this process may use, within its container's CPU limit.
+/// The cores that this process may run on.
+std::size_t allowed_cores();
+
+/// The same, within its container's CPU limit.
 std::size_t default_threads();
 
 /// The bytes a job may take: what was set, else half of what the machine, the container and

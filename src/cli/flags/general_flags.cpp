@@ -3,6 +3,7 @@
 #include <tbb/global_control.h>
 
 #include <cmath>
+#include <optional>
 
 #include "report/console.h"
 #include "support/blas.h"
@@ -50,7 +51,10 @@ void run_with_general_flags(void (*command)(const Arguments&), const Arguments& 
   if (arguments.has(flag::kMemory)) set_memory_limit(memory_size(arguments));
   const auto asked = arguments.whole(flag::kThreads, 1, kMostThreads);
   const std::size_t threads = prepare_blas(asked ? *asked : default_threads());
-  const tbb::global_control limit(tbb::global_control::max_allowed_parallelism, threads);
+  // oneTBB takes all cores by itself, and a small fit is done sooner if it never starts.
+  std::optional<tbb::global_control> limit;
+  if (threads != allowed_cores())
+    limit.emplace(tbb::global_control::max_allowed_parallelism, threads);
   detail("using up to " + counted(threads, "thread"));
   command(arguments);
 }
