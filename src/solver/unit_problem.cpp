@@ -7,9 +7,6 @@
 namespace basisfit {
 namespace {
 
-/// With fewer nonzeros than this share, a product is quicker column by column.
-constexpr double kSparseShare = 0.1;
-
 arma::mat triangular_product(const arma::mat& a, CBLAS_TRANSPOSE transpose, arma::mat x) {
   if (x.n_cols == 1) {
     cblas_dtrmv(CblasColMajor, CblasUpper, transpose, CblasNonUnit, a.n_rows, a.memptr(), a.n_rows,
@@ -77,23 +74,17 @@ arma::mat UnitProblem::times(arma::mat x) const {
 }
 
 arma::mat UnitProblem::residuals(const arma::mat& weights) const {
-  const auto unknown = [&](arma::uword term, arma::uword k) {
-    return static_cast<double>(weights.at(term, k) / b_norm_ * norms_[term]);
-  };
-  arma::mat result = arma::repmat(b_, 1, weights.n_cols);
-  if (arma::accu(weights != 0.0) > kSparseShare * weights.n_elem) {
-    arma::mat x(arma::size(weights), arma::fill::none);
-    for (arma::uword k = 0; k < x.n_cols; ++k) {
-      for (arma::uword term = 0; term < terms(); ++term) x.at(term, k) = unknown(term, k);
-    }
-    return result - times(std::move(x));
+  arma::mat x(arma::size(weights), arma::fill::none);
+  for (arma::uword k = 0; k < x.n_cols; ++k) {
+    for (arma::uword term = 0; term < terms(); ++term)
+      x.at(term, k) = unknown(term, weights.at(term, k));
   }
-  for (arma::uword k = 0; k < weights.n_cols; ++k) {
-    arma::vec residual = result.unsafe_col(k);
-    for (arma::uword term = 0; term < terms(); ++term) {
-      if (weights.at(term, k) != 0) add(term, -unknown(term, k), residual);
-    }
-  }
+  return arma::repmat(b_, 1, weights.n_cols) - times(std::move(x));
+}
+
+arma::vec UnitProblem::residual(const arma::vec& weights, const Terms& terms) const {
+  arma::vec result = b_;
+  for (const arma::uword term : terms) add(term, -unknown(term, weights[term]), result);
   return result;
 }
 

@@ -58,8 +58,14 @@ class UnitProblem {
   [[nodiscard]] arma::mat times(arma::mat x) const;
   /// b − A·X, for weights in the original units.
   [[nodiscard]] arma::mat residuals(const arma::mat& weights) const;
+  /// The same for weights that are 0 but for these terms.
+  [[nodiscard]] arma::vec residual(const arma::vec& weights, const Terms& terms) const;
 
  private:
+  /// xⱼ for this wⱼ.
+  [[nodiscard]] double unknown(arma::uword term, double weight) const {
+    return static_cast<double>(weight / b_norm_ * norms_[term]);
+  }
   /// The leading elements of a column, below which all are 0.
   [[nodiscard]] arma::uword height(arma::uword term) const {
     return problem_.triangular ? term + 1 : rows();

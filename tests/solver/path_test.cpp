@@ -10,6 +10,7 @@
 #include "solver/optimality.h"
 #include "solver/problems.h"
 #include "solver/solver.h"
+#include "support/instruction_set.h"
 #include "support/machine.h"
 
 namespace basisfit::test {
@@ -251,13 +252,22 @@ TEST(RoundedColumns, NeverHideACorrelationThatReachesItsBound) {
   const arma::mat x = 1e150 * (1 + 0.01 * draws.matrix(50, 60));
   const Problem problem = reduced(x, arma::ones(50));
   const UnitProblem unit(problem);
-  const arma::mat residuals = 1e-8 * (1 + 0.01 * draws.matrix(50, 5));
+  const arma::mat residuals = 1e-8 * (1 + 0.01 * draws.matrix(50, 11));
   const arma::mat exact = arma::normalise(x).t() * residuals;
   for (const double share : {1.0, 2.0}) {
     std::vector<Shrinkage> bounds;
     for (arma::uword k = 0; k < exact.n_cols; ++k) bounds.push_back({share * exact.col(k), {}});
     const arma::mat found = RoundedColumns(unit).correlations(residuals, bounds);
     EXPECT_TRUE(arma::approx_equal(found, exact, "reldiff", share == 1 ? 1e-14 : 1e-3));
+
+    // The last set is the best, and so is in use again afterwards.
+    for (const InstructionSet set : supported_instruction_sets()) {
+      use_instruction_set(set);
+      const RoundedColumns rounded(unit);
+      EXPECT_TRUE(arma::approx_equal(rounded.correlations(residuals, bounds), found, "absdiff", 0));
+      const arma::vec some = rounded.correlations(residuals.col(0), bounds[0], {7, 59});
+      EXPECT_THAT(some, testing::ElementsAre(found(7, 0), found(59, 0)));
+    }
   }
 }
 

@@ -39,8 +39,9 @@ Terms all_terms(arma::uword count) {
   return terms;
 }
 
-ActiveSet::ActiveSet(const UnitProblem& unit)
+ActiveSet::ActiveSet(const UnitProblem& unit, const RoundedColumns* rounded)
     : unit_(&unit),
+      rounded_(rounded),
       factor_(unit),
       x_(unit.terms(), arma::fill::zeros),
       signs_(unit.terms(), 0),
@@ -71,7 +72,8 @@ void ActiveSet::minimize(const Shrinkage& shrinkage, const Terms& candidates) {
   if (!shrinkage.l2.empty()) refactor(shrinkage);
   update_gradient(shrinkage);
   // Expecting as many new terms as last time usually saves a round.
-  if (growth_ > 0) add_terms(shrinkage, worst(violators(shrinkage, near_violators_), growth_));
+  if (growth_ > 0)
+    add_terms(shrinkage, worst(scan_kkt(shrinkage, near_violators_).violators, growth_));
   minimize_on_set(shrinkage);
 
   // Two guards against cycling on rounding error.
@@ -83,9 +85,9 @@ void ActiveSet::minimize(const Shrinkage& shrinkage, const Terms& candidates) {
            (tried->second >= kMostEntries || std::ranges::count(refused, entry.term) > 0);
   };
   while (true) {
-    Entries entries = violators(shrinkage, near_violators_);
+    Entries entries = scan_kkt(shrinkage, near_violators_).violators;
     std::erase_if(entries, barred);
-    if (entries.empty()) entries = scan_kkt(shrinkage, candidates);
+    if (entries.empty()) entries = scan_candidates(shrinkage, candidates);
     std::erase_if(entries, barred);
     if (entries.empty()) break;
     const Entries batch = worst(entries, batch_size_);
@@ -187,35 +189,31 @@ void ActiveSet::take_newton_steps(const Shrinkage& shrinkage) {
   for (const arma::uword term : terms()) update_residual(term);
 }
 
-double ActiveSet::check_kkt(const Shrinkage& shrinkage, arma::uword term, double tolerance,
-                            Entries& violators) const {
-  if (contains(term)) return -HUGE_VAL;
-  const double correlation = unit_->dot(term, residual_);
-  const double violation = unit_->descent_rate(term, correlation) - shrinkage.l1[term];
-  if (violation > tolerance) {
-    violators.push_back({term, shrinkage.ridge(term), std::copysign(violation, correlation)});
+ActiveSet::KktScan ActiveSet::scan_kkt(const Shrinkage& shrinkage, Terms terms) const {
+  std::erase_if(terms, [&](arma::uword term) { return contains(term); });
+  KktScan scan{std::move(terms), {}, {}};
+  const arma::vec quick =
+      rounded_ ? rounded_->correlations(residual_, shrinkage, scan.inactive) : arma::vec();
+  const double least = tolerance();
+  for (arma::uword i = 0; i < scan.inactive.size(); ++i) {
+    const arma::uword term = scan.inactive[i];
+    const double correlation = rounded_ ? quick[i] : unit_->dot(term, residual_);
+    const double violation = unit_->descent_rate(term, correlation) - shrinkage.l1[term];
+    scan.violations.push_back(violation);
+    if (violation > least) {
+      scan.violators.push_back(
+          {term, shrinkage.ridge(term), std::copysign(violation, correlation)});
+    }
   }
-  return violation;
+  return scan;
 }
 
-ActiveSet::Entries ActiveSet::violators(const Shrinkage& shrinkage, const Terms& terms) const {
-  Entries entries;
-  const double least = tolerance();
-  for (const arma::uword term : terms) check_kkt(shrinkage, term, least, entries);
-  return entries;
-}
-
-ActiveSet::Entries ActiveSet::scan_kkt(const Shrinkage& shrinkage, const Terms& candidates) {
-  Entries entries;
-  const double least = tolerance();
-  std::vector<double> violations;
-  violations.reserve(candidates.size());
-  for (const auto term : candidates)
-    violations.push_back(check_kkt(shrinkage, term, least, entries));
-  near_violators_ =
-      highest(violations, candidates.size() / 32 + 3 * std::max(batch_size_, growth_), least);
-  for (arma::uword& term : near_violators_) term = candidates[term];
-  return entries;
+ActiveSet::Entries ActiveSet::scan_candidates(const Shrinkage& shrinkage, const Terms& candidates) {
+  KktScan scan = scan_kkt(shrinkage, candidates);
+  const arma::uword count = candidates.size() / 32 + 3 * std::max(batch_size_, growth_);
+  near_violators_ = highest(scan.violations, count, tolerance());
+  for (arma::uword& term : near_violators_) term = scan.inactive[term];
+  return std::move(scan.violators);
 }
 
 ActiveSet::Entries ActiveSet::worst(const Entries& violators, arma::uword count) const {

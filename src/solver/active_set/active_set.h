@@ -1,6 +1,7 @@
 #pragma once
 
 #include "solver/active_set/active_factor.h"
+#include "solver/active_set/rounded_columns.h"
 #include "solver/active_set/shrinkage.h"
 
 namespace basisfit {
@@ -12,7 +13,8 @@ namespace basisfit {
 /// optimality condition enter. The objective falls in every round, so no set comes back.
 class ActiveSet {
  public:
-  explicit ActiveSet(const UnitProblem& unit);
+  /// `rounded` may be null. It makes the search for violators quicker.
+  ActiveSet(const UnitProblem& unit, const RoundedColumns* rounded);
 
   /// Only `candidates`, which must ascend, may enter.
   void minimize(const Shrinkage& shrinkage, const Terms& candidates);
@@ -41,13 +43,15 @@ class ActiveSet {
   /// Steps to the minimum over the active terms, dropping those that reach 0 on the way.
   void take_newton_steps(const Shrinkage& shrinkage);
 
-  /// Returns how far an inactive term violates its optimality (KKT) condition, |aⱼᵀr| ≤ l1ⱼ, and
-  /// adds it to `violators` if that exceeds `tolerance`.
-  double check_kkt(const Shrinkage& shrinkage, arma::uword term, double tolerance,
-                   Entries& violators) const;
-  [[nodiscard]] Entries violators(const Shrinkage& shrinkage, const Terms& terms) const;
+  /// The optimality (KKT) condition of an inactive term is |aⱼᵀr| ≤ l1ⱼ.
+  struct KktScan {
+    Terms inactive;
+    std::vector<double> violations;  ///< Of each; negative where the condition holds.
+    Entries violators;               ///< Those whose violation is more than rounding error.
+  };
+  [[nodiscard]] KktScan scan_kkt(const Shrinkage& shrinkage, Terms terms) const;
   /// The violators among all candidates. It also notes the terms that are nearest to violating.
-  Entries scan_kkt(const Shrinkage& shrinkage, const Terms& candidates);
+  Entries scan_candidates(const Shrinkage& shrinkage, const Terms& candidates);
   [[nodiscard]] Entries worst(const Entries& violators, arma::uword count) const;
 
   /// Makes those entries active, at x = 0, whose columns do not depend on the active ones.
@@ -67,6 +71,7 @@ class ActiveSet {
   [[nodiscard]] bool residual_is_stale() const;
 
   const UnitProblem* unit_;
+  const RoundedColumns* rounded_;
   ActiveFactor factor_;
   arma::vec x_;
   std::vector<signed char> signs_;  ///< 0 outside the set.

@@ -27,7 +27,9 @@ class ElasticSolver final : public Solver {
         set_(unit_),
         may_use_newton_(mix.l2 > 0 && problem.unpenalized.empty()) {
     if (mix.l1 > 0) {
-      lambda_max_ = entry_lambda(unit_, mix, set_.solve(shrinkage(HUGE_VALL)).residual);
+      Solution start = set_.solve(shrinkage(HUGE_VALL));
+      lambda_max_ = entry_lambda(unit_, mix, start.correlations);
+      first_residual_ = std::move(start.residual);
     } else if (mix.l2 > 0) {
       for (const long double norm : unit_.norms()) lambda_max_ += norm * norm;
     }
@@ -36,7 +38,8 @@ class ElasticSolver final : public Solver {
 
   Range range(double depth) override {
     if (mix_.is_ridge()) return make_ridge_solver(unit_.original(), penalty_)->range(depth);
-    return positive_range(lambda_max_, depth);
+    if (mix_.l1 == 0) return positive_range(0, depth);
+    return positive_range(entry_lambda(unit_, mix_, unit_.correlations(first_residual_)), depth);
   }
 
   Path solve(const arma::vec& lambdas, bool with_df) override {
@@ -111,23 +114,20 @@ class ElasticSolver final : public Solver {
 
   void record(const std::vector<Solution>& solutions, const arma::vec& lambdas, arma::uword first,
               Path& path) {
-    arma::mat weights(path.weights.colptr(first), unit_.terms(), solutions.size(), false, true);
     for (arma::uword k = 0; k < solutions.size(); ++k) {
-      for (arma::uword i = 0; i < solutions[k].terms.size(); ++i) {
-        const arma::uword term = solutions[k].terms[i];
-        weights.at(term, k) = weight(term, solutions[k].values[i], lambdas[first + k]);
+      const Solution& solution = solutions[k];
+      const double lambda = lambdas[first + k];
+      arma::vec weights = path.weights.unsafe_col(first + k);
+      for (arma::uword i = 0; i < solution.terms.size(); ++i) {
+        weights[solution.terms[i]] = weight(solution.terms[i], solution.values[i], lambda);
       }
-    }
-    const arma::mat residuals = unit_.residuals(weights);
-    for (arma::uword k = 0; k < solutions.size(); ++k) {
       // The correlations are those of the solver's residual, so its distance from the true one
       // counts as a violation.
-      const double drift = length(residuals.col(k) - solutions[k].residual);
-      path.df[first + k] = solutions[k].df;
+      const double drift = length(unit_.residual(weights, solution.terms) - solution.residual);
+      path.df[first + k] = solution.df;
       path.optimality[first + k] =
-          optimality(unit_, penalty_,
-                     {lambdas[first + k], weights.unsafe_col(k), solutions[k].correlations, drift});
-      present_lambda_ = std::min<long double>(lambdas[first + k], lambda_max_);
+          optimality(unit_, penalty_, {lambda, weights, solution.correlations, drift});
+      present_lambda_ = std::min<long double>(lambda, lambda_max_);
     }
   }
 
@@ -137,7 +137,8 @@ class ElasticSolver final : public Solver {
   ScreenedSet set_;
   bool may_use_newton_;
   std::optional<ResidualNewton> newton_;
-  long double lambda_max_ = 0;      ///< Where the path starts.
+  arma::vec first_residual_;        ///< Where every penalized weight is 0.
+  long double lambda_max_ = 0;      ///< Where the path starts; an estimate if terms are screened.
   long double present_lambda_ = 0;  ///< The λ of the present solution.
 };
 

@@ -93,7 +93,7 @@ class Homotopy {
   Homotopy(const UnitProblem& unit, const Penalty& penalty)
       : unit_(unit), penalty_(penalty), screened_(unit) {
     const Solution start = screened_.solve(shrinkage_at(unit, kLassoMix, HUGE_VALL));
-    lambda_ = 2 * entry_lambda(unit, kLassoMix, start.residual);
+    lambda_ = 2 * entry_lambda(unit, kLassoMix, unit.correlations(start.residual));
   }
 
   Knots to_zero() {

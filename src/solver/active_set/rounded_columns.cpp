@@ -1,69 +1,84 @@
 #include "solver/active_set/rounded_columns.h"
 
 #include <algorithm>
-#include <array>
 #include <cmath>
 
 namespace basisfit {
 namespace {
 
-/// The length of a rounded unit vector. By Cauchy–Schwarz, sums of products then fit 32 bits.
-constexpr double kRoundedLength = 32767;
-/// How many residuals share one reading of a column.
-constexpr arma::uword kGroup = 4;
+constexpr arma::uword kGroup = RoundedProducts::kGroup;
 
-/// Rounds towards 0, so that no vector grows.
-void round_unit_vector(const double* values, double inverse_norm, arma::uword count,
-                       std::int16_t* rounded) {
-  for (arma::uword i = 0; i < count; ++i) {
-    rounded[i] = static_cast<std::int16_t>(values[i] * inverse_norm * kRoundedLength);
-  }
-}
+/// Rounded vectors are filled up with zeros to a whole number of the widest registers.
+arma::uword padded(arma::uword rows) { return (rows + 31) / 32 * 32; }
 
-/// The products of `column` with `kGroup` vectors that follow each other in memory.
-std::array<std::int32_t, kGroup> group_products(const std::int16_t* column,
-                                                const std::int16_t* group, arma::uword count) {
-  std::array<std::int32_t, kGroup> sums{};
-  for (arma::uword i = 0; i < count; ++i) {
-    for (arma::uword k = 0; k < kGroup; ++k) sums[k] += column[i] * group[k * count + i];
+/// What the product of a rounded column and a rounded residual says of the true one.
+class RoundedResidual {
+ public:
+  /// Writes the rounded residual to `rounded`.
+  RoundedResidual(const double* residual, arma::uword rows, std::int16_t* rounded) {
+    const double norm = std::max(length(residual, rows), 1e-300);
+    rounded_products().round(residual, 1 / norm, rows, rounded);
+    scale_ = norm / (RoundedProducts::kLength * RoundedProducts::kLength);
+    // Each of the two unit vectors moves by less than √rows steps.
+    error_ = norm * (2.001 * std::sqrt(rows) / RoundedProducts::kLength);
   }
-  return sums;
-}
+
+  [[nodiscard]] double estimate(std::int32_t product) const { return product * scale_; }
+  [[nodiscard]] bool is_below(std::int32_t product, double bound) const {
+    return std::abs(estimate(product)) + error_ < bound;
+  }
+
+ private:
+  double scale_;
+  double error_;
+};
 
 }  // namespace
 
 RoundedColumns::RoundedColumns(const UnitProblem& unit)
-    : unit_(unit), columns_(unit.rows(), unit.terms(), arma::fill::none) {
+    : unit_(unit), columns_(padded(unit.rows()), unit.terms(), arma::fill::none) {
   for (arma::uword term = 0; term < unit.terms(); ++term) {
-    round_unit_vector(unit.original().a.colptr(term), unit.inverse_norms()[term], unit.rows(),
-                      columns_.colptr(term));
+    loops_.round(unit.original().a.colptr(term), unit.inverse_norms()[term], unit.rows(),
+                 columns_.colptr(term));
+    std::fill(columns_.begin_col(term) + unit.rows(), columns_.end_col(term), 0);
   }
 }
 
 arma::mat RoundedColumns::correlations(const arma::mat& residuals,
                                        const std::vector<Shrinkage>& shrinkages) const {
-  const arma::uword rows = unit_.rows();
   const arma::uword count = residuals.n_cols;
-  arma::Mat<std::int16_t> rounded(rows, count + kGroup - 1, arma::fill::zeros);
-  arma::vec norms(count);
-  for (arma::uword k = 0; k < count; ++k) {
-    norms[k] = std::max(length(residuals.colptr(k), rows), 1e-300);
-    round_unit_vector(residuals.colptr(k), 1 / norms[k], rows, rounded.colptr(k));
-  }
-  // Each of the two unit vectors moves by less than √rows steps.
-  const arma::vec errors = norms * (2.001 * std::sqrt(rows) / kRoundedLength);
-  const arma::vec scales = norms / (kRoundedLength * kRoundedLength);
+  arma::Mat<std::int16_t> rounded(columns_.n_rows, count + kGroup - 1, arma::fill::zeros);
+  std::vector<RoundedResidual> scales;
+  scales.reserve(count);
+  for (arma::uword k = 0; k < count; ++k)
+    scales.emplace_back(residuals.colptr(k), unit_.rows(), rounded.colptr(k));
 
   arma::mat result(unit_.terms(), count, arma::fill::none);
   for (arma::uword term = 0; term < unit_.terms(); ++term) {
     for (arma::uword first = 0; first < count; first += kGroup) {
-      const auto sums = group_products(columns_.colptr(term), rounded.colptr(first), rows);
+      const auto products =
+          loops_.group_products(columns_.colptr(term), rounded.colptr(first), columns_.n_rows);
       for (arma::uword k = first; k < std::min(count, first + kGroup); ++k) {
-        const double estimate = sums[k - first] * scales[k];
-        const bool harmless = std::abs(estimate) + errors[k] < shrinkages[k].l1[term];
-        result.at(term, k) = harmless ? estimate : unit_.dot(term, residuals.unsafe_col(k));
+        const std::int32_t product = products[k - first];
+        result.at(term, k) = scales[k].is_below(product, shrinkages[k].l1[term])
+                                 ? scales[k].estimate(product)
+                                 : unit_.dot(term, residuals.unsafe_col(k));
       }
     }
+  }
+  return result;
+}
+
+arma::vec RoundedColumns::correlations(const arma::vec& residual, const Shrinkage& shrinkage,
+                                       const Terms& terms) const {
+  arma::Col<std::int16_t> rounded(columns_.n_rows, arma::fill::zeros);
+  const RoundedResidual scale(residual.memptr(), unit_.rows(), rounded.memptr());
+  arma::vec result(terms.size(), arma::fill::none);
+  for (arma::uword i = 0; i < terms.size(); ++i) {
+    const std::int32_t product =
+        loops_.product(columns_.colptr(terms[i]), rounded.memptr(), columns_.n_rows);
+    result[i] = scale.is_below(product, shrinkage.l1[terms[i]]) ? scale.estimate(product)
+                                                                : unit_.dot(terms[i], residual);
   }
   return result;
 }

@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <vector>
 
+#include "solver/active_set/rounded_products.h"
 #include "solver/active_set/shrinkage.h"
 
 namespace basisfit {
@@ -17,9 +18,13 @@ class RoundedColumns {
   /// it and the exact value are below that l1.
   [[nodiscard]] arma::mat correlations(const arma::mat& residuals,
                                        const std::vector<Shrinkage>& shrinkages) const;
+  /// The same for one residual and only these terms.
+  [[nodiscard]] arma::vec correlations(const arma::vec& residual, const Shrinkage& shrinkage,
+                                       const Terms& terms) const;
 
  private:
   const UnitProblem& unit_;
+  RoundedProducts loops_ = rounded_products();
   arma::Mat<std::int16_t> columns_;
 };
 

@@ -8,10 +8,9 @@ namespace basisfit {
 ScreenedSet::ScreenedSet(const UnitProblem& unit)
     : unit_(unit),
       shortlist_(unit.terms() > 3 * unit.rows() + 500 ? unit.rows() + 50 : unit.terms()),
-      set_(unit),
-      candidates_(all_terms(screens() ? 0 : unit.terms())) {
-  if (screens()) rounded_.emplace(unit);
-}
+      rounded_(screens() ? std::make_unique<RoundedColumns>(unit) : nullptr),
+      set_(unit, rounded_.get()),
+      candidates_(all_terms(screens() ? 0 : unit.terms())) {}
 
 std::vector<Solution> ScreenedSet::solve_some(const std::vector<Shrinkage>& shrinkages,
                                               bool with_hat_trace) {
@@ -75,8 +74,7 @@ Solution ScreenedSet::solve(const Shrinkage& shrinkage) {
   return std::move(solutions.front());
 }
 
-long double entry_lambda(const UnitProblem& unit, ElasticMix mix, const arma::vec& residual) {
-  const arma::vec correlations = unit.correlations(residual);
+long double entry_lambda(const UnitProblem& unit, ElasticMix mix, const arma::vec& correlations) {
   long double largest = 0;
   for (arma::uword term = 0; term < unit.terms(); ++term) {
     if (!unit.penalized(term)) continue;

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <optional>
+#include <memory>
 
 #include "solver/active_set/active_set.h"
 #include "solver/active_set/rounded_columns.h"
@@ -26,13 +26,13 @@ class ScreenedSet {
   void choose_candidates(const std::vector<double>& scores, bool keep_all);
 
   const UnitProblem& unit_;
-  arma::uword shortlist_;  ///< How many inactive terms to work on.
+  arma::uword shortlist_;                          ///< How many inactive terms to work on.
+  std::unique_ptr<const RoundedColumns> rounded_;  ///< Null unless it screens.
   ActiveSet set_;
   Terms candidates_;
-  std::optional<RoundedColumns> rounded_;
 };
 
-/// The least λ at which the L1 part holds every penalized term at 0, given the residual there.
-long double entry_lambda(const UnitProblem& unit, ElasticMix mix, const arma::vec& residual);
+/// The least λ at which the L1 part holds every penalized term at 0, given Aᵀr there.
+long double entry_lambda(const UnitProblem& unit, ElasticMix mix, const arma::vec& correlations);
 
 }  // namespace basisfit
