@@ -24,7 +24,7 @@ add_library(armadillo INTERFACE)
 target_compile_definitions(armadillo INTERFACE
   ARMA_DONT_USE_WRAPPER ARMA_DONT_USE_OPENMP ARMA_DONT_USE_HDF5 ARMA_DONT_USE_ARPACK
   ARMA_DONT_USE_SUPERLU ARMA_WARN_LEVEL=0
-  ARMA_ALIEN_MEM_ALLOC_FUNCTION=basisfit::allocate_matrix ARMA_ALIEN_MEM_FREE_FUNCTION=free)
+  ARMA_ALIEN_MEM_ALLOC_FUNCTION=basisfit::allocate_matrix ARMA_ALIEN_MEM_FREE_FUNCTION=basisfit::free_matrix)
 target_compile_options(armadillo INTERFACE
   "SHELL:-include \"${CMAKE_CURRENT_SOURCE_DIR}/support/allocation.h\"")
 target_link_libraries(armadillo INTERFACE openblas)
@@ -48,13 +48,14 @@ add_layer(linalg support armadillo)
 add_layer(dataset table)
 add_layer(basis dataset linalg nlohmann_json::nlohmann_json)
 add_layer(formula basis)
-add_layer(summary basis)
+add_layer(design basis)
+add_layer(summary design)
 add_layer(solver linalg)
-add_layer(model basis)
+add_layer(model design)
 add_layer(estimate model solver summary)
-add_layer(select estimate)
-add_layer(inference select)
-add_layer(fit inference)
+add_layer(inference estimate)
+add_layer(select inference)
+add_layer(fit select)
 add_layer(report io)
 # g++ 12 gives this warning for sound std::string code: GCC bug 105329.
 target_compile_options(report PUBLIC $<$<CXX_COMPILER_ID:GNU>:-Wno-restrict>)

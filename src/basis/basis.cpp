@@ -34,6 +34,26 @@ std::unique_ptr<Part> build_part(const PartSpec& spec, const Schema& schema) {
   return kind->build(spec);
 }
 
+/// Scattering a value costs about as much as multiplying a few zeros.
+bool is_stored_locally(const Part& part) {
+  return part.window() && part.size() > 0 && 4 * *part.window() <= part.size();
+}
+
+/// Writes a column for each of the part's terms, even if it is local.
+void evaluate_densely(const Part& part, const InputRows& inputs, double* columns) {
+  const std::size_t rows = inputs.size();
+  if (!part.window()) return part.evaluate(inputs, {rows, columns, nullptr});
+  std::vector<double> values(rows * *part.window());
+  std::vector<std::uint32_t> terms(values.size());
+  const TermColumns local{rows, values.data(), terms.data()};
+  part.evaluate(inputs, local);
+  std::fill_n(columns, rows * part.size(), 0.0);
+  for (std::size_t k = 0; k < *part.window(); ++k) {
+    for (std::size_t i = 0; i < rows; ++i)
+      columns[local.terms(k)[i] * rows + i] = local.values(k)[i];
+  }
+}
+
 }  // namespace
 
 Basis::Basis(const Schema& schema, std::vector<PartSpec> specs, ZScores zscores)
@@ -43,6 +63,26 @@ Basis::Basis(const Schema& schema, std::vector<PartSpec> specs, ZScores zscores)
     size_ += parts_.emplace_back(build_part(spec, schema))->size();
     require_few_terms(static_cast<double>(size_), "use fewer inputs, or a lower --count");
   }
+  std::vector<arma::uword> dense{0};
+  for (std::size_t index = 0; index < parts_.size(); ++index) {
+    const Part& part = *parts_[index];
+    if (is_stored_locally(part)) {
+      local_values_ += *part.window();
+    } else {
+      for (std::size_t j = 1; j <= part.size(); ++j) dense.push_back(starts_[index] + j);
+    }
+  }
+  dense_columns_ = dense;
+}
+
+std::vector<TermRange> Basis::boundaries() const {
+  std::vector<TermRange> ranges;
+  for (std::size_t index = 0; index < parts_.size(); ++index) {
+    const std::size_t size = parts_[index]->size();
+    const std::size_t step = specs_[index].kind == "linear" ? 1 : size;
+    for (std::size_t j = 0; j < size; j += step) ranges.push_back({starts_[index] + j + 1, step});
+  }
+  return ranges;
 }
 
 std::vector<std::string> Basis::names(const Schema& schema) const {
@@ -110,31 +150,58 @@ std::vector<double> Basis::coarseness() const {
   return all;
 }
 
-const double* Basis::standardized(const double* inputs) const {
-  if (zscores_.mean.empty()) return inputs;
-  thread_local std::vector<double> z;
-  z.resize(zscores_.mean.size());
-  for (std::size_t j = 0; j < z.size(); ++j) z[j] = (inputs[j] - zscores_.mean[j]) / zscores_.sd[j];
-  return z.data();
+InputRows Basis::standardized(InputRows inputs) const {
+  if (!zscores_.mean.empty()) inputs.zscores = &zscores_;
+  return inputs;
 }
 
-void Basis::expand(const double* inputs, double* terms) const {
-  const double* x = standardized(inputs);
+MixedMatrix Basis::evaluate(InputRows inputs) const {
+  inputs = standardized(inputs);
+  const std::size_t rows = inputs.size();
+  MixedMatrix terms;
+  terms.width = size_ + 1;
+  terms.dense.set_size(rows, dense_columns_.n_elem);
+  terms.dense.col(0).ones();
+  if (!terms.is_dense()) terms.dense_columns = dense_columns_;
+  terms.local.set_size(rows, local_values_);
+  terms.local_columns.set_size(rows, local_values_);
+
+  double* dense = terms.dense.memptr() + rows;
+  TermColumns local{rows, terms.local.memptr(), terms.local_columns.memptr()};
   for (std::size_t index = 0; index < parts_.size(); ++index) {
-    parts_[index]->expand(x, terms + starts_[index]);
+    const Part& part = *parts_[index];
+    if (!is_stored_locally(part)) {
+      evaluate_densely(part, inputs, dense);
+      dense += rows * part.size();
+      continue;
+    }
+    part.evaluate(inputs, local);
+    const std::size_t window = *part.window();
+    const auto first = static_cast<std::uint32_t>(starts_[index] + 1);
+    for (std::uint32_t& term : std::span(local.terms(0), rows * window)) term += first;
+    local = {rows, local.values(window), local.terms(window)};
   }
+  return terms;
 }
 
-void Basis::expand_precisely(const double* inputs, DoubleDouble* terms) const {
-  const double* x = standardized(inputs);
-  thread_local std::vector<double> plain;
-  for (std::size_t index = 0; index < parts_.size(); ++index) {
-    DoubleDouble* own = terms + starts_[index];
-    if (parts_[index]->expand_precisely(x, own)) continue;
-    plain.resize(parts_[index]->size());
-    parts_[index]->expand(x, plain.data());
-    for (const double value : plain) *own++ = {value, 0};
+MixedMatrix Basis::evaluate(std::span<const double> points, std::size_t inputs) const {
+  std::vector<std::uint32_t> rows(inputs == 0 ? 1 : points.size() / inputs);
+  std::iota(rows.begin(), rows.end(), 0);
+  return evaluate({points.data(), inputs, rows});
+}
+
+arma::mat Basis::rounding_errors(InputRows inputs, const MixedMatrix& terms) const {
+  inputs = standardized(inputs);
+  arma::mat values = terms.dense;
+  arma::mat errors(arma::size(values), arma::fill::zeros);
+  std::size_t offset = inputs.size();
+  for (const auto& part : parts_) {
+    if (is_stored_locally(*part)) continue;
+    part->rounding_errors(inputs, {inputs.size(), values.memptr() + offset, nullptr},
+                          {inputs.size(), errors.memptr() + offset, nullptr});
+    offset += inputs.size() * part->size();
   }
+  return errors;
 }
 
 template <class NewFrame>

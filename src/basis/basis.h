@@ -6,16 +6,15 @@
 #include <vector>
 
 #include "basis/part.h"
+#include "linalg/mixed_matrix.h"
 
 namespace basisfit {
 
 constexpr const char* kInterceptName = "(intercept)";
 
-/// Each input becomes (x − mean) / sd before the parts see it. Both are empty if none does.
-struct ZScores {
-  std::vector<double> mean, sd;
-
-  bool operator==(const ZScores&) const = default;
+/// Neighbouring terms, numbered from 1 after the intercept's place.
+struct TermRange {
+  std::size_t first, count;
 };
 
 /// The terms of a model, without the intercept: its parts, one after the other.
@@ -38,9 +37,17 @@ class Basis {
   /// Per term, how many times its own rounding error it may inherit from its inputs' last digits.
   [[nodiscard]] std::vector<double> coarseness() const;
 
-  /// The working terms of a row whose inputs are all known.
-  void expand(const double* inputs, double* terms) const;
-  void expand_precisely(const double* inputs, DoubleDouble* terms) const;
+  /// The terms of each part. Each input of `linear` is a part of its own.
+  [[nodiscard]] std::vector<TermRange> boundaries() const;
+
+  /// The columns of `evaluate` that are not local.
+  [[nodiscard]] const arma::uvec& dense_columns() const { return dense_columns_; }
+  /// The rows [1, working terms].
+  [[nodiscard]] MixedMatrix evaluate(InputRows inputs) const;
+  /// The same at some points, each of `inputs` numbers.
+  [[nodiscard]] MixedMatrix evaluate(std::span<const double> points, std::size_t inputs) const;
+  /// What `evaluate` rounded away from the dense columns of `terms`.
+  [[nodiscard]] arma::mat rounding_errors(InputRows inputs, const MixedMatrix& terms) const;
 
   /// The same basis in which the working terms are the named ones.
   [[nodiscard]] Basis as_named(const Schema& schema) const;
@@ -52,7 +59,7 @@ class Basis {
   [[nodiscard]] std::optional<TermMap> map_to(const Basis& other) const;
 
  private:
-  [[nodiscard]] const double* standardized(const double* inputs) const;
+  [[nodiscard]] InputRows standardized(InputRows inputs) const;
   template <class NewFrame>
   [[nodiscard]] Basis reframed(const Schema& schema, const NewFrame& new_frame) const;
 
@@ -61,6 +68,8 @@ class Basis {
   std::vector<std::shared_ptr<const Part>> parts_;
   std::vector<std::size_t> starts_;  ///< The first term of each part.
   std::size_t size_ = 0;
+  arma::uvec dense_columns_{0};
+  std::size_t local_values_ = 0;  ///< Per row.
 };
 
 }  // namespace basisfit

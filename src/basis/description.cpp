@@ -13,22 +13,16 @@
 namespace basisfit {
 namespace {
 
-constexpr std::array<std::string_view, 3> kReadingNames{"number", "date", "category"};
-constexpr std::array<std::string_view, kDateOrders> kDateOrderNames{"dmy", "mdy", "ymd"};
-
-std::string_view reading_name(Reading reading) {
-  return kReadingNames.at(static_cast<std::size_t>(reading));
-}
+constexpr EnumNames<Reading, 3> kReadingNames{
+    {{Reading::number, "number"}, {Reading::date, "date"}, {Reading::category, "category"}}};
+constexpr EnumNames<DateOrder, 3> kDateOrderNames{
+    {{kDayFirst, "dmy"}, {kMonthFirst, "mdy"}, {kYearFirst, "ymd"}}};
 
 void require_valid(bool condition, const std::string& key) {
   if (!condition) throw Error(fmt::format("\"{}\" is not valid", key));
 }
 
-Reading reading_from(const Json& column) {
-  const auto* found = std::ranges::find(kReadingNames, column.at("type").get<std::string>());
-  require_valid(found != kReadingNames.end(), "type");
-  return static_cast<Reading>(found - kReadingNames.begin());
-}
+Reading reading_from(const Json& column) { return named_in(kReadingNames, column, "type"); }
 
 Json described(const Notation& notation) {
   Json entry = Json::object();
@@ -36,7 +30,7 @@ Json described(const Notation& notation) {
   if (notation.delimiter != 0) entry["delimiter"] = std::string{notation.delimiter};
   if (notation.unit_sign) entry["unit_sign"] = *notation.unit_sign;
   if (!notation.date_format.empty()) entry["date_format"] = notation.date_format;
-  if (notation.date_order) entry["date_order"] = kDateOrderNames.at(*notation.date_order);
+  if (notation.date_order) entry["date_order"] = name_in(kDateOrderNames, *notation.date_order);
   return entry;
 }
 
@@ -50,10 +44,7 @@ Notation notation_from(const Json& entry) {
     notation.unit_sign = escaped(entry.at("unit_sign").get<std::string>());
   notation.date_format = entry.value("date_format", "");
   if (entry.contains("date_order")) {
-    const auto* order =
-        std::ranges::find(kDateOrderNames, entry.at("date_order").get<std::string>());
-    require_valid(order != kDateOrderNames.end(), "date_order");
-    notation.date_order = static_cast<DateOrder>(order - kDateOrderNames.begin());
+    notation.date_order = named_in(kDateOrderNames, entry, "date_order");
   }
   return notation;
 }
@@ -65,7 +56,7 @@ bool is_easily_misread(const Notation& notation) {
 }
 
 Json described(const Input& input) {
-  Json entry{{"name", input.name}, {"type", reading_name(input.reading)}};
+  Json entry{{"name", input.name}, {"type", name_in(kReadingNames, input.reading)}};
   if (input.is_category()) {
     entry["levels"] = input.levels;
   } else {
@@ -164,7 +155,7 @@ class ShallowBuilder final : public nlohmann::json_sax<Json> {
 
 void describe(const Schema& schema, const Basis& basis, Json& document) {
   document["target"] = {{"name", schema.target},
-                        {"type", reading_name(schema.target_reading)},
+                        {"type", name_in(kReadingNames, schema.target_reading)},
                         {"log", schema.log_target}};
   if (schema.target_notation) document["target"]["notation"] = described(*schema.target_notation);
   document["missing_words"] = schema.missing_words;

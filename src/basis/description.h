@@ -5,10 +5,29 @@
 #include <string_view>
 
 #include "basis/basis.h"
+#include "io/source.h"
 
 namespace basisfit {
 
 using Json = nlohmann::ordered_json;
+
+/// How a file spells the values of an enum.
+template <class Enum, std::size_t kCount>
+using EnumNames = std::array<std::pair<Enum, std::string_view>, kCount>;
+
+template <class Enum, std::size_t kCount>
+std::string_view name_in(const EnumNames<Enum, kCount>& names, Enum value) {
+  return std::ranges::find(names, value, &std::pair<Enum, std::string_view>::first)->second;
+}
+
+/// The value that `object` names at `key`.
+template <class Enum, std::size_t kCount>
+Enum named_in(const EnumNames<Enum, kCount>& names, const Json& object, const std::string& key) {
+  for (const auto& [value, name] : names) {
+    if (name == object.at(key).get<std::string>()) return value;
+  }
+  throw Error('"' + key + "\" is not valid");
+}
 
 /// Adds "target", "inputs" and "basis": the part that model and summary files have in common.
 void describe(const Schema& schema, const Basis& basis, Json& document);

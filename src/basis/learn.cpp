@@ -68,7 +68,7 @@ std::vector<std::size_t> inputs_of(const PartRequest& request, const Dataset& da
   return inputs;
 }
 
-ZScores zscores_of(const Schema& schema, const Survey& survey) {
+ZScores zscores_of(const Schema& schema, const std::vector<Profile>& survey) {
   ZScores zscores;
   for (std::size_t input = 0; input < survey.size(); ++input) {
     zscores.mean.push_back(schema.inputs[input].is_category() ? 0 : survey[input].mean);
@@ -87,9 +87,9 @@ Profile standardized(Profile profile, double mean, double sd) {
   return profile;
 }
 
-Basis complete(std::vector<PartSpec> plan, const BasisRequest& request, const Dataset& dataset,
-               const Survey& survey) {
-  const Schema& schema = dataset.schema();
+Basis complete(std::vector<PartSpec> plan, const BasisRequest& request, const Survey& surveyed,
+               std::uint64_t seed) {
+  const auto& [schema, survey] = surveyed;
   const ZScores zscores = request.zscore ? zscores_of(schema, survey) : ZScores();
   bool keep_baseline = request.keep_baseline;
   for (PartSpec& spec : plan) {
@@ -107,37 +107,39 @@ Basis complete(std::vector<PartSpec> plan, const BasisRequest& request, const Da
                              ? standardized(survey[input], zscores.mean[input], zscores.sd[input])
                              : survey[input]);
     }
-    spec.constants = kind.learn(spec.constants, profiles, dataset.rules().seed);
+    spec.constants = kind.learn(spec.constants, profiles, seed);
   }
   return {schema, std::move(plan), zscores};
 }
 
 }  // namespace
 
-std::vector<Basis> learn_bases(const Dataset& dataset, Schema& schema,
-                               const std::vector<BasisRequest>& requests) {
+LearnedBases learn_bases(const Dataset& dataset, const std::vector<BasisRequest>& requests) {
   std::vector<std::vector<PartSpec>> plans;
   bool needs_survey = awaits_survey(dataset);
   std::set<std::size_t> sampled;
+  std::set<std::size_t> positive;
   for (const BasisRequest& request : requests) {
     std::vector<PartSpec>& plan = plans.emplace_back();
     for (const PartRequest& part : request.parts) {
-      add_parts(plan, part, inputs_of(part, dataset), schema);
+      add_parts(plan, part, inputs_of(part, dataset), dataset.schema());
     }
     for (const PartSpec& spec : plan) {
-      const Needs needs = find_kind(spec.kind)->needs;
-      needs_survey = needs_survey || request.zscore || needs != Needs::nothing;
-      if (needs == Needs::sample) sampled.insert(spec.inputs.begin(), spec.inputs.end());
-      if (spec.kind == "log") schema.inputs[spec.inputs[0]].positive = true;
+      const BasisKind& kind = *find_kind(spec.kind);
+      needs_survey = needs_survey || request.zscore || kind.needs != Needs::nothing;
+      if (kind.needs == Needs::sample) sampled.insert(spec.inputs.begin(), spec.inputs.end());
+      if (kind.needs_positive_inputs) positive.insert(spec.inputs.begin(), spec.inputs.end());
     }
   }
-  const Survey survey =
-      needs_survey ? take_survey(dataset, schema, {sampled.begin(), sampled.end()}) : Survey();
+  Survey survey = needs_survey ? take_survey(dataset, {sampled.begin(), sampled.end()})
+                               : Survey{dataset.schema(), {}};
+  for (const std::size_t input : positive) survey.schema.inputs[input].positive = true;
   std::vector<Basis> bases;
   for (std::size_t index = 0; index < plans.size(); ++index) {
-    bases.push_back(complete(std::move(plans[index]), requests[index], dataset, survey));
+    bases.push_back(
+        complete(std::move(plans[index]), requests[index], survey, dataset.rules().seed));
   }
-  return bases;
+  return {std::move(survey.schema), std::move(bases)};
 }
 
 }  // namespace basisfit

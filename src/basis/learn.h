@@ -3,12 +3,16 @@
 #include <vector>
 
 #include "basis/basis.h"
+#include "dataset/dataset.h"
 
 namespace basisfit {
 
+struct LearnedBases {
+  Schema schema;  ///< The dataset's, finished.
+  std::vector<Basis> bases;
+};
+
 /// Builds each requested basis from one survey, which is skipped if nothing needs it.
-/// `schema` is the dataset's own, and is completed on the way.
-std::vector<Basis> learn_bases(const Dataset& dataset, Schema& schema,
-                               const std::vector<BasisRequest>& requests);
+LearnedBases learn_bases(const Dataset& dataset, const std::vector<BasisRequest>& requests);
 
 }  // namespace basisfit

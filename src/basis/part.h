@@ -5,9 +5,11 @@
 #include <string>
 #include <vector>
 
+#include "basis/input_rows.h"
 #include "basis/request.h"
 #include "basis/term_map.h"
-#include "dataset/survey.h"
+#include "dataset/schema.h"
+#include "support/error.h"
 
 namespace basisfit {
 
@@ -40,7 +42,17 @@ struct Frame {
   bool operator==(const Frame&) const = default;
 };
 
-/// Some terms, as functions of some inputs.
+/// Where a part writes its terms: column-major arrays with a row for each row of the inputs.
+struct TermColumns {
+  std::size_t rows;
+  double* all_values;
+  std::uint32_t* all_terms;  ///< Only for a local part.
+
+  [[nodiscard]] double* values(std::size_t column) const { return all_values + column * rows; }
+  [[nodiscard]] std::uint32_t* terms(std::size_t column) const { return all_terms + column * rows; }
+};
+
+/// Some terms of a model, as functions of some inputs.
 ///
 /// A part may compute better-conditioned *working* terms that span the same functions as the
 /// terms it names. Only `poly` does; for the others the two are the same.
@@ -49,10 +61,12 @@ class Part {
   virtual ~Part() = default;
 
   [[nodiscard]] virtual std::size_t size() const = 0;
-
-  /// `x` holds all of a row's inputs, of which the part picks its own.
-  virtual void expand(const double* x, double* terms) const = 0;
-
+  /// A *local* part is 0 in all but a few terms of each row, and says here how many: 1 for a
+  /// category, 4 for a spline.
+  [[nodiscard]] virtual std::optional<std::size_t> window() const { return {}; }
+  /// Writes a column per term. A local part writes `window()` columns, and for each value which of
+  /// its terms that is, ascending within a row.
+  virtual void evaluate(const InputRows& inputs, const TermColumns& out) const = 0;
   /// `labels` are the names of all inputs.
   [[nodiscard]] virtual std::string name(std::size_t term, std::span<const std::string> labels,
                                          const Schema& schema) const = 0;
@@ -63,11 +77,10 @@ class Part {
   /// True if a term changes with the unit of its inputs, as x² does and a spline does not.
   [[nodiscard]] virtual bool has_unit() const { return false; }
 
-  /// The same terms in 32 digits. Returns false if `expand` is as exact as the part can be.
-  virtual bool expand_precisely(const double* /*x*/, DoubleDouble* /*terms*/) const {
-    return false;
-  }
-
+  /// Writes what `evaluate` rounded away from `values`, which takes a dense part to 32 digits. The
+  /// columns start as 0, and stay so if doubles are as exact as the part can be.
+  virtual void rounding_errors(const InputRows& /*inputs*/, const TermColumns& /*values*/,
+                               const TermColumns& /*errors*/) const {}
   /// How the inputs are shifted and scaled in the working terms; null if they are not.
   [[nodiscard]] virtual const Frame* frame() const { return nullptr; }
 
@@ -77,36 +90,14 @@ class Part {
   }
 };
 
-/// What a kind of basis must know of its inputs before it can be built.
-enum class Needs { nothing, profile, sample };
-
-/// A kind of basis, as --basis and --terms name it.
-struct BasisKind {
-  std::string name;
-  std::vector<std::string> keys;  ///< The settings it takes.
-  bool joint;                     ///< One part takes all inputs, rather than one part each.
-  Needs needs;
-  /// `profiles` are those of the part's inputs, and hold what `needs` says.
-  Settings (*learn)(const Settings& asked, const std::vector<Profile>& profiles,
-                    std::uint64_t seed);
-  std::unique_ptr<Part> (*build)(const PartSpec& spec);
-};
-
-inline Settings learn_nothing(const Settings& asked, const std::vector<Profile>&, std::uint64_t) {
-  return asked;
-}
-
-template <class SomePart>
-std::unique_ptr<Part> build(const PartSpec& spec) {
-  return std::make_unique<SomePart>(spec);
-}
-
 /// A part over one input.
 class OneInputPart : public Part {
  public:
   explicit OneInputPart(const PartSpec& spec) : input_(spec.inputs.at(0)) {}
 
-  void expand(const double* x, double* terms) const final { evaluate(x[input_], terms); }
+  void evaluate(const InputRows& inputs, const TermColumns& out) const final {
+    evaluate_at(inputs.column(input_), out);
+  }
   [[nodiscard]] std::string name(std::size_t term, std::span<const std::string> labels,
                                  const Schema& schema) const final {
     return decorated(labels[input_], term, schema.inputs[input_]);
@@ -114,7 +105,7 @@ class OneInputPart : public Part {
   [[nodiscard]] std::vector<std::size_t> factors(std::size_t) const final { return {input_}; }
 
  private:
-  virtual void evaluate(double x, double* terms) const = 0;
+  virtual void evaluate_at(std::span<const double> x, const TermColumns& out) const = 0;
   [[nodiscard]] virtual std::string decorated(const std::string& label, std::size_t term,
                                               const Input& input) const = 0;
 

@@ -21,9 +21,9 @@ Scatter scatter_of(const Predictor& predictor, const PredictedRows& rows, bool a
   const auto collect = [&](const Batch& batch, std::span<const Prediction> predictions) -> Collect {
     std::vector<Scatter::Point> points;
     for (std::size_t row = 0; row < batch.rows(); ++row) {
-      if (batch.groups[row] == kLeftOut) continue;
+      if (batch.keys[row].role == Role::left_out) continue;
       points.push_back({against_input ? *batch.inputs(row) : predictions[row].value,
-                        batch.target(row), batch.groups[row] == kTestSet});
+                        batch.target(row), batch.keys[row].role == Role::test});
     }
     return [&scatter, points = std::move(points)] {
       for (const Scatter::Point& point : points) scatter.add(point.x, point.y, point.held_out);
@@ -42,8 +42,7 @@ CurveFigure curve_figure(const Predictor& predictor, const PredictedRows& rows) 
   Extent extent;
   for (const Scatter::Point& point : figure.points.thinned()) extent.include(point.x);
   figure.grid = evenly_spaced(extent.low, extent.high, kCurvePoints);
-  for (const double x : figure.grid) {
-    const Prediction prediction = predictor(&x);
+  for (const Prediction& prediction : predictor.predict(figure.grid)) {
     figure.curve.push_back(prediction.value);
     if (!predictor.interval()) continue;
     figure.lower.push_back(prediction.lower);
@@ -125,11 +124,10 @@ void plot_basis(Plot& plot, const Schema& schema, const Basis& basis) {
   const Input& input = schema.inputs.front();
   BasisFigure figure{
       axis_of(input), evenly_spaced(input.extent.low, input.extent.high, kCurvePoints), {}};
-  for (const std::string& name : basis.names(schema)) figure.functions.push_back({name, {}});
-  std::vector<double> terms(basis.size());
-  for (const double x : figure.grid) {
-    basis.expand(&x, terms.data());
-    for (std::size_t j = 0; j < terms.size(); ++j) figure.functions[j].values.push_back(terms[j]);
+  const arma::mat terms = basis.evaluate(figure.grid, 1).full();
+  for (const std::string& name : basis.names(schema)) {
+    const arma::uword column = figure.functions.size() + 1;
+    figure.functions.push_back({name, {terms.begin_col(column), terms.end_col(column)}});
   }
   plot.draw(figure);
 }

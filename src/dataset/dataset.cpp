@@ -33,21 +33,23 @@ void warn_of_unseen(const UnseenByInput& unseen, const Schema& schema, Unseen ru
 
 }  // namespace
 
-Dataset::Dataset(Table& table, const Schema& schema, RowRules rules)
-    : table_(table), schema_(schema), rules_(std::move(rules)), layout_(table, schema, rules_) {}
+Dataset::Dataset(Table& table, Schema schema, RowRules rules)
+    : table_(table),
+      schema_(std::move(schema)),
+      rules_(std::move(rules)),
+      field_map_(table, schema_, rules_) {}
 
 RowCounts Dataset::scan(const Pass& pass) const {
-  std::vector<Field> fields = layout_.fields;
+  std::vector<Field> fields = field_map_.fields;
   fields.insert(fields.end(), pass.extra_fields.begin(), pass.extra_fields.end());
-  RowAssigner dealer(schema_, rules_, layout_);
+  RowAssigner assigner(schema_, rules_, field_map_);
   const Encoder encoder(schema_, rules_.unseen);
   UnseenByInput unseen;
   bool prepared = !pass.prepare;
 
   const auto admit = [&](const std::shared_ptr<const Block>& block) -> Work {
-    const std::uint64_t first_row = dealer.tally().read;
-    Batch batch{block, dealer.deal(*block), first_row, {}, &layout_, schema_.log_target};
-    if (!prepared && dealer.tally().training + dealer.tally().test > 0) {
+    Batch batch{block, assigner.assign(*block), {}, &field_map_, schema_.log_target};
+    if (!prepared && assigner.counts().training + assigner.counts().test > 0) {
       Batch first = batch;
       encoder.encode(first);
       pass.prepare(first);
@@ -63,62 +65,62 @@ RowCounts Dataset::scan(const Pass& pass) const {
   };
   table_.scan(fields, admit, pass.most_in_flight);
 
-  const RowCounts& tally = dealer.tally();
-  const bool predicting = rules_.missing == Missing::keep;
-  if (!predicting) require_rows(tally);
-  if (tally.dropped > 0) {
-    warn(fmt::format("{}: {} of {} {} for missing values: {}", table_.name(), tally.dropped,
-                     counted(tally.read, "row"), predicting ? "not predicted" : "dropped",
-                     missing_by_column(tally)));
+  const RowCounts& counts = assigner.counts();
+  const bool predicting = rules_.purpose == Purpose::predict;
+  if (!predicting) require_rows(counts);
+  if (counts.dropped > 0) {
+    warn(fmt::format("{}: {} of {} {} for missing values: {}", table_.name(), counts.dropped,
+                     counted(counts.read, "row"), predicting ? "not predicted" : "dropped",
+                     missing_by_column(counts)));
   }
   warn_of_unseen(unseen, schema_, rules_.unseen);
-  return tally;
+  return counts;
 }
 
-std::string Dataset::missing_by_column(const RowCounts& tally) const {
+std::string Dataset::missing_by_column(const RowCounts& counts) const {
   constexpr std::size_t kMostShown = 20;
   std::vector<std::size_t> fields;
-  for (std::size_t field = 0; field < tally.missing.size(); ++field) {
-    if (tally.missing[field] > 0) fields.push_back(field);
+  for (std::size_t field = 0; field < counts.missing.size(); ++field) {
+    if (counts.missing[field] > 0) fields.push_back(field);
   }
   std::ranges::stable_sort(fields, std::greater(),
-                           [&](auto field) { return tally.missing[field]; });
-  std::vector<std::string> counts;
+                           [&](auto field) { return counts.missing[field]; });
+  std::vector<std::string> shown;
   for (std::size_t i = 0; i < std::min(fields.size(), kMostShown); ++i) {
-    counts.push_back(
-        fmt::format("{} in {}", tally.missing[fields[i]], in_quotes(layout_.names[fields[i]])));
+    shown.push_back(
+        fmt::format("{} in {}", counts.missing[fields[i]], in_quotes(field_map_.names[fields[i]])));
   }
   if (fields.size() > kMostShown) {
-    counts.push_back("and in " + counted(fields.size() - kMostShown, "more column"));
+    shown.push_back("and in " + counted(fields.size() - kMostShown, "more column"));
   }
-  return fmt::format("{}", fmt::join(counts, ", "));
+  return fmt::format("{}", fmt::join(shown, ", "));
 }
 
-std::string Dataset::remedy_for_gaps(const RowCounts& tally) const {
-  const auto emptiest = std::ranges::max_element(tally.missing) - tally.missing.begin();
-  const std::string way = table_.way_to_leave_out(layout_.fields[emptiest].column);
-  const std::string name = in_quotes(layout_.names[emptiest]);
+std::string Dataset::remedy_for_gaps(const RowCounts& counts) const {
+  const auto emptiest = std::ranges::max_element(counts.missing) - counts.missing.begin();
+  const std::string way = table_.way_to_leave_out(field_map_.fields[emptiest].column);
+  const std::string name = in_quotes(field_map_.names[emptiest]);
   return way.empty() ? "fill in the values of " + name
                      : fmt::format("fill {} with --missing impute, or {}", name, way);
 }
 
-void Dataset::require_rows(const RowCounts& tally) const {
+void Dataset::require_rows(const RowCounts& counts) const {
   const std::string name = table_.name();
-  if (tally.read == 0) throw NoRows(name + ": there are no rows of data", "", 0);
-  if (tally.training + tally.test == 0) {
-    if (tally.dropped == 0)
+  if (counts.read == 0) throw NoRows(name + ": there are no rows of data", "", 0);
+  if (counts.training + counts.test == 0) {
+    if (counts.dropped == 0)
       throw NoRows(name + ": every row has weight 0", "check --row-weights", 0);
     throw NoRows(fmt::format("{}: no row is left, as each has a missing value: {}", name,
-                             missing_by_column(tally)),
-                 remedy_for_gaps(tally), tally.dropped);
+                             missing_by_column(counts)),
+                 remedy_for_gaps(counts), counts.dropped);
   }
-  const bool splits = rules_.test_where || (rules_.holdout > 0 && rules_.holdout < 1);
-  if (splits && (tally.training == 0 || tally.test == 0)) {
-    throw Error(
-        fmt::format("{}: {} puts {} of the {} in the test set", name,
-                    rules_.test_where ? "--test-where" : "--holdout",
-                    tally.test == 0 ? "none" : "all", counted(tally.training + tally.test, "row")),
-        "both the fit and the test need rows");
+  const bool splits = rules_.test_where || rules_.holdout > 0;
+  if (splits && (counts.training == 0 || counts.test == 0)) {
+    throw Error(fmt::format("{}: {} puts {} of the {} in the test set", name,
+                            rules_.test_where ? "--test-where" : "--holdout",
+                            counts.test == 0 ? "none" : "all",
+                            counted(counts.training + counts.test, "row")),
+                "both the fit and the test need rows");
   }
 }
 

@@ -25,6 +25,12 @@ Encoder::Encoder(const Schema& schema, Unseen unseen) : schema_(schema), unseen_
 
 UnseenByInput Encoder::encode(Batch& batch) const {
   const Block& block = *batch.block;
+  for (const std::size_t row : block.incomplete) {
+    for (std::size_t input = 0; input < schema_.inputs.size(); ++input) {
+      const bool stays_missing = std::isnan(block.row(row)[input]) && !schema_.inputs[input].fill;
+      if (stays_missing) batch.keys[row].has_inputs = false;
+    }
+  }
   const bool has_gaps_to_fill = !filled_.empty() && !block.incomplete.empty();
   if (level_numbers_.empty() && positive_.empty() && !has_gaps_to_fill) return {};
 
@@ -56,15 +62,17 @@ void Encoder::number_levels(Batch& batch, std::size_t input, UnseenByInput& unse
     if (std::isnan(cell)) continue;
     const auto text = static_cast<std::size_t>(cell);
     cell = level_of_text[text];
-    if (!std::isnan(cell) || batch.groups[row] == kLeftOut) continue;
-    cell = unseen_level(batch, row, input, texts[text]);
-    if (unseen[input].count++ == 0) unseen[input].first = texts[text];
+    if (std::isnan(cell) && batch.keys[row].role != Role::left_out) {
+      cell = unseen_level(batch, row, input, texts[text]);
+      if (unseen[input].count++ == 0) unseen[input].first = texts[text];
+    }
+    if (std::isnan(cell)) batch.keys[row].has_inputs = false;
   }
 }
 
 double Encoder::unseen_level(const Batch& batch, std::size_t row, std::size_t input,
                              const std::string& text) const {
-  const bool training = batch.groups[row] >= 0;
+  const bool training = batch.keys[row].role == Role::training;
   if (!training && unseen_ != Unseen::error) return unseen_ == Unseen::baseline ? 0 : NAN;
   const Input& column = schema_.inputs[input];
   const std::string nearest = suggestion(text, column.levels);
@@ -80,12 +88,13 @@ void Encoder::require_positive(Batch& batch, std::size_t input) const {
   for (std::size_t row = 0; row < batch.rows(); ++row) {
     double& cell = batch.encoded[row * batch.block->width + input];
     if (!(cell <= 0)) continue;
-    if (batch.groups[row] != kLeftOut) {
+    if (batch.keys[row].role != Role::left_out) {
       throw Error(fmt::format("{}: column {}: {} has no logarithm", batch.block->place(row),
                               in_quotes(schema_.inputs[input].name), cell),
                   "log() needs values above 0; --na can mark this one as missing");
     }
     cell = NAN;
+    batch.keys[row].has_inputs = false;
   }
 }
 

@@ -45,7 +45,7 @@ FieldMap::FieldMap(Table& table, const Schema& schema, const RowRules& rules) {
   };
   for (const Input& input : schema.inputs) add(needed_column(table, input.name), input.reading);
   inputs_are_chosen = !fields.empty() && !table.way_to_leave_out(fields[0].column).empty();
-  if (rules.missing != Missing::keep || table.named(schema.target)) {
+  if (rules.purpose != Purpose::predict || table.named(schema.target)) {
     target = add(needed_column(table, schema.target), schema.target_reading);
   }
   if (rules.weight_column) weight = add(table.find(*rules.weight_column), Reading::number);

@@ -6,14 +6,10 @@
 #include <vector>
 
 #include "dataset/field_map.h"
+#include "dataset/row_key.h"
 #include "support/random.h"
 
 namespace basisfit {
-
-/// Where a row goes: a fold, numbered from 0, or one of the two below.
-using Group = std::int32_t;
-constexpr Group kTestSet = -1;
-constexpr Group kLeftOut = -2;
 
 /// What became of the rows of one pass.
 struct RowCounts {
@@ -22,35 +18,36 @@ struct RowCounts {
   std::uint64_t test = 0;
   std::uint64_t dropped = 0;             ///< For a missing value.
   std::vector<std::uint64_t> missing;    ///< Per field, in the dropped rows.
-  std::vector<std::string> fold_labels;  ///< Of a fold column, by group.
+  std::vector<std::string> fold_labels;  ///< Of a fold column, by fold.
 };
 
 /// Sends each row to a fold, to the test set or nowhere. Must see the blocks in order.
 class RowAssigner {
  public:
-  RowAssigner(const Schema& schema, const RowRules& rules, const FieldMap& layout);
+  RowAssigner(const Schema& schema, const RowRules& rules, const FieldMap& field_map);
 
-  std::vector<Group> deal(const Block& block);
-  [[nodiscard]] const RowCounts& tally() const { return tally_; }
+  std::vector<RowKey> assign(const Block& block);
+  [[nodiscard]] const RowCounts& counts() const { return counts_; }
 
  private:
   bool lacks_a_value(const Block& block, std::size_t row);
   [[nodiscard]] bool has_weight(const Block& block, std::size_t row) const;
   void require_positive_target(const Block& block, std::size_t row) const;
   [[nodiscard]] bool meets_condition(const Block& block, std::size_t row) const;
+  bool is_test_row(const Block& block, std::size_t row);
   bool next_is_held_out();
-  Group next_fold();
-  Group labelled_fold(const Block& block, std::size_t row);
+  std::uint32_t next_fold();
+  std::uint32_t labelled_fold(const Block& block, std::size_t row);
 
   const Schema& schema_;
   const RowRules& rules_;
-  const FieldMap& layout_;
-  RowCounts tally_;
+  const FieldMap& field_map_;
+  RowCounts counts_;
 
   Random fold_draws_;
-  std::vector<Group> deck_;
-  std::size_t dealt_ = 0;
-  std::map<std::string, Group> fold_of_label_;
+  std::vector<std::uint32_t> fold_order_;  ///< Shuffled anew for each run of as many rows.
+  std::size_t next_in_order_ = 0;
+  std::map<std::string, std::uint32_t> fold_of_label_;
 
   Random holdout_draws_;
   std::uint64_t strata_ = 0;

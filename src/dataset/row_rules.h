@@ -11,12 +11,14 @@ namespace basisfit {
 
 constexpr std::size_t kMostFolds = 100'000;
 
-enum class Missing {
-  drop,
-  error,
-  impute,
-  keep,  ///< For prediction: every row keeps its place, and the target is not needed.
+/// What a table's rows are read for.
+enum class Purpose {
+  fit,
+  test,     ///< All are test rows.
+  predict,  ///< Likewise, but they need no target.
 };
+
+enum class Missing { drop, error, impute };
 
 /// What to make of a level that the schema lacks.
 enum class Unseen { error, missing, baseline };
@@ -30,6 +32,7 @@ struct Condition {
 
 /// Which rows count, for how much, and where each goes. Columns are names or numbers, as typed.
 struct RowRules {
+  Purpose purpose = Purpose::fit;
   Missing missing = Missing::drop;
   Unseen unseen = Unseen::error;
   std::optional<std::string> weight_column;
@@ -38,7 +41,7 @@ struct RowRules {
   std::optional<std::string> fold_column;
   std::uint64_t seed = 1;
 
-  double holdout = 0;  ///< The share of rows that form the test set; 1 for a file of test rows.
+  double holdout = 0;  ///< The share of rows that form the test set.
   std::optional<Condition> test_where;
 };
 

@@ -176,9 +176,9 @@ bool awaits_survey(const Dataset& dataset) {
          std::ranges::any_of(dataset.schema().inputs, &Input::is_category);
 }
 
-Survey take_survey(const Dataset& dataset, Schema& schema,
-                   const std::vector<std::size_t>& sampled) {
+Survey take_survey(const Dataset& dataset, const std::vector<std::size_t>& sampled) {
   const Phase phase("survey");
+  Schema schema = dataset.schema();
   const std::size_t count = schema.inputs.size();
   std::vector<Findings> total(count);
   Reservoir reservoir(sampled.size(), dataset.rules().seed);
@@ -186,7 +186,7 @@ Survey take_survey(const Dataset& dataset, Schema& schema,
     std::vector<std::size_t> rows;
     std::vector<double> sample;
     for (std::size_t row = 0; row < batch.rows(); ++row) {
-      if (batch.groups[row] < 0) continue;
+      if (batch.keys[row].role != Role::training) continue;
       rows.push_back(row);
       for (const std::size_t input : sampled) sample.push_back(batch.inputs(row)[input]);
     }
@@ -202,7 +202,7 @@ Survey take_survey(const Dataset& dataset, Schema& schema,
   dataset.scan({.work = work, .encode = false});
 
   const bool impute = dataset.rules().missing == Missing::impute;
-  Survey survey(count);
+  std::vector<Profile> profiles(count);
   std::vector<std::string> with_gaps;
   for (std::size_t index = 0; index < count; ++index) {
     Input& input = schema.inputs[index];
@@ -210,18 +210,18 @@ Survey take_survey(const Dataset& dataset, Schema& schema,
     if (input.is_category()) {
       learn_levels(input, total[index], impute);
     } else {
-      survey[index] = profile_of(input, total[index], dataset.table());
-      if (impute) input.fill = survey[index].mean;
+      profiles[index] = profile_of(input, total[index], dataset.table());
+      if (impute) input.fill = profiles[index].mean;
     }
   }
   for (std::size_t j = 0; j < sampled.size(); ++j) {
-    Profile& profile = survey[sampled[j]];
+    Profile& profile = profiles[sampled[j]];
     profile.sample = reservoir.take(j);
     std::ranges::replace_if(
         profile.sample, [](double x) { return std::isnan(x); }, profile.mean);
   }
   if (!with_gaps.empty()) note("missing values are imputed in " + listed(with_gaps));
-  return survey;
+  return {std::move(schema), std::move(profiles)};
 }
 
 }  // namespace basisfit

@@ -17,13 +17,16 @@ struct Profile {
   std::vector<double> sample;  ///< If asked for. The same rows for every input.
 };
 
-using Survey = std::vector<Profile>;
+/// What one pass over the training rows shows.
+struct Survey {
+  Schema schema;                  ///< The dataset's, with its levels and fills.
+  std::vector<Profile> profiles;  ///< Per input.
+};
 
 /// True if the schema has levels or fills to learn.
 bool awaits_survey(const Dataset& dataset);
 
-/// One pass over the training rows. Completes `schema`, which is the dataset's own, with levels
-/// and fills. The sample is all rows, or on very large data a seeded draw.
-Survey take_survey(const Dataset& dataset, Schema& schema, const std::vector<std::size_t>& sampled);
+/// The sample of the `sampled` inputs is all rows, or on very large data a seeded draw.
+Survey take_survey(const Dataset& dataset, const std::vector<std::size_t>& sampled);
 
 }  // namespace basisfit

@@ -43,27 +43,27 @@ Coordinates Coordinates::with_noise(double size, std::uint64_t seed) const {
 
 // With the terms x and poly(x), the second x depends on the first and is dropped. But the working
 // term (x − c)² that follows is made with that second x, which so gets a printed weight after all.
-Eliminated eliminate(const Specification& design, const Columns& columns,
+Eliminated eliminate(const Specification& spec, const Columns& columns,
                      const std::shared_ptr<const Factor>& working,
                      const std::vector<std::size_t>& terms) {
   Eliminated result({columns, working}, terms);
   if (!columns.from_named) return result;
-  std::vector<bool> dropped(design.size());
+  std::vector<bool> dropped(spec.size());
   for (const Dependent& dependent : result.elimination.dependent())
     dropped[dependent.column] = true;
   const auto revives = [&](const TermMap::Entry& entry) {
     return dropped[entry.from] && !dropped[entry.to];
   };
   if (std::ranges::none_of(columns.from_named->entries, revives)) return result;
-  return {{design.columns(std::vector(design.size(), false), columns.centred), working}, terms};
+  return {{spec.columns(std::vector(spec.size(), false), columns.centred), working}, terms};
 }
 
-std::vector<Wide> named_sizes(const Specification& design, const Factor& working) {
-  std::vector<Wide> sizes(design.size());
+std::vector<Wide> named_sizes(const Specification& spec, const Factor& working) {
+  std::vector<Wide> sizes(spec.size());
   for (std::size_t j = 0; j < sizes.size(); ++j) sizes[j] = working.size(j);
-  if (!design.to_named) return sizes;
+  if (!spec.to_named) return sizes;
   std::vector<Wide> named(sizes.size());
-  for (const TermMap::Entry& entry : design.to_named->entries) {
+  for (const TermMap::Entry& entry : spec.to_named->entries) {
     named[entry.to] += std::abs(entry.value) * sizes[entry.from];
   }
   return named;

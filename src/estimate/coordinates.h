@@ -61,12 +61,12 @@ struct Eliminated {
 
 /// Eliminates `terms` in these columns or, if a dependent term would not be printed with weight 0
 /// from them, in the named ones.
-Eliminated eliminate(const Specification& design, const Columns& columns,
+Eliminated eliminate(const Specification& spec, const Columns& columns,
                      const std::shared_ptr<const Factor>& working,
                      const std::vector<std::size_t>& terms);
 
 /// Per named term, a bound on √Σ v·φ².
-std::vector<Wide> named_sizes(const Specification& design, const Factor& working);
+std::vector<Wide> named_sizes(const Specification& spec, const Factor& working);
 
 /// Each number as another type.
 template <class To, class Numbers>

@@ -4,22 +4,15 @@
 
 namespace basisfit {
 
-std::vector<Wide> squared_errors(const Summary& summary, const std::vector<Estimate>& estimates) {
-  std::vector<Wide> errors;
-  // Each run of estimates with one anchor is one matrix product.
-  for (auto first = estimates.begin(); first != estimates.end();) {
-    const auto last = std::find_if(first, estimates.end(), [&](const Estimate& estimate) {
-      return estimate.anchor != first->anchor;
-    });
-    arma::mat weights(first->working.size(), last - first, arma::fill::none);
-    for (arma::uword k = 0; k < weights.n_cols; ++k) {
-      std::ranges::copy(first[k].working, weights.begin_col(k));
-    }
-    const std::vector<Wide> more = summary.squared_errors(*first->anchor, weights);
-    errors.insert(errors.end(), more.begin(), more.end());
-    first = last;
+void score_on(const Summary* summary, std::span<Estimate> estimates) {
+  if (summary == nullptr || estimates.empty()) return;
+  arma::mat residuals(summary->width(), estimates.size(), arma::fill::none);
+  for (arma::uword k = 0; k < estimates.size(); ++k) {
+    *std::ranges::copy(estimates[k].working, residuals.begin_col(k)).out = -1;
   }
-  return errors;
+  const std::vector<Wide> sums =
+      summary->sums_of_squares(*estimates.front().anchor, std::move(residuals));
+  for (std::size_t k = 0; k < sums.size(); ++k) estimates[k].held_out = sums[k];
 }
 
 }  // namespace basisfit

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <memory>
+#include <span>
 #include <vector>
 
 #include "summary/summary.h"
@@ -20,8 +21,6 @@ struct Estimate {
   double optimality = 0;
   /// How far rounding errors may have moved its results, relative to their size.
   double rounding_error = 0;
-  /// The terms that these rows leave undetermined, and that get weight 0 for that reason.
-  std::vector<std::size_t> dropped;
   /// Σ v·(y − ŷ)² on rows that were held out, and how far rounding errors may have moved that.
   Wide held_out = 0, held_out_error = 0;
 
@@ -39,7 +38,7 @@ struct Axes {
   arma::vec projection;
 };
 
-/// Σ v·(y − ŷ)² of each estimate on the rows of `summary`.
-std::vector<Wide> squared_errors(const Summary& summary, const std::vector<Estimate>& estimates);
+/// Sets `held_out` of estimates with one anchor, from the rows of `summary` unless that is null.
+void score_on(const Summary* summary, std::span<Estimate> estimates);
 
 }  // namespace basisfit

@@ -1,60 +1,82 @@
 #include "estimate/estimator.h"
 
-#include "estimate/rounding.h"
-
 #include <algorithm>
-#include <functional>
+#include <map>
+
+#include "estimate/rounding.h"
 
 namespace basisfit {
 
-Estimator::Estimator(const Specification& design, const Summary& summary, ScalingRule rule)
-    : design_(design), rule_(rule), factor_(std::make_shared<Factor>(factorize(summary))) {}
+Estimator::Estimator(const Specification& spec, Factor factor, ScalingRule rule)
+    : spec_(spec), rule_(rule), factor_(std::make_shared<Factor>(std::move(factor))) {}
 
 LeastSquares& Estimator::least_squares() {
-  if (!least_squares_) least_squares_.emplace(design_, factor_);
+  if (!least_squares_) least_squares_.emplace(spec_, factor_);
   return *least_squares_;
 }
 
 Penalized& Estimator::penalized() {
-  if (!penalized_) penalized_.emplace(design_, factor_, rule_);
+  if (!penalized_) penalized_.emplace(spec_, factor_, rule_);
   return *penalized_;
 }
 
-std::vector<Estimate> Estimator::solve(const std::vector<double>& lambdas, Depth depth,
-                                       const Summary* held_out) {
-  std::vector<double> descending = lambdas;
-  std::ranges::sort(descending, std::greater());
-  descending.erase(std::unique(descending.begin(), descending.end()), descending.end());
+Solver::Range Estimator::range(double depth) {
+  if (!unused_solver_) unused_solver_ = penalized().new_solver();
+  return penalized().range(*unused_solver_, depth);
+}
 
-  const bool ends_unpenalized = is_least_squares(descending.back());
-  const FittedRows rows{design_, *factor_, held_out, depth};
-  const auto score = [&](std::vector<Estimate> estimates) {
-    if (held_out == nullptr) return estimates;
-    const std::vector<Wide> errors = squared_errors(*held_out, estimates);
-    for (std::size_t k = 0; k < errors.size(); ++k) estimates[k].held_out = errors[k];
-    return estimates;
+std::vector<std::size_t> Estimator::dropped(double lambda) {
+  const bool plain = is_least_squares(lambda);
+  std::vector<std::size_t> terms = plain ? std::vector<std::size_t>() : penalized().flattened();
+  const Elimination& elimination =
+      plain ? least_squares().elimination() : penalized().reduction().free();
+  for (const Dependent& dependent : elimination.dependent()) terms.push_back(dependent.column);
+  return terms;
+}
+
+std::size_t lambdas_at_once(std::size_t terms) {
+  return std::clamp<std::size_t>((1 << 19) / (terms + 1), 1, 1024);
+}
+
+void Estimator::solve(const std::vector<double>& lambdas, Depth depth, const Summary* held_out,
+                      const Visit& visit) {
+  std::map<double, std::vector<std::size_t>, std::greater<>> positions;
+  for (std::size_t k = 0; k < lambdas.size(); ++k) positions[lambdas[k]].push_back(k);
+  const auto deliver = [&](double lambda, const Estimate& estimate) {
+    for (const std::size_t k : positions.at(lambda)) visit(k, estimate);
   };
-  std::vector<Estimate> solved;
-  if (const auto end = descending.end() - (ends_unpenalized ? 1 : 0); end != descending.begin()) {
-    const std::vector<double> positive(descending.begin(), end);
-    solved = score(penalized().solve(positive, depth));
-    measure_rounding(penalized(), rows, positive, solved);
-  }
-  if (ends_unpenalized) {
-    solved.push_back(score({least_squares().estimate(depth)}).front());
-    measure_rounding(least_squares(), rows, solved.back());
-    solved.back().objective /=
-        conversion_for(design_.objective, factor_->totals.weight, 1, 1).divisor;
-  }
-  if (descending == lambdas) return solved;
+  const FittedRows rows{spec_, *factor_, held_out, depth};
 
-  std::vector<Estimate> ordered;
-  ordered.reserve(lambdas.size());
-  for (const double lambda : lambdas) {
-    ordered.push_back(
-        solved[std::ranges::lower_bound(descending, lambda, std::greater()) - descending.begin()]);
+  std::unique_ptr<Solver> solver = std::move(unused_solver_);
+  for (auto next = positions.begin(); next != positions.end() && !is_least_squares(next->first);) {
+    std::vector<double> some;
+    while (next != positions.end() && !is_least_squares(next->first) &&
+           some.size() < lambdas_at_once(spec_.size())) {
+      some.push_back((next++)->first);
+    }
+    if (!solver) solver = penalized().new_solver();
+    std::vector<Estimate> estimates = penalized().solve(*solver, some, depth);
+    score_on(held_out, estimates);
+    measure_rounding(penalized(), rows, some, estimates);
+    for (std::size_t k = 0; k < some.size(); ++k) deliver(some[k], estimates[k]);
   }
-  return ordered;
+  if (!positions.contains(0) || !is_least_squares(0)) return;
+  Estimate estimate = least_squares().estimate(depth);
+  score_on(held_out, {&estimate, 1});
+  measure_rounding(least_squares(), rows, estimate);
+  estimate.objective /= spec_.objective.conversion(factor_->totals.weight, 1, 1).divisor;
+  deliver(0, estimate);
+}
+
+void Estimator::solve_at_knots(const Summary* held_out,
+                               const std::function<void(double, const Estimate&)>& visit) {
+  std::vector<double> lambdas;
+  std::vector<Estimate> estimates = penalized().knots(lambdas);
+  score_on(held_out, estimates);
+  // The last knot is λ = 0, where the solver that would check it needs a constraint.
+  measure_rounding(penalized(), {spec_, *factor_, held_out, Depth::everything},
+                   {lambdas.begin(), lambdas.end() - 1}, estimates);
+  for (std::size_t k = 0; k < lambdas.size(); ++k) visit(lambdas[k], estimates[k]);
 }
 
 }  // namespace basisfit

@@ -16,13 +16,13 @@ constexpr double kRefinedNoise = 1e-25;
 
 }  // namespace
 
-LeastSquares::LeastSquares(const Specification& design, const std::shared_ptr<const Factor>& factor)
-    : LeastSquares(design, factor,
-                   eliminate(design, design.unpenalized_columns, factor, design.all_terms())) {}
+LeastSquares::LeastSquares(const Specification& spec, const std::shared_ptr<const Factor>& factor)
+    : LeastSquares(spec, factor,
+                   eliminate(spec, spec.unpenalized_columns, factor, spec.all_terms())) {}
 
-LeastSquares::LeastSquares(const Specification& design, std::shared_ptr<const Factor> factor,
+LeastSquares::LeastSquares(const Specification& spec, std::shared_ptr<const Factor> factor,
                            Eliminated terms)
-    : design_(design),
+    : spec_(spec),
       working_factor_(std::move(factor)),
       coordinates_(std::move(terms.coordinates)),
       elimination_(std::move(terms.elimination)) {
@@ -33,13 +33,13 @@ LeastSquares::LeastSquares(const Specification& design, std::shared_ptr<const Fa
   const Wide residual = length(b.memptr() + rank, b.n_elem - rank);
   rss_ = residual * residual;
   const arma::vec kept = solve_upper(elimination_.r(), projection_);
-  u_.resize(design.size());
+  u_.resize(spec.size());
   for (std::size_t k = 0; k < rank; ++k) u_[elimination_.kept()[k]] = kept(k);
   optimality_ = optimality();
 }
 
 LeastSquares LeastSquares::with_noise(double size, std::uint64_t seed) const {
-  return {design_, working_factor_, {coordinates_.with_noise(size, seed), elimination_.kept()}};
+  return {spec_, working_factor_, {coordinates_.with_noise(size, seed), elimination_.kept()}};
 }
 
 double LeastSquares::target_length() const {
@@ -80,7 +80,7 @@ void LeastSquares::refine(const Dataset& rows) {
   std::vector<Quad> before = u_;
   double last_step = HUGE_VAL;
   for (int round = 0; round < kMostRefinements && last_step > kRefinedNoise; ++round) {
-    const ResidualSums sums = residual_sums(rows, design_.basis, {anchor.memptr(), anchor.n_elem},
+    const ResidualSums sums = residual_sums(rows, spec_.basis, {anchor.memptr(), anchor.n_elem},
                                             coordinates_.working(u_), unit);
     const std::vector<Quad> gradient = coordinates_.gradient(sums.gradient);
     arma::vec change(kept.size());
@@ -106,13 +106,10 @@ Estimate LeastSquares::estimate(Depth depth) const {
   estimate.anchor = coordinates_.anchor();
   estimate.working = converted<double>(coordinates_.working(u_));
   estimate.optimality = optimality_;
-  for (const Dependent& dependent : elimination_.dependent()) {
-    estimate.dropped.push_back(dependent.column);
-  }
   if (depth == Depth::predictor) return estimate;
 
   estimate.printed = converted<double>(coordinates_.printed(u_));
-  const std::vector<Wide> sizes = named_sizes(design_, *working_factor_);
+  const std::vector<Wide> sizes = named_sizes(spec_, *working_factor_);
   for (std::size_t j = 0; j < sizes.size(); ++j) {
     double& weight = estimate.printed[j];
     if (std::abs(weight) * sizes[j] <= Wide{kRefinedNoise} * target_length()) weight = 0;
@@ -125,7 +122,7 @@ Estimate LeastSquares::estimate(Depth depth) const {
 
 Axes LeastSquares::axes() const {
   const std::size_t rank = elimination_.rank();
-  Axes axes{arma::zeros(design_.size(), rank), arma::vec(rank).fill(HUGE_VAL), projection_};
+  Axes axes{arma::zeros(spec_.size(), rank), arma::vec(rank).fill(HUGE_VAL), projection_};
   axes.directions.rows(arma::conv_to<arma::uvec>::from(elimination_.kept())) =
       divided_by_upper(elimination_.r(), arma::eye(rank, rank));
   return axes;

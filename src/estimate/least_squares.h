@@ -2,6 +2,7 @@
 
 #include <optional>
 
+#include "dataset/dataset.h"
 #include "estimate/coordinates.h"
 #include "estimate/estimate.h"
 #include "summary/elimination.h"
@@ -11,7 +12,7 @@ namespace basisfit {
 /// Minimizes the RSS. A term that the earlier ones determine gets weight 0.
 class LeastSquares {
  public:
-  LeastSquares(const Specification& design, const std::shared_ptr<const Factor>& factor);
+  LeastSquares(const Specification& spec, const std::shared_ptr<const Factor>& factor);
 
   /// The fit of the terms that this one keeps, with noise in the factor.
   [[nodiscard]] LeastSquares with_noise(double size, std::uint64_t seed) const;
@@ -29,12 +30,12 @@ class LeastSquares {
   [[nodiscard]] const Elimination& elimination() const { return elimination_; }
 
  private:
-  LeastSquares(const Specification& design, std::shared_ptr<const Factor> factor, Eliminated terms);
+  LeastSquares(const Specification& spec, std::shared_ptr<const Factor> factor, Eliminated terms);
 
   [[nodiscard]] double optimality() const;
   [[nodiscard]] double target_length() const;
 
-  const Specification& design_;
+  const Specification& spec_;
   std::shared_ptr<const Factor> working_factor_;
   Coordinates coordinates_;
   Elimination elimination_;

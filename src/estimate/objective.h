@@ -30,6 +30,10 @@ struct Objective {
   [[nodiscard]] bool standardizes() const {
     return standardize.value_or(convention == Convention::glmnet);
   }
+  /// For rows of total weight N, which are `share` of those that λ was stated for.
+  [[nodiscard]] Conversion conversion(double n, double share, double target_sd) const {
+    return penalty->conversion(convention, {n, share, target_sd > 0 ? target_sd : 1}).value();
+  }
   /// Whether the weights come with standard errors, and predictions with intervals.
   [[nodiscard]] bool has_inference() const {
     return has_gaussian_prior() || (!is_penalized() && !nonnegative);
@@ -37,16 +41,6 @@ struct Objective {
   [[nodiscard]] bool has_gaussian_prior() const {
     return prior && penalty->prior_family() == PriorFamily::gaussian;
   }
-};
-
-enum class Criterion { cv, cv1se, loo, aic, bic };
-
-/// Which λ are tried, and how they are compared.
-struct Search {
-  std::vector<double> lambdas;  ///< Empty for the default grid.
-  bool knots = false;           ///< The lasso's breakpoints in place of a grid.
-  bool cross_validate = false;
-  std::optional<Criterion> criterion;
 };
 
 }  // namespace basisfit

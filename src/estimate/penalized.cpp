@@ -8,39 +8,38 @@
 namespace basisfit {
 namespace {
 
-Scaling scaling_of(const Specification& design, const Factor& factor, double share) {
+Scaling scaling_of(const Specification& spec, const Factor& factor, double share) {
   const double n = factor.totals.weight;
   const auto sd = [&](std::size_t column) { return factor.variation(column) / std::sqrt(n); };
   // Without an intercept, glmnet takes the target's spread about 0.
-  const double target_sd = design.objective.intercept == Intercept::none
+  const double target_sd = spec.objective.intercept == Intercept::none
                                ? factor.size(factor.target()) / std::sqrt(n)
                                : sd(factor.target());
-  Scaling scaling{conversion_for(design.objective, n, share, target_sd), arma::ones(design.size())};
-  for (std::size_t j = 1; design.objective.standardizes() && j < design.size(); ++j) {
-    if (design.penalized[j]) scaling.scales(j) = sd(j);
+  Scaling scaling{spec.objective.conversion(n, share, target_sd), arma::ones(spec.size())};
+  for (std::size_t j = 1; spec.objective.standardizes() && j < spec.size(); ++j) {
+    if (spec.penalized[j]) scaling.scales(j) = sd(j);
   }
   return scaling;
 }
 
 }  // namespace
 
-Penalized::Penalized(const Specification& design, const std::shared_ptr<const Factor>& factor,
+Penalized::Penalized(const Specification& spec, const std::shared_ptr<const Factor>& factor,
                      ScalingRule rule)
-    : Penalized(design,
-                eliminate(design, design.penalized_columns, factor, terms_where(design, true)),
+    : Penalized(spec, eliminate(spec, spec.penalized_columns, factor, terms_where(spec, true)),
                 rule) {}
 
-Penalized::Penalized(const Specification& design, Eliminated free, ScalingRule rule)
-    : design_(design),
+Penalized::Penalized(const Specification& spec, Eliminated free, ScalingRule rule)
+    : spec_(spec),
       rule_(rule),
       coordinates_(std::move(free.coordinates)),
       scaling_(rule.fixed != nullptr ? *rule.fixed
-                                     : scaling_of(design, coordinates_.factor(), rule.share)),
-      reduction_(design, coordinates_.factor(), std::move(free.elimination),
+                                     : scaling_of(spec, coordinates_.factor(), rule.share)),
+      reduction_(spec, coordinates_.factor(), std::move(free.elimination),
                  scaling_.scales / scaling_.conversion.weight_unit) {}
 
 Penalized Penalized::with_noise(double size, std::uint64_t seed) const {
-  return {design_, {coordinates_.with_noise(size, seed), reduction_.free().kept()}, rule_};
+  return {spec_, {coordinates_.with_noise(size, seed), reduction_.free().kept()}, rule_};
 }
 
 // λ·P(w) is at most the objective, and the term with the largest column is the cheapest to grow.
@@ -56,7 +55,7 @@ bool Penalized::bounds_contributions(double lambda, const Estimate& estimate, Wi
           ? estimate.objective * scaling_.conversion.divisor
           : std::pow(std::hypot(Wide{length(problem.b)}, Wide{reduction_.unexplained()}), 2);
   return Wide{lambda} * scaling_.conversion.lambda_factor *
-             design_.objective.penalty->value(Problem(), weight) >=
+             spec_.objective.penalty->value(Problem(), weight) >=
          objective;
 }
 
@@ -70,13 +69,12 @@ std::vector<std::size_t> Penalized::flattened() const {
   return terms;
 }
 
-Solver& Penalized::solver() {
-  if (!solver_) solver_ = design_.objective.penalty->solver(reduction_.problem());
-  return *solver_;
+std::unique_ptr<Solver> Penalized::new_solver() const {
+  return spec_.objective.penalty->solver(reduction_.problem());
 }
 
-Solver::Range Penalized::range(double depth) {
-  const auto [largest, smallest] = solver().range(depth);
+Solver::Range Penalized::range(Solver& solver, double depth) const {
+  const auto [largest, smallest] = solver.range(depth);
   const double factor = scaling_.conversion.lambda_factor;
   double top = largest / factor;
   // Converted back, it must still make every weight exactly 0.
@@ -84,19 +82,18 @@ Solver::Range Penalized::range(double depth) {
   return {top, smallest / factor};
 }
 
-std::vector<Estimate> Penalized::solve(const std::vector<double>& lambdas, Depth depth) {
-  // A warm start from an earlier call would make the last digits depend on what else was asked for.
-  if (std::exchange(has_solved_, true)) solver_.reset();
+std::vector<Estimate> Penalized::solve(Solver& solver, const std::vector<double>& lambdas,
+                                       Depth depth) const {
   arma::vec summed(lambdas);
   summed.transform([&](double lambda) {
     if (lambda == 0) return lambda;
     return std::max(lambda * scaling_.conversion.lambda_factor, std::numeric_limits<double>::min());
   });
-  return estimates(summed, solver().solve(summed, depth == Depth::everything), depth);
+  return estimates(summed, solver.solve(summed, depth == Depth::everything), depth);
 }
 
 std::vector<Estimate> Penalized::knots(std::vector<double>& lambdas) const {
-  const Penalty& penalty = *design_.objective.penalty;
+  const Penalty& penalty = *spec_.objective.penalty;
   const Knots found = penalty.knot_finder()(reduction_.problem(), penalty);
   lambdas = converted<double>(arma::vec(found.lambdas / scaling_.conversion.lambda_factor));
   return estimates(found.lambdas, found.path, Depth::everything);
@@ -119,20 +116,15 @@ std::vector<Estimate> Penalized::estimates(const arma::vec& lambdas, const Path&
           std::hypot(length(residuals.memptr() + k * residuals.n_rows, residuals.n_rows),
                      reduction_.unexplained());
       estimate.rss = norm * norm;
-      const Wide penalty = design_.objective.penalty->value(problem, path.weights.col(k));
+      const Wide penalty = spec_.objective.penalty->value(problem, path.weights.col(k));
       estimate.objective =
           (estimate.rss + (penalty == 0 ? 0 : lambdas(k) * penalty)) / scaling_.conversion.divisor;
     }
-  }
-  std::vector<std::size_t> dropped = flattened();
-  for (const Dependent& dependent : reduction_.free().dependent()) {
-    dropped.push_back(dependent.column);
   }
   weights = coordinates_.working(std::move(weights));
   for (arma::uword k = 0; k < lambdas.n_elem; ++k) {
     all[k].anchor = coordinates_.anchor();
     all[k].working.assign(weights.begin_col(k), weights.end_col(k));
-    all[k].dropped = dropped;
     all[k].optimality = path.optimality(k);
   }
   return all;

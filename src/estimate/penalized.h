@@ -4,7 +4,6 @@
 #include <optional>
 #include <vector>
 
-#include "estimate/conventions.h"
 #include "estimate/estimate.h"
 #include "estimate/reduction.h"
 #include "solver/ridge/spectrum.h"
@@ -27,7 +26,7 @@ struct ScalingRule {
 /// Minimizes the objective on one set of rows. Each λ is in the objective's convention.
 class Penalized {
  public:
-  Penalized(const Specification& design, const std::shared_ptr<const Factor>& factor,
+  Penalized(const Specification& spec, const std::shared_ptr<const Factor>& factor,
             ScalingRule rule);
   Penalized(const Penalized&) = delete;
   Penalized& operator=(const Penalized&) = delete;
@@ -42,9 +41,12 @@ class Penalized {
   /// have made a whole term of it.
   [[nodiscard]] std::vector<std::size_t> flattened() const;
 
-  /// As `Solver::range` and `Solver::solve`.
-  [[nodiscard]] Solver::Range range(double depth);
-  [[nodiscard]] std::vector<Estimate> solve(const std::vector<double>& lambdas, Depth depth);
+  /// It must not outlive this.
+  [[nodiscard]] std::unique_ptr<Solver> new_solver() const;
+  /// As `Solver::range` and `Solver::solve`, which starts from where that solver stopped.
+  [[nodiscard]] Solver::Range range(Solver& solver, double depth) const;
+  [[nodiscard]] std::vector<Estimate> solve(Solver& solver, const std::vector<double>& lambdas,
+                                            Depth depth) const;
   /// The lasso at its breakpoints, which are put in `lambdas`.
   [[nodiscard]] std::vector<Estimate> knots(std::vector<double>& lambdas) const;
 
@@ -58,19 +60,16 @@ class Penalized {
   [[nodiscard]] const Reduction& reduction() const { return reduction_; }
 
  private:
-  Penalized(const Specification& design, Eliminated free, ScalingRule rule);
+  Penalized(const Specification& spec, Eliminated free, ScalingRule rule);
 
-  Solver& solver();
   [[nodiscard]] std::vector<Estimate> estimates(const arma::vec& lambdas, const Path& path,
                                                 Depth depth) const;
 
-  const Specification& design_;
+  const Specification& spec_;
   ScalingRule rule_;
   Coordinates coordinates_;
   Scaling scaling_;
   Reduction reduction_;
-  std::unique_ptr<Solver> solver_;
-  bool has_solved_ = false;
   std::optional<Spectrum> spectrum_;
 };
 

@@ -5,17 +5,35 @@
 #include "linalg/triangle.h"
 
 namespace basisfit {
-std::vector<std::size_t> terms_where(const Specification& design, bool free) {
-  std::vector<std::size_t> terms = design.all_terms();
-  std::erase_if(terms, [&](std::size_t term) { return design.is_free(term) != free; });
+namespace {
+
+/// The runs of `terms`, ascending, that belong to one part each. The intercept is one of its own.
+std::vector<TermBlock> blocks_of(const Basis& basis, const arma::uvec& terms) {
+  std::vector<TermBlock> blocks;
+  std::vector<TermRange> parts = basis.boundaries();
+  parts.insert(parts.begin(), {0, 1});
+  arma::uword next = 0;
+  for (const auto& [first, count] : parts) {
+    const arma::uword start = next;
+    while (next < terms.n_elem && terms[next] < first + count) ++next;
+    if (next > start) blocks.push_back({start, next - start});
+  }
+  return blocks;
+}
+
+}  // namespace
+
+std::vector<std::size_t> terms_where(const Specification& spec, bool free) {
+  std::vector<std::size_t> terms = spec.all_terms();
+  std::erase_if(terms, [&](std::size_t term) { return spec.is_free(term) != free; });
   return terms;
 }
 
-Reduction::Reduction(const Specification& design, const Factor& factor, Elimination free,
+Reduction::Reduction(const Specification& spec, const Factor& factor, Elimination free,
                      const arma::vec& scales)
-    : size_(design.size()),
+    : size_(spec.size()),
       free_(std::move(free)),
-      terms_(arma::conv_to<arma::uvec>::from(terms_where(design, false))),
+      terms_(arma::conv_to<arma::uvec>::from(terms_where(spec, false))),
       gains_(scales.elem(terms_)) {
   gains_.transform([](double scale) { return scale > 0 ? 1 / scale : 0; });
   const std::size_t rank = free_.rank();
@@ -41,16 +59,17 @@ Reduction::Reduction(const Specification& design, const Factor& factor, Eliminat
   free_target_.set_size(rank);
   problem_.b.set_size(rows);
   split(factor.target(), 1, free_target_.memptr(), problem_.b.memptr());
+  problem_.blocks = blocks_of(spec.basis, terms_);
   if (rows > terms_.n_elem) {
     triangularize(only_intercept_free && factor.is_triangular && rows == terms_.n_elem + 1);
   }
 
-  if (!design.objective.nonnegative) return;
+  if (!spec.objective.nonnegative) return;
   problem_.nonnegative = true;
   problem_.any_sign = arma::find(terms_ == 0);
   std::vector<arma::uword> exempt;
   for (arma::uword k = 0; k < terms_.n_elem; ++k) {
-    if (!design.penalized[terms_(k)]) exempt.push_back(k);
+    if (!spec.penalized[terms_(k)]) exempt.push_back(k);
   }
   problem_.unpenalized = arma::uvec(exempt);
 }

@@ -8,7 +8,7 @@
 
 namespace basisfit {
 
-std::vector<std::size_t> terms_where(const Specification& design, bool free);
+std::vector<std::size_t> terms_where(const Specification& spec, bool free);
 
 /// A factor as the small problem that solvers take. The free terms F are eliminated, and the
 /// others are divided by their scales:
@@ -19,7 +19,7 @@ std::vector<std::size_t> terms_where(const Specification& design, bool free);
 class Reduction {
  public:
   /// `scales` is per term. A term with scale 0 gets weight 0.
-  Reduction(const Specification& design, const Factor& factor, Elimination free,
+  Reduction(const Specification& spec, const Factor& factor, Elimination free,
             const arma::vec& scales);
 
   [[nodiscard]] const Problem& problem() const { return problem_; }

@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "basis/basis.h"
+#include "dataset/dataset.h"
 
 namespace basisfit {
 

@@ -30,7 +30,7 @@ Wide fitted_change(const Factor& working, const Estimate& estimate, const Estima
 
 /// Each weight counts times the size of its term, against the largest such product.
 Wide weight_change(const FittedRows& rows, const Estimate& estimate, const Estimate& other) {
-  const std::vector<Wide> sizes = named_sizes(rows.design, rows.working);
+  const std::vector<Wide> sizes = named_sizes(rows.spec, rows.working);
   Wide largest = rows.working.size(rows.working.target());
   Wide change = 0;
   for (std::size_t j = 0; j < sizes.size(); ++j) {
@@ -41,7 +41,7 @@ Wide weight_change(const FittedRows& rows, const Estimate& estimate, const Estim
 }
 
 /// Raises the estimate's errors to what a solution with this much noise shows.
-void compare(Estimate& estimate, const Estimate& other, double noise, const FittedRows& rows) {
+void compare(Estimate& estimate, Estimate other, double noise, const FittedRows& rows) {
   const Wide share = kFineNoise / noise;
   Wide error = fitted_change(rows.working, estimate, other);
   if (rows.depth == Depth::everything) {
@@ -50,13 +50,13 @@ void compare(Estimate& estimate, const Estimate& other, double noise, const Fitt
     // Coarse noise would part terms that are exact copies, and trade their weights.
     if (noise == kFineNoise) error = std::max(error, weight_change(rows, estimate, other));
   }
-  // A change that reaches the size of the results has stopped growing with the noise.
   const auto scaled = [&](Wide change) {
     return std::isfinite(change) ? share * change : HUGE_VAL;
   };
   estimate.rounding_error = std::max<Wide>(estimate.rounding_error, scaled(error));
   if (rows.held_out == nullptr) return;
-  const Wide change = squared_errors(*rows.held_out, {other}).front() - estimate.held_out;
+  score_on(rows.held_out, {&other, 1});
+  const Wide change = other.held_out - estimate.held_out;
   estimate.held_out_error = std::max(estimate.held_out_error, scaled(std::abs(change)));
 }
 
@@ -117,10 +117,10 @@ void measure_rounding(const Penalized& fit, const FittedRows& rows,
   if (delicate.empty()) return;
   std::uint64_t seed = 0;
   for (const double noise : {kFineNoise, kCoarseNoise}) {
-    const std::vector<Estimate> others =
-        fit.with_noise(noise, ++seed).solve(their_lambdas, rows.depth);
+    const Penalized noisy = fit.with_noise(noise, ++seed);
+    std::vector<Estimate> others = noisy.solve(*noisy.new_solver(), their_lambdas, rows.depth);
     for (std::size_t i = 0; i < delicate.size(); ++i) {
-      compare(estimates[delicate[i]], others[i], noise, rows);
+      compare(estimates[delicate[i]], std::move(others[i]), noise, rows);
     }
   }
 }

@@ -14,7 +14,7 @@ constexpr double kMostRoundingError = 2e-7;
 
 /// The rows that a fit was made on, and those that it is scored on.
 struct FittedRows {
-  const Specification& design;
+  const Specification& spec;
   const Factor& working;
   const Summary* held_out;  ///< May be null.
   Depth depth;

@@ -1,9 +1,8 @@
 #pragma once
 
-#include <set>
-
 #include "estimate/estimator.h"
 #include "solver/ridge/marginal_likelihood.h"
+#include "support/messages.h"
 
 namespace basisfit {
 
@@ -11,23 +10,15 @@ namespace basisfit {
 void require_finite(const Estimate& estimate);
 
 /// Warns of dependent terms, and of printed weights that cancel.
-void review_least_squares(Estimator& estimator, const Estimate& estimate);
+void review_least_squares(Estimator& estimator, const Estimate& estimate, Messages& messages);
 
-/// Warns of uneven spreads, and of raw powers that cannot be told apart.
-void review_penalty(Estimator& estimator);
+/// Warns of dependent free terms, and of spreads that are uneven.
+void review_penalty(Estimator& estimator, Messages& messages);
 
 /// Gives the estimates as a note, and warns if they are a limit.
-void review_evidence(const MarginalLikelihood& evidence, const Prior& prior);
+void review_prior(const MarginalLikelihood& best, const Prior& prior, Messages& messages);
 
-/// Warns if any optimality, one per λ, is above the tolerance. `where` ends the sentence.
-void review_optimality(const std::vector<double>& lambdas, const std::vector<double>& optimality,
-                       const std::string& where);
-
-/// Warns if any of these errors of `what`, one per λ, is above kMostRoundingError.
-void review_rounding(const Specification& design, const std::string& what,
-                     const std::vector<double>& lambdas, const std::vector<double>& errors);
-/// Warns of the terms that a fit on some of the rows leaves undetermined. `where` says which rows.
-void review_dropped(const Specification& design, const std::set<std::size_t>& terms,
-                    const std::string& where);
+/// "a", "b" and 3 more
+std::string names_of(const Specification& spec, const std::vector<std::size_t>& terms);
 
 }  // namespace basisfit

@@ -1,52 +1,36 @@
 #include "fit/basis_fit.h"
 
-#include <algorithm>
-#include <limits>
-#include <utility>
+#include <fmt/format.h>
 
 #include "estimate/rounding.h"
 #include "estimate/warnings.h"
 #include "inference/covariance.h"
-#include "inference/statistics.h"
+#include "inference/dependences.h"
+#include "model/predictions.h"
+#include "select/criteria.h"
+#include "select/cross_validation.h"
 #include "select/grid.h"
-#include "support/messages.h"
+#include "support/text.h"
 
 namespace basisfit {
+namespace {
 
-BasisFit::BasisFit(const SummarizedData& study, const SummarizedBasis& candidate,
-                   const Objective& objective)
-    : study_(study),
-      candidate_(candidate),
-      design_(study.schema, candidate.basis, objective),
-      estimator_(design_, sum_of(candidate.folds)) {}
-
-std::vector<double> BasisFit::lambdas(const Search& search) {
-  if (!design_.objective.is_penalized()) return {0};
-  if (design_.objective.prior) return {prior_lambda()};
-  if (!search.lambdas.empty()) return search.lambdas;
-  if (!search.knots) return default_grid();
-  std::vector<double> found;
-  knots_ = estimator_.penalized().knots(found);
-  return found;
+void require_rows_for_criterion(const Search& search, std::uint64_t rows, std::size_t terms) {
+  if (!search.uses_likelihood() || rows > terms) return;
+  throw Error(fmt::format("--select {} needs more rows than terms, and there are {} and {}",
+                          name_of(*search.criterion), counted(rows, "row"), counted(terms, "term")),
+              "use --select cv");
 }
 
-double BasisFit::prior_lambda() {
-  const Prior& prior = *design_.objective.prior;
-  Wide lambda = 0;
-  if (design_.objective.has_gaussian_prior()) {
-    evidence_ = weigh_evidence(estimator_.penalized(), prior);
-    lambda = std::pow(Wide{evidence_->noise_sd} / evidence_->prior_scale, 2);
-  } else {
-    lambda = 2 * std::pow(Wide{*prior.noise_sd}, 2) / *prior.scale;
-  }
+double representable(Wide lambda) {
   using Limits = std::numeric_limits<double>;
   return static_cast<double>(std::clamp<Wide>(lambda, Limits::min(), Limits::max()));
 }
 
-std::vector<double> BasisFit::default_grid() {
+std::vector<double> default_grid(Estimator& estimator) {
   constexpr std::size_t kGridSize = 100;
-  const bool wide = design_.basis.size() > estimator_.factor().totals.rows;
-  const auto [largest, smallest] = estimator_.penalized().range(wide ? 1e-2 : 1e-4);
+  const bool wide = estimator.spec().basis.size() > estimator.factor().totals.rows;
+  const auto [largest, smallest] = estimator.range(wide ? 1e-2 : 1e-4);
   if (!std::isnormal(largest) || !std::isnormal(smallest) || !(largest > smallest)) {
     throw Error("the useful values of λ are beyond the range of double precision",
                 "use --standardize, or rescale the data");
@@ -54,94 +38,173 @@ std::vector<double> BasisFit::default_grid() {
   return log_spaced(largest, smallest, kGridSize);
 }
 
-// A small table is in memory, so refining it costs next to nothing.
-void BasisFit::refine_if_due(bool may_reread) {
-  if (refined_ || study_.rows == nullptr) return;
-  LeastSquares& fit = estimator_.least_squares();
-  refined_ = study_.rows->table().is_small() || (may_reread && fit.is_delicate());
-  if (refined_) fit.refine(*study_.rows);
+}  // namespace
+
+BasisFit::BasisFit(const SummarizedData& data, const SummarizedBasis& candidate,
+                   const FitRequest& request)
+    : data_(data),
+      candidate_(candidate),
+      request_(request),
+      spec_(data.schema, candidate.basis, request.objective) {}
+
+const Summary* BasisFit::test_set() const { return candidate_.test ? &*candidate_.test : nullptr; }
+
+std::optional<RegularizationPath> BasisFit::path() {
+  std::optional<Factor> factor = factorize(sum_of(candidate_.folds, KeySet::training()));
+  if (!factor) return {};
+  require_rows_for_criterion(request_.search, factor->totals.rows, spec_.basis.size());
+  estimator_.emplace(spec_, std::move(*factor));
+  if (spec_.objective.has_gaussian_prior()) {
+    gaussian_prior_ = estimate_prior(estimator_->penalized(), *spec_.objective.prior);
+  }
+
+  std::optional<std::vector<PathPoint>> points =
+      request_.search.knots ? points_at_knots() : points_at(lambdas());
+  if (!points || (request_.search.knots && !add_validation(*points))) return {};
+  RegularizationPath path{spec_.names, {}, std::move(*points)};
+  if (reviewed_penalty_) path.scales = converted<double>(estimator_->penalized().scaling().scales);
+  return path;
 }
 
-std::vector<Estimate> BasisFit::solve(std::span<PathPoint> points, bool may_reread) {
+std::vector<double> BasisFit::lambdas() {
+  if (!spec_.objective.is_penalized()) return {0};
+  if (gaussian_prior_) {
+    return {
+        representable(std::pow(Wide{gaussian_prior_->noise_sd} / gaussian_prior_->prior_scale, 2))};
+  }
+  if (const auto& laplace = spec_.objective.prior) {
+    return {representable(2 * std::pow(Wide{*laplace->noise_sd}, 2) / *laplace->scale)};
+  }
+  return request_.search.lambdas.empty() ? default_grid(*estimator_) : request_.search.lambdas;
+}
+
+std::optional<std::vector<PathPoint>> BasisFit::points_at(const std::vector<double>& lambdas) {
+  std::vector<PathPoint> points(lambdas.size());
+  for (std::size_t k = 0; k < points.size(); ++k) points[k].statistics.lambda = lambdas[k];
+  if (!add_validation(points)) return {};
+  if (!request_.wants_paths && !request_.search.uses_likelihood()) return points;
+
   const Phase phase("solve");
-  const std::vector<double> lambdas = lambdas_of(points);
-  if (knots_.empty() && estimator_.is_least_squares(std::ranges::min(lambdas))) {
-    refine_if_due(may_reread);
+  if (estimator_->is_least_squares(std::ranges::min(lambdas))) {
+    refine_if_due(request_.wants_paths && data_.candidates.size() == 1);
   }
-  std::vector<Estimate> estimates =
-      knots_.empty() ? estimator_.solve(lambdas, Depth::everything) : std::exchange(knots_, {});
-
-  std::vector<Wide> test_errors;
-  if (candidate_.test) test_errors = squared_errors(*candidate_.test, estimates);
-  std::vector<double> optimality;
-  std::vector<double> rounding;
-  for (std::size_t k = 0; k < points.size(); ++k) {
-    Statistics& statistics = points[k].statistics;
-    add_fit_statistics(statistics, estimator_, estimates[k]);
-    statistics.rows_dropped = study_.rows_dropped;
-    if (candidate_.test) statistics.test_mse = test_errors[k] / candidate_.test->totals().weight;
-    points[k].weights = estimates[k].printed;
-    optimality.push_back(estimates[k].optimality);
-    rounding.push_back(estimates[k].rounding_error);
-    if (rounding.back() > kMostRoundingError) {
-      statistics.optimality = std::max(statistics.optimality, rounding.back());
-    }
-  }
-  review_optimality(lambdas, optimality, "");
-  review_rounding(design_, "the fit", lambdas, rounding);
-  return estimates;
+  Accuracy accuracy;
+  estimator_->solve(lambdas, Depth::everything, test_set(),
+                    [&](std::size_t k, const Estimate& estimate) {
+                      describe(points[k], estimate, accuracy);
+                      if (request_.wants_paths) review(lambdas[k], estimate);
+                    });
+  accuracy.review(spec_, "the fit", messages);
+  return points;
 }
 
-void BasisFit::complete(RegularizationPath& path, bool reported) {
-  const bool at_knots = !knots_.empty();
-  const std::vector<Estimate> estimates =
-      solve(path.points, reported && study_.candidates.size() == 1);
-  if (!reported) return;
-  bool reviewed_penalty = false;
-  for (std::size_t k = 0; k < estimates.size(); ++k) {
-    require_finite(estimates[k]);
-    if (!at_knots && estimator_.is_least_squares(path.points[k].statistics.lambda)) {
-      review_least_squares(estimator_, estimates[k]);
-    } else if (!std::exchange(reviewed_penalty, true)) {
-      review_penalty(estimator_);
-      path.scales = converted<double>(estimator_.penalized().scaling().scales);
-    }
+std::vector<PathPoint> BasisFit::points_at_knots() {
+  const Phase phase("solve");
+  std::vector<PathPoint> points;
+  Accuracy accuracy;
+  estimator_->solve_at_knots(test_set(), [&](double lambda, const Estimate& estimate) {
+    points.emplace_back().statistics.lambda = lambda;
+    describe(points.back(), estimate, accuracy);
+    review(HUGE_VAL, estimate);  // Even the last, at λ = 0, is the lasso's and not least squares.
+  });
+  accuracy.review(spec_, "the fit", messages);
+  return points;
+}
+
+bool BasisFit::add_validation(std::vector<PathPoint>& points) {
+  if (!request_.search.cross_validate) return true;
+  if (candidate_.folds.size() < 2) {
+    throw Error("cross-validation needs at least two folds, and all rows are in one",
+                "check --cv or --fold-column, or give a single --lambda");
+  }
+  const Phase phase("cross-validate");
+  const std::vector<double> lambdas = lambdas_of(points);
+  const auto scores =
+      cross_validate({spec_, candidate_.folds}, leave_each_out(candidate_.folds), lambdas);
+  if (!scores) return false;
+  for (std::size_t k = 0; k < points.size(); ++k) {
+    points[k].statistics.cv_mse = scores->by_lambda[k].mse;
+    points[k].statistics.cv_se = scores->by_lambda[k].se;
+  }
+  scores->review(spec_, lambdas, "cv_mse", "when a fold is held out", messages);
+  return true;
+}
+
+void BasisFit::refine_if_due(bool may_reread) {
+  if (refined_ || data_.rows == nullptr) return;
+  LeastSquares& fit = estimator_->least_squares();
+  refined_ = data_.is_small || (may_reread && fit.is_delicate());
+  if (refined_) fit.refine(*data_.rows);
+}
+
+void BasisFit::describe(PathPoint& point, const Estimate& estimate, Accuracy& accuracy) const {
+  Statistics& statistics = point.statistics;
+  add_fit_statistics(statistics, *estimator_, estimate);
+  statistics.rows_dropped = data_.rows_dropped;
+  double rounding_error = estimate.rounding_error;
+  if (candidate_.test) {
+    statistics.test_mse = estimate.held_out / candidate_.test->totals().weight;
+    rounding_error =
+        std::fmax(rounding_error, static_cast<double>(estimate.held_out_error / estimate.held_out));
+  }
+  accuracy.add(statistics.lambda, estimate.optimality, rounding_error);
+  if (request_.wants_paths) point.weights = estimate.printed;
+}
+
+void BasisFit::review(double lambda, const Estimate& estimate) {
+  require_finite(estimate);
+  if (estimator_->is_least_squares(lambda)) {
+    review_least_squares(*estimator_, estimate, messages);
+  } else if (!std::exchange(reviewed_penalty_, true)) {
+    review_penalty(*estimator_, messages);
   }
 }
 
 Fit BasisFit::fit(PathPoint point) {
-  Estimate estimate = std::move(solve({&point, 1}, true).front());
-  require_finite(estimate);
+  const Phase phase("solve");
   Statistics& statistics = point.statistics;
+  const double lambda = statistics.lambda;
+  if (estimator_->is_least_squares(lambda)) refine_if_due(true);
+  Estimate estimate;
+  estimator_->solve({lambda}, Depth::everything, test_set(),
+                    [&](std::size_t, const Estimate& found) { estimate = found; });
+  Accuracy accuracy;
+  describe(point, estimate, accuracy);
+  review(lambda, estimate);
+
   Inference inference;
-  if (estimator_.is_least_squares(statistics.lambda)) {
-    review_least_squares(estimator_, estimate);
-    inference = infer(estimator_.least_squares(), static_cast<double>(statistics.sigma),
-                      static_cast<double>(statistics.rows) - statistics.df);
-  } else {
-    review_penalty(estimator_);
-  }
-  if (evidence_) {
-    inference = infer(estimator_.penalized(), evidence_->noise_sd, statistics.lambda);
-    statistics.noise_sd = evidence_->noise_sd;
-    statistics.prior_scale = evidence_->prior_scale;
-    statistics.log_evidence = evidence_->log_likelihood;
-    review_evidence(*evidence_, *design_.objective.prior);
-  } else if (const auto& prior = design_.objective.prior) {
+  if (gaussian_prior_) {
+    inference = infer(estimator_->penalized(), gaussian_prior_->noise_sd, lambda);
+    statistics.noise_sd = gaussian_prior_->noise_sd;
+    statistics.prior_scale = gaussian_prior_->prior_scale;
+    statistics.log_evidence = gaussian_prior_->log_likelihood;
+    review_prior(*gaussian_prior_, *spec_.objective.prior, messages);
+  } else if (const auto& prior = spec_.objective.prior) {
     statistics.noise_sd = prior->noise_sd;
     statistics.prior_scale = prior->scale;
+  } else if (estimator_->is_least_squares(lambda)) {
+    inference = infer(estimator_->least_squares(), static_cast<double>(statistics.sigma),
+                      static_cast<double>(statistics.rows) - statistics.df);
   }
+  accuracy.review(spec_, "the fit", messages);
   if (estimate.rounding_error <= kMostRoundingError) {
-    review_rounding(design_, "the standard errors and intervals", {statistics.lambda},
-                    {inference.rounding_error});
+    Accuracy of_errors;
+    of_errors.add(lambda, 0, inference.rounding_error);
+    of_errors.review(spec_, "the standard errors and intervals", messages);
   }
-  Model model{study_.schema,
-              design_.basis,
-              design_.objective.intercept,
+
+  Model model{data_.schema,
+              spec_.basis,
+              spec_.objective.intercept,
               std::move(estimate.printed),
               std::move(estimate.working),
               converted<double>(*estimate.anchor),
-              std::move(inference.uncertainty)};
+              std::move(inference.uncertainty),
+              dependences_of(*estimator_, lambda)};
+  if (const Dependence* broken =
+          candidate_.test ? first_broken(model, *candidate_.test) : nullptr) {
+    messages.warn(broken_dependence("the test set has rows", model, *broken));
+  }
   return {0, std::move(model), statistics, std::move(inference.std_errors)};
 }
 

@@ -1,52 +1,60 @@
 #pragma once
 
-#include <optional>
 #include <span>
-#include <vector>
 
-#include "estimate/estimator.h"
+#include "estimate/accuracy.h"
 #include "fit/summarized_data.h"
-#include "select/results.h"
+#include "select/paths.h"
 #include "solver/ridge/marginal_likelihood.h"
 
 namespace basisfit {
 
-/// One candidate basis, fitted to all training rows.
+/// One model, with what is reported of it.
+struct Fit {
+  std::size_t basis = 0;  ///< Which of the candidates it has.
+  Model model;
+  Statistics statistics;
+  std::vector<double> std_errors;  ///< Empty unless it is least squares or has a Gaussian prior.
+};
+
+/// One candidate basis, fitted to all training rows. What returns nothing has found that the cross
+/// products of the rows do not keep enough digits.
 class BasisFit {
  public:
-  /// The arguments must outlive it. Throws Doubt.
-  BasisFit(const SummarizedData& study, const SummarizedBasis& candidate,
-           const Objective& objective);
+  /// The arguments must outlive it.
+  BasisFit(const SummarizedData& data, const SummarizedBasis& candidate, const FitRequest& request);
   BasisFit(const BasisFit&) = delete;
   BasisFit& operator=(const BasisFit&) = delete;
 
-  [[nodiscard]] Estimator& estimator() { return estimator_; }
-  [[nodiscard]] const Specification& design() const { return design_; }
-  [[nodiscard]] const std::vector<Summary>& folds() const { return candidate_.folds; }
-
-  /// Those of the search; else the prior's, the knots, or the default grid.
-  [[nodiscard]] std::vector<double> lambdas(const Search& search);
-
-  /// Gives the points their weights and the statistics of their fits. With `reported`, they are
-  /// for the user's eyes, and get warnings.
-  void complete(RegularizationPath& path, bool reported);
-
+  /// The path at the λ of the search, else at the prior's, the knots or the default grid. It must
+  /// be asked for first.
+  [[nodiscard]] std::optional<RegularizationPath> path();
+  /// Points at other λ. Like the path's, they have all that the request needs but leave-one-out.
+  [[nodiscard]] std::optional<std::vector<PathPoint>> points_at(const std::vector<double>& lambdas);
   /// The model at a point's λ, with the point's scores.
   [[nodiscard]] Fit fit(PathPoint point);
 
- private:
-  [[nodiscard]] double prior_lambda();
-  [[nodiscard]] std::vector<double> default_grid();
-  void refine_if_due(bool may_reread);
-  [[nodiscard]] std::vector<Estimate> solve(std::span<PathPoint> points, bool may_reread);
+  [[nodiscard]] Estimator& estimator() { return *estimator_; }
 
-  const SummarizedData& study_;
+  Messages messages;
+
+ private:
+  [[nodiscard]] std::vector<double> lambdas();
+  [[nodiscard]] std::vector<PathPoint> points_at_knots();
+  [[nodiscard]] bool add_validation(std::vector<PathPoint>& points);
+  void refine_if_due(bool may_reread);
+  void describe(PathPoint& point, const Estimate& estimate, Accuracy& accuracy) const;
+  void review(double lambda, const Estimate& estimate);
+  [[nodiscard]] const Summary* test_set() const;
+
+  const SummarizedData& data_;
   const SummarizedBasis& candidate_;
-  Specification design_;
-  Estimator estimator_;
-  std::optional<MarginalLikelihood> evidence_;
-  std::vector<Estimate> knots_;
+  const FitRequest& request_;
+  Specification spec_;
+  std::optional<Estimator> estimator_;
+  std::optional<MarginalLikelihood> gaussian_prior_;
   bool refined_ = false;
+  bool reviewed_penalty_ = false;
 };
 
 std::vector<double> lambdas_of(std::span<const PathPoint> points);

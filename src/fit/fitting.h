@@ -1,33 +1,16 @@
 #pragma once
 
-#include <optional>
-#include <string>
-#include <vector>
-
-#include "estimate/objective.h"
+#include "fit/basis_fit.h"
 #include "fit/prepared_data.h"
-#include "select/results.h"
+#include "fit/request.h"
 
 namespace basisfit {
-
-/// The setting in which the candidate bases differ, such as the degree. Empty if there is one.
-struct Sweep {
-  std::string key;
-  std::vector<double> values;
-};
-
-struct FitRequest {
-  Objective objective;
-  Search search;
-  Sweep sweep;
-  std::optional<std::size_t> folds;  ///< If the user named a number.
-  bool wants_paths = false;          ///< Weights and statistics at every λ.
-  bool wants_fit = false;            ///< One model. With several λ or bases, needs a criterion.
-};
 
 struct FitResults {
   Paths paths;
   std::optional<Fit> fit;
+  std::vector<Factorization> factorizations;  ///< What each basis's results came from.
+  Messages messages;
 };
 
 FitResults fit_rows(const PreparedData& data, const FitRequest& request);

@@ -5,33 +5,32 @@
 namespace basisfit {
 
 PreparedData::PreparedData(Sources sources, const DataRequest& request)
-    : table_(std::move(sources), request.reading),
-      schema_(choose_columns(table_, request.columns, request.rules)),
-      dataset_(table_, schema_, request.rules) {
-  schema_.missing_words = request.reading.missing_words;
-  schema_.default_missing_words = request.reading.default_missing_words;
-  if (request.test_file) open_test_file(request);
-  bases_ = learn_bases(dataset_, schema_, request.bases);
+    : table_(std::move(sources), request.reading) {
+  Schema chosen = choose_columns(table_, request.columns, request.rules);
+  chosen.missing_words = request.reading.missing_words;
+  chosen.default_missing_words = request.reading.default_missing_words;
+  if (request.test_file) {  // Opened first, so that a wrong path costs no survey.
+    test_table_ = std::make_unique<Table>(Sources{std::make_shared<Source>(*request.test_file)},
+                                          reading_for(chosen, request.reading));
+  }
+  LearnedBases learned = learn_bases({table_, std::move(chosen), request.rules}, request.bases);
+  bases_ = std::move(learned.bases);
+  dataset_.emplace(table_, std::move(learned.schema), request.rules);
+  if (!test_table_) return;
+
+  RowRules rules;
+  rules.purpose = Purpose::test;
+  rules.missing = request.rules.missing;
+  rules.unseen = request.rules.unseen;
+  const FieldMap& fields = dataset_->field_map();
+  if (fields.weight) rules.weight_column = fields.names[*fields.weight];
+  test_.emplace(*test_table_, dataset_->schema(), rules);
 }
 
 PreparedData::PreparedData(Sources sources, const DataRequest& request, const Model& like)
     : table_(std::move(sources), reading_for(like.schema, request.reading)),
-      schema_(like.schema),
-      dataset_(table_, schema_, request.rules),
+      dataset_(std::in_place, table_, like.schema, request.rules),
       bases_{like.basis} {}
-
-void PreparedData::open_test_file(const DataRequest& request) {
-  test_table_ = std::make_unique<Table>(Sources{std::make_shared<Source>(*request.test_file)},
-                                        reading_for(schema_, request.reading));
-  RowRules rules;
-  rules.missing = request.rules.missing;
-  rules.unseen = request.rules.unseen;
-  rules.holdout = 1;
-  if (const auto weight = dataset_.layout().weight) {
-    rules.weight_column = dataset_.layout().names[*weight];
-  }
-  test_.emplace(*test_table_, schema_, rules);
-}
 
 ReadOptions reading_for(const Schema& schema, ReadOptions reading) {
   reading.missing_words.insert(reading.missing_words.end(), schema.missing_words.begin(),

@@ -29,17 +29,14 @@ class PreparedData {
   PreparedData(const PreparedData&) = delete;
   PreparedData& operator=(const PreparedData&) = delete;
 
-  [[nodiscard]] const Dataset& dataset() const { return dataset_; }
+  [[nodiscard]] const Dataset& dataset() const { return *dataset_; }
   /// The rows of the test file, or null.
   [[nodiscard]] const Dataset* test_file() const { return test_ ? &*test_ : nullptr; }
   [[nodiscard]] const std::vector<Basis>& bases() const { return bases_; }
 
  private:
-  void open_test_file(const DataRequest& request);
-
   Table table_;
-  Schema schema_;
-  Dataset dataset_;
+  std::optional<Dataset> dataset_;
   std::vector<Basis> bases_;
   std::unique_ptr<Table> test_table_;
   std::optional<Dataset> test_;

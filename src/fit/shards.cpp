@@ -13,16 +13,14 @@ namespace basisfit {
 namespace {
 
 // The rows cannot be read again by whoever fits the summary, so it is always made by QR.
-Shard shard_of(const PreparedData& data) {
-  Gathered gathered = gather(data.dataset(), data.bases(), Factorization::qr);
-  Shard shard{with_extents(data.dataset().schema(), gathered.extents),
-              data.bases().front(),
-              std::move(gathered.by_basis.front().training),
-              std::move(gathered.tally.fold_labels),
-              gathered.tally.dropped,
-              {}};
-  shard.parts = {fingerprint(shard, data.dataset().rules().seed)};
-  return shard;
+Shard summarized_shard(const PreparedData& data) {
+  constexpr double kCopiesToEncode = 4;
+  const Basis& basis = data.bases().front();
+  const auto bytes_needed = [&](double rows, double folds) {
+    return kCopiesToEncode * summary_bytes(basis, rows, folds);
+  };
+  return shard_of(data.dataset(), basis,
+                  summarize(data.dataset(), {basis}, {.bytes_needed = bytes_needed}));
 }
 
 }  // namespace
@@ -30,8 +28,8 @@ Shard shard_of(const PreparedData& data) {
 std::string summary_file_of(Sources sources, const DataRequest& request,
                             const std::optional<Model>& like) {
   try {
-    return encode_shard(like ? shard_of(PreparedData(std::move(sources), request, *like))
-                             : shard_of(PreparedData(std::move(sources), request)));
+    return encode_shard(like ? summarized_shard(PreparedData(std::move(sources), request, *like))
+                             : summarized_shard(PreparedData(std::move(sources), request)));
   } catch (const EmptyInput& cause) {
     warn(fmt::format("{}; the summary is empty", cause.what()));
     Shard empty;

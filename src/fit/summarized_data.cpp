@@ -2,54 +2,79 @@
 
 #include <fmt/format.h>
 
+#include "fit/memory.h"
 #include "fit/shards.h"
 #include "summary/shards/shard.h"
+#include "summary/summarize.h"
+#include "support/machine.h"
 #include "support/text.h"
 
 namespace basisfit {
 namespace {
 
-std::vector<Summary> with_rows(std::vector<Summary> folds) {
-  std::erase_if(folds, [](const Summary& fold) { return fold.totals().rows == 0; });
-  return folds;
+constexpr std::size_t kMostBytesOfSmallData = 1 << 20;
+constexpr std::size_t kMostTermsForQuickQr = 500;
+
+std::optional<Summary> take_test_set(Summaries& summaries) {
+  auto entry = summaries.extract(kTestKey);
+  return entry ? std::optional(std::move(entry.mapped())) : std::nullopt;
 }
 
 }  // namespace
 
-SummarizedData summarize_data(const PreparedData& data, Factorization route) {
-  Gathered gathered = gather(data.dataset(), data.bases(), route);
-  if (data.test_file() != nullptr) {
-    Gathered test = gather(*data.test_file(), data.bases(), Factorization::qr);
-    for (std::size_t k = 0; k < data.bases().size(); ++k) {
-      gathered.by_basis[k].test = std::move(test.by_basis[k].test);
-    }
+SummarizedData summarize_data(const PreparedData& data, const std::vector<Basis>& bases,
+                              const FitRequest& request, bool must_use_qr) {
+  const Dataset& dataset = data.dataset();
+  const bool is_small = dataset.table().is_shorter_than(kMostBytesOfSmallData);
+  const bool is_narrow =
+      std::ranges::max_element(bases, {}, &Basis::size)->size() <= kMostTermsForQuickQr;
+  const bool has_test_set =
+      data.test_file() != nullptr || dataset.rules().test_where || dataset.rules().holdout > 0;
+  const auto bytes_needed = [&](double rows, double folds) {
+    return bytes_to_fit(data.bases(), request, rows, folds + (has_test_set ? 1 : 0));
+  };
+  SummarizedRows rows =
+      summarize(dataset, bases,
+                {.factorization = must_use_qr || (is_small && is_narrow) ? Factorization::qr
+                                                                         : Factorization::cholesky,
+                 .bytes_needed = bytes_needed});
+  SummarizedRows test_rows;
+  if (data.test_file() != nullptr)
+    test_rows = summarize(*data.test_file(), bases, {.bytes_needed = bytes_needed});
+
+  SummarizedData result{
+      with_extents(dataset.schema(), rows.extents), {}, rows.counts.dropped, &dataset, is_small};
+  for (std::size_t k = 0; k < bases.size(); ++k) {
+    std::optional<Summary> test =
+        take_test_set((data.test_file() != nullptr ? test_rows : rows).by_basis[k]);
+    result.candidates.push_back({bases[k], std::move(rows.by_basis[k]), std::move(test)});
   }
-  SummarizedData study{with_extents(data.dataset().schema(), gathered.extents),
-                       {},
-                       gathered.tally.dropped,
-                       &data.dataset()};
-  for (std::size_t k = 0; k < data.bases().size(); ++k) {
-    auto& [training, test] = gathered.by_basis[k];
-    study.candidates.push_back({data.bases()[k], with_rows(std::move(training)), {}});
-    if (test.totals().rows > 0) study.candidates.back().test = std::move(test);
-  }
-  return study;
+  return result;
 }
 
-SummarizedData summarize_data(const Sources& summaries, Intercept intercept,
-                              std::optional<std::size_t> folds) {
+SummarizedData summarize_data(const Sources& summaries, const FitRequest& request) {
   Shard shard = merged(summaries);
   const std::string& name = summaries.front()->name();
   if (shard.folds.empty()) throw Error(fmt::format("{}: the summary holds no rows", name));
-  if (folds && *folds != shard.folds.size()) {
-    throw UsageError(
-        fmt::format("--cv {}: {} has {}", *folds, name, counted(shard.folds.size(), "fold")),
-        fmt::format("use --cv {}, or summarize the rows again", shard.folds.size()));
+  if (request.folds && *request.folds != shard.folds.size()) {
+    throw UsageError(fmt::format("--cv {}: {} has {}", *request.folds, name,
+                                 counted(shard.folds.size(), "fold")),
+                     fmt::format("use --cv {}, or summarize the rows again", shard.folds.size()));
   }
-  if (intercept == Intercept::none) shard = with_baseline(std::move(shard));
-  SummarizedData study{std::move(shard.schema), {}, shard.rows_dropped};
-  study.candidates.push_back({std::move(shard.basis), with_rows(std::move(shard.folds)), {}});
-  return study;
+  if (request.objective.intercept == Intercept::none) shard = with_baseline(std::move(shard));
+
+  Summaries folds;
+  double rows = 0;
+  for (Key key = 0; key < shard.folds.size(); ++key) {
+    rows += static_cast<double>(shard.folds[key].totals().rows);
+    if (shard.folds[key].totals().rows > 0) folds.emplace(key, std::move(shard.folds[key]));
+  }
+  require_memory(bytes_to_fit({shard.basis}, request, rows, static_cast<double>(folds.size())),
+                 "a fit of " + counted(shard.basis.size(), "term"),
+                 "summarize with fewer terms or folds, use fewer values of --lambda");
+  SummarizedData result{std::move(shard.schema), {}, shard.rows_dropped};
+  result.candidates.push_back({std::move(shard.basis), std::move(folds), {}});
+  return result;
 }
 
 }  // namespace basisfit

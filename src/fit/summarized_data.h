@@ -1,18 +1,20 @@
 #pragma once
 
-#include <optional>
-#include <vector>
-
 #include "fit/prepared_data.h"
-#include "summary/summarize.h"
+#include "fit/request.h"
+#include "summary/keys.h"
 
 namespace basisfit {
 
-/// One basis, and the rows as it sees them.
+/// One candidate basis, and the rows as it sees them.
 struct SummarizedBasis {
   Basis basis;
-  std::vector<Summary> folds;  ///< Each has rows.
+  Summaries folds;  ///< Of the training rows.
   std::optional<Summary> test;
+
+  [[nodiscard]] Factorization factorization() const {
+    return folds.begin()->second.factorization();
+  }
 };
 
 /// All that fitting needs, whether it came from rows or from summary files.
@@ -21,12 +23,14 @@ struct SummarizedData {
   std::vector<SummarizedBasis> candidates;
   std::uint64_t rows_dropped = 0;
   const Dataset* rows = nullptr;  ///< Null if there are only summaries.
+  bool is_small = false;          ///< Another pass over the rows costs next to nothing.
 };
 
-SummarizedData summarize_data(const PreparedData& data, Factorization route);
+/// Summarizes the rows for these bases: by QR if `must_use_qr` or if that takes no time, and
+/// otherwise by cross products.
+SummarizedData summarize_data(const PreparedData& data, const std::vector<Basis>& bases,
+                              const FitRequest& request, bool must_use_qr);
 
-/// `folds`, if given, is how many the summaries must have.
-SummarizedData summarize_data(const Sources& summaries, Intercept intercept,
-                              std::optional<std::size_t> folds);
+SummarizedData summarize_data(const Sources& summaries, const FitRequest& request);
 
 }  // namespace basisfit

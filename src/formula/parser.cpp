@@ -61,10 +61,12 @@ class TermsParser {
       part.columns.push_back(name);
       return;
     }
-    if (std::ranges::find(kind.keys, name) == kind.keys.end()) {
-      fail(start, fmt::format("{}() has no key {}; {}{}", kind.name, in_quotes(name),
-                              kind.keys.empty() ? "it takes none" : "its keys are ",
-                              fmt::join(kind.keys, ", ")));
+    if (kind.setting(name) == nullptr) {
+      std::vector<std::string> keys;
+      for (const Setting& setting : kind.settings) keys.push_back(setting.key);
+      fail(start,
+           fmt::format("{}() has no key {}; {}{}", kind.name, in_quotes(name),
+                       keys.empty() ? "it takes none" : "its keys are ", fmt::join(keys, ", ")));
     }
     if (part.settings.contains(name)) fail(start, name + " is given twice");
     std::vector<double> values = has_value ? value() : std::vector{1.0};

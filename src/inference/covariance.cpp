@@ -98,25 +98,25 @@ Inference infer(Penalized& fit, double sigma, double lambda) {
 }
 
 // Integrating the free terms out takes their rank from the dimensions, and divides by det R.
-MarginalLikelihood weigh_evidence(Penalized& fit, const Prior& prior) {
+MarginalLikelihood estimate_prior(Penalized& fit, const Prior& prior) {
   const Totals& totals = fit.coordinates().factor().totals;
   const Elimination& free = fit.reduction().free();
-  MarginalLikelihood evidence =
+  MarginalLikelihood best =
       maximize_marginal_likelihood(fit.spectrum(), static_cast<double>(totals.rows - free.rank()),
                                    fit.reduction().unexplained(), prior.noise_sd, prior.scale);
-  evidence.log_likelihood += totals.log_weight / 2;
+  best.log_likelihood += totals.log_weight / 2;
   for (arma::uword i = 0; i < free.rank(); ++i) {
-    evidence.log_likelihood -= std::log(std::abs(free.r()(i, i)));
+    best.log_likelihood -= std::log(std::abs(free.r()(i, i)));
   }
   // The flat prior is on the named terms, and a working power is one over its unit.
   if (const auto& from_named = fit.coordinates().columns().from_named) {
     for (const TermMap::Entry& entry : from_named->entries) {
       if (entry.from == entry.to && std::ranges::binary_search(free.kept(), entry.to)) {
-        evidence.log_likelihood += static_cast<double>(std::log(std::abs(entry.value)));
+        best.log_likelihood += static_cast<double>(std::log(std::abs(entry.value)));
       }
     }
   }
-  return evidence;
+  return best;
 }
 
 }  // namespace basisfit

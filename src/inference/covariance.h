@@ -21,7 +21,7 @@ Inference infer(const LeastSquares& fit, double sigma, double freedom);
 /// The posterior covariance σ²·(ZᵀZ + λ·diag(scales)²)⁻¹, with a flat prior on the free terms.
 Inference infer(Penalized& fit, double sigma, double lambda);
 
-/// The evidence for a Gaussian prior, maximized over what `prior` leaves open.
-MarginalLikelihood weigh_evidence(Penalized& fit, const Prior& prior);
+/// The marginal likelihood of a Gaussian prior, maximized over what `prior` leaves open.
+MarginalLikelihood estimate_prior(Penalized& fit, const Prior& prior);
 
 }  // namespace basisfit

@@ -3,12 +3,14 @@
 #include <algorithm>
 #include <numbers>
 
+#include "estimate/rounding.h"
+
 namespace basisfit {
 
 void add_fit_statistics(Statistics& statistics, const Estimator& estimator,
                         const Estimate& estimate) {
   const Factor& factor = estimator.factor();
-  const bool has_intercept = estimator.design().objective.intercept != Intercept::none;
+  const bool has_intercept = estimator.spec().objective.intercept != Intercept::none;
   const Wide rows = factor.totals.rows;
   const Wide rss = estimate.rss;
   const Wide df = estimate.df;
@@ -23,7 +25,8 @@ void add_fit_statistics(Statistics& statistics, const Estimator& estimator,
   s.terms = estimate.printed.size() - 1;
   s.nonzero = s.terms - std::count(estimate.printed.begin() + 1, estimate.printed.end(), 0.0);
   s.df = estimate.df;
-  s.optimality = estimate.optimality;
+  const bool has_lost_digits = estimate.rounding_error > kMostRoundingError;
+  s.optimality = std::max(estimate.optimality, has_lost_digits ? estimate.rounding_error : 0);
   s.objective = estimate.objective;
   s.rss = rss;
   s.mse = rss / factor.totals.weight;
@@ -31,8 +34,7 @@ void add_fit_statistics(Statistics& statistics, const Estimator& estimator,
   s.sigma_ml = std::sqrt(rss / rows);
   if (tss > 0) {
     // A fit that is the mean explains nothing, whatever the two sums' last digits say.
-    const bool is_mean =
-        s.nonzero == 0 && estimator.design().objective.intercept == Intercept::free;
+    const bool is_mean = s.nonzero == 0 && estimator.spec().objective.intercept == Intercept::free;
     s.r2 = is_mean ? 0 : 1 - rss / tss;
     s.adj_r2 = rows > df ? 1 - (1 - s.r2) * (rows - base_df) / (rows - df) : NAN;
   }

@@ -1,9 +1,22 @@
 #pragma once
 
+#include <cmath>
+#include <cstdint>
+#include <optional>
+
 #include "estimate/estimator.h"
-#include "select/results.h"
 
 namespace basisfit {
+
+/// Of one fit. NaN is "not defined", and what is absent does not apply.
+struct Statistics {
+  std::uint64_t rows = 0, rows_dropped = 0, terms = 0, nonzero = 0;
+  double lambda = 0, df = NAN, optimality = NAN;
+  Wide rss = NAN, mse = NAN, r2 = NAN, adj_r2 = NAN, sigma = NAN, sigma_ml = NAN;
+  Wide log_likelihood = NAN, aic = NAN, bic = NAN, objective = NAN;
+  std::optional<Wide> f_statistic, cv_mse, cv_se, loo_mse, test_mse;
+  std::optional<Wide> noise_sd, prior_scale, log_evidence;
+};
 
 /// Fills in what follows from the estimate at `statistics.lambda` and the rows it was fitted on.
 void add_fit_statistics(Statistics& statistics, const Estimator& estimator,

@@ -21,6 +21,14 @@ struct Uncertainty {
   std::vector<std::vector<double>> overlap;
 };
 
+/// A relation weights·z = 0 that held in every training row, where z is as above. The fit gave a
+/// term weight 0 because of it, which predicts only rows that keep to it.
+struct Dependence {
+  std::size_t term;             ///< That term, or the first of several.
+  std::vector<double> weights;  ///< May leave out trailing zeros.
+  double tolerance;
+};
+
 /// A fitted model. Lists over terms start with the intercept's place, even if there is none.
 struct Model {
   Schema schema;
@@ -36,6 +44,7 @@ struct Model {
   std::vector<double> anchor;
 
   std::optional<Uncertainty> uncertainty;  ///< For least squares and the Gaussian prior.
+  std::vector<Dependence> dependences = {};
 };
 
 }  // namespace basisfit

@@ -13,7 +13,8 @@ namespace {
 
 constexpr int kModelVersion = 2;
 constexpr std::string_view kModelFormat = "basisfit-model";
-constexpr std::array<std::string_view, 3> kInterceptNames{"free", "penalized", "none"};
+constexpr EnumNames<Intercept, 3> kInterceptNames{
+    {{Intercept::free, "free"}, {Intercept::penalized, "penalized"}, {Intercept::none, "none"}}};
 
 void require_fitting(bool condition, const std::string& key) {
   if (!condition) throw Error(fmt::format("\"{}\" does not fit the rest", key));
@@ -57,14 +58,22 @@ Uncertainty uncertainty_from(const Json& entry, std::size_t size) {
   return uncertainty;
 }
 
+Dependence dependence_from(const Json& entry, std::size_t size) {
+  require_fitting(entry.at("term").is_number_unsigned(), "dependences");
+  Dependence dependence{entry.at("term").get<std::size_t>(),
+                        entry.at("weights").get<std::vector<double>>(),
+                        entry.at("tolerance").get<double>()};
+  require_fitting(
+      dependence.term > 0 && dependence.term < size && dependence.weights.size() <= size,
+      "dependences");
+  return dependence;
+}
+
 Model model_from(const Json& document) {
   Model model;
   model.schema = schema_from(document);
   model.basis = basis_from(document, model.schema);
-  const auto* intercept =
-      std::ranges::find(kInterceptNames, document.at("intercept").get<std::string>());
-  require_fitting(intercept != kInterceptNames.end(), "intercept");
-  model.intercept = static_cast<Intercept>(intercept - kInterceptNames.begin());
+  model.intercept = named_in(kInterceptNames, document, "intercept");
 
   const std::size_t size = model.basis.size() + 1;
   if (model.intercept == Intercept::none) model.weights.push_back(0);
@@ -77,6 +86,9 @@ Model model_from(const Json& document) {
   model.anchor = numbers_at(document.at("predictor"), "anchor", size + 1);
   if (document.contains("uncertainty"))
     model.uncertainty = uncertainty_from(document.at("uncertainty"), size);
+  for (const Json& entry : document.value("dependences", Json::array())) {
+    model.dependences.push_back(dependence_from(entry, size));
+  }
   return model;
 }
 
@@ -122,7 +134,7 @@ auto guarded(const std::string& file, const Read& read) {
 std::string encode_model(const Model& model) {
   Json document{{"format", kModelFormat},
                 {"version", version_needed(model.schema)},
-                {"intercept", kInterceptNames.at(static_cast<std::size_t>(model.intercept))}};
+                {"intercept", name_in(kInterceptNames, model.intercept)}};
   const std::vector<std::string> names = model.basis.names(model.schema);
   Json& terms = document["terms"] = Json::array();
   for (std::size_t j = model.intercept == Intercept::none ? 1 : 0; j < model.weights.size(); ++j) {
@@ -132,6 +144,10 @@ std::string encode_model(const Model& model) {
   describe(model.schema, model.basis, document);
   document["predictor"] = {{"weights", model.working_weights}, {"anchor", model.anchor}};
   if (model.uncertainty) document["uncertainty"] = encoded(*model.uncertainty);
+  for (const auto& [term, weights, tolerance] : model.dependences) {
+    document["dependences"].push_back(
+        {{"term", term}, {"weights", weights}, {"tolerance", tolerance}});
+  }
   return laid_out(document);
 }
 

@@ -4,22 +4,12 @@
 
 #include <algorithm>
 
+#include "design/scan.h"
 #include "support/messages.h"
 #include "support/text.h"
 
 namespace basisfit {
 namespace {
-
-/// The rows that lie outside the training range, and an input in which the first one does.
-struct Outside {
-  std::uint64_t rows = 0;
-  const Input* example = nullptr;
-
-  void add(const Outside& more) {
-    rows += more.rows;
-    if (example == nullptr) example = more.example;
-  }
-};
 
 const Input* input_out_of_range(const Schema& schema, const double* values) {
   for (const Input& input : schema.inputs) {
@@ -31,32 +21,115 @@ const Input* input_out_of_range(const Schema& schema, const double* values) {
   return nullptr;
 }
 
+/// How many rows have some fault, and what the first of them shows.
+template <class Example>
+struct Occurrences {
+  std::uint64_t rows = 0;
+  const Example* first = nullptr;
+
+  void add(const Example* example, std::uint64_t count = 1) {
+    if (example == nullptr) return;
+    rows += count;
+    if (first == nullptr) first = example;
+  }
+};
+
+/// The predictions that are in doubt.
+struct Caveats {
+  Occurrences<Input> outside;
+  Occurrences<Dependence> broken;
+  std::uint64_t without_interval = 0;
+
+  void add(const Predictor& predictor, const double* inputs, const Prediction& prediction) {
+    outside.add(input_out_of_range(predictor.model().schema, inputs));
+    broken.add(prediction.broken);
+    if (predictor.interval() && std::isnan(prediction.upper)) ++without_interval;
+  }
+
+  void add(const Caveats& more) {
+    outside.add(more.outside.first, more.outside.rows);
+    broken.add(more.broken.first, more.broken.rows);
+    without_interval += more.without_interval;
+  }
+
+  void tell(const Model& model, const std::string& source, std::string_view noun) const {
+    const auto some = [&](std::uint64_t count) { return source + ": " + counted(count, noun); };
+    if (outside.rows > 0) {
+      note(fmt::format("{} outside the range of the training rows, first in {}", some(outside.rows),
+                       in_quotes(outside.first->name)));
+    }
+    if (broken.rows > 0) warn(broken_dependence(some(broken.rows), model, *broken.first));
+    if (without_interval > 0) {
+      warn(some(without_interval) +
+           " without an interval, as rounding errors would swamp it; use fewer terms than rows, or "
+           "--standardize");
+    }
+  }
+};
+
+class RowPredictor : public Accumulator {
+ public:
+  RowPredictor(const Predictor& predictor, const OnPredictions& visit)
+      : predictor_(predictor), visit_(visit) {}
+
+  [[nodiscard]] const Basis& basis() const override { return predictor_.model().basis; }
+  [[nodiscard]] std::optional<std::size_t> group_of(const RowKey&) const override { return 0; }
+
+  Collect add(const DesignChunk& chunk) override {
+    std::vector<Prediction> all(chunk.batch().rows());
+    Caveats own;
+    chunk.for_each_block([&](const DesignBlock& block) {
+      const std::vector<Prediction> predictions = predictor_.predict(block.terms);
+      for (std::size_t i = 0; i < predictions.size(); ++i) {
+        const std::uint32_t row = block.inputs.rows[i];
+        all[row] = predictions[i];
+        own.add(predictor_, chunk.batch().inputs(row), all[row]);
+      }
+    });
+    return [this, own, collect = visit_(chunk.batch(), all)] {
+      caveats.add(own);
+      collect();
+    };
+  }
+
+  Caveats caveats;
+
+ private:
+  const Predictor& predictor_;
+  const OnPredictions& visit_;
+};
+
 }  // namespace
 
 void predict_rows(const Dataset& dataset, const Predictor& predictor,
                   const std::vector<Field>& extra_fields, const OnPredictions& visit) {
   const Phase phase("predict");
-  Outside total;
-  const auto work = [&](const Batch& batch) -> Collect {
-    std::vector<Prediction> predictions(batch.rows());
-    Outside outside;
-    for (std::size_t row = 0; row < batch.rows(); ++row) {
-      predictions[row] = predictor(batch.inputs(row));
-      if (std::isnan(predictions[row].value)) continue;
-      if (const Input* input = input_out_of_range(predictor.model().schema, batch.inputs(row))) {
-        outside.add({1, input});
-      }
+  RowPredictor rows(predictor, visit);
+  scan_design(dataset, std::array<Accumulator*, 1>{&rows}, {.extra_fields = extra_fields});
+  rows.caveats.tell(predictor.model(), dataset.table().name(), "row");
+}
+
+void predict_grid(const Predictor& predictor, std::span<const double> grid,
+                  const std::function<void(double, const Prediction&)>& visit) {
+  constexpr std::size_t kPointsAtOnce = 512;
+  Caveats caveats;
+  for (std::size_t first = 0; first < grid.size(); first += kPointsAtOnce) {
+    const auto points = grid.subspan(first, std::min(kPointsAtOnce, grid.size() - first));
+    const std::vector<Prediction> predictions = predictor.predict(points);
+    for (std::size_t i = 0; i < points.size(); ++i) {
+      caveats.add(predictor, &points[i], predictions[i]);
+      visit(points[i], predictions[i]);
     }
-    return [&total, outside, collect = visit(batch, predictions)] {
-      total.add(outside);
-      collect();
-    };
-  };
-  dataset.scan({.work = work, .extra_fields = extra_fields});
-  if (total.rows == 0) return;
-  note(fmt::format("{}: {} outside the range of the training rows, first in {}",
-                   dataset.table().name(), counted(total.rows, "row"),
-                   in_quotes(total.example->name)));
+  }
+  caveats.tell(predictor.model(), "--grid", "point");
+}
+
+std::string broken_dependence(const std::string& rows, const Model& model,
+                              const Dependence& dependence) {
+  return fmt::format(
+      "{} in which {} does not follow from the other terms as it did in every training row; the "
+      "data cannot tell what to predict there, and that term's weight of 0 is arbitrary",
+      rows, in_quotes(model.basis.names(model.schema)[dependence.term - 1]));
 }
 
 const Input* sole_number_input(const Schema& schema) {

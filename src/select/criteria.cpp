@@ -26,19 +26,48 @@ Choice least(const std::vector<RegularizationPath>& by_basis, const Key& key) {
 }  // namespace
 
 std::string name_of(Criterion criterion) {
-  constexpr std::array kNames{"cv", "cv1se", "loo", "aic", "bic"};
-  return kNames.at(static_cast<std::size_t>(criterion));
+  switch (criterion) {
+    case Criterion::cv:
+      return "cv";
+    case Criterion::cv1se:
+      return "cv1se";
+    case Criterion::loo:
+      return "loo";
+    case Criterion::aic:
+      return "aic";
+    case Criterion::bic:
+      return "bic";
+  }
+  return {};
 }
 
 std::string score_name(Criterion criterion) {
-  constexpr std::array kNames{"cv_mse", "cv_mse", "loo_mse", "aic", "bic"};
-  return kNames.at(static_cast<std::size_t>(criterion));
+  switch (criterion) {
+    case Criterion::cv:
+    case Criterion::cv1se:
+      return "cv_mse";
+    case Criterion::loo:
+      return "loo_mse";
+    case Criterion::aic:
+    case Criterion::bic:
+      return name_of(criterion);
+  }
+  return {};
 }
 
 Wide score_of(const Statistics& statistics, Criterion criterion) {
-  if (criterion == Criterion::aic) return statistics.aic;
-  if (criterion == Criterion::bic) return statistics.bic;
-  return (criterion == Criterion::loo ? statistics.loo_mse : statistics.cv_mse).value();
+  switch (criterion) {
+    case Criterion::cv:
+    case Criterion::cv1se:
+      return statistics.cv_mse.value();
+    case Criterion::loo:
+      return statistics.loo_mse.value();
+    case Criterion::aic:
+      return statistics.aic;
+    case Criterion::bic:
+      return statistics.bic;
+  }
+  return NAN;
 }
 
 Choice choose(const std::vector<RegularizationPath>& by_basis, Criterion criterion) {
@@ -64,17 +93,17 @@ Choice choose(const std::vector<RegularizationPath>& by_basis, Criterion criteri
   });
 }
 
-void warn_of_end(const RegularizationPath& path, std::size_t point) {
+void warn_of_end(const RegularizationPath& path, std::size_t point, Messages& messages) {
   const auto lambda_of = [](const PathPoint& one) { return one.statistics.lambda; };
   const double lowest = lambda_of(*std::ranges::min_element(path.points, {}, lambda_of));
   const double highest = lambda_of(*std::ranges::max_element(path.points, {}, lambda_of));
   const double lambda = lambda_of(path.points[point]);
   if (lowest == highest || lambda == 0 || std::isinf(lambda)) return;
   if (lambda == lowest) {
-    warn(fmt::format("λ = {:.6g} is at the end of the grid; a smaller --lambda may do better",
-                     lambda));
+    messages.warn(fmt::format(
+        "λ = {:.6g} is at the end of the grid; a smaller --lambda may do better", lambda));
   } else if (lambda == highest) {
-    warn(fmt::format(
+    messages.warn(fmt::format(
         "λ = {:.6g} is at the start of the grid; a larger --lambda, or no terms, may do as well",
         lambda));
   }

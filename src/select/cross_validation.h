@@ -1,25 +1,38 @@
 #pragma once
 
-#include <vector>
-
+#include <optional>
 #include <set>
 
-#include "estimate/specification.h"
-#include "summary/summary.h"
+#include "estimate/penalized.h"
+#include "select/splits.h"
+#include "support/messages.h"
 
 namespace basisfit {
 
-struct Validation {
-  Wide mse = 0;                   ///< Over all held-out rows.
-  Wide se = 0;                    ///< √(Σ Nₖ·(mseₖ − mse)² / N / (K − 1))
-  double optimality = 0;          ///< The worst of the folds'.
-  double rounding_error = 0;      ///< Of `mse`, relative to it.
-  std::set<std::size_t> dropped;  ///< The terms that some training set cannot determine.
+/// At one λ, over the test rows of all splits.
+struct HeldOutScore {
+  Wide squares = 0;  ///< Σ v·(y − ŷ)²
+  Wide mse = 0;
+  Wide se = 0;              ///< √(Σ Nₖ·(mseₖ − mse)² / N / (K − 1))
+  double optimality = 0;    ///< The worst of the splits'.
+  Wide rounding_error = 0;  ///< Of `squares`.
 };
 
-/// Fits each training set with its own centring and scales, at the same λ per row.
-std::vector<Validation> cross_validate(const Specification& design,
-                                       const std::vector<Summary>& folds,
-                                       const std::vector<double>& lambdas);
+struct HeldOutScores {
+  std::vector<HeldOutScore> by_lambda;
+  std::set<std::string> dropped;  ///< The terms that some training set leaves undetermined.
+
+  /// Warns of dropped terms and lost digits. `what` names the score, and `when` the splits.
+  void review(const Specification& spec, const std::vector<double>& lambdas,
+              const std::string& what, const std::string& when, Messages& messages) const;
+};
+
+/// Fits each split's training rows and scores its test rows. Each fit has its own centring and
+/// scales, and the same λ per row; with `fixed`, it has those scales and the same summed λ.
+/// Returns nothing if the cross products of some training set do not keep enough digits.
+std::optional<HeldOutScores> cross_validate(const SummarizedDesign& design,
+                                            std::span<const Split> splits,
+                                            const std::vector<double>& lambdas,
+                                            const Scaling* fixed = nullptr);
 
 }  // namespace basisfit

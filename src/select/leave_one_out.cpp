@@ -1,166 +1,171 @@
 #include "select/leave_one_out.h"
 
 #include <algorithm>
+#include <deque>
 
+#include "design/scan.h"
 #include "estimate/rounding.h"
-#include "estimate/warnings.h"
-#include "select/splits.h"
+#include "select/cross_validation.h"
 #include "summary/summarize.h"
-#include "support/messages.h"
 
 namespace basisfit {
 namespace {
 
 /// Below this, 1 − h has lost too many digits.
 constexpr double kLeastSlack = 1e-4;
-constexpr std::size_t kRowsPerProduct = 256;
 
 struct LooSums {
-  std::vector<Wide> squares;           ///< Per λ.
-  std::vector<std::uint64_t> awkward;  ///< The rows that are not in the sums.
+  std::vector<Wide> squares;            ///< Per λ.
+  std::vector<std::uint64_t> to_refit;  ///< The numbers of the rows that are not in the sums.
 
-  void add(const LooSums& more) {
+  void operator+=(const LooSums& more) {
     for (std::size_t k = 0; k < squares.size(); ++k) squares[k] += more.squares[k];
-    awkward.insert(awkward.end(), more.awkward.begin(), more.awkward.end());
+    to_refit.insert(to_refit.end(), more.to_refit.begin(), more.to_refit.end());
   }
 };
 
 /// The hat matrix U·diag(s²/(s² + λ))·Uᵀ of one estimator, for λ that are all 0 or all positive.
-class Smoother {
+class HatMatrix {
  public:
-  Smoother(Estimator& estimator, std::vector<double> lambdas)
-      : design_(estimator.design()), lambdas_(std::move(lambdas)) {
-    const bool plain = lambdas_.front() == 0;
-    if (!plain) scaling_ = &estimator.penalized().scaling();
+  HatMatrix(Estimator& estimator, std::vector<double> its_lambdas)
+      : spec(estimator.spec()), lambdas(std::move(its_lambdas)) {
+    const bool plain = lambdas.front() == 0;
+    if (!plain) scaling = &estimator.penalized().scaling();
     const Coordinates& coordinates =
         plain ? estimator.least_squares().coordinates() : estimator.penalized().coordinates();
-    Axes axes = plain ? estimator.least_squares().axes() : estimator.penalized().axes();
-    directions_ = coordinates.working(axes.directions);
+    const Axes axes = plain ? estimator.least_squares().axes() : estimator.penalized().axes();
+    directions_ = coordinates.working(axes.directions).t();
+    directions_.resize(directions_.n_rows, directions_.n_cols + 1);  // The target has no part.
     anchor_ = *coordinates.anchor();
+    s_ = axes.s;
     projection_ = axes.projection;
-    free_ = arma::accu(axes.s == HUGE_VAL);
-    saturated_ = !plain && axes.s.n_elem == estimator.factor().totals.rows;
 
-    kept_.set_size(axes.s.n_elem, lambdas_.size());
-    lost_.set_size(arma::size(kept_));
-    for (arma::uword k = 0; k < lambdas_.size(); ++k) {
-      const Wide lambda = plain ? 0 : Wide{lambdas_[k]} * scaling_->conversion.lambda_factor;
-      for (arma::uword i = 0; i < axes.s.n_elem; ++i) {
-        const Wide ratio = std::isinf(axes.s(i)) ? 0 : lambda / axes.s(i) / axes.s(i);
-        kept_(i, k) = static_cast<double>(1 / (1 + ratio));
-        lost_(i, k) = static_cast<double>(1 / (1 + 1 / ratio));
-      }
-    }
     // rᵢ/(1 − hᵢ) has the error of the leverage, divided by 1 − hᵢ.
-    const arma::vec most_kept = arma::max(kept_, 1);
-    const double leverage_error = variance_error(
-        coordinates.factor(), axes.directions.each_row() % arma::sqrt(most_kept).t());
-    least_slack_ = std::max(kLeastSlack, leverage_error / kMostRoundingError);
-    saturated_ = saturated_ && variance_error(coordinates.factor(), axes.directions) <=
-                                   std::sqrt(kLeastSlack) * kMostRoundingError;
+    const Factor& factor = coordinates.factor();
+    const arma::rowvec kept = arma::sqrt(shares(std::vector{std::ranges::min(lambdas)}, true));
+    least_slack_ = std::max(kLeastSlack, variance_error(factor, axes.directions.each_row() % kept) /
+                                             kMostRoundingError);
+    saturated_ =
+        !plain && s_.n_elem == factor.totals.rows &&
+        variance_error(factor, axes.directions) <= std::sqrt(kLeastSlack) * kMostRoundingError;
   }
 
-  [[nodiscard]] LooSums blank() const { return {std::vector<Wide>(lambdas_.size()), {}}; }
-
-  void add_rows(const Batch& batch, std::span<const std::size_t> rows, LooSums& sums) const {
-    arma::mat z(anchor_.n_elem, rows.size(), arma::fill::none);
-    for (std::size_t i = 0; i < rows.size(); ++i) {
-      shifted_row(batch, rows[i], design_.basis, anchor_, z.colptr(i));
-      z.col(i) *= std::sqrt(batch.weight(rows[i]));
+  void add_errors(LooSums& sums, const DesignBlock& block) const {
+    constexpr std::size_t kLambdasAtOnce = 128;
+    const MixedMatrix z = block.weighted_rows(anchor_);
+    const arma::mat u = z.transposed_product(directions_);
+    const Rows rows{arma::square(u), u.each_col() % projection_, z.dense.tail_cols(1).t()};
+    const arma::uvec formula_holds = is_safe(rows);
+    for (arma::uword i = 0; i < z.rows(); ++i) {
+      if (formula_holds[i] == 0) sums.to_refit.push_back(block.keys[i].number);
     }
-    const arma::mat u = directions_.t() * z.head_rows(z.n_rows - 1);
-    const arma::mat squares = arma::square(u);
-    const arma::mat parts = u.each_col() % projection_;
-    arma::mat slack = 1 - kept_.t() * squares;
-    arma::mat residuals = arma::repmat(z.tail_rows(1), lambdas_.size(), 1) - kept_.t() * parts;
-    const arma::uvec tight = arma::find(slack < kLeastSlack);
-    const arma::rowvec free_leverage = arma::sum(squares.head_rows(free_));
-    // With a direction for every row, both are sums over what the penalty takes away.
-    if (saturated_ && !tight.is_empty()) {
-      slack(tight) = arma::mat(lost_.t() * squares)(tight);
-      residuals(tight) = arma::mat(lost_.t() * parts)(tight);
-    }
-    for (std::size_t i = 0; i < rows.size(); ++i) {
-      const double least = slack.col(i).min();
-      if (saturated_ ? 1 - free_leverage(i) < kLeastSlack || !std::isnormal(least)
-                     : least < least_slack_) {
-        sums.awkward.push_back(batch.first_row + rows[i]);
-        continue;
-      }
-      for (arma::uword k = 0; k < lambdas_.size(); ++k) {
-        const Wide error = residuals.at(k, i) / slack.at(k, i);
-        sums.squares[k] += error * error;
+    const arma::uvec safe = arma::find(formula_holds);
+    for (std::size_t first = 0; first < lambdas.size(); first += kLambdasAtOnce) {
+      const auto some =
+          std::span(lambdas).subspan(first, std::min(kLambdasAtOnce, lambdas.size() - first));
+      const auto [slack, residuals] = fitted(rows, some);
+      for (std::size_t k = 0; k < some.size(); ++k) {
+        for (const arma::uword i : safe) {
+          const Wide error = residuals.at(k, i) / slack.at(k, i);
+          sums.squares[first + k] += error * error;
+        }
       }
     }
   }
 
-  /// Adds the awkward rows' errors, from a fit without each.
-  void refit(const Dataset& rows, LooSums& sums) const {
-    const std::vector<std::uint64_t>& awkward = sums.awkward;
-    if (awkward.empty()) return;
-    const auto regroup = [&](std::uint64_t row) {
-      const auto found = std::ranges::lower_bound(awkward, row);
-      return static_cast<Group>(
-          found != awkward.end() && *found == row ? found - awkward.begin() + 1 : 0);
-    };
-    const std::vector<Summary> groups =
-        gather(rows, {design_.basis}, Factorization::qr, regroup).by_basis.front().training;
-    const auto singles = std::span(groups).subspan(1, awkward.size());
-    std::vector<std::vector<Estimate>> fits(singles.size());
-    for_each_training_set(singles, groups.front(), [&](std::size_t k, const Summary& others) {
-      fits[k] = Estimator(design_, others, {.fixed = scaling_})
-                    .solve(lambdas_, Depth::predictor, &singles[k]);
-      for (Estimate& estimate : fits[k]) estimate.working = std::vector<double>();
-    });
-    std::vector<double> rounding(lambdas_.size());
-    std::set<std::size_t> dropped;
-    for (std::size_t i = 0; i < lambdas_.size(); ++i) {
-      Wide error = 0;
-      for (const std::vector<Estimate>& fit : fits) {
-        sums.squares[i] += fit[i].held_out;
-        error += fit[i].held_out_error;
-        dropped.insert(fit[i].dropped.begin(), fit[i].dropped.end());
-      }
-      if (error > 0) rounding[i] = static_cast<double>(error / sums.squares[i]);
-    }
-    review_rounding(design_, "loo_mse", lambdas_, rounding);
-    review_dropped(design_, dropped, "when a row is left out");
-  }
+  const Specification& spec;
+  std::vector<double> lambdas;
+  const Scaling* scaling = nullptr;
 
  private:
-  const Specification& design_;
-  std::vector<double> lambdas_;
-  const Scaling* scaling_ = nullptr;
-  arma::mat directions_;
-  arma::vec anchor_, projection_;
-  arma::mat kept_, lost_;  ///< s²/(s² + λ) and λ/(s² + λ), per direction and λ.
-  arma::uword free_ = 0;
-  bool saturated_ = false;
+  /// A column per row of the data: uᵢ², uᵢ times the target's projection, and the target.
+  struct Rows {
+    arma::mat squares, parts;
+    arma::rowvec target;
+  };
+  /// 1 − h and the residual, per λ and row.
+  struct Fitted {
+    arma::mat slack, residuals;
+  };
+
+  /// Per λ and direction, what the penalty keeps, s²/(s² + λ), or else what it takes away.
+  [[nodiscard]] arma::mat shares(std::span<const double> some, bool kept) const {
+    arma::mat result(some.size(), s_.n_elem);
+    for (arma::uword k = 0; k < some.size(); ++k) {
+      const Wide lambda =
+          scaling == nullptr ? 0 : Wide{some[k]} * scaling->conversion.lambda_factor;
+      for (arma::uword i = 0; i < s_.n_elem; ++i) {
+        const Wide ratio = std::isinf(s_(i)) ? 0 : lambda / s_(i) / s_(i);
+        result(k, i) = static_cast<double>(1 / (1 + (kept ? ratio : 1 / ratio)));
+      }
+    }
+    return result;
+  }
+
+  [[nodiscard]] Fitted fitted(const Rows& rows, std::span<const double> some) const {
+    const arma::mat kept = shares(some, true);
+    Fitted fit{1 - kept * rows.squares,
+               arma::repmat(rows.target, some.size(), 1) - kept * rows.parts};
+    const arma::uvec tight = arma::find(fit.slack < kLeastSlack);
+    // With a direction for every row, both are sums over what the penalty takes away.
+    if (saturated_ && !tight.is_empty()) {
+      const arma::mat lost = shares(some, false);
+      fit.slack(tight) = arma::mat(lost * rows.squares)(tight);
+      fit.residuals(tight) = arma::mat(lost * rows.parts)(tight);
+    }
+    return fit;
+  }
+
+  /// Per row, whether 1 − h has enough digits at the least λ, where it is smallest.
+  [[nodiscard]] arma::uvec is_safe(const Rows& rows) const {
+    const arma::vec slack = fitted(rows, std::vector{std::ranges::min(lambdas)}).slack.t();
+    if (!saturated_) return slack >= least_slack_;
+    const arma::vec free_leverage =
+        rows.squares.t() * arma::conv_to<arma::vec>::from(s_ == HUGE_VAL);
+    return 1 - free_leverage >= kLeastSlack && slack >= std::numeric_limits<double>::min();
+  }
+
+  arma::mat directions_;  ///< A row for each.
+  arma::vec anchor_, s_, projection_;
   double least_slack_;
+  bool saturated_;
 };
 
-std::vector<LooSums> sums_of(const Dataset& rows, const std::vector<Smoother>& smoothers) {
-  std::vector<LooSums> blanks;
-  blanks.reserve(smoothers.size());
-  for (const Smoother& smoother : smoothers) blanks.push_back(smoother.blank());
-  std::vector<LooSums> totals = blanks;
-  rows.scan({[&](const Batch& batch) -> Collect {
-    std::vector<std::size_t> training;
-    for (std::size_t row = 0; row < batch.rows(); ++row) {
-      if (batch.groups[row] >= 0) training.push_back(row);
-    }
-    std::vector<LooSums> sums = blanks;
-    for (std::span<const std::size_t> left = training; !left.empty();) {
-      const auto some = left.first(std::min(left.size(), kRowsPerProduct));
-      for (std::size_t k = 0; k < smoothers.size(); ++k)
-        smoothers[k].add_rows(batch, some, sums[k]);
-      left = left.subspan(some.size());
-    }
-    return [&totals, sums = std::move(sums)] {
-      for (std::size_t k = 0; k < totals.size(); ++k) totals[k].add(sums[k]);
-    };
-  }});
-  for (std::size_t k = 0; k < smoothers.size(); ++k) smoothers[k].refit(rows, totals[k]);
+/// Adds the errors of the rows that the formula cannot serve, from a fit without each.
+void refit(const Dataset& rows, const HatMatrix& hat, LooSums& sums, Messages& messages) {
+  const std::vector<std::uint64_t>& alone = sums.to_refit;
+  if (alone.empty()) return;
+  const auto key_of = [&](const RowKey& row) {
+    const auto found = std::ranges::lower_bound(alone, row.number);
+    return static_cast<Key>(found != alone.end() && *found == row.number ? found - alone.begin() + 1
+                                                                         : 0);
+  };
+  const Summaries summaries =
+      std::move(summarize(rows, {hat.spec.basis}, {.key_of = key_of}).by_basis.front());
+  HeldOutScores scores =
+      cross_validate({hat.spec, summaries}, leave_each_out(summaries, 1), hat.lambdas, hat.scaling)
+          .value();
+  for (std::size_t k = 0; k < hat.lambdas.size(); ++k) {
+    scores.by_lambda[k].squares = sums.squares[k] += scores.by_lambda[k].squares;
+  }
+  scores.review(hat.spec, hat.lambdas, "loo_mse", "when a row is left out", messages);
+}
+
+/// One pass for all.
+std::vector<LooSums> sums_of(const Dataset& rows, const std::vector<HatMatrix>& hats) {
+  using Add = std::function<void(LooSums&, const DesignBlock&)>;
+  std::deque<RowSums<LooSums, Add>> all;
+  std::vector<Accumulator*> accumulators;
+  accumulators.reserve(hats.size());
+  for (const HatMatrix& hat : hats) {
+    accumulators.push_back(&all.emplace_back(hat.spec.basis,
+                                             LooSums{std::vector<Wide>(hat.lambdas.size()), {}},
+                                             std::bind_front(&HatMatrix::add_errors, &hat)));
+  }
+  scan_design(rows, accumulators);
+  std::vector<LooSums> totals;
+  totals.reserve(all.size());
+  for (auto& sums : all) totals.push_back(std::move(sums.total));
   return totals;
 }
 
@@ -172,24 +177,26 @@ std::vector<std::vector<Wide>> leave_one_out(const Dataset& rows,
   if (totals.rows < 2) throw Error("--select loo needs at least two rows");
   const Phase phase("leave one out");
 
-  std::vector<Smoother> smoothers;
-  for (const auto& [estimator, lambdas] : requests) {
+  std::vector<HatMatrix> hats;
+  for (const auto& [estimator, lambdas, messages] : requests) {
     std::vector<double> positive = lambdas;
-    if (std::erase(positive, 0.0) > 0) smoothers.emplace_back(estimator, std::vector{0.0});
-    if (!positive.empty()) smoothers.emplace_back(estimator, std::move(positive));
+    if (std::erase(positive, 0.0) > 0) hats.emplace_back(estimator, std::vector{0.0});
+    if (!positive.empty()) hats.emplace_back(estimator, std::move(positive));
   }
-  const std::vector<LooSums> sums = sums_of(rows, smoothers);
+  std::vector<LooSums> sums = sums_of(rows, hats);
 
   std::vector<std::vector<Wide>> results;
-  auto next = sums.begin();
-  for (const auto& [estimator, lambdas] : requests) {
-    const auto zeros = static_cast<std::size_t>(std::ranges::count(lambdas, 0.0));
-    const LooSums* at_zero = zeros > 0 ? &*next++ : nullptr;
-    const Wide* above_zero = zeros < lambdas.size() ? (next++)->squares.data() : nullptr;
-    std::vector<Wide>& errors = results.emplace_back();
-    for (const double lambda : lambdas) {
-      errors.push_back((lambda == 0 ? at_zero->squares.front() : *above_zero++) / totals.weight);
+  std::size_t next = 0;
+  for (const LooRequest& request : requests) {
+    std::map<double, Wide> by_lambda;
+    for (; next < hats.size() && &hats[next].spec == &request.estimator.spec(); ++next) {
+      refit(rows, hats[next], sums[next], request.messages);
+      for (std::size_t k = 0; k < hats[next].lambdas.size(); ++k) {
+        by_lambda[hats[next].lambdas[k]] = sums[next].squares[k] / totals.weight;
+      }
     }
+    std::vector<Wide>& errors = results.emplace_back();
+    for (const double lambda : request.lambdas) errors.push_back(by_lambda.at(lambda));
   }
   return results;
 }

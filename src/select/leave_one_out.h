@@ -3,6 +3,7 @@
 #include <vector>
 
 #include "estimate/estimator.h"
+#include "support/messages.h"
 
 namespace basisfit {
 
@@ -10,6 +11,7 @@ namespace basisfit {
 struct LooRequest {
   Estimator& estimator;
   std::vector<double> lambdas;
+  Messages& messages;
 };
 
 /// For each request and λ, Σ v·(y − ŷ₋ᵢ)²/N, where ŷ₋ᵢ is fitted without row i at the same summed λ

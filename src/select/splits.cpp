@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "estimate/estimator.h"
 #include "support/machine.h"
 #include "support/messages.h"
 
@@ -13,54 +14,71 @@ namespace basisfit {
 namespace {
 
 struct Halving {
-  std::span<const Summary> folds;
+  const Summaries& shared;
+  std::span<const Split> splits;
   const std::function<void(std::size_t, const Summary&)>& visit;
   Progress progress;
 
-  /// `outside` is the sum of all but the folds from `first` to `last`.
-  void descend(std::size_t first, std::size_t last, Summary& outside) {
-    if (last - first == 1) {
-      outside.settle();
-      tbb::this_task_arena::isolate([&] { visit(first, outside); });
-      progress.advance();
-      return;
+  /// Visits the splits from `first` up to `last`, which all train on the keys `summed` in `sum`.
+  void descend(std::size_t first, std::size_t last, const KeySet& summed, Summary sum) {
+    KeySet common = KeySet::training();
+    for (std::size_t k = first; k < last; ++k) {
+      common = common & (splits[k].own == nullptr ? splits[k].training : KeySet());
     }
-    const std::size_t middle = first + (last - first) / 2;
-    const auto half = [&](std::size_t from, std::size_t to) {
-      Summary sum = outside;
-      for (std::size_t k = first; k < last; ++k) {
-        if (k < from || k >= to) sum.add(folds[k]);
-      }
-      descend(from, to, sum);
-    };
-    tbb::parallel_invoke([&] { half(first, middle); }, [&] { half(middle, last); });
+    for (const Summary* summary : (common - summed).among(shared)) sum.add(*summary);
+    if (last - first > 1) {
+      const std::size_t middle = first + (last - first) / 2;
+      return tbb::parallel_invoke([&] { descend(first, middle, common, sum); },
+                                  [&] { descend(middle, last, common, sum); });
+    }
+    const Split& split = splits[first];
+    if (split.own != nullptr) sum = sum_of(split.own->summaries, split.training);
+    sum.finish();
+    tbb::this_task_arena::isolate([&] { visit(first, sum); });
+    progress.advance();
   }
 };
 
-int affordable_threads(std::span<const Summary> folds, const Summary& rest) {
-  constexpr double kCopiesToSolve = 4;
-  auto rows = static_cast<double>(rest.totals().rows);
-  const auto width = static_cast<double>(rest.width());
+int affordable_threads(const Summaries& summaries, std::size_t splits) {
+  double rows = 0;
   double held = 0;
-  for (const Summary& fold : folds) {
-    rows += static_cast<double>(fold.totals().rows);
-    held += width * std::min(width, static_cast<double>(fold.totals().rows));
+  const auto width = static_cast<double>(summaries.begin()->second.width());
+  for (const auto& [key, summary] : summaries) {
+    rows += static_cast<double>(summary.totals().rows);
+    held += width * std::min(width, static_cast<double>(summary.totals().rows)) * sizeof(double);
   }
-  const double one = width * std::min(rows, width);
-  const double partial_sums = rows > width ? std::log2(static_cast<double>(folds.size())) : 0;
-  const double spare = memory_limit() / sizeof(double) - held - kCopiesToSolve * one;
-  return static_cast<int>(std::clamp<double>(spare / ((kCopiesToSolve + partial_sums) * one), 1,
-                                             tbb::this_task_arena::max_concurrency()));
+  // The fit on all rows takes about as much as one more training set.
+  const double sets = (memory_limit() - held) /
+                          training_set_bytes(width, rows, static_cast<double>(splits), HUGE_VAL) -
+                      1;
+  return static_cast<int>(std::clamp<double>(sets, 1, tbb::this_task_arena::max_concurrency()));
 }
 
 }  // namespace
 
-void for_each_training_set(std::span<const Summary> folds, const Summary& rest,
+double training_set_bytes(double width, double rows, double splits, double lambdas) {
+  constexpr double kCopiesToSolve = 6;
+  constexpr double kCopiesOfWeights = 5;
+  const double partial_sums = rows > width ? std::log2(splits) : 0;
+  lambdas = std::min<double>(lambdas, lambdas_at_once(static_cast<std::size_t>(width)));
+  return ((kCopiesToSolve + partial_sums) * std::min(rows, width) + kCopiesOfWeights * lambdas) *
+         width * sizeof(double);
+}
+
+std::vector<Split> leave_each_out(const Summaries& summaries, Key first) {
+  std::vector<Split> splits;
+  for (const auto& [key, summary] : summaries) {
+    if (key < first || key == kTestKey) continue;
+    splits.push_back({KeySet::training() - KeySet::only(key), KeySet::only(key)});
+  }
+  return splits;
+}
+
+void for_each_training_set(const Summaries& shared, std::span<const Split> splits,
                            const std::function<void(std::size_t, const Summary&)>& visit) {
-  Halving halving{folds, visit, Progress("folds", folds.size())};
-  Summary outside = rest;
-  const auto start = [&] { halving.descend(0, folds.size(), outside); };
-  const int threads = affordable_threads(folds, rest);
+  Halving halving{shared, splits, visit, Progress("folds", splits.size())};
+  const auto start = [&] { halving.descend(0, splits.size(), {}, shared.begin()->second.blank()); };
+  const int threads = affordable_threads(shared, splits.size());
   if (threads == tbb::this_task_arena::max_concurrency()) return start();
   tbb::task_arena(threads).execute(start);
 }

@@ -2,6 +2,7 @@
 
 #include <cmath>
 
+#include "linalg/householder.h"
 #include "linalg/triangle.h"
 #include "support/error.h"
 
@@ -11,36 +12,20 @@ namespace {
 // Cholesky's error is about ε·κ², times a few for the long sums: under 1e-9 at this κ.
 constexpr double kMostTrustedCondition = 1000;
 
-/// One Householder reflection, which takes the column √v to (√N, 0, …, 0).
-arma::mat reflected(const std::vector<const double*>& rows, std::size_t width, double weight) {
-  constexpr std::size_t kTile = 64;  // Columns at a time, so that transposing stays in cache.
-  const double root = std::sqrt(weight);
-  arma::mat r(rows.size(), width, arma::fill::none);
-  arma::vec root_weights(rows.size());
-  for (std::size_t i = 0; i < rows.size(); ++i) root_weights(i) = rows[i][0];
-  for (std::size_t start = 0; start < width; start += kTile) {
-    const std::size_t end = std::min(width, start + kTile);
-    for (std::size_t i = 0; i < rows.size(); ++i) {
-      for (std::size_t j = start; j < end; ++j) r.at(i, j) = rows[i][j];
-    }
-    for (std::size_t j = start; j < end; ++j) {
-      arma::vec column = r.unsafe_col(j);
-      const double first = arma::dot(root_weights, column) / root;
-      column -= root_weights * ((first + column(0)) / (root + root_weights(0)));
-      column(0) = first;
-    }
-  }
-  r.col(0).zeros();
-  r(0, 0) = root;
-  return r;
+/// One reflection, which takes the first column, √v, to (−√N, 0, …, 0).
+arma::mat reflected(arma::mat rows) {
+  const Householder reflection(rows.colptr(0), rows.n_rows);
+  for (arma::uword j = 1; j < rows.n_cols; ++j) reflection.apply(rows.colptr(j));
+  rows.col(0).zeros();
+  rows(0, 0) = reflection.diagonal();
+  return rows;
 }
 
 /// Columns that are all 0 are set aside. The target takes part, so that a near-perfect fit, whose
 /// RSS would cancel, is doubted too.
-arma::mat cholesky(const Summary& summary) {
+std::optional<arma::mat> cholesky_factor(const Summary& summary) {
   const arma::mat& products = summary.square();
-  if (summary.underflowed() || !(products.diag().max() < 1e280) || !products.is_finite())
-    throw Doubt();
+  if (summary.underflowed() || !(products.diag().max() < 1e280) || !products.is_finite()) return {};
   const arma::uvec live = arma::find(products.diag() > 0);
   const arma::vec norms = arma::sqrt(arma::vec(products.diag()).elem(live));
   arma::mat scaled = products.submat(live, live);
@@ -48,7 +33,7 @@ arma::mat cholesky(const Summary& summary) {
   scaled.each_row() /= norms.t();
   scaled = arma::symmatu(scaled);
   if (!arma::chol(scaled, scaled) || !(condition_number(scaled) <= kMostTrustedCondition))
-    throw Doubt();
+    return {};
   scaled.each_row() %= norms.t();
   if (live.n_elem == products.n_cols) return scaled;
   arma::mat r(arma::size(products), arma::fill::zeros);
@@ -74,12 +59,16 @@ void Factor::clear_noise() {
   }
 }
 
-Factor factorize(const Summary& summary) {
+std::optional<Factor> factorize(const Summary& summary) {
   Factor factor{{}, !summary.square().is_empty(), summary.shift(), summary.totals(), {}, {}};
   if (summary.square().is_empty()) {
-    factor.r = reflected(summary.kept_rows(), summary.width(), summary.totals().weight);
+    factor.r = reflected(summary.kept_rows());
+  } else if (summary.factorization() == Factorization::qr) {
+    factor.r = summary.square();
+  } else if (auto r = cholesky_factor(summary)) {
+    factor.r = std::move(*r);
   } else {
-    factor.r = summary.route() == Factorization::qr ? summary.square() : cholesky(summary);
+    return {};
   }
   if (factor.r(0, 0) < 0) factor.r.row(0) *= -1;
   factor.magnitude = column_lengths(factor.r);

@@ -1,13 +1,10 @@
 #pragma once
 
-#include <exception>
+#include <optional>
 
 #include "summary/summary.h"
 
 namespace basisfit {
-
-/// Cross products do not keep 9 digits of these data. Summarize them again by QR.
-class Doubt : public std::exception {};
 
 /// Variation below this share of what it was computed from is rounding error.
 constexpr double kNoVariation = 1e-13;
@@ -38,7 +35,8 @@ struct Factor {
   void clear_noise();
 };
 
-/// Requires a settled summary with rows. Throws Doubt.
-Factor factorize(const Summary& summary);
+/// Requires a finished summary with rows and one target. Returns nothing if it holds cross products
+/// and those do not keep 9 digits of these rows, which must then be summarized again by QR.
+std::optional<Factor> factorize(const Summary& summary);
 
 }  // namespace basisfit

@@ -53,12 +53,7 @@ arma::vec magnitudes_of(const Summary& summary, const arma::mat& rows) {
 
 /// The kept rows, or the triangle that stands for them.
 arma::mat as_rows(const Summary& summary) {
-  if (!summary.square().is_empty()) return summary.square();
-  const std::vector<const double*> kept = summary.kept_rows();
-  arma::mat rows(kept.size(), summary.width());
-  for (std::size_t i = 0; i < kept.size(); ++i)
-    rows.row(i) = arma::rowvec(kept[i], summary.width());
-  return rows;
+  return summary.square().is_empty() ? summary.kept_rows() : summary.square();
 }
 
 }  // namespace
@@ -113,7 +108,8 @@ Summary mapped(const Summary& summary, const TermMap& map) {
   Summary result(Factorization::qr, mapped_shift(summary.shift(), map));
   if (summary.totals().rows == 0) return result;
   const arma::mat rows = as_rows(summary);
-  result.add_rows(mapped_columns(rows, map).t(), summary.totals());
+  result.add_rows(MixedMatrix(mapped_columns(rows, map)), summary.totals());
+  result.finish();
   result.inherit(mapped_magnitudes(magnitudes_of(summary, rows), map));
   return result;
 }
@@ -125,7 +121,7 @@ Summary shifted_like(const Summary& summary, const Summary& model) {
   result.inherit(magnitudes_of(summary, rows));
   rows += arma::vec(rows.col(0)) * (summary.shift() - model.shift()).t();
   if (summary.square().is_empty()) {
-    result.add_rows(rows.t(), summary.totals());
+    result.add_rows(MixedMatrix(std::move(rows)), summary.totals());
   } else {
     result.add_triangle(rows, summary.totals());
   }

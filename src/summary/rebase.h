@@ -15,7 +15,7 @@ Factor unshifted(Factor factor);
 Factor perturbed(Factor factor, double size, std::uint64_t seed);
 
 /// The summary of other terms. Its shift is the image of the old one.
-/// Requires a settled summary on the QR route, as does the next.
+/// Requires a finished summary by QR, as does the next.
 Summary mapped(const Summary& summary, const TermMap& map);
 
 /// The same rows with the shift of `model`.

@@ -1,34 +1,33 @@
 #pragma once
 
 #include <functional>
-#include <vector>
 
 #include "basis/basis.h"
-#include "summary/summary.h"
+#include "dataset/dataset.h"
+#include "summary/keys.h"
 
 namespace basisfit {
 
-/// The summaries of one basis. All have the same shift.
-struct Folds {
-  std::vector<Summary> training;  ///< By group; at least one, and some may have no rows.
-  Summary test;
+struct SummaryOptions {
+  Factorization factorization = Factorization::qr;
+  /// The key of a training row.
+  std::function<Key(const RowKey&)> key_of = [](const RowKey& row) { return row.fold; };
+  /// The memory that the whole job takes with this many rows and keys. If the data turn out to need
+  /// more than the limit, the pass is refused.
+  std::function<double(double rows, double keys)> bytes_needed = [](double, double) { return 0; };
 };
 
-struct Gathered {
-  std::vector<Folds> by_basis;
-  RowCounts tally;
+struct SummarizedRows {
+  std::vector<Summaries> by_basis;  ///< All finished.
+  RowCounts counts;
   std::vector<Extent> extents;  ///< Of each input, over the training rows.
 };
 
-/// The group of a training row, given its number among all rows.
-using Regroup = std::function<Group(std::uint64_t row)>;
+/// One pass over the data, however many bases and keys there are.
+SummarizedRows summarize(const Dataset& dataset, const std::vector<Basis>& bases,
+                         const SummaryOptions& options);
 
-/// One pass over the data, however many bases and folds there are. Φ is never held whole.
-Gathered gather(const Dataset& dataset, const std::vector<Basis>& bases, Factorization route,
-                const Regroup& regroup = {});
-
-/// Writes [1, Φ, y] − shift of one row.
-void shifted_row(const Batch& batch, std::size_t row, const Basis& basis, const arma::vec& shift,
-                 double* z);
+/// The memory that the summaries of one basis take.
+double summary_bytes(const Basis& basis, double rows, double keys);
 
 }  // namespace basisfit

@@ -1,6 +1,6 @@
 #include "summary/summary.h"
 
-#include <cblas.h>
+#include <algorithm>
 
 #include "linalg/triangle.h"
 
@@ -18,10 +18,10 @@ void Summary::count(const Totals& more) {
   totals_.log_weight += more.log_weight;
 }
 
-void Summary::add_rows(arma::mat rows, const Totals& totals) {
+void Summary::add_rows(MixedMatrix rows, const Totals& totals) {
   count(totals);
-  kept_count_ += rows.n_cols;
-  kept_.push_back(std::make_shared<arma::mat>(std::move(rows)));
+  kept_count_ += rows.rows();
+  kept_.push_back(std::make_shared<MixedMatrix>(std::move(rows)));
   compress_if_due();
 }
 
@@ -48,94 +48,111 @@ void Summary::add(const Summary& other) {
 void Summary::add_square(const arma::mat& square) {
   if (square_.is_empty()) {
     square_ = square;
-  } else if (route_ == Factorization::qr) {
+  } else if (factorization_ == Factorization::qr) {
     absorb_rows(square_, square, true);
   } else {
     square_ += square;
   }
 }
 
+// The rows are kept until they take more room than the square would.
 void Summary::compress_if_due() {
-  const std::size_t terms = width() - 2;
-  if (square_.is_empty() ? kept_count_ > terms : kept_count_ >= kRowsWorthABlock) compress();
+  if (kept_.empty()) return;
+  const std::size_t per_row = kept_.front()->dense.n_cols + 2 * kept_.front()->local.n_cols;
+  if (square_.is_empty() ? kept_count_ > terms() && kept_count_ * per_row > terms() * width()
+                         : kept_count_ >= kRowsWorthABlock) {
+    compress();
+  }
 }
 
-void Summary::settle() {
-  if (!square_.is_empty()) compress();
+void Summary::finish() {
+  if (!square_.is_empty() || kept_count_ > terms()) compress();
 }
 
-/// Visits the kept rows in order, with small parts joined.
+/// Visits the kept rows in order, with small pieces joined.
 template <class Visit>
 void Summary::for_each_block(const Visit& visit) const {
+  // Joining the pieces of very wide rows would only copy them.
+  constexpr std::size_t kMostNumbersJoined = 1 << 21;
   for (auto first = kept_.begin(); first != kept_.end();) {
+    const std::size_t enough =
+        std::min<std::size_t>(kRowsWorthABlock, 1 + kMostNumbersJoined / (*first)->dense.n_cols);
     auto last = first;
-    std::size_t rows = 0;
-    while (last != kept_.end() && rows < kRowsWorthABlock) rows += (*last++)->n_cols;
+    for (std::size_t rows = 0; last != kept_.end() && rows < enough;) rows += (*last++)->rows();
     if (last - first == 1) {
-      visit(**first++);
-      continue;
+      visit(**first);
+    } else {
+      visit(stacked({first, last}));
     }
-    arma::mat joined(width(), rows, arma::fill::none);
-    for (double* end = joined.memptr(); first != last; ++first) {
-      end = std::copy((*first)->begin(), (*first)->end(), end);
-    }
-    visit(joined);
+    first = last;
   }
 }
 
 void Summary::compress() {
   if (square_.is_empty()) square_.zeros(width(), width());
-  for_each_block([&](const arma::mat& rows) { absorb(rows); });
+  for_each_block([&](const MixedMatrix& rows) { absorb(rows); });
   kept_.clear();
   kept_count_ = 0;
 }
 
-void Summary::absorb(const arma::mat& rows) {
-  if (route_ == Factorization::qr) return absorb_rows(square_, rows.t());
-  const auto n = static_cast<int>(width());
-  cblas_dsyrk(CblasColMajor, CblasUpper, CblasNoTrans, n, static_cast<int>(rows.n_cols), 1,
-              rows.memptr(), n, 1, square_.memptr(), n);
-  for (std::size_t j = 0; j < width() && !underflowed_; ++j) {
-    underflowed_ = square_(j, j) < 1e-250 && !rows.row(j).is_zero();
+void Summary::absorb(const MixedMatrix& rows) {
+  constexpr double kLeastProduct = 1e-250;
+  if (factorization_ == Factorization::qr) return absorb_rows(square_, rows.full());
+  rows.add_cross_products(square_);
+  for (arma::uword k = 0; k < rows.dense.n_cols && !underflowed_; ++k) {
+    const arma::uword j = rows.column_of(k);
+    underflowed_ = square_(j, j) < kLeastProduct && !rows.dense.col(k).is_zero();
   }
+  const auto is_tiny = [](double value) { return (value != 0) & (value * value < kLeastProduct); };
+  underflowed_ = underflowed_ || std::ranges::count_if(rows.local, is_tiny) > 0;
 }
 
-std::vector<const double*> Summary::kept_rows() const {
-  std::vector<const double*> rows;
-  for (const auto& part : kept_) {
-    for (std::size_t i = 0; i < part->n_cols; ++i) rows.push_back(part->colptr(i));
-  }
-  return rows;
+arma::mat Summary::kept_rows() const {
+  if (kept_.empty()) return arma::mat(0, width());
+  MixedMatrix all = stacked(kept_);
+  return all.is_dense() ? std::move(all.dense) : all.full();
 }
 
-std::vector<Wide> Summary::squared_errors(const arma::vec& anchor, const arma::mat& weights) const {
-  // The residual is Z·c, with c = (u, −1) and the change of anchor folded into c₀.
-  arma::mat c = arma::join_cols(weights, -arma::ones<arma::rowvec>(weights.n_cols));
-  if (const arma::vec offset = shift() - anchor; !offset.is_zero()) c.row(0) += offset.t() * c;
+Summary Summary::for_target(std::size_t target) const {
+  arma::uvec columns = arma::regspace<arma::uvec>(0, terms() + 1);
+  columns.back() += target;
+  Summary one(factorization_, arma::vec(shift()(columns)));
+  one.underflowed_ = underflowed_;
+  if (!inherited_.is_empty()) one.inherited_ = inherited_(columns);
+  if (!square_.is_empty() && factorization_ == Factorization::cholesky) {
+    one.add_triangle(square_(columns, columns), totals_);
+  } else if (totals_.rows > 0) {
+    const arma::mat rows = square_.is_empty() ? kept_rows() : square_;
+    one.add_rows(MixedMatrix(rows.cols(columns)), totals_);
+  }
+  one.finish();
+  return one;
+}
 
-  std::vector<Wide> sums(c.n_cols);
-  const auto add_squares = [&](const arma::mat& residuals) {
-    for (std::size_t k = 0; k < c.n_cols; ++k) {
-      const Wide norm = length(residuals.colptr(k), residuals.n_rows);
+std::vector<Wide> Summary::sums_of_squares(const arma::vec& anchor, arma::mat combinations) const {
+  // The rows are shifted and not anchored, and the constant term makes up the difference.
+  if (const arma::vec offset = shift() - anchor; !offset.is_zero()) {
+    combinations.row(0) += offset.t() * combinations;
+  }
+  std::vector<Wide> sums(combinations.n_cols);
+  const auto add_squares = [&](const arma::mat& values) {
+    for (std::size_t k = 0; k < sums.size(); ++k) {
+      const Wide norm = length(values.colptr(k), values.n_rows);
       sums[k] += norm * norm;
     }
   };
-  for_each_block([&](const arma::mat& rows) { add_squares(rows.t() * c); });
+  for_each_block([&](const MixedMatrix& rows) {
+    add_squares(rows.is_dense() ? arma::mat(rows.dense * combinations)
+                                : rows.transposed_product(combinations.t()).t());
+  });
   if (square_.is_empty()) return sums;
-  if (route_ == Factorization::qr) {
-    add_squares(square_ * c);
+  if (factorization_ == Factorization::qr) {
+    add_squares(square_ * combinations);
   } else {
-    const arma::rowvec forms = arma::sum(c % (arma::symmatu(square_) * c));
-    for (std::size_t k = 0; k < c.n_cols; ++k) sums[k] += std::max(forms(k), 0.0);
+    const arma::rowvec forms = arma::sum(combinations % (arma::symmatu(square_) * combinations));
+    for (std::size_t k = 0; k < sums.size(); ++k) sums[k] += std::max(forms(k), 0.0);
   }
   return sums;
-}
-
-Summary sum_of(const std::vector<Summary>& summaries) {
-  Summary sum = summaries.front().blank();
-  for (const Summary& summary : summaries) sum.add(summary);
-  sum.settle();
-  return sum;
 }
 
 }  // namespace basisfit

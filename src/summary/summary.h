@@ -5,12 +5,13 @@
 #include <memory>
 #include <vector>
 
+#include "linalg/mixed_matrix.h"
 #include "support/precise.h"
 
 namespace basisfit {
 
-/// How rows are compressed. Cross products are about four times as fast as QR, and lose twice the
-/// digits.
+/// How rows are compressed into a square. Cross products, with Cholesky's method afterwards, are
+/// about four times as fast as QR, and lose twice the digits.
 enum class Factorization { qr, cholesky };
 
 /// Of a set of rows with weights v.
@@ -20,70 +21,73 @@ struct Totals {
   double log_weight = 0;  ///< Σ ln v
 };
 
-/// All that least squares needs of the rows Z = √v·([1, Φ, y] − shift). Summaries add up.
+/// All that least squares needs of the rows Z = √v·([1, Φ, Y] − shift), where Y has a column per
+/// target. Summaries add up.
 ///
-/// It keeps the rows themselves until they outnumber the terms, and from then on a square matrix:
-/// the R of Z = QR, or the upper half of ZᵀZ.
+/// It keeps the rows themselves while they are few, and from then on a square matrix: the R of
+/// Z = QR, or the upper half of ZᵀZ.
 class Summary {
  public:
   /// The shift is near the data, so that sums do not cancel. Its first element is 0.
-  Summary(Factorization route, const arma::vec& shift)
-      : route_(route), shift_(std::make_shared<arma::vec>(shift)) {}
+  Summary(Factorization factorization, const arma::vec& shift, std::size_t targets = 1)
+      : Summary(factorization, std::make_shared<arma::vec>(shift), targets) {}
 
-  /// Without rows, but with the same route and shift.
-  [[nodiscard]] Summary blank() const { return {route_, shift_}; }
+  /// Without rows, but otherwise alike.
+  [[nodiscard]] Summary blank() const { return {factorization_, shift_, targets_}; }
 
-  /// Each column of `rows` is a row of Z.
-  void add_rows(arma::mat rows, const Totals& totals);
+  /// Rows of Z. All that one summary gets must have the same columns local.
+  void add_rows(MixedMatrix rows, const Totals& totals);
   /// Adds rows that QR has compressed already.
   void add_triangle(const arma::mat& triangle, const Totals& totals);
-  /// Requires the same route and shift.
+  /// Requires the same factorization and shift.
   void add(const Summary& other);
   /// Notes that rows which were added were computed from columns of these lengths.
   void inherit(const arma::vec& magnitudes);
-  /// Leaves either rows or a square, not both.
-  void settle();
+  /// Leaves a square alone or, if they do not outnumber the terms, the rows alone. What reads a
+  /// summary needs that done.
+  void finish();
 
-  [[nodiscard]] Factorization route() const { return route_; }
+  [[nodiscard]] Factorization factorization() const { return factorization_; }
   [[nodiscard]] const arma::vec& shift() const { return *shift_; }
   [[nodiscard]] const Totals& totals() const { return totals_; }
   [[nodiscard]] std::size_t width() const { return shift_->n_elem; }
+  [[nodiscard]] std::size_t terms() const { return width() - 1 - targets_; }
   [[nodiscard]] const arma::mat& square() const { return square_; }
+  [[nodiscard]] arma::mat kept_rows() const;
   /// Per column, the length of what a change of shift or terms computed it from. The column may be
   /// far shorter now, but keeps that rounding error. Empty if there was no such change.
   [[nodiscard]] const arma::vec& inherited() const { return inherited_; }
-  /// Each kept row is `width()` numbers long.
-  [[nodiscard]] std::vector<const double*> kept_rows() const;
   /// True if a column was so small that its cross products underflowed.
   [[nodiscard]] bool underflowed() const { return underflowed_; }
 
-  /// Σ v·(y − ŷ)² for each column u of `weights`, where ŷ − anchor_y = u₀ + Σ uⱼ(φⱼ − anchorⱼ).
-  [[nodiscard]] std::vector<Wide> squared_errors(const arma::vec& anchor,
-                                                 const arma::mat& weights) const;
+  /// The summary of the terms and one of the targets, which is what a fit takes.
+  [[nodiscard]] Summary for_target(std::size_t target) const;
+
+  /// Σ v·(cᵀz)² for each column c of `combinations`, where z = [1, φ, y] − anchor.
+  [[nodiscard]] std::vector<Wide> sums_of_squares(const arma::vec& anchor,
+                                                  arma::mat combinations) const;
 
  private:
-  Summary(Factorization route, std::shared_ptr<const arma::vec> shift)
-      : route_(route), shift_(std::move(shift)) {}
+  Summary(Factorization factorization, std::shared_ptr<const arma::vec> shift, std::size_t targets)
+      : factorization_(factorization), shift_(std::move(shift)), targets_(targets) {}
 
   void count(const Totals& more);
   void add_square(const arma::mat& square);
   void compress_if_due();
   void compress();
-  void absorb(const arma::mat& rows);
+  void absorb(const MixedMatrix& rows);
   template <class Visit>
   void for_each_block(const Visit& visit) const;
 
-  Factorization route_;
+  Factorization factorization_;
   std::shared_ptr<const arma::vec> shift_;
+  std::size_t targets_;
   Totals totals_;
-  std::vector<std::shared_ptr<const arma::mat>> kept_;  ///< Shared, so that adding is cheap.
+  std::vector<std::shared_ptr<const MixedMatrix>> kept_;  ///< Shared, so that adding is cheap.
   std::size_t kept_count_ = 0;
   arma::mat square_;
   arma::vec inherited_;
   bool underflowed_ = false;
 };
-
-/// Requires at least one.
-Summary sum_of(const std::vector<Summary>& summaries);
 
 }  // namespace basisfit

@@ -2,21 +2,33 @@
 
 #include <sys/mman.h>
 
+#include <cstdint>
 #include <cstdlib>
+#include <cstring>
 
 namespace basisfit {
 
+// The block is aligned by hand. One from posix_memalign is too short for the next request of its
+// own size once it is freed, so that a loop over large matrices would grow the heap without end.
 void* allocate_matrix(std::size_t bytes) {
-  constexpr std::size_t kHugePage = 2 << 20;
   // Some kernels sum in an order that depends on the address, up to the width of AVX-512.
   constexpr std::size_t kVector = 64;
-  const bool large = bytes >= 4 * kHugePage;
-  void* memory = nullptr;
-  if (posix_memalign(&memory, large ? kHugePage : (bytes >= 1024 ? kVector : 16), bytes) != 0) {
-    return nullptr;
-  }
-  if (large) madvise(memory, bytes, MADV_HUGEPAGE);
-  return memory;
+  constexpr std::size_t kPage = 4096;
+  constexpr std::size_t kWorthHugePages = 8 << 20;
+  const std::size_t alignment = bytes >= kWorthHugePages ? kPage : kVector;
+  auto* block = static_cast<char*>(std::malloc(bytes + alignment));
+  if (block == nullptr) return nullptr;
+  char* matrix = block + alignment - reinterpret_cast<std::uintptr_t>(block) % alignment;
+  std::memcpy(matrix - sizeof block, &block, sizeof block);
+  if (bytes >= kWorthHugePages) madvise(matrix, bytes, MADV_HUGEPAGE);
+  return matrix;
+}
+
+void free_matrix(void* matrix) {
+  if (matrix == nullptr) return;
+  void* block = nullptr;
+  std::memcpy(&block, static_cast<char*>(matrix) - sizeof block, sizeof block);
+  std::free(block);
 }
 
 }  // namespace basisfit

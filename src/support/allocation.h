@@ -4,8 +4,9 @@
 
 namespace basisfit {
 
-/// Armadillo's allocator; free() releases what it returns. A large matrix asks for huge pages,
+/// Armadillo's allocator. A large matrix asks for huge pages,
 /// without which page faults are a third of a wide fit's time.
 void* allocate_matrix(std::size_t bytes);
+void free_matrix(void* matrix);
 
 }  // namespace basisfit

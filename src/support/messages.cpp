@@ -59,6 +59,18 @@ void enforce_strict() {
               "remove the cause of each warning above, or leave out --strict");
 }
 
+void Messages::append(const Messages& others, const std::string& name) {
+  for (const auto& [severity, text] : others.all_) {
+    all_.emplace_back(severity, name.empty() ? text : fmt::format("{}: {}", name, text));
+  }
+}
+
+void Messages::tell() const {
+  for (const auto& [severity, text] : all_) {
+    (severity == Severity::warning ? basisfit::warn : basisfit::note)(text);
+  }
+}
+
 void Progress::advance(std::uint64_t amount) {
   const std::scoped_lock lock(channel().mutex);
   done_ += amount;

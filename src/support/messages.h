@@ -4,6 +4,8 @@
 #include <cstdint>
 #include <string>
 #include <string_view>
+#include <utility>
+#include <vector>
 
 namespace basisfit {
 
@@ -26,6 +28,21 @@ void set_listener(Listener* listener);
 void detail(const std::string& text);
 void note(const std::string& text);
 void warn(const std::string& text);
+
+/// What a computation has to say. It comes back with the results, so that work which is redone or
+/// not chosen can be dropped together with its warnings.
+class Messages {
+ public:
+  void note(std::string text) { all_.emplace_back(Severity::note, std::move(text)); }
+  void warn(std::string text) { all_.emplace_back(Severity::warning, std::move(text)); }
+  /// Takes those of one fit among several, and puts its `name` before each, unless that is empty.
+  void append(const Messages& others, const std::string& name = {});
+  /// Passes them on to the listener.
+  void tell() const;
+
+ private:
+  std::vector<std::pair<Severity, std::string>> all_;
+};
 
 /// In strict mode, a warning fails the run. It still goes on until it would write something, so
 /// that the user sees every warning up to there.

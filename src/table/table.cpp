@@ -214,7 +214,17 @@ std::optional<std::size_t> Table::row_labels() const {
   return state_->first_dialect().has_row_labels ? std::optional<std::size_t>(0) : std::nullopt;
 }
 
-bool Table::is_small() const { return state_->is_small(); }
+bool Table::is_shorter_than(std::size_t bytes) const {
+  std::size_t seen = 0;
+  return std::ranges::all_of(state_->parts, [&](const TablePart& part) {
+    return (seen += part.file.text_bytes(bytes - seen)) < bytes;
+  });
+}
+
+// A cell and its separator take two bytes, unless the cell is empty.
+std::size_t Table::most_rows_per_block() const {
+  return state_->options.chunk_bytes / (2 * names().size()) + 1;
+}
 
 std::optional<std::size_t> Table::named(std::string_view name) const {
   return state_->index->find(name);

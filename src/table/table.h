@@ -44,8 +44,10 @@ class Table {
   [[nodiscard]] bool has_header() const;
   /// The column of row labels, if there is one.
   [[nodiscard]] std::optional<std::size_t> row_labels() const;
-  /// True if every file fits in one chunk. The same for a file and a pipe.
-  [[nodiscard]] bool is_small() const;
+  /// True if the text of all files together is. The same for a file and a pipe.
+  [[nodiscard]] bool is_shorter_than(std::size_t bytes) const;
+  /// A bound on the rows of a block.
+  [[nodiscard]] std::size_t most_rows_per_block() const;
 
   /// The column of this exact name, else the only one that differs in case or outer spaces.
   [[nodiscard]] std::optional<std::size_t> named(std::string_view name) const;

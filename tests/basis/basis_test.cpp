@@ -66,8 +66,7 @@ TEST(Poly, LeavesOutInteractionsOrEverything) {
 TEST(Poly, MapsWorkingTermsToNamedOnes) {
   const Learned learned(kThreeInputs, per_column("b + poly(a, c, degree=4) + poly(b)"));
   const Numbers x{2.5, 31, -1.25};
-  Numbers working(learned.basis.size() + 1, 1);
-  learned.basis.expand(x.data(), working.data() + 1);
+  const arma::mat working = learned.basis.evaluate(x, 3).dense;
   const TermMap map = learned.basis.map_to(learned.basis.as_named(learned.schema)).value();
   const std::vector<Wide> named = map.terms(std::vector<Wide>(working.begin(), working.end()));
   EXPECT_EQ(Numbers(named.begin() + 1, named.end()), learned.at(x));
@@ -84,12 +83,14 @@ TEST(Poly, ExpandsInThirtyDigits) {
   const Settings& constants = learned.basis.specs()[0].constants;
   const double x = 0.1;
   const Quad z = (Quad{x} - constants.at("origin")[0]) / constants.at("unit")[0];
-  std::vector<DoubleDouble> terms(10);
-  learned.basis.expand_precisely(&x, terms.data());
+  const std::array<std::uint32_t, 1> first_row{0};
+  const MixedMatrix terms = learned.basis.evaluate({&x, 1, first_row});
+  const arma::mat errors = learned.basis.rounding_errors({&x, 1, first_row}, terms);
   Quad power = 1;
-  for (const DoubleDouble& term : terms) {
+  for (arma::uword j = 1; j <= 10; ++j) {
     power *= z;
-    EXPECT_LT(static_cast<double>(magnitude(term.quad() / power - 1)), 1e-30);
+    EXPECT_LT(static_cast<double>(magnitude((Quad{terms.dense[j]} + errors[j]) / power - 1)),
+              1e-30);
   }
 }
 

@@ -18,16 +18,18 @@ inline BasisRequest per_column(const std::string& terms) { return {parse_terms(t
 struct Learned : Loaded {
   Learned(const std::string& text, const BasisRequest& request, const RowRules& rules = {},
           std::size_t chunk_bytes = ReadOptions().chunk_bytes)
-      : Loaded(text, rules, {}, chunk_bytes),
-        basis(learn_bases(dataset, schema, {request}).front()) {}
+      : Loaded(text, rules, {}, chunk_bytes) {
+    LearnedBases learned = learn_bases(dataset(), {request});
+    schema = std::move(learned.schema);
+    basis = std::move(learned.bases.front());
+  }
 
   [[nodiscard]] std::vector<std::string> names() const { return basis.names(schema); }
 
   /// The terms as they are named.
   [[nodiscard]] std::vector<double> at(const std::vector<double>& inputs) const {
-    std::vector<double> terms(basis.size());
-    basis.as_named(schema).expand(inputs.data(), terms.data());
-    return terms;
+    const arma::mat terms = basis.as_named(schema).evaluate(inputs, inputs.size()).full();
+    return {terms.begin() + 1, terms.end()};
   }
 
   Basis basis;

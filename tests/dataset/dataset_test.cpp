@@ -21,7 +21,7 @@ using Names = std::vector<std::string>;
 /// "a b → y"
 std::string roles(const std::string& text, const ColumnChoice& choice = {},
                   const RowRules& rules = {}) {
-  const Loaded data(text, rules, choice);
+  Loaded data(text, rules, choice);
   std::string names;
   for (const Input& input : data.schema.inputs) names += input.name + " ";
   return names + "→ " + data.schema.target;
@@ -32,17 +32,26 @@ std::string refusal(const std::string& text, const ColumnChoice& choice = {},
   return error_of([&] { roles(text, choice, rules); });
 }
 
+/// A row's fold, or one of the two below.
+using Group = int;
+constexpr Group kTestSet = -1;
+constexpr Group kLeftOut = -2;
+
 struct Scanned {
   std::vector<Group> groups;
   std::vector<double> first_input;
-  RowCounts tally;
+  RowCounts counts;
 };
 
 Scanned scanned(const Dataset& dataset) {
   Scanned all;
-  all.tally = dataset.scan({[&](const Batch& batch) -> Collect {
+  all.counts = dataset.scan({[&](const Batch& batch) -> Collect {
     return [&all, batch] {
-      all.groups.insert(all.groups.end(), batch.groups.begin(), batch.groups.end());
+      for (const RowKey& key : batch.keys) {
+        EXPECT_EQ(key.number, all.groups.size());
+        all.groups.push_back(
+            key.role == Role::training ? key.fold : (key.role == Role::test ? kTestSet : kLeftOut));
+      }
       for (std::size_t row = 0; row < batch.rows(); ++row) {
         all.first_input.push_back(batch.inputs(row)[0]);
       }
@@ -53,7 +62,7 @@ Scanned scanned(const Dataset& dataset) {
 
 std::vector<Group> dealt(const std::string& text, const RowRules& rules,
                          std::size_t chunk_bytes = 1 << 20) {
-  return scanned(Loaded(text, rules, {}, chunk_bytes).dataset).groups;
+  return scanned(Loaded(text, rules, {}, chunk_bytes).dataset()).groups;
 }
 
 std::string counting(int rows) {
@@ -119,27 +128,27 @@ TEST(RowAssigner, DependsOnTheSeedAndNotOnTheChunks) {
 }
 
 TEST(RowAssigner, HoldsOutTheShareToWithinARow) {
-  for (const double share : {0.01, 0.2, 0.33, 0.5, 0.9, 1.0}) {
+  for (const double share : {0.01, 0.2, 0.33, 0.5, 0.9}) {
     const std::vector<Group> groups = dealt(counting(333), with(&RowRules::holdout, share));
     EXPECT_NEAR(std::ranges::count(groups, kTestSet), 333 * share, 1) << share;
   }
 }
 
 TEST(RowAssigner, NumbersTheLabelsOfAFoldColumnAsTheyCome) {
-  const Loaded data("x,f,y\n1,b,1\n2,a,1\n3,,1\n4,b,1\n", with(&RowRules::fold_column, "f"));
-  const Scanned all = scanned(data.dataset);
+  Loaded data("x,f,y\n1,b,1\n2,a,1\n3,,1\n4,b,1\n", with(&RowRules::fold_column, "f"));
+  const Scanned all = scanned(data.dataset());
   EXPECT_THAT(all.groups, ElementsAre(0, 1, kLeftOut, 0));
-  EXPECT_THAT(all.tally.fold_labels, ElementsAre("b", "a"));
+  EXPECT_THAT(all.counts.fold_labels, ElementsAre("b", "a"));
 }
 
 TEST(RowAssigner, ComparesNumbersDatesAndText) {
   const auto test_rows = [](const Condition& condition) {
     const std::string text =
         "x,day,set,y\n1,2020-01-01,\u00e9,1\n2,2020-01-02,T,1\n3,2020-01-03,T,1\n";
-    const Loaded data(text, with(&RowRules::test_where, condition),
-                      with(&ColumnChoice::ignored, Names{"set"}));
+    Loaded data(text, with(&RowRules::test_where, condition),
+                with(&ColumnChoice::ignored, Names{"set"}));
     std::string marks;
-    for (const Group group : scanned(data.dataset).groups) marks += group == kTestSet ? 't' : '-';
+    for (const Group group : scanned(data.dataset()).groups) marks += group == kTestSet ? 't' : '-';
     return marks;
   };
   EXPECT_EQ(test_rows({"x", "<", "2"}), "t--");
@@ -175,23 +184,24 @@ TEST(RowAssigner, CountsMissingValuesByColumn) {
 }
 
 TEST(RowAssigner, ExcusesOnlyTheTargetWhenPredicting) {
-  const RowRules rules = with(&RowRules::fold_column, "f", with(&RowRules::missing, Missing::keep));
+  const RowRules rules =
+      with(&RowRules::fold_column, "f", with(&RowRules::purpose, Purpose::predict));
   EXPECT_THAT(dealt("x,f,y\n1,a,1\n2,a,\n3,,1\n,a,1\n", rules),
-              ElementsAre(0, 0, kLeftOut, kLeftOut));
+              ElementsAre(kTestSet, kTestSet, kLeftOut, kLeftOut));
 }
 
 TEST(RowAssigner, RefusesTheLogarithmOfZero) {
   Loaded target("x,y\n1,1\n2,0\n", {}, with(&ColumnChoice::log_target, true));
-  EXPECT_THAT(error_of([&] { scanned(target.dataset); }), HasSubstr("data.csv:3: column \"y\""));
+  EXPECT_THAT(error_of([&] { scanned(target.dataset()); }), HasSubstr("data.csv:3: column \"y\""));
   Loaded input("x,y\n1,1\n-1,\n0,1\n");
   input.schema.inputs[0].positive = true;
-  EXPECT_THAT(error_of([&] { scanned(input.dataset); }), HasSubstr("data.csv:4: column \"x\""));
+  EXPECT_THAT(error_of([&] { scanned(input.dataset()); }), HasSubstr("data.csv:4: column \"x\""));
 }
 
 TEST(Survey, KeepsTheSpreadOfTimestampsAcrossChunks) {
   const auto line = [](int i) { return fmt::format("{},1", 1'700'000'000'000'000LL + i); };
   Loaded data(csv_of("x,y", 1001, line), {}, {}, 500);
-  const Profile profile = take_survey(data.dataset, data.schema, {0}).front();
+  const Profile profile = data.survey({0}).front();
   EXPECT_EQ(profile.mean, 1.7e15 + 500);
   EXPECT_NEAR(profile.sd, std::sqrt((1001.0 * 1001 - 1) / 12), 1e-3);
   EXPECT_EQ(profile.extent.low, 1.7e15);
@@ -202,7 +212,7 @@ TEST(Survey, KeepsTheSpreadOfTimestampsAcrossChunks) {
 
 TEST(Survey, NeitherOverflowsNorVanishes) {
   Loaded data("a,b,y\n1e200,1e-200,1\n3e200,3e-200,2\n");
-  const Survey survey = take_survey(data.dataset, data.schema, {});
+  const std::vector<Profile> survey = data.survey();
   EXPECT_DOUBLE_EQ(survey[0].sd, 1e200);
   EXPECT_DOUBLE_EQ(survey[1].sd, 1e-200);
 }
@@ -211,7 +221,7 @@ TEST(Survey, WeighsRowsAndIgnoresTheTestSet) {
   Loaded data(
       "x,w,y\n0,3,1\n4,1,1\n100,1,1\n",
       with(&RowRules::test_where, Condition{"x", ">", "50"}, with(&RowRules::weight_column, "w")));
-  const Profile profile = take_survey(data.dataset, data.schema, {}).front();
+  const Profile profile = data.survey().front();
   EXPECT_EQ(profile.mean, 1);
   EXPECT_DOUBLE_EQ(profile.sd, std::sqrt(3));
   EXPECT_EQ(profile.extent.high, 4);
@@ -221,35 +231,34 @@ TEST(Survey, FindsALevelDeepInTheFileAndSortsByBytes) {
   const auto line = [](int i) { return i == 299 ? "B,1" : (i % 2 == 0 ? "b,2" : "a,4"); };
   Loaded data(csv_of("kind,y", 300, line), {}, {}, 100);
   const Heard heard;
-  EXPECT_TRUE(awaits_survey(data.dataset));
-  take_survey(data.dataset, data.schema, {});
+  EXPECT_TRUE(awaits_survey(data.dataset()));
+  data.survey();
   EXPECT_THAT(data.schema.inputs[0].levels, ElementsAre("B", "a", "b"));
   EXPECT_THAT(heard.warnings, HasSubstr("differ only in case"));
-  const std::vector<double> levels = scanned(data.dataset).first_input;
+  const std::vector<double> levels = scanned(data.dataset()).first_input;
   EXPECT_THAT((std::vector{levels[200], levels[201], levels[299]}), ElementsAre(2, 1, 0));
 }
 
 TEST(Survey, ImputesTheMeanOrALevelOfItsOwn) {
   Loaded data("x,kind,y\n1,a,1\n,b,1\n5,,1\n3,a,1\n99,b,\n",
               with(&RowRules::missing, Missing::impute));
-  const Survey survey = take_survey(data.dataset, data.schema, {0});
+  const std::vector<Profile> survey = data.survey({0});
   EXPECT_THAT(survey[0].sample, ElementsAre(1, 3, 5, 3));
   EXPECT_DOUBLE_EQ(survey[0].sd, std::sqrt(2));
   EXPECT_THAT(data.schema.inputs[1].levels, ElementsAre("a", "b", "(missing)"));
   EXPECT_EQ(data.schema.inputs[1].fill, 2);
-  const Scanned all = scanned(data.dataset);
+  const Scanned all = scanned(data.dataset());
   EXPECT_THAT(all.first_input, ElementsAre(1, 3, 5, 3, 99));
-  EXPECT_EQ(all.tally.dropped, 1);
+  EXPECT_EQ(all.counts.dropped, 1);
 }
 
 TEST(Encoder, TreatsUnseenLevelsAsTold) {
   Loaded fitted("kind,y\neast,1\nwest,2\neast,3\nwest,5\n");
-  take_survey(fitted.dataset, fitted.schema, {});
+  fitted.survey();
   const auto levels = [&](const std::string& text, Unseen unseen) {
     TextTable fresh(text);
     const RowRules rules =
-        with(&RowRules::unseen, unseen,
-             with(&RowRules::holdout, 1, with(&RowRules::missing, Missing::keep)));
+        with(&RowRules::unseen, unseen, with(&RowRules::purpose, Purpose::predict));
     return scanned(Dataset(fresh.table, fitted.schema, rules)).first_input;
   };
   const std::string text = "n,KIND\n1,west\n2,wset\n";

@@ -4,7 +4,7 @@
 #include <string>
 
 #include "dataset/columns.h"
-#include "dataset/dataset.h"
+#include "dataset/survey.h"
 #include "harness/scratch.h"
 
 namespace basisfit {
@@ -31,12 +31,21 @@ struct Loaded : TextTable {
   explicit Loaded(const std::string& text, const RowRules& rules = {},
                   const ColumnChoice& choice = {},
                   std::size_t chunk_bytes = ReadOptions().chunk_bytes)
-      : TextTable(text, chunk_bytes),
-        schema(choose_columns(table, choice, rules)),
-        dataset(table, schema, rules) {}
+      : TextTable(text, chunk_bytes), schema(choose_columns(table, choice, rules)), rules_(rules) {}
+
+  [[nodiscard]] Dataset dataset() { return {table, schema, rules_}; }
+
+  /// Takes the survey, and its finished schema.
+  std::vector<Profile> survey(const std::vector<std::size_t>& sampled = {}) {
+    Survey taken = take_survey(dataset(), sampled);
+    schema = std::move(taken.schema);
+    return std::move(taken.profiles);
+  }
 
   Schema schema;
-  Dataset dataset;
+
+ private:
+  RowRules rules_;
 };
 
 /// A header, and then `line(i)` for i = 0 … rows − 1.

@@ -1,7 +1,8 @@
 #include <boost/multiprecision/cpp_bin_float.hpp>
 
 #include "cases.h"
-#include "model/predictor.h"
+#include "model/model_file.h"
+#include "model/predict_at.h"
 
 namespace basisfit {
 namespace {
@@ -109,8 +110,8 @@ TEST(Accuracy, APolynomialPredictsTheSameInAnyUnitAndOrigin) {
     moved.x = origin + unit * c.x;
     const Fit fit = moved.fit();
     for (arma::uword i = 0; i < c.y.n_elem; ++i) {
-      EXPECT_NEAR(Predictor(fit.model, {})(&moved.x(i)).value,
-                  Predictor(plain.model, {})(&c.x(i)).value, 1e-11);
+      EXPECT_NEAR(predict_at(Predictor(fit.model, {}), &moved.x(i)).value,
+                  predict_at(Predictor(plain.model, {}), &c.x(i)).value, 1e-11);
     }
     EXPECT_THAT(heard.warnings, HasSubstr("--zscore-inputs"));
     const Heard again;
@@ -150,26 +151,72 @@ Case exact_large_case(arma::uword rows, double gap, double noise) {
   return c;
 }
 
-void expect_exact_large_fit(const Case& c, double noise, const std::string& route) {
-  const Heard heard;
-  const Fit fit = c.fit();
-  EXPECT_THAT(heard.details, HasSubstr("cross products"));
-  EXPECT_EQ(heard.details.find("by QR") != std::string::npos, route == "QR");
+void expect_exact_large_fit(const Case& c, double noise, Factorization factorization) {
+  const FitResults results = c.run(true, false);
+  const Fit& fit = *results.fit;
+  EXPECT_EQ(results.factorizations.at(0), factorization);
   const std::vector<double> expected{5, 3, -2};
   for (std::size_t j = 0; j < 3; ++j) expect_close(fit.model.weights[j], expected[j], 1e-9);
   expect_close(fit.statistics.mse, noise * noise, 1e-9);
 }
 
 TEST(Accuracy, CrossProductsServeWellConditionedRows) {
-  expect_exact_large_fit(exact_large_case(150'000, 1, 100), 100, "cross products");
+  expect_exact_large_fit(exact_large_case(150'000, 1, 100), 100, Factorization::cholesky);
 }
 
 TEST(Accuracy, AMillionBadlyConditionedRowsAreRight) {
-  expect_exact_large_fit(exact_large_case(1'000'000, 1e5, 1e7), 1e7, "QR");
+  expect_exact_large_fit(exact_large_case(1'000'000, 1e5, 1e7), 1e7, Factorization::qr);
 }
 
 TEST(Accuracy, TheRssOfANearlyPerfectFitDoesNotCancel) {
-  expect_exact_large_fit(exact_large_case(100'000, 1, 0x1p-30), 0x1p-30, "QR");
+  expect_exact_large_fit(exact_large_case(100'000, 1, 0x1p-30), 0x1p-30, Factorization::qr);
+}
+
+TEST(Accuracy, OneBadlyConditionedTrainingSetIsEnoughForQr) {
+  // The inputs are nearly equal but in fold 0, so all rows together are well conditioned.
+  Case c = random_case(30'000, 2, 1);
+  c.fold = arma::floor(arma::linspace(0, 2.999, c.y.n_elem));
+  const arma::uvec others = arma::find(c.fold > 0);
+  c.x(others, arma::uvec{1}) = c.x(others, arma::uvec{0}) + 1e-6 * c.x(others, arma::uvec{1});
+  EXPECT_EQ(c.run(true, false).factorizations.at(0), Factorization::cholesky);
+
+  Wide squares = 0;
+  for (const int fold : {0, 1, 2}) {
+    const Case held = c.rows(arma::find(c.fold == fold));
+    const arma::vec weights(solved_in_100_digits(c.rows(arma::find(c.fold != fold)), 1).weights);
+    squares += arma::accu(arma::square(held.y - with_ones(held.x) * weights));
+  }
+  const FitResults results = c.select(Criterion::cv).run(true, false);
+  EXPECT_EQ(results.factorizations.at(0), Factorization::qr);
+  expect_close(*results.fit->statistics.cv_mse, squares / c.y.n_elem, 1e-7);
+}
+
+TEST(Accuracy, OnlyTheBasesThatNeedItAreSummarizedAgain) {
+  Case c = random_case(30'000, 1, 1).select(Criterion::bic);
+  c.request.sweep = {"degree", {1, 14}};
+  c.data.bases = {{{{"poly", {}, {{"degree", {1}}}}}}, {{{"poly", {}, {{"degree", {14}}}}}}};
+  EXPECT_THAT(c.run(true, false).factorizations,
+              testing::ElementsAre(Factorization::cholesky, Factorization::qr));
+}
+
+TEST(Dependent, ARowThatBreaksTheDependenceIsMarked) {
+  Case c = random_case(12, 4, 1);
+  c.x.col(2) = 1e6 + c.x.col(0) - 2 * c.x.col(1);
+  c.x.col(3).fill(4);
+  const Model model = decode_model(encode_model(c.fit().model), "m.json");
+  const auto broken_term = [&](const std::vector<double>& x) {
+    const Dependence* broken = predict_at(Predictor(model, {}), x.data()).broken;
+    return broken == nullptr ? 0 : broken->term;
+  };
+  EXPECT_EQ(broken_term({500, 100, 1e6 + 300, 4}), 0);
+  EXPECT_EQ(broken_term({1, 1, 1e6 - 0.99, 4}), 3);
+  EXPECT_EQ(broken_term({1, 1, 1e6 - 1, 4.001}), 4);
+
+  c.x(0, 3) = 5;
+  c.data.rules.test_where = Condition{"x4", ">", "4"};
+  const Heard heard;
+  std::ignore = c.fit();
+  EXPECT_THAT(heard.warnings, HasSubstr("the test set has rows in which \"x4\""));
 }
 
 TEST(Dependent, TermsAreNamedWithTheirCause) {

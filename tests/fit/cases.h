@@ -40,7 +40,7 @@ struct Case {
   }
   Case& select(Criterion criterion) {
     request.search.criterion = criterion;
-    request.search.cross_validate = criterion <= Criterion::cv1se;
+    request.search.cross_validate = criterion == Criterion::cv || criterion == Criterion::cv1se;
     if (request.search.cross_validate && fold.is_empty()) data.rules.folds = 5;
     return *this;
   }
@@ -67,8 +67,10 @@ struct Case {
     FitRequest wanted = request;
     wanted.wants_fit = wants_fit;
     wanted.wants_paths = wants_paths;
-    return fit_rows(PreparedData({std::make_shared<Source>(scratch.write("d.csv", csv()))}, asked),
-                    wanted);
+    FitResults results = fit_rows(
+        PreparedData({std::make_shared<Source>(scratch.write("d.csv", csv()))}, asked), wanted);
+    results.messages.tell();
+    return results;
   }
   [[nodiscard]] Fit fit() const { return *run(true, false).fit; }
   [[nodiscard]] std::vector<PathPoint> path() const {

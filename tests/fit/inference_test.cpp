@@ -1,7 +1,7 @@
 #include <numbers>
 
 #include "cases.h"
-#include "model/predictor.h"
+#include "model/predict_at.h"
 
 namespace basisfit {
 namespace {
@@ -86,7 +86,7 @@ TEST(GaussianPrior, GivesThePosteriorAndTheEvidenceOfTheTextbook) {
     }
 
     const arma::rowvec point = c.x.row(0) + 0.5;
-    const Prediction prediction = Predictor(fit.model, Interval())(point.memptr());
+    const Prediction prediction = predict_at(Predictor(fit.model, Interval()), point.memptr());
     const double variance = arma::as_scalar(terms(point) * covariance * terms(point).t());
     expect_close(prediction.upper - prediction.value,
                  1.959963984540054 * std::sqrt(kSigma * kSigma + variance), 1e-7);
@@ -126,9 +126,9 @@ TEST(Intervals, OfLeastSquaresFollowTheLeverage) {
   const Fit fit = Case{arma::vec{1, 2, 3, 4}, {1, 3, 2, 4}}.fit();
   const double x = 5;
   const double t = 0.8 * std::sqrt(2 / 0.36);
-  expect_close(Predictor(fit.model, Interval{Interval::Of::confidence, 0.8})(&x).upper,
+  expect_close(predict_at(Predictor(fit.model, Interval{Interval::Of::confidence, 0.8}), &x).upper,
                4.5 + t * std::sqrt(0.9 * 1.5), 1e-13);
-  expect_close(Predictor(fit.model, Interval{Interval::Of::prediction, 0.8})(&x).lower,
+  expect_close(predict_at(Predictor(fit.model, Interval{Interval::Of::prediction, 0.8}), &x).lower,
                4.5 - t * std::sqrt(0.9 * 2.5), 1e-13);
 }
 

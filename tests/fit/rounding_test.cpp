@@ -1,5 +1,5 @@
 #include "cases.h"
-#include "model/predictor.h"
+#include "model/predict_at.h"
 
 namespace basisfit {
 namespace {
@@ -57,12 +57,13 @@ TEST(Rounding, AnIntervalThatItWouldSwampIsLeftEmpty) {
   c.objective().prior = Prior{1, 1};
   const Model model = c.fit().model;
   const Predictor predictor(model, Interval{Interval::Of::confidence});
-  EXPECT_TRUE(std::isnan(predictor(&c.x(1)).upper));
+  EXPECT_TRUE(std::isnan(predict_at(predictor, &c.x(1)).upper));
   // With so weak a prior, the fit at a row is as uncertain as the row itself.
   c.x /= 1e4;
   c.objective().prior = Prior{1, 1e5};
   const Model scaled = c.fit().model;
-  EXPECT_NEAR(Predictor(scaled, Interval{Interval::Of::confidence})(&c.x(1)).upper, 3.959964, 1e-6);
+  EXPECT_NEAR(predict_at(Predictor(scaled, Interval{Interval::Of::confidence}), &c.x(1)).upper,
+              3.959964, 1e-6);
 }
 
 TEST(Advice, StandardizingIsRecommendedOnlyWhereUnitsDiffer) {

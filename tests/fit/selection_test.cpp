@@ -1,6 +1,6 @@
 #include "cases.h"
+#include "estimate/accuracy.h"
 #include "estimate/estimator.h"
-#include "estimate/warnings.h"
 #include "fit/summarized_data.h"
 #include "select/cross_validation.h"
 #include "select/grid.h"
@@ -50,26 +50,90 @@ TEST(CrossValidation, EqualsSeparateFits) {
   }
 }
 
-TEST(CrossValidation, ReportsTheWorstOptimalityOfTheFolds) {
+/// The rows of a case as summaries, with what they need to stay alive.
+struct Summarized {
+  explicit Summarized(const Case& c)
+      : data({std::make_shared<Source>(scratch.write("d.csv", c.csv()))}, c.data),
+        rows(summarize_data(data, data.bases(), c.request, true)),
+        spec(rows.schema, rows.candidates[0].basis, c.request.objective) {}
+
   Scratch scratch;
+  PreparedData data;
+  SummarizedData rows;
+  Specification spec;
+  SummarizedDesign design{spec, rows.candidates[0].folds};
+};
+
+TEST(CrossValidation, ReportsTheWorstOptimalityOfTheFolds) {
   Case c = random_case(30, 4, 1).penalty("lasso", {1});
   c.data.rules.folds = 2;
-  const PreparedData data({std::make_shared<Source>(scratch.write("d.csv", c.csv()))}, c.data);
-  const SummarizedData study = summarize_data(data, Factorization::qr);
-  const auto& [basis, folds, test] = study.candidates.front();
-  const Specification design(study.schema, basis, c.objective());
+  const Summarized all(c);
   double worst = 0;
-  for (const Summary& fold : folds) {
-    worst = std::max(worst, Estimator(design, fold).solve({0.5}, Depth::predictor)[0].optimality);
+  for (const auto& [key, fold] : all.design.summaries) {
+    Estimator(all.spec, factorize(fold).value())
+        .solve({0.5}, Depth::predictor, nullptr, [&](std::size_t, const Estimate& estimate) {
+          worst = std::max(worst, estimate.optimality);
+        });
   }
   ASSERT_GT(worst, 0);  // Rounding leaves a trace.
-  EXPECT_EQ(cross_validate(design, folds, {1})[0].optimality, worst);
+  const auto scores = cross_validate(all.design, leave_each_out(all.design.summaries), {1});
+  EXPECT_FLOAT_EQ(scores->by_lambda[0].optimality, worst);
+}
+
+TEST(CrossValidation, TakesAnyKeysAndASplitsOwnBasis) {
+  Case line = random_case(40, 1, 1);
+  line.fold = arma::floor(arma::regspace(0, 39) / 10);
+  line.data.rules.fold_column = "fold";
+  const Case parabola = Case(line).basis("poly", {{"degree", {2}}});
+  const Summarized shared(line);
+  const Summarized own(parabola);
+  // Each fold is predicted from those before it.
+  const std::vector<Split> splits{
+      {{0, 1}, KeySet::only(1)}, {{0, 2}, KeySet::only(2), &own.design}, {{0, 3}, KeySet::only(3)}};
+  double squares = 0;
+  for (const int fold : {1, 2, 3}) {
+    const arma::uvec past = arma::find(line.fold < fold);
+    const arma::uvec held = arma::find(line.fold == fold);
+    const arma::vec curve = arma::polyfit(line.x(past), line.y(past), fold == 2 ? 2 : 1);
+    squares += arma::accu(arma::square(arma::polyval(curve, line.x(held)) - line.y(held)));
+  }
+  expect_close(cross_validate(shared.design, splits, {0})->by_lambda[0].mse, squares / 30, 1e-10);
 }
 
 TEST(Optimality, AboveTheToleranceGetsAWarningThatNamesLambda) {
+  const Case c = random_case(10, 1, 1);
+  Accuracy accuracy;
+  accuracy.add(7, 1e-9, 0);
+  accuracy.add(5, 2e-9, 0);
+  accuracy.add(3, NAN, 0);
+  Messages messages;
+  accuracy.review(Summarized(c).spec, "the fit", messages);
   const Heard heard;
-  review_optimality({7, 5, 3}, {1e-9, 2e-9, NAN}, "");
-  EXPECT_THAT(heard.warnings, HasSubstr("at λ = 5, 3\n"));
+  messages.tell();
+  EXPECT_THAT(heard.warnings, HasSubstr("at λ = 5, 3, in the fit\n"));
+}
+
+TEST(Selection, NamesTheBasisThatAWarningIsAbout) {
+  Case c = random_case(30, 1, 1).select(Criterion::bic);
+  c.x = arma::repmat(arma::vec{1, 2, 5}, 10, 1);
+  c.request.sweep = {"degree", {2, 3}};
+  c.data.bases = {{{{"poly", {}, {{"degree", {2}}}}}}, {{{"poly", {}, {{"degree", {3}}}}}}};
+  const Heard heard;
+  std::ignore = c.path();
+  EXPECT_THAT(heard.warnings, testing::StartsWith("--degree 3: term \"x1^3\" gets weight 0"));
+}
+
+TEST(Parts, ReachTheSolverWithoutTheirFreeTerms) {
+  Case c = random_case(30, 4, 1).penalty("ridge", {1});
+  c.data.bases = {
+      {{{"linear", {"x1", "x2"}, {}}, {"spline", {"x3"}, {{"count", {5}}}}, {"poly", {"x4"}, {}}}}};
+  c.objective().unpenalized = {"x1", "x3:spline2"};
+  const Summarized all(c);
+  Estimator estimator(all.spec, factorize(all.design.summaries.at(0)).value());
+  std::vector<arma::uword> sizes;
+  for (const TermBlock& block : estimator.penalized().reduction().problem().blocks)
+    sizes.push_back(block.count);
+  EXPECT_THAT(sizes, testing::ElementsAre(1, 4, 2));
 }
 
 TEST(CrossValidation, NeedsTwoFolds) {
@@ -119,6 +183,14 @@ TEST(LeaveOneOut, IsSafeAtLeverageOne) {
     c.objective().unpenalized = {"x3"};
     expect_rows_left_out(c, {1e-8, 1});
   }
+}
+
+TEST(LeaveOneOut, FindsItsRowsAcrossChunks) {
+  Case c = random_case(40, 3, 2, true);
+  c.data.reading.chunk_bytes = 300;
+  c.x.tail_cols(2).zeros();
+  c.x(3, 1) = c.x(31, 2) = 1;  // Two rows of leverage 1, in different chunks.
+  expect_rows_left_out(c, {0, 1e-9, 1});
 }
 
 TEST(Selection, TakesTheLeastScoreOrTheLargestLambdaNearIt) {

@@ -91,7 +91,8 @@ PartRequest drawn_piece() {
     part.columns.push_back(*rc::gen::string<std::string>() + drawn_from({"", "`", " "}) +
                            std::to_string(j) + drawn_from({"", "`", ")"}));
   }
-  for (const std::string& key : find_kind(part.kind)->keys) {
+  for (const Setting& setting : find_kind(part.kind)->settings) {
+    const std::string& key = setting.key;
     if (key != "period" && drawn_below(2) == 0) continue;
     const double number = drawn_below(1000);
     if (key == "interactions") part.settings[key] = {std::fmod(number, 2)};

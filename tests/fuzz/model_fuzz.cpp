@@ -6,7 +6,7 @@
 
 #include "../model/mutation.h"
 #include "model/model_file.h"
-#include "model/predictor.h"
+#include "model/predict_at.h"
 #include "support/machine.h"
 
 namespace basisfit {
@@ -31,7 +31,7 @@ void use(const Model& model) {
   constexpr double kMost = std::numeric_limits<double>::max();
   const Predictor predictor(model, model.uncertainty ? std::optional(Interval()) : std::nullopt);
   for (const double share : {0.0, 0.3, 1.0, -kMost, kMost}) {
-    const Prediction prediction = predictor(row_at(model.schema, share).data());
+    const Prediction prediction = predict_at(predictor, row_at(model.schema, share).data());
     if (prediction.lower > prediction.upper) std::abort();
   }
 }

@@ -28,7 +28,10 @@ void use(const Shard& shard) {
   const Shard sum = with_baseline(merger.take());
   if (sum.folds.empty()) return;
 
-  Factor factor = factorize(sum_of(sum.folds));
+  Summary all = sum.folds.front().blank();
+  for (const Summary& fold : sum.folds) all.add(fold);
+  all.finish();
+  Factor factor = factorize(all).value();
   if (const auto map = sum.basis.map_to(sum.basis.as_named(sum.schema))) {
     factor = mapped(factor, *map);
   }

@@ -8,7 +8,7 @@
 #include "harness/heard.h"
 #include "model/distributions.h"
 #include "model/model_file.h"
-#include "model/predictor.h"
+#include "model/predict_at.h"
 
 namespace basisfit {
 namespace {
@@ -69,7 +69,7 @@ Model rich_model() {
 }
 
 Numbers predicted(const Model& model, const Numbers& inputs, Interval interval = {}) {
-  const Prediction prediction = Predictor(model, interval)(inputs.data());
+  const Prediction prediction = predict_at(Predictor(model, interval), inputs.data());
   return {prediction.value, prediction.lower, prediction.upper};
 }
 
@@ -130,8 +130,8 @@ TEST(Predictor, RefusesAnIntervalThatTheModelLacks) {
   model.uncertainty.reset();
   EXPECT_THROW(Predictor(model, Interval()), UsageError);
   const double x = 3;
-  EXPECT_EQ(Predictor(model, {})(&x).value, 4);
-  EXPECT_THAT(Predictor(model, {})(&x).lower, IsNan());
+  EXPECT_EQ(predict_at(Predictor(model, {}), &x).value, 4);
+  EXPECT_THAT(predict_at(Predictor(model, {}), &x).lower, IsNan());
 }
 
 // After the one row φ = (1, 1), with σ = τ = 1, the posterior covariance is I − φφᵀ/3.
@@ -275,10 +275,10 @@ TEST(ModelVersion1, OpensWithEveryBasisAndPredictsFromATable) {
       "day,area,age,lat,lon,rooms,region\n2021-06-15,80,25,48.5,2.5,3,süd\n"
       "2023-03-01,45.5,,48.1,2.9,1,\n");
   Numbers results;
-  Dataset(rows.table, model.schema, with(&RowRules::missing, Missing::keep))
+  Dataset(rows.table, model.schema, with(&RowRules::purpose, Purpose::predict))
       .scan({[&](const Batch& batch) {
         for (std::size_t row = 0; row < batch.rows(); ++row) {
-          const Prediction one = Predictor(model, Interval())(batch.inputs(row));
+          const Prediction one = predict_at(Predictor(model, Interval()), batch.inputs(row));
           results.insert(results.end(), {one.value, one.lower, one.upper});
         }
         return Collect();

@@ -33,6 +33,16 @@ inline arma::mat with_ones(arma::mat columns) {
   return columns;
 }
 
+/// Of all the folds of a shard together.
+inline Summary sum_of(const std::vector<Summary>& folds) {
+  Summary sum = folds.front().blank();
+  for (const Summary& fold : folds) sum.add(fold);
+  sum.finish();
+  return sum;
+}
+
+inline Factor factor_of(const Summary& summary) { return factorize(summary).value(); }
+
 /// How far the factor is from that of the rows [1, Φ, y]: the largest error of a mean or a centred
 /// cross product, relative to the spread of its columns. The rows are summed directly, in Wide.
 inline double error_against(const Factor& factor, const arma::mat& rows, arma::vec weights = {}) {

@@ -19,13 +19,7 @@ using testing::HasSubstr;
 Shard shard_of(const std::string& text, const BasisRequest& request = {},
                const RowRules& rules = with(&RowRules::folds, 3)) {
   Learned data(text, request, rules);
-  Gathered all = gather(data.dataset, {data.basis}, Factorization::qr);
-  for (std::size_t j = 0; j < all.extents.size(); ++j)
-    data.schema.inputs[j].extent = all.extents[j];
-  Shard shard{data.schema,           data.basis,        all.by_basis[0].training,
-              all.tally.fold_labels, all.tally.dropped, {}};
-  shard.parts = {fingerprint(shard, rules.seed)};
-  return shard;
+  return shard_of(data.dataset(), data.basis, summarize(data.dataset(), {data.basis}, {}));
 }
 
 /// Each passes through its file.
@@ -39,10 +33,9 @@ Shard merged(const std::vector<Shard>& shards) {
 /// The rows [1, working terms, y] of a table whose last column is y.
 arma::mat design_of(const Shard& shard, const arma::mat& table) {
   const arma::mat by_row = table.t();
-  arma::mat terms(shard.basis.size(), table.n_rows);
-  for (std::size_t i = 0; i < table.n_rows; ++i)
-    shard.basis.expand(by_row.colptr(i), terms.colptr(i));
-  return with_ones(arma::join_rows(terms.t(), table.tail_cols(1)));
+  const arma::mat terms =
+      shard.basis.evaluate({by_row.memptr(), by_row.n_elem}, by_row.n_rows).full();
+  return arma::join_rows(terms, table.tail_cols(1));
 }
 
 /// Shards of 1, 3, 60 and 136 rows, sorted by a Unix time.
@@ -65,12 +58,12 @@ TEST_P(SortedShards, AddUpToTheWholeInAnyGrouping) {
   const Shard tree =
       merged({merged({shards[3], Shard()}), merged({shards[1], merged({shards[2], shards[0]})})});
   for (const Shard& sum : {flat, tree}) {
-    EXPECT_LT(error_against(factorize(sum_of(sum.folds)), design_of(sum, table)), 1e-12);
+    EXPECT_LT(error_against(factor_of(sum_of(sum.folds)), design_of(sum, table)), 1e-12);
     EXPECT_EQ(sum.schema.inputs[0].extent.low, 1.7e9);
     EXPECT_EQ(sum.schema.inputs[1].extent.high, table.col(1).max());
   }
   for (std::size_t k = 0; k < 3; ++k) {
-    const Factor ours = factorize(flat.folds[k]), theirs = factorize(tree.folds[k]);
+    const Factor ours = factor_of(flat.folds[k]), theirs = factor_of(tree.folds[k]);
     EXPECT_EQ(ours.totals.rows, theirs.totals.rows);
     EXPECT_NEAR(ours.mean(ours.target()), theirs.mean(ours.target()), 1e-14);
   }
@@ -89,7 +82,7 @@ TEST(Merger, KeepsItsDigitsOverManyChangesOfFrame) {
         shard_of(csv_of("t,y", arma::mat(table.rows(i, i + 1))), per_column("poly(t, degree=8)")));
   }
   const Shard sum = merged(shards);
-  EXPECT_LT(error_against(factorize(sum_of(sum.folds)), design_of(sum, table)), 1e-12);
+  EXPECT_LT(error_against(factor_of(sum_of(sum.folds)), design_of(sum, table)), 1e-12);
   for (const Summary& fold : sum.folds) EXPECT_NEAR(fold.totals().rows, 133, 25);
 }
 
@@ -99,7 +92,7 @@ TEST(Merger, TakesAShardOfOneRowAmongTinyValues) {
   const Shard sum =
       merged({shard_of(csv_of("x,y", arma::mat(table.head_rows(1))), all_inputs("poly")),
               shard_of(csv_of("x,y", arma::mat(table.tail_rows(19))), all_inputs("poly"))});
-  EXPECT_LT(error_against(factorize(sum_of(sum.folds)), design_of(sum, table)), 1e-12);
+  EXPECT_LT(error_against(factor_of(sum_of(sum.folds)), design_of(sum, table)), 1e-12);
 }
 
 TEST(Merger, MatchesFoldsByTheirLabels) {
@@ -107,8 +100,8 @@ TEST(Merger, MatchesFoldsByTheirLabels) {
   const Shard sum = merged({shard_of("x,f,y\n1,a,10\n2,b,20\n", {}, rules),
                             shard_of("x,f,y\n3,c,30\n4,a,40\n", {}, rules)});
   ASSERT_THAT(sum.fold_labels, ElementsAre("a", "b", "c"));
-  EXPECT_DOUBLE_EQ(factorize(sum.folds[0]).mean(2), 25);
-  EXPECT_DOUBLE_EQ(factorize(sum.folds[2]).mean(2), 30);
+  EXPECT_DOUBLE_EQ(factor_of(sum.folds[0]).mean(2), 25);
+  EXPECT_DOUBLE_EQ(factor_of(sum.folds[2]).mean(2), 30);
 }
 
 TEST(Merger, TakesAnyNumberOfEmptyShards) {
@@ -144,7 +137,7 @@ TEST(Shard, GainsTheBaselinesIndicator) {
     const std::string text = csv_of("a,k,b,y", count, line) + "0,p,0,\n0,p,0,\n0,p,0,\n";
     const Shard shard = with_baseline(shard_of(text));
     EXPECT_THAT(shard.basis.names(shard.schema), ElementsAre("a", "k=p", "k=q", "k=r", "b"));
-    EXPECT_LT(error_against(factorize(sum_of(shard.folds)), rows), 1e-13);
+    EXPECT_LT(error_against(factor_of(sum_of(shard.folds)), rows), 1e-13);
   }
 }
 
@@ -253,10 +246,10 @@ TEST(SummaryVersion1, OpensWhole) {
   EXPECT_DOUBLE_EQ(shard.schema.inputs.at(2).fill.value(), 257.0 / 6);
   EXPECT_EQ(shard.parts.size(), 1);
   ASSERT_THAT(shard.fold_labels, ElementsAre("a", "b", "c"));
-  EXPECT_EQ(shard.folds[2].kept_rows().size(), 3);
-  EXPECT_NEAR(factorize(shard.folds[2]).mean(8), 4.395732783198648, 1e-13);
+  EXPECT_EQ(shard.folds[2].kept_rows().n_rows, 3);
+  EXPECT_NEAR(factor_of(shard.folds[2]).mean(8), 4.395732783198648, 1e-13);
 
-  const Factor all = factorize(sum_of(shard.folds));
+  const Factor all = factor_of(sum_of(shard.folds));
   EXPECT_EQ(all.totals.rows, 60);
   EXPECT_NEAR(all.mean(8), 4.490591696220879, 1e-13);
   EXPECT_NEAR(all.r(8, 8) * all.r(8, 8), 0.629696608824161, 1e-13);  // The RSS of least squares.

@@ -17,39 +17,38 @@ using testing::ElementsAre;
 using testing::HasSubstr;
 
 /// Of the rows [1, Φ, y], shifted by the first and added `step` at a time.
-Summary summary_of(const arma::mat& rows, Factorization route = Factorization::qr,
+Summary summary_of(const arma::mat& rows, Factorization factorization = Factorization::qr,
                    std::size_t step = 1000) {
   arma::rowvec shift = rows.row(0);
   shift(0) = 0;
-  Summary summary(route, shift.t());
+  Summary summary(factorization, shift.t());
   for (std::size_t first = 0; first < rows.n_rows; first += step) {
     arma::mat part = rows.rows(first, std::min<std::size_t>(first + step, rows.n_rows) - 1);
     part.each_row() -= shift;
     Summary some = summary.blank();
-    some.add_rows(part.t(), {part.n_rows, static_cast<double>(part.n_rows), 0});
+    some.add_rows(MixedMatrix(part), {part.n_rows, static_cast<double>(part.n_rows), 0});
     summary.add(some);
   }
-  summary.settle();
+  summary.finish();
   return summary;
 }
 
 Elimination eliminated(const arma::mat& rows) {
   std::vector<std::size_t> columns(rows.n_cols - 1);
   std::iota(columns.begin(), columns.end(), 0);
-  return {factorize(summary_of(rows)), columns, std::vector(rows.n_cols, 1.0)};
+  return {factor_of(summary_of(rows)), columns, std::vector(rows.n_cols, 1.0)};
 }
 
-Gathered gathered(const Learned& data, Factorization route = Factorization::qr,
-                  const Regroup& regroup = {}) {
-  return gather(data.dataset, {data.basis}, route, regroup);
+SummarizedRows summarized(Learned& data, const SummaryOptions& options = {}) {
+  return summarize(data.dataset(), {data.basis}, options);
 }
 
 TEST(Summary, HasTheTriangleOfADirectQr) {
   const arma::mat rows = with_ones(noise(700, 6));
   arma::mat q, r;
   arma::qr_econ(q, r, rows);
-  for (const Factorization route : {Factorization::qr, Factorization::cholesky}) {
-    const Factor factor = unshifted(factorize(summary_of(rows, route, 100)));
+  for (const Factorization factorization : {Factorization::qr, Factorization::cholesky}) {
+    const Factor factor = unshifted(factor_of(summary_of(rows, factorization, 100)));
     EXPECT_LT(arma::abs(arma::abs(factor.r) - arma::abs(r)).max(), 1e-12);
   }
 }
@@ -60,8 +59,8 @@ TEST(Summary, IsTheSameHoweverItsRowsArrive) {
     for (const std::size_t step : {1, 4, 6, 300}) {
       const Summary summary = summary_of(rows, Factorization::qr, step);
       EXPECT_EQ(summary.totals().rows, count);
-      EXPECT_EQ(summary.kept_rows().size(), count <= 5 ? count : 0);
-      EXPECT_LT(error_against(factorize(summary), rows), 1e-13) << count << " by " << step;
+      EXPECT_EQ(summary.kept_rows().n_rows, count <= 5 ? count : 0);
+      EXPECT_LT(error_against(factor_of(summary), rows), 1e-13) << count << " by " << step;
     }
   }
 }
@@ -70,12 +69,12 @@ TEST(Summary, NeitherOverflowsNorVanishes) {
   for (const double scale : {1e-200, 1e200}) {
     for (const std::size_t count : {2, 50}) {
       const arma::mat rows = with_ones(noise(count, 3) * scale);
-      EXPECT_LT(error_against(factorize(summary_of(rows, Factorization::qr, 20)), rows), 1e-13);
+      EXPECT_LT(error_against(factor_of(summary_of(rows, Factorization::qr, 20)), rows), 1e-13);
     }
   }
 }
 
-TEST(Summary, DoubtsCrossProductsThatLoseDigits) {
+TEST(Summary, RefusesCrossProductsThatLoseDigits) {
   const arma::mat sound = with_ones(noise(300, 4));
   const auto factorize_with = [&](std::size_t column, const arma::vec& values) {
     arma::mat rows = sound;
@@ -83,11 +82,11 @@ TEST(Summary, DoubtsCrossProductsThatLoseDigits) {
     return factorize(summary_of(rows, Factorization::cholesky));
   };
   const arma::vec other = sound.col(1);
-  EXPECT_THROW(factorize_with(2, other + 1e-4 * noise(300, 1, 2)), Doubt);
-  EXPECT_THROW(factorize_with(4, other + 1e-4 * noise(300, 1, 2)), Doubt);  // A near-perfect fit.
-  EXPECT_THROW(factorize_with(1, other * 1e-200), Doubt);
-  EXPECT_THROW(factorize_with(1, other * 1e200), Doubt);
-  EXPECT_EQ(factorize_with(2, arma::ones(300)).variation(2), 0);
+  EXPECT_FALSE(factorize_with(2, other + 1e-4 * noise(300, 1, 2)));
+  EXPECT_FALSE(factorize_with(4, other + 1e-4 * noise(300, 1, 2)));  // A near-perfect fit.
+  EXPECT_FALSE(factorize_with(1, other * 1e-200));
+  EXPECT_FALSE(factorize_with(1, other * 1e200));
+  EXPECT_EQ(factorize_with(2, arma::ones(300))->variation(2), 0);
 }
 
 TEST(Summary, GivesTheSquaredErrorsOfItsRows) {
@@ -96,8 +95,10 @@ TEST(Summary, GivesTheSquaredErrorsOfItsRows) {
   for (const std::size_t count : {2, 40}) {
     const arma::mat rows = with_ones(noise(count, 4));
     const arma::mat z = rows.each_row() - anchor.t();
-    for (const Factorization route : {Factorization::qr, Factorization::cholesky}) {
-      const std::vector<Wide> errors = summary_of(rows, route).squared_errors(anchor, weights);
+    for (const Factorization factorization : {Factorization::qr, Factorization::cholesky}) {
+      const std::vector<Wide> errors =
+          summary_of(rows, factorization)
+              .sums_of_squares(anchor, arma::join_cols(weights, -arma::ones(1, 2)));
       for (const std::size_t k : {0, 1}) {
         const arma::vec residuals = z.head_cols(4) * weights.col(k) - z.col(4);
         EXPECT_NEAR(static_cast<double>(errors.at(k)) / arma::dot(residuals, residuals), 1, 1e-13);
@@ -135,7 +136,7 @@ TEST(Elimination, RunsOutOfRows) {
 
 TEST(Elimination, SolvesLeastSquaresInAnyOrder) {
   const arma::mat rows = with_ones(noise(30, 5));
-  const Factor factor = unshifted(factorize(summary_of(rows)));
+  const Factor factor = unshifted(factor_of(summary_of(rows)));
   const Elimination elimination(factor, {4, 0, 2}, std::vector(4, 1.0));
   arma::vec target = factor.r.col(factor.target());
   elimination.reflect(target);
@@ -144,7 +145,7 @@ TEST(Elimination, SolvesLeastSquaresInAnyOrder) {
   EXPECT_LT(arma::norm(chosen.t() * residuals), 1e-13);
 }
 
-TEST(Gather, SummarizesEachFoldAndTheTestSetWithWeights) {
+TEST(Summarize, SummarizesEachFoldAndTheTestSetWithWeights) {
   arma::mat table = noise(400, 5);
   table.col(2) += 1.5;
   for (std::size_t i = 0; i < 400; ++i) table(i, 3) = static_cast<double>(i % 3);
@@ -152,14 +153,13 @@ TEST(Gather, SummarizesEachFoldAndTheTestSetWithWeights) {
   rules.weight_column = "w";
   rules.fold_column = "f";
   rules.test_where = {"f", "=", "2"};
-  const Learned data(csv_of("a,b,w,f,y", table), {}, rules, 2000);
-  for (const Factorization route : {Factorization::qr, Factorization::cholesky}) {
-    const Gathered all = gathered(data, route);
-    const Folds& folds = all.by_basis.at(0);
-    ASSERT_EQ(folds.training.size(), 2);
-    for (const int fold : {0, 1, 2}) {
+  Learned data(csv_of("a,b,w,f,y", table), {}, rules, 2000);
+  for (const Factorization factorization : {Factorization::qr, Factorization::cholesky}) {
+    const SummarizedRows all = summarized(data, {factorization});
+    ASSERT_EQ(all.by_basis.at(0).size(), 3);
+    for (const Key fold : {0, 1, 2}) {
       const arma::mat own = table.rows(arma::find(table.col(3) == fold));
-      const Factor factor = factorize(fold == 2 ? folds.test : folds.training[fold]);
+      const Factor factor = factor_of(all.by_basis[0].at(fold == 2 ? kTestKey : fold));
       EXPECT_LT(error_against(factor, with_ones(own.cols(arma::uvec{0, 1, 4})), own.col(2)), 1e-13);
       EXPECT_NEAR(factor.totals.log_weight, arma::accu(arma::log(own.col(2))), 1e-11);
     }
@@ -168,37 +168,93 @@ TEST(Gather, SummarizesEachFoldAndTheTestSetWithWeights) {
   }
 }
 
-TEST(Gather, GivesTheSameBitsOnOneThread) {
-  const Learned data(csv_of("a,b,y", noise(1000, 3)), all_inputs("poly"), with(&RowRules::folds, 3),
-                     1000);
-  const arma::mat square = sum_of(gathered(data).by_basis[0].training).square();
+TEST(Summarize, SumsLocalPartsAsItWouldDenseOnes) {
+  arma::mat table = noise(3000, 5);
+  table.col(3) += 1.5;
+  const RowRules rules = with(&RowRules::weight_column, "w", with(&RowRules::folds, 3));
+  Learned data(csv_of("a,b,c,w,y", table),
+               per_column("spline(a, count=20) + b + gaussian(c, count=100)"), rules, 20'000);
+  const arma::mat by_row = table.t();
+  const MixedMatrix terms = data.basis.evaluate({by_row.memptr(), by_row.n_elem}, by_row.n_rows);
+  ASSERT_EQ(terms.dense.n_cols, 2);
+  for (const Factorization factorization : {Factorization::qr, Factorization::cholesky}) {
+    const Summary sum = sum_of(summarized(data, {factorization}).by_basis[0], KeySet::training());
+    arma::mat z = arma::join_rows(terms.full(), table.col(4));
+    z.each_row() -= sum.shift().t();
+    const arma::mat products = z.t() * (z.each_col() % table.col(3));
+    const arma::mat& square = sum.square();
+    const arma::mat found =
+        factorization == Factorization::qr ? arma::mat(square.t() * square) : arma::symmatu(square);
+    EXPECT_LT(arma::abs(found - products).max(), 1e-10);
+  }
+}
+
+TEST(Summarize, GivesTheSameBitsOnOneThread) {
+  Learned data(csv_of("a,b,y", noise(1000, 3)), all_inputs("poly"), with(&RowRules::folds, 3),
+               1000);
+  const auto square = [&] {
+    return sum_of(summarized(data).by_basis[0], KeySet::training()).square();
+  };
+  const arma::mat on_all = square();
   const tbb::global_control one(tbb::global_control::max_allowed_parallelism, 1);
-  EXPECT_TRUE((square - sum_of(gathered(data).by_basis[0].training).square()).is_zero());
+  EXPECT_TRUE((on_all - square()).is_zero());
 }
 
-TEST(Gather, SkipsLeadingBlocksWithoutRowsAndRegroups) {
+TEST(Summarize, SkipsLeadingBlocksWithoutRowsAndTakesOtherKeys) {
   const auto line = [](int i) { return fmt::format("{},{}", i, i < 200 ? "NA" : "7"); };
-  const Learned data(csv_of("x,y", 210, line), {}, {}, 100);
-  const Folds folds = gathered(data, Factorization::qr, [](std::uint64_t row) {
-                        return row == 203 ? 2 : 0;
-                      }).by_basis[0];
-  ASSERT_EQ(folds.training.size(), 3);
-  EXPECT_EQ(folds.training[0].totals().rows, 9);
-  EXPECT_EQ(folds.training[1].totals().rows, 0);
-  EXPECT_EQ(factorize(folds.training[2]).mean(1), 203);
+  Learned data(csv_of("x,y", 210, line), {}, {}, 100);
+  const auto key_of = [](const RowKey& row) { return row.number == 203 ? 2 : 0; };
+  const Summaries found = summarized(data, {.key_of = key_of}).by_basis[0];
+  ASSERT_EQ(found.size(), 2);
+  EXPECT_EQ(found.at(0).totals().rows, 9);
+  EXPECT_EQ(factor_of(found.at(2)).mean(1), 203);
 }
 
-TEST(Gather, RefusesAJobBeyondTheMemoryLimit) {
-  const Learned data(csv_of("x,y", noise(300, 2)), all_inputs("gaussian", {{"count", {100'000}}}));
-  set_memory_limit(1e8);
-  EXPECT_THAT(error_of([&] { gathered(data); }), HasSubstr("a fit of 100000 terms on 300 rows"));
+TEST(Summarize, RefusesWithTheMemoryThatAllRowsNeed) {
+  Learned data(csv_of("x,y", noise(300, 2)), {}, {}, 500);
+  set_memory_limit(20 << 20);
+  const auto mebibyte_a_row = [](double rows, double) { return rows * (1 << 20); };
+  EXPECT_THAT(error_of([&] { summarized(data, {.bytes_needed = mebibyte_a_row}); }),
+              HasSubstr("on 300 rows needs about 300 MiB"));
   set_memory_limit(0);
+}
+
+TEST(Summary, HoldsSeveralTargetsAsSeparateSummariesWould) {
+  for (const std::size_t count : {2, 3, 4, 50}) {
+    const arma::mat rows = with_ones(noise(count, 5));
+    for (const Factorization factorization : {Factorization::qr, Factorization::cholesky}) {
+      Summary all(factorization, arma::zeros(6), 3);
+      all.add_rows(MixedMatrix(rows), {count, static_cast<double>(count), 0});
+      all.finish();
+      for (const arma::uword target : {0, 1, 2}) {
+        const std::optional<Factor> factor = factorize(all.for_target(target));
+        if (!factor && count == 3) continue;  // An exact fit, which cross products refuse.
+        EXPECT_LT(error_against(factor.value(), rows.cols(arma::uvec{0, 1, 2, 3 + target})), 1e-10);
+      }
+    }
+  }
+}
+
+TEST(KeySet, IntersectsAndSubtractsAsPlainSetsDo) {
+  Summaries summaries;
+  for (Key key = 0; key < 8; ++key)
+    summaries.emplace(key, summary_of(with_ones(noise(key + 1, 2))));
+  const auto keys = [&](const KeySet& set) {
+    std::vector<std::uint64_t> found;
+    for (const Summary* summary : set.among(summaries)) found.push_back(summary->totals().rows - 1);
+    return found;
+  };
+  const KeySet holed = KeySet(1, 7) - KeySet::only(3) - KeySet::only(4);
+  EXPECT_THAT(keys(holed), ElementsAre(1, 2, 5, 6));
+  EXPECT_THAT(keys(holed & KeySet(2, 6)), ElementsAre(2, 5));
+  EXPECT_THAT(keys(KeySet::training() - holed), ElementsAre(0, 3, 4, 7));
+  EXPECT_THAT(keys(holed - holed), ElementsAre());
 }
 
 TEST(Rebase, GivesTheFactorOfTheNamedPowers) {
   const auto named_factor = [](const arma::mat& table) {
-    const Learned data(csv_of("a,b,y", table), all_inputs("poly"));
-    return mapped(factorize(gathered(data).by_basis[0].training[0]),
+    Learned data(csv_of("a,b,y", table), all_inputs("poly"));
+    return mapped(factor_of(summarized(data).by_basis[0].at(0)),
                   data.basis.map_to(data.basis.as_named(data.schema)).value());
   };
   arma::mat table = noise(50, 3) + 20;

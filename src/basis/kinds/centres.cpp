@@ -1,8 +1,19 @@
 #include "basis/kinds/centres.h"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 
 namespace basisfit {
+namespace {
+
+std::string fault_in_centres(const Settings& asked, const std::string& prefix) {
+  if (!asked.contains("centers")) return "";
+  if (asked.contains("count")) return fmt::format("{0}count cannot go with {0}centers", prefix);
+  const auto [low, high] = std::ranges::minmax(asked.at("centers"));
+  if (low < high || asked.contains("width")) return "";
+  return prefix + "width is needed, as a single centre has no spacing";
+}
 
 Settings learn_centres(const Settings& asked, const std::vector<Profile>& profiles, std::uint64_t) {
   std::vector<double> centres;
@@ -22,6 +33,23 @@ Settings learn_centres(const Settings& asked, const std::vector<Profile>& profil
   const double gaps = centres.size() == 1 ? 2 : static_cast<double>(centres.size() - 1);
   const double spacing = extent.high > extent.low ? (extent.high - extent.low) / gaps : 1;
   return {{"centers", centres}, {"width", {asked.number("width").value_or(spacing)}}};
+}
+
+}  // namespace
+
+Setting width_setting() {
+  return positive_setting("width", "S", "Of gaussian, sigmoid, rbf (default: spacing)", true);
+}
+
+BasisKind centred_kind(std::string name, std::unique_ptr<Part> (*build)(const PartSpec&)) {
+  const Setting centres{"centers", "A,B", "Of gaussian and sigmoid (default: even)",
+                        Setting::Shape::list};
+  return {.name = std::move(name),
+          .build = build,
+          .settings = {count_setting(), centres, width_setting()},
+          .fault = fault_in_centres,
+          .needs = Needs::profile,
+          .learn = learn_centres};
 }
 
 }  // namespace basisfit

@@ -2,11 +2,9 @@
 
 #include <cmath>
 
-#include "basis/part.h"
+#include "basis/kind.h"
 
 namespace basisfit {
-
-constexpr double kDefaultCount = 9;
 
 /// Bases are cut to 0 below e^−69 ≈ 1e-30. Products of smaller values would underflow, which
 /// makes the matrix routines many times slower.
@@ -16,8 +14,11 @@ inline double exp_or_zero(double exponent) {
   return exponent < kLeastExponent ? 0 : std::exp(exponent);
 }
 
-/// "centers" and "width": as asked, else evenly spaced over the input's range, and that spacing.
-Settings learn_centres(const Settings& asked, const std::vector<Profile>& profiles, std::uint64_t);
+Setting width_setting();
+
+/// A kind whose constants are "centers" and "width": as asked, else evenly spaced over the input's
+/// range, and that spacing.
+BasisKind centred_kind(std::string name, std::unique_ptr<Part> (*build)(const PartSpec&));
 
 /// One term per centre, each a function of (x − centre) / width.
 class CentredPart : public OneInputPart {

@@ -4,7 +4,7 @@
 #include <limits>
 #include <numbers>
 
-#include "basis/kinds/list.h"
+#include "basis/kind.h"
 
 namespace basisfit {
 namespace {
@@ -19,16 +19,21 @@ class Harmonics : public OneInputPart {
   [[nodiscard]] std::size_t size() const override { return 2 * count_; }
 
  private:
-  void evaluate(double x, double* terms) const override {
+  void evaluate_at(std::span<const double> x, const TermColumns& out) const override {
     constexpr double kTurn = 2 * std::numbers::pi;
-    const double phase = std::fmod(x, period_) / period_;  // fmod is exact.
-    // sin(πn) must be 0 rather than noise, or a harmonic that the sampling cannot see gets fitted.
-    const double noise = 2 * std::numeric_limits<double>::epsilon() * kTurn * std::abs(x) / period_;
-    for (std::size_t harmonic = 1; harmonic <= count_; ++harmonic) {
-      const auto k = static_cast<double>(harmonic);
-      const double angle = kTurn * (k * phase - std::round(k * phase));
-      for (const double value : {std::sin(angle), std::cos(angle)}) {
-        *terms++ = std::abs(value) < std::min(k * noise, 1e-9) ? 0 : value;
+    for (std::size_t i = 0; i < x.size(); ++i) {
+      const double phase = std::fmod(x[i], period_) / period_;  // fmod is exact.
+      // sin(πn) must be 0 rather than noise, or a harmonic that the sampling cannot see gets
+      // fitted.
+      const double noise =
+          2 * std::numeric_limits<double>::epsilon() * kTurn * std::abs(x[i]) / period_;
+      std::size_t term = 0;
+      for (std::size_t harmonic = 1; harmonic <= count_; ++harmonic) {
+        const auto k = static_cast<double>(harmonic);
+        const double angle = kTurn * (k * phase - std::round(k * phase));
+        for (const double value : {std::sin(angle), std::cos(angle)}) {
+          out.values(term++)[i] = std::abs(value) < std::min(k * noise, 1e-9) ? 0 : value;
+        }
       }
     }
   }
@@ -42,6 +47,10 @@ class Harmonics : public OneInputPart {
   double period_;
 };
 
+std::string fault_in_harmonics(const Settings& asked, const std::string& prefix) {
+  return asked.contains("period") ? "" : prefix + "period is needed by the fourier basis";
+}
+
 Settings learn_harmonics(const Settings& asked, const std::vector<Profile>&, std::uint64_t) {
   return {{"count", {asked.number("count").value_or(kDefaultHarmonics)}},
           {"period", asked.at("period")}};
@@ -50,7 +59,13 @@ Settings learn_harmonics(const Settings& asked, const std::vector<Profile>&, std
 }  // namespace
 
 BasisKind fourier_kind() {
-  return {"fourier", {"period", "count"}, false, Needs::nothing, learn_harmonics, build<Harmonics>};
+  return {.name = "fourier",
+          .build = build<Harmonics>,
+          .settings = {positive_setting("period", "P", "Of fourier; for dates, in days", false),
+                       count_setting()},
+          .fault = fault_in_harmonics,
+          .learn = learn_harmonics,
+          .needs_own_units = true};
 }
 
 }  // namespace basisfit

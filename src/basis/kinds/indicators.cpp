@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "basis/kinds/list.h"
+#include "basis/kind.h"
 
 namespace basisfit {
 namespace {
@@ -16,11 +16,17 @@ class Indicators : public OneInputPart {
 
   [[nodiscard]] std::size_t size() const override { return levels_ - first_; }
 
+  [[nodiscard]] std::optional<std::size_t> window() const override {
+    return std::min<std::size_t>(size(), 1);
+  }
+
  private:
-  void evaluate(double x, double* terms) const override {
-    std::fill_n(terms, size(), 0.0);
-    const auto level = static_cast<std::size_t>(x);
-    if (level >= first_) terms[level - first_] = 1;
+  void evaluate_at(std::span<const double> x, const TermColumns& out) const override {
+    for (std::size_t i = 0; i < x.size() && size() > 0; ++i) {
+      const auto level = static_cast<std::uint32_t>(x[i]);
+      out.terms(0)[i] = level < first_ ? 0 : level - first_;
+      out.values(0)[i] = level < first_ ? 0 : 1;
+    }
   }
 
   [[nodiscard]] std::string decorated(const std::string& label, std::size_t term,
@@ -35,7 +41,7 @@ class Indicators : public OneInputPart {
 }  // namespace
 
 BasisKind indicators_kind() {
-  return {"indicators", {}, false, Needs::nothing, learn_nothing, build<Indicators>};
+  return {.name = "indicators", .build = build<Indicators>, .offered = Offered::nowhere};
 }
 
 }  // namespace basisfit

@@ -1,6 +1,6 @@
 // φ(x) = x
 
-#include "basis/kinds/list.h"
+#include "basis/kind.h"
 
 namespace basisfit {
 namespace {
@@ -11,10 +11,10 @@ class Linear : public Part {
 
   [[nodiscard]] std::size_t size() const override { return inputs_.size(); }
 
-  void expand(const double* x, double* terms) const override {
-    for (const std::size_t input : inputs_) *terms++ = x[input];
+  void evaluate(const InputRows& x, const TermColumns& out) const override {
+    for (std::size_t term = 0; term < size(); ++term)
+      x.copy_column(inputs_[term], out.values(term));
   }
-
   [[nodiscard]] std::string name(std::size_t term, std::span<const std::string> labels,
                                  const Schema&) const override {
     return labels[inputs_[term]];
@@ -31,8 +31,6 @@ class Linear : public Part {
 
 }  // namespace
 
-BasisKind linear_kind() {
-  return {"linear", {}, true, Needs::nothing, learn_nothing, build<Linear>};
-}
+BasisKind linear_kind() { return {.name = "linear", .build = build<Linear>, .joint = true}; }
 
 }  // namespace basisfit

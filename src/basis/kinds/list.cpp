@@ -2,34 +2,42 @@
 
 #include <fmt/format.h>
 
-#include <algorithm>
-#include <cmath>
+// A line for each kind of basis: the function in its file that returns its BasisKind.
+#define EACH_BASIS_KIND(DO) \
+  DO(linear_kind)           \
+  DO(poly_kind)             \
+  DO(gaussian_kind)         \
+  DO(sigmoid_kind)          \
+  DO(rbf_kind)              \
+  DO(spline_kind)           \
+  DO(fourier_kind)          \
+  DO(log_kind)              \
+  DO(indicators_kind)
 
 namespace basisfit {
 namespace {
 
-const std::vector<BasisKind>& all_kinds() {
-  static const std::vector<BasisKind> kinds{linear_kind(),  poly_kind(), gaussian_kind(),
-                                            sigmoid_kind(), rbf_kind(),  spline_kind(),
-                                            fourier_kind(), log_kind(),  indicators_kind()};
-  return kinds;
-}
-
 /// What a setting must be, if these values are not that.
-std::string unmet_rule(const BasisKind& kind, const std::string& key,
-                       const std::vector<double>& values) {
+std::string unmet_rule(const Setting& setting, const std::vector<double>& values) {
   if (!std::ranges::all_of(values, [](double x) { return std::isfinite(x); })) return "finite";
-  if (key == "centers") return values.empty() ? "one number or more" : "";
-  if (values.size() != 1) return "one number";
-  const double value = values.front();
-  if (key == "width" || key == "period") return value > 0 ? "" : "above 0";
-  if (key == "interactions") return value == 0 || value == 1 ? "" : "true or false";
-  const int least = key == "degree" ? 0 : (kind.name == "spline" ? 3 : 1);
-  if (value >= least && value < 0x1p40 && value == std::floor(value)) return "";
-  return fmt::format("a whole number, {} or more", least);
+  if (setting.shape == Setting::Shape::list && values.empty()) return "one number or more";
+  if (setting.shape != Setting::Shape::list && values.size() != 1) return "one number";
+  if (setting.shape == Setting::Shape::toggle && values[0] != 0 && values[0] != 1) {
+    return "true or false";
+  }
+  return std::ranges::all_of(values, setting.allows) ? "" : setting.rule;
 }
 
 }  // namespace
+
+#define DECLARE_BASIS_KIND(function) BasisKind function();
+EACH_BASIS_KIND(DECLARE_BASIS_KIND)
+
+const std::vector<BasisKind>& all_kinds() {
+#define LIST_BASIS_KIND(function) function(),
+  static const std::vector<BasisKind> kinds{EACH_BASIS_KIND(LIST_BASIS_KIND)};
+  return kinds;
+}
 
 const BasisKind* find_kind(const std::string& name) {
   const auto found = std::ranges::find(all_kinds(), name, &BasisKind::name);
@@ -39,29 +47,18 @@ const BasisKind* find_kind(const std::string& name) {
 std::vector<std::string> kind_names() {
   std::vector<std::string> names;
   for (const BasisKind& kind : all_kinds()) {
-    if (kind.name != "indicators") names.push_back(kind.name);
+    if (kind.offered != Offered::nowhere) names.push_back(kind.name);
   }
   return names;
 }
 
 std::string fault_in(const BasisKind& kind, const Settings& settings, const std::string& prefix) {
   for (const auto& [key, values] : settings) {
-    if (const std::string rule = unmet_rule(kind, key, values); !rule.empty()) {
+    if (const std::string rule = unmet_rule(*kind.setting(key), values); !rule.empty()) {
       return fmt::format("{}{} must be {}", prefix, key, rule);
     }
   }
-  if (kind.name == "fourier" && !settings.contains("period")) {
-    return fmt::format("{}period is needed by the fourier basis", prefix);
-  }
-  if (const auto centers = settings.find("centers"); centers != settings.end()) {
-    if (settings.contains("count"))
-      return fmt::format("{0}count cannot go with {0}centers", prefix);
-    const auto [low, high] = std::ranges::minmax(centers->second);
-    if (low == high && !settings.contains("width")) {
-      return fmt::format("{}width is needed, as a single centre has no spacing", prefix);
-    }
-  }
-  return "";
+  return kind.fault(settings, prefix);
 }
 
 }  // namespace basisfit

@@ -2,7 +2,7 @@
 
 #include <cmath>
 
-#include "basis/kinds/list.h"
+#include "basis/kind.h"
 
 namespace basisfit {
 namespace {
@@ -14,7 +14,9 @@ class Logarithm : public OneInputPart {
   [[nodiscard]] std::size_t size() const override { return 1; }
 
  private:
-  void evaluate(double x, double* terms) const override { *terms = std::log(x); }
+  void evaluate_at(std::span<const double> x, const TermColumns& out) const override {
+    std::ranges::transform(x, out.values(0), [](double value) { return std::log(value); });
+  }
 
   [[nodiscard]] std::string decorated(const std::string& label, std::size_t,
                                       const Input&) const override {
@@ -24,6 +26,12 @@ class Logarithm : public OneInputPart {
 
 }  // namespace
 
-BasisKind log_kind() { return {"log", {}, false, Needs::nothing, learn_nothing, build<Logarithm>}; }
+BasisKind log_kind() {
+  return {.name = "log",
+          .build = build<Logarithm>,
+          .needs_own_units = true,
+          .needs_positive_inputs = true,
+          .offered = Offered::in_terms};
+}
 
 }  // namespace basisfit

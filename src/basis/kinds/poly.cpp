@@ -8,8 +8,9 @@
 #include <algorithm>
 #include <map>
 
-#include "basis/kinds/list.h"
+#include "basis/kind.h"
 #include "support/machine.h"
+#include "support/vectorized.h"
 
 namespace basisfit {
 namespace {
@@ -26,6 +27,11 @@ double monomial_count(std::size_t inputs, std::size_t degree, bool interactions)
     count = count * static_cast<double>(std::max(inputs, degree) + k) / static_cast<double>(k);
   }
   return count - 1;
+}
+
+BASISFIT_VECTORIZED void multiply(const double* a, const double* b, double* product,
+                                  std::size_t count) {
+  for (std::size_t i = 0; i < count; ++i) product[i] = a[i] * b[i];
 }
 
 class Polynomial : public Part {
@@ -53,21 +59,38 @@ class Polynomial : public Part {
 
   [[nodiscard]] std::size_t size() const override { return monomials_.size(); }
 
-  void expand(const double* x, double* terms) const override {
-    const std::size_t linear = std::min(size(), inputs_.size());
-    for (std::size_t j = 0; j < linear; ++j) {
-      terms[j] = (x[inputs_[j]] - frame_.origin[j]) * inverse_unit_[j];
+  void evaluate(const InputRows& x, const TermColumns& out) const override {
+    for (std::size_t term = 0; term < size(); ++term) {
+      const auto [parent, variable] = monomials_[term];
+      double* column = out.values(term);
+      if (parent != kNoParent) {
+        multiply(out.values(parent), out.values(variable), column, x.size());
+        continue;
+      }
+      x.copy_column(inputs_[variable], column);
+      const double origin = frame_.origin[variable];
+      const double scale = inverse_unit_[variable];
+      for (std::size_t i = 0; i < x.size(); ++i) column[i] = (column[i] - origin) * scale;
     }
-    multiply_out(terms);
   }
 
-  bool expand_precisely(const double* x, DoubleDouble* terms) const override {
-    const std::size_t linear = std::min(size(), inputs_.size());
-    for (std::size_t j = 0; j < linear; ++j) {
-      terms[j] = exact_sum(x[inputs_[j]], -frame_.origin[j]) * DoubleDouble{inverse_unit_[j]};
+  void rounding_errors(const InputRows& x, const TermColumns& values,
+                       const TermColumns& errors) const override {
+    const auto exact = [&](std::size_t term, std::size_t i) {
+      return DoubleDouble{values.values(term)[i], errors.values(term)[i]};
+    };
+    for (std::size_t term = 0; term < size(); ++term) {
+      const auto [parent, variable] = monomials_[term];
+      double* column = errors.values(term);
+      if (parent == kNoParent) x.copy_column(inputs_[variable], column);
+      for (std::size_t i = 0; i < x.size(); ++i) {
+        const DoubleDouble value = parent == kNoParent
+                                       ? exact_sum(column[i], -frame_.origin[variable]) *
+                                             DoubleDouble{inverse_unit_[variable]}
+                                       : exact(parent, i) * exact(variable, i);
+        column[i] = (value.high - values.values(term)[i]) + value.low;
+      }
     }
-    multiply_out(terms);
-    return true;
   }
 
   [[nodiscard]] std::string name(std::size_t term, std::span<const std::string> labels,
@@ -141,13 +164,6 @@ class Polynomial : public Part {
     }
   }
 
-  template <class Number>
-  void multiply_out(Number* terms) const {
-    for (std::size_t j = inputs_.size(); j < size(); ++j) {
-      terms[j] = terms[monomials_[j].parent] * terms[monomials_[j].variable];
-    }
-  }
-
   /// Ascending, each as often as its power.
   [[nodiscard]] std::vector<std::size_t> variables(std::size_t term) const {
     std::vector<std::size_t> all;
@@ -178,8 +194,14 @@ Settings learn_polynomial(const Settings& asked, const std::vector<Profile>& pro
 }  // namespace
 
 BasisKind poly_kind() {
-  return {"poly",         {"degree", "interactions"}, true,
-          Needs::profile, learn_polynomial,           build<Polynomial>};
+  return {.name = "poly",
+          .build = build<Polynomial>,
+          .settings = {whole_setting<0>("degree", "D", "Of poly (default: 2)"),
+                       {"interactions", "", "Powers of each input, but no products",
+                        Setting::Shape::toggle}},
+          .needs = Needs::profile,
+          .learn = learn_polynomial,
+          .joint = true};
 }
 
 }  // namespace basisfit

@@ -4,9 +4,9 @@
 
 #include <limits>
 
+#include "basis/kind.h"
 #include "basis/kinds/centres.h"
 #include "basis/kinds/kmeans.h"
-#include "basis/kinds/list.h"
 #include "support/messages.h"
 
 namespace basisfit {
@@ -31,13 +31,20 @@ class RadialFunctions : public Part {
 
   [[nodiscard]] std::size_t size() const override { return centres_.size(); }
 
-  void expand(const double* x, double* terms) const override {
-    thread_local Point z;
-    z.resize(inputs_.size());
-    for (std::size_t d = 0; d < z.size(); ++d) z[d] = (x[inputs_[d]] - mean_[d]) / sd_[d];
-    for (const Point& centre : centres_) {
-      *terms++ = exp_or_zero(-0.5 * squared_distance(z, centre) / width_ / width_);
+  void evaluate(const InputRows& x, const TermColumns& out) const override {
+    const std::span squares(out.values(0), size() * x.size());
+    std::ranges::fill(squares, 0);
+    for (std::size_t d = 0; d < inputs_.size(); ++d) {
+      std::vector<double> z = x.column(inputs_[d]);
+      for (double& value : z) value = (value - mean_[d]) / sd_[d];
+      for (std::size_t term = 0; term < size(); ++term) {
+        for (std::size_t i = 0; i < z.size(); ++i) {
+          const double distance = z[i] - centres_[term][d];
+          out.values(term)[i] += distance * distance;
+        }
+      }
     }
+    for (double& value : squares) value = exp_or_zero(-0.5 * value / width_ / width_);
   }
 
   [[nodiscard]] std::string name(std::size_t term, std::span<const std::string>,
@@ -101,7 +108,12 @@ Settings learn_radial(const Settings& asked, const std::vector<Profile>& profile
 }  // namespace
 
 BasisKind rbf_kind() {
-  return {"rbf", {"count", "width"}, true, Needs::sample, learn_radial, build<RadialFunctions>};
+  return {.name = "rbf",
+          .build = build<RadialFunctions>,
+          .settings = {count_setting(), width_setting()},
+          .needs = Needs::sample,
+          .learn = learn_radial,
+          .joint = true};
 }
 
 }  // namespace basisfit

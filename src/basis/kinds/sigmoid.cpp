@@ -1,7 +1,7 @@
 // φⱼ(x) = 1 / (1 + exp(−(x − μⱼ) / s))
 
+#include "basis/kind.h"
 #include "basis/kinds/centres.h"
-#include "basis/kinds/list.h"
 
 namespace basisfit {
 namespace {
@@ -11,11 +11,13 @@ class Sigmoids : public CentredPart {
   using CentredPart::CentredPart;
 
  private:
-  void evaluate(double x, double* terms) const override {
-    for (const double centre : centres) {
-      const double z = (x - centre) / width;
-      const double tail = exp_or_zero(-std::abs(z));  // Never overflows.
-      *terms++ = (z < 0 ? tail : 1) / (1 + tail);
+  void evaluate_at(std::span<const double> x, const TermColumns& out) const override {
+    for (std::size_t term = 0; term < size(); ++term) {
+      for (std::size_t i = 0; i < x.size(); ++i) {
+        const double z = (x[i] - centres[term]) / width;
+        const double tail = exp_or_zero(-std::abs(z));  // Never overflows.
+        out.values(term)[i] = (z < 0 ? tail : 1) / (1 + tail);
+      }
     }
   }
 
@@ -27,9 +29,6 @@ class Sigmoids : public CentredPart {
 
 }  // namespace
 
-BasisKind sigmoid_kind() {
-  return {"sigmoid",      {"count", "centers", "width"}, false, Needs::profile, learn_centres,
-          build<Sigmoids>};
-}
+BasisKind sigmoid_kind() { return centred_kind("sigmoid", build<Sigmoids>); }
 
 }  // namespace basisfit

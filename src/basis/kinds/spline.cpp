@@ -4,8 +4,7 @@
 #include <algorithm>
 #include <array>
 
-#include "basis/kinds/centres.h"
-#include "basis/kinds/list.h"
+#include "basis/kind.h"
 
 namespace basisfit {
 namespace {
@@ -22,10 +21,31 @@ class Splines : public OneInputPart {
 
   [[nodiscard]] std::size_t size() const override { return knots_.size() - kCubic - 2; }
 
+  [[nodiscard]] std::optional<std::size_t> window() const override {
+    return std::min(size(), kCubic + 1);
+  }
+
  private:
-  void evaluate(double x, double* terms) const override {
-    std::fill_n(terms, size(), 0.0);
-    if (knots_.front() == knots_.back()) return;
+  /// The four B-splines that can be nonzero at a point.
+  struct Nonzero {
+    std::size_t first = 0;  ///< Counting the one that is left out.
+    std::array<double, kCubic + 1> values{};
+  };
+
+  void evaluate_at(std::span<const double> x, const TermColumns& out) const override {
+    const std::size_t columns = *window();
+    for (std::size_t i = 0; i < x.size(); ++i) {
+      const auto [first, values] = nonzero_at(x[i]);
+      const std::size_t skipped = first == 0 ? 1 : 0;
+      for (std::size_t k = 0; k < columns; ++k) {
+        out.terms(k)[i] = first + skipped + k - 1;
+        out.values(k)[i] = skipped + k <= kCubic ? values[skipped + k] : 0;
+      }
+    }
+  }
+
+  [[nodiscard]] Nonzero nonzero_at(double x) const {
+    if (knots_.front() == knots_.back()) return {};
     const double inside = std::clamp(x, knots_.front(), knots_.back());
     // The span [tᵢ, tᵢ₊₁) that holds x; at the right end, the last that is not empty.
     const auto end = inside < knots_.back() ? std::ranges::upper_bound(knots_, inside)
@@ -46,10 +66,7 @@ class Splines : public OneInputPart {
       }
       values[degree] = carried;
     }
-    for (std::size_t r = 0; r <= kCubic; ++r) {
-      const std::size_t spline = span + r - kCubic;
-      if (spline > 0) terms[spline - 1] = values[r];
-    }
+    return {span - kCubic, values};
   }
 
   [[nodiscard]] std::string decorated(const std::string& label, std::size_t term,
@@ -81,7 +98,11 @@ Settings learn_knots(const Settings& asked, const std::vector<Profile>& profiles
 }  // namespace
 
 BasisKind spline_kind() {
-  return {"spline", {"count"}, false, Needs::sample, learn_knots, build<Splines>};
+  return {.name = "spline",
+          .build = build<Splines>,
+          .settings = {count_setting<kCubic>()},
+          .needs = Needs::sample,
+          .learn = learn_knots};
 }
 
 }  // namespace basisfit

@@ -7,6 +7,8 @@
 #include "cli/flags/output_flags.h"
 #include "cli/flags/reading_flags.h"
 #include "cli/plots.h"
+#include "dataset/survey.h"
+#include "design/scan.h"
 #include "model/predictions.h"
 
 namespace basisfit {
@@ -17,9 +19,31 @@ Schema measured(const Dataset& dataset) {
   if (sole_number_input(dataset.schema()) == nullptr) {
     throw UsageError("--plot draws the basis functions of one numeric input", "choose it with -x");
   }
-  Schema schema = dataset.schema();
-  return with_extents(schema, {take_survey(dataset, schema, {}).front().extent});
+  return with_extents(dataset.schema(), {take_survey(dataset, {}).profiles.front().extent});
 }
+
+class DesignWriter : public Accumulator {
+ public:
+  DesignWriter(const Basis& basis, TableWriter& table) : basis_(basis), table_(table) {}
+
+  [[nodiscard]] const Basis& basis() const override { return basis_; }
+
+  Collect add(const DesignChunk& chunk) override {
+    RowBatch rows = table_.batch();
+    chunk.for_each_block([&](const DesignBlock& block) {
+      const arma::mat terms = block.terms.full();
+      for (arma::uword i = 0; i < terms.n_rows; ++i) {
+        for (arma::uword j = 1; j < terms.n_cols; ++j) rows.number(terms.at(i, j));
+        rows.number(block.targets[i]).end_row();
+      }
+    });
+    return [this, rows = std::move(rows)]() mutable { table_.write(std::move(rows)); };
+  }
+
+ private:
+  const Basis& basis_;
+  TableWriter& table_;
+};
 
 void write_design(Output& output, const TableStyle& style, const Dataset& dataset,
                   const Basis& basis) {
@@ -27,19 +51,9 @@ void write_design(Output& output, const TableStyle& style, const Dataset& datase
   std::vector<std::string> header = basis.names(schema);
   header.push_back(schema.log_target ? "log(" + schema.target + ")" : schema.target);
   TableWriter table(output, std::move(header), style);
-  const auto format = [&](const Batch& batch) -> Collect {
-    RowBatch rows = table.batch();
-    std::vector<double> terms(basis.size());
-    for (std::size_t row = 0; row < batch.rows(); ++row) {
-      if (batch.groups[row] == kLeftOut) continue;
-      basis.expand(batch.inputs(row), terms.data());
-      for (const double term : terms) rows.number(term);
-      rows.number(batch.response(row)).end_row();
-    }
-    return [&table, rows = std::move(rows)]() mutable { table.write(std::move(rows)); };
-  };
-  // A block grows by the ratio of terms to columns, so few are held at once.
-  dataset.scan({.work = format, .most_in_flight = 4});
+  DesignWriter writer(basis, table);
+  // A chunk grows by the ratio of terms to columns, so few are held at once.
+  scan_design(dataset, std::array<Accumulator*, 1>{&writer}, {.most_in_flight = 4});
   table.finish();
 }
 

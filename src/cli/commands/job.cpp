@@ -29,11 +29,13 @@ Job::Job(const Arguments& arguments, bool must_choose) : arguments_(arguments) {
 FitResults Job::run(const std::vector<std::string>& paths,
                     const std::vector<std::string>& needs_rows) {
   Sources sources = open_sources(paths);
-  if (are_summaries(sources)) {
-    refuse_for_summaries(needs_rows);
-    return fit_summaries(sources, request);
-  }
-  return fit_rows(data_.emplace(std::move(sources), data_request_), request);
+  const bool from_summaries = are_summaries(sources);
+  if (from_summaries) refuse_for_summaries(needs_rows);
+  FitResults results = from_summaries
+                           ? fit_summaries(sources, request)
+                           : fit_rows(data_.emplace(std::move(sources), data_request_), request);
+  results.messages.tell();
+  return results;
 }
 
 void Job::refuse_for_summaries(const std::vector<std::string>& needs_rows) const {

@@ -11,7 +11,6 @@
 #include "fit/prepared_data.h"
 #include "model/model_file.h"
 #include "model/predictions.h"
-#include "support/messages.h"
 #include "support/text.h"
 #include "table/dates.h"
 
@@ -58,11 +57,7 @@ std::vector<double> grid_from(const Arguments& arguments, const Schema& schema) 
   if (input->positive && std::min(ends->low, ends->high) <= 0) {
     arguments.reject(flag::kGrid, "above 0, as the model's logarithm needs");
   }
-  std::vector<double> grid = evenly_spaced(ends->low, ends->high, *count);
-  const auto outside = std::ranges::count_if(
-      grid, [&](double x) { return x < input->extent.low || x > input->extent.high; });
-  if (outside > 0) note(counted(outside, "point") + " outside the range of the training rows");
-  return grid;
+  return evenly_spaced(ends->low, ends->high, *count);
 }
 
 void predict_files(const Arguments& arguments, const std::vector<std::string>& paths,
@@ -70,9 +65,8 @@ void predict_files(const Arguments& arguments, const std::vector<std::string>& p
   const Schema& schema = predictor.model().schema;
   Table table(open_tables(paths), reading_for(schema, read_options(arguments)));
   RowRules rules;
-  rules.missing = Missing::keep;
+  rules.purpose = Purpose::predict;
   rules.unseen = arguments.choice(flag::kUnseen).value_or(Unseen::error);
-  rules.holdout = 1;
   const Dataset dataset(table, schema, rules);
   write_predictions(output, table_style(arguments), predictor, {{&dataset}},
                     kept_names(dataset, arguments.texts(flag::kKeep)));

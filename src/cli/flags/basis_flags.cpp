@@ -11,12 +11,6 @@
 
 namespace basisfit {
 namespace flag {
-const Flag kDegree{"--degree", "D", "Of poly (default: 2)"};
-const Flag kNoInteractions{"--no-interactions", "", "Powers of each input, but no products"};
-const Flag kCount{"--count", "M", "Functions per input (9; fourier: 3 pairs)"};
-const Flag kCenters{"--centers", "A,B", "Of gaussian and sigmoid (default: even)"};
-const Flag kWidth{"--width", "S", "Of gaussian, sigmoid, rbf (default: spacing)"};
-const Flag kPeriod{"--period", "P", "Of fourier; for dates, in days"};
 const Flag kTerms{"--terms", "SUM", "A basis per column: 'poly(a, degree=3) + log(b) + c'"};
 const Flag kZscoreInputs{"--zscore-inputs", "", "Standardize the inputs before the basis"};
 }  // namespace flag
@@ -24,35 +18,46 @@ const Flag kZscoreInputs{"--zscore-inputs", "", "Standardize the inputs before t
 namespace {
 
 Flag basis_flag() {
-  std::vector<std::string> kinds = kind_names();
-  std::erase(kinds, "log");  // It is a term of --terms, not a basis for every column.
+  std::vector<std::string> kinds;
+  for (const BasisKind& kind : all_kinds()) {
+    if (kind.offered == Offered::everywhere) kinds.push_back(kind.name);
+  }
   return flag_listing("--basis", "NAME", std::move(kinds));
 }
 
-/// Each basis setting, and the flag that gives it.
-const std::map<std::string, Flag>& setting_flags() {
-  static const std::map<std::string, Flag> flags{
-      {"degree", flag::kDegree}, {"interactions", flag::kNoInteractions},
-      {"count", flag::kCount},   {"centers", flag::kCenters},
-      {"width", flag::kWidth},   {"period", flag::kPeriod}};
-  return flags;
+/// The settings of all kinds, each key once.
+std::vector<Setting> all_settings() {
+  std::vector<Setting> settings;
+  for (const BasisKind& kind : all_kinds()) {
+    for (const Setting& setting : kind.settings) {
+      if (std::ranges::count(settings, setting.key, &Setting::key) == 0)
+        settings.push_back(setting);
+    }
+  }
+  return settings;
 }
 
-bool takes(const std::string& kind, const std::string& key) {
-  return std::ranges::count(find_kind(kind)->keys, key) > 0;
+Flag flag_of(const Setting& setting) {
+  const bool toggles = setting.shape == Setting::Shape::toggle;
+  return {(toggles ? "--no-" : "--") + setting.key, setting.placeholder, setting.help};
 }
 
 PartRequest part_from(const Arguments& arguments) {
   PartRequest part{arguments.text(basis_flag()).value_or("linear"), {}, {}};
-  for (const auto& [key, flag] : setting_flags()) {
+  for (const Setting& setting : all_settings()) {
+    const Flag flag = flag_of(setting);
     if (!arguments.has(flag)) continue;
-    if (!takes(part.kind, key)) {
+    const auto lacks_it = [&](const std::string& kind) {
+      return find_kind(kind)->setting(setting.key) == nullptr;
+    };
+    if (lacks_it(part.kind)) {
       std::vector<std::string> kinds = kind_names();
-      std::erase_if(kinds, [&, &wanted = key](const auto& kind) { return !takes(kind, wanted); });
+      std::erase_if(kinds, lacks_it);
       throw UsageError(fmt::format("{} does not apply to the {} basis", flag.name(), part.kind),
                        fmt::format("it goes with --basis {}", fmt::join(kinds, ", ")));
     }
-    part.settings[key] = key == "interactions" ? std::vector{0.0} : arguments.numbers(flag);
+    part.settings[setting.key] =
+        setting.shape == Setting::Shape::toggle ? std::vector{0.0} : arguments.numbers(flag);
   }
   return part;
 }
@@ -60,7 +65,8 @@ PartRequest part_from(const Arguments& arguments) {
 std::vector<std::vector<PartRequest>> candidates_from(const Arguments& arguments) {
   if (const auto terms = arguments.text(flag::kTerms)) {
     refuse_beside_terms(arguments, {basis_flag()});
-    for (const auto& setting : setting_flags()) refuse_beside_terms(arguments, {setting.second});
+    for (const Setting& setting : all_settings())
+      refuse_beside_terms(arguments, {flag_of(setting)});
     return {parse_terms(*terms)};
   }
   const Sweep sweep = sweep_from(arguments);
@@ -78,9 +84,10 @@ std::vector<std::vector<PartRequest>> candidates_from(const Arguments& arguments
 }  // namespace
 
 FlagGroup basis_flags() {
-  return {"Basis",
-          {basis_flag(), flag::kDegree, flag::kNoInteractions, flag::kCount, flag::kCenters,
-           flag::kWidth, flag::kPeriod, flag::kTerms, flag::kZscoreInputs}};
+  FlagGroup group{"Basis", {basis_flag()}};
+  for (const Setting& setting : all_settings()) group.flags.push_back(flag_of(setting));
+  group.flags.insert(group.flags.end(), {flag::kTerms, flag::kZscoreInputs});
+  return group;
 }
 
 void refuse_beside_terms(const Arguments& arguments, const std::vector<Flag>& flags) {
@@ -90,14 +97,14 @@ void refuse_beside_terms(const Arguments& arguments, const std::vector<Flag>& fl
 
 Sweep sweep_from(const Arguments& arguments) {
   Sweep sweep;
-  for (const std::string key : {"degree", "count", "width"}) {
-    if (!arguments.has(setting_flags().at(key))) continue;
-    std::vector<double> values = arguments.numbers(setting_flags().at(key));
+  for (const Setting& setting : all_settings()) {
+    if (!setting.sweeps || !arguments.has(flag_of(setting))) continue;
+    std::vector<double> values = arguments.numbers(flag_of(setting));
     if (values.size() == 1) continue;
     if (!sweep.values.empty()) {
-      throw UsageError(fmt::format("--{} and --{} cannot both be lists", sweep.key, key));
+      throw UsageError(fmt::format("--{} and --{} cannot both be lists", sweep.key, setting.key));
     }
-    sweep = {key, std::move(values)};
+    sweep = {setting.key, std::move(values)};
   }
   return sweep;
 }
@@ -106,7 +113,7 @@ std::vector<BasisRequest> basis_requests(const Arguments& arguments) {
   std::vector<BasisRequest> requests;
   for (std::vector<PartRequest>& parts : candidates_from(arguments)) {
     for (const PartRequest& part : parts) {
-      if (part.kind != "fourier" && part.kind != "log") continue;
+      if (!find_kind(part.kind)->needs_own_units) continue;
       arguments.refuse(
           {flag::kZscoreInputs},
           fmt::format("cannot go with {}, which needs the input's own units", part.kind));

@@ -2,6 +2,7 @@
 
 #include "cli/flags/arguments.h"
 #include "estimate/objective.h"
+#include "select/search.h"
 
 namespace basisfit {
 

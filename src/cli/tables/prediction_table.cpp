@@ -37,7 +37,7 @@ void write_rows(TableWriter& table, const Predictor& predictor, const Dataset& d
   for (const std::string& name : kept) {
     fields.emplace_back();
     if (const auto column = dataset.table().named(name)) {
-      fields.back() = dataset.layout().fields.size() + extra.size();
+      fields.back() = dataset.field_map().fields.size() + extra.size();
       extra.push_back({*column, Reading::verbatim});
     }
   }
@@ -49,11 +49,11 @@ void write_rows(TableWriter& table, const Predictor& predictor, const Dataset& d
         rows.copied(field ? block.texts[*field][static_cast<std::size_t>(block.row(row)[*field])]
                           : std::string_view());
       }
-      if (const Group group = batch.groups[row]; marks_sets) {
-        rows.copied(group == kLeftOut ? "" : (group == kTestSet ? "test" : "train"));
+      if (const Role role = batch.keys[row].role; marks_sets) {
+        rows.copied(role == Role::left_out ? "" : (role == Role::test ? "test" : "train"));
       }
       add_prediction(rows, predictor, predictions[row]);
-      if (dataset.layout().target) rows.number(batch.target(row) - predictions[row].value);
+      if (dataset.field_map().target) rows.number(batch.target(row) - predictions[row].value);
       rows.end_row();
     }
     return [&table, rows = std::move(rows)]() mutable { table.write(std::move(rows)); };
@@ -77,11 +77,11 @@ std::vector<std::string> kept_names(const Dataset& dataset, const std::vector<st
   const Table& table = dataset.table();
   std::vector<std::size_t> columns;
   if (keep.empty()) {
-    const FieldMap& layout = dataset.layout();
+    const FieldMap& field_map = dataset.field_map();
     if (table.row_labels()) columns.push_back(*table.row_labels());
-    const std::size_t count = dataset.schema().inputs.size() + (layout.target ? 1 : 0);
+    const std::size_t count = dataset.schema().inputs.size() + (field_map.target ? 1 : 0);
     for (std::size_t field = 0; field < count; ++field) {
-      const std::size_t column = layout.fields[field].column;
+      const std::size_t column = field_map.fields[field].column;
       if (column != table.row_labels()) columns.push_back(column);
     }
   } else if (keep != std::vector<std::string>{"none"}) {
@@ -98,7 +98,7 @@ void write_predictions(Output& output, const TableStyle& style, const Predictor&
   const Dataset& first = *rows.datasets.front();
   TableWriter table(
       output,
-      prediction_header(kept, predictor, rows.marks_sets, first.layout().target.has_value()),
+      prediction_header(kept, predictor, rows.marks_sets, first.field_map().target.has_value()),
       style);
   for (const Dataset* dataset : rows.datasets) {
     write_rows(table, predictor, *dataset, kept, rows.marks_sets);
@@ -110,17 +110,17 @@ void write_grid(Output& output, const TableStyle& style, const Predictor& predic
                 const std::vector<double>& grid) {
   const Input& input = predictor.model().schema.inputs.front();
   TableWriter table(output, prediction_header({input.name}, predictor, false, false), style);
-  for (const double x : grid) {
+  predict_grid(predictor, grid, [&](double x, const Prediction& prediction) {
     RowBatch row = table.batch();
     if (input.reading == Reading::date) {
       row.text(iso_date(x));
     } else {
       row.number(x);
     }
-    add_prediction(row, predictor, predictor(&x));
+    add_prediction(row, predictor, prediction);
     row.end_row();
     table.write(std::move(row));
-  }
+  });
   table.finish();
 }
 

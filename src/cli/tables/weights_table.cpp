@@ -2,7 +2,7 @@
 
 #include "cli/flags/output_flags.h"
 #include "cli/tables/list.h"
-#include "model/distributions.h"
+#include "inference/weight_tests.h"
 
 namespace basisfit {
 namespace flag {
@@ -22,10 +22,9 @@ void write_weights(Output& output, const TableStyle& style, const FinishedFit& r
   if (has_errors) header.emplace_back("std_error");
   if (has_tests) header.insert(header.end(), {"t", "p_value"});
   if (has_errors) header.insert(header.end(), {"lower", "upper"});
-  const auto& uncertainty = model.uncertainty;
-  const double reach = has_errors && uncertainty
-                           ? critical_value(level_from(results.arguments), uncertainty->freedom)
-                           : NAN;
+  const std::vector<WeightTest> tests =
+      has_errors ? test_weights(model, fit.std_errors, level_from(results.arguments))
+                 : std::vector<WeightTest>();
 
   TableWriter table(output, header, style);
   RowBatch rows = table.batch();
@@ -34,14 +33,9 @@ void write_weights(Output& output, const TableStyle& style, const FinishedFit& r
     const double weight = model.weights[j];
     if (only_nonzero && weight == 0 && j > 0) continue;
     rows.text(j == 0 ? kInterceptName : names[j - 1]).number(weight);
-    if (has_errors) {
-      const double error = fit.std_errors[j];
-      const double t = error > 0 ? weight / error : NAN;
-      rows.number(error);
-      if (has_tests)
-        rows.number(t).number(uncertainty ? two_sided_p(t, *uncertainty->freedom) : NAN);
-      rows.number(weight - reach * error).number(weight + reach * error);
-    }
+    if (has_errors) rows.number(fit.std_errors[j]);
+    if (has_tests) rows.number(tests[j].t).number(tests[j].p_value);
+    if (has_errors) rows.number(tests[j].lower).number(tests[j].upper);
     rows.end_row();
   }
   table.write(std::move(rows));

@@ -7,6 +7,7 @@
 
 #include "basis/difference.h"
 #include "summary/rebase.h"
+#include "summary/shards/shard_file.h"
 #include "support/text.h"
 
 namespace basisfit {
@@ -28,7 +29,7 @@ std::string folds_of(const Shard& shard) {
 void change_basis(Shard& shard, const Basis& basis) {
   if (const auto map = shard.basis.map_to(basis)) {
     for (Summary& fold : shard.folds) {
-      fold.settle();
+      fold.finish();
       fold = mapped(fold, *map);
     }
   }
@@ -36,6 +37,21 @@ void change_basis(Shard& shard, const Basis& basis) {
 }
 
 }  // namespace
+
+Shard shard_of(const Dataset& dataset, const Basis& basis, SummarizedRows rows) {
+  Summaries& summaries = rows.by_basis.front();
+  const std::size_t count = std::max(dataset.rules().folds, rows.counts.fold_labels.size());
+  std::vector<Summary> folds(count, summaries.begin()->second.blank());
+  for (auto& [key, summary] : summaries) folds.at(key) = std::move(summary);
+  Shard shard{with_extents(dataset.schema(), rows.extents),
+              basis,
+              std::move(folds),
+              std::move(rows.counts.fold_labels),
+              rows.counts.dropped,
+              {}};
+  shard.parts = {fingerprint(shard, dataset.rules().seed)};
+  return shard;
+}
 
 void Merger::add(Shard shard, const std::string& file) {
   if (shard.folds.empty()) shard.parts.clear();  // Empty shards are all alike, and harmless twice.
@@ -104,7 +120,7 @@ void Merger::add_folds(const Shard& shard) {
 }
 
 Shard Merger::take() {
-  for (Summary& fold : sum_.folds) fold.settle();
+  for (Summary& fold : sum_.folds) fold.finish();
   file_of_part_.clear();
   return std::exchange(sum_, {});
 }

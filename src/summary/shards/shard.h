@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "basis/basis.h"
-#include "summary/summary.h"
+#include "summary/summarize.h"
 
 namespace basisfit {
 
@@ -13,12 +13,15 @@ namespace basisfit {
 struct Shard {
   Schema schema;
   Basis basis;
-  std::vector<Summary> folds;            ///< On the QR route. None if there are no rows.
+  std::vector<Summary> folds;            ///< By QR. None if there are no rows.
   std::vector<std::string> fold_labels;  ///< If the folds come from a column.
   std::uint64_t rows_dropped = 0;
   /// A fingerprint of each unmerged shard that it holds, so that none is counted twice.
   std::vector<std::uint64_t> parts;
 };
+
+/// The shard of a dataset's rows, which were summarized by QR for this one basis.
+Shard shard_of(const Dataset& dataset, const Basis& basis, SummarizedRows rows);
 
 /// Adds shards up, one at a time.
 class Merger {

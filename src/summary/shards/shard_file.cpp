@@ -8,6 +8,7 @@
 #include <limits>
 
 #include "basis/description.h"
+#include "dataset/row_rules.h"
 #include "linalg/triangle.h"
 #include "summary/shards/shard.h"
 #include "support/text.h"
@@ -56,7 +57,8 @@ Json encoded_fold(const Summary& fold) {
   Bytes bytes;
   for (std::size_t j = 0; j < fold.square().n_cols; ++j)
     append(bytes, fold.square().colptr(j), j + 1);
-  for (const double* row : fold.kept_rows()) append(bytes, row, fold.width());
+  const arma::mat by_row = fold.kept_rows().t();
+  append(bytes, by_row.memptr(), by_row.n_elem);
   Json entry{{"count", fold.totals().rows},
              {"weight", fold.totals().weight},
              {"log_weight", fold.totals().log_weight},
@@ -95,7 +97,8 @@ Summary decoded_fold(const Json& entry, Summary fold) {
     const arma::vec roots = rows.row(0).t();
     require_sound(arma::all(roots > 0), "a row's weight");
     require_weight(length(roots), totals);
-    fold.add_rows(std::move(rows), totals);
+    fold.add_rows(MixedMatrix(rows.t()), totals);
+    fold.finish();
     return fold;
   }
   const arma::vec packed = numbers_in(entry.at("triangle"));

@@ -13,7 +13,7 @@ struct Shard;
 /// True if the bytes begin as a summary file does.
 bool is_summary(Source& source);
 
-/// The bytes of a summary file, which docs/formats.md describes. Requires settled folds.
+/// The bytes of a summary file, which docs/formats.md describes. Requires finished folds.
 std::string encode_shard(const Shard& shard);
 
 /// A truncated, damaged or newer file is an error that names `file`.

@@ -22,6 +22,17 @@ std::optional<ChunkRange> CsvFile::guess_chunk_at(std::uint64_t begin) const {
   return guess_chunk(*source_, begin, options_.chunk_bytes);
 }
 
+std::size_t CsvFile::text_bytes(std::size_t enough) const {
+  const auto text = open_text(*source_, options_.encoding);
+  std::string buffer(1 << 15, '\0');
+  std::size_t bytes = 0;
+  for (std::size_t count = buffer.size(); count == buffer.size() && bytes < enough;
+       bytes += count) {
+    count = text->read(buffer);
+  }
+  return bytes;
+}
+
 bool CsvFile::repeats_header(std::string_view record) const {
   if (record.starts_with(kByteOrderMark)) record.remove_prefix(kByteOrderMark.size());
   return std::ranges::find(dialect_.header_lines, record) != dialect_.header_lines.end();

@@ -36,6 +36,8 @@ class CsvFile {
 
   /// The rows from the first one on.
   [[nodiscard]] Chunker chunks() const;
+  /// The length of its text, or at least `enough` if it is longer than that.
+  [[nodiscard]] std::size_t text_bytes(std::size_t enough) const;
   /// The chunk that starts at `begin`, if the file's text is its bytes as they are and a guess can
   /// be made.
   [[nodiscard]] std::optional<ChunkRange> guess_chunk_at(std::uint64_t begin) const;

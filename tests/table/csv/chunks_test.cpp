@@ -131,7 +131,8 @@ TEST_F(ManyChunks, GiveTheSameBlocksInOrderHoweverTheyAreRead) {
   Table serial = counting();
   Table parallel = counting();
   const auto blocks = blocks_of(serial, 1);
-  EXPECT_FALSE(serial.is_small());
+  EXPECT_FALSE(serial.is_shorter_than(100));
+  EXPECT_TRUE(serial.is_shorter_than(1 << 30));
   EXPECT_GT(blocks.size(), 10U);
   EXPECT_EQ(blocks_of(parallel, 8), blocks);
   EXPECT_EQ(blocks_of(parallel, 8), blocks) << "from the cache";

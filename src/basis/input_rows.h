@@ -1,0 +1,39 @@
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <vector>
+
+namespace basisfit {
+
+/// Each input becomes (x − mean) / sd before the parts see it. Both are empty if none does.
+struct ZScores {
+  std::vector<double> mean, sd;
+
+  bool operator==(const ZScores&) const = default;
+};
+
+/// Some rows of a row-major array of inputs, none of them NaN. It owns nothing.
+struct InputRows {
+  const double* values;
+  std::size_t stride;
+  std::span<const std::uint32_t> rows;
+  const ZScores* zscores = nullptr;
+
+  [[nodiscard]] std::size_t size() const { return rows.size(); }
+
+  void copy_column(std::size_t input, double* column) const {
+    for (std::size_t i = 0; i < size(); ++i) column[i] = values[rows[i] * stride + input];
+    if (zscores == nullptr) return;
+    for (std::size_t i = 0; i < size(); ++i) {
+      column[i] = (column[i] - zscores->mean[input]) / zscores->sd[input];
+    }
+  }
+  [[nodiscard]] std::vector<double> column(std::size_t input) const {
+    std::vector<double> copy(size());
+    copy_column(input, copy.data());
+    return copy;
+  }
+};
+
+}  // namespace basisfit

@@ -1,0 +1,17 @@
+#pragma once
+
+#include <cstdint>
+
+namespace basisfit {
+
+enum class Role : std::uint8_t { training, test, left_out };
+
+/// What is known of a row apart from its values. It is the same in every pass.
+struct RowKey {
+  Role role = Role::left_out;
+  bool has_inputs = true;    ///< False if one is missing or unusable. Never so in training.
+  std::uint32_t fold = 0;    ///< Of a training row, from 0.
+  std::uint64_t number = 0;  ///< Among all rows, from 0.
+};
+
+}  // namespace basisfit

@@ -1,0 +1,54 @@
+#include "design/block.h"
+
+#include <algorithm>
+#include <numeric>
+
+#include "support/vectorized.h"
+
+namespace basisfit {
+namespace {
+
+BASISFIT_VECTORIZED void subtract(const double* values, double shift, double* result,
+                                  std::size_t count) {
+  for (std::size_t i = 0; i < count; ++i) result[i] = values[i] - shift;
+}
+
+bool shifts_a_local_column(const MixedMatrix& terms, const double* shift) {
+  if (terms.is_dense()) return false;
+  const auto is_shifted = [&](arma::uword column) { return shift[column] != 0; };
+  return std::ranges::count_if(terms.dense_columns, is_shifted) <
+         std::count_if(
+             shift, shift + terms.width, [](double by) { return by != 0; });
+}
+
+}  // namespace
+
+MixedMatrix shifted(const MixedMatrix& terms, const arma::mat& extra, const double* shift) {
+  if (shifts_a_local_column(terms, shift)) return shifted(MixedMatrix(terms.full()), extra, shift);
+  const arma::uword own = terms.dense.n_cols;
+  MixedMatrix result;
+  result.width = terms.width + extra.n_cols;
+  result.dense.set_size(terms.rows(), own + extra.n_cols);
+  if (!terms.is_dense()) {
+    result.dense_columns = arma::resize(terms.dense_columns, result.dense.n_cols, 1);
+    std::iota(result.dense_columns.begin() + own, result.dense_columns.end(), terms.width);
+    result.local = terms.local;
+    result.local_columns = terms.local_columns;
+  }
+  for (arma::uword k = 0; k < result.dense.n_cols; ++k) {
+    subtract(k < own ? terms.dense.colptr(k) : extra.colptr(k - own), shift[result.column_of(k)],
+             result.dense.colptr(k), terms.rows());
+  }
+  return result;
+}
+
+MixedMatrix DesignBlock::weighted_rows(const arma::vec& shift) const {
+  MixedMatrix rows = shifted(terms, targets, shift.memptr());
+  if (arma::all(weights == 1)) return rows;
+  const arma::vec roots = arma::sqrt(weights);
+  rows.dense.each_col() %= roots;
+  if (!rows.local.is_empty()) rows.local.each_col() %= roots;
+  return rows;
+}
+
+}  // namespace basisfit

@@ -1,0 +1,28 @@
+#pragma once
+
+#include <vector>
+
+#include "basis/input_rows.h"
+#include "dataset/row_key.h"
+#include "linalg/mixed_matrix.h"
+
+namespace basisfit {
+
+/// Some rows of the design, as whole columns.
+struct DesignBlock {
+  MixedMatrix terms;  ///< [1, working terms]
+  arma::mat targets;  ///< As they are fitted, so perhaps logarithms. No column if there is none.
+  arma::vec weights;
+  std::vector<RowKey> keys;
+  std::size_t group;  ///< The same for all its rows; see `Accumulator::group_of`.
+  InputRows inputs;   ///< Its `rows` are the rows' places in their batch.
+
+  /// The rows √v·([1, terms, targets] − shift).
+  [[nodiscard]] MixedMatrix weighted_rows(const arma::vec& shift) const;
+};
+
+/// `terms`, with `extra` columns after them, less a shift in each column. Local columns stay local
+/// if none of them is shifted.
+MixedMatrix shifted(const MixedMatrix& terms, const arma::mat& extra, const double* shift);
+
+}  // namespace basisfit

@@ -1,0 +1,62 @@
+#include "design/scan.h"
+
+#include <algorithm>
+#include <map>
+
+namespace basisfit {
+
+DesignBlock DesignChunk::block_of(std::span<const std::uint32_t> rows, std::size_t group) const {
+  const InputRows inputs{batch_.inputs(0), batch_.block->width, rows};
+  DesignBlock block{accumulator_.basis().evaluate(inputs),
+                    arma::mat(rows.size(), batch_.field_map->target ? 1 : 0, arma::fill::none),
+                    arma::vec(rows.size(), arma::fill::none),
+                    std::vector<RowKey>(rows.size()),
+                    group,
+                    inputs};
+  for (std::size_t i = 0; i < rows.size(); ++i) {
+    if (block.targets.n_cols > 0) block.targets[i] = batch_.response(rows[i]);
+    block.weights[i] = batch_.weight(rows[i]);
+    block.keys[i] = batch_.keys[rows[i]];
+  }
+  return block;
+}
+
+void DesignChunk::for_each_block(const std::function<void(const DesignBlock&)>& visit) const {
+  constexpr std::size_t kRowsPerBlock = 512;
+  std::map<std::size_t, std::vector<std::uint32_t>> groups;
+  auto last = groups.end();
+  for (std::uint32_t row = 0; row < batch_.rows(); ++row) {
+    const std::optional<std::size_t> group = accumulator_.group_of(batch_.keys[row]);
+    if (!group || !batch_.keys[row].has_inputs) continue;
+    if (last == groups.end() || last->first != *group) last = groups.try_emplace(*group).first;
+    last->second.push_back(row);
+  }
+  for (const auto& [group, rows] : groups) {
+    for (std::size_t first = 0; first < rows.size(); first += kRowsPerBlock) {
+      const std::size_t count = std::min(kRowsPerBlock, rows.size() - first);
+      visit(block_of(std::span(rows).subspan(first, count), group));
+    }
+  }
+}
+
+RowCounts scan_design(const Dataset& dataset, std::span<Accumulator* const> accumulators,
+                      Pass pass) {
+  pass.prepare = [accumulators, own = pass.prepare](const Batch& batch) {
+    if (own) own(batch);
+    for (Accumulator* accumulator : accumulators) accumulator->prepare({batch, *accumulator});
+  };
+  pass.work = [accumulators, own = pass.work](const Batch& batch) -> Collect {
+    std::vector<Collect> collects{own ? own(batch) : Collect()};
+    for (Accumulator* accumulator : accumulators) {
+      collects.push_back(accumulator->add({batch, *accumulator}));
+    }
+    return [collects = std::move(collects)] {
+      for (const Collect& collect : collects) {
+        if (collect) collect();
+      }
+    };
+  };
+  return dataset.scan(pass);
+}
+
+}  // namespace basisfit

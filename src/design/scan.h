@@ -1,0 +1,85 @@
+#pragma once
+
+#include <array>
+#include <functional>
+#include <optional>
+#include <span>
+
+#include "basis/basis.h"
+#include "dataset/dataset.h"
+#include "design/block.h"
+
+namespace basisfit {
+
+class DesignChunk;
+
+/// Something that is computed from the rows of a design, such as its summary or its residuals.
+class Accumulator {
+ public:
+  virtual ~Accumulator() = default;
+
+  [[nodiscard]] virtual const Basis& basis() const = 0;
+  /// Which rows it wants, and which of them may share a block. By default, the training rows.
+  [[nodiscard]] virtual std::optional<std::size_t> group_of(const RowKey& key) const {
+    return key.role == Role::training ? std::optional<std::size_t>(0) : std::nullopt;
+  }
+  /// Sees the first chunk that has a row in use, before `add` sees any such chunk.
+  virtual void prepare(const DesignChunk& /*first*/) {}
+  /// Runs on any thread. What it returns runs in the order of the rows, and alone.
+  virtual Collect add(const DesignChunk& chunk) = 0;
+};
+
+/// Consecutive rows of the data, which become blocks for one accumulator as it asks for them.
+class DesignChunk {
+ public:
+  DesignChunk(const Batch& batch, const Accumulator& accumulator)
+      : batch_(batch), accumulator_(accumulator) {}
+
+  [[nodiscard]] const Batch& batch() const { return batch_; }
+  /// The rows that the accumulator wants, group by group, and in order within each. A row that
+  /// lacks an input is in no block.
+  void for_each_block(const std::function<void(const DesignBlock&)>& visit) const;
+  [[nodiscard]] DesignBlock block_of(std::span<const std::uint32_t> rows, std::size_t group) const;
+
+ private:
+  const Batch& batch_;
+  const Accumulator& accumulator_;
+};
+
+/// The one pass over the design: it hands every chunk of the data to each accumulator. Φ is never
+/// held whole. `pass` gives the options of the scan, and may see each batch first.
+RowCounts scan_design(const Dataset& dataset, std::span<Accumulator* const> accumulators,
+                      Pass pass = {});
+
+/// A statistic of the training rows. `add(sums, block)` fills a copy of `zero` for each chunk, and
+/// those are added up with += in the order of the rows.
+template <class Sums, class Add>
+class RowSums : public Accumulator {
+ public:
+  RowSums(const Basis& basis, Sums zero, Add add)
+      : total(zero), basis_(basis), zero_(std::move(zero)), add_(std::move(add)) {}
+
+  [[nodiscard]] const Basis& basis() const override { return basis_; }
+  Collect add(const DesignChunk& chunk) override {
+    Sums sums = zero_;
+    chunk.for_each_block([&](const DesignBlock& block) { add_(sums, block); });
+    return [this, sums = std::move(sums)] { total += sums; };
+  }
+
+  Sums total;
+
+ private:
+  const Basis& basis_;
+  Sums zero_;
+  Add add_;
+};
+
+/// The same in a pass of its own.
+template <class Sums, class Add>
+Sums sum_over_rows(const Dataset& dataset, const Basis& basis, Sums zero, Add add) {
+  RowSums sums(basis, std::move(zero), std::move(add));
+  scan_design(dataset, std::array<Accumulator*, 1>{&sums});
+  return std::move(sums.total);
+}
+
+}  // namespace basisfit

@@ -1,0 +1,58 @@
+#include "fit/memory.h"
+
+#include <algorithm>
+
+#include "select/paths.h"
+#include "select/splits.h"
+#include "summary/summarize.h"
+
+namespace basisfit {
+namespace {
+
+/// Names, ranges and the solvers' vectors.
+constexpr double kBytesPerTerm = 1600;
+/// Squares that a basis keeps while the others are fitted, and that one needs on top of those for
+/// its covariance or to measure its rounding errors.
+constexpr double kCopiesKept = 3;
+constexpr double kCopiesToFinish = 8;
+/// What cross-validation keeps of one fold at one λ.
+constexpr double kBytesPerScore = 32;
+
+double lambda_count(const FitRequest& request, double rank) {
+  constexpr double kLongestDefaultGrid = 200;
+  if (!request.objective.is_penalized() || request.objective.prior) return 1;
+  // Terms enter the lasso about twice, and the weights at the knots are copied a few times.
+  if (request.search.knots) return 8 * rank;
+  if (request.search.lambdas.empty()) return kLongestDefaultGrid / (request.wants_fit ? 1 : 2);
+  return static_cast<double>(request.search.lambdas.size());
+}
+
+}  // namespace
+
+double bytes_to_fit(const std::vector<Basis>& bases, const FitRequest& request, double rows,
+                    double folds) {
+  const Search& search = request.search;
+  double kept = 0;
+  double passing = 0;
+  for (const Basis& basis : bases) {
+    const auto width = static_cast<double>(basis.size() + 2);
+    const double rank = std::min(rows, width);
+    const double square = width * rank * sizeof(double);
+    const double lambdas = lambda_count(request, rank);
+    const double per_point =
+        2 * sizeof(PathPoint) + (request.wants_paths ? width * sizeof(double) : 0);
+    kept += summary_bytes(basis, rows, folds) + kCopiesKept * square + kBytesPerTerm * width +
+            lambdas * per_point;
+
+    // Leave-one-out refits the rows of leverage near 1, and there are no more of those than terms.
+    const bool refits = search.criterion == Criterion::loo;
+    if (refits) kept += 3 * square;
+    const double splits = std::max(refits ? rank : 1, search.cross_validate ? folds : 1);
+    passing = std::max(
+        {passing, kCopiesToFinish * square,
+         training_set_bytes(width, rows, splits, lambdas) + splits * lambdas * kBytesPerScore});
+  }
+  return kept + passing;
+}
+
+}  // namespace basisfit

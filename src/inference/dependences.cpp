@@ -1,0 +1,69 @@
+#include "inference/dependences.h"
+
+#include <span>
+
+#include "linalg/triangle.h"
+
+namespace basisfit {
+namespace {
+
+constexpr std::size_t kMostNamedDependences = 30;
+
+/// The relation that a sum of dependent columns is a combination of the kept ones.
+Dependence relation_of(const Coordinates& coordinates, const Elimination& elimination,
+                       std::span<const Dependent> dependents) {
+  const Factor& factor = coordinates.factor();
+  const double root_weight = std::sqrt(factor.totals.weight);
+  arma::vec u(factor.target(), arma::fill::zeros);
+  arma::vec sum(factor.r.n_rows, arma::fill::zeros);
+  for (const Dependent& dependent : dependents) {
+    // Scaled alike but irregularly, so that breaking several does not cancel.
+    const double size = factor.size(dependent.column) / root_weight;
+    u(dependent.column) = (2 + std::sin(dependent.column)) / (size > 0 ? size : 1);
+    sum += u(dependent.column) * factor.r.col(dependent.column);
+  }
+  elimination.reflect(sum);
+  u(arma::conv_to<arma::uvec>::from(elimination.kept())) =
+      -solve_upper(elimination.r(), sum.head(elimination.rank()));
+
+  // Far above what rounding leaves in a training row, also where its cells had only 15 digits.
+  double tolerance = 0;
+  for (arma::uword j = 0; j < u.n_elem; ++j) {
+    tolerance += std::abs(u(j)) *
+                 (1e-6 * factor.variation(j) + 1e-11 * (factor.size(j) + factor.mean_magnitude(j)));
+  }
+  std::vector<double> weights = converted<double>(coordinates.working(u));
+  while (!weights.empty() && weights.back() == 0) weights.pop_back();
+  return {dependents.front().column, std::move(weights), tolerance / root_weight};
+}
+
+}  // namespace
+
+std::vector<Dependence> dependences_of(Estimator& estimator, double lambda) {
+  const bool plain = estimator.is_least_squares(lambda);
+  const Coordinates& coordinates =
+      plain ? estimator.least_squares().coordinates() : estimator.penalized().coordinates();
+  const Elimination& elimination =
+      plain ? estimator.least_squares().elimination() : estimator.penalized().reduction().free();
+  std::vector<Dependence> dependences;
+  for (std::span left = elimination.dependent(); !left.empty();) {
+    const std::size_t count = dependences.size() < kMostNamedDependences ? 1 : left.size();
+    Dependence found = relation_of(coordinates, elimination, left.first(count));
+    const bool is_finite = std::isfinite(found.tolerance) && arma::vec(found.weights).is_finite();
+    if (is_finite) dependences.push_back(std::move(found));
+    left = left.subspan(count);
+  }
+  return dependences;
+}
+
+const Dependence* first_broken(const Model& model, const Summary& rows) {
+  for (const Dependence& dependence : model.dependences) {
+    arma::vec weights(dependence.weights);
+    weights.resize(rows.width());
+    const Wide squares = rows.sums_of_squares(arma::vec(model.anchor), weights).front();
+    if (std::sqrt(squares / rows.totals().weight) > dependence.tolerance) return &dependence;
+  }
+  return nullptr;
+}
+
+}  // namespace basisfit

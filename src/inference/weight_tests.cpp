@@ -1,0 +1,23 @@
+#include "inference/weight_tests.h"
+
+#include "model/distributions.h"
+
+namespace basisfit {
+
+std::vector<WeightTest> test_weights(const Model& model, const std::vector<double>& std_errors,
+                                     double level) {
+  std::vector<WeightTest> tests(model.weights.size());
+  if (!model.uncertainty) return tests;
+  const std::optional<double> freedom = model.uncertainty->freedom;
+  const double reach = critical_value(level, freedom);
+  for (std::size_t j = 0; j < tests.size(); ++j) {
+    const double weight = model.weights[j];
+    const double error = std_errors[j];
+    const double t = freedom && error > 0 ? weight / error : NAN;
+    tests[j] = {t, two_sided_p(t, freedom.value_or(0)), weight - reach * error,
+                weight + reach * error};
+  }
+  return tests;
+}
+
+}  // namespace basisfit

@@ -1,0 +1,42 @@
+#pragma once
+
+#include <armadillo>
+#include <cstdint>
+#include <memory>
+#include <span>
+
+namespace basisfit {
+
+/// A matrix of some *dense* columns, which are stored whole, and some *local* ones, of which each
+/// row uses only a few. A category of 1,000 levels takes one number per row, and a spline four.
+struct MixedMatrix {
+  MixedMatrix() = default;
+  explicit MixedMatrix(arma::mat all) : width(all.n_cols), dense(std::move(all)) {}
+
+  arma::uword width = 0;
+  arma::mat dense;
+  arma::uvec dense_columns;  ///< Where each column of `dense` belongs; empty if there is no other.
+  /// Per row, its values in the local columns, and which columns those are, ascending.
+  arma::mat local;
+  arma::Mat<std::uint32_t> local_columns;
+
+  [[nodiscard]] arma::uword rows() const { return dense.n_rows; }
+  [[nodiscard]] bool is_dense() const { return dense.n_cols == width; }
+  [[nodiscard]] arma::uword column_of(arma::uword k) const {
+    return is_dense() ? k : dense_columns[k];
+  }
+
+  /// With all its zeros.
+  [[nodiscard]] arma::mat full() const;
+  /// M·w, summed so that a row gets the same bits whatever rows come with it.
+  [[nodiscard]] arma::vec times(const double* weights) const;
+  /// L·Mᵀ.
+  [[nodiscard]] arma::mat transposed_product(const arma::mat& left) const;
+  /// Adds MᵀM to the upper triangle of `sums`.
+  void add_cross_products(arma::mat& sums) const;
+};
+
+/// One below the other. They must have the same columns dense, and there must be at least one.
+MixedMatrix stacked(std::span<const std::shared_ptr<const MixedMatrix>> pieces);
+
+}  // namespace basisfit

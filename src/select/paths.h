@@ -1,0 +1,35 @@
+#pragma once
+
+#include <map>
+#include <string>
+#include <vector>
+
+#include "inference/statistics.h"
+#include "select/search.h"
+
+namespace basisfit {
+
+/// The fit at one λ. Lists over terms start with the intercept's place, even if there is none.
+struct PathPoint {
+  Statistics statistics;
+  std::vector<double> weights;
+};
+
+/// The path of one basis.
+struct RegularizationPath {
+  std::vector<std::string> names;
+  std::vector<double> scales;  ///< What each weight is multiplied by in the penalty.
+  std::vector<PathPoint> points;
+};
+
+/// A point of one of several paths.
+struct Choice {
+  std::size_t basis = 0, point = 0;
+};
+
+struct Paths {
+  std::vector<RegularizationPath> by_basis;  ///< One per candidate basis.
+  std::map<Criterion, Choice> choices;
+};
+
+}  // namespace basisfit
