@@ -57,8 +57,6 @@ add_layer(inference estimate)
 add_layer(select inference)
 add_layer(fit select)
 add_layer(report io)
-# g++ 12 gives this warning for sound std::string code: GCC bug 105329.
-target_compile_options(report PUBLIC $<$<CXX_COMPILER_ID:GNU>:-Wno-restrict>)
 add_layer(cli fit formula report CLI11::CLI11)
 target_compile_definitions(cli PRIVATE BASISFIT_VERSION="${PROJECT_VERSION}")
 
