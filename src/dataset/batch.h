@@ -30,7 +30,15 @@ struct Batch {
     return log_target ? std::log(target(row)) : target(row);
   }
   [[nodiscard]] double weight(std::size_t row) const {
+    if (field_map->error) return 1 / (error(row) * error(row));
     return field_map->weight ? inputs(row)[*field_map->weight] : 1.0;
+  }
+  /// The row's known standard deviation. Like `time`, it is NaN if there is no such column.
+  [[nodiscard]] double error(std::size_t row) const {
+    return field_map->error ? inputs(row)[*field_map->error] : NAN;
+  }
+  [[nodiscard]] double time(std::size_t row) const {
+    return field_map->time ? inputs(row)[*field_map->time] : NAN;
   }
 };
 

@@ -21,6 +21,7 @@ using Jobs = std::map<std::size_t, std::string>;
 Jobs jobs_of(const Table& table, const RowRules& rules) {
   Jobs jobs;
   if (rules.weight_column) jobs[table.find(*rules.weight_column)] = "--row-weights";
+  if (rules.error_column) jobs[table.find(*rules.error_column)] = "--errors";
   if (rules.fold_column) jobs[table.find(*rules.fold_column)] = "--fold-column";
   if (rules.test_where && rules.test_where->relation == "=") {
     jobs[table.find(rules.test_where->column)] = "--test-where";
@@ -36,8 +37,8 @@ bool has_values(Table& table, std::size_t column) {
   }
 }
 
-std::size_t default_target(Table& table, const Jobs& jobs,
-                           const std::vector<std::size_t>& ignored) {
+std::size_t default_target(Table& table, const Jobs& jobs, const std::vector<std::size_t>& ignored,
+                           bool has_time) {
   for (const char* name : {"y", "target"}) {
     if (const auto column = table.named(name)) return *column;
   }
@@ -48,7 +49,7 @@ std::size_t default_target(Table& table, const Jobs& jobs,
     if (has_values(table, column)) last.push_back(column);
   }
   if (last.empty()) throw EmptyInput(fmt::format("{}: there are no rows of data", table.name()));
-  if (last.size() == 2 || !table.has_header()) return last.front();
+  if (last.size() == (has_time ? 1 : 2) || !table.has_header()) return last.front();
   throw Error(fmt::format("{}: which column is the target?", table.name()),
               fmt::format("name it with -y; the columns are {}", listed(table.names(), 100)));
 }
@@ -68,7 +69,8 @@ Reading target_reading(Table& table, std::size_t column) {
 }
 
 std::vector<std::size_t> candidate_inputs(const Table& table, const ColumnChoice& choice,
-                                          const Jobs& jobs) {
+                                          const Jobs& jobs,
+                                          const std::vector<std::size_t>& only_by_name) {
   std::vector<std::size_t> columns = find_columns(table, choice.inputs);
   for (const std::size_t column : columns) {
     if (const auto job = jobs.find(column); job != jobs.end()) {
@@ -77,7 +79,8 @@ std::vector<std::size_t> candidate_inputs(const Table& table, const ColumnChoice
     }
   }
   for (std::size_t column = 0; choice.inputs.empty() && column < table.names().size(); ++column) {
-    if (column != table.row_labels() && !jobs.contains(column)) columns.push_back(column);
+    if (column == table.row_labels() || jobs.contains(column)) continue;
+    if (std::ranges::count(only_by_name, column) == 0) columns.push_back(column);
   }
   const std::vector<std::size_t> ignored = find_columns(table, choice.ignored);
   const std::set<std::size_t> unwanted(ignored.begin(), ignored.end());
@@ -172,10 +175,17 @@ std::vector<std::size_t> find_columns(const Table& table, const std::vector<std:
 
 Schema choose_columns(Table& table, const ColumnChoice& choice, const RowRules& rules) {
   Jobs jobs = jobs_of(table, rules);
-  const std::size_t target = choice.target
-                                 ? table.find(*choice.target)
-                                 : default_target(table, jobs, find_columns(table, choice.ignored));
-  if (const auto [job, added] = jobs.emplace(target, "the target (-y)"); !added) {
+  // These may be inputs too, but are never taken for the target.
+  const std::vector<std::size_t> clusters = find_columns(table, rules.cluster_columns);
+  Jobs no_target = jobs;
+  for (const std::size_t column : clusters) no_target[column] = "--cluster";
+  if (rules.time_column) no_target[table.find(*rules.time_column)] = "--time";
+  const std::size_t target =
+      choice.target ? table.find(*choice.target)
+                    : default_target(table, no_target, find_columns(table, choice.ignored),
+                                     rules.time_column.has_value());
+  jobs.emplace(target, "the target (-y)");
+  if (const auto job = no_target.find(target); job != no_target.end()) {
     throw UsageError(fmt::format("{} cannot be both the target (-y) and {}",
                                  in_quotes(table.names()[target]), job->second));
   }
@@ -184,7 +194,8 @@ Schema choose_columns(Table& table, const ColumnChoice& choice, const RowRules& 
   schema.target_reading = target_reading(table, target);
   schema.target_notation = table.notation({target, schema.target_reading});
   schema.log_target = choice.log_target;
-  for (const Field& field : usable_inputs(table, candidate_inputs(table, choice, jobs), choice)) {
+  const std::vector<std::size_t> candidates = candidate_inputs(table, choice, jobs, clusters);
+  for (const Field& field : usable_inputs(table, candidates, choice)) {
     Input& input = schema.inputs.emplace_back();
     input.name = table.names()[field.column];
     input.reading = field.reading;

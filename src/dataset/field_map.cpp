@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "dataset/columns.h"
 #include "support/text.h"
 #include "table/dates.h"
 
@@ -23,6 +24,14 @@ Reading condition_reading(ColumnKind kind, const Condition& condition) {
   if (condition.relation == "=") return Reading::category;
   throw Error(fmt::format("--test-where: column {} holds text, which only = can compare",
                           in_quotes(condition.column)));
+}
+
+Reading time_reading(Table& table, std::size_t column) {
+  const ColumnKind kind = table.kinds(std::vector{column}).front();
+  if (kind != ColumnKind::text) return kind == ColumnKind::date ? Reading::date : Reading::number;
+  throw Error(fmt::format("--time: column {} holds text, not numbers or dates",
+                          in_quotes(table.names()[column])),
+              "if these are dates, say how they are written with --date-format");
 }
 
 double value_to_compare(Reading reading, const Condition& condition) {
@@ -49,6 +58,14 @@ FieldMap::FieldMap(Table& table, const Schema& schema, const RowRules& rules) {
     target = add(needed_column(table, schema.target), schema.target_reading);
   }
   if (rules.weight_column) weight = add(table.find(*rules.weight_column), Reading::number);
+  if (rules.error_column) error = add(table.find(*rules.error_column), Reading::number);
+  for (const std::size_t column : find_columns(table, rules.cluster_columns)) {
+    clusters.push_back(add(column, Reading::category));
+  }
+  if (rules.time_column) {
+    const std::size_t column = table.find(*rules.time_column);
+    time = add(column, time_reading(table, column));
+  }
   if (rules.fold_column) fold = add(table.find(*rules.fold_column), Reading::category);
   if (rules.test_where) {
     const std::size_t column = table.find(rules.test_where->column);

@@ -21,7 +21,8 @@ struct FieldMap {
   bool inputs_are_chosen = false;
 
   // Indices into `fields`.
-  std::optional<std::size_t> target, weight, fold, condition;
+  std::optional<std::size_t> target, weight, error, time, fold, condition;
+  std::vector<std::size_t> clusters;
   double condition_value = 0;  ///< If the condition's column holds numbers or dates.
   std::string condition_text;  ///< If it holds text: composed, as the cells are.
 };

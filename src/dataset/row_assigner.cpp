@@ -32,16 +32,23 @@ std::vector<RowKey> RowAssigner::assign(const Block& block) {
     if (schema_.log_target && rules_.purpose != Purpose::predict) {
       require_positive_target(block, row);
     }
-    if (is_test_row(block, row)) {
-      keys[row].role = Role::test;
-      ++counts_.test;
-    } else {
-      keys[row].role = Role::training;
+    if (field_map_.error) require_usable_error(block, row);
+    keys[row].role = role_of(block, row);
+    if (keys[row].role == Role::test) ++counts_.test;
+    if (keys[row].role == Role::training) {
       keys[row].fold = field_map_.fold ? labelled_fold(block, row) : next_fold();
       ++counts_.training;
     }
   }
   return keys;
+}
+
+Role RowAssigner::role_of(const Block& block, std::size_t row) {
+  const bool is_test = is_test_row(block, row);
+  if (!rules_.window) return is_test ? Role::test : Role::training;
+  const double time = block.row(row)[*field_map_.time];
+  if (is_test || time > rules_.window->end) return Role::left_out;
+  return time > rules_.window->origin ? Role::test : Role::training;
 }
 
 bool RowAssigner::is_test_row(const Block& block, std::size_t row) {
@@ -56,7 +63,9 @@ bool RowAssigner::lacks_a_value(const Block& block, std::size_t row) {
     if (!std::isnan(block.row(row)[field])) continue;
     const bool is_input = field < schema_.inputs.size();
     if (is_input && (rules_.missing == Missing::impute || schema_.inputs[field].fill)) continue;
-    if (field == field_map_.target && rules_.purpose == Purpose::predict) continue;
+    const bool prediction_can_lack_it =
+        field == field_map_.target || field == field_map_.error || field == field_map_.time;
+    if (prediction_can_lack_it && rules_.purpose == Purpose::predict) continue;
     if (rules_.missing == Missing::error) {
       throw Error(fmt::format("{}: column {}: the value is missing", block.place(row),
                               in_quotes(field_map_.names[field])),
@@ -81,6 +90,14 @@ bool RowAssigner::has_weight(const Block& block, std::size_t row) const {
   return weight != 0;
 }
 
+void RowAssigner::require_usable_error(const Block& block, std::size_t row) const {
+  const double error = block.row(row)[*field_map_.error];
+  if (std::isnan(error) || (error > 0 && std::isnormal(1 / (error * error)))) return;
+  throw Error(fmt::format("{}: column {}: {} cannot be a standard deviation", block.place(row),
+                          in_quotes(field_map_.names[*field_map_.error]), error),
+              "--errors takes values from 1e-150 to 1e150");
+}
+
 void RowAssigner::require_positive_target(const Block& block, std::size_t row) const {
   const double value = block.row(row)[*field_map_.target];
   if (value > 0) return;
@@ -103,7 +120,7 @@ bool RowAssigner::meets_condition(const Block& block, std::size_t row) const {
 
 // One row is drawn from each stretch of 1/holdout rows, so the share is met to within a row.
 bool RowAssigner::next_is_held_out() {
-  const std::uint64_t position = counts_.training + counts_.test;
+  const std::uint64_t position = rows_dealt_++;
   if (position == stratum_end_) {
     const double end = std::round(static_cast<double>(++strata_) / rules_.holdout);
     stratum_end_ = static_cast<std::uint64_t>(std::min(end, 0x1p62));

@@ -32,8 +32,10 @@ class RowAssigner {
  private:
   bool lacks_a_value(const Block& block, std::size_t row);
   [[nodiscard]] bool has_weight(const Block& block, std::size_t row) const;
+  void require_usable_error(const Block& block, std::size_t row) const;
   void require_positive_target(const Block& block, std::size_t row) const;
   [[nodiscard]] bool meets_condition(const Block& block, std::size_t row) const;
+  Role role_of(const Block& block, std::size_t row);
   bool is_test_row(const Block& block, std::size_t row);
   bool next_is_held_out();
   std::uint32_t next_fold();
@@ -50,6 +52,7 @@ class RowAssigner {
   std::map<std::string, std::uint32_t> fold_of_label_;
 
   Random holdout_draws_;
+  std::uint64_t rows_dealt_ = 0;
   std::uint64_t strata_ = 0;
   std::uint64_t stratum_end_ = 0;
   std::uint64_t held_row_ = 0;

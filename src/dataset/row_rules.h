@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <optional>
 #include <string>
+#include <vector>
 
 #include "table/block.h"
 
@@ -30,12 +31,21 @@ struct Condition {
   std::string value;
 };
 
+/// One step of a backtest: the rows up to `origin` are fitted, and those from there to `end`
+/// tested.
+struct Window {
+  double origin, end;
+};
+
 /// Which rows count, for how much, and where each goes. Columns are names or numbers, as typed.
 struct RowRules {
   Purpose purpose = Purpose::fit;
   Missing missing = Missing::drop;
   Unseen unseen = Unseen::error;
   std::optional<std::string> weight_column;
+  std::optional<std::string> error_column;  ///< Known standard deviations, in place of weights.
+  std::vector<std::string> cluster_columns;
+  std::optional<std::string> time_column;
 
   std::size_t folds = 1;  ///< Dealt at random, unless there is a fold column.
   std::optional<std::string> fold_column;
@@ -43,6 +53,8 @@ struct RowRules {
 
   double holdout = 0;  ///< The share of rows that form the test set.
   std::optional<Condition> test_where;
+  /// Splits the training rows by time. Later rows and the test set are then left out.
+  std::optional<Window> window;
 };
 
 }  // namespace basisfit
