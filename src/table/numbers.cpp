@@ -90,6 +90,17 @@ std::optional<double> read_plain_number(std::string_view text, char decimal) {
   return value;
 }
 
+bool is_plain_decimal(std::string_view text, char decimal) {
+  if (text.starts_with('-')) text.remove_prefix(1);
+  std::size_t digits = 0;
+  std::size_t marks = 0;
+  for (const char c : text) {
+    digits += c >= '0' && c <= '9' ? 1 : 0;
+    marks += c == decimal ? 1 : 0;
+  }
+  return digits > 0 && marks <= 1 && digits + marks == text.size();
+}
+
 std::optional<Numeral> read_numeral(std::string_view text) {
   std::string_view sign = take_prefix(text, kSigns);
   std::string_view unit = take_prefix(text, kUnitSigns);

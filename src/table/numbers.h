@@ -22,6 +22,9 @@ std::optional<Numeral> read_numeral(std::string_view text);
 /// The value of text that has nothing but a minus, digits, `decimal` and an exponent.
 std::optional<double> read_plain_number(std::string_view text, char decimal);
 
+/// True for text such as -12 or 1.5. It is quicker than reading the number.
+bool is_plain_decimal(std::string_view text, char decimal);
+
 /// True for what is meant as a number but is not read as one:
 /// (12), 12-, '12, ="12", USD 12, １２.
 bool resembles_number(std::string_view text);

@@ -6,9 +6,9 @@
 #include <bit>
 #include <cmath>
 #include <limits>
+#include <span>
 #include <utility>
 
-#include "table/csv/decimals.h"
 #include "table/csv/records.h"
 #include "table/numbers.h"
 
@@ -70,6 +70,14 @@ BlockParser::BlockParser(const CsvFile& file, std::vector<ColumnReader> readers)
                          next.decimal == step->decimal;
     if (is_bare) step->run = 1 + (goes_on ? next.run : 0);
   }
+  const auto in_runs = [&](char decimal) {
+    return std::size_t(std::ranges::count_if(
+        steps_, [&](const Step& step) { return step.run > 0 && step.decimal == decimal; }));
+  };
+  const std::size_t with_point = in_runs('.');
+  const std::size_t with_comma = in_runs(',');
+  is_mostly_numbers_ =
+      (with_point == 0 || with_comma == 0) && 2 * (with_point + with_comma) >= uses.size();
 }
 
 ParsedChunk BlockParser::parse(std::string_view chunk) const {
@@ -85,6 +93,7 @@ ParsedChunk BlockParser::parse(std::string_view chunk) const {
 ParsedChunk BlockParser::parse(std::string_view chunk, const CellIndex& index) const {
   const Dialect& dialect = file_->dialect();
   BlockBuilder builder(*file_, readers_, chunk);
+  DecimalReader decimals(index, is_mostly_numbers_);
   // Blank lines are no rows, and there may be any number of them.
   builder.reserve(std::min(index.lines(), chunk.size() / dialect.names.size()));
   for (std::uint32_t line = 0; line < index.lines(); ++line) {
@@ -92,7 +101,7 @@ ParsedChunk BlockParser::parse(std::string_view chunk, const CellIndex& index) c
     const std::optional<double*> row = builder.start_row(record.text(), line);
     if (!row) continue;
     if (is_regular(record, dialect)) {
-      read_row(record, *row, builder);
+      read_row(record, *row, decimals, builder);
     } else {
       read_row(record.text(), *row, builder);
     }
@@ -123,33 +132,36 @@ void BlockParser::read_row(std::string_view record, double* row, BlockBuilder& b
   builder.check_length(cells);
 }
 
-void BlockParser::read_row(const IndexedRecord& record, double* row, BlockBuilder& builder) const {
+void BlockParser::read_row(const IndexedRecord& record, double* row, DecimalReader& decimals,
+                           BlockBuilder& builder) const {
   bool complete = true;
   for (auto step = steps_.begin(); step != steps_.end(); step += std::max(step->run, 1U)) {
-    if (step->run > 0) {
-      if (!read_run(record, *step, row, builder)) complete = false;
-    } else {
+    if (step->run == 0) {
       row[step->field] = builder.read_cell(record.cell(step->column), step->field);
       if (std::isnan(row[step->field])) complete = false;
+      continue;
     }
+    const std::span<const double> converted =
+        decimals.read(record, step->column, step->run, step->decimal);
+    const std::span values(row + step->field, step->run);
+    for (std::size_t i = 0; i < values.size(); ++i) {
+      values[i] = converted[i];
+      if (!std::isnan(converted[i])) [[likely]]
+        continue;
+      values[i] = read_declined(record.cell(step->column + i), step->field + i, builder);
+      if (std::isnan(values[i])) complete = false;
+    }
+    if (file_->missing().erase_numbers(values)) complete = false;
   }
   if (!complete) builder.mark_incomplete();
 }
 
-bool BlockParser::read_run(const IndexedRecord& record, const Step& step, double* row,
-                           BlockBuilder& builder) const {
-  const std::span values(row + step.field, step.run);
-  bool complete = true;
-  if (!read_decimals(record, step.column, step.decimal, values)) {
-    for (std::size_t i = 0; i < values.size(); ++i) {
-      if (!std::isnan(values[i])) continue;
-      const Cell cell = record.cell(step.column + i);
-      const std::optional<double> plain = read_plain_number(cell.raw, step.decimal);
-      values[i] = plain && std::isfinite(*plain) ? *plain : builder.read_cell(cell, step.field + i);
-      if (std::isnan(values[i])) complete = false;
-    }
-  }
-  return !file_->missing().erase_numbers(values) && complete;
+/// Most cells that the vectors decline are empty, or have an exponent.
+double BlockParser::read_declined(const Cell& cell, std::size_t field,
+                                  BlockBuilder& builder) const {
+  const std::optional<double> plain =
+      read_plain_number(cell.raw, readers_[field].spelling().decimal);
+  return plain && std::isfinite(*plain) ? *plain : builder.read_cell(cell, field);
 }
 
 }  // namespace basisfit

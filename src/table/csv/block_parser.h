@@ -2,7 +2,6 @@
 
 #include <cstddef>
 #include <cstdint>
-#include <span>
 #include <string_view>
 #include <vector>
 
@@ -10,6 +9,7 @@
 #include "table/csv/cell_index.h"
 #include "table/csv/column_reader.h"
 #include "table/csv/csv_file.h"
+#include "table/csv/decimals.h"
 
 namespace basisfit {
 
@@ -40,14 +40,15 @@ class BlockParser {
   };
 
   void read_row(std::string_view record, double* row, BlockBuilder& builder) const;
-  void read_row(const IndexedRecord& record, double* row, BlockBuilder& builder) const;
-  /// True if no value is missing.
-  bool read_run(const IndexedRecord& record, const Step& step, double* row,
+  void read_row(const IndexedRecord& record, double* row, DecimalReader& decimals,
                 BlockBuilder& builder) const;
+  double read_declined(const Cell& cell, std::size_t field, BlockBuilder& builder) const;
 
   const CsvFile* file_;
   std::vector<ColumnReader> readers_;
   std::vector<Step> steps_;
+  bool is_mostly_numbers_ =
+      false;  ///< Half the columns or more are in runs, with one decimal mark.
 };
 
 }  // namespace basisfit

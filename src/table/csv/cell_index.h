@@ -34,12 +34,16 @@ struct IndexedRecord {
 /// Where all the cells of a chunk end, found 64 bytes at a time.
 class CellIndex {
  public:
+  /// The last bound is repeated so many times, so that a vector can be loaded at any other.
+  static constexpr std::size_t kMostLanes = 8;
+
   /// Nothing unless the chunk is plain: each line is a record and ends in LF or CRLF, quotes
   /// enclose whole cells, there is no NUL, and the delimiter is no space. `Records` splits the
   /// others.
   static std::optional<CellIndex> of(std::string_view chunk, char delimiter);
 
   [[nodiscard]] std::size_t lines() const { return lines_; }
+  [[nodiscard]] const std::uint32_t* last_bound() const { return &bounds_[line_ends_[lines_]]; }
 
   [[nodiscard]] IndexedRecord record(std::size_t line) const {
     const std::uint32_t* const bounds = &bounds_[line_ends_[line]];

@@ -1,5 +1,6 @@
 #include "table/csv/cell_index.h"
 
+#include <algorithm>
 #include <array>
 #include <bit>
 
@@ -134,7 +135,7 @@ HWY_AFTER_NAMESPACE();
 namespace basisfit {
 
 std::optional<CellIndex> CellIndex::of(std::string_view chunk, char delimiter) {
-  constexpr std::size_t kSpare = 16;
+  constexpr std::size_t kSpare = 2 * kMostLanes;
   if (delimiter == ' ') return std::nullopt;
   CellIndex index;
   index.chunk_ = chunk.data();
@@ -147,6 +148,8 @@ std::optional<CellIndex> CellIndex::of(std::string_view chunk, char delimiter) {
       BASISFIT_DISPATCH(index_lines)(chunk, delimiter, index.bounds_.get(), index.line_ends_.get());
   if (!lines) return std::nullopt;
   index.lines_ = *lines;
+  std::uint32_t* const last = &index.bounds_[index.line_ends_[*lines]];
+  std::fill_n(last + 1, kMostLanes, *last);
   return index;
 }
 

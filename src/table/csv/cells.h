@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <string>
 #include <string_view>
@@ -15,6 +16,10 @@ inline std::string_view without_padding(std::string_view text) {
   while (!text.empty() && (text.front() == ' ' || text.front() == '\t')) text.remove_prefix(1);
   while (!text.empty() && (text.back() == ' ' || text.back() == '\t')) text.remove_suffix(1);
   return text;
+}
+
+inline std::string_view first_line(std::string_view text) {
+  return {text.begin(), std::ranges::find_if(text, [](char c) { return is_line_end(c); })};
 }
 
 /// Where the next line starts, given where one ends.

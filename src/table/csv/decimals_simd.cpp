@@ -1,13 +1,14 @@
-#include "table/csv/decimals.h"
+// Each 64-bit lane works on one cell. The cell is loaded from its end, as two or three words of
+// eight characters. Its mark is taken out, the digits of each word are joined into a number, and
+// the integer that those form is divided by a power of ten: 12.345 is 12345 / 1000.
 
 #include <algorithm>
 #include <array>
-#include <bit>
-#include <cmath>
-#include <cstdint>
+#include <cstring>
 #include <limits>
 
 #include "support/simd.h"
+#include "table/csv/decimals.h"
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "table/csv/decimals_simd.cpp"
@@ -16,147 +17,195 @@
 
 HWY_BEFORE_NAMESPACE();
 namespace basisfit::HWY_NAMESPACE {
-namespace {
 
 constexpr double kDeclined = std::numeric_limits<double>::quiet_NaN();
 
 #if HWY_TARGET == HWY_SCALAR
 
-double unsigned_decimal(const char* /*end*/, std::size_t /*length*/, char /*decimal*/) {
-  return kDeclined;
+void convert_cells(const char* /*chunk*/, const std::uint32_t* /*bounds*/, std::size_t count,
+                   char /*decimal*/, double* values) {
+  std::fill_n(values, count, kDeclined);
 }
 
 #else
 
+namespace {
+
 namespace hn = hwy::HWY_NAMESPACE;
 
-constexpr std::size_t kWidth = 16;
+constexpr hn::CappedTag<std::int64_t, CellIndex::kMostLanes> kInts;
+constexpr hn::RebindToUnsigned<decltype(kInts)> kWords;
+constexpr hn::RebindToFloat<decltype(kInts)> kReals;
+constexpr hn::Repartition<std::int8_t, decltype(kInts)> kChars;
+constexpr hn::Repartition<std::uint8_t, decltype(kInts)> kBytes;
+using Ints = hn::Vec<decltype(kInts)>;
+using Reals = hn::Vec<decltype(kReals)>;
+using Chars = hn::Vec<decltype(kChars)>;
 
 /// These are all the powers of ten that a double holds exactly.
 constexpr std::array kPowersOfTen{1e0,  1e1,  1e2,  1e3,  1e4,  1e5,  1e6,  1e7,
                                   1e8,  1e9,  1e10, 1e11, 1e12, 1e13, 1e14, 1e15,
                                   1e16, 1e17, 1e18, 1e19, 1e20, 1e21, 1e22};
+constexpr int kMostPlaces = kPowersOfTen.size() - 1;
 
-/// The 16 bytes from place n are a mask of the last n.
-constexpr std::uint8_t kLastBytes[2 * kWidth] = {
-    0,   0,   0,   0,   0,   0,   0,   0,   0,   0,   0,   0,   0,   0,   0,   0,
-    255, 255, 255, 255, 255, 255, 255, 255, 255, 255, 255, 255, 255, 255, 255, 255};
+/// The eight characters before each offset.
+HWY_INLINE Ints word_before(const char* chunk, Ints ends) {
+#if HWY_ARCH_X86 && HWY_TARGET <= HWY_AVX2
+  return hn::GatherOffset(kInts, reinterpret_cast<const std::int64_t*>(chunk),
+                          hn::Sub(ends, hn::Set(kInts, 8)));
+#else
+  // Highway's stand-in for a gather wants aligned words.
+  std::array<std::int64_t, CellIndex::kMostLanes> lanes{};
+  hn::StoreU(ends, kInts, lanes.data());
+  for (std::size_t i = 0; i < hn::Lanes(kInts); ++i)
+    std::memcpy(&lanes[i], chunk + lanes[i] - 8, 8);
+  return hn::LoadU(kInts, lanes.data());
+#endif
+}
 
-/// Row p moves the bytes before place p up by one, over the mark. The last row moves nothing.
-struct MarkRemovals {
-  alignas(kWidth) std::uint8_t rows[kWidth + 1][kWidth] = {};
-};
-constexpr MarkRemovals kMarkRemovals = [] {
-  MarkRemovals table;
-  for (std::size_t mark = 0; mark <= kWidth; ++mark) {
-    for (std::size_t i = 0; i < kWidth; ++i) {
-      // Index −1 has its top bit set, which gives a zero.
-      table.rows[mark][i] = std::uint8_t(mark < kWidth && i <= mark ? i - 1 : i);
-    }
-  }
-  return table;
-}();
+/// Copies the lowest byte of each lane to its other seven.
+HWY_INLINE Chars in_every_byte(Ints lanes) {
+  alignas(16) constexpr std::int8_t kLowest[16] = {0, 0, 0, 0, 0, 0, 0, 0, 8, 8, 8, 8, 8, 8, 8, 8};
+  return hn::TableLookupBytes(hn::BitCast(kChars, lanes), hn::LoadDup128(kChars, kLowest));
+}
 
-/// 12.345 is the integer 12345, with 3 places.
-struct Digits {
-  std::int64_t integer;
-  std::size_t places;
-  bool has_mark;
-  bool is_valid;
-};
+/// For each character of a cell's last word, or the one before that and so on, how many follow it.
+HWY_INLINE Chars places_in(int word) {
+  return hn::BitCast(kChars, hn::Set(kInts, 0x0001020304050607 + word * 0x0808080808080808));
+}
 
-/// Reads the `length` ≤ 16 bytes before `end`. All 16 before it must be readable.
-HWY_INLINE Digits read_digits(const char* end, std::size_t length, char decimal) {
-  const hn::FixedTag<std::uint8_t, kWidth> bytes;
-  const hn::Repartition<std::uint16_t, decltype(bytes)> pairs;
-  const hn::Repartition<std::uint32_t, decltype(bytes)> fours;
-  const hn::Repartition<std::uint64_t, decltype(bytes)> eights;
-
-  const auto text = hn::LoadU(bytes, reinterpret_cast<const std::uint8_t*>(end) - kWidth);
-  auto digits = hn::And(hn::Sub(text, hn::Set(bytes, '0')), hn::LoadU(bytes, kLastBytes + length));
-  std::uint64_t marks = 0;
-  hn::StoreMaskBits(bytes, hn::Eq(digits, hn::Set(bytes, std::uint8_t(decimal - '0'))),
-                    reinterpret_cast<std::uint8_t*>(&marks));
-  const std::size_t mark = hwy::Num0BitsBelowLS1Bit_Nonzero64(marks | 1U << kWidth);
-  digits = hn::TableLookupBytesOr0(digits, hn::Load(bytes, kMarkRemovals.rows[mark]));
-  const bool is_valid = hn::AllTrue(bytes, hn::Eq(digits, hn::Min(digits, hn::Set(bytes, 9))));
-
-  // Neighbours join, as 10·a + b, then 100·a + b, then 10000·a + b. The first is the lower half of
-  // a lane.
+/// The number that eight digits form. Neighbours join as 10·a + b, then 100·a + b, then 10000·a +
+/// b.
+HWY_INLINE Reals joined(Chars digits) {
+  const hn::Repartition<std::uint16_t, decltype(kInts)> pairs;
+  const hn::Repartition<std::uint32_t, decltype(kInts)> fours;
   const auto by_two =
       hn::ShiftRight<8>(hn::Mul(hn::BitCast(pairs, digits), hn::Set(pairs, 10 << 8 | 1)));
   const auto by_four =
       hn::ShiftRight<16>(hn::Mul(hn::BitCast(fours, by_two), hn::Set(fours, 100 << 16 | 1)));
   const auto by_eight = hn::Add(hn::MulEven(by_four, hn::Set(fours, 10'000)),
-                                hn::ShiftRight<32>(hn::BitCast(eights, by_four)));
-  const std::uint64_t integer =
-      hn::GetLane(by_eight) * 100'000'000 + hn::GetLane(hn::Shuffle01(by_eight));
-  return {std::int64_t(integer), marks == 0 ? 0 : kWidth - 1 - mark, marks != 0, is_valid};
+                                hn::ShiftRight<32>(hn::BitCast(kWords, by_four)));
+  // As the low bits of 2⁵², an integer is a double without a conversion.
+  const Reals offset = hn::Set(kReals, 0x1p52);
+  return hn::Sub(hn::Or(hn::BitCast(kReals, by_eight), offset), offset);
 }
 
-/// The nearest double to integer / power, for an integer that a double need not hold.
-/// The remainder of a first quotient is exact, and gives a correction that is good to 50 bits. If
-/// the sum rounds alike with a slightly larger and a slightly smaller correction, it is right.
-HWY_INLINE double long_quotient(std::int64_t integer, double power) {
-  if (!HWY_NATIVE_FMA) return kDeclined;
-  const auto high = double(integer);
-  const auto low = double(integer - std::int64_t(high));
-  const double quotient = high / power;
-  const double correction = (std::fma(-quotient, power, high) + low) / power;
-  const double value = quotient + correction * (1 + 0x1p-40);
-  return value == quotient + correction * (1 - 0x1p-40) ? value : kDeclined;
+/// The nearest double to (10¹⁶·top + 10⁸·middle + bottom) / power, though a double need not hold
+/// that integer. The remainder of a first quotient is exact, and gives a correction that is good to
+/// 50 bits. If the sum rounds alike with a slightly larger and a slightly smaller one, it is right.
+HWY_INLINE Reals long_quotient(Reals top, Reals middle, Reals bottom, Reals power) {
+  constexpr double kLargestExactTop = 1 << 15;
+  const Reals a = hn::Mul(top, hn::Set(kReals, 1e16));
+  const Reals b = hn::Mul(middle, hn::Set(kReals, 1e8));
+  const Reals rounded = hn::Add(hn::Add(a, b), bottom);
+  const Reals lost = hn::Add(hn::Add(hn::Sub(a, rounded), b), bottom);
+  const Reals quotient = hn::Div(rounded, power);
+  const Reals correction = hn::Div(hn::Add(hn::NegMulAdd(quotient, power, rounded), lost), power);
+  const Reals larger = hn::MulAdd(correction, hn::Set(kReals, 1 + 0x1p-40), quotient);
+  const Reals smaller = hn::MulAdd(correction, hn::Set(kReals, 1 - 0x1p-40), quotient);
+  const auto is_sure =
+      hn::And(hn::Eq(larger, smaller), hn::Lt(top, hn::Set(kReals, kLargestExactTop)));
+  return hn::IfThenElse(is_sure, larger, hn::Set(kReals, kDeclined));
 }
 
-/// The 32 bytes before `end` must be readable.
-HWY_INLINE double unsigned_decimal(const char* end, std::size_t length, char decimal) {
-  if (length <= kWidth) {
-    // Beside a mark there are at most 15 digits, so both numbers are exact and only the quotient
-    // is rounded. Without one, only the integer is.
-    const Digits digits = read_digits(end, length, decimal);
-    if (!digits.is_valid || length <= std::size_t{digits.has_mark}) return kDeclined;
-    return double(digits.integer) / kPowersOfTen[digits.places];
+/// The values of the `lengths` characters before `ends`, if they are digits and at most one mark,
+/// and fit in `Words` words.
+template <int Words>
+HWY_INLINE Reals unsigned_decimals(const char* chunk, Ints ends, Ints lengths, char decimal) {
+  // A mark counts as 32 plus the places after it, so their sum also tells if there are none or two.
+  constexpr int kMark = 32;
+  Chars digits[Words + 1];
+  Chars marks = hn::Zero(kChars);
+  for (int word = 0; word < Words; ++word) {
+    const Chars text =
+        hn::BitCast(kChars, word_before(chunk, hn::Sub(ends, hn::Set(kInts, 8 * word))));
+    digits[word] = hn::IfThenElseZero(hn::Lt(places_in(word), in_every_byte(lengths)),
+                                      hn::Sub(text, hn::Set(kChars, '0')));
+    const auto is_mark = hn::Eq(digits[word], hn::Set(kChars, std::int8_t(decimal - '0')));
+    marks = hn::Add(marks,
+                    hn::IfThenElseZero(is_mark, hn::Add(places_in(word), hn::Set(kChars, kMark))));
   }
-  if (length > 2 * kWidth) return kDeclined;
-  const Digits head = read_digits(end - kWidth, length - kWidth, decimal);
-  const Digits tail = read_digits(end, kWidth, decimal);
-  const std::size_t places = head.has_mark ? head.places + kWidth : tail.places;
-  const bool fits_63_bits = head.integer < (tail.has_mark ? 9000 : 900);
-  if (!head.is_valid || !tail.is_valid || (head.has_mark && tail.has_mark) || !fits_63_bits ||
-      places >= kPowersOfTen.size()) {
-    return kDeclined;
+  digits[Words] = hn::Zero(kChars);
+  const Ints mark = hn::BitCast(kInts, hn::SumsOf8(hn::BitCast(kBytes, marks)));
+  const auto has_mark = hn::Gt(mark, hn::Zero(kInts));
+  const Ints places = hn::IfThenElseZero(has_mark, hn::Sub(mark, hn::Set(kInts, kMark)));
+
+  // The digits before the mark move up by one, over it.
+  const Chars staying = in_every_byte(hn::IfThenElse(has_mark, places, lengths));
+  auto excess = hn::Zero(kBytes);
+  Reals parts[Words];
+  for (int word = 0; word < Words; ++word) {
+    const auto moved = hn::Or(hn::ShiftLeft<8>(hn::BitCast(kWords, digits[word])),
+                              hn::ShiftRight<56>(hn::BitCast(kWords, digits[word + 1])));
+    const Chars closed =
+        hn::IfThenElse(hn::Lt(places_in(word), staying), digits[word], hn::BitCast(kChars, moved));
+    excess = hn::Or(excess, hn::SaturatedSub(hn::BitCast(kBytes, closed), hn::Set(kBytes, 9)));
+    parts[word] = joined(closed);
   }
-  const std::int64_t scale = tail.has_mark ? 1'000'000'000'000'000 : 10'000'000'000'000'000;
-  return long_quotient(head.integer * scale + tail.integer, kPowersOfTen[places]);
+  const auto has_digit = hn::Gt(lengths, hn::IfThenElseZero(has_mark, hn::Set(kInts, 1)));
+  const auto fits = hn::And(hn::Lt(lengths, hn::Set(kInts, 8 * Words + 1)),
+                            hn::Lt(places, hn::Set(kInts, kMostPlaces + 1)));
+  const auto is_valid =
+      hn::And(hn::And(has_digit, fits), hn::Eq(hn::BitCast(kInts, excess), hn::Zero(kInts)));
+
+  const Reals power =
+      hn::GatherIndex(kReals, kPowersOfTen.data(), hn::IfThenElseZero(is_valid, places));
+  Reals values;
+  if constexpr (Words == 3) {
+    values = long_quotient(parts[2], parts[1], parts[0], power);
+  } else {
+    // Beside a mark there are at most 15 digits, so only the quotient is rounded. Without one, only
+    // the sum is.
+    values = hn::Div(hn::MulAdd(parts[1], hn::Set(kReals, 1e8), parts[0]), power);
+  }
+  return hn::IfThenElse(hn::RebindMask(kReals, is_valid), values, hn::Set(kReals, kDeclined));
 }
 
-#endif
+HWY_INLINE Ints offsets_at(const std::uint32_t* bounds) {
+  return hn::BitCast(
+      kInts,
+      hn::PromoteTo(kWords, hn::LoadU(hn::Rebind<std::uint32_t, decltype(kWords)>(), bounds)));
+}
+
+/// The values of as many cells as there are lanes.
+HWY_INLINE Reals signed_decimals(const char* chunk, const std::uint32_t* bounds, char decimal) {
+  const Ints one = hn::Set(kInts, 1);
+  Ints ends = offsets_at(bounds + 1);
+  Ints begins = hn::Add(offsets_at(bounds), one);
+  // An empty cell is declined whatever this finds, but nothing past its end may be read.
+  const auto starts_with = [&](char wanted, Ints word) HWY_ATTR {
+    return hn::Eq(hn::ShiftRight<56>(hn::BitCast(kWords, word)), hn::Set(kWords, wanted));
+  };
+  Ints first = word_before(chunk, hn::Min(hn::Add(begins, one), ends));
+  const auto is_quoted = hn::RebindMask(kInts, starts_with('"', first));
+  if (!hn::AllFalse(kInts, is_quoted)) {
+    begins = hn::Add(begins, hn::IfThenElseZero(is_quoted, one));
+    ends = hn::Sub(ends, hn::IfThenElseZero(is_quoted, one));
+    first = word_before(chunk, hn::Min(hn::Add(begins, one), ends));
+  }
+  const auto is_negative = hn::RebindMask(kInts, starts_with('-', first));
+  const Ints lengths = hn::Sub(hn::Sub(ends, begins), hn::IfThenElseZero(is_negative, one));
+  // A long cell's remainder is exact only with a fused multiply-add.
+  const bool is_long = HWY_NATIVE_FMA && !hn::AllFalse(kInts, hn::Gt(lengths, hn::Set(kInts, 16)));
+  const Reals sizes = is_long ? unsigned_decimals<3>(chunk, ends, lengths, decimal)
+                              : unsigned_decimals<2>(chunk, ends, lengths, decimal);
+  return hn::IfThenElse(hn::RebindMask(kReals, is_negative), hn::Neg(sizes), sizes);
+}
 
 }  // namespace
 
-bool read_run(const char* chunk, const std::uint32_t* bounds, char decimal, double* values,
-              std::size_t count) {
-  constexpr std::uint32_t kLookBack = 33;
-  bool has_nan = false;
-  for (std::size_t i = 0; i < count; ++i) {
-    const std::uint32_t begin = bounds[i] + 1;
-    std::uint32_t end = bounds[i + 1];
-    double size = kDeclined;
-    std::uint64_t negative = 0;
-    if (HWY_LIKELY(end >= kLookBack && begin != end)) {
-      const char* first = chunk + begin;
-      if (HWY_UNLIKELY(*first == '"')) {
-        ++first;
-        --end;
-      }
-      // The sign cannot be predicted, so it is applied without a branch.
-      negative = *first == '-' ? 1 : 0;
-      size = unsigned_decimal(chunk + end, chunk + end - first - negative, decimal);
-    }
-    has_nan |= std::isnan(size);
-    values[i] = std::bit_cast<double>(std::bit_cast<std::uint64_t>(size) | negative << 63);
+/// Works in whole vectors, and so past `count`.
+void convert_cells(const char* chunk, const std::uint32_t* bounds, std::size_t count, char decimal,
+                   double* values) {
+  constexpr std::uint32_t kLookBack = 32;
+  for (std::size_t i = 0; i < count; i += hn::Lanes(kInts)) {
+    const bool has_room = bounds[i] + 1 >= kLookBack;
+    hn::StoreU(has_room ? signed_decimals(chunk, bounds + i, decimal) : hn::Set(kReals, kDeclined),
+               kReals, values + i);
   }
-  return !has_nan;
 }
+
+#endif
 
 }  // namespace basisfit::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
@@ -164,10 +213,16 @@ HWY_AFTER_NAMESPACE();
 #if HWY_ONCE
 namespace basisfit {
 
-bool read_decimals(const IndexedRecord& record, std::size_t column, char decimal,
-                   std::span<double> values) {
-  return BASISFIT_DISPATCH(read_run)(record.chunk, record.bounds + column, decimal, values.data(),
-                                     values.size());
+void DecimalReader::convert(const char* chunk, const std::uint32_t* first, std::size_t count,
+                            char decimal) {
+  constexpr std::size_t kCellsAhead = 1024;
+  if (reads_ahead_)
+    count = std::max(count, std::min<std::size_t>(kCellsAhead, index_.last_bound() - first));
+  if (values_.size() < count + CellIndex::kMostLanes) values_.resize(count + CellIndex::kMostLanes);
+  BASISFIT_DISPATCH(convert_cells)(chunk, first, count, decimal, values_.data());
+  first_ = first;
+  last_ = first + count;
+  decimal_ = decimal;
 }
 
 }  // namespace basisfit

@@ -38,7 +38,7 @@ TotalsCheck::TotalsCheck(const Block& block, const std::vector<std::size_t>& fie
   for (const std::size_t i : fields) {
     Sum sum;
     for (std::size_t row = 0; row < above; ++row) sum.add(block.row(row)[i]);
-    sums_.push_back(sum);
+    sums_.emplace_back().add(sum);
     for (std::size_t row = above; row < rows_; ++row) {
       last_rows_[row - above].values.push_back(block.row(row)[i]);
     }

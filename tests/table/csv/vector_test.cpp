@@ -33,9 +33,9 @@ class VectorCode : public testing::TestWithParam<InstructionSet> {
   static double share_read(const std::vector<std::string>& cells, char decimal = '.') {
     std::string text(40, '7');
     for (const std::string& cell : cells) text += ";" + cell;
-    const std::optional<CellIndex> index = CellIndex::of(text, ';');
-    std::vector<double> values(cells.size(), NAN);
-    if (index) read_decimals(index->record(0), 1, decimal, values);
+    const CellIndex index = CellIndex::of(text, ';').value();
+    DecimalReader reader(index, false);
+    const std::span<const double> values = reader.read(index.record(0), 1, cells.size(), decimal);
     double read = 0;
     for (std::size_t i = 0; i < cells.size(); ++i) {
       if (std::isnan(values[i])) continue;

@@ -13,7 +13,7 @@ void ColumnProfile::add(std::string_view text, const std::string& date_format) {
   if (values++ == 0) first_value = text;
   const bool is_number = add_number(text);
   if (is_number) ++numbers;
-  if (is_number) add_digits(text);
+  if (is_number && whole_numbers + 1 == values) add_digits(text);
   all_basic_dates = all_basic_dates && is_basic_date(text);
   // Only a format can make a date of a number, such as 20240130.
   if (is_number && date_format.empty()) return;
@@ -48,7 +48,8 @@ bool ColumnProfile::counts_rows(std::string_view name) const {
 
 bool ColumnProfile::add_number(std::string_view text) {
   // Most cells show nothing new. While the mark is unknown, that is true of whole numbers only.
-  if (unit_sign && read_plain_number(text, decimal)) return true;
+  if (unit_sign && (is_plain_decimal(text, decimal) || read_plain_number(text, decimal)))
+    return true;
   const std::optional<Numeral> numeral = read_numeral(text);
   if (!numeral) return false;
   if (!unit_sign && (!numeral->unit.empty() || numeral->with_point != 0)) {

@@ -30,7 +30,7 @@ struct ColumnProfile {
   bool has_short_years = false;
   bool has_times_of_day = false;
 
-  std::size_t whole_numbers = 0;  ///< Cells of nothing but digits.
+  std::size_t whole_numbers = 0;  ///< The first cells, while they are nothing but digits.
   std::string padded_code;        ///< The first of them with a leading zero, such as 02134.
 
   std::string first_value;

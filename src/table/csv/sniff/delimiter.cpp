@@ -71,6 +71,7 @@ Sample best_sample(const Sampler& sampler, Position start, const ReadOptions& op
     if (text.find(delimiter) == text.npos || (delimiter == ',' && commas_are_decimal)) continue;
     Sample candidate = sampler.sample(start, delimiter);
     const std::size_t points = fitness(candidate, options);
+    if (points > 0 && candidate.is_certain) return candidate;
     if (points <= best_points) continue;
     best = std::move(candidate);
     best_points = points;

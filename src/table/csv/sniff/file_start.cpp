@@ -41,7 +41,7 @@ void require_text(std::string_view start, const std::string& name) {
 
 std::string_view take_line(std::string_view text, Position& position) {
   const std::string_view rest = text.substr(position.offset);
-  const std::string_view line(rest.begin(), std::ranges::find_if(rest, is_line_end));
+  const std::string_view line = first_line(rest);
   position = {past_line_end(text, position.offset + line.size()), position.line + 1};
   return line;
 }

@@ -23,6 +23,16 @@ std::uint64_t lines_in(std::string_view record) {
   return lines;
 }
 
+/// True if the last rows are so many, so alike and so full of values that they must be the data.
+bool ends_in_plain_block(const std::vector<SampleRow>& rows) {
+  constexpr std::size_t kConvincing = 24;
+  const std::size_t width = rows.back().cells.size();
+  return width > 1 && rows.size() >= kConvincing &&
+         std::all_of(rows.rbegin(), rows.rbegin() + kConvincing, [&](const SampleRow& row) {
+           return row.cells.size() == width && row.values() == width;
+         });
+}
+
 /// True if `row` goes on as `above` did: as wide, and not with the first numbers after words.
 bool continues(const SampleRow& above, const SampleRow& row) {
   const bool follows_words =
@@ -74,7 +84,7 @@ bool has_letter(std::string_view text) {
 CellType Sampler::type_of(std::string_view text) const {
   if (text.empty()) return CellType::blank;
   if (missing_.has(text)) return CellType::missing;
-  if (read_plain_number(text, '.') || read_numeral(text)) return CellType::number;
+  if (is_plain_decimal(text, '.') || read_numeral(text)) return CellType::number;
   if (read_date(text, options_.date_format)) return CellType::date;
   return resembles_number(text) ? CellType::number : CellType::text;
 }
@@ -102,9 +112,9 @@ Sample Sampler::sample(Position start, char delimiter) const {
   Sample sample;
   sample.delimiter = delimiter;
   bool follows_gap = false;
-  while (start.offset < text_.size() && sample.rows.size() < kSampleRows) {
+  while (start.offset < text_.size() && sample.rows.size() < kSampleRows && !sample.is_certain) {
     const std::string_view rest = text_.substr(start.offset);
-    const std::string_view line(rest.begin(), std::ranges::find_if(rest, is_line_end));
+    const std::string_view line = first_line(rest);
     const bool is_data_like =
         !sample.rows.empty() && line.find(delimiter) != std::string_view::npos;
     const bool is_skipped = is_comment(line) && !(is_data_like && delimiter != ' ');
@@ -117,6 +127,7 @@ Sample Sampler::sample(Position start, char delimiter) const {
       sample.rows.push_back(split(record, start, delimiter));
       sample.rows.back().follows_gap = std::exchange(follows_gap, false);
       start = sample.rows.back().next;
+      sample.is_certain = ends_in_plain_block(sample.rows);
     }
   }
   find_block(sample);

@@ -49,6 +49,7 @@ struct Sample {
   std::vector<SampleRow> rows;  ///< Without blank rows and comments.
   std::size_t width = 1;        ///< The number of cells in the block of data.
   std::size_t block = 0;        ///< Where the longest run of such rows starts.
+  bool is_certain = false;      ///< The block is so plain that the sample was ended early.
 };
 
 bool has_letter(std::string_view text);
