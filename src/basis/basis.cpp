@@ -9,6 +9,7 @@
 #include <unordered_map>
 
 #include "basis/kinds/list.h"
+#include "basis/margins.h"
 #include "support/text.h"
 
 namespace basisfit {
@@ -17,41 +18,35 @@ namespace {
 // Beyond this, inputs such as Unix times are taken to be exact, as they usually are.
 constexpr double kMostCoarseness = 1e5;
 
-std::unique_ptr<Part> build_part(const PartSpec& spec, const Schema& schema) {
+void require_usable(const PartSpec& spec, const Schema& schema) {
+  constexpr std::size_t kMostFactors = 16;
   const BasisKind* kind = find_kind(spec.kind);
   if (kind == nullptr) throw Error(fmt::format("there is no basis {}", in_quotes(spec.kind)));
   spec.require(kind->joint ? !spec.inputs.empty() : spec.inputs.size() == 1, "inputs");
   const std::set distinct(spec.inputs.begin(), spec.inputs.end());
-  spec.require(distinct.size() == spec.inputs.size(), "inputs");
-  const bool of_levels = spec.kind == "indicators";
-  for (const std::size_t input : spec.inputs) {
-    spec.require(input < schema.inputs.size() && schema.inputs[input].is_category() == of_levels,
-                 "inputs");
+  spec.require(distinct.size() == spec.inputs.size() && *distinct.rbegin() < schema.inputs.size(),
+               "inputs");
+  spec.require(spec.kind == "product"
+                   ? spec.factors.size() > 1 && spec.factors.size() <= kMostFactors
+                   : spec.factors.empty(),
+               "factors");
+  spec.require(spec.kind == "poly" || !spec.constants.contains("origin"), "origin");
+  for (const PartSpec& factor : spec.factors) {
+    spec.require(factor.factors.empty() && factor.kind != "linear", "factors");
+    require_usable(factor, schema);
   }
-  if (of_levels) {
+  if (!spec.factors.empty()) return;
+  for (const std::size_t input : spec.inputs) {
+    spec.require(schema.inputs[input].is_category() == spec.is_category(), "inputs");
+  }
+  if (spec.is_category()) {
     spec.require(spec.whole("levels") == schema.inputs[spec.inputs[0]].levels.size(), "levels");
   }
-  return kind->build(spec);
 }
 
 /// Scattering a value costs about as much as multiplying a few zeros.
 bool is_stored_locally(const Part& part) {
   return part.window() && part.size() > 0 && 4 * *part.window() <= part.size();
-}
-
-/// Writes a column for each of the part's terms, even if it is local.
-void evaluate_densely(const Part& part, const InputRows& inputs, double* columns) {
-  const std::size_t rows = inputs.size();
-  if (!part.window()) return part.evaluate(inputs, {rows, columns, nullptr});
-  std::vector<double> values(rows * *part.window());
-  std::vector<std::uint32_t> terms(values.size());
-  const TermColumns local{rows, values.data(), terms.data()};
-  part.evaluate(inputs, local);
-  std::fill_n(columns, rows * part.size(), 0.0);
-  for (std::size_t k = 0; k < *part.window(); ++k) {
-    for (std::size_t i = 0; i < rows; ++i)
-      columns[local.terms(k)[i] * rows + i] = local.values(k)[i];
-  }
 }
 
 }  // namespace
@@ -60,7 +55,8 @@ Basis::Basis(const Schema& schema, std::vector<PartSpec> specs, ZScores zscores)
     : specs_(std::move(specs)), zscores_(std::move(zscores)) {
   for (const PartSpec& spec : specs_) {
     starts_.push_back(size_);
-    size_ += parts_.emplace_back(build_part(spec, schema))->size();
+    require_usable(spec, schema);
+    size_ += parts_.emplace_back(find_kind(spec.kind)->build(spec))->size();
     require_few_terms(static_cast<double>(size_), "use fewer inputs, or a lower --count");
   }
   std::vector<arma::uword> dense{0};
@@ -75,14 +71,26 @@ Basis::Basis(const Schema& schema, std::vector<PartSpec> specs, ZScores zscores)
   dense_columns_ = dense;
 }
 
-std::vector<TermRange> Basis::boundaries() const {
-  std::vector<TermRange> ranges;
+std::vector<PartTerms> Basis::boundaries() const {
+  std::vector<PartTerms> all;
   for (std::size_t index = 0; index < parts_.size(); ++index) {
     const std::size_t size = parts_[index]->size();
     const std::size_t step = specs_[index].kind == "linear" ? 1 : size;
-    for (std::size_t j = 0; j < size; j += step) ranges.push_back({starts_[index] + j + 1, step});
+    for (std::size_t j = 0; j < size; j += step)
+      all.push_back({starts_[index] + j + 1, step, index, j});
   }
-  return ranges;
+  return all;
+}
+
+PartSpec Basis::spec_of(const PartTerms& part, const Schema& schema) const {
+  const PartSpec& whole = specs_[part.spec];
+  PartSpec spec = whole.kind == "linear" ? as_first_power(whole.inputs[part.offset]) : whole;
+  if (!spec.name.empty()) return spec;
+  for (const std::size_t input : spec.inputs)
+    spec.name += (spec.name.empty() ? "" : ", ") + schema.inputs[input].name;
+  if (whole.kind != "linear" && !whole.is_category())
+    spec.name = fmt::format("{}({})", spec.kind, spec.name);
+  return spec;
 }
 
 std::vector<std::string> Basis::names(const Schema& schema) const {
@@ -131,16 +139,19 @@ std::vector<bool> Basis::has_unit(const Schema& schema) const {
 std::vector<double> Basis::coarseness() const {
   std::vector<double> all(size_, 1.0);
   for (std::size_t index = 0; index < parts_.size(); ++index) {
-    const Frame* frame = parts_[index]->frame();
-    if (frame == nullptr && zscores_.mean.empty()) continue;
     std::unordered_map<std::size_t, double> offset;
-    const std::vector<std::size_t>& inputs = specs_[index].inputs;
-    for (std::size_t j = 0; j < inputs.size(); ++j) {
-      double& size = offset[inputs[j]];
-      if (!zscores_.mean.empty())
-        size = std::abs(zscores_.mean[inputs[j]] / zscores_.sd[inputs[j]]);
-      if (frame != nullptr) size = (size + std::abs(frame->origin[j])) / frame->unit[j];
+    for (const PartSpec& factor : specs_[index].leaves()) {
+      const std::optional<Frame> frame = factor.frame();
+      if (!frame && zscores_.mean.empty()) continue;
+      for (std::size_t j = 0; j < factor.inputs.size(); ++j) {
+        const std::size_t input = factor.inputs[j];
+        double size =
+            zscores_.mean.empty() ? 0 : std::abs(zscores_.mean[input] / zscores_.sd[input]);
+        if (frame) size = (size + std::abs(frame->origin[j])) / frame->unit[j];
+        offset[input] = size;
+      }
     }
+    if (offset.empty()) continue;
     for (std::size_t term = 0; term < parts_[index]->size(); ++term) {
       double& sum = all[starts_[index] + term];
       for (const std::size_t input : parts_[index]->factors(term)) sum += offset[input];
@@ -158,20 +169,21 @@ InputRows Basis::standardized(InputRows inputs) const {
 MixedMatrix Basis::evaluate(InputRows inputs) const {
   inputs = standardized(inputs);
   const std::size_t rows = inputs.size();
+  const bool all_dense = inputs.averaged_by != nullptr;
   MixedMatrix terms;
   terms.width = size_ + 1;
-  terms.dense.set_size(rows, dense_columns_.n_elem);
+  terms.dense.set_size(rows, all_dense ? terms.width : dense_columns_.n_elem);
   terms.dense.col(0).ones();
   if (!terms.is_dense()) terms.dense_columns = dense_columns_;
-  terms.local.set_size(rows, local_values_);
-  terms.local_columns.set_size(rows, local_values_);
+  terms.local.set_size(rows, all_dense ? 0 : local_values_);
+  terms.local_columns.set_size(arma::size(terms.local));
 
   double* dense = terms.dense.memptr() + rows;
   TermColumns local{rows, terms.local.memptr(), terms.local_columns.memptr()};
   for (std::size_t index = 0; index < parts_.size(); ++index) {
     const Part& part = *parts_[index];
-    if (!is_stored_locally(part)) {
-      evaluate_densely(part, inputs, dense);
+    if (all_dense || !is_stored_locally(part)) {
+      part.evaluate_densely(inputs, dense);
       dense += rows * part.size();
       continue;
     }
@@ -207,27 +219,29 @@ arma::mat Basis::rounding_errors(InputRows inputs, const MixedMatrix& terms) con
 template <class NewFrame>
 Basis Basis::reframed(const Schema& schema, const NewFrame& new_frame) const {
   std::vector<PartSpec> specs = specs_;
-  for (std::size_t index = 0; index < parts_.size(); ++index) {
-    if (parts_[index]->frame() == nullptr) continue;
-    Frame frame = new_frame(specs[index].inputs);
-    specs[index].constants["origin"] = std::move(frame.origin);
-    specs[index].constants["unit"] = std::move(frame.unit);
+  for (PartSpec& spec : specs) {
+    for (PartSpec& factor : spec.leaves()) {
+      if (factor.frame()) factor.set_frame(new_frame(factor));
+    }
   }
   return {schema, std::move(specs), zscores_};
 }
 
 Basis Basis::as_named(const Schema& schema) const {
-  return reframed(schema, [](const auto& inputs) { return Frame::identity(inputs.size()); });
+  return reframed(schema,
+                  [](const PartSpec& factor) { return Frame::identity(factor.inputs.size()); });
 }
 
 Basis Basis::recentred(const Schema& schema) const {
-  return reframed(schema, [&](const std::vector<std::size_t>& inputs) {
+  return reframed(schema, [&](const PartSpec& factor) {
     Frame frame;
-    for (const std::size_t input : inputs) {
+    for (const std::size_t input : factor.inputs) {
       auto [low, high] = schema.inputs[input].extent;
       if (!zscores_.mean.empty()) {
         for (double* end : {&low, &high}) *end = (*end - zscores_.mean[input]) / zscores_.sd[input];
       }
+      if (factor.constants.contains("fixed"))
+        std::tie(low, high) = std::pair(std::min(low, 0.0), std::max(high, 0.0));
       frame.origin.push_back(std::midpoint(low, high));
       frame.unit.push_back(Frame::unit_for((high - low) / 4));
     }
@@ -236,26 +250,25 @@ Basis Basis::recentred(const Schema& schema) const {
 }
 
 std::optional<TermMap> Basis::map_to(const Basis& other) const {
-  const auto differs = [&](std::size_t index) {
-    const Frame* frame = parts_[index]->frame();
-    return frame != nullptr && *frame != *other.parts_[index]->frame();
-  };
-  bool same = true;
-  for (std::size_t index = 0; index < parts_.size(); ++index) same = same && !differs(index);
-  if (same) return {};
-
+  if (specs_ == other.specs_) return {};
+  const Margins margins(specs_);
   TermMap map{size_ + 1, {{0, 0, 1}}};
   for (std::size_t index = 0; index < parts_.size(); ++index) {
-    const Part& part = *parts_[index];
-    const std::size_t start = starts_[index];
-    if (!differs(index)) {
-      for (std::size_t j = 1; j <= part.size(); ++j)
-        map.entries.emplace_back(start + j, start + j, 1);
+    const std::size_t first = starts_[index] + 1;
+    if (specs_[index] == other.specs_[index]) {
+      for (std::size_t j = first; j < first + parts_[index]->size(); ++j)
+        map.entries.emplace_back(j, j, 1);
       continue;
     }
-    for (const auto& entry : part.reframed(*part.frame(), *other.parts_[index]->frame()).entries) {
-      map.entries.emplace_back(entry.from == 0 ? 0 : start + entry.from, start + entry.to,
-                               entry.exact);
+    std::vector<TermMap> changes;
+    for (std::size_t k = 0; k < specs_[index].leaves().size(); ++k) {
+      changes.push_back(
+          change_of_factor(specs_[index].leaves()[k], other.specs_[index].leaves()[k]));
+    }
+    const auto sums = margins.express_changed(index, changes);
+    specs_[index].require(sums.has_value(), "origin");
+    for (std::size_t j = 0; j < sums->size(); ++j) {
+      for (const auto& [term, value] : (*sums)[j]) map.entries.emplace_back(term, first + j, value);
     }
   }
   return map;

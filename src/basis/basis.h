@@ -12,9 +12,10 @@ namespace basisfit {
 
 constexpr const char* kInterceptName = "(intercept)";
 
-/// Neighbouring terms, numbered from 1 after the intercept's place.
-struct TermRange {
+/// The terms of one part, numbered from 1 after the intercept's place.
+struct PartTerms {
   std::size_t first, count;
+  std::size_t spec = 0, offset = 0;  ///< Which spec they come from, and where they start in it.
 };
 
 /// The terms of a model, without the intercept: its parts, one after the other.
@@ -38,7 +39,9 @@ class Basis {
   [[nodiscard]] std::vector<double> coarseness() const;
 
   /// The terms of each part. Each input of `linear` is a part of its own.
-  [[nodiscard]] std::vector<TermRange> boundaries() const;
+  [[nodiscard]] std::vector<PartTerms> boundaries() const;
+  /// With a name, even if it was not written in a formula.
+  [[nodiscard]] PartSpec spec_of(const PartTerms& part, const Schema& schema) const;
 
   /// The columns of `evaluate` that are not local.
   [[nodiscard]] const arma::uvec& dense_columns() const { return dense_columns_; }

@@ -55,6 +55,44 @@ bool is_easily_misread(const Notation& notation) {
          !notation.date_format.empty() || notation.date_order == kYearFirst;
 }
 
+/// In postfix order, so that the list is flat: x + 1 is [{"input": 0}, 1, "+"].
+void append_steps(const Expression& expression, Json& steps) {
+  for (const Expression& operand : expression.operands) append_steps(operand, steps);
+  if (expression.operation != nullptr) {
+    steps.push_back(expression.operation->name);
+  } else if (expression.input != Expression::kNoInput) {
+    steps.push_back({{"input", expression.input}});
+  } else {
+    steps.push_back(expression.value);
+  }
+}
+
+Expression expression_from(const Json& steps, const Schema& earlier) {
+  require_valid(steps.is_array() && steps.size() <= 2 * Expression::kMostOperations + 1,
+                "expression");
+  std::vector<Expression> stack;
+  for (const Json& step : steps) {
+    if (step.is_number()) {
+      stack.push_back(Expression::constant(step.get<double>()));
+    } else if (step.is_object()) {
+      require_valid(step.at("input").is_number_unsigned(), "expression");
+      const auto input = step.at("input").get<std::size_t>();
+      require_valid(input < read_inputs(earlier).size() && !earlier.inputs[input].is_category(),
+                    "expression");
+      stack.push_back(Expression::of_input(input));
+    } else {
+      const Operation* operation = find_operation(step.get<std::string>());
+      require_valid(operation != nullptr && operation->operands <= stack.size(), "expression");
+      const auto first = stack.end() - static_cast<std::ptrdiff_t>(operation->operands);
+      Expression result{operation, {std::move_iterator(first), std::move_iterator(stack.end())}};
+      stack.erase(first, stack.end());
+      stack.push_back(std::move(result));
+    }
+  }
+  require_valid(stack.size() == 1 && !stack.front().inputs().empty(), "expression");
+  return std::move(stack.front());
+}
+
 Json described(const Input& input) {
   Json entry{{"name", input.name}, {"type", name_in(kReadingNames, input.reading)}};
   if (input.is_category()) {
@@ -62,18 +100,32 @@ Json described(const Input& input) {
   } else {
     entry["range"] = {input.extent.low, input.extent.high};
   }
+  if (!input.source.empty()) entry["column"] = input.source;
+  if (input.is_derived()) append_steps(*input.expression, entry["expression"]);
+  if (input.mean) entry["mean"] = *input.mean;
+  if (!input.level_weights.empty()) entry["level_weights"] = input.level_weights;
   if (input.fill) entry["fill"] = *input.fill;
   if (input.positive) entry["positive"] = true;
   if (input.notation != Notation()) entry["notation"] = described(input.notation);
   return entry;
 }
 
-Input input_from(const Json& entry) {
+Input input_from(const Json& entry, const Schema& earlier) {
   Input input;
   entry.at("name").get_to(input.name);
   require_valid(is_utf8(input.name), "name");
   input.reading = reading_from(entry);
   input.positive = entry.value("positive", false);
+  input.source = entry.value("column", "");
+  require_valid(is_utf8(input.source), "column");
+  if (entry.contains("expression")) {
+    input.expression =
+        std::make_shared<Expression>(expression_from(entry.at("expression"), earlier));
+  }
+  require_valid(input.is_derived() || earlier.inputs.empty() || !earlier.inputs.back().is_derived(),
+                "inputs");
+  if (entry.contains("mean")) input.mean = entry.at("mean").get<double>();
+  require_valid(std::isfinite(input.mean.value_or(0)), "mean");
   if (entry.contains("notation")) input.notation = notation_from(entry.at("notation"));
   if (entry.contains("fill")) input.fill = entry.at("fill").get<double>();
   const double fill = input.fill.value_or(0);
@@ -82,12 +134,38 @@ Input input_from(const Json& entry) {
     entry.at("levels").get_to(input.levels);
     require_valid(std::ranges::all_of(input.levels, is_utf8), "levels");
     require_valid(fill >= 0 && fill < static_cast<double>(input.levels.size()), "levels");
+    input.level_weights = entry.value("level_weights", std::vector<double>());
+    require_valid(input.level_weights.empty() || input.level_weights.size() == input.levels.size(),
+                  "level_weights");
   } else {
     input.extent = {entry.at("range").at(0).get<double>(), entry.at("range").at(1).get<double>()};
     const auto [low, high] = input.extent;
     require_valid(std::isfinite(low) && std::isfinite(high) && low <= high, "range");
   }
   return input;
+}
+
+Json described(const PartSpec& spec) {
+  Json part{{"kind", spec.kind}, {"inputs", spec.inputs}, {"constants", Json::object()}};
+  for (const auto& [key, values] : spec.constants) part["constants"][key] = values;
+  if (!spec.name.empty()) part["name"] = spec.name;
+  for (const PartSpec& factor : spec.factors) part["factors"].push_back(described(factor));
+  return part;
+}
+
+PartSpec spec_from(const Json& part) {
+  PartSpec spec;
+  part.at("kind").get_to(spec.kind);
+  for (const Json& input : part.at("inputs")) {
+    require_valid(input.is_number_unsigned(), "inputs");
+    spec.inputs.push_back(input.get<std::size_t>());
+  }
+  for (const auto& constant : part.at("constants").items())
+    constant.value().get_to(spec.constants[constant.key()]);
+  spec.name = part.value("name", "");
+  for (const Json& factor : part.value("factors", Json::array()))
+    spec.factors.push_back(spec_from(factor));
+  return spec;
 }
 
 ZScores zscores_from(const Json& entry, const Schema& schema) {
@@ -158,6 +236,7 @@ void describe(const Schema& schema, const Basis& basis, Json& document) {
                         {"type", name_in(kReadingNames, schema.target_reading)},
                         {"log", schema.log_target}};
   if (schema.target_notation) document["target"]["notation"] = described(*schema.target_notation);
+  if (schema.error_column) document["target"]["errors"] = *schema.error_column;
   document["missing_words"] = schema.missing_words;
   if (!schema.default_missing_words) document["default_missing_words"] = false;
   Json& inputs = document["inputs"] = Json::array();
@@ -166,21 +245,19 @@ void describe(const Schema& schema, const Basis& basis, Json& document) {
     document["zscores"] = {{"mean", basis.zscores().mean}, {"sd", basis.zscores().sd}};
   }
   Json& parts = document["basis"] = Json::array();
-  for (const PartSpec& spec : basis.specs()) {
-    Json part{{"kind", spec.kind}, {"inputs", spec.inputs}, {"constants", Json::object()}};
-    for (const auto& [key, values] : spec.constants) part["constants"][key] = values;
-    parts.push_back(std::move(part));
-  }
+  for (const PartSpec& spec : basis.specs()) parts.push_back(described(spec));
 }
 
-int version_needed(const Schema& schema) {
+int version_needed(const Schema& schema, const Basis& basis) {
+  const auto is_product = [](const PartSpec& spec) { return !spec.factors.empty(); };
   const auto needs_second = [](const Input& input) {
-    return is_easily_misread(input.notation) ||
+    return input.is_derived() || !input.source.empty() || is_easily_misread(input.notation) ||
            std::ranges::any_of(input.levels, is_default_missing_word);
   };
-  const bool is_first = schema.default_missing_words &&
+  const bool is_first = schema.default_missing_words && !schema.error_column &&
                         !is_easily_misread(schema.target_notation.value_or(Notation())) &&
-                        std::ranges::none_of(schema.inputs, needs_second);
+                        std::ranges::none_of(schema.inputs, needs_second) &&
+                        std::ranges::none_of(basis.specs(), is_product);
   return is_first ? 1 : 2;
 }
 
@@ -191,26 +268,18 @@ Schema schema_from(const Json& document) {
   schema.target_reading = reading_from(target);
   require_valid(is_utf8(schema.target) && schema.target_reading != Reading::category, "target");
   target.at("log").get_to(schema.log_target);
+  if (target.contains("errors")) schema.error_column = target.at("errors").get<std::string>();
   document.at("missing_words").get_to(schema.missing_words);
   schema.default_missing_words = document.value("default_missing_words", true);
   if (target.contains("notation")) schema.target_notation = notation_from(target.at("notation"));
-  for (const Json& entry : document.at("inputs")) schema.inputs.push_back(input_from(entry));
+  for (const Json& entry : document.at("inputs"))
+    schema.inputs.push_back(input_from(entry, schema));
   return schema;
 }
 
 Basis basis_from(const Json& document, const Schema& schema) {
   std::vector<PartSpec> specs;
-  for (const Json& part : document.at("basis")) {
-    PartSpec& spec = specs.emplace_back();
-    part.at("kind").get_to(spec.kind);
-    for (const Json& input : part.at("inputs")) {
-      require_valid(input.is_number_unsigned(), "inputs");
-      spec.inputs.push_back(input.get<std::size_t>());
-    }
-    for (const auto& constant : part.at("constants").items()) {
-      constant.value().get_to(spec.constants[constant.key()]);
-    }
-  }
+  for (const Json& part : document.at("basis")) specs.push_back(spec_from(part));
   const bool zscored = document.contains("zscores");
   return {schema, std::move(specs),
           zscored ? zscores_from(document.at("zscores"), schema) : ZScores()};

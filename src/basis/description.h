@@ -33,7 +33,7 @@ Enum named_in(const EnumNames<Enum, kCount>& names, const Json& object, const st
 void describe(const Schema& schema, const Basis& basis, Json& document);
 
 /// The oldest format version whose readers would read new rows as this schema means them.
-int version_needed(const Schema& schema);
+int version_needed(const Schema& schema, const Basis& basis);
 
 // These throw an Error or a Json::exception if the document is not as `describe` writes it.
 Schema schema_from(const Json& document);

@@ -49,6 +49,14 @@ bool differ_in_unit(const Notation& a, const Notation& b) {
   return a.unit_sign && b.unit_sign && units_conflict(*a.unit_sign, *b.unit_sign);
 }
 
+std::vector<PartSpec> all_factors(const NamedBasis& side) {
+  const Basis named = side.basis.as_named(side.schema);
+  std::vector<PartSpec> factors;
+  for (const PartSpec& spec : named.specs())
+    factors.insert(factors.end(), spec.leaves().begin(), spec.leaves().end());
+  return factors;
+}
+
 /// Which constant of which input differs, given that the terms' names agree.
 std::string differing_constant(const NamedBasis& a, const NamedBasis& b) {
   for (std::size_t j = 0; j < a.schema.inputs.size(); ++j) {
@@ -57,6 +65,9 @@ std::string differing_constant(const NamedBasis& a, const NamedBasis& b) {
     if (ours.reading != theirs.reading) return "the type of " + in_quotes(ours.name);
     if (differ_in_unit(ours.notation, theirs.notation))
       return "the unit sign of " + in_quotes(ours.name);
+    if (ours.is_derived() != theirs.is_derived() ||
+        (ours.is_derived() && *ours.expression != *theirs.expression))
+      return "the meaning of " + in_quotes(ours.name);
     if (ours.fill != theirs.fill) return "what fills the gaps in " + in_quotes(ours.name);
   }
   if (differ_in_unit(a.schema.target_notation.value_or(Notation()),
@@ -64,8 +75,7 @@ std::string differing_constant(const NamedBasis& a, const NamedBasis& b) {
     return "the unit sign of " + in_quotes(a.schema.target);
   }
   if (a.basis.zscores() != b.basis.zscores()) return "the means and scales of --zscore-inputs";
-  const std::vector<PartSpec> ours = a.basis.as_named(a.schema).specs();
-  const std::vector<PartSpec> theirs = b.basis.as_named(b.schema).specs();
+  const std::vector<PartSpec> ours = all_factors(a), theirs = all_factors(b);
   const auto [own, other] = std::ranges::mismatch(ours, theirs);
   if (own == ours.end() && other == theirs.end()) return "";
   if (own == ours.end() || other == theirs.end() || own->kind != other->kind)
@@ -82,6 +92,9 @@ std::string difference(const NamedBasis& a, const NamedBasis& b) {
   if (a.schema.target != b.schema.target || a.schema.log_target != b.schema.log_target) {
     return fmt::format("the target is {} in {} and {} in {}", target_of(a.schema), a.file,
                        target_of(b.schema), b.file);
+  }
+  if (a.schema.error_column.has_value() != b.schema.error_column.has_value()) {
+    return fmt::format("only {} was made with --errors", a.schema.error_column ? a.file : b.file);
   }
   if (const Names ours = input_names(a.schema), theirs = input_names(b.schema); ours != theirs) {
     return "of the inputs, " + compared(a, ours, b, theirs);

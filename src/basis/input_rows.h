@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <span>
 #include <vector>
+#include "dataset/schema.h"
 
 namespace basisfit {
 
@@ -19,6 +20,8 @@ struct InputRows {
   std::size_t stride;
   std::span<const std::uint32_t> rows;
   const ZScores* zscores = nullptr;
+  /// If not null, a new level stands for the average of this schema's levels. Otherwise it adds 0.
+  const Schema* averaged_by = nullptr;
 
   [[nodiscard]] std::size_t size() const { return rows.size(); }
 

@@ -22,6 +22,7 @@ struct Setting {
   bool (*allows)(double) = [](double) { return true; };
   std::string rule = {};  ///< What it allows, in words.
   bool sweeps = false;
+  bool has_flag = true;  ///< False if it can be given in --terms only.
 };
 
 template <int kLeast>

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <cmath>
 
 namespace basisfit {
@@ -33,6 +34,37 @@ std::size_t PartSpec::whole(const std::string& key) const {
   const double value = list(key, 1).front();
   require(value >= 0 && value < 0x1p40 && value == std::floor(value), key);
   return static_cast<std::size_t>(value);
+}
+
+std::optional<Frame> PartSpec::frame() const {
+  if (!constants.contains("origin")) return {};
+  return Frame{list("origin", inputs.size()), list("unit", inputs.size())};
+}
+
+void PartSpec::set_frame(Frame frame) {
+  if (constants.contains("fixed")) std::ranges::fill(frame.origin, 0);
+  constants["origin"] = std::move(frame.origin);
+  constants["unit"] = std::move(frame.unit);
+}
+
+bool PartSpec::operator==(const PartSpec& other) const {
+  return kind == other.kind && inputs == other.inputs && constants == other.constants &&
+         factors == other.factors;
+}
+
+void Part::evaluate_densely(const InputRows& inputs, double* columns) const {
+  const std::size_t rows = inputs.size();
+  if (!window()) return evaluate(inputs, {rows, columns, nullptr});
+  const std::size_t count = *window();
+  std::vector<double> values(rows * count);
+  std::vector<std::uint32_t> terms(values.size());
+  const TermColumns local{rows, values.data(), terms.data()};
+  evaluate(inputs, local);
+  std::fill_n(columns, rows * size(), 0.0);
+  for (std::size_t k = 0; k < count; ++k) {
+    for (std::size_t i = 0; i < rows; ++i)
+      columns[local.terms(k)[i] * rows + i] = local.values(k)[i];
+  }
 }
 
 double Frame::unit_for(double spread) {

@@ -13,22 +13,6 @@
 
 namespace basisfit {
 
-/// All that defines one part of a basis, as plain data that can be saved and compared.
-struct PartSpec {
-  std::string kind;
-  std::vector<std::size_t> inputs;
-  Settings constants;
-
-  // The constants may come from a damaged file, so these check what they return.
-  [[nodiscard]] const std::vector<double>& list(const std::string& key) const;
-  [[nodiscard]] const std::vector<double>& list(const std::string& key, std::size_t length) const;
-  [[nodiscard]] double positive(const std::string& key) const;
-  [[nodiscard]] std::size_t whole(const std::string& key) const;
-  void require(bool condition, const std::string& key) const;
-
-  bool operator==(const PartSpec&) const = default;
-};
-
 /// Inputs as (x − origin) / unit, in the order of the spec's. Units are powers of two.
 struct Frame {
   std::vector<double> origin, unit;
@@ -40,6 +24,38 @@ struct Frame {
   static double unit_for(double spread);
 
   bool operator==(const Frame&) const = default;
+};
+
+/// All that defines one part of a basis, as plain data that can be saved and compared.
+struct PartSpec {
+  std::string kind;
+  std::vector<std::size_t> inputs;
+  Settings constants;
+  std::string name = {};               ///< As it was written in a formula; otherwise empty.
+  std::vector<PartSpec> factors = {};  ///< Of a "product", whose inputs are theirs together.
+
+  /// Its factors or, if it is no product, itself.
+  [[nodiscard]] std::span<const PartSpec> leaves() const {
+    return factors.empty() ? std::span(this, 1) : factors;
+  }
+  [[nodiscard]] std::span<PartSpec> leaves() {
+    return factors.empty() ? std::span(this, 1) : factors;
+  }
+  [[nodiscard]] bool is_category() const { return kind == "indicators"; }
+  /// How the inputs are shifted and scaled in the working terms, if they are.
+  [[nodiscard]] std::optional<Frame> frame() const;
+  /// Leaves the origin at 0 if that is "fixed".
+  void set_frame(Frame frame);
+
+  // The constants may come from a damaged file, so these check what they return.
+  [[nodiscard]] const std::vector<double>& list(const std::string& key) const;
+  [[nodiscard]] const std::vector<double>& list(const std::string& key, std::size_t length) const;
+  [[nodiscard]] double positive(const std::string& key) const;
+  [[nodiscard]] std::size_t whole(const std::string& key) const;
+  void require(bool condition, const std::string& key) const;
+
+  /// Names do not count.
+  bool operator==(const PartSpec& other) const;
 };
 
 /// Where a part writes its terms: column-major arrays with a row for each row of the inputs.
@@ -55,7 +71,7 @@ struct TermColumns {
 /// Some terms of a model, as functions of some inputs.
 ///
 /// A part may compute better-conditioned *working* terms that span the same functions as the
-/// terms it names. Only `poly` does; for the others the two are the same.
+/// terms it names. Only `poly` and its products do; for the others the two are the same.
 class Part {
  public:
   virtual ~Part() = default;
@@ -67,6 +83,8 @@ class Part {
   /// Writes a column per term. A local part writes `window()` columns, and for each value which of
   /// its terms that is, ascending within a row.
   virtual void evaluate(const InputRows& inputs, const TermColumns& out) const = 0;
+  /// Writes a column per term, even if the part is local.
+  virtual void evaluate_densely(const InputRows& inputs, double* columns) const;
   /// `labels` are the names of all inputs.
   [[nodiscard]] virtual std::string name(std::size_t term, std::span<const std::string> labels,
                                          const Schema& schema) const = 0;
@@ -81,9 +99,6 @@ class Part {
   /// columns start as 0, and stay so if doubles are as exact as the part can be.
   virtual void rounding_errors(const InputRows& /*inputs*/, const TermColumns& /*values*/,
                                const TermColumns& /*errors*/) const {}
-  /// How the inputs are shifted and scaled in the working terms; null if they are not.
-  [[nodiscard]] virtual const Frame* frame() const { return nullptr; }
-
   /// The terms in frame `to` as sums of those in frame `from`, numbered from 1.
   [[nodiscard]] virtual TermMap reframed(const Frame& /*from*/, const Frame& /*to*/) const {
     return {};
@@ -103,6 +118,9 @@ class OneInputPart : public Part {
     return decorated(labels[input_], term, schema.inputs[input_]);
   }
   [[nodiscard]] std::vector<std::size_t> factors(std::size_t) const final { return {input_}; }
+
+ protected:
+  [[nodiscard]] std::size_t input() const { return input_; }
 
  private:
   virtual void evaluate_at(std::span<const double> x, const TermColumns& out) const = 0;

@@ -24,12 +24,14 @@ class Settings : public std::map<std::string, std::vector<double>> {
 /// One basis as it was asked for: poly(a, b, degree=3).
 struct PartRequest {
   std::string kind;
-  std::vector<std::string> columns;
+  std::vector<std::size_t> inputs;  ///< Their places in the schema.
   Settings settings;
+  std::string name = {};                  ///< As it was written.
+  std::vector<PartRequest> factors = {};  ///< Of a "product", which has no inputs of its own.
 };
 
 struct BasisRequest {
-  /// A single part without columns stands for every numeric input, as --basis does.
+  /// A single part without inputs stands for every numeric input, as --basis does.
   std::vector<PartRequest> parts = {{"linear", {}, {}}};
   bool zscore = false;         ///< Not with log or fourier, which need the inputs' own units.
   bool keep_baseline = false;  ///< Without an intercept, the first category keeps every level.

@@ -5,6 +5,7 @@
 #include <memory>
 #include <vector>
 
+#include <map>
 #include "dataset/field_map.h"
 #include "dataset/row_key.h"
 
@@ -17,12 +18,19 @@ struct Batch {
   std::vector<double> encoded;  ///< Replaces the block's values if it has levels or gaps to fill.
   const FieldMap* field_map = nullptr;
   bool log_target = false;
+  const Schema* schema = nullptr;
+  /// By input, what the numbers of a derived category stand for.
+  std::map<std::size_t, std::vector<std::string>> derived_texts = {};
 
   [[nodiscard]] std::size_t rows() const { return keys.size(); }
 
   /// NaN marks an input that is missing or unusable.
   [[nodiscard]] const double* inputs(std::size_t row) const {
     return encoded.empty() ? block->row(row) : encoded.data() + row * block->width;
+  }
+  /// What the numbers in a category's cells stand for, before they are encoded.
+  [[nodiscard]] const std::vector<std::string>& texts(std::size_t input) const {
+    return derived_texts.contains(input) ? derived_texts.at(input) : block->texts[input];
   }
   [[nodiscard]] double target(std::size_t row) const { return inputs(row)[*field_map->target]; }
   /// What is fitted: the target or its logarithm.

@@ -1,6 +1,7 @@
 #include "dataset/columns.h"
 
 #include <fmt/format.h>
+#include <fnmatch.h>
 
 #include <algorithm>
 #include <map>
@@ -17,6 +18,47 @@ constexpr std::size_t kMostLevels = 1000;
 
 /// Columns that have another job than being an input, and what that job is.
 using Jobs = std::map<std::size_t, std::string>;
+
+/// The columns of a pattern or a range; none if `word` is neither.
+std::vector<std::size_t> columns_spanned(const Table& table, const std::string& word) {
+  std::vector<std::size_t> columns;
+  if (table.named(word)) return columns;
+  if (word.find('*') != std::string::npos) {
+    for (std::size_t column = 0; column < table.names().size(); ++column) {
+      if (fits_pattern(table.names()[column], word)) columns.push_back(column);
+    }
+    if (!columns.empty()) return columns;
+    throw Error(fmt::format("{} has no column that fits {}", table.name(), in_quotes(word)),
+                "the columns are " + listed(table.names()));
+  }
+  // Names may have dots of their own, so the place where both ends are names is preferred.
+  std::size_t dots = word.find("..");
+  for (std::size_t at = dots; at != std::string::npos; at = word.find("..", at + 1)) {
+    if (table.named(word.substr(0, at)) && table.named(word.substr(at + 2))) dots = at;
+  }
+  if (dots == std::string::npos || dots == 0 || dots + 2 == word.size()) return columns;
+  const std::size_t first = table.find(word.substr(0, dots));
+  const std::size_t last = table.find(word.substr(dots + 2));
+  if (first > last) {
+    throw Error(fmt::format("{}: the range {} runs backwards", table.name(), in_quotes(word)),
+                "write " + shell_word(word.substr(dots + 2) + ".." + word.substr(0, dots)));
+  }
+  for (std::size_t column = first; column <= last; ++column) columns.push_back(column);
+  return columns;
+}
+
+/// Calls `visit(column, by_name)`, where a column of a pattern or a range is not by name.
+template <class Visit>
+void for_each_listed(const Table& table, const std::vector<std::string>& lists,
+                     const Visit& visit) {
+  for (const std::string& list : lists) {
+    for (const std::string& word : table.named(list) ? std::vector{list} : split_list(list)) {
+      const std::vector<std::size_t> spanned = columns_spanned(table, word);
+      for (const std::size_t column : spanned) visit(column, false);
+      if (spanned.empty()) visit(table.find(word), true);
+    }
+  }
+}
 
 Jobs jobs_of(const Table& table, const RowRules& rules) {
   Jobs jobs;
@@ -71,16 +113,23 @@ Reading target_reading(Table& table, std::size_t column) {
 std::vector<std::size_t> candidate_inputs(const Table& table, const ColumnChoice& choice,
                                           const Jobs& jobs,
                                           const std::vector<std::size_t>& only_by_name) {
-  std::vector<std::size_t> columns = find_columns(table, choice.inputs);
-  for (const std::size_t column : columns) {
-    if (const auto job = jobs.find(column); job != jobs.end()) {
+  std::vector<std::size_t> columns;
+  std::vector<bool> taken(table.names().size());
+  const auto take = [&](std::size_t column, bool by_name) {
+    const auto job = jobs.find(column);
+    if (job != jobs.end() && by_name) {
       throw UsageError(fmt::format("{} cannot be both an input (-x, --terms) and {}",
                                    in_quotes(table.names()[column]), job->second));
     }
-  }
-  for (std::size_t column = 0; choice.inputs.empty() && column < table.names().size(); ++column) {
-    if (column == table.row_labels() || jobs.contains(column)) continue;
-    if (std::ranges::count(only_by_name, column) == 0) columns.push_back(column);
+    if (job != jobs.end() || taken[column]) return;
+    taken[column] = true;
+    columns.push_back(column);
+  };
+  for_each_listed(table, choice.inputs, take);
+  const bool takes_rest = choice.inputs.empty() || choice.with_rest;
+  for (std::size_t column = 0; takes_rest && column < taken.size(); ++column) {
+    if (column == table.row_labels() || std::ranges::count(only_by_name, column) > 0) continue;
+    take(column, false);
   }
   const std::vector<std::size_t> ignored = find_columns(table, choice.ignored);
   const std::set<std::size_t> unwanted(ignored.begin(), ignored.end());
@@ -119,13 +168,15 @@ std::set<std::size_t> free_text(Table& table, const std::vector<Field>& fields) 
 /// Drops the columns that are empty or free text, unless they were asked for by name.
 std::vector<Field> usable_inputs(Table& table, const std::vector<std::size_t>& columns,
                                  const ColumnChoice& choice) {
-  const std::vector<std::size_t> forced_list = find_columns(table, choice.categorical);
-  for (const std::size_t column : forced_list) {
-    if (std::ranges::find(columns, column) != columns.end()) continue;
+  std::set<std::size_t> forced;
+  for_each_listed(table, choice.categorical, [&](std::size_t column, bool by_name) {
+    forced.insert(column);
+    if (!by_name || std::ranges::count(columns, column) > 0) return;
     throw UsageError(
         fmt::format("--categorical: {} is not an input", in_quotes(table.names()[column])));
-  }
-  const std::set<std::size_t> forced(forced_list.begin(), forced_list.end());
+  });
+  std::vector<bool> is_listed(table.names().size());
+  for (const std::size_t column : find_columns(table, choice.inputs)) is_listed[column] = true;
   std::vector<std::size_t> judged = columns;
   std::erase_if(judged, [&](std::size_t column) { return forced.contains(column); });
   const bool by_name = !choice.inputs.empty();
@@ -141,16 +192,17 @@ std::vector<Field> usable_inputs(Table& table, const std::vector<std::size_t>& c
   for (const std::size_t column : columns) {
     const ColumnKind kind = forced.contains(column) ? ColumnKind::text : *next_kind++;
     if (kind == ColumnKind::empty) {
+      if (is_listed[column]) {
+        throw Error(fmt::format("{}: the input {} has no values", table.name(),
+                                in_quotes(table.names()[column])));
+      }
       empty.push_back(table.names()[column]);
     } else if (kind == ColumnKind::text) {
       inputs.push_back({column, Reading::category});
-      if (!by_name && !forced.contains(column)) doubtful.push_back(inputs.back());
+      if (!is_listed[column] && !forced.contains(column)) doubtful.push_back(inputs.back());
     } else {
       inputs.push_back({column, kind == ColumnKind::date ? Reading::date : Reading::number});
     }
-  }
-  if (by_name && !empty.empty()) {
-    throw Error(fmt::format("{}: the input {} has no values", table.name(), listed(empty)));
   }
   if (!empty.empty()) note(fmt::format("left out, having no values: {}", listed(empty)));
   const std::set<std::size_t> left_out = free_text(table, doubtful);
@@ -161,15 +213,19 @@ std::vector<Field> usable_inputs(Table& table, const std::vector<std::size_t>& c
 
 }  // namespace
 
+bool fits_pattern(std::string_view name, std::string_view pattern) {
+  // Only * is special, so fnmatch's other signs are escaped.
+  std::string glob;
+  for (const char c : pattern) glob += c == '*' ? std::string{c} : std::string{'\\', c};
+  return fnmatch(glob.c_str(), std::string(name).c_str(), 0) == 0;
+}
+
 std::vector<std::size_t> find_columns(const Table& table, const std::vector<std::string>& lists) {
   std::vector<std::size_t> columns;
   std::unordered_set<std::size_t> seen;
-  for (const std::string& list : lists) {
-    for (const std::string& name : table.named(list) ? std::vector{list} : split_list(list)) {
-      const std::size_t column = table.find(name);
-      if (seen.insert(column).second) columns.push_back(column);
-    }
-  }
+  for_each_listed(table, lists, [&](std::size_t column, bool) {
+    if (seen.insert(column).second) columns.push_back(column);
+  });
   return columns;
 }
 
@@ -177,6 +233,7 @@ Schema choose_columns(Table& table, const ColumnChoice& choice, const RowRules& 
   Jobs jobs = jobs_of(table, rules);
   // These may be inputs too, but are never taken for the target.
   const std::vector<std::size_t> clusters = find_columns(table, rules.cluster_columns);
+  if (clusters.size() > 2) throw UsageError("--cluster takes one column or two");
   Jobs no_target = jobs;
   for (const std::size_t column : clusters) no_target[column] = "--cluster";
   if (rules.time_column) no_target[table.find(*rules.time_column)] = "--time";
@@ -194,6 +251,7 @@ Schema choose_columns(Table& table, const ColumnChoice& choice, const RowRules& 
   schema.target_reading = target_reading(table, target);
   schema.target_notation = table.notation({target, schema.target_reading});
   schema.log_target = choice.log_target;
+  if (rules.error_column) schema.error_column = table.names()[table.find(*rules.error_column)];
   const std::vector<std::size_t> candidates = candidate_inputs(table, choice, jobs, clusters);
   for (const Field& field : usable_inputs(table, candidates, choice)) {
     Input& input = schema.inputs.emplace_back();

@@ -17,11 +17,16 @@ struct ColumnChoice {
   std::vector<std::string> ignored;
   std::vector<std::string> categorical;
   bool log_target = false;
-  bool by_terms = false;  ///< The inputs are those that --terms names.
+  bool by_terms = false;   ///< The inputs are those that --terms names.
+  bool with_rest = false;  ///< And after them, those that would be chosen by default.
 };
 
-/// The columns of these lists, each once. A name that holds a comma is not split.
+/// The columns of these lists, each once. x* is a pattern and a..f a range, but an exact name wins,
+/// even if it holds a comma.
 std::vector<std::size_t> find_columns(const Table& table, const std::vector<std::string>& lists);
+
+/// True if `name` fits a pattern in which * stands for any text.
+bool fits_pattern(std::string_view name, std::string_view pattern);
 
 /// Settles the target, the inputs and how each is read. Levels and fills await the survey.
 Schema choose_columns(Table& table, const ColumnChoice& choice, const RowRules& rules);

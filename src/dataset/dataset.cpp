@@ -20,14 +20,21 @@ void add_unseen(UnseenByInput& total, const UnseenByInput& more) {
   }
 }
 
+std::string fate_of_unseen(const Input& input, Unseen rule) {
+  if (input.takes_new_levels) return "it adds 0";
+  if (rule == Unseen::average) return "taken as the average of the levels";
+  if (rule != Unseen::baseline) return "the prediction is left empty";
+  return fmt::format("taken as the baseline, {}; --unseen average is usually nearer the truth",
+                     in_quotes(input.levels.front()));
+}
+
 void warn_of_unseen(const UnseenByInput& unseen, const Schema& schema, Unseen rule) {
   for (const auto& [index, cells] : unseen) {
     const Input& input = schema.inputs[index];
-    warn(fmt::format("column {}: {} with a level that the fit has not seen, such as {}: {}",
-                     in_quotes(input.name), counted(cells.count, "row"), in_quotes(cells.first),
-                     rule == Unseen::baseline
-                         ? "taken as the baseline, " + in_quotes(input.levels.front())
-                         : "the prediction is left empty"));
+    (input.takes_new_levels ? note : warn)(
+        fmt::format("column {}: {} with a level that the fit has not seen, such as {}: {}",
+                    in_quotes(input.name), counted(cells.count, "row"), in_quotes(cells.first),
+                    fate_of_unseen(input, rule)));
   }
 }
 
@@ -48,7 +55,7 @@ RowCounts Dataset::scan(const Pass& pass) const {
   bool prepared = !pass.prepare;
 
   const auto admit = [&](const std::shared_ptr<const Block>& block) -> Work {
-    Batch batch{block, assigner.assign(*block), {}, &field_map_, schema_.log_target};
+    Batch batch{block, assigner.assign(*block), {}, &field_map_, schema_.log_target, &schema_};
     if (!prepared && assigner.counts().training + assigner.counts().test > 0) {
       Batch first = batch;
       encoder.encode(first);
@@ -56,6 +63,7 @@ RowCounts Dataset::scan(const Pass& pass) const {
       prepared = true;
     }
     return [&, batch = std::move(batch)]() mutable -> Collect {
+      if (!pass.encode) encoder.derive(batch);
       UnseenByInput found = pass.encode ? encoder.encode(batch) : UnseenByInput();
       return [&unseen, found = std::move(found), collect = pass.work(batch)] {
         add_unseen(unseen, found);
@@ -73,7 +81,13 @@ RowCounts Dataset::scan(const Pass& pass) const {
                      counted(counts.read, "row"), predicting ? "not predicted" : "dropped",
                      missing_by_column(counts)));
   }
-  warn_of_unseen(unseen, schema_, rules_.unseen);
+  if (!rules_.window) warn_of_unseen(unseen, schema_, rules_.unseen);
+  for (const auto& entry : rules_.window ? unseen : UnseenByInput()) {
+    note(
+        fmt::format("column {}: in the backtest, a level that has not occurred yet counts as the "
+                    "average of the others",
+                    in_quotes(schema_.inputs[entry.first].name)));
+  }
   return counts;
 }
 

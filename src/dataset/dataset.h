@@ -40,6 +40,11 @@ class Dataset {
   [[nodiscard]] const RowRules& rules() const { return rules_; }
   [[nodiscard]] const FieldMap& field_map() const { return field_map_; }
 
+  /// The same rows, seen through another schema.
+  [[nodiscard]] Dataset with_schema(Schema schema) const {
+    return {table_, std::move(schema), rules_};
+  }
+
   /// Warns of dropped rows and unseen levels. Unless rows are only to be predicted, an empty
   /// training or test set is an error.
   RowCounts scan(const Pass& pass) const;

@@ -6,11 +6,32 @@
 
 namespace basisfit {
 
+namespace {
+
+/// Adding 0 turns −0 into 0.
+std::string level_of_value(double value) { return fmt::to_string(value + 0.0); }
+
+/// Makes a derived category's cells like those that are read: numbers of texts.
+void number_values(Batch& batch, std::size_t input) {
+  std::vector<std::string>& texts = batch.derived_texts[input];
+  std::unordered_map<double, double> numbers;
+  for (std::size_t row = 0; row < batch.rows(); ++row) {
+    double& cell = batch.encoded[row * batch.block->width + input];
+    if (std::isnan(cell)) continue;
+    const auto [entry, is_new] = numbers.try_emplace(cell, texts.size());
+    if (is_new) texts.push_back(level_of_value(cell));
+    cell = entry->second;
+  }
+}
+
+}  // namespace
+
 Encoder::Encoder(const Schema& schema, Unseen unseen) : schema_(schema), unseen_(unseen) {
   for (std::size_t index = 0; index < schema.inputs.size(); ++index) {
     const Input& input = schema.inputs[index];
     if (input.fill) filled_.push_back(index);
     if (input.positive) positive_.push_back(index);
+    if (input.is_derived()) derived_.push_back(index);
     if (!input.is_category()) continue;
     auto& numbers = level_numbers_[index];
     for (std::size_t level = 0; level < input.levels.size(); ++level) {
@@ -27,29 +48,59 @@ UnseenByInput Encoder::encode(Batch& batch) const {
   const Block& block = *batch.block;
   for (const std::size_t row : block.incomplete) {
     for (std::size_t input = 0; input < schema_.inputs.size(); ++input) {
-      const bool stays_missing = std::isnan(block.row(row)[input]) && !schema_.inputs[input].fill;
-      if (stays_missing) batch.keys[row].has_inputs = false;
+      const Input& column = schema_.inputs[input];
+      if (column.fill || column.is_derived()) continue;
+      if (std::isnan(block.row(row)[input])) batch.keys[row].has_inputs = false;
     }
   }
   const bool has_gaps_to_fill = !filled_.empty() && !block.incomplete.empty();
-  if (level_numbers_.empty() && positive_.empty() && !has_gaps_to_fill) return {};
+  if (level_numbers_.empty() && positive_.empty() && derived_.empty() && !has_gaps_to_fill)
+    return {};
 
-  batch.encoded = block.values;
+  derive(batch);
+  if (derived_.empty()) batch.encoded = block.values;
   UnseenByInput unseen;
   for (const auto& entry : level_numbers_) number_levels(batch, entry.first, unseen);
   for (const std::size_t input : positive_) require_positive(batch, input);
   for (const std::size_t row : block.incomplete) {
     for (const std::size_t input : filled_) {
-      if (!std::isnan(block.row(row)[input])) continue;
+      if (!std::isnan(block.row(row)[input]) || schema_.inputs[input].is_derived()) continue;
       batch.encoded[row * block.width + input] = *schema_.inputs[input].fill;
     }
   }
   return unseen;
 }
 
+void Encoder::derive(Batch& batch) const {
+  if (derived_.empty()) return;
+  batch.encoded = batch.block->values;
+  std::vector<double> filled(schema_.inputs.size());
+  for (const std::size_t index : derived_) {
+    const Input& input = schema_.inputs[index];
+    const std::vector<std::size_t> sources = input.expression->inputs();
+    for (std::size_t row = 0; row < batch.rows(); ++row) {
+      double* cells = &batch.encoded[row * batch.block->width];
+      bool has_gap = false;
+      for (const std::size_t j : sources) {
+        filled[j] = std::isnan(cells[j]) ? schema_.inputs[j].fill.value_or(NAN) : cells[j];
+        has_gap = has_gap || std::isnan(filled[j]);
+      }
+      cells[index] = input.expression->at(filled.data());
+      if (has_gap || !std::isnan(cells[index])) continue;
+      batch.keys[row].has_inputs = false;
+      if (batch.keys[row].role == Role::left_out) continue;
+      throw Error(fmt::format("{}: {} is not a finite number where {} is {}",
+                              batch.block->place(row), escaped(input.name),
+                              in_quotes(schema_.inputs[sources[0]].name), filled[sources[0]]),
+                  "change the expression, or correct the row; --na can mark a value as missing");
+    }
+    if (input.is_category()) number_values(batch, index);
+  }
+}
+
 void Encoder::number_levels(Batch& batch, std::size_t input, UnseenByInput& unseen) const {
   if (batch.rows() == 0) return;
-  const std::vector<std::string>& texts = batch.block->texts[input];
+  const std::vector<std::string>& texts = batch.texts(input);
   const auto& numbers = level_numbers_.at(input);
   std::vector<double> level_of_text;
   for (const std::string& text : texts) {
@@ -70,17 +121,33 @@ void Encoder::number_levels(Batch& batch, std::size_t input, UnseenByInput& unse
   }
 }
 
-double Encoder::unseen_level(const Batch& batch, std::size_t row, std::size_t input,
+double Encoder::unseen_level(Batch& batch, std::size_t row, std::size_t input,
                              const std::string& text) const {
   const bool training = batch.keys[row].role == Role::training;
-  if (!training && unseen_ != Unseen::error) return unseen_ == Unseen::baseline ? 0 : NAN;
   const Input& column = schema_.inputs[input];
+  if (!training && column.takes_new_levels) return column.new_level();
+  switch (training ? Unseen::error : unseen_) {
+    case Unseen::missing:
+      return NAN;
+    case Unseen::baseline:
+      return 0;
+    case Unseen::average:
+      if (column.level_weights.empty()) {
+        throw Error("--unseen average: this model does not record how common each level was",
+                    "fit it again from the rows, or use --unseen baseline");
+      }
+      batch.keys[row].is_averaged = true;
+      return column.new_level();
+    case Unseen::error:
+      break;
+  }
   const std::string nearest = suggestion(text, column.levels);
   throw Error(fmt::format("{}: column {}: the model has not seen the level {}",
                           batch.block->place(row), in_quotes(column.name), in_quotes(text)),
               fmt::format("{}{}{}", nearest, nearest.empty() ? "" : " Otherwise ",
                           training ? "give --like a model that was fitted on every level"
-                                   : "use --unseen missing for an empty prediction, or "
+                                   : "use --unseen average for the mean of the levels, "
+                                     "--unseen missing for an empty prediction, or "
                                      "--unseen baseline for the first level"));
 }
 
@@ -95,6 +162,18 @@ void Encoder::require_positive(Batch& batch, std::size_t input) const {
     }
     cell = NAN;
     batch.keys[row].has_inputs = false;
+  }
+}
+
+void derive_inputs(const Schema& schema, double* point) {
+  for (std::size_t j = 0; j < schema.inputs.size(); ++j) {
+    const Input& input = schema.inputs[j];
+    if (!input.is_derived()) continue;
+    point[j] = input.expression->at(point);
+    if (!input.is_category()) continue;
+    const auto level = std::ranges::find(input.levels, level_of_value(point[j]));
+    point[j] =
+        level == input.levels.end() ? NAN : static_cast<double>(level - input.levels.begin());
   }
 }
 

@@ -1,11 +1,8 @@
 #pragma once
 
-#include <cstdint>
 #include <map>
-#include <string>
 #include <string_view>
 #include <unordered_map>
-#include <vector>
 
 #include "dataset/batch.h"
 
@@ -18,17 +15,20 @@ struct UnseenCells {
 };
 using UnseenByInput = std::map<std::size_t, UnseenCells>;
 
-/// Turns texts into level numbers, fills gaps, and checks what goes into a logarithm.
+/// Turns texts into level numbers, fills gaps, computes derived inputs, and checks what goes into a
+/// logarithm.
 class Encoder {
  public:
   Encoder(const Schema& schema, Unseen unseen);
 
   UnseenByInput encode(Batch& batch) const;
+  /// Only computes the derived inputs. Those that are categories become numbers of texts.
+  void derive(Batch& batch) const;
 
  private:
   void number_levels(Batch& batch, std::size_t input, UnseenByInput& unseen) const;
   void require_positive(Batch& batch, std::size_t input) const;
-  [[nodiscard]] double unseen_level(const Batch& batch, std::size_t row, std::size_t input,
+  [[nodiscard]] double unseen_level(Batch& batch, std::size_t row, std::size_t input,
                                     const std::string& text) const;
 
   const Schema& schema_;
@@ -36,6 +36,10 @@ class Encoder {
   std::map<std::size_t, std::unordered_map<std::string_view, double>> level_numbers_;
   std::vector<std::size_t> filled_;
   std::vector<std::size_t> positive_;
+  std::vector<std::size_t> derived_;
 };
+
+/// Sets the derived inputs of a point from its others. What has no value or level becomes NaN.
+void derive_inputs(const Schema& schema, double* point);
 
 }  // namespace basisfit

@@ -52,7 +52,13 @@ FieldMap::FieldMap(Table& table, const Schema& schema, const RowRules& rules) {
     names.push_back(table.names()[column]);
     return fields.size() - 1;
   };
-  for (const Input& input : schema.inputs) add(needed_column(table, input.name), input.reading);
+  for (const Input& input : schema.inputs) {
+    // A derived input needs a place in each row, which its first column holds until it is computed.
+    const Field field = input.is_derived()
+                            ? fields[input.expression->inputs().front()]
+                            : Field{needed_column(table, input.column()), input.reading};
+    add(field.column, field.reading);
+  }
   inputs_are_chosen = !fields.empty() && !table.way_to_leave_out(fields[0].column).empty();
   if (rules.purpose != Purpose::predict || table.named(schema.target)) {
     target = add(needed_column(table, schema.target), schema.target_reading);

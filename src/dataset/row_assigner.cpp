@@ -62,6 +62,7 @@ bool RowAssigner::lacks_a_value(const Block& block, std::size_t row) {
   for (std::size_t field = 0; field < field_map_.fields.size(); ++field) {
     if (!std::isnan(block.row(row)[field])) continue;
     const bool is_input = field < schema_.inputs.size();
+    if (is_input && schema_.inputs[field].is_derived()) continue;
     if (is_input && (rules_.missing == Missing::impute || schema_.inputs[field].fill)) continue;
     const bool prediction_can_lack_it =
         field == field_map_.target || field == field_map_.error || field == field_map_.time;

@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <map>
 #include <optional>
 #include <string>
 #include <vector>
@@ -10,6 +11,7 @@
 
 namespace basisfit {
 
+constexpr std::size_t kDefaultFolds = 10;
 constexpr std::size_t kMostFolds = 100'000;
 
 /// What a table's rows are read for.
@@ -22,7 +24,7 @@ enum class Purpose {
 enum class Missing { drop, error, impute };
 
 /// What to make of a level that the schema lacks.
-enum class Unseen { error, missing, baseline };
+enum class Unseen { error, missing, baseline, average };
 
 /// "train=F" or "year>2015": the rows that form the test set.
 struct Condition {
@@ -42,6 +44,8 @@ struct RowRules {
   Purpose purpose = Purpose::fit;
   Missing missing = Missing::drop;
   Unseen unseen = Unseen::error;
+  /// By the name of a category or its column, the level that comes first.
+  std::map<std::string, std::string> baselines;
   std::optional<std::string> weight_column;
   std::optional<std::string> error_column;  ///< Known standard deviations, in place of weights.
   std::vector<std::string> cluster_columns;

@@ -1,10 +1,14 @@
 #pragma once
 
 #include <limits>
+#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
 
+#include <algorithm>
+#include <span>
+#include "dataset/expression.h"
 #include "table/block.h"
 #include "table/notation.h"
 
@@ -27,6 +31,7 @@ struct Extent {
 };
 
 /// How one column becomes a number that a basis can take. A category becomes its level's index.
+/// A *derived* input, such as log(x+1), is computed from earlier inputs instead.
 struct Input {
   std::string name;
   Reading reading = Reading::number;
@@ -35,8 +40,20 @@ struct Input {
   bool positive = false;       ///< Its logarithm is taken.
   Extent extent;               ///< Of the training rows.
   Notation notation = {};
+  std::shared_ptr<const Expression> expression = {};  ///< Of a derived input.
+  std::string source = {};  ///< The column, if the input has another name: x for factor(x).
+  /// Only parts with a prior use its levels, so a new level needs no rule: it adds 0.
+  bool takes_new_levels = false;
+
+  // Of the training rows, with their weights. Files of the first release lack both.
+  std::optional<double> mean = {};
+  std::vector<double> level_weights = {};
 
   [[nodiscard]] bool is_category() const { return reading == Reading::category; }
+  [[nodiscard]] bool is_derived() const { return expression != nullptr; }
+  [[nodiscard]] const std::string& column() const { return source.empty() ? name : source; }
+  /// What a category's cell becomes if it is none of the levels.
+  [[nodiscard]] double new_level() const { return static_cast<double>(levels.size()); }
 };
 
 /// The columns of a model, and all that it must remember to read them again.
@@ -49,11 +66,12 @@ struct Schema {
   bool default_missing_words = true;
   /// Absent from the files of the first release, which recorded no notations.
   std::optional<Notation> target_notation = {};
+  std::optional<std::string> error_column = {};  ///< Of the target's known standard deviations.
 };
 
-inline Schema with_extents(Schema schema, const std::vector<Extent>& extents) {
-  for (std::size_t j = 0; j < extents.size(); ++j) schema.inputs[j].extent = extents[j];
-  return schema;
+/// The inputs that are read from columns, which come before the derived ones.
+inline std::span<const Input> read_inputs(const Schema& schema) {
+  return {schema.inputs.begin(), std::ranges::find_if(schema.inputs, &Input::is_derived)};
 }
 
 }  // namespace basisfit

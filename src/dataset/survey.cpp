@@ -1,5 +1,8 @@
 #include "dataset/survey.h"
 
+#include "dataset/encoder.h"
+#include "dataset/levels.h"
+
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -17,7 +20,6 @@ namespace {
 constexpr std::size_t kSampleCells = 4'000'000;
 constexpr std::size_t kLeastSampleRows = 10'000;
 constexpr std::size_t kRowsForMiddle = 255;
-constexpr const char* kMissingLevel = "(missing)";
 
 double middle_of(std::vector<double> values) {
   const auto middle = values.begin() + std::ssize(values) / 2;
@@ -31,13 +33,12 @@ struct Findings {
   Wide weight = 0, mean = 0, squares = 0;
   Wide gap_weight = 0;
   std::vector<double> middles;
-  std::set<std::string> levels;
+  std::vector<double> text_weights;  ///< Of a category, in one batch.
 
-  void add(Findings&& other) {
+  void add(const Findings& other) {
     extent.include(other.extent);
     gap_weight += other.gap_weight;
     middles.insert(middles.end(), other.middles.begin(), other.middles.end());
-    levels.merge(other.levels);
     if (other.weight == 0) return;
     const Wide distance = other.mean - mean;
     const Wide share = other.weight / (weight + other.weight);
@@ -48,7 +49,7 @@ struct Findings {
 };
 
 Findings examine(const Batch& batch, const std::vector<std::size_t>& rows, std::size_t input,
-                 bool is_category) {
+                 const Schema& schema) {
   Findings found;
   std::vector<double> values;
   std::vector<double> weights;
@@ -62,12 +63,10 @@ Findings examine(const Batch& batch, const std::vector<std::size_t>& rows, std::
     }
   }
   if (values.empty()) return found;
-  if (is_category) {
-    const std::vector<std::string>& texts = batch.block->texts[input];
-    std::vector<bool> used(texts.size());
-    for (const double text : values) used[static_cast<std::size_t>(text)] = true;
-    for (std::size_t text = 0; text < texts.size(); ++text) {
-      if (used[text]) found.levels.insert(texts[text]);
+  if (schema.inputs[input].is_category()) {
+    found.text_weights.resize(batch.texts(input).size());
+    for (std::size_t i = 0; i < values.size(); ++i) {
+      found.text_weights[static_cast<std::size_t>(values[i])] += weights[i];
     }
     return found;
   }
@@ -118,49 +117,12 @@ class Reservoir {
   Random draws_;
 };
 
-void warn_of_lookalikes(const Input& input) {
-  std::map<std::string, const std::string*> by_look;
-  for (const std::string& level : input.levels) {
-    std::string look = folded(level);
-    if (look.ends_with('.')) look.pop_back();
-    if (const auto [twin, added] = by_look.emplace(look, &level); !added) {
-      warn(fmt::format(
-          "column {}: the levels {} and {} differ only in case or form, and count as two",
-          in_quotes(input.name), in_quotes(*twin->second), in_quotes(level)));
-      return;
-    }
-  }
-}
-
-void learn_levels(Input& input, const Findings& found, bool impute) {
-  // Of 2 and 2.0, the first in byte order names the level.
-  std::unordered_set<std::string_view> keys;
-  input.levels.clear();
-  for (const std::string& level : found.levels) {
-    if (keys.insert(level_key(level)).second) input.levels.push_back(level);
-  }
-  warn_of_lookalikes(input);
-  if (impute) {
-    // A gap where training had none gets the baseline: a level without rows has no weight.
-    if (found.gap_weight > 0 && !found.levels.contains(kMissingLevel)) {
-      input.levels.emplace_back(kMissingLevel);
-    }
-    const auto level = std::ranges::find(input.levels, kMissingLevel);
-    input.fill =
-        level == input.levels.end() ? 0 : static_cast<double>(level - input.levels.begin());
-  }
-  if (input.levels.size() == 1) {
-    note(fmt::format("column {} has the one level {}", in_quotes(input.name),
-                     in_quotes(input.levels.front())));
-  }
-}
-
 Profile profile_of(const Input& input, const Findings& found, const Table& table) {
   if (found.weight == 0) {
     throw Error(fmt::format("column {} has no value in the rows that are fitted, so nothing can "
                             "fill its gaps",
                             in_quotes(input.name)),
-                table.way_to_leave_out(table.find(input.name)));
+                input.is_derived() ? "" : table.way_to_leave_out(table.find(input.column())));
   }
   return {found.extent,
           static_cast<double>(found.mean),
@@ -172,7 +134,7 @@ Profile profile_of(const Input& input, const Findings& found, const Table& table
 }  // namespace
 
 bool awaits_survey(const Dataset& dataset) {
-  return dataset.rules().missing == Missing::impute ||
+  return dataset.rules().missing == Missing::impute || !dataset.rules().baselines.empty() ||
          std::ranges::any_of(dataset.schema().inputs, &Input::is_category);
 }
 
@@ -181,6 +143,7 @@ Survey take_survey(const Dataset& dataset, const std::vector<std::size_t>& sampl
   Schema schema = dataset.schema();
   const std::size_t count = schema.inputs.size();
   std::vector<Findings> total(count);
+  std::map<std::size_t, TextWeights> texts;
   Reservoir reservoir(sampled.size(), dataset.rules().seed);
   const auto work = [&](const Batch& batch) -> Collect {
     std::vector<std::size_t> rows;
@@ -192,10 +155,18 @@ Survey take_survey(const Dataset& dataset, const std::vector<std::size_t>& sampl
     }
     std::vector<Findings> found(count);
     for (std::size_t input = 0; input < count; ++input) {
-      found[input] = examine(batch, rows, input, schema.inputs[input].is_category());
+      found[input] = examine(batch, rows, input, schema);
     }
-    return [&, found = std::move(found), sample = std::move(sample)]() mutable {
-      for (std::size_t input = 0; input < count; ++input) total[input].add(std::move(found[input]));
+    const Batch rest{
+        .block = batch.block, .keys = {}, .encoded = {}, .derived_texts = batch.derived_texts};
+    return [&, rest, found = std::move(found), sample = std::move(sample)] {
+      for (std::size_t input = 0; input < count; ++input) {
+        total[input].add(found[input]);
+        const std::vector<double>& weights = found[input].text_weights;
+        for (std::size_t k = 0; k < weights.size(); ++k) {
+          if (weights[k] > 0) texts[input][rest.texts(input)[k]] += weights[k];
+        }
+      }
       reservoir.add(sample);
     };
   };
@@ -206,14 +177,24 @@ Survey take_survey(const Dataset& dataset, const std::vector<std::size_t>& sampl
   std::vector<std::string> with_gaps;
   for (std::size_t index = 0; index < count; ++index) {
     Input& input = schema.inputs[index];
-    if (total[index].gap_weight > 0) with_gaps.push_back(input.name);
+    if (total[index].gap_weight > 0 && !input.is_derived()) with_gaps.push_back(input.name);
     if (input.is_category()) {
-      learn_levels(input, total[index], impute);
+      learn_levels(input, texts[index], static_cast<double>(total[index].gap_weight),
+                   dataset.rules());
     } else {
       profiles[index] = profile_of(input, total[index], dataset.table());
-      if (impute) input.fill = profiles[index].mean;
+      if (impute && !input.is_derived()) input.fill = profiles[index].mean;
     }
   }
+  // Derived inputs are computed from the fills, which are known only now.
+  const auto awaits_fills = [&](std::size_t index) {
+    return schema.inputs[index].is_derived() && total[index].gap_weight > 0;
+  };
+  for (std::size_t index = 0; index < count; ++index) {
+    if (awaits_fills(index)) return take_survey(dataset.with_schema(std::move(schema)), sampled);
+  }
+  require_known_baselines(schema, dataset.rules());
+
   for (std::size_t j = 0; j < sampled.size(); ++j) {
     Profile& profile = profiles[sampled[j]];
     profile.sample = reservoir.take(j);

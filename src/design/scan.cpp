@@ -6,7 +6,8 @@
 namespace basisfit {
 
 DesignBlock DesignChunk::block_of(std::span<const std::uint32_t> rows, std::size_t group) const {
-  const InputRows inputs{batch_.inputs(0), batch_.block->width, rows};
+  InputRows inputs{batch_.inputs(0), batch_.block->width, rows};
+  if (batch_.keys[rows.front()].is_averaged) inputs.averaged_by = batch_.schema;
   DesignBlock block{accumulator_.basis().evaluate(inputs),
                     arma::mat(rows.size(), batch_.field_map->target ? 1 : 0, arma::fill::none),
                     arma::vec(rows.size(), arma::fill::none),
@@ -22,19 +23,22 @@ DesignBlock DesignChunk::block_of(std::span<const std::uint32_t> rows, std::size
 }
 
 void DesignChunk::for_each_block(const std::function<void(const DesignBlock&)>& visit) const {
-  constexpr std::size_t kRowsPerBlock = 512;
-  std::map<std::size_t, std::vector<std::uint32_t>> groups;
+  // An averaged level has a value in every indicator, so such rows get small blocks of their own.
+  constexpr std::size_t kRowsPerBlock = 512, kAveragedRowsPerBlock = 32;
+  std::map<std::pair<std::size_t, bool>, std::vector<std::uint32_t>> groups;
   auto last = groups.end();
   for (std::uint32_t row = 0; row < batch_.rows(); ++row) {
     const std::optional<std::size_t> group = accumulator_.group_of(batch_.keys[row]);
     if (!group || !batch_.keys[row].has_inputs) continue;
-    if (last == groups.end() || last->first != *group) last = groups.try_emplace(*group).first;
+    const std::pair key(*group, batch_.keys[row].is_averaged);
+    if (last == groups.end() || last->first != key) last = groups.try_emplace(key).first;
     last->second.push_back(row);
   }
-  for (const auto& [group, rows] : groups) {
-    for (std::size_t first = 0; first < rows.size(); first += kRowsPerBlock) {
-      const std::size_t count = std::min(kRowsPerBlock, rows.size() - first);
-      visit(block_of(std::span(rows).subspan(first, count), group));
+  for (const auto& [key, rows] : groups) {
+    const std::size_t most = key.second ? kAveragedRowsPerBlock : kRowsPerBlock;
+    for (std::size_t first = 0; first < rows.size(); first += most) {
+      visit(
+          block_of(std::span(rows).subspan(first, std::min(most, rows.size() - first)), key.first));
     }
   }
 }

@@ -26,7 +26,7 @@ LeastSquares::LeastSquares(const Specification& spec, std::shared_ptr<const Fact
       working_factor_(std::move(factor)),
       coordinates_(std::move(terms.coordinates)),
       elimination_(std::move(terms.elimination)) {
-  arma::vec b = coordinates_.factor().r.tail_cols(1);
+  arma::vec b = coordinates_.factor().r.col(coordinates_.factor().target());
   elimination_.reflect(b);
   const std::size_t rank = elimination_.rank();
   projection_ = b.head(rank);
@@ -44,20 +44,21 @@ LeastSquares LeastSquares::with_noise(double size, std::uint64_t seed) const {
 
 double LeastSquares::target_length() const {
   const Factor& factor = coordinates_.factor();
-  return length(factor.r.colptr(factor.target()), factor.r.n_rows);
+  return length(factor.r.col(factor.target()));
 }
 
 /// As `Path::optimality`.
 double LeastSquares::optimality() const {
-  const arma::mat& r = coordinates_.factor().r;
+  const LazyMatrix& r = coordinates_.factor().r;
   arma::vec u(converted<double>(u_));
-  const arma::vec residual = r * arma::join_cols(u, arma::vec{-1});
+  const arma::vec residual = r.times(arma::join_cols(u, arma::vec{-1}));
   Wide parts = 0;
   Wide worst = 0;
   for (const std::size_t j : elimination_.kept()) {
-    const double norm = length(r.colptr(j), r.n_rows);
+    const arma::vec column = r.col(j);
+    const double norm = length(column);
     parts += Wide{norm} * std::abs(u(j));
-    worst = std::max<Wide>(worst, std::abs(arma::dot(arma::vec(r.col(j) / norm), residual)));
+    worst = std::max<Wide>(worst, std::abs(arma::dot(arma::vec(column / norm), residual)));
   }
   return worst == 0 ? 0
                     : static_cast<double>(worst / std::max<Wide>(target_length(), 1e-5L * parts));

@@ -106,7 +106,7 @@ std::vector<Estimate> Penalized::estimates(const arma::vec& lambdas, const Path&
   std::vector<Estimate> all(lambdas.n_elem);
   if (depth == Depth::everything) {
     const arma::mat printed = coordinates_.printed(weights);
-    arma::mat residuals = problem.a * path.weights;
+    arma::mat residuals = problem.a.times(path.weights);
     residuals.each_col() -= problem.b;
     for (arma::uword k = 0; k < lambdas.n_elem; ++k) {
       Estimate& estimate = all[k];

@@ -10,12 +10,12 @@ namespace {
 /// The runs of `terms`, ascending, that belong to one part each. The intercept is one of its own.
 std::vector<TermBlock> blocks_of(const Basis& basis, const arma::uvec& terms) {
   std::vector<TermBlock> blocks;
-  std::vector<TermRange> parts = basis.boundaries();
+  std::vector<PartTerms> parts = basis.boundaries();
   parts.insert(parts.begin(), {0, 1});
   arma::uword next = 0;
-  for (const auto& [first, count] : parts) {
+  for (const PartTerms& part : parts) {
     const arma::uword start = next;
-    while (next < terms.n_elem && terms[next] < first + count) ++next;
+    while (next < terms.n_elem && terms[next] < part.first + part.count) ++next;
     if (next > start) blocks.push_back({start, next - start});
   }
   return blocks;
@@ -38,30 +38,24 @@ Reduction::Reduction(const Specification& spec, const Factor& factor, Eliminatio
   gains_.transform([](double scale) { return scale > 0 ? 1 / scale : 0; });
   const std::size_t rank = free_.rank();
   const std::size_t rows = factor.r.n_rows - rank;
-  const bool only_intercept_free = rank == 0 || free_.kept().back() == 0;
-  arma::vec x;
-  const auto split = [&](std::size_t column, double gain, double* head, double* tail) {
-    x = factor.r.col(column) * gain;
-    free_.reflect(x);
-    // What the free terms leave of a column that they determine is rounding error.
-    if (!only_intercept_free &&
-        length(x.memptr() + rank, rows) <= kNoVariation * gain * factor.mean_magnitude(column)) {
-      std::fill(x.begin() + rank, x.end(), 0);
-    }
-    std::copy_n(x.begin(), rank, head);
-    std::copy_n(x.begin() + rank, rows, tail);
-  };
+
   coupling_.set_size(rank, terms_.n_elem);
-  problem_.a.set_size(rows, terms_.n_elem);
-  for (arma::uword k = 0; k < terms_.n_elem; ++k) {
-    split(terms_(k), gains_(k), coupling_.memptr() + k * rank, problem_.a.memptr() + k * rows);
+  for (arma::uword k = 0; k < terms_.n_elem && rank > 0; ++k) {
+    if (only_intercept_is_free()) {
+      coupling_[k] = factor.r.first_row()[terms_[k]] * gains_[k];
+    } else {
+      coupling_.col(k) = reflected(factor, terms_[k], gains_[k]).head(rank);
+    }
   }
-  free_target_.set_size(rank);
-  problem_.b.set_size(rows);
-  split(factor.target(), 1, free_target_.memptr(), problem_.b.memptr());
+  problem_.a = {rows, terms_.n_elem, [this, &factor, rank, rows](arma::uword k, double* out) {
+                  std::copy_n(reflected(factor, terms_[k], gains_[k]).begin() + rank, rows, out);
+                }};
+  const arma::vec target = reflected(factor, factor.target(), 1);
+  free_target_ = target.head(rank);
+  problem_.b = target.tail(rows);
   problem_.blocks = blocks_of(spec.basis, terms_);
   if (rows > terms_.n_elem) {
-    triangularize(only_intercept_free && factor.is_triangular && rows == terms_.n_elem + 1);
+    triangularize(only_intercept_is_free() && factor.is_triangular && rows == terms_.n_elem + 1);
   }
 
   if (!spec.objective.nonnegative) return;
@@ -74,16 +68,37 @@ Reduction::Reduction(const Specification& spec, const Factor& factor, Eliminatio
   problem_.unpenalized = arma::uvec(exempt);
 }
 
+bool Reduction::only_intercept_is_free() const {
+  return free_.rank() == 0 || free_.kept().back() == 0;
+}
+
+arma::vec Reduction::reflected(const Factor& factor, std::size_t column, double gain) const {
+  arma::vec x = factor.r.col(column);
+  x *= gain;
+  if (only_intercept_is_free()) return x;
+  free_.reflect(x);
+  // What the free terms leave of a column that they determine is rounding error.
+  const std::size_t rank = free_.rank();
+  if (length(x.memptr() + rank, x.n_elem - rank) <=
+      kNoVariation * gain * factor.mean_magnitude(column)) {
+    std::fill(x.begin() + rank, x.end(), 0);
+  }
+  return x;
+}
+
 void Reduction::triangularize(bool already) {
   const arma::uword count = terms_.n_elem;
-  if (!already) {
+  arma::mat a(count, count, arma::fill::none);
+  if (already) {
+    for (arma::uword k = 0; k < count; ++k) a.col(k) = problem_.a.col(k).head(count);
+  } else {
     arma::mat triangle(count + 1, count + 1, arma::fill::zeros);
-    absorb_rows(triangle, arma::join_rows(problem_.a, problem_.b));
-    problem_.a = triangle.head_cols(count);
+    absorb_rows(triangle, arma::join_rows(problem_.a.copy(), problem_.b));
+    a = triangle.submat(0, 0, arma::size(a));
     problem_.b = triangle.tail_cols(1);
   }
   unexplained_ = std::abs(problem_.b(count));
-  problem_.a.shed_row(count);
+  problem_.a = std::move(a);
   problem_.b.shed_row(count);
   problem_.triangular = true;
 }

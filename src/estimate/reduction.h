@@ -18,9 +18,11 @@ std::vector<std::size_t> terms_where(const Specification& spec, bool free);
 ///                              ⎣0     0     unexplained ⎦
 class Reduction {
  public:
-  /// `scales` is per term. A term with scale 0 gets weight 0.
+  /// `scales` is per term. A term with scale 0 gets weight 0. The factor must outlive it.
   Reduction(const Specification& spec, const Factor& factor, Elimination free,
             const arma::vec& scales);
+  Reduction(const Reduction&) = delete;
+  Reduction& operator=(const Reduction&) = delete;
 
   [[nodiscard]] const Problem& problem() const { return problem_; }
   [[nodiscard]] const Elimination& free() const { return free_; }
@@ -37,6 +39,10 @@ class Reduction {
   [[nodiscard]] arma::mat all_weights(const arma::mat& solved, const arma::mat& targets) const;
 
  private:
+  /// Then Q is I, since the factor's first column is 0 below its first row.
+  [[nodiscard]] bool only_intercept_is_free() const;
+  /// Qᵀ times a column of the factor, times `gain`.
+  [[nodiscard]] arma::vec reflected(const Factor& factor, std::size_t column, double gain) const;
   void triangularize(bool already);
 
   std::size_t size_;

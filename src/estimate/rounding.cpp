@@ -24,7 +24,7 @@ Wide fitted_change(const Factor& working, const Estimate& estimate, const Estima
   arma::vec change = arma::vec(other.working) - arma::vec(estimate.working);
   change.resize(change.n_elem + 1);
   change(0) += arma::dot(working.shift - *estimate.anchor, change);
-  return relative(length(working.r * change),
+  return relative(length(working.r.times(change)),
                   std::max<Wide>(working.variation(working.target()), least_residual(working)));
 }
 
@@ -67,7 +67,7 @@ double amplification(const Factor& factor) {
   for (arma::uword j = 0; j < factor.target(); ++j) {
     if (factor.size(j) > 0) terms.push_back(j);
   }
-  arma::mat scaled = factor.r(arma::uvec(terms), arma::uvec(terms));
+  arma::mat scaled = factor.r.whole()(arma::uvec(terms), arma::uvec(terms));
   scaled.each_row() /= factor.mean_magnitude(arma::uvec(terms)).t();
   return inverse_norm(scaled);
 }

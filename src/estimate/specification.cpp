@@ -1,58 +1,13 @@
 #include "estimate/specification.h"
 
-#include <fmt/format.h>
-
 #include <algorithm>
 
 #include <numeric>
 
-#include "support/error.h"
-#include "support/text.h"
+#include "basis/term_list.h"
 
 namespace basisfit {
 namespace {
-
-/// The terms built on the input of this name alone, else the term of this name.
-std::vector<std::size_t> terms_called(const Specification& spec, const std::string& name,
-                                      bool any_case) {
-  const auto matches = [&](const std::string& other) {
-    return any_case ? folded(other) == folded(name) : other == name;
-  };
-  std::vector<std::size_t> terms;
-  const auto& inputs = spec.schema.inputs;
-  if (const auto input = std::ranges::find_if(inputs, matches, &Input::name);
-      input != inputs.end()) {
-    const auto is_other = [&](std::size_t factor) { return &inputs[factor] != &*input; };
-    const std::vector<std::vector<std::size_t>> factors = spec.basis.factors();
-    for (std::size_t term = 1; term < spec.size(); ++term) {
-      if (std::ranges::none_of(factors[term - 1], is_other)) terms.push_back(term);
-    }
-    return terms;
-  }
-  for (std::size_t term = 1; term < spec.size(); ++term) {
-    if (matches(spec.names[term])) terms.push_back(term);
-  }
-  return terms;
-}
-
-std::vector<std::size_t> terms_in_list(const Specification& spec, const std::string& list) {
-  // A name may hold a comma.
-  std::vector<std::size_t> all = terms_called(spec, list, false);
-  if (!all.empty()) return all;
-  for (const std::string& name : split_list(list)) {
-    std::vector<std::size_t> terms = terms_called(spec, name, false);
-    if (terms.empty()) terms = terms_called(spec, name, true);
-    // At degree 0 an input has no terms, and nothing needs exempting.
-    if (terms.empty() && spec.size() > 1) {
-      const std::string nearest = suggestion(name, spec.names);
-      throw Error(fmt::format("--unpenalized: there is no term {}, nor one of that input alone",
-                              in_quotes(name)),
-                  nearest.empty() ? "the terms are " + listed(spec.names) : nearest);
-    }
-    all.insert(all.end(), terms.begin(), terms.end());
-  }
-  return all;
-}
 
 std::shared_ptr<const TermMap> shared(std::optional<TermMap> map) {
   return map ? std::make_shared<TermMap>(std::move(*map)) : nullptr;
@@ -90,7 +45,8 @@ Specification::Specification(const Schema& its_schema, const Basis& its_basis,
   names.insert(names.begin(), kInterceptName);
   penalized[0] = objective.intercept == Intercept::penalized;
   for (const std::string& list : objective.unpenalized) {
-    for (const std::size_t term : terms_in_list(*this, list)) penalized[term] = false;
+    for (const std::size_t term : listed_terms(schema, basis, list, "--unpenalized"))
+      penalized[term] = false;
   }
   const bool has_intercept = objective.intercept != Intercept::none;
   unpenalized_columns = columns(std::vector(size(), has_intercept), has_intercept);

@@ -6,6 +6,8 @@
 #include <algorithm>
 #include <limits>
 
+#include <functional>
+#include "basis/margins.h"
 #include "support/error.h"
 #include "support/messages.h"
 #include "support/text.h"
@@ -36,6 +38,9 @@ std::string cause_of(const Specification& spec, const Coordinates& coordinates,
                        in_quotes(input.name));
   }
   const Factor& factor = coordinates.factor();
+  const auto is_category = [&](std::size_t j) { return spec.schema.inputs[j].is_category(); };
+  if (factor.size(dependent.column) == 0 && std::ranges::count_if(own, is_category) > 1)
+    return "its cell is empty";
   if (factor.variation(dependent.column) == 0) return "it is constant";
   if (dependent.on.empty()) return "it is constant, to within rounding";
   if (dependent.on.size() == 1) {
@@ -74,6 +79,48 @@ void warn_of_dependent(const Specification& spec, const Coordinates& coordinates
   if (elimination.rank() + elimination.dependent().size() > factor.totals.rows) {
     messages.warn(
         "there are more terms than rows; use --solver ridge or --solver lasso, with λ above 0");
+  }
+}
+
+/// The combinations of levels that no row has, among the categories of a product.
+std::vector<std::string> empty_cells(const Specification& spec, const Factor& working,
+                                     PartSpec cells) {
+  constexpr std::size_t kMostCells = 100'000;
+  std::erase_if(cells.factors, std::not_fn(&PartSpec::is_category));
+  double count = 1;
+  for (PartSpec& category : cells.factors) {
+    category.constants["first"] = {0};
+    count *= category.positive("levels");
+  }
+  if (cells.factors.size() < 2 || count > kMostCells) return {};
+  const auto indicators = Margins(spec.basis.specs()).express(cells.factors);
+  if (!indicators) return {};
+  const std::vector<std::string> names = Basis(spec.schema, {cells}, {}).names(spec.schema);
+  std::vector<std::string> empty;
+  for (std::size_t cell = 0; cell < names.size(); ++cell) {
+    Wide share = 0;
+    for (const auto& [term, value] : (*indicators)[cell])
+      share += static_cast<Wide>(value) * (term == 0 ? 1 : working.mean(term));
+    if (std::abs(share) < 1e-13L) empty.push_back(names[cell]);
+  }
+  return empty;
+}
+
+void warn_of_empty_cells(const Estimator& estimator, const Elimination& elimination,
+                         Messages& messages) {
+  const Specification& spec = estimator.spec();
+  for (const PartTerms& part : spec.basis.boundaries()) {
+    const PartSpec& product = spec.basis.specs()[part.spec];
+    const auto is_within = [&](const Dependent& one) {
+      return one.column >= part.first && one.column < part.first + part.count;
+    };
+    if (product.factors.empty() || std::ranges::none_of(elimination.dependent(), is_within))
+      continue;
+    const std::vector<std::string> cells = empty_cells(spec, estimator.factor(), product);
+    if (cells.empty()) continue;
+    messages.warn(fmt::format("{} has {}, and loses a term for each: no row has {}",
+                              in_quotes(product.name), counted(cells.size(), "empty cell"),
+                              listed(cells, 5)));
   }
 }
 
@@ -144,6 +191,7 @@ void require_finite(const Estimate& estimate) {
 
 void review_least_squares(Estimator& estimator, const Estimate& estimate, Messages& messages) {
   const LeastSquares& fit = estimator.least_squares();
+  warn_of_empty_cells(estimator, fit.elimination(), messages);
   warn_of_dependent(estimator.spec(), fit.coordinates(), fit.elimination(), messages);
   warn_of_cancelling(estimator, estimate.printed, messages);
 }

@@ -4,12 +4,15 @@
 
 #include "estimate/rounding.h"
 #include "estimate/warnings.h"
+#include "fit/assessment.h"
 #include "inference/covariance.h"
 #include "inference/dependences.h"
+#include "inference/part_records.h"
 #include "model/predictions.h"
 #include "select/criteria.h"
 #include "select/cross_validation.h"
 #include "select/grid.h"
+#include "select/held_out_errors.h"
 #include "support/text.h"
 
 namespace basisfit {
@@ -55,7 +58,9 @@ std::optional<RegularizationPath> BasisFit::path() {
   require_rows_for_criterion(request_.search, factor->totals.rows, spec_.basis.size());
   estimator_.emplace(spec_, std::move(*factor));
   if (spec_.objective.has_gaussian_prior()) {
-    gaussian_prior_ = estimate_prior(estimator_->penalized(), *spec_.objective.prior);
+    Prior prior = *spec_.objective.prior;
+    if (data_.schema.error_column) prior.noise_sd = 1;
+    gaussian_prior_ = estimate_prior(estimator_->penalized(), prior);
   }
 
   std::optional<std::vector<PathPoint>> points =
@@ -111,22 +116,42 @@ std::vector<PathPoint> BasisFit::points_at_knots() {
   return points;
 }
 
-bool BasisFit::add_validation(std::vector<PathPoint>& points) {
-  if (!request_.search.cross_validate) return true;
-  if (candidate_.folds.size() < 2) {
+std::optional<HeldOutScores> BasisFit::validate(const std::vector<double>& lambdas,
+                                                bool keeps_fits) {
+  if (data_.series && !backtest_) {
+    backtest_.emplace(*data_.rows, data_.series->windows, *candidate_.request, spec_.objective,
+                      candidate_.factorization());
+  }
+  if (!backtest_ && candidate_.folds.size() < 2) {
     throw Error("cross-validation needs at least two folds, and all rows are in one",
                 "check --cv or --fold-column, or give a single --lambda");
   }
   const Phase phase("cross-validate");
+  return cross_validate({spec_, candidate_.folds},
+                        backtest_ ? backtest_->splits() : leave_each_out(candidate_.folds), lambdas,
+                        nullptr, keeps_fits);
+}
+
+ConformalErrors BasisFit::conformal_errors(double lambda) {
+  std::vector<Estimate> fits = validate({lambda}, true).value().fits;
+  if (backtest_) return HeldOutErrors(*backtest_, fits).calibrated();
+  std::vector<Estimate> by_fold(candidate_.folds.rbegin()->first + 1);
+  auto next = fits.begin();
+  for (const auto& entry : candidate_.folds) by_fold[entry.first] = std::move(*next++);
+  return HeldOutErrors(*data_.rows, spec_.basis, by_fold).calibrated();
+}
+
+bool BasisFit::add_validation(std::vector<PathPoint>& points) {
+  if (!request_.search.cross_validate) return true;
   const std::vector<double> lambdas = lambdas_of(points);
-  const auto scores =
-      cross_validate({spec_, candidate_.folds}, leave_each_out(candidate_.folds), lambdas);
+  const std::optional<HeldOutScores> scores = validate(lambdas, false);
   if (!scores) return false;
   for (std::size_t k = 0; k < points.size(); ++k) {
     points[k].statistics.cv_mse = scores->by_lambda[k].mse;
     points[k].statistics.cv_se = scores->by_lambda[k].se;
   }
-  scores->review(spec_, lambdas, "cv_mse", "when a fold is held out", messages);
+  scores->review(spec_, lambdas, "cv_mse",
+                 backtest_ ? "in a fold of the backtest" : "when a fold is held out", messages);
   return true;
 }
 
@@ -160,6 +185,26 @@ void BasisFit::review(double lambda, const Estimate& estimate) {
   }
 }
 
+Inference BasisFit::inference_at(Statistics& statistics) {
+  if (gaussian_prior_) {
+    statistics.noise_sd = gaussian_prior_->noise_sd;
+    statistics.prior_scale = gaussian_prior_->prior_scale;
+    statistics.log_evidence = gaussian_prior_->log_likelihood;
+    review_prior(*gaussian_prior_, *spec_.objective.prior, messages);
+    return infer(estimator_->penalized(), gaussian_prior_->noise_sd, statistics.lambda);
+  }
+  if (const auto& prior = spec_.objective.prior) {
+    statistics.noise_sd = prior->noise_sd;
+    statistics.prior_scale = prior->scale;
+    return {};
+  }
+  if (!estimator_->is_least_squares(statistics.lambda)) return {};
+  if (data_.schema.error_column)
+    return infer(estimator_->least_squares(), 1, std::optional<double>());
+  return infer(estimator_->least_squares(), static_cast<double>(statistics.sigma),
+               static_cast<double>(statistics.rows) - statistics.df);
+}
+
 Fit BasisFit::fit(PathPoint point) {
   const Phase phase("solve");
   Statistics& statistics = point.statistics;
@@ -172,20 +217,7 @@ Fit BasisFit::fit(PathPoint point) {
   describe(point, estimate, accuracy);
   review(lambda, estimate);
 
-  Inference inference;
-  if (gaussian_prior_) {
-    inference = infer(estimator_->penalized(), gaussian_prior_->noise_sd, lambda);
-    statistics.noise_sd = gaussian_prior_->noise_sd;
-    statistics.prior_scale = gaussian_prior_->prior_scale;
-    statistics.log_evidence = gaussian_prior_->log_likelihood;
-    review_prior(*gaussian_prior_, *spec_.objective.prior, messages);
-  } else if (const auto& prior = spec_.objective.prior) {
-    statistics.noise_sd = prior->noise_sd;
-    statistics.prior_scale = prior->scale;
-  } else if (estimator_->is_least_squares(lambda)) {
-    inference = infer(estimator_->least_squares(), static_cast<double>(statistics.sigma),
-                      static_cast<double>(statistics.rows) - statistics.df);
-  }
+  Inference inference = inference_at(statistics);
   accuracy.review(spec_, "the fit", messages);
   if (estimate.rounding_error <= kMostRoundingError) {
     Accuracy of_errors;
@@ -205,7 +237,11 @@ Fit BasisFit::fit(PathPoint point) {
           candidate_.test ? first_broken(model, *candidate_.test) : nullptr) {
     messages.warn(broken_dependence("the test set has rows", model, *broken));
   }
-  return {0, std::move(model), statistics, std::move(inference.std_errors)};
+  if (request_.inference.wants_parts) record_parts(model, *estimator_, lambda, statistics.df);
+  if (request_.inference.is_conformal()) model.conformal = conformal_errors(lambda);
+  Fit fit{0, std::move(model), statistics, std::move(inference.std_errors)};
+  assess(fit, estimator_->factor().totals, data_, request_, messages);
+  return fit;
 }
 
 std::vector<double> lambdas_of(std::span<const PathPoint> points) {

@@ -3,19 +3,14 @@
 #include <span>
 
 #include "estimate/accuracy.h"
+#include "fit/fit.h"
 #include "fit/summarized_data.h"
+#include "inference/covariance.h"
+#include "select/cross_validation.h"
 #include "select/paths.h"
 #include "solver/ridge/marginal_likelihood.h"
 
 namespace basisfit {
-
-/// One model, with what is reported of it.
-struct Fit {
-  std::size_t basis = 0;  ///< Which of the candidates it has.
-  Model model;
-  Statistics statistics;
-  std::vector<double> std_errors;  ///< Empty unless it is least squares or has a Gaussian prior.
-};
 
 /// One candidate basis, fitted to all training rows. What returns nothing has found that the cross
 /// products of the rows do not keep enough digits.
@@ -42,6 +37,10 @@ class BasisFit {
   [[nodiscard]] std::vector<double> lambdas();
   [[nodiscard]] std::vector<PathPoint> points_at_knots();
   [[nodiscard]] bool add_validation(std::vector<PathPoint>& points);
+  [[nodiscard]] std::optional<HeldOutScores> validate(const std::vector<double>& lambdas,
+                                                      bool keeps_fits);
+  [[nodiscard]] ConformalErrors conformal_errors(double lambda);
+  [[nodiscard]] Inference inference_at(Statistics& statistics);
   void refine_if_due(bool may_reread);
   void describe(PathPoint& point, const Estimate& estimate, Accuracy& accuracy) const;
   void review(double lambda, const Estimate& estimate);
@@ -53,6 +52,7 @@ class BasisFit {
   Specification spec_;
   std::optional<Estimator> estimator_;
   std::optional<MarginalLikelihood> gaussian_prior_;
+  std::optional<Backtest> backtest_;
   bool refined_ = false;
   bool reviewed_penalty_ = false;
 };

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <numeric>
 #include "select/criteria.h"
 #include "select/grid.h"
 #include "select/leave_one_out.h"
@@ -15,8 +16,8 @@ constexpr int kMostExtraDecades = 4;
 /// Scores every basis at every λ, chooses, and fits the choice.
 class ModelSearch {
  public:
-  /// Gives the summaries of these bases by QR.
-  using SummarizeAgain = std::function<SummarizedData(const std::vector<Basis>&)>;
+  /// Gives the summaries of the bases of these numbers by QR.
+  using SummarizeAgain = std::function<SummarizedData(const std::vector<std::size_t>&)>;
 
   ModelSearch(SummarizedData data, const FitRequest& request)
       : data_(std::move(data)),
@@ -70,16 +71,16 @@ class ModelSearch {
   void score_all(const SummarizeAgain& summarize_again) {
     paths().resize(fits_.size());
     std::vector<std::size_t> failed;
-    std::vector<Basis> their_bases;
+
     for (std::size_t k = 0; k < fits_.size(); ++k) {
       if (score(k)) continue;
       failed.push_back(k);
-      their_bases.push_back(data_.candidates[k].basis);
+
       data_.candidates[k] = {};
     }
     if (!failed.empty()) {
       detail("cross products would keep too few digits of these data; starting again with QR");
-      SummarizedData again = summarize_again(their_bases);
+      SummarizedData again = summarize_again(failed);
       for (std::size_t i = 0; i < failed.size(); ++i) {
         data_.candidates[failed[i]] = std::move(again.candidates[i]);
         score(failed[i]);
@@ -131,12 +132,15 @@ class ModelSearch {
     if (points.size() > 1) chosen += fmt::format(" --lambda {}", statistics.lambda);
     if (chosen.empty()) return;
     const bool by_folds = criterion_ == Criterion::cv || criterion_ == Criterion::cv1se;
-    results_.messages.note(fmt::format("{}{} chose{} ({} {:.6g})", name_of(*criterion_),
-                                       by_folds ? " over " + counted(folds(), "fold") : "", chosen,
-                                       score_name(*criterion_), score_of(statistics, *criterion_)));
+    results_.messages.note(fmt::format(
+        "{}{} chose{} ({} {:.6g})", name_of(*criterion_),
+        by_folds ? " over " + counted(folds(), data_.series ? "backtest fold" : "fold") : "",
+        chosen, score_name(*criterion_), score_of(statistics, *criterion_)));
   }
 
-  [[nodiscard]] std::size_t folds() const { return data_.candidates.front().folds.size(); }
+  [[nodiscard]] std::size_t folds() const {
+    return data_.series ? data_.series->windows.size() : data_.candidates.front().folds.size();
+  }
 
   void check_folds() {
     if (!request_.folds || *request_.folds == folds()) return;
@@ -158,9 +162,17 @@ class ModelSearch {
 }  // namespace
 
 FitResults fit_rows(const PreparedData& data, const FitRequest& request) {
-  return ModelSearch(summarize_data(data, data.bases(), request, false), request)
-      .run([&](const std::vector<Basis>& bases) {
-        return summarize_data(data, bases, request, true);
+  std::vector<std::size_t> all(data.bases().size());
+  std::iota(all.begin(), all.end(), 0);
+  SummarizedData summarized = summarize_data(data, all, request, false);
+  if (data.dataset().rules().time_column) {
+    const std::size_t folds =
+        request.search.cross_validate ? request.folds.value_or(kDefaultFolds) : 0;
+    summarized.series = plan_backtest(data.dataset(), folds, request.inference.horizon);
+  }
+  return ModelSearch(std::move(summarized), request)
+      .run([&](const std::vector<std::size_t>& numbers) {
+        return summarize_data(data, numbers, request, true);
       });
 }
 

@@ -7,6 +7,7 @@
 
 #include "dataset/columns.h"
 #include "dataset/dataset.h"
+#include "formula/formula.h"
 #include "model/model.h"
 
 namespace basisfit {
@@ -18,6 +19,7 @@ struct DataRequest {
   RowRules rules;
   std::vector<BasisRequest> bases = {BasisRequest()};  ///< The candidates.
   std::optional<std::string> test_file;
+  std::optional<Formula> formula = {};  ///< Gives the inputs, and the parts of the one candidate.
 };
 
 /// Opened files, with their columns chosen and their bases learned.
@@ -33,11 +35,14 @@ class PreparedData {
   /// The rows of the test file, or null.
   [[nodiscard]] const Dataset* test_file() const { return test_ ? &*test_ : nullptr; }
   [[nodiscard]] const std::vector<Basis>& bases() const { return bases_; }
+  /// What each basis was learned from.
+  [[nodiscard]] const std::vector<BasisRequest>& requests() const { return requests_; }
 
  private:
   Table table_;
   std::optional<Dataset> dataset_;
   std::vector<Basis> bases_;
+  std::vector<BasisRequest> requests_;
   std::unique_ptr<Table> test_table_;
   std::optional<Dataset> test_;
 };

@@ -1,6 +1,8 @@
 #pragma once
 
 #include "estimate/objective.h"
+#include "inference/sandwich/sandwich.h"
+#include "model/predictor.h"
 #include "select/search.h"
 
 namespace basisfit {
@@ -11,10 +13,25 @@ struct Sweep {
   std::vector<double> values;
 };
 
+/// What is asked about a fit's uncertainty.
+struct InferenceRequest {
+  std::optional<SandwichRequest> sandwich;
+  std::optional<Interval> interval;
+  std::optional<double> horizon;  ///< Of a backtest.
+  bool shows_errors = false;      ///< Standard errors or tests are written.
+  bool wants_scores = false;      ///< All statistics, also those that take a pass over the rows.
+  bool wants_parts = false;
+
+  [[nodiscard]] bool is_conformal() const {
+    return interval && interval->of == Interval::Of::conformal;
+  }
+};
+
 struct FitRequest {
   Objective objective;
   Search search;
   Sweep sweep;
+  InferenceRequest inference;
   std::optional<std::size_t> folds;  ///< If the user named a number.
   bool wants_paths = false;          ///< Weights and statistics at every λ.
   bool wants_fit = false;            ///< One model. With several λ or bases, needs a criterion.

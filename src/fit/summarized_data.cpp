@@ -22,8 +22,11 @@ std::optional<Summary> take_test_set(Summaries& summaries) {
 
 }  // namespace
 
-SummarizedData summarize_data(const PreparedData& data, const std::vector<Basis>& bases,
+SummarizedData summarize_data(const PreparedData& data, const std::vector<std::size_t>& numbers,
                               const FitRequest& request, bool must_use_qr) {
+  std::vector<Basis> bases;
+  bases.reserve(numbers.size());
+  for (const std::size_t k : numbers) bases.push_back(data.bases()[k]);
   const Dataset& dataset = data.dataset();
   const bool is_small = dataset.table().is_shorter_than(kMostBytesOfSmallData);
   const bool is_narrow =
@@ -42,12 +45,13 @@ SummarizedData summarize_data(const PreparedData& data, const std::vector<Basis>
   if (data.test_file() != nullptr)
     test_rows = summarize(*data.test_file(), bases, {.bytes_needed = bytes_needed});
 
-  SummarizedData result{
-      with_extents(dataset.schema(), rows.extents), {}, rows.counts.dropped, &dataset, is_small};
+  SummarizedData result{std::move(rows.schema), {}, rows.counts.dropped, &dataset, is_small,
+                        data.test_file()};
   for (std::size_t k = 0; k < bases.size(); ++k) {
     std::optional<Summary> test =
         take_test_set((data.test_file() != nullptr ? test_rows : rows).by_basis[k]);
-    result.candidates.push_back({bases[k], std::move(rows.by_basis[k]), std::move(test)});
+    result.candidates.push_back(
+        {bases[k], std::move(rows.by_basis[k]), std::move(test), &data.requests()[numbers[k]]});
   }
   return result;
 }

@@ -72,8 +72,9 @@ void leave_dependent_undefined(Inference& inference, const Elimination& eliminat
 
 }  // namespace
 
-Inference infer(const LeastSquares& fit, double sigma, double freedom) {
-  if (!(freedom > 0)) return {std::vector<double>(fit.coordinates().factor().target(), NAN), {}};
+Inference infer(const LeastSquares& fit, double sigma, std::optional<double> freedom) {
+  if (freedom && !(*freedom > 0))
+    return {std::vector<double>(fit.coordinates().factor().target(), NAN), {}};
   const arma::mat root = fit.axes().directions;
   Inference inference =
       inference_from(fit.coordinates(), root, fit.coordinates().printed_change(root), sigma);

@@ -15,8 +15,8 @@ struct Inference {
   double rounding_error = 0;  ///< Of the standard errors and intervals, relative to them.
 };
 
-/// The covariance σ²·(ZᵀZ)⁻¹, where σ has `freedom` degrees of freedom.
-Inference infer(const LeastSquares& fit, double sigma, double freedom);
+/// The covariance σ²·(ZᵀZ)⁻¹, where σ has `freedom` degrees of freedom, or is known.
+Inference infer(const LeastSquares& fit, double sigma, std::optional<double> freedom);
 
 /// The posterior covariance σ²·(ZᵀZ + λ·diag(scales)²)⁻¹, with a flat prior on the free terms.
 Inference infer(Penalized& fit, double sigma, double lambda);

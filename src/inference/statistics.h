@@ -16,6 +16,8 @@ struct Statistics {
   Wide log_likelihood = NAN, aic = NAN, bic = NAN, objective = NAN;
   std::optional<Wide> f_statistic, cv_mse, cv_se, loo_mse, test_mse;
   std::optional<Wide> noise_sd, prior_scale, log_evidence;
+  std::optional<Wide> f_p_value, test_mae, test_r2, test_coverage, autocorrelation;
+  std::optional<Wide> chi2, chi2_p_value;  ///< With known errors.
 };
 
 /// Fills in what follows from the estimate at `statistics.lambda` and the rows it was fitted on.

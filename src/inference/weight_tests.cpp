@@ -13,9 +13,8 @@ std::vector<WeightTest> test_weights(const Model& model, const std::vector<doubl
   for (std::size_t j = 0; j < tests.size(); ++j) {
     const double weight = model.weights[j];
     const double error = std_errors[j];
-    const double t = freedom && error > 0 ? weight / error : NAN;
-    tests[j] = {t, two_sided_p(t, freedom.value_or(0)), weight - reach * error,
-                weight + reach * error};
+    const double t = error > 0 ? weight / error : NAN;
+    tests[j] = {t, two_sided_p(t, freedom), weight - reach * error, weight + reach * error};
   }
   return tests;
 }

@@ -9,7 +9,7 @@ namespace basisfit {
 
 /// Of one weight. NaN is "not defined".
 struct WeightTest {
-  double t = NAN, p_value = NAN;  ///< Against a weight of 0. Not under a prior.
+  double t = NAN, p_value = NAN;  ///< Against a weight of 0.
   double lower = NAN, upper = NAN;
 };
 

@@ -88,6 +88,27 @@ arma::vec MixedMatrix::times(const double* weights) const {
   return sums;
 }
 
+arma::vec MixedMatrix::sum_of_columns(
+    std::span<const std::pair<arma::uword, double>> weights) const {
+  arma::vec sums(rows(), arma::fill::zeros);
+  bool has_local = false;
+  for (const auto& [column, weight] : weights) {
+    const arma::uword k =
+        is_dense() ? column
+                   : std::ranges::lower_bound(dense_columns, column) - dense_columns.begin();
+    const bool is_stored = k < dense.n_cols && column_of(k) == column;
+    if (is_stored) add_multiple(sums.memptr(), weight, dense.colptr(k), rows());
+    has_local = has_local || !is_stored;
+  }
+  for (arma::uword k = 0; has_local && k < local.n_elem; ++k) {
+    const auto found = std::ranges::lower_bound(weights, local_columns[k], {},
+                                                &std::pair<arma::uword, double>::first);
+    if (found != weights.end() && found->first == local_columns[k])
+      sums[k % rows()] += found->second * local[k];
+  }
+  return sums;
+}
+
 arma::mat MixedMatrix::transposed_product(const arma::mat& left) const {
   if (is_dense()) return left * dense.t();
   arma::mat product = left.cols(dense_columns) * dense.t();
@@ -115,6 +136,12 @@ void MixedMatrix::add_cross_products(arma::mat& sums) const {
 }
 
 MixedMatrix stacked(std::span<const std::shared_ptr<const MixedMatrix>> pieces) {
+  const auto is_dense = [](const auto& piece) { return piece->is_dense(); };
+  if (std::ranges::any_of(pieces, is_dense) && !std::ranges::all_of(pieces, is_dense)) {
+    std::vector<std::shared_ptr<const MixedMatrix>> dense;
+    for (const auto& piece : pieces) dense.push_back(std::make_shared<MixedMatrix>(piece->full()));
+    return stacked(dense);
+  }
   MixedMatrix all;
   all.width = pieces.front()->width;
   all.dense_columns = pieces.front()->dense_columns;

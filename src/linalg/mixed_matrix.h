@@ -30,13 +30,17 @@ struct MixedMatrix {
   [[nodiscard]] arma::mat full() const;
   /// M·w, summed so that a row gets the same bits whatever rows come with it.
   [[nodiscard]] arma::vec times(const double* weights) const;
+  /// The same for a few columns, ascending, each with its weight.
+  [[nodiscard]] arma::vec sum_of_columns(
+      std::span<const std::pair<arma::uword, double>> weights) const;
   /// L·Mᵀ.
   [[nodiscard]] arma::mat transposed_product(const arma::mat& left) const;
   /// Adds MᵀM to the upper triangle of `sums`.
   void add_cross_products(arma::mat& sums) const;
 };
 
-/// One below the other. They must have the same columns dense, and there must be at least one.
+/// One below the other. There must be at least one, and those that have local columns must have the
+/// same.
 MixedMatrix stacked(std::span<const std::shared_ptr<const MixedMatrix>> pieces);
 
 }  // namespace basisfit

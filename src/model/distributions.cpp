@@ -1,5 +1,7 @@
 #include "model/distributions.h"
 
+#include <boost/math/distributions/chi_squared.hpp>
+#include <boost/math/distributions/fisher_f.hpp>
 #include <boost/math/distributions/normal.hpp>
 #include <boost/math/distributions/students_t.hpp>
 #include <cmath>
@@ -13,9 +15,20 @@ double critical_value(double level, std::optional<double> freedom) {
                  : quantile(complement(boost::math::normal(), tail));
 }
 
-double two_sided_p(double t, double freedom) {
-  if (std::isnan(t) || !(freedom > 0)) return NAN;
-  return 2 * cdf(complement(boost::math::students_t(freedom), std::abs(t)));
+double two_sided_p(double t, std::optional<double> freedom) {
+  if (std::isnan(t) || (freedom && !(*freedom > 0))) return NAN;
+  return 2 * (freedom ? cdf(complement(boost::math::students_t(*freedom), std::abs(t)))
+                      : cdf(complement(boost::math::normal(), std::abs(t))));
+}
+
+double f_tail(double f, double count, std::optional<double> freedom) {
+  if (!(f >= 0 && count > 0) || (freedom && !(*freedom > 0))) return NAN;
+  if (std::isinf(f * count)) return 0;
+  // Boost gives up on tails that underflow anyway.
+  constexpr double kFarOut = 1e5;
+  if (!freedom)
+    return f > kFarOut ? 0 : cdf(complement(boost::math::chi_squared(count), f * count));
+  return cdf(complement(boost::math::fisher_f(count, *freedom), f));
 }
 
 }  // namespace basisfit

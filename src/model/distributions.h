@@ -8,6 +8,10 @@ namespace basisfit {
 double critical_value(double level, std::optional<double> freedom);
 
 /// P(|T| > |t|), or NaN if t is. Both functions give NaN for 0 degrees of freedom.
-double two_sided_p(double t, double freedom);
+double two_sided_p(double t, std::optional<double> freedom);
+
+/// P(F > f) for `count` and `freedom` degrees of freedom. Without the second, the variance is
+/// known.
+double f_tail(double f, double count, std::optional<double> freedom);
 
 }  // namespace basisfit

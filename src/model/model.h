@@ -4,7 +4,10 @@
 #include <string>
 #include <vector>
 
+#include <cmath>
 #include "basis/basis.h"
+#include "model/conformal.h"
+#include "model/timeline.h"
 
 namespace basisfit {
 
@@ -19,6 +22,11 @@ struct Uncertainty {
   std::vector<std::vector<double>> directions;  ///< Each may leave out trailing zeros.
   std::vector<double> prior;                    ///< Empty if the data reach every direction.
   std::vector<std::vector<double>> overlap;
+  /// The first few directions, whose gₖ² count negatively. Only two-way clusters have any.
+  std::size_t subtracted = 0;
+  std::string name = {};  ///< Of the kind of standard error, unless that is the classical one.
+  /// The mean row weight, if the weights were far from the 1 that a prediction interval is for.
+  std::optional<double> typical_weight = {};
 };
 
 /// A relation weights·z = 0 that held in every training row, where z is as above. The fit gave a
@@ -27,6 +35,13 @@ struct Dependence {
   std::size_t term;             ///< That term, or the first of several.
   std::vector<double> weights;  ///< May leave out trailing zeros.
   double tolerance;
+};
+
+/// What only the training rows can tell of a part.
+struct PartRecord {
+  double df = NAN;
+  double importance = NAN;  ///< The standard deviation of its contribution.
+  bool is_testable = true;  ///< False if other parts could stand in for some of it.
 };
 
 /// A fitted model. Lists over terms start with the intercept's place, even if there is none.
@@ -45,6 +60,12 @@ struct Model {
 
   std::optional<Uncertainty> uncertainty;  ///< For least squares and the Gaussian prior.
   std::vector<Dependence> dependences = {};
+
+  // Files of the first release have none of the rest.
+  std::vector<double> term_means = {};  ///< Of (1, working terms − anchor), over the training rows.
+  std::vector<PartRecord> parts = {};  ///< One for each of the basis's `boundaries`.
+  std::optional<ConformalErrors> conformal = {};
+  std::optional<Timeline> timeline = {};
 };
 
 }  // namespace basisfit

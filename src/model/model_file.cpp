@@ -34,9 +34,11 @@ Json encoded(const Uncertainty& uncertainty) {
     entry["prior"] = uncertainty.prior;
     entry["overlap"] = uncertainty.overlap;
   }
+  if (uncertainty.subtracted > 0) entry["subtracted"] = uncertainty.subtracted;
+  if (!uncertainty.name.empty()) entry["name"] = uncertainty.name;
+  if (uncertainty.typical_weight) entry["typical_weight"] = *uncertainty.typical_weight;
   return entry;
 }
-
 Uncertainty uncertainty_from(const Json& entry, std::size_t size) {
   Uncertainty uncertainty;
   entry.at("sigma").get_to(uncertainty.sigma);
@@ -55,7 +57,70 @@ Uncertainty uncertainty_from(const Json& entry, std::size_t size) {
     for (const auto& column : uncertainty.overlap)
       require_fitting(column.size() == size, "overlap");
   }
+  uncertainty.subtracted = entry.value("subtracted", std::size_t{0});
+  require_fitting(uncertainty.subtracted <= uncertainty.directions.size(), "subtracted");
+  uncertainty.name = entry.value("name", "");
+  if (entry.contains("typical_weight"))
+    uncertainty.typical_weight = entry.at("typical_weight").get<double>();
   return uncertainty;
+}
+
+constexpr EnumNames<ConformalErrors::By, 3> kWidthNames{
+    {{ConformalErrors::By::nothing, "nothing"},
+     {ConformalErrors::By::prediction, "prediction"},
+     {ConformalErrors::By::lead, "lead"}}};
+constexpr EnumNames<Spacing::Unit, 3> kSpacingNames{{{Spacing::Unit::own, "own"},
+                                                     {Spacing::Unit::months, "months"},
+                                                     {Spacing::Unit::month_ends, "month_ends"}}};
+
+Json encoded(const ConformalErrors& conformal) {
+  return {{"by", name_in(kWidthNames, conformal.by)},
+          {"knots", conformal.knots},
+          {"scales", conformal.scales},
+          {"errors", conformal.errors}};
+}
+
+ConformalErrors conformal_from(const Json& entry) {
+  ConformalErrors conformal{named_in(kWidthNames, entry, "by"),
+                            entry.at("knots").get<std::vector<double>>()};
+  conformal.scales = numbers_at(entry, "scales", conformal.knots.size());
+  entry.at("errors").get_to(conformal.errors);
+  require_fitting(!conformal.knots.empty() && std::ranges::is_sorted(conformal.knots), "knots");
+  require_fitting(
+      !conformal.errors.empty() && std::ranges::all_of(conformal.errors, std::ranges::is_sorted),
+      "errors");
+  return conformal;
+}
+
+Json encoded(const Timeline& timeline) {
+  Json entry{{"column", timeline.column},
+             {"last", timeline.last},
+             {"step", timeline.spacing.step},
+             {"unit", name_in(kSpacingNames, timeline.spacing.unit)}};
+  if (timeline.horizon) entry["horizon"] = *timeline.horizon;
+  return entry;
+}
+
+Timeline timeline_from(const Json& entry) {
+  Timeline timeline{entry.at("column").get<std::string>(),
+                    entry.at("last").get<double>(),
+                    {entry.at("step").get<double>(), named_in(kSpacingNames, entry, "unit")}};
+  require_fitting(timeline.spacing.step >= 0, "step");
+  if (entry.contains("horizon")) timeline.horizon = entry.at("horizon").get<double>();
+  return timeline;
+}
+
+/// What is not finite is written as null.
+double number_or_nan(const Json& value) { return value.is_null() ? NAN : value.get<double>(); }
+
+std::vector<PartRecord> records_from(const Json& entries, std::size_t count) {
+  std::vector<PartRecord> records;
+  for (const Json& entry : entries) {
+    records.push_back({number_or_nan(entry.at("df")), number_or_nan(entry.at("importance")),
+                       entry.value("testable", true)});
+  }
+  require_fitting(records.size() == count, "parts");
+  return records;
 }
 
 Dependence dependence_from(const Json& entry, std::size_t size) {
@@ -78,8 +143,7 @@ Model model_from(const Json& document) {
   const std::size_t size = model.basis.size() + 1;
   if (model.intercept == Intercept::none) model.weights.push_back(0);
   for (const Json& term : document.at("terms")) {
-    // A weight beyond the range of a double is written as null.
-    model.weights.push_back(term.at("weight").is_null() ? NAN : term.at("weight").get<double>());
+    model.weights.push_back(number_or_nan(term.at("weight")));
   }
   require_fitting(model.weights.size() == size, "terms");
   model.working_weights = numbers_at(document.at("predictor"), "weights", size);
@@ -89,6 +153,13 @@ Model model_from(const Json& document) {
   for (const Json& entry : document.value("dependences", Json::array())) {
     model.dependences.push_back(dependence_from(entry, size));
   }
+  if (document.at("predictor").contains("means")) {
+    model.term_means = numbers_at(document.at("predictor"), "means", size);
+    model.parts =
+        records_from(document.value("parts", Json::array()), model.basis.boundaries().size());
+  }
+  if (document.contains("conformal")) model.conformal = conformal_from(document.at("conformal"));
+  if (document.contains("series")) model.timeline = timeline_from(document.at("series"));
   return model;
 }
 
@@ -132,8 +203,9 @@ auto guarded(const std::string& file, const Read& read) {
 }  // namespace
 
 std::string encode_model(const Model& model) {
+  const bool subtracts = model.uncertainty && model.uncertainty->subtracted > 0;
   Json document{{"format", kModelFormat},
-                {"version", version_needed(model.schema)},
+                {"version", subtracts ? 2 : version_needed(model.schema, model.basis)},
                 {"intercept", name_in(kInterceptNames, model.intercept)}};
   const std::vector<std::string> names = model.basis.names(model.schema);
   Json& terms = document["terms"] = Json::array();
@@ -141,8 +213,19 @@ std::string encode_model(const Model& model) {
     terms.push_back(
         {{"name", j == 0 ? kInterceptName : names[j - 1]}, {"weight", model.weights[j]}});
   }
+  const std::vector<PartTerms> parts = model.basis.boundaries();
+  for (std::size_t k = 0; k < model.parts.size(); ++k) {
+    const auto& [df, importance, is_testable] = model.parts[k];
+    document["parts"].push_back({{"name", model.basis.spec_of(parts[k], model.schema).name},
+                                 {"df", df},
+                                 {"importance", importance}});
+    if (!is_testable) document["parts"].back()["testable"] = false;
+  }
   describe(model.schema, model.basis, document);
+  if (model.timeline) document["series"] = encoded(*model.timeline);
   document["predictor"] = {{"weights", model.working_weights}, {"anchor", model.anchor}};
+  if (!model.term_means.empty()) document["predictor"]["means"] = model.term_means;
+  if (model.conformal) document["conformal"] = encoded(*model.conformal);
   if (model.uncertainty) document["uncertainty"] = encoded(*model.uncertainty);
   for (const auto& [term, weights, tolerance] : model.dependences) {
     document["dependences"].push_back(

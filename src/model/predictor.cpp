@@ -2,62 +2,116 @@
 
 #include <limits>
 
+#include <fmt/format.h>
 #include "design/block.h"
 #include "linalg/triangle.h"
+#include "model/covariance_root.h"
 #include "model/distributions.h"
 #include "support/machine.h"
+#include "support/messages.h"
+#include "support/text.h"
 
 namespace basisfit {
-namespace {
-
-void set_row(arma::mat& matrix, arma::uword row, const std::vector<double>& leading) {
-  for (std::size_t j = 0; j < leading.size(); ++j) matrix.at(row, j) = leading[j];
-}
-
-}  // namespace
 
 Predictor::Predictor(const Model& model, std::optional<Interval> interval)
     : model_(model), interval_(interval) {
   const std::size_t size = model.working_weights.size();
   require_memory(8.0 * size * model.dependences.size(), "this model", "use a smaller one");
-  dependences_.zeros(model.dependences.size(), size);
-  for (arma::uword k = 0; k < dependences_.n_rows; ++k) {
-    set_row(dependences_, k, model.dependences[k].weights);
-  }
+  std::vector<std::vector<double>> relations;
+  relations.reserve(model.dependences.size());
+  for (const Dependence& dependence : model.dependences) relations.push_back(dependence.weights);
+  dependences_ = padded_rows(relations, size);
   if (!interval) return;
-  if (!model.uncertainty) {
-    throw UsageError("--interval: this model has no valid interval",
-                     "intervals need least squares with more rows than terms, or --prior gaussian");
+  if (interval->of == Interval::Of::conformal) {
+    prepare_conformal(interval->level);
+  } else {
+    prepare_variances(*interval);
   }
-  const Uncertainty& uncertainty = *model.uncertainty;
-  critical_value_ = critical_value(interval->level, uncertainty.freedom);
+}
+
+void Predictor::prepare_conformal(double level) {
+  if (!model_.conformal) {
+    throw UsageError("--interval conformal: this model has no held-out errors",
+                     "give --interval conformal to basisfit fit as well");
+  }
+  std::size_t count = 0;
+  for (const std::vector<double>& some : model_.conformal->errors) count += some.size();
+  if (count < errors_needed(level)) {
+    throw Error(
+        fmt::format("--interval conformal at --level {} needs {} held-out errors, and there are {}",
+                    level, errors_needed(level), count),
+        model_.timeline ? "use a lower --level, or a backtest with more folds (--cv)"
+                        : "use a lower --level, or more rows");
+  }
+  conformal_.emplace(*model_.conformal, level);
+  if (model_.timeline && model_.conformal->by == ConformalErrors::By::nothing) {
+    note(
+        fmt::format("the backtest has {}, too few for a band that widens with the lead; its "
+                    "coverage is an average over the horizon",
+                    counted(count, "error")));
+  }
+}
+
+void Predictor::prepare_variances(const Interval& interval) {
+  if (!model_.uncertainty) {
+    throw UsageError("--interval: this model has no valid interval of that kind",
+                     "these need least squares with more rows than terms, or --prior gaussian; "
+                     "fit with --interval conformal for any other");
+  }
+  const Uncertainty& uncertainty = *model_.uncertainty;
+  const std::size_t size = model_.working_weights.size();
+  critical_value_ = critical_value(interval.level, uncertainty.freedom);
   require_memory(8.0 * size * uncertainty.directions.size(), "--interval", "leave it out");
-  directions_.zeros(uncertainty.directions.size(), size);
-  for (arma::uword k = 0; k < directions_.n_rows; ++k) {
-    set_row(directions_, k, uncertainty.directions[k]);
-  }
+  directions_ = padded_rows(uncertainty.directions, size);
   if (!uncertainty.prior.empty())
-    to_named_ = model.basis.map_to(model.basis.as_named(model.schema));
+    to_named_ = model_.basis.map_to(model_.basis.as_named(model_.schema));
+  if (interval.of == Interval::Of::prediction && uncertainty.typical_weight) {
+    warn(
+        fmt::format("prediction intervals are for a row of weight 1, and the row weights were far "
+                    "from 1 (mean {:.3g}); "
+                    "if they come from known standard deviations, give those to --errors",
+                    *uncertainty.typical_weight));
+  }
 }
 
-std::vector<Prediction> Predictor::predict(std::span<const double> points) const {
-  return predict(model_.basis.evaluate(points, model_.schema.inputs.size()));
+std::vector<Prediction> Predictor::predict(const DesignBlock& block, const Batch& batch) const {
+  arma::vec errors(block.terms.rows(), arma::fill::none), times = errors;
+  for (arma::uword i = 0; i < errors.n_elem; ++i) {
+    errors[i] = batch.error(block.inputs.rows[i]);
+    times[i] = batch.time(block.inputs.rows[i]);
+  }
+  return predict(block.terms, errors, times);
 }
 
-std::vector<Prediction> Predictor::predict(const MixedMatrix& terms) const {
+std::vector<Prediction> Predictor::predict(const Points& points) const {
+  const arma::vec unknown(points.size(), arma::fill::value(NAN));
+  arma::vec times = unknown;
+  for (std::size_t j = 0; model_.timeline && j < model_.schema.inputs.size(); ++j) {
+    if (model_.schema.inputs[j].name != model_.timeline->column) continue;
+    for (std::size_t k = 0; k < points.size(); ++k) times[k] = points[k][j];
+  }
+  std::vector<Prediction> predictions = predict(points.terms(model_.basis), unknown, times);
+  for (std::size_t k = 0; k < points.size(); ++k) {
+    if (!points.is_defined(k)) predictions[k] = {};
+  }
+  return predictions;
+}
+
+std::vector<Prediction> Predictor::predict(const MixedMatrix& terms, const arma::vec& errors,
+                                           const arma::vec& times) const {
   const MixedMatrix z = shifted(terms, {}, model_.anchor.data());
   const arma::vec values = z.times(model_.working_weights.data()) + model_.anchor.back();
   const arma::mat gaps = z.transposed_product(dependences_);
-  arma::vec reach(z.rows(), arma::fill::value(NAN));
-  if (interval_) {
-    const double noise = interval_->of == Interval::Of::prediction ? 1 : 0;
-    reach = critical_value_ * model_.uncertainty->sigma * arma::sqrt(noise + leverages(z));
-  }
+  const arma::vec leads = times - (model_.timeline ? model_.timeline->last : 0);
+  const arma::vec reach = half_widths(z, values, errors, leads);
+  const double horizon =
+      conformal_ && model_.timeline ? model_.timeline->horizon.value_or(HUGE_VAL) : HUGE_VAL;
   const auto in_units = [&](double y) { return model_.schema.log_target ? std::exp(y) : y; };
   std::vector<Prediction> predictions(z.rows());
   for (arma::uword i = 0; i < z.rows(); ++i) {
     predictions[i] = {in_units(values[i]), in_units(values[i] - reach[i]),
                       in_units(values[i] + reach[i])};
+    predictions[i].is_past_horizon = leads[i] > horizon * (1 + 1e-6);
     for (arma::uword k = gaps.n_rows; k-- > 0;) {
       const Dependence& dependence = model_.dependences[k];
       if (std::abs(gaps.at(k, i)) > dependence.tolerance) predictions[i].broken = &dependence;
@@ -66,13 +120,33 @@ std::vector<Prediction> Predictor::predict(const MixedMatrix& terms) const {
   return predictions;
 }
 
+arma::vec Predictor::half_widths(const MixedMatrix& z, const arma::vec& values,
+                                 const arma::vec& errors, const arma::vec& leads) const {
+  arma::vec widths(z.rows(), arma::fill::value(NAN));
+  if (conformal_) {
+    for (arma::uword i = 0; i < z.rows(); ++i) widths[i] = conformal_->at(values[i], leads[i]);
+  } else if (interval_) {
+    const double scale = critical_value_ * model_.uncertainty->sigma;
+    arma::vec variances = leverages(z);
+    if (interval_->of == Interval::Of::prediction) {
+      variances +=
+          model_.schema.error_column ? arma::vec(arma::square(errors)) : arma::ones(z.rows());
+    }
+    widths = scale * arma::sqrt(variances);
+  }
+  return widths;
+}
+
 arma::vec Predictor::leverages(const MixedMatrix& z) const {
   const arma::mat g = z.transposed_product(directions_);
-  const arma::mat rows = model_.uncertainty->prior.empty() ? arma::mat() : z.full().t();
+  const Uncertainty& uncertainty = model_.uncertainty.value();
+  const arma::mat rows = uncertainty.prior.empty() ? arma::mat() : z.full().t();
   arma::vec leverages(z.rows());
   for (arma::uword i = 0; i < z.rows(); ++i) {
     leverages[i] = rows.is_empty() ? arma::dot(g.col(i), g.col(i))
                                    : with_prior_variance(rows.col(i), g.col(i));
+    for (arma::uword k = 0; k < uncertainty.subtracted; ++k)
+      leverages[i] -= 2 * g.at(k, i) * g.at(k, i);
   }
   return leverages;
 }

@@ -4,12 +4,15 @@
 #include <optional>
 #include <vector>
 
+#include "dataset/batch.h"
+#include "design/block.h"
 #include "model/model.h"
+#include "model/points.h"
 
 namespace basisfit {
 
 struct Interval {
-  enum class Of { confidence, prediction };
+  enum class Of { confidence, prediction, conformal };
 
   Of of = Of::prediction;
   double level = 0.95;
@@ -21,6 +24,7 @@ struct Prediction {
   double lower = NAN;
   double upper = NAN;
   const Dependence* broken = nullptr;  ///< The first that the row does not keep to.
+  bool is_past_horizon = false;        ///< Further ahead than the backtest that made its interval.
 };
 
 /// The one place where predictions are made. A row's value has the same bits whatever rows come
@@ -33,14 +37,20 @@ class Predictor {
   [[nodiscard]] const Model& model() const { return model_; }
   [[nodiscard]] const std::optional<Interval>& interval() const { return interval_; }
 
-  /// For the rows [1, working terms]. Any thread may call it.
-  [[nodiscard]] std::vector<Prediction> predict(const MixedMatrix& terms) const;
-  /// At points that follow each other in memory, each with a value for every input.
-  [[nodiscard]] std::vector<Prediction> predict(std::span<const double> points) const;
+  // Any thread may call these.
+  [[nodiscard]] std::vector<Prediction> predict(const DesignBlock& block, const Batch& batch) const;
+  [[nodiscard]] std::vector<Prediction> predict(const Points& points) const;
+  /// Per row of z = (1, working terms − anchor), the variance of its fitted value over σ².
+  [[nodiscard]] arma::vec leverages(const MixedMatrix& z) const;
 
  private:
-  /// Per row of z, the variance of its fitted value over σ².
-  [[nodiscard]] arma::vec leverages(const MixedMatrix& z) const;
+  void prepare_conformal(double level);
+  void prepare_variances(const Interval& interval);
+  /// `errors` are the rows' known standard deviations. They and the `times` may be NaN.
+  [[nodiscard]] std::vector<Prediction> predict(const MixedMatrix& terms, const arma::vec& errors,
+                                                const arma::vec& times) const;
+  [[nodiscard]] arma::vec half_widths(const MixedMatrix& z, const arma::vec& values,
+                                      const arma::vec& errors, const arma::vec& leads) const;
   [[nodiscard]] double with_prior_variance(const arma::vec& z, const arma::vec& g) const;
 
   const Model& model_;
@@ -48,6 +58,7 @@ class Predictor {
   double critical_value_ = 0;
   arma::mat directions_, dependences_;  ///< A row for each of the model's.
   std::optional<TermMap> to_named_;
+  std::optional<ConformalWidths> conformal_;
 };
 
 }  // namespace basisfit

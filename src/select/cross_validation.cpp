@@ -46,12 +46,13 @@ HeldOutScore pooled(const std::vector<SplitScores>& splits, std::size_t lambda) 
 std::optional<HeldOutScores> cross_validate(const SummarizedDesign& design,
                                             std::span<const Split> splits,
                                             const std::vector<double>& lambdas,
-                                            const Scaling* fixed) {
+                                            const Scaling* fixed, bool keeps_fits) {
   double all_weight = 0;
   for (const Summary* fold : KeySet::training().among(design.summaries)) {
     all_weight += fold->totals().weight;
   }
   HeldOutScores result;
+  if (keeps_fits) result.fits.resize(splits.size());
   std::mutex dropped_mutex;
   std::atomic<bool> lost_digits = false;
   std::vector<SplitScores> scores(splits.size());
@@ -63,6 +64,7 @@ std::optional<HeldOutScores> cross_validate(const SummarizedDesign& design,
     const Summary test = sum_of(summaries, splits[k].test);
     scores[k] = {std::vector<SplitScores::AtLambda>(lambdas.size()), test.totals().weight};
     estimator.solve(lambdas, Depth::predictor, &test, [&](std::size_t i, const Estimate& fit) {
+      if (keeps_fits && i == 0) result.fits[k] = fit;
       const Wide error = fit.held_out > 0 ? fit.held_out_error / fit.held_out : 0;
       scores[k].by_lambda[i] = {fit.held_out, static_cast<float>(fit.optimality),
                                 static_cast<float>(std::min(error, 1e30L))};

@@ -21,6 +21,7 @@ struct HeldOutScore {
 struct HeldOutScores {
   std::vector<HeldOutScore> by_lambda;
   std::set<std::string> dropped;  ///< The terms that some training set leaves undetermined.
+  std::vector<Estimate> fits;     ///< Per split, if they are asked for; those at the first λ.
 
   /// Warns of dropped terms and lost digits. `what` names the score, and `when` the splits.
   void review(const Specification& spec, const std::vector<double>& lambdas,
@@ -33,6 +34,7 @@ struct HeldOutScores {
 std::optional<HeldOutScores> cross_validate(const SummarizedDesign& design,
                                             std::span<const Split> splits,
                                             const std::vector<double>& lambdas,
-                                            const Scaling* fixed = nullptr);
+                                            const Scaling* fixed = nullptr,
+                                            bool keeps_fits = false);
 
 }  // namespace basisfit

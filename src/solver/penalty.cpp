@@ -22,10 +22,10 @@ class EmptySolver final : public Solver {
 }  // namespace
 
 std::unique_ptr<Solver> Penalty::solver(const Problem& problem) const {
-  if (problem.a.empty() || problem.a.is_zero(std::numeric_limits<double>::min())) {
-    return std::make_unique<EmptySolver>(problem.a.n_cols);
+  for (arma::uword j = 0; j < problem.a.n_cols && problem.a.n_rows > 0; ++j) {
+    if (!problem.a.col(j).is_zero(std::numeric_limits<double>::min())) return make_solver(problem);
   }
-  return make_solver(problem);
+  return std::make_unique<EmptySolver>(problem.a.n_cols);
 }
 
 std::optional<Conversion> Penalty::conversion(Convention convention,

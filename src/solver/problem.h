@@ -3,6 +3,8 @@
 #include <armadillo>
 #include <vector>
 
+#include "linalg/lazy_matrix.h"
+
 namespace basisfit {
 
 /// Neighbouring columns of A that are one part of the model, such as the splines of one input.
@@ -16,7 +18,7 @@ struct TermBlock {
 /// A has no more rows than columns, and may have none of either. Its columns may be zero, equal,
 /// dependent, and of any size from 1e-200 to 1e200; so may b be.
 struct Problem {
-  arma::mat a;
+  LazyMatrix a;
   arma::vec b;
   bool triangular = false;  ///< A is square and upper triangular.
 

@@ -28,7 +28,8 @@ UnitProblem::UnitProblem(const Problem& problem)
       penalized_(terms(), 1),
       any_sign_(terms(), problem.nonnegative ? 0 : 1) {
   for (arma::uword term = 0; rows() > 0 && term < terms(); ++term) {
-    const double norm = length(problem.a.colptr(term), height(term));
+    const double norm =
+        std::hypot(problem.a.first_row()[term], problem.a.lengths_below_first_row()[term]);
     if (!std::isnormal(norm)) continue;
     norms_[term] = norm;
     inverse_norms_[term] = 1 / norm;
@@ -41,13 +42,19 @@ UnitProblem::UnitProblem(const Problem& problem)
   for (const arma::uword term : problem.any_sign) any_sign_[term] = 1;
 }
 
+const double* UnitProblem::column(arma::uword term) const {
+  if (problem_.a.is_stored()) return problem_.a.whole().colptr(term);
+  const auto [kept, is_new] = kept_columns_.try_emplace(term);
+  if (is_new) kept->second = problem_.a.col(term);
+  return kept->second.memptr();
+}
+
 double UnitProblem::dot(arma::uword term, const arma::vec& v) const {
-  return cblas_ddot(height(term), problem_.a.colptr(term), 1, v.memptr(), 1) * inverse_norms_[term];
+  return cblas_ddot(height(term), column(term), 1, v.memptr(), 1) * inverse_norms_[term];
 }
 
 void UnitProblem::add(arma::uword term, double amount, arma::vec& v) const {
-  cblas_daxpy(height(term), amount * inverse_norms_[term], problem_.a.colptr(term), 1, v.memptr(),
-              1);
+  cblas_daxpy(height(term), amount * inverse_norms_[term], column(term), 1, v.memptr(), 1);
 }
 
 arma::mat UnitProblem::columns(const Terms& terms) const {
@@ -60,8 +67,8 @@ arma::mat UnitProblem::columns(const Terms& terms) const {
 
 arma::mat UnitProblem::correlations(const arma::mat& v) const {
   if (v.empty() || terms() == 0) return arma::zeros(terms(), v.n_cols);
-  arma::mat products = problem_.triangular ? triangular_product(problem_.a, CblasTrans, v)
-                                           : arma::mat(problem_.a.t() * v);
+  arma::mat products = problem_.triangular ? triangular_product(problem_.a.whole(), CblasTrans, v)
+                                           : problem_.a.transposed_times(v);
   products.each_col() %= inverse_norms_;
   return products;
 }
@@ -69,8 +76,9 @@ arma::mat UnitProblem::correlations(const arma::mat& v) const {
 arma::mat UnitProblem::times(arma::mat x) const {
   if (x.empty() || rows() == 0) return arma::zeros(rows(), x.n_cols);
   x.each_col() %= inverse_norms_;
-  if (problem_.triangular) return triangular_product(problem_.a, CblasNoTrans, std::move(x));
-  return problem_.a * x;
+  if (problem_.triangular)
+    return triangular_product(problem_.a.whole(), CblasNoTrans, std::move(x));
+  return problem_.a.times(x);
 }
 
 arma::mat UnitProblem::residuals(const arma::mat& weights) const {

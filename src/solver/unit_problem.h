@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cmath>
+#include <unordered_map>
 #include <vector>
 
 #include "linalg/triangle.h"
@@ -66,6 +67,8 @@ class UnitProblem {
   [[nodiscard]] double unknown(arma::uword term, double weight) const {
     return static_cast<double>(weight / b_norm_ * norms_[term]);
   }
+  /// A column of A. If A is not stored, the few that are worked on are kept here.
+  [[nodiscard]] const double* column(arma::uword term) const;
   /// The leading elements of a column, below which all are 0.
   [[nodiscard]] arma::uword height(arma::uword term) const {
     return problem_.triangular ? term + 1 : rows();
@@ -78,6 +81,7 @@ class UnitProblem {
   arma::vec b_;
   std::vector<char> penalized_;
   std::vector<char> any_sign_;
+  mutable std::unordered_map<arma::uword, arma::vec> kept_columns_;
 };
 
 }  // namespace basisfit

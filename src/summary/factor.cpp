@@ -12,13 +12,24 @@ namespace {
 // Cholesky's error is about ε·κ², times a few for the long sums: under 1e-9 at this κ.
 constexpr double kMostTrustedCondition = 1000;
 
-/// One reflection, which takes the first column, √v, to (−√N, 0, …, 0).
-arma::mat reflected(arma::mat rows) {
-  const Householder reflection(rows.colptr(0), rows.n_rows);
-  for (arma::uword j = 1; j < rows.n_cols; ++j) reflection.apply(rows.colptr(j));
-  rows.col(0).zeros();
-  rows(0, 0) = reflection.diagonal();
-  return rows;
+/// One reflection, which takes the first column, √v, to (√N, 0, …, 0).
+LazyMatrix reflected(const LazyMatrix& rows) {
+  const arma::vec roots = rows.col(0);
+  return rows.edited([reflection = Householder(roots.memptr(), roots.n_elem), count = roots.n_elem](
+                         arma::uword column, double* values) {
+    if (column == 0) {
+      std::fill_n(values, count, 0.0);
+      values[0] = reflection.diagonal();
+    } else {
+      reflection.apply(values);
+    }
+    if (reflection.diagonal() < 0) values[0] = -values[0];
+  });
+}
+
+arma::mat with_positive_corner(arma::mat triangle) {
+  if (triangle(0, 0) < 0) triangle.row(0) *= -1;
+  return triangle;
 }
 
 /// Columns that are all 0 are set aside. The target takes part, so that a near-perfect fit, whose
@@ -43,35 +54,40 @@ std::optional<arma::mat> cholesky_factor(const Summary& summary) {
 
 }  // namespace
 
-double Factor::variation(std::size_t column) const {
-  return length(r.colptr(column) + 1, r.n_rows - 1);
-}
+double Factor::variation(std::size_t column) const { return r.lengths_below_first_row()[column]; }
 
 double Factor::size(std::size_t column) const {
-  return std::hypot(variation(column), r(0, 0) * mean(column));
+  return std::hypot(variation(column), root_weight() * mean(column));
 }
 
 void Factor::clear_noise() {
+  std::vector<arma::uword> first_cleared(r.n_cols, r.n_rows);  // Per column, the first such row.
+  bool changes = false;
   for (std::size_t j = 1; j < r.n_cols; ++j) {
     if (variation(j) > kNoVariation * magnitude(j)) continue;
-    std::fill_n(r.colptr(j) + 1, r.n_rows - 1, 0.0);
-    if (size(j) <= kNoVariation * mean_magnitude(j)) r(0, j) = shift(j) = 0;
+    const bool is_zero = std::abs(root_weight() * mean(j)) <= kNoVariation * mean_magnitude(j);
+    if (is_zero) shift(j) = 0;
+    first_cleared[j] = is_zero ? 0 : 1;
+    changes = changes || variation(j) > 0 || (is_zero && r.first_row()[j] != 0);
   }
+  if (!changes) return;
+  r = r.edited([first_cleared, rows = r.n_rows](arma::uword column, double* values) {
+    std::fill(values + first_cleared[column], values + rows, 0.0);
+  });
 }
 
 std::optional<Factor> factorize(const Summary& summary) {
   Factor factor{{}, !summary.square().is_empty(), summary.shift(), summary.totals(), {}, {}};
   if (summary.square().is_empty()) {
-    factor.r = reflected(summary.kept_rows());
+    factor.r = reflected(summary.shared_rows());
   } else if (summary.factorization() == Factorization::qr) {
-    factor.r = summary.square();
+    factor.r = with_positive_corner(summary.square());
   } else if (auto r = cholesky_factor(summary)) {
     factor.r = std::move(*r);
   } else {
     return {};
   }
-  if (factor.r(0, 0) < 0) factor.r.row(0) *= -1;
-  factor.magnitude = column_lengths(factor.r);
+  factor.magnitude = arma::hypot(factor.r.first_row(), factor.r.lengths_below_first_row());
   if (!factor.magnitude.is_finite()) {
     throw Error("the terms are too large for double precision",
                 "rescale the data, or use a lower --degree");

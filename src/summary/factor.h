@@ -14,7 +14,7 @@ constexpr double kNoVariation = 1e-13;
 /// Its first column is (√N, 0, …, 0). So its first row is √N·(means − shift), and the rest is
 /// the variation about the means, which is exactly 0 in a constant column.
 struct Factor {
-  arma::mat r;
+  LazyMatrix r;
   bool is_triangular;  ///< It is, unless there are no more rows than terms.
   arma::vec shift;
   Totals totals;
@@ -23,8 +23,10 @@ struct Factor {
   arma::vec magnitude, mean_magnitude;
 
   [[nodiscard]] std::size_t target() const { return r.n_cols - 1; }
+  /// √N
+  [[nodiscard]] double root_weight() const { return r.first_row()[0]; }
   [[nodiscard]] double mean(std::size_t column) const {
-    return shift(column) + r(0, column) / r(0, 0);
+    return shift(column) + r.first_row()[column] / root_weight();
   }
   /// √Σ v·(z − mean)²
   [[nodiscard]] double variation(std::size_t column) const;

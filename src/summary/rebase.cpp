@@ -59,16 +59,14 @@ arma::mat as_rows(const Summary& summary) {
 }  // namespace
 
 Factor mapped(const Factor& factor, const TermMap& map) {
-  Factor result{mapped_columns(factor.r, map),
-                factor.is_triangular,
-                mapped_shift(factor.shift, map),
-                factor.totals,
-                mapped_magnitudes(factor.magnitude, map),
-                mapped_magnitudes(factor.mean_magnitude, map)};
+  Factor result{
+      mapped_columns(factor.r.whole(), map),    factor.is_triangular,
+      mapped_shift(factor.shift, map),          factor.totals,
+      mapped_magnitudes(factor.magnitude, map), mapped_magnitudes(factor.mean_magnitude, map)};
   const auto underflows = [](const TermMap::Entry& entry) {
     return entry.from == entry.to && !(std::abs(entry.value) > 1e-290L);
   };
-  if (!result.r.is_finite() || !result.shift.is_finite() ||
+  if (!result.r.whole().is_finite() || !result.shift.is_finite() ||
       std::ranges::any_of(map.entries, underflows)) {
     throw Error("the powers of the inputs are beyond the range of double precision",
                 "use --zscore-inputs, or a lower --degree");
@@ -78,8 +76,10 @@ Factor mapped(const Factor& factor, const TermMap& map) {
 }
 
 Factor unshifted(Factor factor) {
-  factor.r.row(0) += factor.r(0, 0) * factor.shift.t();
-  factor.mean_magnitude += factor.r(0, 0) * arma::abs(factor.shift);
+  const arma::vec offsets = factor.root_weight() * factor.shift;
+  factor.r = factor.r.edited(
+      [offsets](arma::uword column, double* values) { values[0] += offsets[column]; });
+  factor.mean_magnitude += arma::abs(offsets);
   factor.shift.zeros();
   factor.clear_noise();
   return factor;
@@ -91,11 +91,13 @@ Factor perturbed(Factor factor, double size, std::uint64_t seed) {
   const auto noise = [&](double magnitude) {
     return (2 * draws.fraction() - 1) * reach * magnitude;
   };
-  for (std::size_t j = 1; j < factor.r.n_cols; ++j) {
-    if (factor.size(j) > 0) factor.r(0, j) += noise(factor.mean_magnitude(j));
+  arma::mat r = factor.r.copy();
+  for (std::size_t j = 1; j < r.n_cols; ++j) {
+    if (factor.size(j) > 0) r(0, j) += noise(factor.mean_magnitude(j));
     if (factor.variation(j) == 0) continue;
-    for (std::size_t i = 1; i < factor.r.n_rows; ++i) factor.r(i, j) += noise(factor.magnitude(j));
+    for (std::size_t i = 1; i < r.n_rows; ++i) r(i, j) += noise(factor.magnitude(j));
   }
+  factor.r = std::move(r);
   factor.is_triangular = false;
   // Rank is judged as if the noise were rounding error.
   const double coarsening = std::max(1.0, size / (8 * std::numeric_limits<double>::epsilon()));

@@ -6,11 +6,11 @@
 #include <algorithm>
 #include <deque>
 
+#include "dataset/tally.h"
 #include "design/scan.h"
 #include "support/machine.h"
 #include "support/messages.h"
 #include "support/text.h"
-#include "support/vectorized.h"
 
 namespace basisfit {
 namespace {
@@ -87,7 +87,10 @@ class Summarizer : public Accumulator {
   }
 
   Summaries finish() && {
-    for (auto& [key, summary] : total_) summary.finish();
+    for (auto& [key, summary] : total_) {
+      summary.finish();
+      summary.join_kept_rows();
+    }
     return std::move(total_);
   }
 
@@ -108,25 +111,6 @@ class Summarizer : public Accumulator {
   std::optional<Summary> blank_;
   Summaries total_;
 };
-
-BASISFIT_VECTORIZED void widen(double* low, double* high, const double* x, std::size_t count) {
-  for (std::size_t j = 0; j < count; ++j) {
-    low[j] = x[j] < low[j] ? x[j] : low[j];
-    high[j] = x[j] > high[j] ? x[j] : high[j];
-  }
-}
-
-Collect include_extents(const Batch& batch, std::vector<Extent>& extents) {
-  std::vector<double> low(extents.size(), Extent().low);
-  std::vector<double> high(extents.size(), Extent().high);
-  for (std::size_t row = 0; row < batch.rows(); ++row) {
-    if (batch.keys[row].role != Role::training) continue;
-    widen(low.data(), high.data(), batch.inputs(row), extents.size());
-  }
-  return [&extents, low = std::move(low), high = std::move(high)] {
-    for (std::size_t j = 0; j < extents.size(); ++j) extents[j].include({low[j], high[j]});
-  };
-}
 
 /// The rows so far need more memory than the limit.
 struct OutOfRoom {};
@@ -181,10 +165,11 @@ SummarizedRows summarize(const Dataset& dataset, const std::vector<Basis>& bases
   for (const Basis& basis : bases)
     accumulators.push_back(&summarizers.emplace_back(basis, options));
 
-  SummarizedRows result{{}, {}, std::vector<Extent>(dataset.schema().inputs.size())};
+  SummarizedRows result;
+  InputTally tally(dataset.schema());
   const auto work = [&](const Batch& batch) {
     check_room(batch, options);
-    return include_extents(batch, result.extents);
+    return tally.add(batch);
   };
   try {
     result.counts = scan_design(dataset, accumulators,
@@ -196,6 +181,7 @@ SummarizedRows summarize(const Dataset& dataset, const std::vector<Basis>& bases
     refuse_for_memory(dataset, bases, options);
     throw std::bad_alloc();
   }
+  result.schema = tally.applied_to(dataset.schema());
   for (Summarizer& summarizer : summarizers)
     result.by_basis.push_back(std::move(summarizer).finish());
   return result;

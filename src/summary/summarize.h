@@ -20,7 +20,7 @@ struct SummaryOptions {
 struct SummarizedRows {
   std::vector<Summaries> by_basis;  ///< All finished.
   RowCounts counts;
-  std::vector<Extent> extents;  ///< Of each input, over the training rows.
+  Schema schema;  ///< The dataset's, with the extents and means of the training rows.
 };
 
 /// One pass over the data, however many bases and keys there are.

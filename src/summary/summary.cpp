@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "linalg/triangle.h"
+#include "support/machine.h"
 
 namespace basisfit {
 namespace {
@@ -111,6 +112,21 @@ arma::mat Summary::kept_rows() const {
   if (kept_.empty()) return arma::mat(0, width());
   MixedMatrix all = stacked(kept_);
   return all.is_dense() ? std::move(all.dense) : all.full();
+}
+
+void Summary::join_kept_rows() {
+  if (kept_.size() < 2) return;
+  kept_ = {std::make_shared<MixedMatrix>(stacked(kept_))};
+  release_free_memory(kept_.front()->dense.n_elem * sizeof(double));
+}
+
+LazyMatrix Summary::shared_rows() const {
+  if (kept_.empty() || !kept_.front()->is_dense()) return kept_rows();
+  return {kept_count_, width(), [pieces = kept_](arma::uword column, double* out) {
+            for (const auto& piece : pieces) {
+              out = std::copy_n(piece->dense.colptr(column), piece->rows(), out);
+            }
+          }};
 }
 
 Summary Summary::for_target(std::size_t target) const {

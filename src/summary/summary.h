@@ -5,6 +5,7 @@
 #include <memory>
 #include <vector>
 
+#include "linalg/lazy_matrix.h"
 #include "linalg/mixed_matrix.h"
 #include "support/precise.h"
 
@@ -35,7 +36,7 @@ class Summary {
   /// Without rows, but otherwise alike.
   [[nodiscard]] Summary blank() const { return {factorization_, shift_, targets_}; }
 
-  /// Rows of Z. All that one summary gets must have the same columns local.
+  /// Rows of Z. Those that have local columns must all have the same.
   void add_rows(MixedMatrix rows, const Totals& totals);
   /// Adds rows that QR has compressed already.
   void add_triangle(const arma::mat& triangle, const Totals& totals);
@@ -46,6 +47,8 @@ class Summary {
   /// Leaves a square alone or, if they do not outnumber the terms, the rows alone. What reads a
   /// summary needs that done.
   void finish();
+  /// Puts the rows that it keeps into one piece, whose columns are quicker to read.
+  void join_kept_rows();
 
   [[nodiscard]] Factorization factorization() const { return factorization_; }
   [[nodiscard]] const arma::vec& shift() const { return *shift_; }
@@ -54,6 +57,8 @@ class Summary {
   [[nodiscard]] std::size_t terms() const { return width() - 1 - targets_; }
   [[nodiscard]] const arma::mat& square() const { return square_; }
   [[nodiscard]] arma::mat kept_rows() const;
+  /// The same without a copy, if they are dense.
+  [[nodiscard]] LazyMatrix shared_rows() const;
   /// Per column, the length of what a change of shift or terms computed it from. The column may be
   /// far shorter now, but keeps that rounding error. Empty if there was no such change.
   [[nodiscard]] const arma::vec& inherited() const { return inherited_; }

@@ -1,6 +1,7 @@
 #include "support/machine.h"
 
 #include <fmt/format.h>
+#include <malloc.h>
 #include <sched.h>
 #include <sys/resource.h>
 #include <unistd.h>
@@ -112,6 +113,13 @@ std::size_t allowed_cores() {
 std::size_t default_threads() {
   const auto cores = static_cast<double>(allowed_cores());
   return static_cast<std::size_t>(std::clamp(std::ceil(own_limits().cpus), 1.0, cores));
+}
+
+void release_free_memory([[maybe_unused]] std::size_t freed) {
+#ifdef __GLIBC__
+  constexpr std::size_t kWorthReleasing = 2 << 20;
+  if (freed >= kWorthReleasing) malloc_trim(0);
+#endif
 }
 
 double memory_limit() {

@@ -26,6 +26,9 @@ std::size_t allowed_cores();
 /// The same, within its container's CPU limit.
 std::size_t default_threads();
 
+/// Gives the heap's free pages back to the system, unless the bytes that were just freed are few.
+void release_free_memory(std::size_t freed);
+
 /// The bytes a job may take: what was set, else half of what the machine, the container and
 /// `ulimit` allow.
 double memory_limit();

@@ -37,8 +37,7 @@ TEST(Linear, KeepsIndicatorsInTheirColumnsPlace) {
 }
 
 TEST(Linear, KeepsOnlyTheFirstBaselineWithoutAnIntercept) {
-  const Learned learned("f,g,y\np,u,1\nq,v,2\np,v,4\nq,u,3\n",
-                        with(&BasisRequest::keep_baseline, true));
+  const Learned learned("f,g,y\np,u,1\nq,v,2\np,v,4\nq,u,3\n", Asked{{.keep_baseline = true}});
   EXPECT_THAT(learned.names(), ElementsAre("f=p", "f=q", "g=v"));
   EXPECT_THAT(learned.at({0, 1}), ElementsAre(1, 0, 1));
 }
@@ -58,7 +57,7 @@ TEST(Poly, HasTheOrderOfScikitLearn) {
 TEST(Poly, LeavesOutInteractionsOrEverything) {
   const Learned powers(kThreeInputs, per_column("poly(c, a, degree=3, no-interactions)"));
   EXPECT_THAT(powers.names(), ElementsAre("c", "a", "c^2", "a^2", "c^3", "a^3"));
-  EXPECT_THAT(powers.at({2, 3, 5}), ElementsAre(5, 2, 25, 4, 125, 8));
+  EXPECT_THAT(powers.at({5, 2}), ElementsAre(5, 2, 25, 4, 125, 8));
   EXPECT_THAT(Learned(kThreeInputs, all_inputs("poly", {{"degree", {0}}})).at({2, 3, 5}),
               testing::IsEmpty());
 }
@@ -219,8 +218,7 @@ TEST(Spline, StaysFiniteOnTiedKnots) {
 }
 
 TEST(ZScores, StandardizeNumbersButNotLevels) {
-  const Learned learned(kMixed, with(&BasisRequest::zscore, true,
-                                     per_column("poly(a) + kind + gaussian(b, count=2)")));
+  const Learned learned(kMixed, zscored(per_column("poly(a) + kind + gaussian(b, count=2)")));
   EXPECT_THAT(learned.names(),
               ElementsAre("z(a)", "z(a)^2", "kind=q", "kind=r", "z(b):gauss1", "z(b):gauss2"));
   EXPECT_THAT(learned.at({5, 1, 5}), near({3, 9, 1, 0, 1, std::exp(-0.5)}));
@@ -229,8 +227,8 @@ TEST(ZScores, StandardizeNumbersButNotLevels) {
 TEST(Log, IsOneTermAndNeedsAPositiveInput) {
   const Learned learned(kMixed, per_column("log(b)"));
   EXPECT_THAT(learned.names(), ElementsAre("log(b)"));
-  EXPECT_THAT(learned.at({0, 0, std::numbers::e}), near({1}));
-  EXPECT_TRUE(learned.schema.inputs[2].positive);
+  EXPECT_THAT(learned.at({std::numbers::e}), near({1}));
+  EXPECT_TRUE(learned.schema.inputs[0].positive);
 }
 
 TEST(Names, AreDistinct) {
@@ -245,7 +243,7 @@ TEST(Learn, RefusesColumnsThatABasisCannotTake) {
   };
   EXPECT_THAT(refusal("poly(kind)"), HasSubstr("is a category"));
   EXPECT_THAT(refusal("poly(a, b, 1)"), HasSubstr("names \"a\" twice"));
-  EXPECT_THAT(refusal("poly(y)"), HasSubstr("not an input"));
+  EXPECT_THAT(refusal("poly(y)"), HasSubstr("and the target"));
 }
 
 TEST(Settings, AreCheckedUnderTheirFlagsNames) {
@@ -269,8 +267,8 @@ TEST(Difference, NamesWhatDiffersButForFrames) {
     return difference({"A", a.schema, a.basis}, {"B", b.schema, b.basis});
   };
   const char* other = "x,y\n70,1\n90,2\n";
-  const BasisRequest poly = all_inputs("poly");
-  const BasisRequest bells = all_inputs("gaussian");
+  const Asked poly = all_inputs("poly");
+  const Asked bells = all_inputs("gaussian");
   EXPECT_EQ(between({kZeroToFour, poly}, {other, poly}), "");
   EXPECT_EQ(between({kZeroToFour, poly}, {other, {}}), "only A has \"x^2\"");
   EXPECT_EQ(between({kZeroToFour, bells}, {other, bells}),
@@ -280,8 +278,9 @@ TEST(Difference, NamesWhatDiffersButForFrames) {
   EXPECT_THAT(between({"a,b,y\n1,2,3\n", {}}, {"b,a,y\n1,2,3\n", {}}), HasSubstr("another order"));
   EXPECT_EQ(between({"k,y\np,1\nq,1\np,1\nq,1\n", {}}, {"k,y\np,1\np,2\n", {}}),
             "of the levels of \"k\", only A has \"q\"");
-  const BasisRequest zscored = with(&BasisRequest::zscore, true);
-  EXPECT_THAT(between({kZeroToFour, zscored}, {other, zscored}), HasSubstr("--zscore-inputs"));
+  const Asked by_zscores = zscored();
+  EXPECT_THAT(between({kZeroToFour, by_zscores}, {other, by_zscores}),
+              HasSubstr("--zscore-inputs"));
 }
 
 }  // namespace

@@ -65,7 +65,7 @@ TEST_F(Cli, AClosedStreamIsNeverTakenByAFile) {
   const std::string fit = "basisfit fit data/sine.csv --verbose --save-model ";
   const std::string weights = ok(fit + "open.json").out;
   for (const std::string closed : {"2>&-", "<&-", "<&- 2>&-"}) {
-    EXPECT_EQ(ok(fit + "m.json " + closed).out, weights) << closed;
+    EXPECT_EQ(ok(fmt::format("{}m.json {}", fit, closed)).out, weights) << closed;
     EXPECT_EQ(read("m.json"), read("open.json")) << closed;
   }
   expect_refusal(fit + "m.json >&-", 1, "standard output");
@@ -80,12 +80,12 @@ TEST_F(Cli, ALimitOnVirtualMemoryIsMetOrRefused) {
   const std::string fit = "; timeout 60 basisfit fit data/diabetes.csv --solver ridge --basis poly";
   const std::string weights = ok("true" + fit).out;
   for (const std::string limit : {"-v 500000", "-v 1500000", "-d 400000"}) {
-    EXPECT_EQ(ok("ulimit " + limit + fit).out, weights) << limit;
+    EXPECT_EQ(ok(fmt::format("ulimit {}{}", limit, fit)).out, weights) << limit;
   }
   // OpenBLAS needs room for one buffer of 128 MiB or for two, depending on its release.
   for (const std::string limit :
        {"-v 140000", "-v 200000", "-v 250000", "-d 100000", "-d 200000"}) {
-    const Ran ran = shell("ulimit " + limit + fit);
+    const Ran ran = shell(fmt::format("ulimit {}{}", limit, fit));
     const bool refused = ran.status == 1 && ran.err.find("ulimit -v") != std::string::npos;
     EXPECT_TRUE(refused || ran.out == weights) << limit << "\n" << ran.err;
   }

@@ -251,7 +251,7 @@ TEST(Dependent, TooFewValuesOrRowsAreSaidSo) {
 TEST(Dependent, ATermInsideAKeptPowerStillGetsZero) {
   Case c = random_case(12, 1, 1);
   c.x += 10;
-  c.data.bases = {{{{"linear", {"x1"}, {}}, {"poly", {"x1"}, {}}}}};
+  c.data.formula = parse_formula("x1 + poly(x1)");
   const std::vector<double> expected = solved_in_100_digits(c, 2).weights;
   const std::vector<double> weights = c.fit().model.weights;
   EXPECT_EQ(weights[2], 0);

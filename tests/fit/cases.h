@@ -8,6 +8,7 @@
 #include <random>
 
 #include "fit/fitting.h"
+#include "formula/parser.h"
 #include "harness/heard.h"
 #include "harness/scratch.h"
 

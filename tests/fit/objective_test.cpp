@@ -32,7 +32,7 @@ Factors factors_of(const Case& c, double lambda) {
       return kind == "ridge" ? Factors{1, 0, l2, 0} : Factors{0.5 / n, l1, l2 / 2, 0};
     default:
       if (c.request.objective.intercept == Intercept::none) {
-        return {0.5 / n, l1, l2 / 2 / std::sqrt(arma::dot(c.y % c.y, c.weights()) / n), 0};
+        return {0.5 / n, l1, l2 / 2 / std::sqrt(arma::dot(arma::square(c.y), c.weights()) / n), 0};
       }
       return {0.5 / n, l1, l2 / 2 / weighted_sd(c.y, c.weights()), 0};
   }

@@ -40,7 +40,7 @@ TEST(Rounding, AFarOutlierUnderAPenaltyIsAdmitted) {
 
 TEST(Rounding, UnpenalizedPowersOfYearsFitAsPowersOfSmallNumbersDo) {
   Case c = random_case(60, 2, 5).penalty("lasso", {3});
-  c.data.bases = {{{{"poly", {"x1"}, {{"degree", {7}}}}, {"linear", {"x2"}, {}}}}};
+  c.data.formula = parse_formula("poly(x1, degree=7) + x2");
   c.objective().unpenalized = {"x1"};
   c.x.col(0) = arma::floor(arma::linspace(-12, 12, 60));
   const Fit small = c.fit();

@@ -54,7 +54,7 @@ TEST(CrossValidation, EqualsSeparateFits) {
 struct Summarized {
   explicit Summarized(const Case& c)
       : data({std::make_shared<Source>(scratch.write("d.csv", c.csv()))}, c.data),
-        rows(summarize_data(data, data.bases(), c.request, true)),
+        rows(summarize_data(data, {0}, c.request, true)),
         spec(rows.schema, rows.candidates[0].basis, c.request.objective) {}
 
   Scratch scratch;
@@ -125,8 +125,7 @@ TEST(Selection, NamesTheBasisThatAWarningIsAbout) {
 
 TEST(Parts, ReachTheSolverWithoutTheirFreeTerms) {
   Case c = random_case(30, 4, 1).penalty("ridge", {1});
-  c.data.bases = {
-      {{{"linear", {"x1", "x2"}, {}}, {"spline", {"x3"}, {{"count", {5}}}}, {"poly", {"x4"}, {}}}}};
+  c.data.formula = parse_formula("x1 + x2 + spline(x3, count=5) + poly(x4)");
   c.objective().unpenalized = {"x1", "x3:spline2"};
   const Summarized all(c);
   Estimator estimator(all.spec, factorize(all.design.summaries.at(0)).value());

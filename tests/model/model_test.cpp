@@ -22,8 +22,7 @@ constexpr Interval kConfidence{Interval::Of::confidence, 0.95};
 constexpr double kNormal975 = 1.959963984540054;
 
 /// With weights and anchors of 0.
-Model blank_model(const std::string& text, const BasisRequest& request,
-                  const RowRules& rules = {}) {
+Model blank_model(const std::string& text, const Asked& request, const RowRules& rules = {}) {
   const Learned learned(text, request, rules);
   const Numbers zeros(learned.basis.size() + 1);
   Model model{learned.schema, learned.basis, Intercept::free, zeros, zeros, zeros, {}};
@@ -47,9 +46,8 @@ Model rich_model() {
   Model model = blank_model(
       "a,day,kind,y\n1,2020-01-01,p,1\n2.5,2020-03-01,\"é\"\"\",2\n,2021-01-01,p,3\n9,2022-02-02,,"
       "5\n",
-      with(&BasisRequest::zscore, true,
-           per_column("poly(a, day) + gaussian(a, count=2) + sigmoid(a, count=2) + a + kind + "
-                      "rbf(a, day, count=2) + spline(day, count=4) + fourier(day, period=0.7)")),
+      zscored(per_column("poly(a, day) + gaussian(a, count=2) + sigmoid(a, count=2) + a + kind + "
+                         "rbf(a, day, count=2) + spline(day, count=4) + fourier(day, period=0.7)")),
       with(&RowRules::missing, Missing::impute));
   auto draw = [next = 0.0](std::size_t count) mutable {
     Numbers values(count);

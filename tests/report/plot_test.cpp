@@ -31,14 +31,15 @@ CurveFigure line_figure(double start = 0, double step = 1) {
   figure.x.label = "dose";
   figure.y.label = "effect";
   figure.band_name = "95% band";
+  Curve& curve = figure.curves.emplace_back(Curve{"fit", {}});
   for (int i = 0; i < 5; ++i) {
     const double x = start + i * step;
-    figure.points.add(x, x, i == 2);
-    figure.grid.push_back(x);
-    figure.lower.push_back(x - step);
-    figure.upper.push_back(x + step);
+    figure.points.add({x, x, i == 2});
+    curve.grid.push_back(x);
+    curve.lower.push_back(x - step);
+    curve.upper.push_back(x + step);
   }
-  figure.curve = figure.grid;
+  curve.values = curve.grid;
   return figure;
 }
 
@@ -113,7 +114,7 @@ TEST(Plot, CopesWithDegenerateFigures) {
     EXPECT_THAT(drawn(line_figure(step, step)), complete) << step;
   }
   EXPECT_THAT(drawn(line_figure(1e15, 0.125)), complete);
-  EXPECT_THAT(drawn(ResidualFigure{"y", line_figure().points}), complete);
+  EXPECT_THAT(drawn(ResidualFigure{{"y"}, line_figure().points}), complete);
   EXPECT_THAT(drawn(ResidualFigure{}), complete);
   EXPECT_THAT(drawn(BasisFigure{}), complete);
   for (const double lambda : {0.0, 2.0}) {

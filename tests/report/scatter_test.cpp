@@ -10,16 +10,21 @@ namespace {
 
 TEST(Scatter, KeepsAFewPointsWhole) {
   Scatter scatter;
-  scatter.add(1, 2, false);
-  scatter.add(NAN, 2, false);
-  scatter.add(3, 4, true);
-  EXPECT_THAT(scatter.thinned(), testing::ElementsAre(testing::FieldsAre(1, 2, false, 0),
-                                                      testing::FieldsAre(3, 4, true, 1)));
+  scatter.add({1, 2, false});
+  scatter.add({NAN, 2, false});
+  scatter.add({3, 4, true});
+  const std::vector<Scatter::Point> points = scatter.thinned();
+  ASSERT_EQ(points.size(), 2);
+  EXPECT_EQ(std::tuple(points[0].x, points[0].y, points[0].held_out), std::tuple(1, 2, false));
+  EXPECT_EQ(std::tuple(points[1].x, points[1].y, points[1].held_out), std::tuple(3, 4, true));
 }
 
 TEST(Scatter, SamplesSortedRowsEvenlyAndKeepsAnOutlier) {
   Scatter scatter;
-  for (int i = 0; i < 200'000; ++i) scatter.add(i, i == 77'777 ? i + 50 : i, false);
+  for (int i = 0; i < 200'000; ++i) {
+    const double residual = i == 77'777 ? 50 : 0;
+    scatter.add({.x = 1.0 * i, .y = i + residual, .residual = residual});
+  }
   const std::vector<Scatter::Point> points = scatter.thinned();
   EXPECT_NEAR(points.size(), Scatter::kSampleSize, 6);
   // The count below the median is binomial, with a standard deviation of 32.

@@ -22,7 +22,7 @@ inline double violation(const Problem& problem, const StatedPenalty& penalty, do
     for (arma::uword i = 0; i < rows; ++i) sum += Real{left[i]} * right[i];
     return sum;
   };
-  const auto column = [&](arma::uword j) { return problem.a.colptr(j); };
+  const auto column = [&](arma::uword j) { return problem.a.whole().colptr(j); };
   const auto norm = [&](const double* v) { return std::sqrt(dot(v, v)); };
   const bool lq = penalty.q > 0;
   const Real q = penalty.q;

@@ -18,7 +18,7 @@ arma::mat raw_powers(Draws& draws, arma::uword rows) {
   arma::mat terms(rows, 125);
   for (int j = 0; j < 125; ++j) {
     terms.col(j) = arma::pow(inputs.col(0), j % 5) % arma::pow(inputs.col(1), j / 5 % 5) %
-                   arma::pow(inputs.col(2), j / 25);
+                   arma::pow(inputs.col(2), std::floor(j / 25.0));
   }
   return terms;
 }
@@ -69,16 +69,17 @@ TEST(DualRidge, LeavesToTheSvdWhatItCannotSolve) {
   constexpr int kSize = 100;
   const double cosine = 0.2;
   Problem problem;
-  problem.a = arma::eye(kSize, kSize) - cosine * arma::trimatu(arma::ones(kSize, kSize), 1);
+  arma::mat a = arma::eye(kSize, kSize) - cosine * arma::trimatu(arma::ones(kSize, kSize), 1);
   for (int i = 0; i < kSize; ++i) {
-    problem.a.row(i) *= std::pow(1 - cosine * cosine, i / 2.0);
-    problem.a.col(i) *= std::pow(0.999, i);
+    a.row(i) *= std::pow(1 - cosine * cosine, i / 2.0);
+    a.col(i) *= std::pow(0.999, i);
   }
+  problem.a = a;
   problem.b = Draws(3).matrix(kSize, 1);
   const arma::vec lambda{1e-20};
   EXPECT_FALSE(DualRidge(UnitProblem(problem)).weights(lambda).has_value());
 
-  const arma::mat stacked = arma::join_cols(problem.a, 1e-10 * arma::eye(kSize, kSize));
+  const arma::mat stacked = arma::join_cols(a, 1e-10 * arma::eye(kSize, kSize));
   const arma::vec w = arma::solve(stacked, arma::join_cols(problem.b, arma::zeros(kSize)));
   const Path path = make_solver(problem, kRidge)->solve(lambda, true);
   EXPECT_LE(arma::norm(path.weights - w), 1e-5 * arma::norm(w));

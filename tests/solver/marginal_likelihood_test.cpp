@@ -19,7 +19,7 @@ TEST(Spectrum, HasKnownSingularValues) {
       EXPECT_LE(arma::norm(spectrum.s - arma::logspace(0, -std::log10(condition), rows)), 1e-13);
       EXPECT_LE(arma::norm(spectrum.v.t() * spectrum.v - arma::eye(rows, rows), "fro"), 1e-12);
       const arma::vec solution = spectrum.v * (spectrum.projection / spectrum.s);
-      EXPECT_LE(arma::norm(problem.a * solution - problem.b), 1e-13 * condition);
+      EXPECT_LE(arma::norm(problem.a.whole() * solution - problem.b), 1e-13 * condition);
     }
   }
 }

@@ -136,7 +136,7 @@ TEST_P(EveryPenalty, HasTheDivergenceOfItsFitAsDf) {
         Problem moved = problem;
         moved.b[row] += change;
         const arma::vec w = make_solver(moved, penalty)->solve({lambda}, false).weights;
-        divergence += arma::dot(problem.a.row(row), w) / (2 * change);
+        divergence += arma::dot(problem.a.whole().row(row), w) / (2 * change);
       }
     }
     EXPECT_NEAR(make_solver(problem, penalty)->solve({lambda}, true).df[0], divergence, 1e-5);
@@ -189,7 +189,7 @@ TEST(NonnegativeLeastSquares, IsOptimal) {
 }
 
 bool is_extreme(const Problem& problem) {
-  const arma::vec sizes = arma::abs(arma::nonzeros(arma::join_rows(problem.a, problem.b)));
+  const arma::vec sizes = arma::abs(arma::nonzeros(arma::join_rows(problem.a.whole(), problem.b)));
   return arma::any(sizes > 1e150) || arma::any(sizes < 1e-150);
 }
 

@@ -20,7 +20,7 @@ class NormalEquations {
  public:
   explicit NormalEquations(const Problem& problem)
       : terms_(problem.a.n_cols), products_(terms_, Vector(terms_ + 1)) {
-    const arma::mat both = arma::join_rows(problem.a, problem.b);
+    const arma::mat both = arma::join_rows(problem.a.whole(), problem.b);
     for (arma::uword i = 0; i < terms_; ++i) {
       for (arma::uword j = 0; j <= terms_; ++j) {
         for (arma::uword row = 0; row < both.n_rows; ++row) {
@@ -67,7 +67,7 @@ class NormalEquations {
 void expect_exact(const Problem& problem, const StatedPenalty& penalty, const arma::vec& lambdas,
                   double tolerance) {
   const NormalEquations equations(problem);
-  const arma::vec norms = arma::sqrt(arma::sum(arma::square(problem.a))).t();
+  const arma::vec norms = arma::sqrt(arma::sum(arma::square(problem.a.whole()))).t();
   const Path path = make_solver(problem, penalty)->solve(lambdas, false);
   for (arma::uword k = 0; k < lambdas.n_elem; ++k) {
     SCOPED_TRACE(lambdas[k]);

@@ -71,7 +71,7 @@ Problem nothing_to_fit(Draws& draws) {
   problem.a = draws.matrix(rows, draws.integer(rows, 4));
   problem.b = draws.matrix(rows, 1);
   if (draws.integer(0, 1) > 0) {
-    problem.a.zeros();
+    problem.a = arma::mat(problem.a.n_rows, problem.a.n_cols, arma::fill::zeros);
   } else {
     problem.b.zeros();
   }
@@ -124,10 +124,17 @@ Problem ill_conditioned(Draws& draws) {
   return with_noise_target(draws, draws.conditioned(rows, terms, draws.magnitude(2, 16)));
 }
 
+template <class Draw>
+void scale_columns(Problem& problem, const Draw& next_factor) {
+  arma::mat a = problem.a.copy();
+  a.each_col([&](arma::vec& column) { column *= next_factor(); });
+  problem.a = a;
+}
+
 Problem mixed_units(Draws& draws) {
   Problem problem = draws.integer(0, 2) > 0 ? plain(draws) : copies(draws);
   const double decades = draws.uniform(2, 15);
-  problem.a.each_col([&](arma::vec& column) { column *= draws.magnitude(-decades, decades); });
+  scale_columns(problem, [&] { return draws.magnitude(-decades, decades); });
   return problem;
 }
 
@@ -136,10 +143,10 @@ Problem extreme(Draws& draws) {
   Problem problem = plain(draws);
   const int sign = draws.integer(0, 1) > 0 ? 1 : -1;
   const int kind = draws.integer(0, 3);
-  if (kind < 2) problem.a *= std::pow(1e200, sign);
+  if (kind < 2) scale_columns(problem, [&] { return std::pow(1e200, sign); });
   if (kind == 1 || kind == 2) problem.b *= std::pow(1e200, sign);
   if (kind == 3) {
-    problem.a.each_col([&](arma::vec& column) { column *= std::pow(1e200, draws.integer(-1, 1)); });
+    scale_columns(problem, [&] { return std::pow(1e200, draws.integer(-1, 1)); });
   }
   return problem;
 }
@@ -170,7 +177,9 @@ Problem reduced(const arma::mat& x, const arma::vec& y) {
   problem.triangular = x.n_rows > x.n_cols;
   if (problem.triangular) {
     arma::mat q;
-    arma::qr_econ(q, problem.a, x);
+    arma::mat r;
+    arma::qr_econ(q, r, x);
+    problem.a = r;
     problem.b = q.t() * y;
   } else {
     problem.a = x;

@@ -62,7 +62,7 @@ inline double error_against(const Factor& factor, const arma::mat& rows, arma::v
     for (std::size_t i = 0; i < rows.n_rows; ++i) sum += weights(i) * centred(i, j) * centred(i, k);
     return sum;
   };
-  const arma::mat& r = factor.r;
+  const arma::mat& r = factor.r.whole();
   Wide worst = std::abs(r(0, 0) / std::sqrt(total) - 1);
   const auto record = [&](Wide error, Wide scale) {
     if (error != 0 && !(std::abs(error) / scale <= worst)) worst = std::abs(error) / scale;

@@ -16,7 +16,7 @@ using testing::AllOf;
 using testing::ElementsAre;
 using testing::HasSubstr;
 
-Shard shard_of(const std::string& text, const BasisRequest& request = {},
+Shard shard_of(const std::string& text, const Asked& request = {},
                const RowRules& rules = with(&RowRules::folds, 3)) {
   Learned data(text, request, rules);
   return shard_of(data.dataset(), data.basis, summarize(data.dataset(), {data.basis}, {}));
@@ -143,8 +143,7 @@ TEST(Shard, GainsTheBaselinesIndicator) {
 
 /// One fold is a triangle, and the other keeps its row.
 std::string small_file() {
-  return encode_shard(shard_of("x,f,y\n1,a,3\n2,a,1\n4,a,8\n7,b,2\n",
-                               with(&BasisRequest::zscore, true),
+  return encode_shard(shard_of("x,f,y\n1,a,3\n2,a,1\n4,a,8\n7,b,2\n", zscored(),
                                with(&RowRules::fold_column, "f")));
 }
 
@@ -252,7 +251,8 @@ TEST(SummaryVersion1, OpensWhole) {
   const Factor all = factor_of(sum_of(shard.folds));
   EXPECT_EQ(all.totals.rows, 60);
   EXPECT_NEAR(all.mean(8), 4.490591696220879, 1e-13);
-  EXPECT_NEAR(all.r(8, 8) * all.r(8, 8), 0.629696608824161, 1e-13);  // The RSS of least squares.
+  EXPECT_NEAR(std::pow(all.r.whole()(8, 8), 2), 0.629696608824161,
+              1e-13);  // The RSS of least squares.
 }
 
 }  // namespace

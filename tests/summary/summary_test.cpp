@@ -49,7 +49,7 @@ TEST(Summary, HasTheTriangleOfADirectQr) {
   arma::qr_econ(q, r, rows);
   for (const Factorization factorization : {Factorization::qr, Factorization::cholesky}) {
     const Factor factor = unshifted(factor_of(summary_of(rows, factorization, 100)));
-    EXPECT_LT(arma::abs(arma::abs(factor.r) - arma::abs(r)).max(), 1e-12);
+    EXPECT_LT(arma::abs(arma::abs(factor.r.whole()) - arma::abs(r)).max(), 1e-12);
   }
 }
 
@@ -164,7 +164,7 @@ TEST(Summarize, SummarizesEachFoldAndTheTestSetWithWeights) {
       EXPECT_NEAR(factor.totals.log_weight, arma::accu(arma::log(own.col(2))), 1e-11);
     }
     const arma::mat training = table.rows(arma::find(table.col(3) < 2));
-    EXPECT_EQ(all.extents.at(1).high, training.col(1).max());
+    EXPECT_EQ(all.schema.inputs.at(1).extent.high, training.col(1).max());
   }
 }
 

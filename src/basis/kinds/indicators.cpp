@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include <numeric>
 #include "basis/kind.h"
 
 namespace basisfit {
@@ -20,12 +21,27 @@ class Indicators : public OneInputPart {
     return std::min<std::size_t>(size(), 1);
   }
 
+  void evaluate_densely(const InputRows& inputs, double* columns) const override {
+    Part::evaluate_densely(inputs, columns);
+    if (inputs.averaged_by == nullptr) return;
+    const Input& category = inputs.averaged_by->inputs[input()];
+    const std::vector<double>& weights = category.level_weights;
+    const double total = std::accumulate(weights.begin(), weights.end(), 0.0);
+    const std::vector<double> x = inputs.column(input());
+    for (std::size_t i = 0; i < x.size(); ++i) {
+      if (x[i] != category.new_level() || category.takes_new_levels) continue;
+      for (std::size_t j = 0; j < size(); ++j)
+        columns[j * x.size() + i] = weights[first_ + j] / total;
+    }
+  }
+
  private:
   void evaluate_at(std::span<const double> x, const TermColumns& out) const override {
     for (std::size_t i = 0; i < x.size() && size() > 0; ++i) {
       const auto level = static_cast<std::uint32_t>(x[i]);
-      out.terms(0)[i] = level < first_ ? 0 : level - first_;
-      out.values(0)[i] = level < first_ ? 0 : 1;
+      const bool has_term = level >= first_ && level < levels_;
+      out.terms(0)[i] = has_term ? level - first_ : 0;
+      out.values(0)[i] = has_term ? 1 : 0;
     }
   }
 

@@ -12,7 +12,8 @@
   DO(spline_kind)           \
   DO(fourier_kind)          \
   DO(log_kind)              \
-  DO(indicators_kind)
+  DO(indicators_kind)       \
+  DO(product_kind)
 
 namespace basisfit {
 namespace {

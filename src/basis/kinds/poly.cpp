@@ -113,8 +113,6 @@ class Polynomial : public Part {
     return all;
   }
 
-  [[nodiscard]] const Frame* frame() const override { return &frame_; }
-
   // Each variable in frame `to` is a + b·(the same in frame `from`); multiply the monomials out.
   [[nodiscard]] TermMap reframed(const Frame& from, const Frame& to) const override {
     require_memory(kBytesPerEntry * most_entries_, "expanding the powers of shifted inputs",

@@ -4,7 +4,9 @@
 #include <algorithm>
 #include <array>
 
+#include <fmt/format.h>
 #include "basis/kind.h"
+#include "support/messages.h"
 
 namespace basisfit {
 namespace {
@@ -77,8 +79,27 @@ class Splines : public OneInputPart {
   std::vector<double> knots_;
 };
 
+/// The ends of the range, and those of the chosen knots that lie between them.
+std::vector<double> with_ends(std::vector<double> knots, const Extent& extent) {
+  if (std::erase_if(knots, [&](double knot) { return knot <= extent.low || knot >= extent.high; }) >
+      0) {
+    warn(fmt::format("spline knots that are not inside the input's range, {} to {}, are left out",
+                     extent.low, extent.high));
+  }
+  knots.insert(knots.end(), {extent.low, extent.high});
+  std::ranges::sort(knots);
+  return knots;
+}
+
+std::string fault_in_knots(const Settings& asked, const std::string& prefix) {
+  return asked.contains("knots") && asked.contains("count") ? prefix + "count cannot go with knots"
+                                                            : "";
+}
+
 /// The ends of the range, and between them count − 3 quantiles of R's default type.
 Settings learn_knots(const Settings& asked, const std::vector<Profile>& profiles, std::uint64_t) {
+  if (asked.contains("knots"))
+    return {{"knots", with_ends(asked.at("knots"), profiles.front().extent)}};
   const double count = asked.number("count").value_or(kDefaultCount);
   require_few_terms(count, "use a lower --count");
   std::vector<double> sorted = profiles.front().sample;
@@ -100,7 +121,13 @@ Settings learn_knots(const Settings& asked, const std::vector<Profile>& profiles
 BasisKind spline_kind() {
   return {.name = "spline",
           .build = build<Splines>,
-          .settings = {count_setting<kCubic>()},
+          .settings = {count_setting<kCubic>(),
+                       {.key = "knots",
+                        .placeholder = "",
+                        .help = "",
+                        .shape = Setting::Shape::list,
+                        .has_flag = false}},
+          .fault = fault_in_knots,
           .needs = Needs::sample,
           .learn = learn_knots};
 }

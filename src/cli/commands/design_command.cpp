@@ -6,7 +6,7 @@
 #include "cli/flags/objective_flags.h"
 #include "cli/flags/output_flags.h"
 #include "cli/flags/reading_flags.h"
-#include "cli/plots.h"
+#include "cli/plots/fit_plot.h"
 #include "dataset/survey.h"
 #include "design/scan.h"
 #include "model/predictions.h"
@@ -19,7 +19,9 @@ Schema measured(const Dataset& dataset) {
   if (sole_number_input(dataset.schema()) == nullptr) {
     throw UsageError("--plot draws the basis functions of one numeric input", "choose it with -x");
   }
-  return with_extents(dataset.schema(), {take_survey(dataset, {}).profiles.front().extent});
+  Schema schema = dataset.schema();
+  schema.inputs.front().extent = take_survey(dataset, {}).profiles.front().extent;
+  return schema;
 }
 
 class DesignWriter : public Accumulator {

@@ -3,13 +3,14 @@
 #include <algorithm>
 #include <deque>
 
+#include <unistd.h>
 #include "cli/commands/command.h"
 #include "cli/commands/files.h"
 #include "cli/commands/job.h"
 #include "cli/flags/data_flags.h"
 #include "cli/flags/objective_flags.h"
 #include "cli/flags/output_flags.h"
-#include "cli/plots.h"
+#include "cli/plots/fit_plot.h"
 #include "cli/tables/list.h"
 #include "cli/tables/statistics_table.h"
 #include "model/model_file.h"
@@ -22,7 +23,10 @@ FitTable model_file() {
   const auto write = [](Output& output, const TableStyle&, const FinishedFit& results) {
     output.write(encode_model(results.fit.model));
   };
-  return {.name = "model", .help = "The model, for basisfit predict", .write = write};
+  return {.name = "model",
+          .help = "The model, for basisfit predict",
+          .write = write,
+          .needs_parts = true};
 }
 
 Flag save_flag(const FitTable& table) { return {"--save-" + table.name, "FILE", table.help}; }
@@ -45,6 +49,10 @@ class FitRun {
     refuse_idle_flags();
     job_.request.wants_fit = true;
     job_.request.wants_paths = std::ranges::any_of(written(), &FitTable::needs_paths);
+    InferenceRequest& inference = job_.request.inference;
+    inference.wants_parts = std::ranges::any_of(written(), &FitTable::needs_parts);
+    inference.shows_errors = std::ranges::any_of(written(), &FitTable::shows_errors);
+    inference.wants_scores = writes("stats") || interval_ || isatty(STDOUT_FILENO) != 0;
   }
 
   void run() {
@@ -72,7 +80,9 @@ class FitRun {
       saved_[k].write(opened[k], style_for_file(opened[k]), results);
       opened[k].flush();
     }
-    if (plot) plot_fit(*plot, predictor, rows_of(results));
+    if (plot)
+      plot_fit(*plot, predictor, rows_of(results),
+               writes("diagnostics") ? influence_of(results.fit) : RowStatistics());
     commit_and_print(files, [&](Output& output) { print(output, results); });
   }
 
@@ -98,21 +108,38 @@ class FitRun {
     return tables;
   }
 
-  void refuse_idle_flags() const {
-    if (!job_.request.objective.has_inference()) {
-      arguments_.refuse({flag::kInterval, flag::kLevel},
-                        "does not apply: no valid interval is known for this fit",
-                        "intervals need ols without --nonnegative, or --prior gaussian");
-    }
-    for (const FitTable& table : fit_tables()) refuse_without_table(table.flags, table.name);
-    // These two have other uses as well.
-    if (!interval_) refuse_without_table({flag::kLevel}, "weights");
-    if (!arguments_.has(flag::kPlot)) refuse_without_table({flag::kInterval}, "predictions");
+  [[nodiscard]] bool writes(const std::string& name) const {
+    return std::ranges::count(written(), name, &FitTable::name) > 0;
   }
 
-  void refuse_without_table(const std::vector<Flag>& flags, const std::string& name) const {
-    if (std::ranges::count(written(), name, &FitTable::name) > 0) return;
-    arguments_.refuse(flags, fmt::format("needs --print {0} or --save-{0}", name));
+  void refuse_idle_flags() const {
+    const bool is_conformal = job_.request.inference.is_conformal();
+    if (!job_.request.objective.has_inference() && !is_conformal) {
+      arguments_.refuse({flag::kInterval, flag::kLevel},
+                        "does not apply: no interval of that kind is known for this fit",
+                        "use --interval conformal; the others need ols without --nonnegative, or "
+                        "--prior gaussian");
+    }
+    std::vector<Flag> in_use;
+    for (const FitTable& table : written())
+      in_use.insert(in_use.end(), table.flags.begin(), table.flags.end());
+    for (const FitTable& table : fit_tables()) {
+      for (const Flag& flag : table.flags) {
+        if (std::ranges::count(in_use, flag.names, &Flag::names) == 0)
+          refuse_for_lack_of(flag, table.name);
+      }
+    }
+    // These two have other uses as well.
+    if (!interval_ && !writes("weights") && !writes("effects"))
+      refuse_for_lack_of(flag::kLevel, "weights");
+    const bool has_use = writes("predictions") || writes("diagnostics") ||
+                         arguments_.has(flag::kPlot) || has_test_set(arguments_) ||
+                         (is_conformal && writes("model"));
+    if (!has_use) refuse_for_lack_of(flag::kInterval, "predictions");
+  }
+
+  void refuse_for_lack_of(const Flag& flag, const std::string& table) const {
+    arguments_.refuse({flag}, fmt::format("needs --print {0} or --save-{0}", table));
   }
 
   [[nodiscard]] std::vector<std::string> flags_that_need_rows() const {
@@ -157,7 +184,9 @@ FlagGroup fit_output_flags() {
   for (const FitTable& table : tables) flags.push_back(save_flag(table));
   flags.push_back(flag::kPlot);
   for (const FitTable& table : tables) {
-    flags.insert(flags.end(), table.flags.begin(), table.flags.end());
+    for (const Flag& flag : table.flags) {
+      if (std::ranges::count(flags, flag.names, &Flag::names) == 0) flags.push_back(flag);
+    }
   }
   flags.insert(flags.end(), {flag::kInterval, flag::kLevel});
   return output_flags(std::move(flags));

@@ -4,6 +4,7 @@
 #include "cli/flags/basis_flags.h"
 #include "cli/flags/data_flags.h"
 #include "cli/flags/general_flags.h"
+#include "cli/flags/inference_flags.h"
 #include "cli/flags/objective_flags.h"
 #include "cli/flags/reading_flags.h"
 #include "cli/flags/search_flags.h"
@@ -12,9 +13,10 @@
 namespace basisfit {
 
 std::vector<FlagGroup> fitting_flags(bool for_path, FlagGroup output) {
-  return {column_flags(),         basis_flags(),  objective_flags(), prior_flags(),
-          search_flags(for_path), test_flags(),   row_flags(true),   std::move(output),
-          reading_flags(),        general_flags()};
+  return {column_flags(),  basis_flags(),          objective_flags(),
+          prior_flags(),   search_flags(for_path), inference_flags(for_path),
+          test_flags(),    row_flags(true),        std::move(output),
+          reading_flags(), general_flags()};
 }
 
 Job::Job(const Arguments& arguments, bool must_choose) : arguments_(arguments) {
@@ -23,6 +25,7 @@ Job::Job(const Arguments& arguments, bool must_choose) : arguments_(arguments) {
   request.search =
       search_from(arguments, request.objective, !request.sweep.values.empty(), must_choose);
   request.folds = folds_from(arguments);
+  add_inference(arguments, request);
   data_request_ = data_request(arguments, request.search.cross_validate);
 }
 
@@ -46,6 +49,9 @@ void Job::refuse_for_summaries(const std::vector<std::string>& needs_rows) const
   }
   const std::string reason = "needs the rows, and a summary has none";
   arguments_.refuse(test_flags().flags, reason, "use --cv, or fit the data itself");
+  arguments_.refuse(inference_flags(false).flags, reason, "fit the data itself");
+  if (request.inference.is_conformal())
+    throw UsageError("--interval conformal " + reason, "fit the data itself");
   if (request.search.criterion == Criterion::loo) {
     throw UsageError("--select loo " + reason, "use --select cv, aic or bic");
   }

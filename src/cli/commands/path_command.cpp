@@ -6,7 +6,7 @@
 #include "cli/flags/data_flags.h"
 #include "cli/flags/objective_flags.h"
 #include "cli/flags/output_flags.h"
-#include "cli/plots.h"
+#include "cli/plots/path_plot.h"
 #include "cli/tables/path_table.h"
 #include "support/messages.h"
 

@@ -4,6 +4,7 @@
 
 #include "cli/commands/command.h"
 #include "cli/commands/files.h"
+#include "cli/flags/data_flags.h"
 #include "cli/flags/general_flags.h"
 #include "cli/flags/output_flags.h"
 #include "cli/flags/reading_flags.h"
@@ -17,9 +18,7 @@
 namespace basisfit {
 namespace flag {
 const Flag kGrid{"--grid", "[FROM:TO:]N", "N even values of the one input, not DATA"};
-const ChoiceFlag<Unseen> kUnseen{
-    {"--unseen", "RULE", "New levels: error (default), missing, baseline"},
-    {{"error", Unseen::error}, {"missing", Unseen::missing}, {"baseline", Unseen::baseline}}};
+const Flag kAhead{"--ahead", "N", "The next N steps of a series, not DATA"};
 }  // namespace flag
 
 namespace {
@@ -40,9 +39,9 @@ std::vector<double> grid_from(const Arguments& arguments, const Schema& schema) 
   const Input* input = sole_number_input(schema);
   if (input == nullptr) {
     throw UsageError(
-        fmt::format(
-            "--grid needs a model of one numeric input, and this one has {}",
-            schema.inputs.size() == 1 ? "a category" : counted(schema.inputs.size(), "input")),
+        fmt::format("--grid needs a model of one numeric input, and this one has {}",
+                    read_inputs(schema).size() == 1 ? "a category"
+                                                    : counted(read_inputs(schema).size(), "input")),
         "give a file with the points to predict at");
   }
   const std::string text = *arguments.text(flag::kGrid);
@@ -60,6 +59,22 @@ std::vector<double> grid_from(const Arguments& arguments, const Schema& schema) 
   return evenly_spaced(ends->low, ends->high, *count);
 }
 
+std::vector<double> times_ahead(const Arguments& arguments, const Model& model) {
+  constexpr std::uint64_t kMostSteps = 1'000'000;
+  const std::uint64_t steps = *arguments.whole(flag::kAhead, 1, kMostSteps);
+  if (!model.timeline || model.timeline->spacing.step == 0) {
+    throw UsageError("--ahead needs a model of a series, and this one records no steps in time",
+                     "fit it with --time COL");
+  }
+  const Input* input = sole_number_input(model.schema);
+  if (input == nullptr || input->name != model.timeline->column) {
+    throw UsageError(fmt::format("--ahead needs a model whose only input is its time, {}",
+                                 in_quotes(model.timeline->column)),
+                     "give a file with the future rows");
+  }
+  return model.timeline->ahead(steps);
+}
+
 void predict_files(const Arguments& arguments, const std::vector<std::string>& paths,
                    const Predictor& predictor, Output& output) {
   const Schema& schema = predictor.model().schema;
@@ -67,6 +82,19 @@ void predict_files(const Arguments& arguments, const std::vector<std::string>& p
   RowRules rules;
   rules.purpose = Purpose::predict;
   rules.unseen = arguments.choice(flag::kUnseen).value_or(Unseen::error);
+  if (const auto& interval = predictor.interval()) {
+    const std::optional<Timeline>& timeline = predictor.model().timeline;
+    if (interval->of == Interval::Of::prediction) rules.error_column = schema.error_column;
+    if (interval->of == Interval::Of::conformal && timeline) rules.time_column = timeline->column;
+  }
+  for (const auto& column : {rules.error_column, rules.time_column}) {
+    if (!column || table.named(*column)) continue;
+    throw Error(fmt::format("{}: there is no column {}, which this interval needs", table.name(),
+                            in_quotes(*column)),
+                rules.error_column
+                    ? "add each row's standard deviation, or use --interval confidence"
+                    : "add each row's time");
+  }
   const Dataset dataset(table, schema, rules);
   write_predictions(output, table_style(arguments), predictor, {{&dataset}},
                     kept_names(dataset, arguments.texts(flag::kKeep)));
@@ -79,11 +107,13 @@ void run_predict(const Arguments& arguments) {
   }
   if (!arguments.has(flag::kInterval)) arguments.refuse({flag::kLevel}, "needs --interval");
   const std::optional<Interval> interval = interval_from(arguments);
-  const bool on_grid = arguments.has(flag::kGrid);
+  const Flag& points = arguments.has(flag::kAhead) ? flag::kAhead : flag::kGrid;
+  const bool on_grid = arguments.has(points);
   if (on_grid) {
-    if (arguments.operands.size() > 1) throw UsageError("--grid takes the place of DATA");
-    arguments.exclude(flag::kGrid, {flag::kKeep, flag::kUnseen});
-    arguments.refuse(reading_flags().flags, "cannot go with --grid");
+    if (arguments.operands.size() > 1) throw UsageError(points.name() + " takes the place of DATA");
+    arguments.exclude(flag::kAhead, {flag::kGrid});
+    arguments.exclude(points, {flag::kKeep, flag::kUnseen});
+    arguments.exclude(points, reading_flags().flags);
   }
   const std::vector<std::string> paths =
       on_grid ? std::vector<std::string>() : data_paths(arguments, 1);
@@ -96,7 +126,10 @@ void run_predict(const Arguments& arguments) {
   const Predictor predictor(model, interval);
   Output output("-");
   if (on_grid) {
-    write_grid(output, table_style(arguments), predictor, grid_from(arguments, model.schema));
+    write_grid(output, table_style(arguments), predictor,
+               arguments.has(flag::kAhead) ? times_ahead(arguments, model)
+                                           : grid_from(arguments, model.schema),
+               points.name());
   } else {
     predict_files(arguments, paths, predictor, output);
   }
@@ -106,7 +139,7 @@ void run_predict(const Arguments& arguments) {
 }  // namespace
 
 Command predict_command() {
-  const FlagGroup rows{"Rows", {flag::kGrid, flag::kUnseen}};
+  const FlagGroup rows{"Rows", {flag::kGrid, flag::kAhead, flag::kUnseen}};
   return {"predict",
           "MODEL [DATA...]",
           "Predict each row from a saved model",

@@ -11,7 +11,7 @@
 
 namespace basisfit {
 namespace flag {
-const Flag kTerms{"--terms", "SUM", "A basis per column: 'poly(a, degree=3) + log(b) + c'"};
+const Flag kTerms{"--terms", "FORMULA", "As in R: 'spline(a) + log(b) + c*g', or '. - id'"};
 const Flag kZscoreInputs{"--zscore-inputs", "", "Standardize the inputs before the basis"};
 }  // namespace flag
 
@@ -30,7 +30,7 @@ std::vector<Setting> all_settings() {
   std::vector<Setting> settings;
   for (const BasisKind& kind : all_kinds()) {
     for (const Setting& setting : kind.settings) {
-      if (std::ranges::count(settings, setting.key, &Setting::key) == 0)
+      if (setting.has_flag && std::ranges::count(settings, setting.key, &Setting::key) == 0)
         settings.push_back(setting);
     }
   }
@@ -62,13 +62,13 @@ PartRequest part_from(const Arguments& arguments) {
   return part;
 }
 
+void refuse_zscores_for(const Arguments& arguments, const std::string& kind) {
+  if (!find_kind(kind)->needs_own_units) return;
+  arguments.refuse({flag::kZscoreInputs},
+                   fmt::format("cannot go with {}, which needs the input's own units", kind));
+}
+
 std::vector<std::vector<PartRequest>> candidates_from(const Arguments& arguments) {
-  if (const auto terms = arguments.text(flag::kTerms)) {
-    refuse_beside_terms(arguments, {basis_flag()});
-    for (const Setting& setting : all_settings())
-      refuse_beside_terms(arguments, {flag_of(setting)});
-    return {parse_terms(*terms)};
-  }
   const Sweep sweep = sweep_from(arguments);
   std::vector<std::vector<PartRequest>> candidates;
   for (std::size_t k = 0; k < std::max<std::size_t>(sweep.values.size(), 1); ++k) {
@@ -76,6 +76,7 @@ std::vector<std::vector<PartRequest>> candidates_from(const Arguments& arguments
     if (!sweep.values.empty()) part.settings[sweep.key] = {sweep.values[k]};
     const std::string fault = fault_in(*find_kind(part.kind), part.settings, "--");
     if (!fault.empty()) throw UsageError(fault);
+    refuse_zscores_for(arguments, part.kind);
     candidates.push_back({std::move(part)});
   }
   return candidates;
@@ -95,6 +96,15 @@ void refuse_beside_terms(const Arguments& arguments, const std::vector<Flag>& fl
                     "--terms names every column and its basis, as in 'poly(x, degree=3) + z'");
 }
 
+std::optional<Formula> formula_from(const Arguments& arguments) {
+  if (!arguments.has(flag::kTerms)) return {};
+  refuse_beside_terms(arguments, {basis_flag()});
+  for (const Setting& setting : all_settings()) refuse_beside_terms(arguments, {flag_of(setting)});
+  Formula formula = parse_formula(*arguments.text(flag::kTerms));
+  for (const std::string& kind : formula.kinds()) refuse_zscores_for(arguments, kind);
+  return formula;
+}
+
 Sweep sweep_from(const Arguments& arguments) {
   Sweep sweep;
   for (const Setting& setting : all_settings()) {
@@ -112,12 +122,6 @@ Sweep sweep_from(const Arguments& arguments) {
 std::vector<BasisRequest> basis_requests(const Arguments& arguments) {
   std::vector<BasisRequest> requests;
   for (std::vector<PartRequest>& parts : candidates_from(arguments)) {
-    for (const PartRequest& part : parts) {
-      if (!find_kind(part.kind)->needs_own_units) continue;
-      arguments.refuse(
-          {flag::kZscoreInputs},
-          fmt::format("cannot go with {}, which needs the input's own units", part.kind));
-    }
     requests.push_back(
         {std::move(parts), arguments.has(flag::kZscoreInputs), arguments.has(flag::kNoIntercept)});
   }

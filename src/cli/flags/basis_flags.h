@@ -13,6 +13,8 @@ FlagGroup basis_flags();
 /// A usage error if any of these flags comes with --terms, which says all that they would.
 void refuse_beside_terms(const Arguments& arguments, const std::vector<Flag>& flags);
 
+std::optional<Formula> formula_from(const Arguments& arguments);
+
 /// The flag that holds a list of values to choose from, if one does.
 Sweep sweep_from(const Arguments& arguments);
 

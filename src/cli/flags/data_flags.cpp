@@ -6,6 +6,7 @@
 
 #include "basis/kinds/list.h"
 #include "cli/flags/basis_flags.h"
+#include "cli/flags/inference_flags.h"
 #include "cli/flags/reading_flags.h"
 #include "support/text.h"
 
@@ -15,15 +16,14 @@ const Flag kTarget{"-y,--target", "COL", "What to predict (default: y or target)
 const Flag kInputs{"-x,--inputs", "A,B", "What to predict it from (default: the rest)", {}, true};
 const Flag kIgnore{"--ignore", "A,B", "Columns to leave out", {}, true};
 const Flag kCategorical{"--categorical", "A,B", "Columns whose numbers are categories", {}, true};
-const Flag kLogTarget{"--log-target", "", "Fit the logarithm of the target"};
-const Flag kRowWeights{"--row-weights", "COL", "How much each row counts"};
-const Flag kHoldout{"--holdout", "SHARE", "A random share of the rows, such as 0.2"};
+
+const Flag kBaseline{
+    "--baseline", "COL=LEVEL", "The level that a category is measured from", {}, true};
+
 const Flag kTestWhere{"--test-where", "RULE", "The rows where 'train=F' or 'year>2015'"};
 }  // namespace flag
 
 namespace {
-
-constexpr std::size_t kDefaultFolds = 10;
 
 Condition condition_from(const Arguments& arguments) {
   const std::string text = *arguments.text(flag::kTestWhere);
@@ -43,55 +43,86 @@ RowRules row_rules(const Arguments& arguments, bool in_folds) {
   arguments.exclude(flag::kHoldout, {flag::kTestWhere});
   RowRules rules;
   rules.missing = arguments.choice(flag::kMissing).value_or(Missing::drop);
-  rules.unseen = Unseen::baseline;
+  rules.unseen = arguments.choice(flag::kUnseen).value_or(Unseen::baseline);
+  if (rules.unseen == Unseen::missing) {
+    arguments.reject(flag::kUnseen, "a rule for a test set, whose rows must all be scored",
+                     "use average, baseline or error");
+  }
+  if (!has_test_set(arguments)) {
+    arguments.refuse({flag::kUnseen}, "needs a test set",
+                     "give it to basisfit predict, or add --test, --holdout or --test-where");
+  }
+  for (const std::string& choice : arguments.texts(flag::kBaseline)) {
+    const std::size_t sign = choice.find('=');
+    if (sign == 0 || sign == std::string::npos) {
+      throw UsageError(fmt::format("--baseline: {} is not COL=LEVEL", in_quotes(choice)));
+    }
+    const std::string column(trimmed(choice.substr(0, sign)));
+    if (!rules.baselines.emplace(column, composed(trimmed(choice.substr(sign + 1)))).second) {
+      throw UsageError(fmt::format("--baseline is given twice for {}", in_quotes(column)));
+    }
+  }
   rules.weight_column = arguments.text(flag::kRowWeights);
   rules.fold_column = arguments.text(flag::kFoldColumn);
   if (in_folds && !rules.fold_column) rules.folds = folds_from(arguments).value_or(kDefaultFolds);
   rules.seed = arguments.whole(flag::kSeed, 0, std::uint64_t{1} << 53).value_or(1);
   rules.holdout = arguments.fraction(flag::kHoldout).value_or(0);
   if (arguments.has(flag::kTestWhere)) rules.test_where = condition_from(arguments);
+  add_inference_columns(arguments, rules);
   return rules;
 }
 
 bool draws_at_random(const DataRequest& request) {
+  const std::vector<std::string> kinds =
+      request.formula ? request.formula->kinds()
+                      : std::vector{request.bases.front().parts.front().kind};
   return request.rules.folds > 1 || request.rules.holdout > 0 ||
-         std::ranges::any_of(request.bases.front().parts, [](const PartRequest& part) {
-           return find_kind(part.kind)->needs == Needs::sample;
+         std::ranges::any_of(kinds, [](const std::string& kind) {
+           return find_kind(kind)->needs == Needs::sample;
          });
 }
 
 }  // namespace
 
 FlagGroup column_flags() {
-  return {"Columns (names, or numbers from 1)",
-          {flag::kTarget, flag::kInputs, flag::kIgnore, flag::kCategorical, flag::kLogTarget}};
+  return {"Columns (names, numbers from 1, patterns x*, ranges a..f)",
+          {flag::kTarget, flag::kInputs, flag::kIgnore, flag::kCategorical, flag::kBaseline,
+           flag::kLogTarget}};
 }
 
 FlagGroup row_flags(bool weighted) {
   FlagGroup group{"Rows", {flag::kMissing}};
-  if (weighted) group.flags.push_back(flag::kRowWeights);
+  if (weighted) group.flags.insert(group.flags.end(), {flag::kRowWeights, flag::kErrors});
   return group;
 }
 
-FlagGroup test_flags() { return {"Test set", {flag::kTest, flag::kHoldout, flag::kTestWhere}}; }
+FlagGroup test_flags() {
+  return {"Test set",
+          {flag::kTest, flag::kHoldout, flag::kTestWhere,
+           flag::kUnseen.with_help("Its new levels: baseline (default), average, error")}};
+}
+
+bool has_test_set(const Arguments& arguments) {
+  return arguments.has(flag::kTest) || arguments.has(flag::kHoldout) ||
+         arguments.has(flag::kTestWhere);
+}
 
 std::optional<std::size_t> folds_from(const Arguments& arguments) {
   return arguments.whole(flag::kCv, 2, kMostFolds);
 }
 
 DataRequest data_request(const Arguments& arguments, bool in_folds) {
-  refuse_beside_terms(arguments, {flag::kInputs, flag::kIgnore});
+  refuse_beside_terms(arguments, {flag::kInputs});
+  const std::optional<Formula> formula = formula_from(arguments);
+  if (formula && !has_dot(formula->root)) refuse_beside_terms(arguments, {flag::kIgnore});
   DataRequest request{read_options(arguments),
                       {arguments.text(flag::kTarget), arguments.texts(flag::kInputs),
                        arguments.texts(flag::kIgnore), arguments.texts(flag::kCategorical),
                        arguments.has(flag::kLogTarget)},
                       row_rules(arguments, in_folds),
                       basis_requests(arguments),
-                      arguments.text(flag::kTest)};
-  for (const PartRequest& part : request.bases.front().parts) {
-    std::ranges::copy(part.columns, std::back_inserter(request.columns.inputs));
-  }
-  request.columns.by_terms = arguments.has(flag::kTerms);
+                      arguments.text(flag::kTest),
+                      formula};
   if (!draws_at_random(request)) {
     arguments.refuse({flag::kSeed}, "has no effect, as nothing here is drawn at random",
                      "it seeds the folds of --cv, --holdout, and the rbf and spline bases");

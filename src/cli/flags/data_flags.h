@@ -8,6 +8,15 @@ namespace flag {
 inline const ChoiceFlag<Missing> kMissing{
     {"--missing", "RULE", "drop (default), error or impute"},
     {{"drop", Missing::drop}, {"error", Missing::error}, {"impute", Missing::impute}}};
+inline const ChoiceFlag<Unseen> kUnseen{
+    {"--unseen", "RULE", "New levels: error (default), average, missing, baseline"},
+    {{"error", Unseen::error},
+     {"average", Unseen::average},
+     {"missing", Unseen::missing},
+     {"baseline", Unseen::baseline}}};
+inline const Flag kLogTarget{"--log-target", "", "Fit the logarithm of the target"};
+inline const Flag kRowWeights{"--row-weights", "COL", "How much each row counts"};
+inline const Flag kHoldout{"--holdout", "SHARE", "A random share of the rows, such as 0.2"};
 inline const Flag kTest{"--test", "FILE", "The rows of another file"};
 inline const Flag kCv{"--cv", "K", "Folds to cross-validate in (default: 10)"};
 inline const Flag kFoldColumn{"--fold-column", "COL", "Each value of this column is a fold"};
@@ -16,9 +25,11 @@ inline const Flag kSeed{"--seed", "N", "For all that is drawn at random (default
 
 /// The target and the inputs.
 FlagGroup column_flags();
-/// `weighted` adds --row-weights.
+/// `weighted` adds --row-weights and --errors.
 FlagGroup row_flags(bool weighted);
 FlagGroup test_flags();
+
+bool has_test_set(const Arguments& arguments);
 
 /// The number after --cv, if it was given.
 std::optional<std::size_t> folds_from(const Arguments& arguments);

@@ -21,7 +21,7 @@ const ChoiceFlag<Convention> kConvention{
 const ChoiceFlag<PriorFamily> kPrior{
     {"--prior", "NAME", "gaussian (λ = σ²/τ²) or laplace (λ = 2σ²/b)"},
     {{"gaussian", PriorFamily::gaussian}, {"laplace", PriorFamily::laplace}}};
-const Flag kNoiseSd{"--noise-sd", "SD", "σ (gaussian: estimated if left out)"};
+
 const Flag kPriorScale{"--prior-scale", "SCALE", "τ or b (gaussian: estimated if left out)"};
 }  // namespace flag
 

@@ -6,6 +6,7 @@
 namespace basisfit {
 namespace flag {
 inline const Flag kNoIntercept{"--no-intercept", "", "Fit no intercept"};
+inline const Flag kNoiseSd{"--noise-sd", "SD", "σ (gaussian: estimated if left out)"};
 }  // namespace flag
 
 /// The objective in words, for the help.

@@ -15,8 +15,10 @@ inline const ChoiceFlag<Format> kFormat{
 inline const Flag kVerbatim{"--verbatim", "", "Do not guard text that looks like a formula"};
 inline const Flag kPlot{"--plot", "FILE", "Draw .svg, .png, .pdf, .gp, or - as text"};
 inline const ChoiceFlag<Interval::Of> kInterval{
-    {"--interval", "KIND", "prediction or confidence (ols, gaussian prior)"},
-    {{"confidence", Interval::Of::confidence}, {"prediction", Interval::Of::prediction}}};
+    {"--interval", "KIND", "prediction or confidence; conformal for any fit"},
+    {{"confidence", Interval::Of::confidence},
+     {"prediction", Interval::Of::prediction},
+     {"conformal", Interval::Of::conformal}}};
 inline const Flag kLevel{"--level", "P", "Coverage of intervals (default: 0.95)"};
 }  // namespace flag
 

@@ -5,7 +5,11 @@
   DO(weights_table)    \
   DO(statistics_table) \
   DO(prediction_table) \
-  DO(path_table)
+  DO(path_table)       \
+  DO(parts_table)      \
+  DO(effects_table)    \
+  DO(covariance_table) \
+  DO(diagnostics_table)
 
 namespace basisfit {
 

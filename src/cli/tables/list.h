@@ -28,6 +28,8 @@ struct FitTable {
   std::vector<Flag> flags = {};  ///< Those that nothing else uses.
   bool needs_rows = false;
   bool needs_paths = false;
+  bool needs_parts = false;
+  bool shows_errors = false;  ///< Standard errors, or what follows from them.
   /// Throws what `write` would, before any table is written.
   void (*check)(const FinishedFit&) = [](const FinishedFit&) {};
 };

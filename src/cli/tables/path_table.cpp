@@ -2,7 +2,9 @@
 
 #include <algorithm>
 
+#include <fmt/format.h>
 #include "cli/tables/list.h"
+#include "support/text.h"
 
 namespace basisfit {
 namespace {
@@ -35,9 +37,11 @@ void write_wide(Output& output, const TableStyle& style, const FitRequest& reque
   for (auto& column : path_statistics(by_basis.front().points.front().statistics)) {
     header.push_back(std::move(column.first));
   }
+  const std::size_t statistics = header.size() + (sweeps ? 1 : 0);
   for (std::size_t j = first_term; j < end_term; ++j) header.push_back(by_basis.front().names[j]);
 
   TableWriter table(output, with_sweep(request.sweep, std::move(header)), style);
+  table.fit_to_terminal(statistics);
   for (std::size_t k = 0; k < by_basis.size(); ++k) {
     for (const PathPoint& point : by_basis[k].points) {
       RowBatch row = table.batch();
@@ -49,6 +53,10 @@ void write_wide(Output& output, const TableStyle& style, const FitRequest& reque
     }
   }
   table.finish();
+  if (table.columns_left_out() == 0) return;
+  output.write(fmt::format(
+      "\nLeft out for lack of room: the weights of {}. See them with --long or --format csv.\n",
+      counted(table.columns_left_out(), "term")));
 }
 
 void write_long(Output& output, const TableStyle& style, const Sweep& sweep,

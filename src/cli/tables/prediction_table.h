@@ -6,6 +6,7 @@
 
 #include "cli/tables/list.h"
 #include "dataset/dataset.h"
+#include "model/predictions.h"
 #include "model/predictor.h"
 #include "report/tables/table_writer.h"
 
@@ -26,12 +27,19 @@ PredictedRows rows_of(const FinishedFit& results);
 /// The columns beside the predictions, given what was typed after --keep.
 std::vector<std::string> kept_names(const Dataset& dataset, const std::vector<std::string>& keep);
 
+/// The same for a fit's own rows.
+std::vector<std::string> kept_in_fit(const FinishedFit& results);
+
 /// One row for each of theirs, in order.
 void write_predictions(Output& output, const TableStyle& style, const Predictor& predictor,
-                       const PredictedRows& rows, const std::vector<std::string>& kept);
+                       const PredictedRows& rows, const std::vector<std::string>& kept,
+                       const RowStatistics& statistics = {});
 
 /// Predictions at these values of the model's only input.
 void write_grid(Output& output, const TableStyle& style, const Predictor& predictor,
-                const std::vector<double>& grid);
+                const std::vector<double>& grid, const std::string& flag);
+
+/// The value of an input as people write it: a number, a date or a level.
+void add_value(RowBatch& row, const Input& input, double value);
 
 }  // namespace basisfit

@@ -1,7 +1,9 @@
 #include "cli/tables/statistics_table.h"
 
+#include <fmt/format.h>
 #include <cmath>
 #include <optional>
+#include "support/text.h"
 
 namespace basisfit {
 namespace {
@@ -15,6 +17,9 @@ struct Statistic {
 std::vector<Statistic> listed_statistics(const FitRequest& request, const Fit& fit) {
   const Statistics& s = fit.statistics;
   const bool penalized = request.objective.is_penalized();
+  const auto root = [](std::optional<Wide> mean_square) {
+    return mean_square ? std::optional(std::sqrt(*mean_square)) : std::nullopt;
+  };
   std::optional<Wide> swept;
   if (!request.sweep.values.empty()) swept = request.sweep.values[fit.basis];
   return {{"rows", s.rows, true},
@@ -36,14 +41,41 @@ std::vector<Statistic> listed_statistics(const FitRequest& request, const Fit& f
           {"objective", s.objective},
           {"optimality", s.optimality},
           {"f_statistic", s.f_statistic},
-          {"cv_mse", s.cv_mse, true},
-          {"cv_se", s.cv_se, true},
-          {"loo_mse", s.loo_mse, true},
-          {"test_mse", s.test_mse, true},
+          {"cv_mse", s.cv_mse},
+          {"cv_se", s.cv_se},
+          {"loo_mse", s.loo_mse},
+          {"test_mse", s.test_mse},
           {"noise_sd", s.noise_sd, true},
           {"prior_scale", s.prior_scale, true},
           {"log_evidence", s.log_evidence, true},
-          {request.sweep.key, swept, true}};
+          {request.sweep.key, swept, true},
+          {"f_p_value", s.f_p_value},
+          {"cv_rmse", root(s.cv_mse), true},
+          {"loo_rmse", root(s.loo_mse), true},
+          {"test_rmse", root(s.test_mse), true},
+          {"test_mae", s.test_mae},
+          {"test_r2", s.test_r2},
+          {"test_coverage", s.test_coverage, true},
+          {"autocorrelation", s.autocorrelation, true},
+          {"chi2", s.chi2, true},
+          {"chi2_p_value", s.chi2_p_value, true}};
+}
+
+/// What the numbers at a terminal are.
+std::string small_print(const FitRequest& request, const Model& model) {
+  std::string text;
+  if (model.uncertainty && request.objective.has_inference()) {
+    std::string kind = request.objective.is_penalized() ? "the posterior's" : "classical";
+    if (model.schema.error_column)
+      kind = "from the known errors in " + in_quotes(*model.schema.error_column);
+    text += fmt::format("Standard errors: {}.\n",
+                        model.uncertainty->name.empty() ? kind : escaped(model.uncertainty->name));
+  }
+  if (model.schema.log_target) {
+    text += fmt::format("Weights and errors are in logarithms of {}: 0.1 is about 10%.\n",
+                        in_quotes(model.schema.target));
+  }
+  return text.empty() ? text : "\n" + text;
 }
 
 }  // namespace
@@ -57,6 +89,7 @@ void write_statistics(Output& output, const TableStyle& style, const FitRequest&
   }
   table.write(std::move(rows));
   table.finish();
+  if (main_only) output.write(small_print(request, fit.model));
 }
 
 FitTable statistics_table() {

@@ -45,8 +45,11 @@ void write_weights(Output& output, const TableStyle& style, const FinishedFit& r
 }  // namespace
 
 FitTable weights_table() {
-  return {
-      .name = "weights", .help = "The weights", .write = write_weights, .flags = {flag::kNonzero}};
+  return {.name = "weights",
+          .help = "The weights",
+          .write = write_weights,
+          .flags = {flag::kNonzero},
+          .shows_errors = true};
 }
 
 }  // namespace basisfit

@@ -123,7 +123,8 @@ void Canvas::band(Values x, Values low, Values high, const Pen& pen, std::string
                   pen.opacity, pen.colour);
   add_layer({x, low, high}, "using 1:2:3 " + style, {});
   if (!layers_.empty()) std::rotate(layers_.begin(), layers_.end() - 1, layers_.end());
-  layers_.push_back(fmt::format("keyentry {} title {}", style, gnuplot_string(name)));
+  if (!name.empty())
+    layers_.push_back(fmt::format("keyentry {} title {}", style, gnuplot_string(name)));
 }
 
 void Canvas::error_bars(Values x, Values low, Values high, const Pen& pen) {

@@ -5,123 +5,162 @@
 #include <algorithm>
 #include <cmath>
 
+#include <numbers>
 #include "report/plot/draw.h"
+#include "report/plot/draw_parts.h"
+#include "report/plot/gnuplot.h"
 
 namespace basisfit {
 namespace {
 
-using Points = std::vector<Scatter::Point>;
+using Dots = std::vector<Scatter::Point>;
+using Coordinate = double Scatter::Point::*;
 
 constexpr std::string_view kKeyAbove = "set key tmargin left horizontal width 1";
-constexpr Pen kGuide{.colour = colour::kBlack, .size = 1, .dashes = 2, .letter = '.'};
 
-Scale scale_of(const Axis& axis, Range range) {
-  return axis.dates ? Scale::dates(range) : Scale::linear(range);
-}
-
-Range range_of(const Points& points, double Scatter::Point::*coordinate) {
+Range range_of(const Dots& points, Coordinate coordinate) {
   Range range;
   for (const Scatter::Point& point : points) range.include(point.*coordinate);
   return range;
 }
 
-bool any_held_out(const Points& points) {
+bool any_held_out(const Dots& points) {
   return std::ranges::any_of(points, &Scatter::Point::held_out);
 }
 
-/// The more points, the smaller and fainter, so that their density shows.
-void draw_points(Canvas& canvas, const Points& points, const Scale& x_scale, const Scale& y_scale) {
-  const double crowding = std::clamp(std::log10(std::ssize(points) / 40.0) / 2, 0.0, 1.0);
-  for (const bool held_out : {false, true}) {
-    std::vector<double> x, y;
-    for (const Scatter::Point& point : points) {
-      if (point.held_out != held_out) continue;
-      x.push_back(x_scale.position(point.x));
-      y.push_back(y_scale.position(point.y));
-    }
-    const Pen pen{.colour = held_out ? colour::kOrange : colour::kBlue,
-                  .size = (held_out ? 1.3 : 1) * (0.7 - 0.38 * crowding),
-                  .symbol = held_out ? 9 : 7,
-                  .opacity = (held_out ? 1 : 0.85) - 0.45 * crowding,
-                  .letter = held_out ? 'x' : 'o'};
-    canvas.points(x, y, pen, held_out ? "test" : (any_held_out(points) ? "training" : "data"));
-  }
-}
+/// The points of a figure, which each of its panels draws at other heights.
+struct Cloud {
+  Dots points;
+  const Scatter& all;
+  const std::vector<Label>& labels;
+  Scale x;
+  std::size_t groups = 1;
 
-void note_thinning(Canvas& canvas, const Scatter& scatter) {
-  if (scatter.count() <= Scatter::kSampleSize) return;
-  canvas.footnote(fmt::format("a sample of {} rows", fmt::group_digits(scatter.count())));
-}
+  /// The more points, the smaller and fainter, so that their density shows.
+  void draw(Canvas& canvas, Coordinate height, const Scale& y) const {
+    const double crowding = std::clamp(std::log10(std::ssize(points) / 40.0) / 2, 0.0, 1.0);
+    for (std::size_t layer = 0; layer < 2 * groups; ++layer) {
+      const bool held_out = layer >= groups;
+      std::vector<double> xs, ys, low, high;
+      for (const Scatter::Point& point : points) {
+        if (point.held_out != held_out || point.group != layer % groups) continue;
+        xs.push_back(x.position(point.x));
+        ys.push_back(y.position(point.*height));
+        low.push_back(y.position(point.*height - point.error));
+        high.push_back(y.position(point.*height + point.error));
+      }
+      const Pen pen{.colour = groups > 1 ? nth_pen(layer % groups).colour
+                                         : (held_out ? colour::kOrange : colour::kBlue),
+                    .size = (held_out ? 1.3 : 1) * (0.7 - 0.38 * crowding),
+                    .symbol = held_out ? 9 : 7,
+                    .opacity = (held_out ? 1 : 0.85) - 0.45 * crowding,
+                    .letter = held_out ? 'x' : 'o'};
+      if (!canvas.is_text())
+        canvas.error_bars(xs, low, high,
+                          {.colour = pen.colour, .size = 0.8, .opacity = pen.opacity});
+      const char* name = held_out ? "test" : (any_held_out(points) ? "training" : "data");
+      canvas.points(xs, ys, pen, groups > 1 ? "" : name);
+    }
+    for (const auto& [text, point] : labels) {
+      const bool is_left = x.share(point.x) < 0.8;
+      canvas.command(fmt::format("set label {} at {:#},{:#} {} offset {},0 front",
+                                 gnuplot_string(shortened(text, 20)), x.position(point.x),
+                                 y.position(point.*height), is_left ? "left" : "right",
+                                 is_left ? 0.7 : -0.7));
+    }
+  }
+
+  /// The lower panel, of this share of the page.
+  void draw_residuals(Canvas& canvas, double share, const std::string& x_label,
+                      bool in_logs) const {
+    Range errors = range_of(points, &Scatter::Point::residual).include(0);
+    for (const Scatter::Point& point : points)
+      errors.include(std::abs(point.residual) + point.error);
+    const double largest = std::max(-errors.low, errors.high);
+    const Scale y = Scale::linear(Range{-largest, largest}.padded(0.04));
+    canvas.command(fmt::format("unset key\nset size 1,{}\nset origin 0,0", share));
+    canvas.axis('x', x_label, x);
+    canvas.axis('y', in_logs ? "residual, in logs" : "residual", y);
+    if (all.count() > Scatter::kSampleSize) {
+      canvas.footnote(fmt::format("a sample of {} rows", fmt::group_digits(all.count())));
+    }
+    draw(canvas, &Scatter::Point::residual, y);
+    canvas.command("set arrow from graph 0, first 0 to graph 1, first 0 nohead dashtype 2");
+    canvas.end_panel();
+  }
+};
 
 /// A curve that swings far from the data leaves the panel, rather than flattening the data.
-Range vertical_range(const CurveFigure& figure, const Points& points) {
-  const Range data = range_of(points, &Scatter::Point::y);
-  const Range all = Range(data).include(figure.curve).include(figure.lower).include(figure.upper);
-  if (points.empty()) return all.padded(0.04);
-  const Range most = data.padded(0.6);
-  return Range{std::max(all.low, most.low), std::min(all.high, most.high)}.padded(0.04);
+Range vertical_range(const CurveFigure& figure, const Dots& points) {
+  Range data = range_of(points, &Scatter::Point::y);
+  for (const Scatter::Point& point : points)
+    data.include(point.y - point.error).include(point.y + point.error);
+  Range all = data;
+  for (const Curve& curve : figure.curves)
+    all.include(curve.values).include(curve.lower).include(curve.upper);
+  if (points.empty()) return all.padded(0);
+  const Range most = figure.y.logarithmic ? Range{data.low / 3, data.high * 3} : data.padded(0.6);
+  return Range{std::max(all.low, most.low), std::min(all.high, most.high)}.padded(0);
 }
 
-std::vector<double> clamped(std::vector<double> values, Range range) {
-  for (double& value : values) value = std::clamp(value, range.low, range.high);
-  return values;
+/// Spreads the points of each level sideways, the same way every time.
+void jitter(Dots& points) {
+  for (Scatter::Point& point : points) {
+    point.x += 0.5 * (std::fmod(static_cast<double>(point.number) * std::numbers::phi, 1) - 0.5);
+  }
 }
 
 }  // namespace
 
 void draw_on(Canvas& canvas, const CurveFigure& figure) {
-  const Points points = figure.points.thinned();
+  const bool by_level = !figure.x.levels.empty();
+  Dots points = figure.points.thinned();
+  if (by_level) jitter(points);
   const Range heights = vertical_range(figure, points);
-  const Scale x =
-      scale_of(figure.x, range_of(points, &Scatter::Point::x).include(figure.grid).padded(0.02));
-  const Scale y = scale_of(figure.y, heights);
-  const std::vector<double> grid = x.positions(figure.grid);
+  Range across = range_of(points, &Scatter::Point::x);
+  for (const Curve& curve : figure.curves) across.include(curve.grid);
+  const Cloud cloud{std::move(points), figure.points, figure.labels,
+                    scale_of(figure.x, across, 0.02),
+                    std::max<std::size_t>(figure.curves.size(), 1)};
+  const Scale y = scale_of(figure.y, heights, 0.04);
 
-  canvas.open(4.2);
+  canvas.open(5.8);
+  canvas.command("set lmargin 12\nset rmargin 5\nset size 1,0.64\nset origin 0,0.36");
   canvas.command(kKeyAbove);
-  canvas.command("set rmargin 5");
-  canvas.axis('x', figure.x.label, x);
+  canvas.axis('x', "", cloud.x);
   canvas.axis('y', figure.y.label, y);
-  note_thinning(canvas, figure.points);
-  draw_points(canvas, points, x, y);
-  canvas.line(grid, y.positions(clamped(figure.curve, heights.padded(100))),
-              {.colour = colour::kVermilion, .size = 2}, "fit");
-  if (!figure.lower.empty()) {
-    canvas.band(grid, y.positions(clamped(figure.lower, heights)),
-                y.positions(clamped(figure.upper, heights)),
-                {.colour = colour::kVermilion, .opacity = 0.16}, figure.band_name);
+  cloud.draw(canvas, &Scatter::Point::y, y);
+  for (std::size_t k = 0; k < figure.curves.size(); ++k) {
+    Pen pen = cloud.groups > 1 ? nth_pen(k) : Pen{.colour = colour::kVermilion};
+    pen.size = 2;
+    draw_fitted(canvas, figure.curves[k], by_level, cloud.x, y, heights, pen,
+                k + 1 == figure.curves.size() ? figure.band_name : "");
+  }
+  if (figure.forecast_from) {
+    canvas.command(fmt::format("set arrow from {0:#}, graph 0 to {0:#}, graph 1 nohead dashtype 3",
+                               cloud.x.position(*figure.forecast_from)));
   }
   canvas.end_panel();
+  cloud.draw_residuals(canvas, 0.36, figure.x.label, figure.y.logarithmic);
 }
 
 void draw_on(Canvas& canvas, const ResidualFigure& figure) {
-  const Points points = figure.points.thinned();
-  Points residuals = points;
-  for (Scatter::Point& point : residuals) point.y -= point.x;
-  const Range predicted = range_of(points, &Scatter::Point::x).padded(0.04);
-  const Range observed = range_of(points, &Scatter::Point::y).padded(0.04);
-  const Range errors = range_of(residuals, &Scatter::Point::y);
-  const double largest = std::max(-errors.low, errors.high);
-  const Scale x = Scale::linear(predicted);
-  const std::array across{predicted.low, predicted.high};
-  const std::string target = shortened(figure.target, 24);
+  const Dots points = figure.points.thinned();
+  const Range predicted = range_of(points, &Scatter::Point::x);
+  const Cloud cloud{points, figure.points, figure.labels, scale_of(figure.target, predicted, 0.04)};
+  const Scale y = scale_of(figure.target, range_of(points, &Scatter::Point::y), 0.04);
+  const std::array ends{predicted.low, predicted.high};
+  const std::string target = shortened(figure.target.label, 24);
 
   canvas.open(6);
   canvas.command("set lmargin 12\nset rmargin 5\nset size 1,0.58\nset origin 0,0.42");
   canvas.command(any_held_out(points) ? kKeyAbove : "unset key");
-  canvas.axis('x', "", x);
-  canvas.axis('y', "observed " + target, Scale::linear(observed));
-  draw_points(canvas, points, x, x);
-  canvas.line(across, across, kGuide);
+  canvas.axis('x', "", cloud.x);
+  canvas.axis('y', "observed " + target, y);
+  cloud.draw(canvas, &Scatter::Point::y, y);
+  canvas.line(cloud.x.positions(ends), y.positions(ends), kGuide);
   canvas.end_panel();
-
-  canvas.command("unset key\nset size 1,0.42\nset origin 0,0");
-  canvas.axis('x', "predicted " + target, x);
-  canvas.axis('y', "residual", Scale::linear(Range{-largest, largest}.padded(0.04)));
-  note_thinning(canvas, figure.points);
-  draw_points(canvas, residuals, x, x);
-  canvas.line(across, std::array{0.0, 0.0}, kGuide);
-  canvas.end_panel();
+  cloud.draw_residuals(canvas, 0.42, "predicted " + target, figure.target.logarithmic);
 }
 
 void draw_on(Canvas& canvas, const BasisFigure& figure) {
@@ -131,7 +170,7 @@ void draw_on(Canvas& canvas, const BasisFigure& figure) {
   const bool named = count <= kMostNamed;
   Range heights;
   for (const Series& function : figure.functions) heights.include(function.values);
-  const Scale x = scale_of(figure.x, Range().include(figure.grid));
+  const Scale x = scale_of(figure.x, Range().include(figure.grid), 0);
 
   canvas.open(3.8);
   canvas.command(named ? "set key rmargin top vertical" : "set rmargin 5");

@@ -3,6 +3,7 @@
 #include <string>
 #include <vector>
 
+#include <optional>
 #include "report/plot/scatter.h"
 
 namespace basisfit {
@@ -10,6 +11,8 @@ namespace basisfit {
 struct Axis {
   std::string label;
   bool dates = false;  ///< Values are days since 1970-01-01.
+  bool logarithmic = false;
+  std::vector<std::string> levels = {};  ///< What the values 0, 1, 2… stand for, in a category.
 };
 
 struct Series {
@@ -17,18 +20,33 @@ struct Series {
   std::vector<double> values;  ///< NaN where not defined.
 };
 
-/// One input: the points, the curve and its band.
+/// A name beside a point.
+struct Label {
+  std::string text;
+  Scatter::Point point;
+};
+
+/// Fitted values along a grid. The bounds are empty without a band.
+struct Curve {
+  std::string name;
+  std::vector<double> grid, values = {}, lower = {}, upper = {};
+};
+
+/// One input: the points with a curve, or with one per level of a category; and the residuals.
 struct CurveFigure {
   Axis x, y;
   Scatter points;
-  std::vector<double> grid, curve, lower, upper;  ///< The last two are empty without a band.
-  std::string band_name;                          ///< "95% prediction interval"
+  std::vector<Curve> curves;
+  std::string band_name;  ///< "95% prediction interval"
+  std::optional<double> forecast_from;
+  std::vector<Label> labels;
 };
 
 /// Several inputs: observed (y) against predicted (x), and residuals.
 struct ResidualFigure {
-  std::string target;
+  Axis target;
   Scatter points;
+  std::vector<Label> labels = {};
 };
 
 /// Mean squared errors along a path or a sweep. Those that were not asked for are empty.

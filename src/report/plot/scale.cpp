@@ -5,7 +5,9 @@
 
 #include <algorithm>
 #include <array>
+#include <boost/algorithm/string/replace.hpp>
 #include <cmath>
+#include "report/plot/gnuplot.h"
 
 namespace basisfit {
 namespace {
@@ -124,6 +126,18 @@ Scale Scale::logarithmic(std::span<const double> values, double share) {
   return scale;
 }
 
+Scale Scale::levels(const std::vector<std::string>& names) {
+  constexpr std::size_t kMostLabels = 30, kLettersAcross = 60;
+  Scale scale(Kind::linear, {-0.5, static_cast<double>(names.size()) - 0.5});
+  std::size_t longest = 0;
+  for (std::size_t k = 0; k < names.size(); k += 1 + (names.size() - 1) / kMostLabels) {
+    scale.ticks_.push_back({static_cast<double>(k), names[k]});
+    longest = std::max(longest, names[k].size() + 1);
+  }
+  scale.slants_labels_ = longest * scale.ticks_.size() > kLettersAcross;
+  return scale;
+}
+
 Scale& Scale::tick_at(std::span<const double> values) {
   ticks_.clear();
   for (const double value : values) ticks_.push_back({position(value), fmt::format("{:g}", value)});
@@ -156,9 +170,13 @@ double Scale::share(double value) const {
 std::string Scale::commands(char axis) const {
   std::vector<std::string> listed;
   for (const auto& [place, label] : ticks_) {
-    listed.push_back(fmt::format("\"{}\" {} {}", label, place, label.empty() ? 1 : 0));
+    // A tick's label is a format, in which % is special.
+    const std::string text = gnuplot_string(boost::replace_all_copy(label, "%", "%%"));
+    listed.push_back(fmt::format("{} {} {}", text, place, label.empty() ? 1 : 0));
   }
-  std::string ticks = fmt::format("({})", fmt::join(listed, ", "));
+  std::string ticks =
+      fmt::format("{} ({})", slants_labels_ ? "rotate by 40 right" : "norotate autojustify",
+                  fmt::join(listed, ", "));
   if (ticks_.empty()) {
     ticks = kind_ == Kind::dates ? calendar_ticks(range_.length()) : numeric_ticks(range_);
   }

@@ -32,6 +32,8 @@ class Scale {
   static Scale dates(Range range);
   /// Over all `values`, padded by `share`. Zero and infinity get places just beyond the others.
   static Scale logarithmic(std::span<const double> values, double share);
+  /// Of the values 0, 1, 2…, which stand for these names.
+  static Scale levels(const std::vector<std::string>& names);
 
   /// Puts the ticks at `values`, and nowhere else.
   Scale& tick_at(std::span<const double> values);
@@ -54,6 +56,7 @@ class Scale {
   Range ends_;               ///< The positions of zero and infinity on a logarithmic scale.
   std::vector<Tick> ticks_;  ///< If empty, gnuplot chooses them.
   bool reversed_ = false;
+  bool slants_labels_ = false;
 };
 
 }  // namespace basisfit

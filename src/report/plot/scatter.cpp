@@ -5,11 +5,10 @@
 
 namespace basisfit {
 
-void Scatter::add(double x, double y, bool held_out) {
-  if (!std::isfinite(x) || !std::isfinite(y)) return;
-  const Point point{x, y, held_out, count_++};
-
-  const auto measures = [](const Point& p) { return std::array{p.x, p.y, p.y - p.x}; };
+void Scatter::add(Point point) {
+  if (!std::isfinite(point.x) || !std::isfinite(point.y)) return;
+  point.number = count_++;
+  const auto measures = [](const Point& p) { return std::array{p.x, p.y, p.residual}; };
   for (std::size_t k = 0; k < lowest_.size(); ++k) {
     if (count_ == 1 || measures(point)[k] < measures(lowest_[k])[k]) lowest_[k] = point;
     if (count_ == 1 || measures(point)[k] > measures(highest_[k])[k]) highest_[k] = point;

@@ -9,6 +9,7 @@ namespace {
 
 /// A longer cell pushes its own row out of line, not all the others.
 constexpr std::size_t kWidestColumn = 80;
+constexpr std::size_t kGap = 2;
 
 std::size_t whole_part(std::string_view number) {
   return std::min(number.find_first_of(".e"), number.size());
@@ -49,7 +50,6 @@ void Aligner::Column::measure(std::string_view cell) {
 std::size_t Aligner::Column::width() const { return std::max(text, whole + fraction); }
 
 std::string Aligner::Column::padded(std::string_view cell, std::size_t indent) const {
-  constexpr std::size_t kGap = 2;
   return std::string(indent, ' ')
       .append(cell)
       .append(shortfall(indent + display_width(cell), width()) + kGap, ' ');
@@ -86,12 +86,16 @@ std::string Aligner::release() {
   for_each_cell(held_, [&](std::size_t j, std::string_view cell) { columns_[j].measure(cell); });
   std::string lines;
   if (!started_) {
-    for (const Column& column : columns_) lines += column.heading();
+    for (std::size_t width = 0; shown_ < columns_.size(); width += kGap) {
+      width += columns_[shown_].width();
+      if (width > most_width_ && shown_ >= needed_) break;
+      lines += columns_[shown_++].heading();
+    }
     end_line(lines);
     started_ = true;
   }
   for_each_cell(held_, [&](std::size_t j, std::string_view cell) {
-    lines += columns_[j].aligned(cell);
+    if (j < shown_) lines += columns_[j].aligned(cell);
     if (j + 1 == columns_.size()) end_line(lines);
   });
   held_.clear();

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -16,6 +17,13 @@ class Aligner {
   static constexpr char kNumber = '\x01';
 
   explicit Aligner(const std::vector<std::string>& header);
+
+  /// Columns after the first `needed` are left out from the first that would pass `width`.
+  void limit_width(std::size_t width, std::size_t needed) {
+    most_width_ = width;
+    needed_ = needed;
+  }
+  [[nodiscard]] std::size_t columns_left_out() const { return columns_.size() - shown_; }
 
   /// Both return the lines that are ready to be written.
   [[nodiscard]] std::string add(std::string_view rows);
@@ -36,6 +44,7 @@ class Aligner {
   };
 
   std::vector<Column> columns_;
+  std::size_t most_width_ = SIZE_MAX, needed_ = 0, shown_ = 0;
   std::string held_;
   bool started_ = false;
 };

@@ -5,6 +5,7 @@
 
 #include <unordered_map>
 
+#include "report/status_line.h"
 #include "support/messages.h"
 #include "support/text.h"
 
@@ -50,6 +51,10 @@ TableWriter::TableWriter(Output& output, std::vector<std::string> header, const 
   spelling.names = unique_cells(std::move(header), spelling);
   if (spelling.format == Format::table) aligner_.emplace(spelling.names);
   spelling_ = std::make_shared<const Spelling>(std::move(spelling));
+}
+
+void TableWriter::fit_to_terminal(std::size_t needed) {
+  if (aligner_ && output_.is_terminal()) aligner_->limit_width(terminal_columns(), needed);
 }
 
 void TableWriter::write(RowBatch&& rows) {

@@ -24,6 +24,13 @@ class TableWriter {
   /// Repeated names get a suffix; the first keeps its name.
   TableWriter(Output& output, std::vector<std::string> header, const TableStyle& style);
 
+  /// In an aligned table at a terminal, the columns after the first `needed` are shown as far as
+  /// they fit.
+  void fit_to_terminal(std::size_t needed);
+  [[nodiscard]] std::size_t columns_left_out() const {
+    return aligner_ ? aligner_->columns_left_out() : 0;
+  }
+
   /// May be called on any thread.
   [[nodiscard]] RowBatch batch() const { return RowBatch(spelling_); }
   void write(RowBatch&& rows);

@@ -61,7 +61,7 @@ class ElasticSolver final : public Solver {
   /// Whether factoring the nonzero terms costs more than a few passes over A.
   [[nodiscard]] bool has_many_active() const {
     const auto count = static_cast<double>(set_.set().terms().size());
-    return count > unit_.rows() + 100 && std::pow(count, 3) > 100.0 * unit_.original().a.n_elem;
+    return count > unit_.rows() + 100 && std::pow(count, 3) > 100.0 * unit_.rows() * unit_.terms();
   }
 
   /// The solutions for the first few of `shrinkages`, as in `ScreenedSet::solve_some`.

@@ -53,7 +53,7 @@ void Gram::include(std::span<const arma::uword> terms) {
 
 // Panel by panel, AᵀA(0:end, panel) = A(0:end, 0:end)ᵀ·A(0:end, panel) skips all the zeros.
 void Gram::include_triangle() {
-  const arma::mat& a = unit_.original().a;
+  const arma::mat& a = unit_.original().a.whole();
   count_ = unit_.terms();
   std::iota(slots_.begin(), slots_.end(), 0);
   enlarge(products_, count_, count_);

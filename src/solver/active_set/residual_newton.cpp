@@ -92,7 +92,7 @@ void ResidualNewton::add_products(const Terms& terms, double factor) {
   for (arma::uword first = 0; first < terms.size(); first += kTermsPerProduct) {
     const arma::uvec panel(terms.data() + first,
                            std::min<arma::uword>(kTermsPerProduct, terms.size() - first));
-    const arma::mat columns = unit_.original().a.cols(panel) / largest;
+    const arma::mat columns = unit_.original().a.whole().cols(panel) / largest;
     cblas_dsyrk(CblasColMajor, CblasLower, CblasNoTrans, columns.n_rows, columns.n_cols, factor,
                 columns.memptr(), columns.n_rows, 1, products_.memptr(), products_.n_rows);
   }

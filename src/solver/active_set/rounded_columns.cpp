@@ -37,9 +37,10 @@ class RoundedResidual {
 
 RoundedColumns::RoundedColumns(const UnitProblem& unit)
     : unit_(unit), columns_(padded(unit.rows()), unit.terms(), arma::fill::none) {
+  arma::vec column(unit.rows(), arma::fill::none);
   for (arma::uword term = 0; term < unit.terms(); ++term) {
-    loops_.round(unit.original().a.colptr(term), unit.inverse_norms()[term], unit.rows(),
-                 columns_.colptr(term));
+    unit.original().a.copy_column(term, column.memptr());
+    loops_.round(column.memptr(), unit.inverse_norms()[term], unit.rows(), columns_.colptr(term));
     std::fill(columns_.begin_col(term) + unit.rows(), columns_.end_col(term), 0);
   }
 }

@@ -10,7 +10,9 @@ ScreenedSet::ScreenedSet(const UnitProblem& unit)
       shortlist_(unit.terms() > 3 * unit.rows() + 500 ? unit.rows() + 50 : unit.terms()),
       rounded_(screens() ? std::make_unique<RoundedColumns>(unit) : nullptr),
       set_(unit, rounded_.get()),
-      candidates_(all_terms(screens() ? 0 : unit.terms())) {}
+      candidates_(all_terms(screens() ? 0 : unit.terms())) {
+  if (!screens()) std::ignore = unit.original().a.whole();  // All columns are worked on.
+}
 
 std::vector<Solution> ScreenedSet::solve_some(const std::vector<Shrinkage>& shrinkages,
                                               bool with_hat_trace) {

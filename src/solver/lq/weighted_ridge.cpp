@@ -17,7 +17,7 @@ arma::mat scaled_columns(const UnitProblem& unit, const arma::vec& scales, arma:
   arma::mat columns(unit.rows(), last - first + 1, arma::fill::none);
   for (arma::uword term = first; term <= last; ++term) {
     columns.col(term - first) =
-        unit.original().a.col(term) * unit.inverse_norms()[term] * scales[term];
+        unit.original().a.whole().col(term) * unit.inverse_norms()[term] * scales[term];
   }
   return columns;
 }

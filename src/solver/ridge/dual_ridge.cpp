@@ -16,10 +16,10 @@ bool DualRidge::suits(const UnitProblem& unit) {
 DualRidge::DualRidge(const UnitProblem& unit)
     : unit_(unit),
       reduced_(independent_rows(unit).problem),
-      products_(reduced_.a * reduced_.a.t()) {}
+      products_(reduced_.a.whole() * reduced_.a.whole().t()) {}
 
 std::optional<arma::mat> DualRidge::weights(const arma::vec& lambdas) const {
-  const arma::mat& r = reduced_.a;
+  const arma::mat& r = reduced_.a.whole();
   const double b_norm = unit_.b_norm();
   const arma::mat c = arma::repmat(reduced_.b / b_norm, 1, lambdas.n_elem);
   const arma::mat dual = products_.solve_shifted(lambdas, c);

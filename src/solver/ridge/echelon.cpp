@@ -18,7 +18,7 @@ constexpr double kLeastPivotShare = 0.5;
 class EchelonBuilder {
  public:
   explicit EchelonBuilder(const UnitProblem& unit)
-      : work_(arma::join_rows(unit.original().a, unit.original().b)),
+      : work_(arma::join_rows(unit.original().a.whole(), unit.original().b)),
         terms_(arma::regspace<arma::uvec>(0, unit.terms() - 1)),
         norms_(unit.norms()),
         remaining_(unit.norms()) {
@@ -28,10 +28,11 @@ class EchelonBuilder {
 
   [[nodiscard]] Echelon result() const {
     Echelon echelon;
-    echelon.problem.a.set_size(rank_, terms_.n_elem);
+    arma::mat a(rank_, terms_.n_elem, arma::fill::none);
     for (arma::uword j = 0; j < terms_.n_elem; ++j) {
-      echelon.problem.a.col(terms_[j]) = work_.col(j).head(rank_);
+      a.col(terms_[j]) = work_.col(j).head(rank_);
     }
+    echelon.problem.a = std::move(a);
     const arma::vec b = work_.tail_cols(1);
     echelon.problem.b = b.head(rank_);
     echelon.remainder = length(b.tail(b.n_elem - rank_));

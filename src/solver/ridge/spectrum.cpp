@@ -49,7 +49,7 @@ std::optional<Svd> by_bidiagonal(const UnitProblem& unit) {
   arma::mat u;
   arma::vec s;
   arma::mat v;
-  if (!arma::svd_econ(v, s, u, unit.original().a.t())) return {};
+  if (!arma::svd_econ(v, s, u, unit.original().a.whole().t())) return {};
   const bool even = spread <= kEvenColumns;
   const double least =
       even ? std::max(kRankTolerance * largest, 4e-15 * s[0]) : s[0] / kBidiagonalCondition;
@@ -64,7 +64,7 @@ std::optional<Svd> by_bidiagonal(const UnitProblem& unit) {
 /// Those elements follow by back substitution from R·v = s·u.
 void refine_large_terms(const Echelon& echelon, const arma::mat& u, const arma::vec& s,
                         arma::mat& v) {
-  const arma::mat& r = echelon.problem.a;
+  const arma::mat& r = echelon.problem.a.whole();
   const arma::uvec pivots(echelon.pivots);
   for (arma::uword i = 0; i < s.n_elem; ++i) {
     arma::uword large = 0;
@@ -84,7 +84,7 @@ void refine_large_terms(const Echelon& echelon, const arma::mat& u, const arma::
 /// Jacobi's method, whose errors are relative to each column.
 Svd by_rotations(const UnitProblem& unit) {
   const Echelon echelon = independent_rows(unit);
-  arma::mat tall = echelon.problem.a.t();
+  arma::mat tall = echelon.problem.a.whole().t();
   const int terms = tall.n_rows;
   const int rank = tall.n_cols;
   arma::vec s(rank);
@@ -114,7 +114,7 @@ std::optional<Svd> svd_by_eigenvalues(const UnitProblem& unit) {
   if (unit.rows() < kLeastRowsForEigenvalues || largest > 1e100 || largest < 1e-100) return {};
   arma::vec squares;
   arma::mat u;
-  if (!arma::eig_sym(squares, u, arma::mat(problem.a * problem.a.t()))) return {};
+  if (!arma::eig_sym(squares, u, arma::mat(problem.a.whole() * problem.a.whole().t()))) return {};
   const arma::vec s = arma::sqrt(arma::abs(arma::reverse(squares)));
   u = arma::fliplr(u);
   const arma::uword rank = arma::accu(s > s[0] / kEigenvalueCondition);
@@ -138,7 +138,7 @@ Svd singular_values(const UnitProblem& unit) {
 
 Spectrum decompose(const Problem& problem) {
   Svd svd = singular_values(UnitProblem(problem));
-  if (!svd.u_over_s.empty()) svd.spectrum.v = problem.a.t() * svd.u_over_s;
+  if (!svd.u_over_s.empty()) svd.spectrum.v = problem.a.transposed_times(svd.u_over_s);
   return std::move(svd.spectrum);
 }
 

@@ -14,7 +14,7 @@ struct Svd {
 
   /// V·C.
   [[nodiscard]] arma::mat v_times(const Problem& problem, const arma::mat& c) const {
-    return u_over_s.empty() ? arma::mat(spectrum.v * c) : arma::mat(problem.a.t() * (u_over_s * c));
+    return u_over_s.empty() ? arma::mat(spectrum.v * c) : problem.a.transposed_times(u_over_s * c);
   }
 };
 

@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "basis/difference.h"
+#include "dataset/tally.h"
 #include "summary/rebase.h"
 #include "summary/shards/shard_file.h"
 #include "support/text.h"
@@ -26,6 +27,12 @@ std::string folds_of(const Shard& shard) {
                                    : "folds from a column";
 }
 
+double weight_of(const Shard& shard) {
+  double weight = 0;
+  for (const Summary& fold : shard.folds) weight += fold.totals().weight;
+  return weight;
+}
+
 void change_basis(Shard& shard, const Basis& basis) {
   if (const auto map = shard.basis.map_to(basis)) {
     for (Summary& fold : shard.folds) {
@@ -43,12 +50,8 @@ Shard shard_of(const Dataset& dataset, const Basis& basis, SummarizedRows rows) 
   const std::size_t count = std::max(dataset.rules().folds, rows.counts.fold_labels.size());
   std::vector<Summary> folds(count, summaries.begin()->second.blank());
   for (auto& [key, summary] : summaries) folds.at(key) = std::move(summary);
-  Shard shard{with_extents(dataset.schema(), rows.extents),
-              basis,
-              std::move(folds),
-              std::move(rows.counts.fold_labels),
-              rows.counts.dropped,
-              {}};
+  Shard shard{std::move(rows.schema), basis, std::move(folds), std::move(rows.counts.fold_labels),
+              rows.counts.dropped,    {}};
   shard.parts = {fingerprint(shard, dataset.rules().seed)};
   return shard;
 }
@@ -94,9 +97,7 @@ void Merger::require_new(const Shard& shard, const std::string& file) {
 }
 
 void Merger::align_frames(Shard& shard) {
-  for (std::size_t j = 0; j < sum_.schema.inputs.size(); ++j) {
-    sum_.schema.inputs[j].extent.include(shard.schema.inputs[j].extent);
-  }
+  pool_tallies(sum_.schema, weight_of(sum_), shard.schema, weight_of(shard));
   if (shard.basis.specs() == sum_.basis.specs()) return;
   const Basis common = sum_.basis.recentred(sum_.schema);
   change_basis(sum_, common);

@@ -112,10 +112,10 @@ Summary decoded_fold(const Json& entry, Summary fold) {
   return fold;
 }
 
-Bytes encoded_body(const Shard& shard, const Schema& schema) {
+Bytes encoded_body(const Shard& shard, const Schema& schema, const Basis& basis) {
   Json body{{"rows_dropped", shard.rows_dropped}, {"parts", shard.parts}, {"folds", Json::array()}};
   if (!shard.folds.empty()) {
-    describe(schema, shard.basis, body);
+    describe(schema, basis, body);
     Bytes shift;
     append(shift, shard.folds.front().shift().memptr(), shard.folds.front().width());
     body["shift"] = Json::binary(std::move(shift));
@@ -163,7 +163,7 @@ bool begins_as_summary(std::string_view bytes) {
 bool is_summary(Source& source) { return begins_as_summary(source.head(kSignature.size())); }
 
 std::string encode_shard(const Shard& shard) {
-  Bytes body = encoded_body(shard, shard.schema);
+  Bytes body = encoded_body(shard, shard.schema, shard.basis);
   // MessagePack states a length in 32 bits.
   if (body.size() > std::numeric_limits<std::uint32_t>::max()) {
     throw Error(fmt::format("the summary would take {}, and its file holds less than 4 GiB",
@@ -172,7 +172,7 @@ std::string encode_shard(const Shard& shard) {
   }
   const std::uint64_t sum = checksum(body);
   std::string bytes;
-  Json::to_msgpack(Json::array({kSummaryFormat, version_needed(shard.schema), sum,
+  Json::to_msgpack(Json::array({kSummaryFormat, version_needed(shard.schema, shard.basis), sum,
                                 Json::binary(std::move(body))}),
                    bytes);
   return bytes;
@@ -208,11 +208,17 @@ Shard load_shard(Source& source) {
 }
 
 std::uint64_t fingerprint(const Shard& shard, std::uint64_t seed) {
-  // The same rows have the same fingerprint, however their numbers were written.
+  // The same rows have the same fingerprint, however they were written and in any release.
   Schema schema = shard.schema;
   schema.target_notation.reset();
-  for (Input& input : schema.inputs) input.notation = {};
-  const Bytes body = encoded_body(shard, schema);
+  for (Input& input : schema.inputs) {
+    input.notation = {};
+    input.mean.reset();
+    input.level_weights.clear();
+  }
+  std::vector<PartSpec> specs = shard.basis.specs();
+  for (PartSpec& spec : specs) spec.name.clear();
+  const Bytes body = encoded_body(shard, schema, {schema, std::move(specs), shard.basis.zscores()});
   return (adler32_z(1, body.data(), body.size()) << 32 | checksum(body)) + seed;
 }
 

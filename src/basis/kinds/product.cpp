@@ -1,0 +1,147 @@
+// Every product of one term of each factor, the first factor varying fastest.
+
+#include <algorithm>
+#include <memory>
+#include "basis/kind.h"
+#include "basis/kinds/list.h"
+
+namespace basisfit {
+namespace {
+
+/// Columns of values and, for a local part, of the terms that they belong to.
+struct OwnColumns {
+  OwnColumns(std::size_t rows, std::size_t columns)
+      : count(columns),
+        values(rows * columns),
+        terms(rows * columns),
+        view{rows, values.data(), terms.data()} {}
+  OwnColumns(OwnColumns&&) = default;
+
+  std::size_t count;
+  std::vector<double> values;
+  std::vector<std::uint32_t> terms;
+  TermColumns view;
+};
+
+class Product : public Part {
+ public:
+  explicit Product(const PartSpec& spec) {
+    double count = 1;
+    for (const PartSpec& factor : spec.factors) {
+      factors_.push_back(find_kind(factor.kind)->build(factor));
+      count *= static_cast<double>(factors_.back()->size());
+    }
+    require_few_terms(count, "multiply fewer or smaller parts in --terms");
+    size_ = static_cast<std::size_t>(count);
+  }
+
+  [[nodiscard]] std::size_t size() const override { return size_; }
+
+  [[nodiscard]] std::optional<std::size_t> window() const override {
+    std::size_t window = 1;
+    for (const auto& factor : factors_) window *= factor->window().value_or(factor->size());
+    return window < size_ ? std::optional(window) : std::nullopt;
+  }
+
+  // The product so far fills the first columns, and each factor multiplies them out from the last.
+  void evaluate(const InputRows& x, const TermColumns& out) const override {
+    if (!window()) return evaluate_densely(x, out.all_values);
+    std::fill_n(out.values(0), x.size(), 1.0);
+    std::fill_n(out.terms(0), x.size(), 0);
+    std::size_t filled = 1, stride = 1;
+    for (const auto& factor : factors_) {
+      const OwnColumns own(x.size(), factor->window().value_or(factor->size()));
+      factor->evaluate(x, own.view);
+      const bool is_local = factor->window().has_value();
+      for (std::size_t k = own.count; k-- > 0;) {
+        for (std::size_t j = 0; j < filled; ++j) {
+          for (std::size_t i = 0; i < x.size(); ++i) {
+            out.values(k * filled + j)[i] = out.values(j)[i] * own.view.values(k)[i];
+            out.terms(k * filled + j)[i] =
+                out.terms(j)[i] + stride * (is_local ? own.view.terms(k)[i] : k);
+          }
+        }
+      }
+      filled *= own.count;
+      stride *= factor->size();
+    }
+  }
+
+  void evaluate_densely(const InputRows& x, double* columns) const override {
+    multiply_out<double>(x, columns, [&](const Part& factor) {
+      std::vector<double> values(x.size() * factor.size());
+      factor.evaluate_densely(x, values.data());
+      return values;
+    });
+  }
+
+  void rounding_errors(const InputRows& x, const TermColumns& values,
+                       const TermColumns& errors) const override {
+    std::vector<DoubleDouble> exact(x.size() * size_);
+    multiply_out<DoubleDouble>(x, exact.data(), [&](const Part& factor) {
+      const OwnColumns high(x.size(), factor.size()), low(x.size(), factor.size());
+      factor.evaluate_densely(x, high.view.all_values);
+      factor.rounding_errors(x, high.view, low.view);
+      std::vector<DoubleDouble> both(high.values.size());
+      for (std::size_t k = 0; k < both.size(); ++k) both[k] = {high.values[k], low.values[k]};
+      return both;
+    });
+    for (std::size_t k = 0; k < exact.size(); ++k) {
+      errors.all_values[k] = (exact[k].high - values.all_values[k]) + exact[k].low;
+    }
+  }
+
+  [[nodiscard]] std::string name(std::size_t term, std::span<const std::string> labels,
+                                 const Schema& schema) const override {
+    std::string text;
+    for (const auto& factor : factors_) {
+      text += (text.empty() ? "" : "*") + factor->name(term % factor->size(), labels, schema);
+      term /= factor->size();
+    }
+    return text;
+  }
+
+  [[nodiscard]] std::vector<std::size_t> factors(std::size_t term) const override {
+    std::vector<std::size_t> all;
+    for (const auto& factor : factors_) {
+      std::ranges::copy(factor->factors(term % factor->size()), std::back_inserter(all));
+      term /= factor->size();
+    }
+    return all;
+  }
+
+  [[nodiscard]] bool has_unit() const override {
+    return std::ranges::any_of(factors_, [](const auto& factor) { return factor->has_unit(); });
+  }
+
+ private:
+  template <class Number, class Columns>
+  void multiply_out(const InputRows& x, Number* product, const Columns& columns_of) const {
+    if (size_ == 0) return;
+    const std::size_t rows = x.size();
+    std::fill_n(product, rows, Number{1});
+    std::size_t filled = 1;
+    for (const auto& factor : factors_) {
+      const std::vector<Number> own = columns_of(*factor);
+      for (std::size_t k = factor->size(); k-- > 0;) {
+        for (std::size_t j = 0; j < filled; ++j) {
+          for (std::size_t i = 0; i < rows; ++i) {
+            product[(k * filled + j) * rows + i] = product[j * rows + i] * own[k * rows + i];
+          }
+        }
+      }
+      filled *= factor->size();
+    }
+  }
+
+  std::vector<std::unique_ptr<Part>> factors_;
+  std::size_t size_ = 0;
+};
+
+}  // namespace
+
+BasisKind product_kind() {
+  return {.name = "product", .build = build<Product>, .joint = true, .offered = Offered::nowhere};
+}
+
+}  // namespace basisfit

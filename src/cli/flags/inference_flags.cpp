@@ -1,0 +1,76 @@
+#include "cli/flags/inference_flags.h"
+
+#include "cli/flags/data_flags.h"
+#include "cli/flags/objective_flags.h"
+#include "cli/flags/output_flags.h"
+#include "support/text.h"
+
+namespace basisfit {
+namespace {
+
+std::optional<SandwichRequest> sandwich_from(const Arguments& arguments) {
+  constexpr std::uint64_t kLongestLag = 1'000'000'000;
+  using Kind = SandwichRequest::Kind;
+  if (arguments.has(flag::kCluster)) return SandwichRequest{Kind::clusters};
+  const std::optional<std::string> text = arguments.text(flag::kSe);
+  if (!text) return {};
+  const std::string name = folded(*text);
+  for (const int variant : {0, 1, 2, 3}) {
+    if (name == "hc" + std::to_string(variant)) return SandwichRequest{Kind::white, variant};
+  }
+  if (name == "hac") return SandwichRequest{Kind::newey_west};
+  const auto lag =
+      name.starts_with("hac:") ? typed_whole(name.substr(4), 0, kLongestLag) : std::nullopt;
+  if (!lag)
+    arguments.reject(flag::kSe, "hc0, hc1, hc2, hc3, hac, or hac with a lag such as hac:12");
+  return SandwichRequest{Kind::newey_west, 0, lag};
+}
+
+void check_time_flags(const Arguments& arguments, const Search& search) {
+  if (!arguments.has(flag::kTime)) return arguments.refuse({flag::kHorizon}, "needs --time");
+  arguments.exclude(flag::kTime, {flag::kFoldColumn}, "--horizon and --cv set the folds");
+  arguments.exclude(flag::kTime, {flag::kHoldout},
+                    "hold out the latest rows instead, as with --test-where 'year>2015'");
+  if (search.criterion == Criterion::loo) {
+    throw UsageError("--select loo cannot go with --time, as it would train on the future",
+                     "use --select cv");
+  }
+}
+
+}  // namespace
+
+FlagGroup inference_flags(bool for_path) {
+  if (for_path) return {"Time", {flag::kTime, flag::kHorizon}};
+  return {"Standard errors and time", {flag::kSe, flag::kCluster, flag::kTime, flag::kHorizon}};
+}
+
+void add_inference(const Arguments& arguments, FitRequest& request) {
+  const Objective& objective = request.objective;
+  arguments.exclude(flag::kCluster, {flag::kSe}, "clustered errors are robust already");
+
+  if (objective.is_penalized() || !objective.has_inference()) {
+    arguments.refuse({flag::kSe, flag::kCluster}, "applies only to plain least squares",
+                     "--interval conformal gives intervals for any fit");
+  }
+
+  check_time_flags(arguments, request.search);
+
+  InferenceRequest& inference = request.inference;
+  inference.sandwich = sandwich_from(arguments);
+  inference.interval = interval_from(arguments);
+  inference.horizon = arguments.positive(flag::kHorizon);
+  if (inference.is_conformal() || inference.horizon) request.search.cross_validate = true;
+}
+
+void add_inference_columns(const Arguments& arguments, RowRules& rules) {
+  arguments.exclude(flag::kErrors, {flag::kSe, flag::kCluster, flag::kRowWeights, flag::kNoiseSd},
+                    "--errors gives each row its weight and its noise");
+  arguments.exclude(flag::kErrors, {flag::kLogTarget},
+                    "give the logarithms and their own errors as columns");
+  rules.error_column = arguments.text(flag::kErrors);
+  rules.cluster_columns = arguments.texts(flag::kCluster);
+  rules.time_column = arguments.text(flag::kTime);
+  if (rules.time_column) rules.folds = 1;
+}
+
+}  // namespace basisfit

@@ -1,0 +1,26 @@
+#pragma once
+
+#include "cli/flags/arguments.h"
+#include "dataset/row_rules.h"
+#include "fit/request.h"
+
+namespace basisfit {
+
+namespace flag {
+inline const Flag kSe{"--se", "KIND", "Robust: hc0, hc1, hc2, hc3; for a series: hac, hac:LAG"};
+inline const Flag kCluster{"--cluster", "A[,B]", "Rows that share a value may be correlated"};
+inline const Flag kErrors{"--errors", "COL", "Each row's known standard deviation"};
+inline const Flag kTime{"--time", "COL", "The rows are a series; folds become a backtest"};
+inline const Flag kHorizon{"--horizon", "H", "How far ahead it looks, in COL's unit or days"};
+}  // namespace flag
+
+/// `path` prints no standard errors, and so takes fewer.
+FlagGroup inference_flags(bool for_path);
+
+/// Checks them against the objective and the search, and adds them to the request.
+void add_inference(const Arguments& arguments, FitRequest& request);
+
+/// Adds the columns that they name.
+void add_inference_columns(const Arguments& arguments, RowRules& rules);
+
+}  // namespace basisfit

@@ -1,0 +1,183 @@
+#include "cli/plots/fit_plot.h"
+
+#include <fmt/format.h>
+#include <algorithm>
+#include <map>
+#include <numeric>
+#include <set>
+#include "cli/flags/output_flags.h"
+
+namespace basisfit {
+namespace {
+
+constexpr std::size_t kCurvePoints = 600;
+
+/// The input along the x axis, and the category that has a curve for each level.
+struct Layout {
+  std::optional<std::size_t> across, by;
+};
+
+Layout layout_of(const Model& model) {
+  constexpr std::size_t kMostCurves = 14;
+  const Schema& schema = model.schema;
+  std::set<std::size_t> used;
+  for (const PartSpec& part : model.basis.specs())
+    used.insert(part.inputs.begin(), part.inputs.end());
+  if (used.size() == 1 && schema.inputs[*used.begin()].is_category()) return {*used.begin(), {}};
+  if (sole_number_input(schema) != nullptr) return {0, {}};
+  if (read_inputs(schema).size() != 2) return {};
+  const std::size_t by = schema.inputs[0].is_category() ? 0 : 1;
+  const Input &category = schema.inputs[by], &number = schema.inputs[1 - by];
+  const bool suits = category.is_category() && !number.is_category() &&
+                     category.levels.size() <= kMostCurves && category.column() != number.column();
+  return suits ? Layout{1 - by, by} : Layout();
+}
+
+/// The rows as points, and the few with the largest Cook's distance.
+struct DrawnRows {
+  Scatter points;
+  std::multimap<double, Label, std::greater<>> influential;
+
+  void add_candidate(double distance, Label label) {
+    constexpr std::size_t kMostLabels = 5;
+    influential.emplace(distance, std::move(label));
+    if (influential.size() > kMostLabels) influential.erase(std::prev(influential.end()));
+  }
+
+  /// By the usual rule, a distance above 4/rows.
+  [[nodiscard]] std::vector<Label> labels() const {
+    std::vector<Label> all;
+    for (const auto& [distance, label] : influential) {
+      if (distance * static_cast<double>(points.count()) > 4) all.push_back(label);
+    }
+    return all;
+  }
+};
+
+Scatter::Point point_of(const Batch& batch, std::size_t row, double prediction,
+                        const Layout& layout) {
+  const double* inputs = batch.inputs(row);
+  return {.x = layout.across ? inputs[*layout.across] : prediction,
+          .y = batch.target(row),
+          .held_out = batch.keys[row].role == Role::test,
+          .group = layout.by ? static_cast<std::size_t>(inputs[*layout.by]) : 0,
+          .residual = batch.response(row) - (batch.log_target ? std::log(prediction) : prediction),
+          .error = batch.error(row)};
+}
+
+DrawnRows drawn_rows(const Predictor& predictor, const PredictedRows& rows, const Layout& layout,
+                     const RowStatistics& influence) {
+  DrawnRows drawn;
+  for (const Dataset* dataset : rows.datasets) {
+    std::vector<Field> names;
+    if (const auto column = dataset->table().row_labels(); column && influence.of)
+      names.push_back({*column, Reading::verbatim});
+    const std::size_t name_field = dataset->field_map().fields.size();
+    const auto collect = [&](const Batch& batch, std::span<const Prediction> predictions,
+                             const arma::mat& statistics) -> Collect {
+      const Block& block = *batch.block;
+      std::vector<Scatter::Point> points;
+      DrawnRows own;
+      for (std::size_t row = 0; row < batch.rows(); ++row) {
+        if (batch.keys[row].role == Role::left_out || std::isnan(predictions[row].value)) continue;
+        points.push_back(point_of(batch, row, predictions[row].value, layout));
+        points.back().held_out = points.back().held_out && rows.marks_sets;
+        if (statistics.is_empty() || std::isnan(statistics(row, statistics.n_cols - 1))) continue;
+        const std::string name =
+            names.empty()
+                ? fmt::format("line {}", block.first_line + block.line_offsets[row])
+                : block.texts[name_field][static_cast<std::size_t>(block.row(row)[name_field])];
+        own.add_candidate(statistics(row, statistics.n_cols - 1), {name, points.back()});
+      }
+      return [&drawn, points = std::move(points), labels = std::move(own.influential)] {
+        for (const Scatter::Point& point : points) drawn.points.add(point);
+        for (const auto& [distance, label] : labels) drawn.add_candidate(distance, label);
+      };
+    };
+    predict_rows(*dataset, predictor, names, influence, collect);
+  }
+  return drawn;
+}
+
+std::string name_of(const Interval& interval) {
+  const auto meaning = std::ranges::find(flag::kInterval.meanings, interval.of);
+  return fmt::format("{:g}% {} interval", 100 * interval.level,
+                     flag::kInterval.choices[meaning - flag::kInterval.meanings.begin()]);
+}
+
+/// The values at which one curve is drawn: all levels, or the range of its own points.
+std::vector<double> grid_of(const CurveFigure& figure, std::size_t group, const Model& model) {
+  std::vector<double> levels(figure.x.levels.size());
+  std::iota(levels.begin(), levels.end(), 0);
+  if (!levels.empty()) return levels;
+  Extent extent;
+  for (const Scatter::Point& point : figure.points.thinned()) {
+    if (point.group == group) extent.include(point.x);
+  }
+  if (extent.low > extent.high) return {};
+  if (figure.forecast_from) extent.include(*figure.forecast_from + *model.timeline->horizon);
+  return evenly_spaced(extent.low, extent.high, kCurvePoints);
+}
+
+void add_curves(CurveFigure& figure, const Predictor& predictor, const Layout& layout) {
+  const Model& model = predictor.model();
+  // Between the rows there are no known errors, and so no prediction interval.
+  std::optional<Interval> interval = predictor.interval();
+  if (interval && interval->of == Interval::Of::prediction && model.schema.error_column)
+    interval->of = Interval::Of::confidence;
+  if (interval) figure.band_name = name_of(*interval);
+  const Predictor between_rows(model, interval);
+  const std::vector<std::string> names =
+      layout.by ? model.schema.inputs[*layout.by].levels : std::vector<std::string>{"fit"};
+  for (std::size_t group = 0; group < names.size(); ++group) {
+    Curve& curve = figure.curves.emplace_back(
+        Curve{shortened(names[group], 20), grid_of(figure, group, model)});
+    if (curve.grid.empty()) continue;
+    Points points(model.schema, *layout.across, curve.grid);
+    if (layout.by)
+      points.set_all(*layout.by, std::vector(points.size(), static_cast<double>(group)));
+    for (const Prediction& prediction : between_rows.predict(points)) {
+      curve.values.push_back(prediction.value);
+      if (!interval) continue;
+      curve.lower.push_back(prediction.lower);
+      curve.upper.push_back(prediction.upper);
+    }
+  }
+}
+
+}  // namespace
+
+Axis axis_of(const Input& input) {
+  return {input.name, input.reading == Reading::date, false, input.levels};
+}
+
+void plot_fit(Plot& plot, const Predictor& predictor, const PredictedRows& rows,
+              const RowStatistics& influence) {
+  const Model& model = predictor.model();
+  const Schema& schema = model.schema;
+  const Layout layout = layout_of(model);
+  const DrawnRows drawn = drawn_rows(predictor, rows, layout, influence);
+  const Axis target{schema.target, schema.target_reading == Reading::date, schema.log_target};
+  if (!layout.across) return plot.draw(ResidualFigure{target, drawn.points, drawn.labels()});
+
+  const Input& input = schema.inputs[*layout.across];
+  CurveFigure figure{axis_of(input), target, drawn.points, {}, {}, {}, drawn.labels()};
+  if (model.timeline && model.timeline->horizon && model.timeline->column == input.name)
+    figure.forecast_from = model.timeline->last;
+  add_curves(figure, predictor, layout);
+  plot.draw(figure);
+}
+
+void plot_basis(Plot& plot, const Schema& schema, const Basis& basis) {
+  const Input& input = schema.inputs.front();
+  BasisFigure figure{
+      axis_of(input), evenly_spaced(input.extent.low, input.extent.high, kCurvePoints), {}};
+  const arma::mat terms = Points(schema, 0, figure.grid).terms(basis).full();
+  for (const std::string& name : basis.names(schema)) {
+    const arma::uword column = figure.functions.size() + 1;
+    figure.functions.push_back({name, {terms.begin_col(column), terms.end_col(column)}});
+  }
+  plot.draw(figure);
+}
+
+}  // namespace basisfit

@@ -1,0 +1,71 @@
+#include "cli/plots/path_plot.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "cli/tables/path_table.h"
+#include "select/criteria.h"
+
+namespace basisfit {
+namespace {
+
+void add_errors(ErrorCurves& curves, const Statistics& statistics) {
+  const auto add = [](std::vector<double>& curve, const std::optional<Wide>& value) {
+    if (value) curve.push_back(static_cast<double>(*value));
+  };
+  add(curves.training, statistics.mse);
+  add(curves.cv, statistics.cv_mse);
+  add(curves.cv_se, statistics.cv_se);
+  add(curves.loo, statistics.loo_mse);
+  add(curves.test, statistics.test_mse);
+}
+
+PathFigure path_figure(const Objective& objective, const Paths& paths) {
+  const RegularizationPath& path = paths.by_basis.front();
+  PathFigure figure;
+  figure.title = objective.penalty->name();
+  const bool scaled = objective.standardizes() && !path.scales.empty();
+  figure.weight_label = scaled ? "standardized weight" : "weight";
+  for (const PathPoint& point : path.points) {
+    figure.lambdas.push_back(point.statistics.lambda);
+    add_errors(figure.errors, point.statistics);
+  }
+  for (const std::size_t term : ever_nonzero(path)) {
+    if (term == 0 && objective.intercept != Intercept::penalized) continue;
+    Series& series = figure.weights.emplace_back(Series{path.names[term], {}});
+    for (const PathPoint& point : path.points) {
+      series.values.push_back(point.weights[term] * (scaled ? path.scales[term] : 1));
+    }
+  }
+  for (const auto& [criterion, choice] : paths.choices) {
+    figure.choices.push_back({name_of(criterion), figure.lambdas[choice.point]});
+  }
+  return figure;
+}
+
+/// Each basis is shown at its best λ.
+SweepFigure sweep_figure(const FitRequest& request, const Paths& paths) {
+  SweepFigure figure{request.sweep.key, request.sweep.values, {}, {}};
+  const auto error = [&](const PathPoint& point) {
+    const Statistics& s = point.statistics;
+    if (request.search.criterion) return score_of(s, *request.search.criterion);
+    return s.cv_mse.value_or(s.test_mse.value_or(s.mse));
+  };
+  for (const RegularizationPath& path : paths.by_basis) {
+    add_errors(figure.errors, std::ranges::min_element(path.points, {}, error)->statistics);
+  }
+  for (const auto& [criterion, choice] : paths.choices) {
+    figure.choices.push_back({name_of(criterion), request.sweep.values[choice.basis]});
+  }
+  return figure;
+}
+
+}  // namespace
+
+void plot_path(Plot& plot, const FitRequest& request, const Paths& paths) {
+  if (request.sweep.values.empty()) return plot.draw(path_figure(request.objective, paths));
+  plot.draw(sweep_figure(request, paths));
+}
+
+}  // namespace basisfit

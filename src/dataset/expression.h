@@ -1,0 +1,56 @@
+#pragma once
+
+#include <cstddef>
+#include <span>
+#include <string_view>
+#include <vector>
+
+namespace basisfit {
+
+/// What an expression can do with one or two numbers.
+struct Operation {
+  enum class Form {
+    sign,           ///< a + b
+    function,       ///< log(a)
+    calendar,       ///< A function of a date, which is days since 1970-01-01 UTC.
+    calendar_level  ///< The same, and a category where it stands alone.
+  };
+
+  std::string_view name;
+  Form form;
+  std::size_t operands;
+  double (*apply)(double, double);
+
+  [[nodiscard]] bool takes_dates() const {
+    return form == Form::calendar || form == Form::calendar_level;
+  }
+};
+
+std::span<const Operation> all_operations();
+/// Null if there is none. Negation is called "neg".
+const Operation* find_operation(std::string_view name);
+
+/// Arithmetic on the inputs of a row: a constant, an input, or an operation on expressions.
+struct Expression {
+  static constexpr std::size_t kNoInput = -1;
+  /// What a formula or a model file may hold, so that walking it cannot exhaust the stack.
+  static constexpr std::size_t kMostOperations = 500;
+
+  static Expression constant(double value) { return {.value = value}; }
+  static Expression of_input(std::size_t input) { return {.input = input}; }
+  static Expression of(std::string_view operation, std::vector<Expression> operands);
+
+  const Operation* operation = nullptr;
+  std::vector<Expression> operands = {};
+  std::size_t input = kNoInput;
+  double value = 0;
+
+  /// NaN if any step is not finite, so that 1/(1/0) and log(−1) > 0 do not hide the fault.
+  [[nodiscard]] double at(const double* inputs) const;
+  /// Each once, in the order written.
+  [[nodiscard]] std::vector<std::size_t> inputs() const;
+
+  bool operator==(const Expression&) const = default;
+};
+
+}  // namespace basisfit

@@ -1,0 +1,127 @@
+#include "dataset/levels.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "support/error.h"
+#include "support/messages.h"
+#include "support/text.h"
+
+namespace basisfit {
+namespace {
+
+constexpr const char* kMissingLevel = "(missing)";
+
+void warn_of_lookalikes(const Input& input) {
+  std::unordered_map<std::string, const std::string*> by_look;
+  for (const std::string& level : input.levels) {
+    if (level.find_first_not_of("0123456789") == std::string::npos && input.levels.size() > 1000) {
+      continue;  // Folding a million identifiers would take longer than their fit.
+    }
+    std::string look = folded(level);
+    if (look.ends_with('.')) look.pop_back();
+    if (const auto [twin, added] = by_look.emplace(look, &level); !added) {
+      warn(fmt::format(
+          "column {}: the levels {} and {} differ only in case or form, and count as two",
+          in_quotes(input.name), in_quotes(*twin->second), in_quotes(level)));
+      return;
+    }
+  }
+}
+
+bool is_called(const Input& input, const std::string& name) {
+  return input.is_category() && (folded(name) == folded(input.name) || name == input.source);
+}
+
+void put_first(Input& input, const std::string& baseline) {
+  const auto level = std::ranges::find(input.levels, level_key(baseline), level_key);
+  if (level == input.levels.end()) {
+    const std::string nearest = suggestion(baseline, input.levels);
+    throw Error(fmt::format("--baseline: no training row has {} in {}", in_quotes(baseline),
+                            in_quotes(input.name)),
+                nearest.empty() ? "its levels are " + listed(input.levels) : nearest);
+  }
+  std::rotate(input.levels.begin(), level, level + 1);
+}
+
+}  // namespace
+
+void sort_by_value(std::vector<std::string>& texts) {
+  std::vector<std::pair<double, std::string>> sorted;
+  sorted.reserve(texts.size());
+  bool are_numbers = true;
+  for (std::string& text : texts) {
+    const std::optional<double> value = are_numbers ? typed_number(text) : std::nullopt;
+    are_numbers = value.has_value();
+    sorted.emplace_back(value.value_or(0), std::move(text));
+  }
+  for (auto& entry : sorted) entry.first = are_numbers ? entry.first : 0;
+  std::ranges::sort(sorted);
+  for (std::size_t k = 0; k < texts.size(); ++k) texts[k] = std::move(sorted[k].second);
+}
+
+void learn_levels(Input& input, const TextWeights& texts, double gap_weight,
+                  const RowRules& rules) {
+  std::vector<std::string> sorted;
+  sorted.reserve(texts.size());
+  for (const auto& entry : texts) sorted.push_back(entry.first);
+  if (input.is_derived() || !input.source.empty()) {
+    sort_by_value(sorted);
+  } else {
+    std::ranges::sort(sorted);
+  }
+
+  // Of 2 and 2.0, the first names the level.
+  std::unordered_map<std::string_view, double> weights(texts.size());
+  input.levels.clear();
+  for (const std::string& text : sorted) {
+    const auto [entry, added] = weights.try_emplace(level_key(text));
+    entry->second += texts.at(text);
+    if (added) input.levels.push_back(text);
+  }
+  warn_of_lookalikes(input);
+  const bool impute = rules.missing == Missing::impute && !input.is_derived();
+  if (impute && gap_weight > 0) {
+    if (!weights.contains(kMissingLevel)) input.levels.emplace_back(kMissingLevel);
+    weights[kMissingLevel] += gap_weight;
+  }
+  for (const auto& [name, baseline] : rules.baselines) {
+    // The early rows of a backtest may not have reached that level.
+    const bool may_lack = rules.window && !weights.contains(level_key(baseline));
+    if (is_called(input, name) && !may_lack) put_first(input, baseline);
+  }
+
+  input.level_weights.clear();
+  for (const std::string& level : input.levels) {
+    input.level_weights.push_back(weights.at(level_key(level)));
+  }
+  if (impute) {
+    // A gap where training had none gets the baseline: a level without rows has no weight.
+    const auto level = std::ranges::find(input.levels, kMissingLevel);
+    input.fill =
+        level == input.levels.end() ? 0 : static_cast<double>(level - input.levels.begin());
+  }
+  if (input.levels.size() == 1) {
+    note(fmt::format("column {} has the one level {}", in_quotes(input.name),
+                     in_quotes(input.levels.front())));
+  }
+}
+
+void require_known_baselines(const Schema& schema, const RowRules& rules) {
+  for (const auto& entry : rules.baselines) {
+    const std::string& name = entry.first;
+    if (std::ranges::any_of(schema.inputs, [&](const Input& x) { return is_called(x, name); })) {
+      continue;
+    }
+    std::vector<std::string> categories;
+    for (const Input& input : schema.inputs) {
+      if (input.is_category()) categories.push_back(input.name);
+    }
+    throw UsageError(fmt::format("--baseline: {} is not a category of this model", in_quotes(name)),
+                     categories.empty() ? "it has none; --categorical makes one of numbers"
+                                        : "its categories are " + listed(categories));
+  }
+}
+
+}  // namespace basisfit

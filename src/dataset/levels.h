@@ -1,0 +1,24 @@
+#pragma once
+
+#include <string>
+#include <unordered_map>
+
+#include "dataset/row_rules.h"
+#include "dataset/schema.h"
+
+namespace basisfit {
+
+/// The total weight of the training rows that have each text.
+using TextWeights = std::unordered_map<std::string, double>;
+
+/// Sets a category's levels, their weights and its fill. Levels come in byte order; those of
+/// factor() and the calendar, by value. A chosen baseline goes first.
+void learn_levels(Input& input, const TextWeights& texts, double gap_weight, const RowRules& rules);
+
+/// An error if --baseline names what is not a category of the schema.
+void require_known_baselines(const Schema& schema, const RowRules& rules);
+
+/// Sorts by value if all the texts are numbers, and otherwise in byte order.
+void sort_by_value(std::vector<std::string>& texts);
+
+}  // namespace basisfit

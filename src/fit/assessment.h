@@ -1,0 +1,14 @@
+#pragma once
+
+#include "fit/fit.h"
+#include "fit/summarized_data.h"
+#include "support/messages.h"
+
+namespace basisfit {
+
+/// Adds what follows from a finished fit, mostly by another pass over its rows: robust standard
+/// errors, tests of the whole model, the residuals' autocorrelation, and scores on the test set.
+void assess(Fit& fit, const Totals& totals, const SummarizedData& data, const FitRequest& request,
+            Messages& messages);
+
+}  // namespace basisfit

@@ -1,0 +1,24 @@
+#pragma once
+
+#include <optional>
+#include <vector>
+#include "inference/statistics.h"
+#include "model/model.h"
+#include "model/predictions.h"
+
+namespace basisfit {
+
+/// One model, with what is reported of it.
+struct Fit {
+  std::size_t basis = 0;  ///< Which of the candidates it has.
+  Model model;
+  Statistics statistics;
+  std::vector<double> std_errors;  ///< Empty unless it is least squares or has a Gaussian prior.
+  /// What the model's uncertainty was, if a robust one has taken its place.
+  std::optional<Uncertainty> classical = {};
+};
+
+/// The leverage, the studentized residual and Cook's distance. Requires least squares.
+RowStatistics influence_of(const Fit& fit);
+
+}  // namespace basisfit

@@ -1,0 +1,139 @@
+#include "formula/arithmetic.h"
+
+#include <fmt/format.h>
+#include <cctype>
+#include <charconv>
+#include <cmath>
+#include <optional>
+#include "dataset/expression.h"
+#include "support/text.h"
+
+namespace basisfit {
+namespace {
+
+class ArithmeticParser {
+ public:
+  explicit ArithmeticParser(Scanner& scanner) : in_(scanner) {}
+
+  Syntax comparison() {
+    Syntax left = sum();
+    for (const char* sign : {"<=", ">=", "==", "!=", "<", ">"}) {
+      if (in_.accept(sign)) return joined(sign, std::move(left), sum());
+    }
+    if (in_.peek() == '=') in_.formula.fail(in_.skip_spaces(), "a comparison is written ==");
+    return left;
+  }
+
+  Syntax operand() {
+    const std::size_t start = in_.skip_spaces();
+    if (in_.accept("(")) {
+      Syntax inner = in_.nested([&] { return comparison(); });
+      in_.expect(")", "expected )");
+      if (inner.kind == Syntax::Kind::arithmetic)
+        std::tie(inner.begin, inner.end) = std::pair(start, in_.at);
+      return inner;
+    }
+    if (std::optional<Syntax> constant = number()) return std::move(*constant);
+    Syntax name = in_.name(Scanner::kArithmeticStops);
+    return in_.accept("(") ? in_.nested([&] { return call(name); }) : name;
+  }
+
+ private:
+  Syntax sum() { return chain("+", "-", &ArithmeticParser::product); }
+  Syntax product() { return chain("*", "/", &ArithmeticParser::power); }
+
+  Syntax chain(const char* one, const char* other, Syntax (ArithmeticParser::*link)()) {
+    const std::size_t start = in_.skip_spaces();
+    Syntax left = (this->*link)();
+    for (bool first = false; (first = in_.accept(one)) || in_.accept(other);) {
+      left = joined(first ? one : other, std::move(left), (this->*link)());
+      left.begin = start;
+    }
+    return left;
+  }
+
+  Syntax power() {
+    const std::size_t start = in_.skip_spaces();
+    const auto deeper = [&] { return in_.nested([&] { return power(); }); };
+    if (in_.accept("-")) return applied("neg", start, {deeper()});
+    Syntax base = operand();
+    if (!in_.accept("^") && !in_.accept("**")) return base;
+    return applied("^", start, {std::move(base), deeper()});
+  }
+
+  /// Nothing if what follows only starts like a number, as the column 2nd does.
+  std::optional<Syntax> number() {
+    const std::string_view rest = in_.rest();
+    if (rest.empty() ||
+        (std::isdigit(static_cast<unsigned char>(rest[0])) == 0 && rest[0] != '.')) {
+      return {};
+    }
+    double value = 0;
+    const auto [end, fault] = std::from_chars(rest.data(), rest.data() + rest.size(), value);
+    const std::size_t length = end - rest.data();
+    if (length == 0 ||
+        (length < rest.size() && Scanner::kArithmeticStops.find(*end) == rest.npos)) {
+      return {};
+    }
+    if (fault != std::errc())
+      in_.formula.fail(in_.at, "this number is beyond the range of doubles");
+    in_.at += length;
+    return Syntax{Syntax::Kind::constant, std::string(rest.substr(0, length)), in_.at - length,
+                  in_.at};
+  }
+
+  Syntax call(const Syntax& name) {
+    const Operation* operation = find_operation(name.word);
+    if (name.word != "I" && (operation == nullptr || operation->form == Operation::Form::sign)) {
+      in_.formula.fail(name.begin, fmt::format("there is no function {}; the functions are {}",
+                                               in_quotes(name.word), function_names()));
+    }
+    Syntax result = comparison();
+    const bool takes_several = operation != nullptr && operation->operands == 2;
+    if (takes_several && in_.peek() != ',')
+      in_.expect(",", name.word + "() needs two arguments or more");
+    while (takes_several && in_.accept(","))
+      result = joined(name.word, std::move(result), comparison());
+    in_.expect(")", takes_several
+                        ? "expected , or )"
+                        : fmt::format("expected ), as {}() takes one argument", name.word));
+    if (operation == nullptr) return result;
+    if (!takes_several) return applied(name.word, name.begin, {std::move(result)});
+    std::tie(result.begin, result.end) = std::pair(name.begin, in_.at);
+    return result;
+  }
+
+  Syntax joined(const std::string& operation, Syntax left, Syntax right) {
+    Syntax result = applied(operation, left.begin, {});
+    result.children.push_back(std::move(left));
+    result.children.push_back(std::move(right));
+    return result;
+  }
+
+  Syntax applied(const std::string& operation, std::size_t start, std::vector<Syntax> operands) {
+    if (++operations_ > Expression::kMostOperations) {
+      in_.formula.fail(in_.at, fmt::format("an expression may have {} operations at most",
+                                           Expression::kMostOperations));
+    }
+    return {Syntax::Kind::arithmetic, operation, start, in_.at, std::move(operands)};
+  }
+
+  Scanner& in_;
+  std::size_t operations_ = 0;
+};
+
+}  // namespace
+
+Syntax parse_arithmetic(Scanner& scanner) { return ArithmeticParser(scanner).comparison(); }
+
+Syntax parse_function(Scanner& scanner) { return ArithmeticParser(scanner).operand(); }
+
+std::string function_names() {
+  std::string names = "I";
+  for (const Operation& operation : all_operations()) {
+    if (operation.form != Operation::Form::sign) names += fmt::format(", {}", operation.name);
+  }
+  return names;
+}
+
+}  // namespace basisfit

@@ -1,0 +1,23 @@
+#pragma once
+
+#include "formula/scanner.h"
+
+namespace basisfit {
+
+/// Reads what may stand inside I(), a function or a basis. As in R, −a^2 is −(a^2).
+///
+///     comparison = sum [("<" | "<=" | ">" | ">=" | "==" | "!=") sum]
+///     sum        = product {("+" | "-") product}
+///     product    = power {("*" | "/") power}
+///     power      = "-" power | operand ["^" power]
+///     operand    = number | column | function "(" comparison {"," comparison} ")" | "(" comparison
+///     ")"
+Syntax parse_arithmetic(Scanner& scanner);
+
+/// The same for one function, such as sqrt(x), or for I(…).
+Syntax parse_function(Scanner& scanner);
+
+/// "log, log2, …"
+std::string function_names();
+
+}  // namespace basisfit

@@ -1,0 +1,256 @@
+#include "formula/variables.h"
+
+#include <fmt/format.h>
+#include <algorithm>
+#include <functional>
+#include "support/messages.h"
+#include "support/text.h"
+
+namespace basisfit {
+namespace {
+
+using Kind = Syntax::Kind;
+
+/// Without backticks, and without the spaces outside them.
+std::string compact_name(std::string_view text) {
+  std::string name;
+  bool is_quoted = false;
+  for (const char c : text) {
+    if (c == '`') is_quoted = !is_quoted;
+    if (c != '`' && (is_quoted || (c != ' ' && c != '\t' && c != '\n'))) name += c;
+  }
+  return name;
+}
+
+void renumber_operands(Expression& expression, const std::vector<std::size_t>& numbers) {
+  if (expression.input != Expression::kNoInput) expression.input = numbers[expression.input];
+  for (Expression& operand : expression.operands) renumber_operands(operand, numbers);
+}
+
+void for_each_input(std::vector<PartRequest>& parts,
+                    const std::function<void(std::size_t&)>& visit) {
+  for (PartRequest& part : parts) {
+    std::ranges::for_each(part.inputs, visit);
+    for_each_input(part.factors, visit);
+  }
+}
+
+}  // namespace
+
+Variables::Variables(const Formula& formula, Table& table, ColumnChoice choice,
+                     const RowRules& rules)
+    : formula_(formula), table_(table) {
+  collect(formula.root, Context::summand);
+  choice.by_terms = true;
+  choice.inputs = named_;
+  choice.with_rest = has_dot_;
+  for (const std::size_t column : as_factors_) {
+    if (!as_read_.contains(column)) choice.categorical.push_back(table.names()[column]);
+  }
+  // A column that is only removed from the dot must not cost rows, or raise errors of its own.
+  for (const std::size_t column : removed_) {
+    if (!has_dot_ || dot_in_product_ || as_read_.contains(column) || as_factors_.contains(column))
+      continue;
+    unread_.insert(column);
+    choice.ignored.push_back(table.names()[column]);
+  }
+  schema_ = choose_columns(table, choice, rules);
+  unread_.erase(table.find(schema_.target));
+  for (const std::size_t column : find_columns(table, rules.cluster_columns))
+    only_by_name_.insert(column);
+  for (std::size_t j = 0; j < schema_.inputs.size(); ++j) {
+    variable_of_column_[table.find(schema_.inputs[j].name)] = j;
+  }
+}
+
+void Variables::collect(const Syntax& piece, Context context) {
+  const std::string word = column_word(piece);
+  if (is_dot(piece)) {
+    if (context == Context::in_arithmetic || context == Context::in_factor) {
+      formula_.fail(piece.begin, "the dot can stand only by itself, in a product or in a basis");
+    }
+    has_dot_ = true;
+    dot_in_product_ = dot_in_product_ || context == Context::in_product;
+    dot_in_basis_ = dot_in_basis_ || context == Context::in_basis;
+  } else if (!word.empty()) {
+    const bool is_intercept = word == "0" || (word == "1" && context == Context::removed);
+    if (is_intercept && !table_.named(word)) {
+      formula_.fail(piece.begin, "a formula cannot leave out the intercept", "use --no-intercept");
+    }
+    const std::vector<std::size_t> found = find_columns(table_, {word});
+    if (context == Context::removed) return removed_.insert(found.begin(), found.end());
+    named_.push_back(word);
+    (context == Context::in_factor ? as_factors_ : as_read_).insert(found.begin(), found.end());
+    if (context == Context::in_basis || context == Context::in_factor)
+      with_basis_.insert(found.begin(), found.end());
+  } else if (const Syntax* number = constant_as_column(piece)) {
+    collect({Kind::column, number->word, number->begin, number->end}, context);
+  } else {
+    if (piece.kind == Kind::removal) context = Context::removed;
+    if (piece.kind == Kind::product || piece.kind == Kind::cross) context = Context::in_product;
+    if (piece.kind == Kind::basis) context = Context::in_basis;
+    if (piece.kind == Kind::factor) context = Context::in_factor;
+    // spline(log(x)) gives x a basis too.
+    const bool keeps_basis = context == Context::in_basis && !has_dot(piece);
+    if (piece.kind == Kind::arithmetic && !keeps_basis) context = Context::in_arithmetic;
+    for (const Syntax& child : piece.children) collect(child, context);
+  }
+}
+
+bool Variables::is_dot(const Syntax& piece) const {
+  return piece.kind == Kind::column && piece.word == "." && !table_.named(".");
+}
+
+/// The 2 of log(2), if there is such a column.
+const Syntax* Variables::constant_as_column(const Syntax& call) const {
+  if (call.kind != Kind::arithmetic || call.word != "log") return nullptr;
+  const Syntax& number = call.children.front();
+  if (number.kind != Kind::constant) return nullptr;
+  const double value = typed_number(number.word).value_or(0);
+  const bool counts = number.word.find_first_not_of("0123456789") == std::string::npos &&
+                      value >= 1 && value <= static_cast<double>(table_.names().size());
+  return counts || table_.named(number.word) ? &number : nullptr;
+}
+
+/// Empty if the piece is no column.
+std::string Variables::column_word(const Syntax& piece) const {
+  if (piece.kind == Kind::column) return piece.word;
+  return piece.may_be_column && table_.named(formula_.text_of(piece)) ? formula_.text_of(piece)
+                                                                      : "";
+}
+
+std::vector<std::size_t> Variables::of(const Syntax& piece, bool is_basis) {
+  if (is_dot(piece)) return dot(is_basis);
+  if (!column_word(piece).empty()) return columns(piece);
+  return {piece.kind == Kind::factor ? factor(piece) : add(derived(piece))};
+}
+
+std::vector<std::size_t> Variables::dot(bool is_basis) const {
+  std::vector<std::size_t> variables;
+  for (const auto& [column, variable] : variable_of_column_) {
+    if (with_basis_.contains(column) || only_by_name_.contains(column)) continue;
+    const bool is_number = !schema_.inputs[variable].is_category();
+    if (is_basis ? is_number && !removed_.contains(column) : !(is_number && dot_in_basis_)) {
+      variables.push_back(variable);
+    }
+  }
+  return variables;
+}
+
+std::vector<std::size_t> Variables::columns(const Syntax& piece) const {
+  std::vector<std::size_t> variables;
+  bool is_wanted = false;  // And not only removed.
+  for (const std::size_t column : find_columns(table_, {column_word(piece)})) {
+    const auto found = variable_of_column_.find(column);
+    if (found != variable_of_column_.end()) variables.push_back(found->second);
+    is_wanted = is_wanted || as_read_.contains(column) || as_factors_.contains(column);
+  }
+  if (!variables.empty() || !is_wanted) return variables;
+  formula_.fail(piece.begin, in_quotes(column_word(piece)) + " is not an input",
+                "take it out of --terms or --ignore");
+}
+
+bool Variables::leaves_unread(const Syntax& removed) const {
+  if (removed.kind == Kind::sum) {
+    return std::ranges::all_of(removed.children, std::bind_front(&Variables::leaves_unread, this));
+  }
+  if (removed.kind != Kind::column || is_dot(removed)) return false;
+  return std::ranges::all_of(find_columns(table_, {removed.word}),
+                             [&](std::size_t column) { return unread_.contains(column); });
+}
+
+Expression Variables::expression(const Syntax& piece) const {
+  if (piece.kind == Kind::constant) return Expression::constant(typed_number(piece.word).value());
+  if (piece.kind == Kind::column) {
+    const std::vector<std::size_t> found = columns(piece);
+    if (found.size() > 1)
+      formula_.fail(piece.begin, "arithmetic needs one column here, and this is several");
+    if (schema_.inputs[found.front()].is_category()) {
+      formula_.fail(piece.begin, "arithmetic needs numbers, and this column is a category",
+                    "a product with a category is written a:b");
+    }
+    return Expression::of_input(found.front());
+  }
+  std::vector<Expression> operands;
+  if (const Syntax* number = constant_as_column(piece)) {
+    operands.push_back(expression({Kind::column, number->word, number->begin, number->end}));
+    note(fmt::format(
+        "log({0}) is the logarithm of column {1}; write log({0}.0) for that of the number",
+        number->word, in_quotes(schema_.inputs[operands.front().input].name)));
+  } else {
+    for (const Syntax& child : piece.children) operands.push_back(expression(child));
+  }
+  Expression result = Expression::of(piece.word, std::move(operands));
+  const auto is_date = [&](std::size_t input) {
+    return schema_.inputs[input].reading == Reading::date;
+  };
+  if (result.operation->takes_dates() && std::ranges::none_of(result.inputs(), is_date)) {
+    formula_.fail(piece.begin, piece.word + "() needs a column of dates",
+                  "if these are dates, say how they are written with --date-format");
+  }
+  return result;
+}
+
+Input Variables::derived(const Syntax& piece) const {
+  Input input;
+  input.name = compact_name(formula_.text_of(piece));
+  input.expression = std::make_shared<Expression>(expression(piece));
+  if (input.expression->inputs().empty())
+    formula_.fail(piece.begin, "this is a constant, and a term needs a column");
+  if (input.expression->operation->form == Operation::Form::calendar_level)
+    input.reading = Reading::category;
+  return input;
+}
+
+std::size_t Variables::factor(const Syntax& piece) {
+  const Syntax& argument = piece.children.front();
+  Input input;
+  if (column_word(argument).empty()) {
+    input = derived(argument);
+  } else {
+    const std::vector<std::size_t> found = columns(argument);
+    if (found.size() > 1)
+      formula_.fail(argument.begin, "factor() takes one column, and this is several",
+                    "list them in --categorical");
+    input.name = input.source = schema_.inputs[found.front()].name;
+    input.notation = table_.notation({table_.find(input.source), Reading::category});
+  }
+  input.name = "factor(" + input.name + ")";
+  input.reading = Reading::category;
+  return add(std::move(input));
+}
+
+std::size_t Variables::add(Input input) {
+  const auto [entry, is_new] = variable_of_name_.try_emplace(input.name, schema_.inputs.size());
+  if (is_new) schema_.inputs.push_back(std::move(input));
+  return entry->second;
+}
+
+Schema Variables::schema_for(std::vector<PartRequest>& parts) const {
+  std::set<std::size_t> used;
+  for_each_input(parts, [&](std::size_t variable) {
+    used.insert(variable);
+    if (!schema_.inputs[variable].is_derived()) return;
+    for (const std::size_t operand : schema_.inputs[variable].expression->inputs())
+      used.insert(operand);
+  });
+  std::vector<std::size_t> order(used.begin(), used.end());
+  std::stable_partition(order.begin(), order.end(),
+                        [&](std::size_t j) { return !schema_.inputs[j].is_derived(); });
+
+  Schema schema = schema_;
+  schema.inputs.clear();
+  std::vector<std::size_t> numbers(schema_.inputs.size());
+  for (const std::size_t variable : order) {
+    numbers[variable] = schema.inputs.size();
+    Input& input = schema.inputs.emplace_back(schema_.inputs[variable]);
+    if (!input.is_derived()) continue;
+    Expression renumbered = *input.expression;
+    renumber_operands(renumbered, numbers);
+    input.expression = std::make_shared<Expression>(std::move(renumbered));
+  }
+  for_each_input(parts, [&](std::size_t& variable) { variable = numbers[variable]; });
+  return schema;
+}
+
+}  // namespace basisfit

@@ -1,0 +1,56 @@
+#pragma once
+
+#include <map>
+#include <set>
+#include "dataset/columns.h"
+#include "formula/formula.h"
+
+namespace basisfit {
+
+/// The inputs that a formula speaks of: columns, factor()s and expressions. Each has a number.
+class Variables {
+ public:
+  /// Settles the target, and how each column is read. The arguments must outlive it.
+  Variables(const Formula& formula, Table& table, ColumnChoice choice, const RowRules& rules);
+
+  [[nodiscard]] const Input& operator[](std::size_t variable) const {
+    return schema_.inputs[variable];
+  }
+
+  /// What a column, a pattern, a range, a factor() or arithmetic stands for. Under `is_basis`, the
+  /// dot stands for numbers only.
+  std::vector<std::size_t> of(const Syntax& piece, bool is_basis = false);
+
+  /// True for a removal that has been carried out already, by not reading its columns.
+  [[nodiscard]] bool leaves_unread(const Syntax& removed) const;
+
+  /// The schema of the variables that these parts use. Their inputs are numbered anew to suit it.
+  Schema schema_for(std::vector<PartRequest>& parts) const;
+
+ private:
+  /// Where a piece stands.
+  enum class Context { summand, in_product, in_basis, in_arithmetic, in_factor, removed };
+
+  void collect(const Syntax& piece, Context context);
+  [[nodiscard]] bool is_dot(const Syntax& piece) const;
+  [[nodiscard]] const Syntax* constant_as_column(const Syntax& call) const;
+  [[nodiscard]] std::string column_word(const Syntax& piece) const;
+  [[nodiscard]] std::vector<std::size_t> dot(bool is_basis) const;
+  [[nodiscard]] std::vector<std::size_t> columns(const Syntax& piece) const;
+  [[nodiscard]] Expression expression(const Syntax& piece) const;
+  [[nodiscard]] Input derived(const Syntax& piece) const;
+  std::size_t factor(const Syntax& piece);
+  std::size_t add(Input input);
+
+  const Formula& formula_;
+  Table& table_;
+  Schema schema_;
+  std::vector<std::string> named_;  ///< The words for columns, in the order written.
+  // Sets of the table's columns.
+  std::set<std::size_t> as_read_, as_factors_, with_basis_, removed_, unread_, only_by_name_;
+  bool has_dot_ = false, dot_in_product_ = false, dot_in_basis_ = false;
+  std::map<std::size_t, std::size_t> variable_of_column_;
+  std::map<std::string, std::size_t> variable_of_name_;  ///< Of those that are not plain columns.
+};
+
+}  // namespace basisfit

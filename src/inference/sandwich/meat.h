@@ -1,0 +1,53 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+
+#include "dataset/dataset.h"
+#include "inference/residuals.h"
+#include "support/messages.h"
+
+namespace basisfit {
+
+// A sandwich is the covariance Dᵀ·M·D. The rows of D are the directions of least squares, in which
+// the design is orthonormal: Σ v·g·gᵀ = I, for g = D·z. A row's score is v·(y − ŷ)·g, and the meat
+// M estimates the covariance of the sum of all scores. Each kind of meat has a file of its own.
+
+/// A least-squares fit, and the rows that it was fitted to.
+struct Sandwich {
+  const Dataset& dataset;
+  const Model& model;
+  arma::mat directions;  ///< D
+  double rows, df;
+  Messages& messages;
+
+  /// √v·g, with a column per row.
+  [[nodiscard]] arma::mat orthonormal(const WeightedResiduals& block) const {
+    arma::mat g = block.z.transposed_product(directions);
+    g.each_row() %= block.roots.t();
+    return g;
+  }
+  /// The scores over σ, whose squares stay in range.
+  [[nodiscard]] arma::rowvec scaled_residuals(const WeightedResiduals& block) const {
+    const double sigma = model.uncertainty.value().sigma;
+    return block.residuals.t() / (sigma > 0 ? sigma : 1);
+  }
+};
+
+struct Meat {
+  arma::mat matrix;  ///< M/σ²
+  double freedom;    ///< Of Student's t.
+  std::string name;  ///< "clustered by firm (11 clusters)"
+};
+
+/// White's HC0 to HC3: each row may have a variance of its own.
+Meat white_meat(const Sandwich& fit, int variant);
+
+/// Newey and West's: rows up to `lag` apart may also be correlated.
+Meat newey_west_meat(const Sandwich& fit, std::optional<std::uint64_t> lag);
+
+/// Rows that share a value of one of the dataset's cluster columns may be correlated in any way.
+Meat cluster_meat(const Sandwich& fit);
+
+}  // namespace basisfit

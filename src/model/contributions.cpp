@@ -1,0 +1,119 @@
+#include "model/contributions.h"
+
+#include <algorithm>
+#include <numeric>
+#include "design/block.h"
+
+namespace basisfit {
+
+Contributions::Contributions(const Model& model)
+    : model_(model), centred_(model.working_weights.size()) {
+  if (model.term_means.empty()) {
+    throw Error(
+        "this model does not record the means of its terms, on which parts and effects are centred",
+        "it was saved by an earlier release; fit it again");
+  }
+  std::optional<Margins> margins;
+  for (const PartTerms& terms : model.basis.boundaries()) {
+    const PartSpec& spec =
+        parts_.emplace_back(Part{terms, model.basis.spec_of(terms, model.schema)}).spec;
+    for (std::size_t j = terms.first; j < terms.first + terms.count; ++j) centred_[j] = {{j, 1}};
+    if (spec.factors.empty()) continue;
+    if (!margins) margins.emplace(model.basis.specs());
+    const std::vector<bool> shiftable = margins->shiftable(terms.spec);
+    std::vector<TermMap> changes;
+    for (std::size_t k = 0; k < shiftable.size(); ++k) {
+      const PartSpec& factor = spec.factors[k];
+      changes.push_back(shiftable[k] ? centring_of(factor, *margins)
+                                     : change_of_factor(factor, factor));
+    }
+    std::vector<TermSum> sums = margins->express_changed(terms.spec, changes).value();
+    for (std::size_t j = 0; j < terms.count; ++j) {
+      sums[j].erase(0);
+      centred_[terms.first + j] = std::move(sums[j]);
+    }
+  }
+  weights_ = to_centred(arma::vec(model.working_weights));
+}
+
+// The means of a factor's terms are known if the model spans them, and otherwise only those of a
+// category and of an input itself. The rest do not depend on an origin anyway.
+TermMap Contributions::centring_of(const PartSpec& factor, const Margins& margins) const {
+  TermMap map = change_of_factor(factor, factor);
+  const Input& input = model_.schema.inputs[factor.inputs.front()];
+  std::vector<Quad> means;
+  if (const auto sums = margins.express({&factor, 1})) {
+    for (const TermSum& sum : *sums) {
+      Quad& mean = means.emplace_back(0);
+      for (const auto& [term, value] : sum)
+        mean += value * (Quad{model_.term_means[term]} + model_.anchor[term]);
+    }
+  } else if (factor.is_category()) {
+    const std::vector<double>& weights = input.level_weights;
+    const double total = std::accumulate(weights.begin(), weights.end(), 0.0);
+    for (std::size_t level = factor.whole("first"); level < weights.size(); ++level)
+      means.push_back(weights[level] / total);
+  } else if (const auto frame = factor.frame(); frame && input.mean && map.size > 1) {
+    const double mean = model_.basis.zscores().mean.empty() ? *input.mean : 0;
+    means.push_back((mean - frame->origin.front()) / frame->unit.front());
+  }
+  for (std::size_t j = 0; j < means.size(); ++j) map.entries.emplace_back(0, j + 1, -means[j]);
+  return map;
+}
+
+// Each centred term is its own working term plus earlier ones.
+arma::mat Contributions::to_centred(arma::mat weights) const {
+  for (std::size_t j = centred_.size(); j-- > 1;) {
+    for (const auto& [term, value] : centred_[j]) {
+      if (term != j) weights.row(term) -= static_cast<double>(value) * weights.row(j);
+    }
+  }
+  return weights;
+}
+
+double Contributions::mean() const {
+  return model_.anchor.back() +
+         arma::dot(arma::vec(model_.working_weights), arma::vec(model_.term_means));
+}
+
+TermSum Contributions::sum_of(std::size_t part) const {
+  TermSum sum;
+  const PartTerms& terms = parts_[part].terms;
+  for (std::size_t j = terms.first; j < terms.first + terms.count; ++j) {
+    for (const auto& [term, value] : centred_[j]) sum[term] += value * weights_[j];
+  }
+  return sum;
+}
+
+arma::vec Contributions::about_its_mean(const TermSum& sum, const MixedMatrix& z) const {
+  std::vector<std::pair<arma::uword, double>> weights;
+  double mean = 0;
+  for (const auto& [term, value] : sum) {
+    mean += weights.emplace_back(term, static_cast<double>(value)).second * model_.term_means[term];
+  }
+  return z.sum_of_columns(weights) - mean;
+}
+
+arma::vec Contributions::of(std::size_t part, const MixedMatrix& z) const {
+  return about_its_mean(sum_of(part), z);
+}
+
+arma::vec Contributions::std_errors(std::size_t part, const MixedMatrix& z,
+                                    const CovarianceRoot& covariance) const {
+  const PartTerms& terms = parts_[part].terms;
+  arma::mat columns(z.rows(), terms.count);
+  for (std::size_t j = 0; j < terms.count; ++j)
+    columns.col(j) = about_its_mean(centred_[terms.first + j], z);
+  return CovarianceRoot{
+      columns * covariance.factor.rows(terms.first, terms.first + terms.count - 1),
+      covariance.signs}
+      .std_errors();
+}
+
+CovarianceRoot Contributions::covariance() const {
+  CovarianceRoot root = working_covariance(model_);
+  root.factor = to_centred(std::move(root.factor));
+  return root;
+}
+
+}  // namespace basisfit

@@ -1,0 +1,53 @@
+#pragma once
+
+#include <armadillo>
+#include <vector>
+#include "basis/margins.h"
+#include "model/covariance_root.h"
+#include "model/model.h"
+
+namespace basisfit {
+
+/// Splits a model's prediction into its mean and a contribution from each part.
+///
+/// A contribution has mean 0 over the training rows. In a product each factor is first centred, so
+/// w·a·b counts as w·(a − ā)·(b − b̄), and the rest goes to the parts a and b. No contribution then
+/// depends on an origin or a baseline. A factor stays as it is if there is no part to take the
+/// rest.
+class Contributions {
+ public:
+  struct Part {
+    PartTerms terms;
+    PartSpec spec;
+  };
+
+  /// The model must outlive it. One without `term_means` is an error.
+  explicit Contributions(const Model& model);
+
+  [[nodiscard]] const std::vector<Part>& parts() const { return parts_; }
+  /// The mean prediction, on the scale that was fitted.
+  [[nodiscard]] double mean() const;
+  /// The part's contribution is this sum of working terms, less its mean.
+  [[nodiscard]] TermSum sum_of(std::size_t part) const;
+
+  /// The part's contribution to some rows z = (1, working terms − anchor).
+  [[nodiscard]] arma::vec of(std::size_t part, const MixedMatrix& z) const;
+  /// The covariance of the centred terms' weights. Requires an uncertainty.
+  [[nodiscard]] CovarianceRoot covariance() const;
+  /// The standard errors of `of`, given that covariance.
+  [[nodiscard]] arma::vec std_errors(std::size_t part, const MixedMatrix& z,
+                                     const CovarianceRoot& covariance) const;
+
+ private:
+  [[nodiscard]] TermMap centring_of(const PartSpec& factor, const Margins& margins) const;
+  [[nodiscard]] arma::vec about_its_mean(const TermSum& sum, const MixedMatrix& z) const;
+  /// From weights on the working terms to those on the centred ones, in each column.
+  [[nodiscard]] arma::mat to_centred(arma::mat weights) const;
+
+  const Model& model_;
+  std::vector<Part> parts_;
+  std::vector<TermSum> centred_;  ///< Each term once it is centred, but for a constant.
+  arma::vec weights_;
+};
+
+}  // namespace basisfit

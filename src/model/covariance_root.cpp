@@ -1,0 +1,111 @@
+#include "model/covariance_root.h"
+
+#include <algorithm>
+
+#include "model/distributions.h"
+#include "support/machine.h"
+
+namespace basisfit {
+namespace {
+
+/// Replaces each column by `convert` of it, which works in more digits.
+template <class Convert>
+void convert_columns(arma::mat& matrix, const Convert& convert) {
+  for (arma::uword k = 0; k < matrix.n_cols; ++k) {
+    std::ranges::copy(convert(std::vector<Wide>(matrix.begin_col(k), matrix.end_col(k))),
+                      matrix.begin_col(k));
+  }
+}
+
+/// The part of a posterior's root that lies in the directions which the data do not reach.
+arma::mat unreached_root(const Model& model, const Uncertainty& uncertainty,
+                         const arma::mat& reached) {
+  arma::mat prior = arma::diagmat(arma::vec(uncertainty.prior));
+  if (const auto to_named = model.basis.map_to(model.basis.as_named(model.schema))) {
+    convert_columns(prior, [&](const std::vector<Wide>& u) { return to_named->weights(u); });
+  }
+  if (model.intercept == Intercept::free) prior.row(0).zeros();  // The terms are centred already.
+  return prior - reached * padded_rows(uncertainty.overlap, reached.n_rows);
+}
+
+}  // namespace
+
+arma::mat padded_rows(const std::vector<std::vector<double>>& rows, std::size_t width) {
+  arma::mat matrix(rows.size(), width, arma::fill::zeros);
+  for (std::size_t k = 0; k < rows.size(); ++k) {
+    for (std::size_t j = 0; j < rows[k].size(); ++j) matrix.at(k, j) = rows[k][j];
+  }
+  return matrix;
+}
+
+arma::mat CovarianceRoot::covariance() const {
+  return arma::symmatu((factor.each_row() % signs.t()) * factor.t());
+}
+
+arma::vec CovarianceRoot::std_errors() const {
+  arma::vec errors(factor.n_rows);
+  for (arma::uword j = 0; j < factor.n_rows; ++j) {
+    Wide variance = 0;
+    for (arma::uword k = 0; k < factor.n_cols; ++k) {
+      variance += Wide{signs[k]} * factor.at(j, k) * factor.at(j, k);
+    }
+    errors[j] = static_cast<double>(std::sqrt(variance));
+  }
+  return errors;
+}
+
+CovarianceRoot working_covariance(const Model& model) {
+  constexpr double kCopies = 3;
+  const Uncertainty& uncertainty = model.uncertainty.value();
+  const std::size_t size = model.working_weights.size();
+  const std::size_t columns = uncertainty.directions.size() + uncertainty.prior.size();
+  require_memory(kCopies * sizeof(double) * size * columns, "the covariance of the weights",
+                 "use fewer terms");
+  arma::mat factor = padded_rows(uncertainty.directions, size).t();
+  if (!uncertainty.prior.empty()) {
+    factor = arma::join_rows(factor, unreached_root(model, uncertainty, factor));
+  }
+  arma::vec signs(factor.n_cols, arma::fill::ones);
+  signs.head(uncertainty.subtracted).fill(-1);
+  return {uncertainty.sigma * factor, std::move(signs)};
+}
+
+CovarianceRoot printed_covariance(const Model& model) {
+  CovarianceRoot root = working_covariance(model);
+  const auto to_working = model.basis.as_named(model.schema).map_to(model.basis);
+  convert_columns(root.factor, [&](std::vector<Wide> u) {
+    for (std::size_t j = 1; j < u.size(); ++j) u[0] -= u[j] * model.anchor[j];
+    return to_working ? to_working->weights(u) : u;
+  });
+  return root;
+}
+
+std::vector<double> std_errors_of(const Model& model) {
+  std::vector<double> errors(model.weights.size(), NAN);
+  if (!model.uncertainty) return errors;
+  const arma::vec found = printed_covariance(model).std_errors();
+  for (std::size_t j = 0; j < errors.size(); ++j) {
+    if (found[j] != 0 || model.weights[j] != 0) errors[j] = found[j];
+  }
+  return errors;
+}
+
+// With F = U·diag(s)·Wᵀ, V⁻¹ = U·diag(1/s)·(Wᵀ·signs·W)⁻¹·diag(1/s)·Uᵀ, and V is never formed.
+WaldTest wald_test(const arma::vec& estimates, const CovarianceRoot& root,
+                   std::optional<double> freedom) {
+  constexpr double kLeastSingularValue = 1e-11;
+  const arma::uword count = estimates.n_elem;
+  if (count == 0 || root.factor.n_cols < count) return {};
+  const arma::vec scales = arma::max(arma::abs(root.factor), 1);
+  const arma::mat scaled = root.factor.each_col() / scales;
+  arma::mat u, w, middle;
+  arma::vec s;
+  if (!scaled.is_finite() || !arma::svd_econ(u, s, w, scaled)) return {};
+  if (s.min() <= kLeastSingularValue * s.max()) return {};
+  if (!arma::inv_sympd(middle, arma::symmatu(w.t() * (w.each_col() % root.signs)))) return {};
+  const arma::vec whitened = (u.t() * (estimates / scales)) / s;
+  const double f = arma::dot(whitened, middle * whitened) / static_cast<double>(count);
+  return {f, f_tail(f, static_cast<double>(count), freedom)};
+}
+
+}  // namespace basisfit

@@ -1,0 +1,44 @@
+#pragma once
+
+#include <armadillo>
+#include <cmath>
+#include <optional>
+#include <vector>
+
+#include "model/model.h"
+
+namespace basisfit {
+
+/// A covariance as F·diag(signs)·Fᵀ. The signs are 1, except under two-way clusters.
+struct CovarianceRoot {
+  arma::mat factor;  ///< F: a row per weight.
+  arma::vec signs;
+
+  [[nodiscard]] arma::mat covariance() const;
+  /// NaN where the variance is negative.
+  [[nodiscard]] arma::vec std_errors() const;
+};
+
+/// Of the working weights, which multiply z = (1, working terms − anchor). Requires an uncertainty.
+CovarianceRoot working_covariance(const Model& model);
+
+/// Of the weights as they are printed.
+CovarianceRoot printed_covariance(const Model& model);
+
+/// Of the printed weights. NaN for a term that the data leave undetermined.
+std::vector<double> std_errors_of(const Model& model);
+
+/// Both are NaN if no test is valid.
+struct WaldTest {
+  double f = NAN, p_value = NAN;
+};
+
+/// Tests that q estimates b with the covariance V are all 0, by F = bᵀV⁻¹b/q. V must be positive
+/// definite, which it is not if there are fewer clusters than estimates.
+WaldTest wald_test(const arma::vec& estimates, const CovarianceRoot& root,
+                   std::optional<double> freedom);
+
+/// A matrix of `width` columns from rows that may leave out trailing zeros.
+arma::mat padded_rows(const std::vector<std::vector<double>>& rows, std::size_t width);
+
+}  // namespace basisfit

@@ -1,0 +1,82 @@
+#include "model/part_tests.h"
+
+#include <algorithm>
+#include "basis/margins.h"
+#include "model/distributions.h"
+
+namespace basisfit {
+namespace {
+
+/// Tests of whole parts come out the same in the working terms, which keep more digits. But those
+/// need an intercept to be the same model.
+struct TestedWeights {
+  explicit TestedWeights(const Model& model)
+      : root(model.intercept == Intercept::none ? printed_covariance(model)
+                                                : working_covariance(model)),
+        weights(model.intercept == Intercept::none ? model.weights : model.working_weights),
+        freedom(model.uncertainty.value().freedom) {}
+
+  /// Leaves out the terms that the fit dropped.
+  void add_fitted(std::vector<arma::uword>& terms, const PartTerms& part) const {
+    for (arma::uword j = part.first; j < part.first + part.count; ++j) {
+      if (weights[j] != 0 || !root.factor.row(j).is_zero()) terms.push_back(j);
+    }
+  }
+
+  [[nodiscard]] WaldTest test(const arma::uvec& terms) const {
+    return wald_test(weights(terms), {root.factor.rows(terms), root.signs}, freedom);
+  }
+
+  CovarianceRoot root;
+  arma::vec weights;
+  std::optional<double> freedom;
+};
+
+}  // namespace
+
+bool contains_part(const PartSpec& whole, const PartSpec& part) {
+  const auto is_in_whole = [&](const PartSpec& factor) {
+    return std::ranges::any_of(whole.factors,
+                               [&](const PartSpec& own) { return is_same_factor(own, factor); });
+  };
+  return whole.factors.size() > part.leaves().size() &&
+         std::ranges::all_of(part.leaves(), is_in_whole);
+}
+
+// The statistic of a part with those that contain it, less that of those alone.
+std::vector<WaldTest> test_parts(const Model& model) {
+  const std::vector<PartTerms> parts = model.basis.boundaries();
+  std::vector<WaldTest> tests(parts.size());
+  if (!model.uncertainty) return tests;
+  const TestedWeights tested(model);
+  std::vector<PartTerms> products = parts;
+  std::erase_if(products, [&](const PartTerms& part) {
+    return model.basis.specs()[part.spec].factors.empty();
+  });
+  for (std::size_t k = 0; k < parts.size(); ++k) {
+    if (k < model.parts.size() && !model.parts[k].is_testable) continue;
+    const PartSpec spec = model.basis.spec_of(parts[k], model.schema);
+    std::vector<arma::uword> terms;
+    for (const PartTerms& product : products) {
+      if (contains_part(model.basis.specs()[product.spec], spec)) tested.add_fitted(terms, product);
+    }
+    const auto containing = static_cast<double>(terms.size());
+    const double of_containing = terms.empty() ? 0 : containing * tested.test(terms).f;
+    tested.add_fitted(terms, parts[k]);
+    const double own = static_cast<double>(terms.size()) - containing;
+    if (own == 0) continue;
+    const double f =
+        std::max(((own + containing) * tested.test(terms).f - of_containing) / own, 0.0);
+    tests[k] = {f, f_tail(f, own, tested.freedom)};
+  }
+  return tests;
+}
+
+WaldTest test_all_terms(const Model& model) {
+  const TestedWeights tested(model);
+  std::vector<arma::uword> terms;
+  tested.add_fitted(terms, {1, model.basis.size()});
+  return tested.test(terms);
+}
+
+}  // namespace basisfit

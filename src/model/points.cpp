@@ -1,0 +1,73 @@
+#include "model/points.h"
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+#include "dataset/encoder.h"
+
+namespace basisfit {
+
+Points::Points(const Schema& schema, std::size_t count)
+    : schema_(schema), count_(count), width_(std::max<std::size_t>(schema.inputs.size(), 1)) {
+  std::vector<double> typical(width_);
+  for (std::size_t j = 0; j < schema.inputs.size(); ++j) {
+    const Input& input = schema.inputs[j];
+    const auto commonest =
+        std::ranges::max_element(input.level_weights) - input.level_weights.begin();
+    typical[j] = input.is_category()
+                     ? static_cast<double>(commonest)
+                     : input.mean.value_or(std::midpoint(input.extent.low, input.extent.high));
+  }
+  derive_inputs(schema, typical.data());
+  values_.reserve(count * width_);
+  for (std::size_t k = 0; k < count; ++k)
+    values_.insert(values_.end(), typical.begin(), typical.end());
+}
+
+Points::Points(const Schema& schema, std::size_t input, std::span<const double> values)
+    : Points(schema, values.size()) {
+  set_all(input, values);
+}
+
+void Points::set_all(std::size_t input, std::span<const double> values) {
+  for (std::size_t k = 0; k < values.size(); ++k) set(k, input, values[k]);
+}
+
+void Points::set(std::size_t point, std::size_t input, double value) {
+  values_[point * width_ + input] = value;
+  if (schema_.inputs.back().is_derived()) derive_inputs(schema_, &values_[point * width_]);
+  values_[point * width_ + input] = value;
+}
+
+bool Points::is_defined(std::size_t point) const {
+  for (std::size_t j = 0; j < schema_.inputs.size(); ++j) {
+    const double value = (*this)[point][j];
+    if (std::isnan(value) || (schema_.inputs[j].positive && value <= 0)) return false;
+  }
+  return true;
+}
+
+MixedMatrix Points::terms(const Basis& basis) const {
+  std::vector<double> usable = values_;
+  std::ranges::replace_if(
+      usable, [](double value) { return std::isnan(value); }, 0);
+  return basis.evaluate(usable, width_);
+}
+
+const Input* sole_number_input(const Schema& schema) {
+  const bool sole = read_inputs(schema).size() == 1 && !schema.inputs.front().is_category();
+  return sole ? &schema.inputs.front() : nullptr;
+}
+
+// In Wide, so that a value such as 0.3 comes out as the double that is printed so.
+std::vector<double> evenly_spaced(double from, double to, std::size_t count) {
+  std::vector<double> values(count, from);
+  const auto steps = static_cast<Wide>(count - 1);
+  for (std::size_t k = 1; k < count; ++k) {
+    const auto done = static_cast<Wide>(k);
+    values[k] = static_cast<double>((from * (steps - done) + to * done) / steps);
+  }
+  return values;
+}
+
+}  // namespace basisfit

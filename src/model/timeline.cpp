@@ -1,0 +1,78 @@
+#include "model/timeline.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <chrono>
+#include <cmath>
+#include <numeric>
+
+namespace basisfit {
+namespace {
+
+namespace chrono = std::chrono;
+
+chrono::year_month_day calendar_day(double days) {
+  return chrono::sys_days(chrono::days(static_cast<int>(std::floor(std::clamp(days, -1e7, 1e7)))));
+}
+
+chrono::year_month month_of(double days) {
+  return calendar_day(days).year() / calendar_day(days).month();
+}
+
+bool ends_its_month(double days) { return calendar_day(days + 1).day() == chrono::day(1); }
+
+/// The mean of the gaps that are near their median. So neither missing rows nor times that were
+/// rounded, such as 2024.0417 and 2024.125, disturb it.
+double usual_gap(std::span<const double> times) {
+  std::vector<double> gaps(times.size());
+  std::adjacent_difference(times.begin(), times.end(), gaps.begin());
+  gaps.erase(gaps.begin());
+  std::ranges::sort(gaps);
+  const double median = gaps[(gaps.size() - 1) / 2];
+  std::erase_if(gaps, [&](double gap) { return std::abs(gap - median) > median / 10; });
+  const double mean = std::reduce(gaps.begin(), gaps.end()) / static_cast<double>(gaps.size());
+  // Between 0.2 and 0.3 the step is 0.1, whatever their doubles say.
+  const double rounded = std::strtod(fmt::format("{:.6g}", mean).c_str(), nullptr);
+  return std::abs(rounded - mean) <= 1e-10 * mean ? rounded : mean;
+}
+
+}  // namespace
+
+Spacing spacing_of(std::span<const double> times, bool are_dates) {
+  constexpr double kShortestMonth = 28;
+  if (times.size() < 2) return {};
+  const double gap = usual_gap(times);
+  if (!are_dates || gap < kShortestMonth) return {gap};
+  const bool ends = std::ranges::all_of(times, ends_its_month);
+  // A month that is too short for the day has its last instead.
+  const auto day_of = [](double time) { return calendar_day(time).day(); };
+  const chrono::day day = day_of(*std::ranges::max_element(times, {}, day_of));
+  const auto has_that_day = [&](double time) {
+    return day_of(time) == day || ends_its_month(time);
+  };
+  if (!std::ranges::all_of(times, has_that_day)) return {gap};
+  std::vector<double> months;
+  months.reserve(times.size());
+  for (const double time : times) months.push_back((month_of(time) - month_of(times[0])).count());
+  return {std::round(usual_gap(months)), ends ? Spacing::Unit::month_ends : Spacing::Unit::months};
+}
+
+std::vector<double> Timeline::ahead(std::size_t steps) const {
+  std::vector<double> times(steps);
+  for (std::size_t k = 0; k < steps; ++k) {
+    const double distance = static_cast<double>(k + 1) * spacing.step;
+    if (spacing.unit == Spacing::Unit::own) {
+      times[k] = last + distance;
+      continue;
+    }
+    const auto month = month_of(last) + chrono::months(static_cast<int>(std::min(distance, 1e5)));
+    chrono::day day = (month / chrono::last).day();
+    if (spacing.unit == Spacing::Unit::months) day = std::min(day, calendar_day(last).day());
+    const auto date = chrono::sys_days(month / day).time_since_epoch().count();
+    times[k] = static_cast<double>(date) + (last - std::floor(last));
+  }
+  return times;
+}
+
+}  // namespace basisfit

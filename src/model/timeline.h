@@ -1,0 +1,37 @@
+#pragma once
+
+#include <cstddef>
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+namespace basisfit {
+
+/// From one time of a series to the next.
+struct Spacing {
+  enum class Unit {
+    own,        ///< The column's: days, for dates.
+    months,     ///< Each time has the same day of the month.
+    month_ends  ///< Each has the last.
+  };
+
+  double step = 0;  ///< 0 if there is only one time.
+  Unit unit = Unit::own;
+};
+
+/// What a model remembers of the series that it was fitted to.
+struct Timeline {
+  std::string column;
+  double last = 0;  ///< The time of the last training row.
+  Spacing spacing = {};
+  std::optional<double> horizon = {};  ///< How far ahead the backtest looked, if there was one.
+
+  /// The times that follow the last.
+  [[nodiscard]] std::vector<double> ahead(std::size_t steps) const;
+};
+
+/// The usual step between distinct, ascending times.
+Spacing spacing_of(std::span<const double> times, bool are_dates);
+
+}  // namespace basisfit

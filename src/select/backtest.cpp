@@ -1,0 +1,120 @@
+#include "select/backtest.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <set>
+
+#include "basis/learn.h"
+#include "summary/summarize.h"
+#include "support/messages.h"
+#include "support/text.h"
+
+namespace basisfit {
+namespace {
+
+constexpr Key kPast = 0, kWindow = 1;
+
+/// Calls `visit(time)` for each training row, in order.
+template <class Visit>
+void for_each_time(const Dataset& dataset, const Visit& visit) {
+  const auto work = [&](const Batch& batch) -> Collect {
+    std::vector<double> times;
+    for (std::size_t row = 0; row < batch.rows(); ++row) {
+      if (batch.keys[row].role == Role::training) times.push_back(batch.time(row));
+    }
+    return [&visit, times = std::move(times)] { std::ranges::for_each(times, visit); };
+  };
+  dataset.scan({.work = work, .encode = false});
+}
+
+std::vector<Window> windows_with_rows(const Dataset& dataset, double last, double horizon,
+                                      std::size_t folds) {
+  std::vector<Window> all(folds);
+  for (std::size_t k = 0; k < folds; ++k) {
+    const auto back = static_cast<double>(k);
+    all[k] = {last - (back + 1) * horizon, last - back * horizon};
+  }
+  std::vector<bool> has_rows(folds + 1);
+  for_each_time(dataset, [&](double time) {
+    const auto is_later = [&](const Window& window) { return window.origin >= time; };
+    has_rows[std::ranges::partition_point(all, is_later) - all.begin()] = true;
+  });
+  std::vector<Window> windows;
+  for (std::size_t k = 0; k < folds; ++k) {
+    if (has_rows[k]) windows.push_back(all[k]);
+  }
+  return windows;
+}
+
+}  // namespace
+
+BacktestPlan plan_backtest(const Dataset& dataset, std::size_t folds,
+                           std::optional<double> horizon) {
+  constexpr std::size_t kTimesForSpacing = 1000;
+  Extent span;
+  std::set<double> latest;
+  for_each_time(dataset, [&](double time) {
+    span.include(time);
+    if (latest.size() == kTimesForSpacing && time <= *latest.begin()) return;
+    latest.insert(latest.end(), time);
+    if (latest.size() > kTimesForSpacing) latest.erase(latest.begin());
+  });
+  const FieldMap& fields = dataset.field_map();
+  const std::size_t field = fields.time.value();
+  const bool are_dates = fields.fields[field].reading == Reading::date;
+  BacktestPlan plan{{fields.names[field], span.high,
+                     spacing_of(std::vector(latest.begin(), latest.end()), are_dates)},
+                    {}};
+  if (folds == 0) return plan;
+
+  const auto count = static_cast<double>(folds);
+  const double length = horizon.value_or((span.high - span.low) / (2 * count));
+  if (span.high - count * length < span.low) {
+    throw Error(fmt::format("--horizon: {} of {:g} leave no rows to fit, as {} spans only {:g}{}",
+                            counted(folds, "fold"), length, in_quotes(fields.names[field]),
+                            span.high - span.low, are_dates ? " days" : ""),
+                "use a shorter --horizon, or fewer folds with --cv");
+  }
+  plan.timeline.horizon = length;
+  plan.windows = windows_with_rows(dataset, span.high, length, folds);
+  if (plan.windows.size() < 2) {
+    throw Error(fmt::format("--time: a backtest needs rows in at least two of its folds, each {:g} "
+                            "long in {}",
+                            length, in_quotes(fields.names[field])),
+                "use a longer --horizon, or a column with more distinct times");
+  }
+  return plan;
+}
+
+Backtest::Step::Step(Dataset its_dataset, Basis its_basis, const Objective& objective,
+                     Factorization factorization)
+    : dataset(std::move(its_dataset)), basis(std::move(its_basis)) {
+  SummarizedRows rows = summarize(dataset, {basis}, {.factorization = factorization});
+  schema = std::move(rows.schema);
+  summaries = std::move(rows.by_basis.front());
+  summaries.emplace(kWindow, std::move(summaries.at(kTestKey)));
+  summaries.erase(kTestKey);
+  design.emplace(SummarizedDesign{spec.emplace(schema, basis, objective), summaries});
+}
+
+Backtest::Backtest(const Dataset& dataset, const std::vector<Window>& windows,
+                   const BasisRequest& request, const Objective& objective,
+                   Factorization factorization) {
+  steps_.reserve(windows.size());
+  splits_.reserve(windows.size());
+  Schema unlearned = dataset.schema();
+  for (Input& input : unlearned.inputs) input.fill.reset();
+  for (const Window& window : windows) {
+    RowRules rules = dataset.rules();
+    rules.window = window;
+    rules.unseen = Unseen::average;
+    LearnedBases learned = learn_bases({dataset.table(), unlearned, rules}, {request});
+    steps_.push_back(std::make_unique<Step>(
+        Dataset(dataset.table(), std::move(learned.schema), std::move(rules)),
+        std::move(learned.bases.front()), objective, factorization));
+    splits_.push_back({KeySet::only(kPast), KeySet::only(kWindow), &steps_.back()->design.value()});
+  }
+}
+
+}  // namespace basisfit

@@ -1,0 +1,146 @@
+#!/usr/bin/env python3
+"""Measures how often 95% intervals hold the truth: coverage.py PROGRAM [RUNS]
+
+Each trouble is simulated with fixed seeds. The interval that is made for it
+must cover at its level, and the classical one must fail, or the trouble would
+be none. The status is 1 otherwise.
+"""
+import csv
+import io
+import math
+import subprocess
+import sys
+import tempfile
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+from random import Random
+
+Row = tuple[float, float, float]  # x, y and a third column z
+
+
+def uneven(random: Random) -> list[Row]:
+    """The noise is as large as x is far from 0."""
+    xs = [random.gauss(0, 1) for _ in range(500)]
+    return [(x, x + x * random.gauss(0, 1), abs(x)) for x in xs]
+
+
+def clustered(random: Random) -> list[Row]:
+    rows = []
+    for cluster in range(60):
+        centre, effect = random.gauss(0, 1), random.gauss(0, 1)
+        for _ in range(10):
+            x = centre + random.gauss(0, 0.5)
+            rows.append((x, x + effect + random.gauss(0, 0.5), cluster))
+    return rows
+
+
+def correlated(random: Random) -> list[Row]:
+    rows = []
+    x = noise = 0.0
+    for time in range(2000):
+        x = 0.7 * x + random.gauss(0, 1)
+        noise = 0.7 * noise + random.gauss(0, 1)
+        rows.append((x, x + noise, time))
+    return rows
+
+
+def skewed(random: Random) -> list[Row]:
+    """Rare, huge errors; z marks the test rows."""
+    xs = [random.gauss(0, 1) for _ in range(400)]
+    return [
+        (x, x + random.lognormvariate(0, 1.5), i % 2) for i, x in enumerate(xs)
+    ]
+
+
+def wandering(random: Random) -> list[Row]:
+    """A trend and a random walk in time x; the last 5 rows are the test."""
+    rows = []
+    level = 0.0
+    for time in range(400):
+        level += random.gauss(0.1, 1)
+        rows.append((time, level, int(time >= 395)))
+    return rows
+
+
+def slope_is_covered(table: list[dict[str, str]]) -> float:
+    return float(table[1]["lower"]) <= 1 <= float(table[1]["upper"])
+
+
+def test_coverage(table: list[dict[str, str]]) -> float:
+    return float({r["statistic"]: r["value"] for r in table}["test_coverage"])
+
+
+@dataclass(frozen=True)
+class Trouble:
+    rows: Callable[[Random], list[Row]]
+    remedy: str
+    classical: str = ""
+    score: Callable[[list[dict[str, str]]], float] = slope_is_covered
+    level: float = 0.95
+
+
+TESTED = "--test-where z=1 --print stats --interval"
+TROUBLES = [
+    *(Trouble(uneven, f"--se hc{k}") for k in range(4)),
+    Trouble(uneven, "--errors z"),
+    Trouble(clustered, "--cluster z"),
+    Trouble(correlated, "--se hac:25"),
+    Trouble(
+        skewed,
+        f"{TESTED} conformal --level 0.8 --solver lasso --lambda 1",
+        f"{TESTED} prediction --level 0.8",
+        test_coverage,
+        0.8,
+    ),
+    Trouble(
+        wandering,
+        f"{TESTED} conformal --time x --horizon 5 --cv 60",
+        f"{TESTED} prediction",
+        test_coverage,
+    ),
+]
+
+
+def simulate(program: str, trouble: Trouble, seed: int) -> list[float]:
+    with tempfile.NamedTemporaryFile("w", suffix=".csv") as file:
+        rows = trouble.rows(Random(seed))
+        csv.writer(file).writerows([("x", "y", "z"), *rows])
+        file.flush()
+        scores = []
+        for flags in (trouble.remedy, trouble.classical):
+            command = [program, "fit", file.name, "-x", "x", *flags.split()]
+            ran = subprocess.run(
+                command, capture_output=True, text=True, check=True
+            )
+            table = list(csv.DictReader(io.StringIO(ran.stdout)))
+            scores.append(trouble.score(table))
+        return scores
+
+
+def main() -> int:
+    program = sys.argv[1]
+    runs = int(sys.argv[2]) if len(sys.argv) > 2 else 1000
+    all_well = True
+    for trouble in TROUBLES:
+        with ThreadPoolExecutor(2) as pool:
+            jobs = [
+                pool.submit(simulate, program, trouble, seed)
+                for seed in range(runs)
+            ]
+        ours, classical = (
+            sum(scores) / runs for scores in zip(*(j.result() for j in jobs))
+        )
+        level = trouble.level
+        slack = 0.01 + 2.5 * math.sqrt(level * (1 - level) / runs)
+        well = abs(ours - level) <= slack < abs(classical - level)
+        all_well &= well
+        print(
+            f"{trouble.rows.__name__:11}{ours:7.1%}, classical{classical:7.1%}"
+            f"  {trouble.remedy}{'' if well else '  FAILED'}"
+        )
+    return 0 if all_well else 1
+
+
+if __name__ == "__main__":
+    sys.exit(main())
