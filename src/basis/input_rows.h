@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <span>
 #include <vector>
+
 #include "dataset/schema.h"
 
 namespace basisfit {

@@ -1,10 +1,10 @@
 #include "basis/learn.h"
 
 #include <algorithm>
+#include <map>
 #include <set>
 #include <utility>
 
-#include <map>
 #include "basis/kinds/list.h"
 #include "basis/margins.h"
 
@@ -156,7 +156,7 @@ Basis complete(std::vector<PartSpec> plan, const BasisRequest& request, const Su
 
 LearnedBases learn_bases(const Dataset& dataset, const std::vector<BasisRequest>& requests) {
   std::vector<std::vector<PartSpec>> plans;
-  bool needs_survey = awaits_survey(dataset);
+  bool needs_profiles = false;
   std::set<std::size_t> sampled;
   std::set<std::size_t> positive;
   for (const BasisRequest& request : requests) {
@@ -165,15 +165,16 @@ LearnedBases learn_bases(const Dataset& dataset, const std::vector<BasisRequest>
     for (const PartSpec& spec : plan) {
       for (const PartSpec& factor : spec.leaves()) {
         const BasisKind& kind = *find_kind(factor.kind);
-        needs_survey = needs_survey || request.zscore || kind.needs != Needs::nothing;
+        needs_profiles = needs_profiles || request.zscore || kind.needs != Needs::nothing;
         if (kind.needs == Needs::sample) sampled.insert(factor.inputs.begin(), factor.inputs.end());
         if (kind.needs_positive_inputs) positive.insert(factor.inputs.begin(), factor.inputs.end());
       }
     }
   }
 
-  Survey survey = needs_survey ? take_survey(dataset, {sampled.begin(), sampled.end()})
-                               : Survey{dataset.schema(), {}};
+  Survey survey = needs_profiles || awaits_survey(dataset)
+                      ? take_survey(dataset, {sampled.begin(), sampled.end()}, !needs_profiles)
+                      : Survey{dataset.schema(), {}};
   for (const std::size_t input : positive) survey.schema.inputs[input].positive = true;
   std::vector<Basis> bases;
   for (std::size_t index = 0; index < plans.size(); ++index) {

@@ -1,6 +1,7 @@
 #include "basis/margins.h"
 
 #include <algorithm>
+
 #include "basis/kinds/list.h"
 
 namespace basisfit {

@@ -3,6 +3,7 @@
 #include <map>
 #include <optional>
 #include <vector>
+
 #include "basis/part.h"
 
 namespace basisfit {

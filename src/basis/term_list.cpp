@@ -1,9 +1,11 @@
 #include "basis/term_list.h"
 
 #include <fmt/format.h>
+
 #include <algorithm>
 #include <functional>
 #include <set>
+
 #include "dataset/columns.h"
 #include "support/text.h"
 

@@ -2,6 +2,7 @@
 
 #include <string>
 #include <vector>
+
 #include "basis/basis.h"
 
 namespace basisfit {

@@ -2,10 +2,10 @@
 
 #include <cmath>
 #include <cstdint>
+#include <map>
 #include <memory>
 #include <vector>
 
-#include <map>
 #include "dataset/field_map.h"
 #include "dataset/row_key.h"
 

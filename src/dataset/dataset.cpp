@@ -49,6 +49,7 @@ Dataset::Dataset(Table& table, Schema schema, RowRules rules)
 RowCounts Dataset::scan(const Pass& pass) const {
   std::vector<Field> fields = field_map_.fields;
   fields.insert(fields.end(), pass.extra_fields.begin(), pass.extra_fields.end());
+  for (const std::size_t input : pass.skimmed) fields[input].is_skimmed = true;
   RowAssigner assigner(schema_, rules_, field_map_);
   const Encoder encoder(schema_, rules_.unseen);
   UnseenByInput unseen;

@@ -26,6 +26,7 @@ struct Pass {
   std::vector<Field> extra_fields = {};  ///< Read after the field map's.
   bool encode = true;                    ///< False while levels and fills are still unknown.
   std::size_t most_in_flight = 64;
+  std::vector<std::size_t> skimmed = {};  ///< Inputs of which only the gaps matter.
 };
 
 /// A table seen through a schema: which rows count, in which fold, with which inputs.

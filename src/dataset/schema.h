@@ -1,13 +1,13 @@
 #pragma once
 
+#include <algorithm>
 #include <limits>
 #include <memory>
 #include <optional>
+#include <span>
 #include <string>
 #include <vector>
 
-#include <algorithm>
-#include <span>
 #include "dataset/expression.h"
 #include "table/block.h"
 #include "table/notation.h"

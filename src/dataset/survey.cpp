@@ -1,8 +1,5 @@
 #include "dataset/survey.h"
 
-#include "dataset/encoder.h"
-#include "dataset/levels.h"
-
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -10,6 +7,8 @@
 #include <set>
 #include <unordered_set>
 
+#include "dataset/encoder.h"
+#include "dataset/levels.h"
 #include "support/messages.h"
 #include "support/precise.h"
 #include "support/text.h"
@@ -51,25 +50,23 @@ struct Findings {
 Findings examine(const Batch& batch, const std::vector<std::size_t>& rows, std::size_t input,
                  const Schema& schema) {
   Findings found;
-  std::vector<double> values;
-  std::vector<double> weights;
+  const bool is_category = schema.inputs[input].is_category();
+  if (is_category && !rows.empty()) found.text_weights.resize(batch.texts(input).size());
+  std::vector<double> values, weights;
+  values.reserve(is_category ? 0 : rows.size());
+  weights.reserve(values.capacity());
   for (const std::size_t row : rows) {
     const double value = batch.inputs(row)[input];
     if (std::isnan(value)) {
       found.gap_weight += batch.weight(row);
+    } else if (is_category) {
+      found.text_weights[static_cast<std::size_t>(value)] += batch.weight(row);
     } else {
       values.push_back(value);
       weights.push_back(batch.weight(row));
     }
   }
   if (values.empty()) return found;
-  if (schema.inputs[input].is_category()) {
-    found.text_weights.resize(batch.texts(input).size());
-    for (std::size_t i = 0; i < values.size(); ++i) {
-      found.text_weights[static_cast<std::size_t>(values[i])] += weights[i];
-    }
-    return found;
-  }
 
   std::vector<double> spaced;
   for (std::size_t i = 0; i < values.size(); i += 1 + values.size() / kRowsForMiddle) {
@@ -138,10 +135,22 @@ bool awaits_survey(const Dataset& dataset) {
          std::ranges::any_of(dataset.schema().inputs, &Input::is_category);
 }
 
-Survey take_survey(const Dataset& dataset, const std::vector<std::size_t>& sampled) {
+Survey take_survey(const Dataset& dataset, const std::vector<std::size_t>& sampled,
+                   bool levels_only) {
   const Phase phase("survey");
   Schema schema = dataset.schema();
   const std::size_t count = schema.inputs.size();
+  const bool impute = dataset.rules().missing == Missing::impute;
+  const auto is_wanted = [&](std::size_t j) {
+    return impute || !levels_only || schema.inputs[j].is_category();
+  };
+  // A small table is parsed once for all passes, and expressions need their numbers.
+  constexpr std::size_t kLeastBytesToSkim = 1 << 23;
+  std::vector<std::size_t> skimmed;
+  for (std::size_t j = 0; j < count && !schema.inputs.back().is_derived(); ++j) {
+    if (!is_wanted(j)) skimmed.push_back(j);
+  }
+  if (!skimmed.empty() && dataset.table().is_shorter_than(kLeastBytesToSkim)) skimmed.clear();
   std::vector<Findings> total(count);
   std::map<std::size_t, TextWeights> texts;
   Reservoir reservoir(sampled.size(), dataset.rules().seed);
@@ -155,7 +164,7 @@ Survey take_survey(const Dataset& dataset, const std::vector<std::size_t>& sampl
     }
     std::vector<Findings> found(count);
     for (std::size_t input = 0; input < count; ++input) {
-      found[input] = examine(batch, rows, input, schema);
+      if (is_wanted(input)) found[input] = examine(batch, rows, input, schema);
     }
     const Batch rest{
         .block = batch.block, .keys = {}, .encoded = {}, .derived_texts = batch.derived_texts};
@@ -170,9 +179,8 @@ Survey take_survey(const Dataset& dataset, const std::vector<std::size_t>& sampl
       reservoir.add(sample);
     };
   };
-  dataset.scan({.work = work, .encode = false});
+  dataset.scan({.work = work, .encode = false, .skimmed = skimmed});
 
-  const bool impute = dataset.rules().missing == Missing::impute;
   std::vector<Profile> profiles(count);
   std::vector<std::string> with_gaps;
   for (std::size_t index = 0; index < count; ++index) {
@@ -181,7 +189,7 @@ Survey take_survey(const Dataset& dataset, const std::vector<std::size_t>& sampl
     if (input.is_category()) {
       learn_levels(input, texts[index], static_cast<double>(total[index].gap_weight),
                    dataset.rules());
-    } else {
+    } else if (is_wanted(index)) {
       profiles[index] = profile_of(input, total[index], dataset.table());
       if (impute && !input.is_derived()) input.fill = profiles[index].mean;
     }

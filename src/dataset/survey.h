@@ -26,7 +26,9 @@ struct Survey {
 /// True if the schema has levels or fills to learn.
 bool awaits_survey(const Dataset& dataset);
 
-/// The sample of the `sampled` inputs is all rows, or on very large data a seeded draw.
-Survey take_survey(const Dataset& dataset, const std::vector<std::size_t>& sampled);
+/// The sample of the `sampled` inputs is all rows, or on very large data a seeded draw. With
+/// `levels_only`, numbers need not be profiled.
+Survey take_survey(const Dataset& dataset, const std::vector<std::size_t>& sampled,
+                   bool levels_only = false);
 
 }  // namespace basisfit

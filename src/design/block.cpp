@@ -23,7 +23,7 @@ bool shifts_a_local_column(const MixedMatrix& terms, const double* shift) {
 
 }  // namespace
 
-MixedMatrix shifted(const MixedMatrix& terms, const arma::mat& extra, const double* shift) {
+MixedMatrix shifted(MixedMatrix terms, const arma::mat& extra, const double* shift) {
   if (shifts_a_local_column(terms, shift)) return shifted(MixedMatrix(terms.full()), extra, shift);
   const arma::uword own = terms.dense.n_cols;
   MixedMatrix result;
@@ -32,8 +32,8 @@ MixedMatrix shifted(const MixedMatrix& terms, const arma::mat& extra, const doub
   if (!terms.is_dense()) {
     result.dense_columns = arma::resize(terms.dense_columns, result.dense.n_cols, 1);
     std::iota(result.dense_columns.begin() + own, result.dense_columns.end(), terms.width);
-    result.local = terms.local;
-    result.local_columns = terms.local_columns;
+    result.local = std::move(terms.local);
+    result.local_columns = std::move(terms.local_columns);
   }
   for (arma::uword k = 0; k < result.dense.n_cols; ++k) {
     subtract(k < own ? terms.dense.colptr(k) : extra.colptr(k - own), shift[result.column_of(k)],
@@ -42,8 +42,12 @@ MixedMatrix shifted(const MixedMatrix& terms, const arma::mat& extra, const doub
   return result;
 }
 
-MixedMatrix DesignBlock::weighted_rows(const arma::vec& shift) const {
-  MixedMatrix rows = shifted(terms, targets, shift.memptr());
+MixedMatrix DesignBlock::weighted_rows(const arma::vec& shift) const& {
+  return DesignBlock(*this).weighted_rows(shift);
+}
+
+MixedMatrix DesignBlock::weighted_rows(const arma::vec& shift) && {
+  MixedMatrix rows = shifted(std::move(terms), targets, shift.memptr());
   if (arma::all(weights == 1)) return rows;
   const arma::vec roots = arma::sqrt(weights);
   rows.dense.each_col() %= roots;

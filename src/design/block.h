@@ -18,11 +18,12 @@ struct DesignBlock {
   InputRows inputs;   ///< Its `rows` are the rows' places in their batch.
 
   /// The rows √v·([1, terms, targets] − shift).
-  [[nodiscard]] MixedMatrix weighted_rows(const arma::vec& shift) const;
+  [[nodiscard]] MixedMatrix weighted_rows(const arma::vec& shift) const&;
+  [[nodiscard]] MixedMatrix weighted_rows(const arma::vec& shift) &&;
 };
 
 /// `terms`, with `extra` columns after them, less a shift in each column. Local columns stay local
 /// if none of them is shifted.
-MixedMatrix shifted(const MixedMatrix& terms, const arma::mat& extra, const double* shift);
+MixedMatrix shifted(MixedMatrix terms, const arma::mat& extra, const double* shift);
 
 }  // namespace basisfit

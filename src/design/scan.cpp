@@ -1,6 +1,7 @@
 #include "design/scan.h"
 
 #include <algorithm>
+#include <array>
 #include <map>
 
 namespace basisfit {
@@ -22,17 +23,23 @@ DesignBlock DesignChunk::block_of(std::span<const std::uint32_t> rows, std::size
   return block;
 }
 
-void DesignChunk::for_each_block(const std::function<void(const DesignBlock&)>& visit) const {
+void DesignChunk::for_each_block(const std::function<void(DesignBlock)>& visit) const {
   // An averaged level has a value in every indicator, so such rows get small blocks of their own.
   constexpr std::size_t kRowsPerBlock = 512, kAveragedRowsPerBlock = 32;
   std::map<std::pair<std::size_t, bool>, std::vector<std::uint32_t>> groups;
-  auto last = groups.end();
+  // Folds alternate at random, and looking each up in the map would be a branch that fails.
+  struct Recent {
+    std::pair<std::size_t, bool> key;
+    std::vector<std::uint32_t>* rows = nullptr;
+  };
+  std::array<Recent, 64> recent;
   for (std::uint32_t row = 0; row < batch_.rows(); ++row) {
     const std::optional<std::size_t> group = accumulator_.group_of(batch_.keys[row]);
     if (!group || !batch_.keys[row].has_inputs) continue;
     const std::pair key(*group, batch_.keys[row].is_averaged);
-    if (last == groups.end() || last->first != key) last = groups.try_emplace(key).first;
-    last->second.push_back(row);
+    Recent& slot = recent[*group % recent.size()];
+    if (slot.rows == nullptr || slot.key != key) slot = {key, &groups[key]};
+    slot.rows->push_back(row);
   }
   for (const auto& [key, rows] : groups) {
     const std::size_t most = key.second ? kAveragedRowsPerBlock : kRowsPerBlock;

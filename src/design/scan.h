@@ -38,7 +38,7 @@ class DesignChunk {
   [[nodiscard]] const Batch& batch() const { return batch_; }
   /// The rows that the accumulator wants, group by group, and in order within each. A row that
   /// lacks an input is in no block.
-  void for_each_block(const std::function<void(const DesignBlock&)>& visit) const;
+  void for_each_block(const std::function<void(DesignBlock)>& visit) const;
   [[nodiscard]] DesignBlock block_of(std::span<const std::uint32_t> rows, std::size_t group) const;
 
  private:

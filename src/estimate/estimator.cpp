@@ -21,8 +21,9 @@ Penalized& Estimator::penalized() {
 }
 
 Solver::Range Estimator::range(double depth) {
-  if (!unused_solver_) unused_solver_ = penalized().new_solver();
-  return penalized().range(*unused_solver_, depth);
+  if (!solver_ || least_solved_ < HUGE_VAL) solver_ = penalized().new_solver();
+  least_solved_ = HUGE_VAL;
+  return penalized().range(*solver_, depth);
 }
 
 std::vector<std::size_t> Estimator::dropped(double lambda) {
@@ -47,15 +48,16 @@ void Estimator::solve(const std::vector<double>& lambdas, Depth depth, const Sum
   };
   const FittedRows rows{spec_, *factor_, held_out, depth};
 
-  std::unique_ptr<Solver> solver = std::move(unused_solver_);
   for (auto next = positions.begin(); next != positions.end() && !is_least_squares(next->first);) {
     std::vector<double> some;
     while (next != positions.end() && !is_least_squares(next->first) &&
            some.size() < lambdas_at_once(spec_.size())) {
       some.push_back((next++)->first);
     }
-    if (!solver) solver = penalized().new_solver();
-    std::vector<Estimate> estimates = penalized().solve(*solver, some, depth);
+    if (least_solved_ < HUGE_VAL && some.front() >= least_solved_) solver_.reset();
+    if (!solver_) solver_ = penalized().new_solver();
+    least_solved_ = some.back();
+    std::vector<Estimate> estimates = penalized().solve(*solver_, some, depth);
     score_on(held_out, estimates);
     measure_rounding(penalized(), rows, some, estimates);
     for (std::size_t k = 0; k < some.size(); ++k) deliver(some[k], estimates[k]);

@@ -23,7 +23,8 @@ class Estimator {
   /// Takes the estimate for the λ at a position of the list.
   using Visit = std::function<void(std::size_t, const Estimate&)>;
   /// Solves a few λ at a time, from the largest down, so that memory does not grow with their
-  /// number. The results do not depend on earlier calls. `held_out` may be null.
+  /// number. A call that carries on below the last one's λ starts from where that stopped.
+  /// `held_out` may be null.
   void solve(const std::vector<double>& lambdas, Depth depth, const Summary* held_out,
              const Visit& visit);
   /// The lasso at its breakpoints: calls `visit(λ, estimate)` for each.
@@ -44,8 +45,8 @@ class Estimator {
   std::shared_ptr<const Factor> factor_;
   std::optional<LeastSquares> least_squares_;
   std::optional<Penalized> penalized_;
-  std::unique_ptr<Solver>
-      unused_solver_;  ///< It has solved nothing, but may have taken long to make.
+  std::unique_ptr<Solver> solver_;
+  double least_solved_ = HUGE_VAL;  ///< The λ at which that solver stands.
 };
 
 /// How many λ `Estimator::solve` holds the weights of at once.

@@ -1,7 +1,6 @@
 #include "estimate/specification.h"
 
 #include <algorithm>
-
 #include <numeric>
 
 #include "basis/term_list.h"

@@ -4,9 +4,9 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
+#include <functional>
 #include <limits>
 
-#include <functional>
 #include "basis/margins.h"
 #include "support/error.h"
 #include "support/messages.h"

@@ -26,12 +26,14 @@ void test_whole_model(Fit& fit) {
   }
   if (!statistics.f_statistic) return;
   WaldTest test{static_cast<double>(*statistics.f_statistic)};
-  test.p_value =
-      f_tail(test.f, statistics.df - (model.intercept == Intercept::none ? 0 : 1), freedom);
-  if (model.uncertainty && (fit.classical || model.schema.error_column)) {
-    test = test_all_terms(model);
-    statistics.f_statistic = test.f;
+  const double tested = statistics.df - (model.intercept == Intercept::none ? 0 : 1);
+  test.p_value = f_tail(test.f, tested, freedom);
+  if (model.schema.error_column && freedom > 0) {
+    test.f *= static_cast<double>(statistics.sigma * statistics.sigma);
+    test.p_value = f_tail(test.f, tested, {});
   }
+  if (fit.classical) test = test_all_terms(model);
+  if (fit.classical || model.schema.error_column) statistics.f_statistic = test.f;
   statistics.f_p_value = test.p_value;
 }
 

@@ -118,18 +118,19 @@ std::vector<PathPoint> BasisFit::points_at_knots() {
 
 std::optional<HeldOutScores> BasisFit::validate(const std::vector<double>& lambdas,
                                                 bool keeps_fits) {
-  if (data_.series && !backtest_) {
+  const Phase phase("cross-validate");
+  if (validation_) return validation_->score(lambdas, keeps_fits);
+  if (data_.series) {
     backtest_.emplace(*data_.rows, data_.series->windows, *candidate_.request, spec_.objective,
                       candidate_.factorization());
-  }
-  if (!backtest_ && candidate_.folds.size() < 2) {
+  } else if (candidate_.folds.size() < 2) {
     throw Error("cross-validation needs at least two folds, and all rows are in one",
                 "check --cv or --fold-column, or give a single --lambda");
   }
-  const Phase phase("cross-validate");
-  return cross_validate({spec_, candidate_.folds},
-                        backtest_ ? backtest_->splits() : leave_each_out(candidate_.folds), lambdas,
-                        nullptr, keeps_fits);
+  validation_.emplace(SummarizedDesign{spec_, candidate_.folds},
+                      backtest_ ? backtest_->splits() : leave_each_out(candidate_.folds));
+  if (request_.may_extend_grid()) validation_->keep_solvers();
+  return validation_->score(lambdas, keeps_fits);
 }
 
 ConformalErrors BasisFit::conformal_errors(double lambda) {

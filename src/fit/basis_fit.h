@@ -53,6 +53,7 @@ class BasisFit {
   std::optional<Estimator> estimator_;
   std::optional<MarginalLikelihood> gaussian_prior_;
   std::optional<Backtest> backtest_;
+  std::optional<CrossValidation> validation_;
   bool refined_ = false;
   bool reviewed_penalty_ = false;
 };

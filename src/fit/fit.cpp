@@ -1,6 +1,7 @@
 #include "fit/fit.h"
 
 #include <memory>
+
 #include "inference/influence.h"
 
 namespace basisfit {

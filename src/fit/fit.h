@@ -2,6 +2,7 @@
 
 #include <optional>
 #include <vector>
+
 #include "inference/statistics.h"
 #include "model/model.h"
 #include "model/predictions.h"

@@ -3,6 +3,8 @@
 #include <fmt/format.h>
 
 #include <numeric>
+
+#include "fit/many_levels.h"
 #include "select/criteria.h"
 #include "select/grid.h"
 #include "select/leave_one_out.h"
@@ -109,7 +111,7 @@ class ModelSearch {
   /// Carries a default grid further down for as long as its last λ is the best.
   Choice choose_and_extend() {
     const Criterion best_by = criterion_ == Criterion::cv1se ? Criterion::cv : *criterion_;
-    const bool extensible = request_.wants_fit && request_.search.lambdas.empty();
+    const bool extensible = request_.may_extend_grid();
     const int stride = request_.objective.penalty->has_cheap_lambdas() ? kMostExtraDecades : 1;
     std::vector<int> decades(fits_.size());
     for (Choice best = choose(paths(), best_by); extensible; best = choose(paths(), best_by)) {
@@ -162,6 +164,8 @@ class ModelSearch {
 }  // namespace
 
 FitResults fit_rows(const PreparedData& data, const FitRequest& request) {
+  if (std::optional<FitResults> results = fit_many_levels(data, request))
+    return std::move(*results);
   std::vector<std::size_t> all(data.bases().size());
   std::iota(all.begin(), all.end(), 0);
   SummarizedData summarized = summarize_data(data, all, request, false);

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "select/cross_validation.h"
 #include "select/paths.h"
 #include "select/splits.h"
 #include "summary/summarize.h"
@@ -44,6 +45,8 @@ double bytes_to_fit(const std::vector<Basis>& bases, const FitRequest& request, 
     kept += summary_bytes(basis, rows, folds) + kCopiesKept * square + kBytesPerTerm * width +
             lambdas * per_point;
 
+    if (search.cross_validate && request.may_extend_grid())
+      kept += bytes_for_kept_solvers(width, width, folds);
     // Leave-one-out refits the rows of leverage near 1, and there are no more of those than terms.
     const bool refits = search.criterion == Criterion::loo;
     if (refits) kept += 3 * square;

@@ -34,6 +34,9 @@ class PreparedData {
   [[nodiscard]] const Dataset& dataset() const { return *dataset_; }
   /// The rows of the test file, or null.
   [[nodiscard]] const Dataset* test_file() const { return test_ ? &*test_ : nullptr; }
+  [[nodiscard]] bool has_test_set() const {
+    return test_ || dataset_->rules().test_where || dataset_->rules().holdout > 0;
+  }
   [[nodiscard]] const std::vector<Basis>& bases() const { return bases_; }
   /// What each basis was learned from.
   [[nodiscard]] const std::vector<BasisRequest>& requests() const { return requests_; }

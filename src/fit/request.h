@@ -35,6 +35,10 @@ struct FitRequest {
   std::optional<std::size_t> folds;  ///< If the user named a number.
   bool wants_paths = false;          ///< Weights and statistics at every λ.
   bool wants_fit = false;            ///< One model. With several λ or bases, needs a criterion.
+
+  [[nodiscard]] bool may_extend_grid() const {
+    return wants_fit && search.lambdas.empty() && objective.is_penalized() && !objective.prior;
+  }
 };
 
 }  // namespace basisfit

@@ -31,10 +31,8 @@ SummarizedData summarize_data(const PreparedData& data, const std::vector<std::s
   const bool is_small = dataset.table().is_shorter_than(kMostBytesOfSmallData);
   const bool is_narrow =
       std::ranges::max_element(bases, {}, &Basis::size)->size() <= kMostTermsForQuickQr;
-  const bool has_test_set =
-      data.test_file() != nullptr || dataset.rules().test_where || dataset.rules().holdout > 0;
   const auto bytes_needed = [&](double rows, double folds) {
-    return bytes_to_fit(data.bases(), request, rows, folds + (has_test_set ? 1 : 0));
+    return bytes_to_fit(data.bases(), request, rows, folds + (data.has_test_set() ? 1 : 0));
   };
   SummarizedRows rows =
       summarize(dataset, bases,

@@ -1,10 +1,12 @@
 #include "formula/arithmetic.h"
 
 #include <fmt/format.h>
+
 #include <cctype>
 #include <charconv>
 #include <cmath>
 #include <optional>
+
 #include "dataset/expression.h"
 #include "support/text.h"
 

@@ -2,9 +2,11 @@
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
+
 #include <algorithm>
 #include <set>
 #include <tuple>
+
 #include "basis/kinds/list.h"
 #include "formula/variables.h"
 #include "support/text.h"

@@ -1,6 +1,7 @@
 #include "formula/formula.h"
 
 #include <fmt/format.h>
+
 #include "support/error.h"
 #include "support/text.h"
 

@@ -2,8 +2,10 @@
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
+
 #include <algorithm>
 #include <map>
+
 #include "basis/kinds/list.h"
 #include "dataset/expression.h"
 #include "formula/arithmetic.h"

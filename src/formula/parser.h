@@ -1,6 +1,7 @@
 #pragma once
 
 #include <string_view>
+
 #include "formula/formula.h"
 
 namespace basisfit {

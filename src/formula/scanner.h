@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <string>
 #include <string_view>
+
 #include "formula/formula.h"
 
 namespace basisfit {

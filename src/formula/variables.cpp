@@ -1,8 +1,10 @@
 #include "formula/variables.h"
 
 #include <fmt/format.h>
+
 #include <algorithm>
 #include <functional>
+
 #include "support/messages.h"
 #include "support/text.h"
 

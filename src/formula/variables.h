@@ -2,6 +2,7 @@
 
 #include <map>
 #include <set>
+
 #include "dataset/columns.h"
 #include "formula/formula.h"
 

@@ -1,6 +1,7 @@
 #include "inference/part_records.h"
 
 #include <algorithm>
+
 #include "linalg/triangle.h"
 #include "model/contributions.h"
 #include "model/part_tests.h"
@@ -35,8 +36,9 @@ arma::vec df_by_term(const Model& model, Estimator& estimator, double lambda, do
 
 /// If a dropped term could stand in for terms of another part, leaving that part out would not lose
 /// all of it. Its test would be of the order of the terms, and not of the data.
-void mark_untestable(Model& model, const Contributions& contributions,
-                     const Elimination& elimination) {
+void mark_untestable(Model& model, const Elimination& elimination) {
+  if (elimination.dependent().empty()) return;
+  const Contributions contributions(model);
   const std::vector<Contributions::Part>& parts = contributions.parts();
   const auto part_of = [&](std::size_t term) -> std::size_t {
     const auto first_term = [](const Contributions::Part& part) { return part.terms.first; };
@@ -64,19 +66,25 @@ void record_parts(Model& model, Estimator& estimator, double lambda, double df) 
     model.term_means[j] =
         (factor.shift[j] - model.anchor[j]) + factor.r.first_row()[j] / factor.root_weight();
   }
-  const Contributions contributions(model);
-  const arma::vec shares = df_by_term(model, estimator, lambda, df);
-  for (std::size_t part = 0; part < contributions.parts().size(); ++part) {
+  record_importances(model, df_by_term(model, estimator, lambda, df), [&](const TermSum& sum) {
     arma::vec column(factor.r.n_rows, arma::fill::zeros);
-    for (const auto& [term, value] : contributions.sum_of(part)) {
+    for (const auto& [term, value] : sum) {
       if (value != 0) column += static_cast<double>(value) * factor.r.col(term);
     }
-    const PartTerms& terms = contributions.parts()[part].terms;
-    model.parts.push_back({arma::accu(shares.subvec(terms.first, arma::size(terms.count, 1))),
-                           length(column.memptr() + 1, column.n_elem - 1) / root_weight});
-  }
+    return length(column.memptr() + 1, column.n_elem - 1) / root_weight;
+  });
   if (estimator.is_least_squares(lambda))
-    mark_untestable(model, contributions, estimator.least_squares().elimination());
+    mark_untestable(model, estimator.least_squares().elimination());
+}
+
+void record_importances(Model& model, const arma::vec& df_by_term,
+                        const std::function<double(const TermSum&)>& sd_of) {
+  const Contributions contributions(model);
+  for (std::size_t part = 0; part < contributions.parts().size(); ++part) {
+    const PartTerms& terms = contributions.parts()[part].terms;
+    model.parts.push_back({arma::accu(df_by_term.subvec(terms.first, arma::size(terms.count, 1))),
+                           sd_of(contributions.sum_of(part))});
+  }
 }
 
 }  // namespace basisfit

@@ -24,4 +24,9 @@ struct Statistics {
 void add_fit_statistics(Statistics& statistics, const Estimator& estimator,
                         const Estimate& estimate);
 
+/// The same, where the target's √Σ v·(y − mean)² is `spread`. Without an intercept, that is about
+/// 0.
+void add_fit_statistics(Statistics& statistics, const Objective& objective, const Totals& totals,
+                        Wide spread, const Estimate& estimate);
+
 }  // namespace basisfit

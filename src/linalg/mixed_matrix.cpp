@@ -4,42 +4,12 @@
 
 #include <algorithm>
 
-#include "support/vectorized.h"
-
 namespace basisfit {
 namespace {
-
-void add_dense_products(const arma::mat& columns, arma::mat& sums) {
-  const auto count = static_cast<int>(columns.n_cols);
-  const auto rows = static_cast<int>(columns.n_rows);
-  cblas_dsyrk(CblasColMajor, CblasUpper, CblasTrans, count, rows, 1, columns.memptr(), rows, 1,
-              sums.memptr(), count);
-}
 
 inline void add_multiple(double* __restrict sum, double factor, const double* __restrict values,
                          std::size_t count) {
   for (std::size_t k = 0; k < count; ++k) sum[k] += factor * values[k];
-}
-
-/// Adds each row's products of two local values to `sums`, and those of a local value with the
-/// dense ones to the local column's column of `with_dense`. The matrices have a column per row.
-BASISFIT_VECTORIZED void scatter_products(const arma::mat& dense, const arma::mat& local,
-                                          const arma::Mat<std::uint32_t>& columns, arma::mat& sums,
-                                          arma::mat& with_dense) {
-  for (arma::uword row = 0; row < local.n_cols; ++row) {
-    const double* values = local.colptr(row);
-    const std::uint32_t* where = columns.colptr(row);
-    for (arma::uword k = 0; k < local.n_rows; ++k) {
-      if (values[k] == 0) continue;
-      add_multiple(with_dense.colptr(where[k]), values[k], dense.colptr(row), dense.n_rows);
-      double* sum = sums.colptr(where[k]);
-      if (where[k] - where[0] == k) {  // Neighbours, as those of one part are.
-        add_multiple(sum + where[0], values[k], values, k + 1);
-      } else {
-        for (arma::uword j = 0; j <= k; ++j) sum[where[j]] += values[k] * values[j];
-      }
-    }
-  }
 }
 
 /// Copies a few columns at a time, so that thin pieces of a wide matrix stay in the cache.
@@ -119,20 +89,6 @@ arma::mat MixedMatrix::transposed_product(const arma::mat& left) const {
     }
   }
   return product;
-}
-
-void MixedMatrix::add_cross_products(arma::mat& sums) const {
-  if (is_dense()) return add_dense_products(dense, sums);
-  arma::mat with_dense(dense.n_cols, width, arma::fill::zeros);
-  scatter_products(dense.t(), local.t(), local_columns.t(), sums, with_dense);
-  arma::mat of_dense(dense.n_cols, dense.n_cols, arma::fill::zeros);
-  add_dense_products(dense, of_dense);
-  with_dense.cols(dense_columns) = of_dense;
-  for (arma::uword j = 0; j < width; ++j) {
-    for (arma::uword k = 0; k < dense.n_cols; ++k) {
-      sums.at(std::min(j, dense_columns[k]), std::max(j, dense_columns[k])) += with_dense.at(k, j);
-    }
-  }
 }
 
 MixedMatrix stacked(std::span<const std::shared_ptr<const MixedMatrix>> pieces) {

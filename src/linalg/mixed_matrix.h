@@ -35,8 +35,6 @@ struct MixedMatrix {
       std::span<const std::pair<arma::uword, double>> weights) const;
   /// L·Mᵀ.
   [[nodiscard]] arma::mat transposed_product(const arma::mat& left) const;
-  /// Adds MᵀM to the upper triangle of `sums`.
-  void add_cross_products(arma::mat& sums) const;
 };
 
 /// One below the other. There must be at least one, and those that have local columns must have the

@@ -77,6 +77,14 @@ arma::mat divided_by_upper(const arma::mat& triangle, arma::mat x) {
   return x;
 }
 
+arma::mat lower_times(const arma::mat& triangle, arma::mat x) {
+  if (x.is_empty()) return x;
+  const auto n = static_cast<int>(x.n_rows);
+  cblas_dtrmm(CblasColMajor, CblasLeft, CblasLower, CblasNoTrans, CblasNonUnit, n,
+              static_cast<int>(x.n_cols), 1, triangle.memptr(), n, x.memptr(), n);
+  return x;
+}
+
 double inverse_norm(const arma::mat& triangle) { return largest_gain(cblas_dtrsv, triangle, 10); }
 
 double condition_number(const arma::mat& triangle) {

@@ -21,6 +21,9 @@ arma::vec solve_upper_transposed(const arma::mat& triangle, arma::vec x);
 /// R⁻¹X, for a square R.
 arma::mat divided_by_upper(const arma::mat& triangle, arma::mat x);
 
+/// L·X, for a lower triangle L.
+arma::mat lower_times(const arma::mat& triangle, arma::mat x);
+
 /// An estimate, from below, of ‖R⁻¹‖₂.
 double inverse_norm(const arma::mat& triangle);
 /// An estimate, from below, of the 2-norm condition number of an upper triangle.

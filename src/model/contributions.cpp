@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <numeric>
+
 #include "design/block.h"
 
 namespace basisfit {
@@ -101,13 +102,13 @@ arma::vec Contributions::of(std::size_t part, const MixedMatrix& z) const {
 arma::vec Contributions::std_errors(std::size_t part, const MixedMatrix& z,
                                     const CovarianceRoot& covariance) const {
   const PartTerms& terms = parts_[part].terms;
+  CovarianceRoot own =
+      covariance.of(arma::regspace<arma::uvec>(terms.first, terms.first + terms.count - 1));
   arma::mat columns(z.rows(), terms.count);
   for (std::size_t j = 0; j < terms.count; ++j)
     columns.col(j) = about_its_mean(centred_[terms.first + j], z);
-  return CovarianceRoot{
-      columns * covariance.factor.rows(terms.first, terms.first + terms.count - 1),
-      covariance.signs}
-      .std_errors();
+  own.factor = columns * own.factor;
+  return own.std_errors();
 }
 
 CovarianceRoot Contributions::covariance() const {

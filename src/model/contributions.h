@@ -2,6 +2,7 @@
 
 #include <armadillo>
 #include <vector>
+
 #include "basis/margins.h"
 #include "model/covariance_root.h"
 #include "model/model.h"

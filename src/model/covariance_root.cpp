@@ -39,13 +39,29 @@ arma::mat padded_rows(const std::vector<std::vector<double>>& rows, std::size_t 
 }
 
 arma::mat CovarianceRoot::covariance() const {
-  return arma::symmatu((factor.each_row() % signs.t()) * factor.t());
+  require_memory(2.0 * sizeof(double) * factor.n_rows * factor.n_rows,
+                 "the covariance of the weights", "use fewer terms");
+  arma::mat whole = arma::symmatu((factor.each_row() % signs.t()) * factor.t());
+  if (!independent.is_empty()) whole.diag() += arma::square(independent);
+  return whole;
+}
+
+CovarianceRoot CovarianceRoot::of(const arma::uvec& weights) const {
+  constexpr double kCopies = 6;
+  const arma::uvec own = independent.is_empty() ? arma::uvec() : arma::find(independent(weights));
+  require_memory(kCopies * sizeof(double) * weights.n_elem * own.n_elem,
+                 "the covariance of so many levels", "print the weights instead");
+  CovarianceRoot some{factor.rows(weights), arma::join_cols(signs, arma::ones(own.n_elem))};
+  some.factor.resize(weights.n_elem, some.signs.n_elem);
+  for (arma::uword k = 0; k < own.n_elem; ++k)
+    some.factor(own[k], factor.n_cols + k) = independent(weights[own[k]]);
+  return some;
 }
 
 arma::vec CovarianceRoot::std_errors() const {
   arma::vec errors(factor.n_rows);
   for (arma::uword j = 0; j < factor.n_rows; ++j) {
-    Wide variance = 0;
+    Wide variance = independent.is_empty() ? 0 : Wide{independent[j]} * independent[j];
     for (arma::uword k = 0; k < factor.n_cols; ++k) {
       variance += Wide{signs[k]} * factor.at(j, k) * factor.at(j, k);
     }
@@ -67,7 +83,8 @@ CovarianceRoot working_covariance(const Model& model) {
   }
   arma::vec signs(factor.n_cols, arma::fill::ones);
   signs.head(uncertainty.subtracted).fill(-1);
-  return {uncertainty.sigma * factor, std::move(signs)};
+  return {uncertainty.sigma * factor, std::move(signs),
+          uncertainty.sigma * arma::vec(uncertainty.independent)};
 }
 
 CovarianceRoot printed_covariance(const Model& model) {

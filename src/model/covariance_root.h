@@ -9,10 +9,15 @@
 
 namespace basisfit {
 
-/// A covariance as F·diag(signs)·Fᵀ. The signs are 1, except under two-way clusters.
+/// A covariance as F·diag(signs)·Fᵀ + diag(independent)². The signs are 1, except under two-way
+/// clusters.
 struct CovarianceRoot {
   arma::mat factor;  ///< F: a row per weight.
   arma::vec signs;
+  arma::vec independent = {};  ///< Empty if it is all 0.
+
+  /// Of these weights alone, with nothing left in `independent`.
+  [[nodiscard]] CovarianceRoot of(const arma::uvec& weights) const;
 
   [[nodiscard]] arma::mat covariance() const;
   /// NaN where the variance is negative.

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <numeric>
+
 #include "design/block.h"
 #include "model/distributions.h"
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <vector>
+
 #include "model/contributions.h"
 #include "model/points.h"
 

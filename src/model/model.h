@@ -1,10 +1,10 @@
 #pragma once
 
+#include <cmath>
 #include <optional>
 #include <string>
 #include <vector>
 
-#include <cmath>
 #include "basis/basis.h"
 #include "model/conformal.h"
 #include "model/timeline.h"
@@ -22,6 +22,8 @@ struct Uncertainty {
   std::vector<std::vector<double>> directions;  ///< Each may leave out trailing zeros.
   std::vector<double> prior;                    ///< Empty if the data reach every direction.
   std::vector<std::vector<double>> overlap;
+  /// Empty, or per term the size of one more direction that has only that term.
+  std::vector<double> independent = {};
   /// The first few directions, whose gₖ² count negatively. Only two-way clusters have any.
   std::size_t subtracted = 0;
   std::string name = {};  ///< Of the kind of standard error, unless that is the classical one.

@@ -34,6 +34,7 @@ Json encoded(const Uncertainty& uncertainty) {
     entry["prior"] = uncertainty.prior;
     entry["overlap"] = uncertainty.overlap;
   }
+  if (!uncertainty.independent.empty()) entry["independent"] = uncertainty.independent;
   if (uncertainty.subtracted > 0) entry["subtracted"] = uncertainty.subtracted;
   if (!uncertainty.name.empty()) entry["name"] = uncertainty.name;
   if (uncertainty.typical_weight) entry["typical_weight"] = *uncertainty.typical_weight;
@@ -57,6 +58,8 @@ Uncertainty uncertainty_from(const Json& entry, std::size_t size) {
     for (const auto& column : uncertainty.overlap)
       require_fitting(column.size() == size, "overlap");
   }
+  if (entry.contains("independent"))
+    uncertainty.independent = numbers_at(entry, "independent", size);
   uncertainty.subtracted = entry.value("subtracted", std::size_t{0});
   require_fitting(uncertainty.subtracted <= uncertainty.directions.size(), "subtracted");
   uncertainty.name = entry.value("name", "");
@@ -203,9 +206,10 @@ auto guarded(const std::string& file, const Read& read) {
 }  // namespace
 
 std::string encode_model(const Model& model) {
-  const bool subtracts = model.uncertainty && model.uncertainty->subtracted > 0;
+  const bool has_new_variances = model.uncertainty && (model.uncertainty->subtracted > 0 ||
+                                                       !model.uncertainty->independent.empty());
   Json document{{"format", kModelFormat},
-                {"version", subtracts ? 2 : version_needed(model.schema, model.basis)},
+                {"version", has_new_variances ? 2 : version_needed(model.schema, model.basis)},
                 {"intercept", name_in(kInterceptNames, model.intercept)}};
   const std::vector<std::string> names = model.basis.names(model.schema);
   Json& terms = document["terms"] = Json::array();

@@ -1,6 +1,7 @@
 #include "model/part_tests.h"
 
 #include <algorithm>
+
 #include "basis/margins.h"
 #include "model/distributions.h"
 
@@ -24,7 +25,7 @@ struct TestedWeights {
   }
 
   [[nodiscard]] WaldTest test(const arma::uvec& terms) const {
-    return wald_test(weights(terms), {root.factor.rows(terms), root.signs}, freedom);
+    return wald_test(weights(terms), root.of(terms), freedom);
   }
 
   CovarianceRoot root;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <vector>
+
 #include "model/covariance_root.h"
 #include "model/model.h"
 

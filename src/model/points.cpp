@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <numeric>
+
 #include "dataset/encoder.h"
 
 namespace basisfit {

@@ -2,6 +2,7 @@
 
 #include <span>
 #include <vector>
+
 #include "basis/basis.h"
 
 namespace basisfit {

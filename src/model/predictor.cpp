@@ -1,8 +1,9 @@
 #include "model/predictor.h"
 
+#include <fmt/format.h>
+
 #include <limits>
 
-#include <fmt/format.h>
 #include "design/block.h"
 #include "linalg/triangle.h"
 #include "model/covariance_root.h"
@@ -63,6 +64,7 @@ void Predictor::prepare_variances(const Interval& interval) {
   critical_value_ = critical_value(interval.level, uncertainty.freedom);
   require_memory(8.0 * size * uncertainty.directions.size(), "--interval", "leave it out");
   directions_ = padded_rows(uncertainty.directions, size);
+  is_triangular_ = directions_.is_square() && directions_.is_trimatl();
   if (!uncertainty.prior.empty())
     to_named_ = model_.basis.map_to(model_.basis.as_named(model_.schema));
   if (interval.of == Interval::Of::prediction && uncertainty.typical_weight) {
@@ -138,7 +140,8 @@ arma::vec Predictor::half_widths(const MixedMatrix& z, const arma::vec& values,
 }
 
 arma::vec Predictor::leverages(const MixedMatrix& z) const {
-  const arma::mat g = z.transposed_product(directions_);
+  const arma::mat g = is_triangular_ && z.is_dense() ? lower_times(directions_, z.dense.t())
+                                                     : z.transposed_product(directions_);
   const Uncertainty& uncertainty = model_.uncertainty.value();
   const arma::mat rows = uncertainty.prior.empty() ? arma::mat() : z.full().t();
   arma::vec leverages(z.rows());
@@ -148,7 +151,12 @@ arma::vec Predictor::leverages(const MixedMatrix& z) const {
     for (arma::uword k = 0; k < uncertainty.subtracted; ++k)
       leverages[i] -= 2 * g.at(k, i) * g.at(k, i);
   }
-  return leverages;
+  if (uncertainty.independent.empty()) return leverages;
+  MixedMatrix squares = z;
+  squares.dense %= z.dense;
+  squares.local %= z.local;
+  return leverages +
+         squares.times(arma::vec(arma::square(arma::vec(uncertainty.independent))).memptr());
 }
 
 // The prior's variance in the directions that the data do not reach is a difference. At a point

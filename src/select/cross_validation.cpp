@@ -1,12 +1,13 @@
 #include "select/cross_validation.h"
 
 #include <fmt/format.h>
+#include <tbb/parallel_for.h>
+#include <tbb/task_arena.h>
 
 #include <atomic>
 #include <mutex>
 
 #include "estimate/accuracy.h"
-#include "estimate/estimator.h"
 #include "support/text.h"
 
 namespace basisfit {
@@ -43,28 +44,34 @@ HeldOutScore pooled(const std::vector<SplitScores>& splits, std::size_t lambda) 
 
 }  // namespace
 
-std::optional<HeldOutScores> cross_validate(const SummarizedDesign& design,
-                                            std::span<const Split> splits,
-                                            const std::vector<double>& lambdas,
-                                            const Scaling* fixed, bool keeps_fits) {
-  double all_weight = 0;
-  for (const Summary* fold : KeySet::training().among(design.summaries)) {
-    all_weight += fold->totals().weight;
-  }
+double bytes_for_kept_solvers(double width, double rows, double splits) {
+  constexpr double kMostBytes = 64 << 20;
+  const double bytes = splits * training_set_bytes(width, rows, 1, 0);
+  return bytes <= kMostBytes ? bytes : 0;
+}
+
+CrossValidation::CrossValidation(SummarizedDesign design, std::vector<Split> splits,
+                                 const Scaling* fixed)
+    : design_(design), splits_(std::move(splits)), fixed_(fixed) {}
+
+void CrossValidation::keep_solvers() {
+  const auto width = static_cast<double>(design_.spec.size() + 1);
+  if (bytes_for_kept_solvers(width, width, static_cast<double>(splits_.size())) > 0)
+    kept_.resize(splits_.size());
+}
+
+std::optional<HeldOutScores> CrossValidation::score(const std::vector<double>& lambdas,
+                                                    bool with_fits) {
   HeldOutScores result;
-  if (keeps_fits) result.fits.resize(splits.size());
+  if (with_fits) result.fits.resize(splits_.size());
   std::mutex dropped_mutex;
-  std::atomic<bool> lost_digits = false;
-  std::vector<SplitScores> scores(splits.size());
-  for_each_training_set(design.summaries, splits, [&](std::size_t k, const Summary& training) {
-    std::optional<Factor> factor = lost_digits ? std::nullopt : factorize(training);
-    if (!factor) return lost_digits.store(true);
-    const auto& [spec, summaries] = splits[k].own != nullptr ? *splits[k].own : design;
-    Estimator estimator(spec, std::move(*factor), {training.totals().weight / all_weight, fixed});
-    const Summary test = sum_of(summaries, splits[k].test);
+  std::vector<SplitScores> scores(splits_.size());
+  const auto score_split = [&](std::size_t k, Estimator& estimator) {
+    const Summary test =
+        sum_of((splits_[k].own != nullptr ? *splits_[k].own : design_).summaries, splits_[k].test);
     scores[k] = {std::vector<SplitScores::AtLambda>(lambdas.size()), test.totals().weight};
     estimator.solve(lambdas, Depth::predictor, &test, [&](std::size_t i, const Estimate& fit) {
-      if (keeps_fits && i == 0) result.fits[k] = fit;
+      if (with_fits && i == 0) result.fits[k] = fit;
       const Wide error = fit.held_out > 0 ? fit.held_out_error / fit.held_out : 0;
       scores[k].by_lambda[i] = {fit.held_out, static_cast<float>(fit.optimality),
                                 static_cast<float>(std::min(error, 1e30L))};
@@ -72,9 +79,30 @@ std::optional<HeldOutScores> cross_validate(const SummarizedDesign& design,
     const std::scoped_lock lock(dropped_mutex);
     for (const double lambda : {std::ranges::min(lambdas), std::ranges::max(lambdas)}) {
       for (const std::size_t term : estimator.dropped(lambda))
-        result.dropped.insert(spec.names[term]);
+        result.dropped.insert(estimator.spec().names[term]);
     }
-  });
+  };
+
+  double all_weight = 0;
+  for (const Summary* fold : KeySet::training().among(design_.summaries))
+    all_weight += fold->totals().weight;
+  std::atomic<bool> lost_digits = false;
+  const auto fit_split = [&](std::size_t k, const Summary& training) {
+    std::optional<Factor> factor = lost_digits ? std::nullopt : factorize(training);
+    if (!factor) return lost_digits.store(true);
+    auto estimator = std::make_unique<Estimator>(
+        (splits_[k].own != nullptr ? *splits_[k].own : design_).spec, std::move(*factor),
+        ScalingRule{training.totals().weight / all_weight, fixed_});
+    score_split(k, *estimator);
+    if (!kept_.empty()) kept_[k] = std::move(estimator);
+  };
+  if (!kept_.empty() && std::count(kept_.begin(), kept_.end(), nullptr) == 0) {
+    tbb::parallel_for(std::size_t{0}, kept_.size(), [&](std::size_t k) {
+      tbb::this_task_arena::isolate([&] { score_split(k, *kept_[k]); });
+    });
+  } else {
+    for_each_training_set(design_.summaries, splits_, fit_split);
+  }
   if (lost_digits) return {};
   for (std::size_t i = 0; i < lambdas.size(); ++i) result.by_lambda.push_back(pooled(scores, i));
   return result;

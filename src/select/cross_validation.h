@@ -1,9 +1,10 @@
 #pragma once
 
+#include <memory>
 #include <optional>
 #include <set>
 
-#include "estimate/penalized.h"
+#include "estimate/estimator.h"
 #include "select/splits.h"
 #include "support/messages.h"
 
@@ -30,11 +31,29 @@ struct HeldOutScores {
 
 /// Fits each split's training rows and scores its test rows. Each fit has its own centring and
 /// scales, and the same λ per row; with `fixed`, it has those scales and the same summed λ.
-/// Returns nothing if the cross products of some training set do not keep enough digits.
-std::optional<HeldOutScores> cross_validate(const SummarizedDesign& design,
-                                            std::span<const Split> splits,
-                                            const std::vector<double>& lambdas,
-                                            const Scaling* fixed = nullptr,
-                                            bool keeps_fits = false);
+class CrossValidation {
+ public:
+  /// What the arguments refer to must outlive it.
+  CrossValidation(SummarizedDesign design, std::vector<Split> splits,
+                  const Scaling* fixed = nullptr);
+
+  /// Keeps the splits' solvers if they are small, so that a grid can be extended without starting
+  /// again.
+  void keep_solvers();
+
+  /// Returns nothing if the cross products of some training set do not keep enough digits.
+  [[nodiscard]] std::optional<HeldOutScores> score(const std::vector<double>& lambdas,
+                                                   bool with_fits = false);
+
+ private:
+  SummarizedDesign design_;
+  std::vector<Split> splits_;
+  const Scaling* fixed_;
+  std::vector<std::unique_ptr<Estimator>> kept_;  ///< Per split, or empty.
+};
+
+/// The most memory that `keep_solvers` takes for a design of this width, or 0 if it would keep
+/// none.
+double bytes_for_kept_solvers(double width, double rows, double splits);
 
 }  // namespace basisfit

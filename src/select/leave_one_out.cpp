@@ -143,7 +143,8 @@ void refit(const Dataset& rows, const HatMatrix& hat, LooSums& sums, Messages& m
   const Summaries summaries =
       std::move(summarize(rows, {hat.spec.basis}, {.key_of = key_of}).by_basis.front());
   HeldOutScores scores =
-      cross_validate({hat.spec, summaries}, leave_each_out(summaries, 1), hat.lambdas, hat.scaling)
+      CrossValidation({hat.spec, summaries}, leave_each_out(summaries, 1), hat.scaling)
+          .score(hat.lambdas)
           .value();
   for (std::size_t k = 0; k < hat.lambdas.size(); ++k) {
     scores.by_lambda[k].squares = sums.squares[k] += scores.by_lambda[k].squares;

@@ -8,52 +8,13 @@
 
 #include "dataset/tally.h"
 #include "design/scan.h"
+#include "summary/shift.h"
 #include "support/machine.h"
 #include "support/messages.h"
 #include "support/text.h"
 
 namespace basisfit {
 namespace {
-
-/// Evenly spaced rows of a batch that are in use: training rows, if it has any.
-std::vector<std::uint32_t> sample_rows(const Batch& batch) {
-  constexpr std::size_t kSampleSize = 31;
-  const bool has_training = std::ranges::count(batch.keys, Role::training, &RowKey::role) > 0;
-  std::vector<std::uint32_t> rows;
-  for (std::uint32_t row = 0; row < batch.rows(); ++row) {
-    if (batch.keys[row].role == (has_training ? Role::training : Role::test)) rows.push_back(row);
-  }
-  const std::size_t count = std::min(rows.size(), kSampleSize);
-  std::vector<std::uint32_t> sample(count);
-  for (std::size_t k = 0; k < count; ++k) sample[k] = rows[k * rows.size() / count];
-  return sample;
-}
-
-/// The median of each column. A median is one of the values, so a constant column becomes exactly
-/// 0, and no outlier drags the shift away from the rest. Cross products leave local columns
-/// unshifted, to spare their zeros; if that costs digits, their condition number shows it.
-arma::vec choose_shift(const DesignBlock& sample, Factorization factorization) {
-  const arma::vec none(sample.terms.width + sample.targets.n_cols, arma::fill::zeros);
-  MixedMatrix rows = shifted(sample.terms, sample.targets, none.memptr());
-  if (factorization == Factorization::qr) rows = MixedMatrix(rows.full());
-  rows.dense.replace(arma::datum::nan, 0);
-  arma::vec shift = none;
-  for (arma::uword k = 1; k < rows.dense.n_cols; ++k) {
-    double* values = rows.dense.colptr(k);
-    std::nth_element(values, values + rows.rows() / 2, values + rows.rows());
-    shift(rows.column_of(k)) = values[rows.rows() / 2];
-  }
-  return shift;
-}
-
-Totals totals_of(const arma::vec& weights) {
-  Totals totals{weights.n_elem, 0, 0};
-  for (const double weight : weights) {
-    totals.weight += weight;
-    if (weight != 1) totals.log_weight += std::log(weight);
-  }
-  return totals;
-}
 
 class Summarizer : public Accumulator {
  public:
@@ -68,17 +29,15 @@ class Summarizer : public Accumulator {
   }
 
   void prepare(const DesignChunk& first) override {
-    const std::vector<std::uint32_t> rows = sample_rows(first.batch());
-    const DesignBlock sample = first.block_of(rows, 0);
-    blank_.emplace(options_.factorization, choose_shift(sample, options_.factorization),
-                   sample.targets.n_cols);
+    blank_ = blank_summary(first, options_.factorization);
   }
 
   Collect add(const DesignChunk& chunk) override {
     std::vector<std::pair<Key, Summary>> own;
-    chunk.for_each_block([&](const DesignBlock& block) {
+    chunk.for_each_block([&](DesignBlock block) {
       if (own.empty() || own.back().first != block.group) own.emplace_back(block.group, *blank_);
-      own.back().second.add_rows(block.weighted_rows(blank_->shift()), totals_of(block.weights));
+      const Totals totals = totals_of(block.weights);
+      own.back().second.add_rows(std::move(block).weighted_rows(blank_->shift()), totals);
     });
     for (auto& [key, summary] : own) {
       if (!summary.square().is_empty()) summary.finish();

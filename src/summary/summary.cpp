@@ -2,32 +2,44 @@
 
 #include <algorithm>
 
+#include "linalg/cross_products.h"
 #include "linalg/triangle.h"
 #include "support/machine.h"
+#include "support/vectorized.h"
 
 namespace basisfit {
 namespace {
 
 // With fewer rows at a time, the matrix routines wait for memory.
 constexpr std::size_t kRowsWorthABlock = 256;
+constexpr double kLeastProduct = 1e-250;
+
+BASISFIT_VECTORIZED bool has_tiny_value(const arma::mat& values) {
+  std::uint64_t found = 0;
+  for (const double value : values) found |= (value != 0) & (value * value < kLeastProduct);
+  return found != 0;
+}
 
 }  // namespace
 
-void Summary::count(const Totals& more) {
-  totals_.rows += more.rows;
-  totals_.weight += more.weight;
-  totals_.log_weight += more.log_weight;
+Totals totals_of(const arma::vec& weights) {
+  Totals totals{weights.n_elem, 0, 0};
+  for (const double weight : weights) {
+    totals.weight += weight;
+    if (weight != 1) totals.log_weight += std::log(weight);
+  }
+  return totals;
 }
 
 void Summary::add_rows(MixedMatrix rows, const Totals& totals) {
-  count(totals);
+  totals_ += totals;
   kept_count_ += rows.rows();
   kept_.push_back(std::make_shared<MixedMatrix>(std::move(rows)));
   compress_if_due();
 }
 
 void Summary::add_triangle(const arma::mat& triangle, const Totals& totals) {
-  count(totals);
+  totals_ += totals;
   add_square(triangle);
 }
 
@@ -37,7 +49,7 @@ void Summary::inherit(const arma::vec& magnitudes) {
 }
 
 void Summary::add(const Summary& other) {
-  count(other.totals_);
+  totals_ += other.totals_;
   inherit(other.inherited_);
   underflowed_ = underflowed_ || other.underflowed_;
   if (!other.square_.is_empty()) add_square(other.square_);
@@ -97,15 +109,13 @@ void Summary::compress() {
 }
 
 void Summary::absorb(const MixedMatrix& rows) {
-  constexpr double kLeastProduct = 1e-250;
   if (factorization_ == Factorization::qr) return absorb_rows(square_, rows.full());
-  rows.add_cross_products(square_);
+  add_cross_products(rows, square_);
   for (arma::uword k = 0; k < rows.dense.n_cols && !underflowed_; ++k) {
     const arma::uword j = rows.column_of(k);
     underflowed_ = square_(j, j) < kLeastProduct && !rows.dense.col(k).is_zero();
   }
-  const auto is_tiny = [](double value) { return (value != 0) & (value * value < kLeastProduct); };
-  underflowed_ = underflowed_ || std::ranges::count_if(rows.local, is_tiny) > 0;
+  underflowed_ = underflowed_ || has_tiny_value(rows.local);
 }
 
 arma::mat Summary::kept_rows() const {

@@ -20,7 +20,15 @@ struct Totals {
   std::uint64_t rows = 0;
   double weight = 0;      ///< N = Σ v
   double log_weight = 0;  ///< Σ ln v
+
+  void operator+=(const Totals& more) {
+    rows += more.rows;
+    weight += more.weight;
+    log_weight += more.log_weight;
+  }
 };
+
+Totals totals_of(const arma::vec& weights);
 
 /// All that least squares needs of the rows Z = √v·([1, Φ, Y] − shift), where Y has a column per
 /// target. Summaries add up.
@@ -76,7 +84,6 @@ class Summary {
   Summary(Factorization factorization, std::shared_ptr<const arma::vec> shift, std::size_t targets)
       : factorization_(factorization), shift_(std::move(shift)), targets_(targets) {}
 
-  void count(const Totals& more);
   void add_square(const arma::mat& square);
   void compress_if_due();
   void compress();

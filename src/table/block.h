@@ -22,6 +22,8 @@ enum class Reading {
 struct Field {
   std::size_t column = 0;
   Reading reading = Reading::number;
+  /// It matters only whether a number or date is missing. Any other may become 0, and go unchecked.
+  bool is_skimmed = false;
 
   bool operator==(const Field&) const = default;
 };

@@ -128,7 +128,7 @@ struct Table::State {
     const std::vector<Field> own = own_fields(part, fields);
     // Columns that start far down are sought together.
     std::vector<std::size_t> spelled;
-    for (const auto [column, reading] : own) {
+    for (const auto [column, reading, is_skimmed] : own) {
       if (reading == Reading::number || reading == Reading::date) spelled.push_back(column);
     }
     part.profile.start(spelled);
@@ -278,7 +278,7 @@ std::string Table::way_to_leave_out(std::size_t column) const {
 
 void Table::warn_of_labels(const std::vector<Field>& inputs) {
   const std::vector<ColumnProfile>& profiles = state_->parts.front().profile.start({});
-  for (const auto [column, reading] : inputs) {
+  for (const auto [column, reading, is_skimmed] : inputs) {
     if (reading != Reading::number) continue;
     check_number_input(profiles[column], inputs.size() == 1, state_->remedies(column));
   }

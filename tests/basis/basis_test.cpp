@@ -6,6 +6,7 @@
 #include <numeric>
 
 #include "basis/difference.h"
+#include "basis/kinds/exponentials.h"
 #include "basis/kinds/list.h"
 #include "basis/learned.h"
 #include "harness/heard.h"
@@ -281,6 +282,21 @@ TEST(Difference, NamesWhatDiffersButForFrames) {
   const Asked by_zscores = zscored();
   EXPECT_THAT(between({kZeroToFour, by_zscores}, {other, by_zscores}),
               HasSubstr("--zscore-inputs"));
+}
+
+TEST(Exponentials, AreWithinOneUnitInTheLastPlace) {
+  Numbers exponents{0, -0.0, -1e-300, kLeastExponent};
+  for (int k = 1; k < 20'000; ++k) exponents.push_back(kLeastExponent * std::abs(std::sin(k)));
+  Numbers values = exponents;
+  exponentiate(values);
+  for (std::size_t k = 0; k < values.size(); ++k) {
+    const long double exact = std::exp(static_cast<long double>(exponents[k]));
+    ASSERT_LE(std::abs(values[k] - exact), std::nextafter(values[k], 2) - values[k])
+        << exponents[k];
+  }
+  Numbers far{-69.01, -800, -1e300, -HUGE_VAL};
+  exponentiate(far);
+  EXPECT_THAT(far, Each(0));
 }
 
 }  // namespace

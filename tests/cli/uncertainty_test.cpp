@@ -1,4 +1,5 @@
 #include <algorithm>
+
 #include "shell.h"
 
 namespace basisfit {

@@ -1,5 +1,3 @@
-#include "dataset/survey.h"
-
 #include <fmt/format.h>
 #include <gmock/gmock.h>
 
@@ -7,6 +5,7 @@
 #include <numeric>
 
 #include "dataset/loaded.h"
+#include "dataset/survey.h"
 #include "harness/heard.h"
 
 namespace basisfit {

@@ -48,7 +48,7 @@ std::vector<double> earliest_fit(const std::string& table) {
   const Backtest backtest(data.dataset(), {{60, 70}, {70, 80}}, data.requests().front(), objective,
                           Factorization::qr);
   const Estimate fit =
-      cross_validate(*backtest.splits()[0].own, backtest.splits(), {0.01}, nullptr, true)->fits[0];
+      CrossValidation(*backtest.splits()[0].own, backtest.splits()).score({0.01}, true)->fits[0];
   std::vector<double> numbers = fit.working;
   numbers.insert(numbers.end(), fit.anchor->begin(), fit.anchor->end());
   return numbers;

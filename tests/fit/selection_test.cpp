@@ -76,7 +76,7 @@ TEST(CrossValidation, ReportsTheWorstOptimalityOfTheFolds) {
         });
   }
   ASSERT_GT(worst, 0);  // Rounding leaves a trace.
-  const auto scores = cross_validate(all.design, leave_each_out(all.design.summaries), {1});
+  const auto scores = CrossValidation(all.design, leave_each_out(all.design.summaries)).score({1});
   EXPECT_FLOAT_EQ(scores->by_lambda[0].optimality, worst);
 }
 
@@ -97,7 +97,8 @@ TEST(CrossValidation, TakesAnyKeysAndASplitsOwnBasis) {
     const arma::vec curve = arma::polyfit(line.x(past), line.y(past), fold == 2 ? 2 : 1);
     squares += arma::accu(arma::square(arma::polyval(curve, line.x(held)) - line.y(held)));
   }
-  expect_close(cross_validate(shared.design, splits, {0})->by_lambda[0].mse, squares / 30, 1e-10);
+  expect_close(CrossValidation(shared.design, splits).score({0})->by_lambda[0].mse, squares / 30,
+               1e-10);
 }
 
 TEST(Optimality, AboveTheToleranceGetsAWarningThatNamesLambda) {

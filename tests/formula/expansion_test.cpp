@@ -1,8 +1,10 @@
 #include <fmt/ranges.h>
 #include <gmock/gmock.h>
+
 #include <cstdlib>
 #include <fstream>
 #include <map>
+
 #include "basis/learned.h"
 #include "design/scan.h"
 #include "harness/heard.h"

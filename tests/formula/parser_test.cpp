@@ -1,11 +1,10 @@
-#include "formula/parser.h"
-
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 #include <gmock/gmock.h>
 #include <rapidcheck.h>
 
 #include "basis/kinds/list.h"
+#include "formula/parser.h"
 #include "harness/heard.h"
 
 namespace basisfit {

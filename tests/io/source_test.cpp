@@ -1,5 +1,3 @@
-#include "io/source.h"
-
 #include <fcntl.h>
 #include <gmock/gmock.h>
 #include <unistd.h>
@@ -14,6 +12,7 @@
 #include "harness/heard.h"
 #include "harness/scratch.h"
 #include "io/descriptor.h"
+#include "io/source.h"
 
 namespace basisfit {
 namespace {

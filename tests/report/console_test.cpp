@@ -1,7 +1,6 @@
-#include "report/console.h"
-
 #include <gmock/gmock.h>
 
+#include "report/console.h"
 #include "report/pseudo_terminal.h"
 
 namespace basisfit {

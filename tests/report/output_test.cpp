@@ -1,5 +1,3 @@
-#include "report/output.h"
-
 #include <gmock/gmock.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
@@ -8,6 +6,7 @@
 
 #include "harness/heard.h"
 #include "harness/scratch.h"
+#include "report/output.h"
 #include "report/pseudo_terminal.h"
 
 namespace basisfit {

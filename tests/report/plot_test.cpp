@@ -1,5 +1,3 @@
-#include "report/plot/plot.h"
-
 #include <gmock/gmock.h>
 
 #include <cmath>
@@ -7,6 +5,7 @@
 #include "harness/heard.h"
 #include "harness/scratch.h"
 #include "report/plot/gnuplot.h"
+#include "report/plot/plot.h"
 #include "support/text.h"
 
 namespace basisfit {

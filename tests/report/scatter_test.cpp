@@ -1,9 +1,9 @@
-#include "report/plot/scatter.h"
-
 #include <gmock/gmock.h>
 
 #include <algorithm>
 #include <cmath>
+
+#include "report/plot/scatter.h"
 
 namespace basisfit {
 namespace {

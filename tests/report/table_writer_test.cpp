@@ -1,16 +1,15 @@
-#include "report/tables/table_writer.h"
-
 #include <gmock/gmock.h>
 #include <rapidcheck/gtest.h>
+#include <nlohmann/json.hpp>
 
 #include <bit>
 #include <cmath>
 #include <functional>
-#include <nlohmann/json.hpp>
 
 #include "harness/heard.h"
 #include "harness/scratch.h"
 #include "report/pseudo_terminal.h"
+#include "report/tables/table_writer.h"
 
 namespace basisfit {
 namespace {

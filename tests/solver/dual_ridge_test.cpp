@@ -1,11 +1,10 @@
 // Large ridge problems are solved without singular vectors. These tests compare that with Jacobi's
 // SVD, which precise_test.cpp holds to 100-digit arithmetic.
 
-#include "solver/ridge/dual_ridge.h"
-
 #include <gtest/gtest.h>
 
 #include "solver/problems.h"
+#include "solver/ridge/dual_ridge.h"
 #include "solver/ridge/spectrum.h"
 
 namespace basisfit::test {

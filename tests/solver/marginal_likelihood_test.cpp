@@ -1,11 +1,10 @@
-#include "solver/ridge/marginal_likelihood.h"
-
 #include <gtest/gtest.h>
 
 #include <cmath>
 #include <numbers>
 
 #include "solver/problems.h"
+#include "solver/ridge/marginal_likelihood.h"
 
 namespace basisfit::test {
 namespace {

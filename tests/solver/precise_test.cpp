@@ -2,8 +2,8 @@
 // compare with the normal equations solved in 100 digits.
 
 #include <gtest/gtest.h>
-
 #include <boost/multiprecision/cpp_bin_float.hpp>
+
 #include <cmath>
 #include <vector>
 

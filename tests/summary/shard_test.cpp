@@ -1,5 +1,3 @@
-#include "summary/shards/shard.h"
-
 #include <gmock/gmock.h>
 #include <zlib.h>
 
@@ -7,6 +5,7 @@
 #include "harness/heard.h"
 #include "summary/rebase.h"
 #include "summary/rows.h"
+#include "summary/shards/shard.h"
 #include "summary/shards/shard_file.h"
 
 namespace basisfit {

@@ -4,6 +4,7 @@
 #include <numeric>
 
 #include "harness/heard.h"
+#include "linalg/cross_products.h"
 #include "linalg/triangle.h"
 #include "summary/elimination.h"
 #include "summary/rebase.h"
@@ -268,6 +269,24 @@ TEST(Rebase, GivesTheFactorOfTheNamedPowers) {
   EXPECT_EQ(named_factor(table).variation(3), 0);  // (±0.3)² is constant.
   table.col(1) *= 1e200;
   EXPECT_THAT(error_of([&] { named_factor(table); }), HasSubstr("--zscore-inputs"));
+}
+
+TEST(CrossProducts, OfLocalColumnsAreThoseOfTheFullMatrix) {
+  for (const arma::uword band : {1, 4, 12, 25}) {
+    MixedMatrix rows;
+    rows.width = 62;
+    rows.dense = noise(300, 2);
+    rows.dense_columns = {0, 61};
+    rows.local = noise(300, band);
+    rows.local_columns.set_size(300, band);
+    for (arma::uword i = 0; i < 300; ++i) {
+      for (arma::uword k = 0; k < band; ++k) rows.local_columns(i, k) = 1 + i * i % (61 - band) + k;
+    }
+    arma::mat sums(62, 62, arma::fill::zeros);
+    add_cross_products(rows, sums);
+    const arma::mat full = rows.full();
+    EXPECT_LT(arma::abs(arma::trimatu(sums - full.t() * full)).max(), 1e-11) << band;
+  }
 }
 
 }  // namespace

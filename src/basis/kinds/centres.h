@@ -6,14 +6,6 @@
 
 namespace basisfit {
 
-/// Bases are cut to 0 below e^−69 ≈ 1e-30. Products of smaller values would underflow, which
-/// makes the matrix routines many times slower.
-constexpr double kLeastExponent = -69;
-
-inline double exp_or_zero(double exponent) {
-  return exponent < kLeastExponent ? 0 : std::exp(exponent);
-}
-
 Setting width_setting();
 
 /// A kind whose constants are "centers" and "width": as asked, else evenly spaced over the input's

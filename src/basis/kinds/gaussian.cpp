@@ -4,9 +4,20 @@
 
 #include "basis/kind.h"
 #include "basis/kinds/centres.h"
+#include "basis/kinds/exponentials.h"
+#include "support/vectorized.h"
 
 namespace basisfit {
 namespace {
+
+BASISFIT_VECTORIZED void write_exponents(std::span<const double> x, const std::uint32_t* centre,
+                                         const double* centres, double inverse_width,
+                                         double* __restrict exponents) {
+  for (std::size_t i = 0; i < x.size(); ++i) {
+    const double z = (x[i] - centres[centre[i]]) * inverse_width;
+    exponents[i] = -0.5 * z * z;
+  }
+}
 
 class Gaussians : public CentredPart {
  public:
@@ -29,18 +40,22 @@ class Gaussians : public CentredPart {
   }
 
   void evaluate_at(std::span<const double> x, const TermColumns& out) const override {
-    std::vector<std::uint32_t> first(x.size());
-    for (std::size_t i = 0; i < x.size() && window_ < size(); ++i) {
-      const auto last_start = centres.end() - static_cast<std::ptrdiff_t>(window_);
-      first[i] = std::lower_bound(centres.begin(), last_start, x[i] - reach_) - centres.begin();
-    }
+    std::uint32_t* const first = out.terms(0);
+    for (std::size_t i = 0; i < x.size(); ++i) first[i] = first_in_reach(x[i]);
     for (std::uint32_t k = 0; k < window_; ++k) {
-      for (std::size_t i = 0; i < x.size(); ++i) {
-        out.terms(k)[i] = first[i] + k;
-        const double z = (x[i] - centres[first[i] + k]) / width;
-        out.values(k)[i] = exp_or_zero(-0.5 * z * z);
-      }
+      write_exponents(x, first, centres.data() + k, 1 / width, out.values(k));
+      exponentiate({out.values(k), x.size()});
+      for (std::size_t i = 0; i < x.size(); ++i) out.terms(k)[i] = first[i] + k;
     }
+  }
+
+  /// A binary search without branches, which could not be predicted.
+  [[nodiscard]] std::uint32_t first_in_reach(double x) const {
+    std::size_t first = 0;
+    for (std::size_t count = size() - window_ + 1; count > 1; count -= count / 2) {
+      first += centres[first + count / 2 - 1] < x - reach_ ? count / 2 : 0;
+    }
+    return first;
   }
 
   [[nodiscard]] std::string decorated(const std::string& label, std::size_t term,

@@ -1,8 +1,8 @@
 // φⱼ(x) = 1 if x is level j, else 0. Level 0 is the baseline, and has a term only if `first` is 0.
 
 #include <algorithm>
-
 #include <numeric>
+
 #include "basis/kind.h"
 
 namespace basisfit {

@@ -1,5 +1,7 @@
 // φ(x) = x
 
+#include <algorithm>
+
 #include "basis/kind.h"
 
 namespace basisfit {
@@ -12,8 +14,14 @@ class Linear : public Part {
   [[nodiscard]] std::size_t size() const override { return inputs_.size(); }
 
   void evaluate(const InputRows& x, const TermColumns& out) const override {
-    for (std::size_t term = 0; term < size(); ++term)
-      x.copy_column(inputs_[term], out.values(term));
+    // A few rows at a time, which stay in the cache while all their columns are taken.
+    constexpr std::size_t kTile = 32;
+    for (std::size_t first = 0; first < x.size(); first += kTile) {
+      InputRows tile = x;
+      tile.rows = x.rows.subspan(first, std::min(kTile, x.size() - first));
+      for (std::size_t term = 0; term < size(); ++term)
+        tile.copy_column(inputs_[term], out.values(term) + first);
+    }
   }
   [[nodiscard]] std::string name(std::size_t term, std::span<const std::string> labels,
                                  const Schema&) const override {

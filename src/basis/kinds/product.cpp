@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <memory>
+
 #include "basis/kind.h"
 #include "basis/kinds/list.h"
 

@@ -6,6 +6,7 @@
 
 #include "basis/kind.h"
 #include "basis/kinds/centres.h"
+#include "basis/kinds/exponentials.h"
 #include "basis/kinds/kmeans.h"
 #include "support/messages.h"
 
@@ -44,7 +45,8 @@ class RadialFunctions : public Part {
         }
       }
     }
-    for (double& value : squares) value = exp_or_zero(-0.5 * value / width_ / width_);
+    for (double& value : squares) value = -0.5 * value / width_ / width_;
+    exponentiate(squares);
   }
 
   [[nodiscard]] std::string name(std::size_t term, std::span<const std::string>,

@@ -2,6 +2,7 @@
 
 #include "basis/kind.h"
 #include "basis/kinds/centres.h"
+#include "basis/kinds/exponentials.h"
 
 namespace basisfit {
 namespace {
@@ -13,11 +14,12 @@ class Sigmoids : public CentredPart {
  private:
   void evaluate_at(std::span<const double> x, const TermColumns& out) const override {
     for (std::size_t term = 0; term < size(); ++term) {
-      for (std::size_t i = 0; i < x.size(); ++i) {
-        const double z = (x[i] - centres[term]) / width;
-        const double tail = exp_or_zero(-std::abs(z));  // Never overflows.
-        out.values(term)[i] = (z < 0 ? tail : 1) / (1 + tail);
-      }
+      const std::span tails(out.values(term), x.size());  // exp(−|z|) never overflows.
+      for (std::size_t i = 0; i < x.size(); ++i)
+        tails[i] = -std::abs((x[i] - centres[term]) / width);
+      exponentiate(tails);
+      for (std::size_t i = 0; i < x.size(); ++i)
+        tails[i] = (x[i] < centres[term] ? tails[i] : 1) / (1 + tails[i]);
     }
   }
 

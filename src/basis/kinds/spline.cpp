@@ -1,10 +1,11 @@
 // Cubic B-splines with knots at quantiles, continued as straight lines beyond the data.
 // They sum to 1, so the first is left out for the intercept, as in R's bs().
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <array>
 
-#include <fmt/format.h>
 #include "basis/kind.h"
 #include "support/messages.h"
 

@@ -1,9 +1,9 @@
 #include <fmt/format.h>
+#include <unistd.h>
 
 #include <algorithm>
 #include <deque>
 
-#include <unistd.h>
 #include "cli/commands/command.h"
 #include "cli/commands/files.h"
 #include "cli/commands/job.h"

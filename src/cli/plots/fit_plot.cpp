@@ -1,10 +1,12 @@
 #include "cli/plots/fit_plot.h"
 
 #include <fmt/format.h>
+
 #include <algorithm>
 #include <map>
 #include <numeric>
 #include <set>
+
 #include "cli/flags/output_flags.h"
 
 namespace basisfit {

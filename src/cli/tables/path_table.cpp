@@ -1,8 +1,9 @@
 #include "cli/tables/path_table.h"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 
-#include <fmt/format.h>
 #include "cli/tables/list.h"
 #include "support/text.h"
 

@@ -1,8 +1,8 @@
 #include "cli/tables/prediction_table.h"
 
 #include <algorithm>
-
 #include <set>
+
 #include "dataset/columns.h"
 #include "model/predictions.h"
 #include "table/dates.h"

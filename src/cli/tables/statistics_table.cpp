@@ -1,8 +1,10 @@
 #include "cli/tables/statistics_table.h"
 
 #include <fmt/format.h>
+
 #include <cmath>
 #include <optional>
+
 #include "support/text.h"
 
 namespace basisfit {

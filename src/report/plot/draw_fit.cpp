@@ -4,8 +4,8 @@
 
 #include <algorithm>
 #include <cmath>
-
 #include <numbers>
+
 #include "report/plot/draw.h"
 #include "report/plot/draw_parts.h"
 #include "report/plot/gnuplot.h"

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <vector>
+
 #include "report/plot/canvas.h"
 #include "report/plot/figures.h"
 

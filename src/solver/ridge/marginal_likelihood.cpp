@@ -1,7 +1,8 @@
 #include "solver/ridge/marginal_likelihood.h"
 
-#include <algorithm>
 #include <boost/math/tools/minima.hpp>
+
+#include <algorithm>
 #include <cmath>
 #include <limits>
 #include <numbers>

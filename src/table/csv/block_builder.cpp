@@ -165,7 +165,9 @@ ParsedChunk BlockBuilder::finish(std::uint32_t lines) && {
   for (std::size_t field = 0; field < block_.width && numbers.size() < kEnoughForTotals; ++field) {
     if (readers_[field].field().reading == Reading::number) numbers.push_back(field);
   }
-  parsed_.totals = TotalsCheck(block_, numbers, first_labelled_total());
+  const auto is_skimmed = [](const ColumnReader& reader) { return reader.field().is_skimmed; };
+  if (std::ranges::none_of(readers_, is_skimmed))
+    parsed_.totals = TotalsCheck(block_, numbers, first_labelled_total());
   return std::move(parsed_);
 }
 

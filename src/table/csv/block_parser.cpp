@@ -55,7 +55,9 @@ BlockParser::BlockParser(const CsvFile& file, std::vector<ColumnReader> readers)
   std::vector<std::size_t> uses(file.dialect().names.size());
   for (std::uint32_t field = 0; field < readers_.size(); ++field) {
     const auto column = static_cast<std::uint32_t>(readers_[field].field().column);
-    steps_.push_back({column, field, 0, readers_[field].spelling().decimal});
+    // No word for a missing value ends in a digit, unless the user has added it.
+    const bool skims = readers_[field].field().is_skimmed && file.options().missing_words.empty();
+    steps_.push_back({column, field, 0, readers_[field].spelling().decimal, skims});
     ++uses[column];
   }
   std::ranges::sort(steps_, {},
@@ -63,7 +65,7 @@ BlockParser::BlockParser(const CsvFile& file, std::vector<ColumnReader> readers)
   Step next{};
   for (auto step = steps_.rbegin(); step != steps_.rend(); next = *step++) {
     const ColumnReader& reader = readers_[step->field];
-    const bool is_bare = reader.field().reading == Reading::number &&
+    const bool is_bare = reader.field().reading == Reading::number && !step->skims &&
                          reader.spelling().unit_sign.value_or("").empty() &&
                          step->decimal != file.dialect().delimiter && uses[step->column] == 1;
     const bool goes_on = next.column == step->column + 1 && next.field == step->field + 1 &&
@@ -137,6 +139,9 @@ void BlockParser::read_row(const IndexedRecord& record, double* row, DecimalRead
   bool complete = true;
   for (auto step = steps_.begin(); step != steps_.end(); step += std::max(step->run, 1U)) {
     if (step->run == 0) {
+      const std::string_view written = record.span(step->column, step->column);
+      if (step->skims && !written.empty() && written.back() >= '0' && written.back() <= '9')
+        continue;
       row[step->field] = builder.read_cell(record.cell(step->column), step->field);
       if (std::isnan(row[step->field])) complete = false;
       continue;
