@@ -37,3 +37,5 @@ target_compile_definitions(cli_tests PRIVATE
 
 add_test(NAME differential
          COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/differential/differential.py $<TARGET_FILE:basisfit> 300)
+add_test(NAME coverage
+         COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/coverage/coverage.py $<TARGET_FILE:basisfit> 100)

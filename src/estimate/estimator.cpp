@@ -23,7 +23,11 @@ Penalized& Estimator::penalized() {
 Solver::Range Estimator::range(double depth) {
   if (!solver_ || least_solved_ < HUGE_VAL) solver_ = penalized().new_solver();
   least_solved_ = HUGE_VAL;
-  return penalized().range(*solver_, depth);
+  const Solver::Range range = penalized().range(*solver_, depth);
+  // The folds are fitted before it is needed again, and on huge data they need the room.
+  constexpr std::size_t kMostNumbersKept = 1 << 24;
+  if (factor_->r.n_rows * factor_->r.n_cols > kMostNumbersKept) solver_.reset();
+  return range;
 }
 
 std::vector<std::size_t> Estimator::dropped(double lambda) {

@@ -48,8 +48,13 @@ Reduction::Reduction(const Specification& spec, const Factor& factor, Eliminatio
     }
   }
   problem_.a = {rows, terms_.n_elem, [this, &factor, rank, rows](arma::uword k, double* out) {
-                  std::copy_n(reflected(factor, terms_[k], gains_[k]).begin() + rank, rows, out);
+                  const arma::vec column =
+                      reflected(factor, terms_[k], only_intercept_is_free() ? 1 : gains_[k]);
+                  const double gain = only_intercept_is_free() ? gains_[k] : 1;
+                  for (std::size_t i = 0; i < rows; ++i) out[i] = gain * column[rank + i];
                 }};
+  if (only_intercept_is_free() && rank == 1)
+    problem_.norms = factor.r.lengths_below_first_row()(terms_) % gains_;
   const arma::vec target = reflected(factor, factor.target(), 1);
   free_target_ = target.head(rank);
   problem_.b = target.tail(rows);
@@ -74,7 +79,7 @@ bool Reduction::only_intercept_is_free() const {
 
 arma::vec Reduction::reflected(const Factor& factor, std::size_t column, double gain) const {
   arma::vec x = factor.r.col(column);
-  x *= gain;
+  if (gain != 1) x *= gain;
   if (only_intercept_is_free()) return x;
   free_.reflect(x);
   // What the free terms leave of a column that they determine is rounding error.

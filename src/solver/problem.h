@@ -20,6 +20,7 @@ struct TermBlock {
 struct Problem {
   LazyMatrix a;
   arma::vec b;
+  arma::vec norms;          ///< Of A's columns, if they are known without a pass over it.
   bool triangular = false;  ///< A is square and upper triangular.
 
   /// The parts, in order and covering every column. Empty if each column is a part of its own.

@@ -29,7 +29,9 @@ UnitProblem::UnitProblem(const Problem& problem)
       any_sign_(terms(), problem.nonnegative ? 0 : 1) {
   for (arma::uword term = 0; rows() > 0 && term < terms(); ++term) {
     const double norm =
-        std::hypot(problem.a.first_row()[term], problem.a.lengths_below_first_row()[term]);
+        problem.norms.is_empty()
+            ? std::hypot(problem.a.first_row()[term], problem.a.lengths_below_first_row()[term])
+            : problem.norms[term];
     if (!std::isnormal(norm)) continue;
     norms_[term] = norm;
     inverse_norms_[term] = 1 / norm;

@@ -12,6 +12,7 @@ from pathlib import Path
 
 from jobs import JOBS, Bench, Result
 from measure import CommandFailed, markdown_header, markdown_row
+from shapes import print_shapes
 
 LEGEND = """\
 Times are medians of whole processes; memory is the peak resident size. Under
@@ -45,6 +46,7 @@ def print_result(name: str, result: Result, full_scale: bool) -> bool:
         marked(str(result.ours), small),
         "; ".join(f"{who} {cost}" for who, cost in result.rivals.items()),
         marked(ratio(result.speedup), fast),
+        " to ".join(map(ratio, result.spread)),
         must,
         ratio(goal.aim),
         ", ".join(map(str, result.checks)),
@@ -58,13 +60,14 @@ def parse_arguments() -> argparse.Namespace:
     cache = Path(os.environ["BASISFIT_CACHE"])
     parser = argparse.ArgumentParser(prog="scripts/bench", description=__doc__)
     add = parser.add_argument
-    add("jobs", nargs="*", metavar="JOB", help=f"default: {', '.join(JOBS)}")
+    names = [*JOBS, "shapes"]
+    add("jobs", nargs="*", metavar="JOB", help=f"default: {', '.join(names)}")
     add("--data", type=Path, default=cache / "data", help="where the files go")
     add("--scale", type=float, default=1, help="shrinks the files, as 0.01")
     add("--seconds", type=float, default=15, help="to repeat a command for")
     arguments = parser.parse_intermixed_args()
-    if unknown := [job for job in arguments.jobs if job not in JOBS]:
-        parser.error(f"no job {unknown[0]}; there are {', '.join(JOBS)}")
+    if unknown := [job for job in arguments.jobs if job not in names]:
+        parser.error(f"no job {unknown[0]}; there are {', '.join(names)}")
     return arguments
 
 
@@ -72,25 +75,26 @@ def main() -> int:
     arguments = parse_arguments()
     all_well = True
     notes = [f"Cores: {len(os.sched_getaffinity(0))}. {LEGEND}"]
-    print(
-        markdown_header(
-            "Job", "basisfit", "Against", "Speed", "Must", "Aim", "Answers"
-        )
-    )
+    columns = "Job basisfit Against Speed Spread Must Aim Answers"
+    print(markdown_header(*columns.split()))
     with tempfile.TemporaryDirectory() as scratch:
         bench = Bench(
             arguments.data, Path(scratch), arguments.scale, arguments.seconds
         )
         for name in arguments.jobs or JOBS:
+            if name == "shapes":
+                continue
             try:
                 result = JOBS[name](bench)
             except CommandFailed as failure:
                 print(f"{name} failed: {failure}", file=sys.stderr)
-                print(markdown_row(name, "**failed**", *[""] * 5), flush=True)
+                print(markdown_row(name, "**failed**", *[""] * 6), flush=True)
                 all_well = False
                 continue
             all_well &= print_result(name, result, bench.scale == 1)
             notes.append(result.remark)
+        if "shapes" in (arguments.jobs or ["shapes"]):
+            all_well &= print_shapes(bench)
     print("", *filter(None, notes), sep="\n")
     return 0 if all_well else 1
 

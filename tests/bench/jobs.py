@@ -73,6 +73,15 @@ class Result:
     def speedup(self) -> float:
         return min(r.seconds for r in self.rivals.values()) / self.ours.seconds
 
+    @property
+    def spread(self) -> tuple[float, float]:
+        """The least and greatest ratio of single runs."""
+        rival = min(self.rivals.values(), key=lambda r: r.seconds)
+        return (
+            rival.fastest / self.ours.slowest,
+            rival.slowest / self.ours.fastest,
+        )
+
 
 @dataclass(frozen=True)
 class Peer:

@@ -3,6 +3,7 @@
 import csv
 import io
 import os
+import resource
 import statistics
 import subprocess
 import sys
@@ -28,6 +29,9 @@ class Measurement:
     seconds: float
     megabytes: float
     output: str
+    fastest: float
+    slowest: float
+    cpu_seconds: float
 
     def __str__(self) -> str:
         return f"{self.seconds:.3g} s, {self.megabytes:,.0f} MB"
@@ -51,18 +55,40 @@ def output_of(*command: str | Path) -> str:
     return run_once(command)[1]
 
 
+def children_cpu() -> float:
+    usage = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return usage.ru_utime + usage.ru_stime
+
+
 class Runs:
     """The runs of one command. The first gives the memory and the output."""
 
     def __init__(self, command: Command) -> None:
         print(spelled(command), file=sys.stderr)
         self.command = command
+        before = children_cpu()
         # A child of this process would inherit its peak; one of time's won't.
         with tempfile.NamedTemporaryFile("r") as peak:
             timed: Command = ("time", "-f%M", "-o", peak.name, *command)
             seconds, self.output = run_once(timed)
             self.megabytes = int(peak.read()) * 1024 / 1e6
         self.times = [seconds]
+        self.cpu_times = [children_cpu() - before]
+
+    def run_again(self) -> None:
+        before = children_cpu()
+        self.times.append(run_once(self.command)[0])
+        self.cpu_times.append(children_cpu() - before)
+
+    def summary(self) -> Measurement:
+        return Measurement(
+            statistics.median(self.times),
+            self.megabytes,
+            self.output,
+            min(self.times),
+            max(self.times),
+            statistics.median(self.cpu_times),
+        )
 
     def another_fits(self, budget: float) -> bool:
         spent = sum(self.times) + self.times[-1]
@@ -76,16 +102,13 @@ def measure(commands: Sequence[Command], budget: float) -> list[Measurement]:
     """
     contenders = [Runs(command) for command in commands]
     while due := [runs for runs in contenders if runs.another_fits(budget)]:
-        behind = min(due, key=lambda runs: sum(runs.times))
-        behind.times.append(run_once(behind.command)[0])
-    return [
-        Measurement(statistics.median(runs.times), runs.megabytes, runs.output)
-        for runs in contenders
-    ]
+        min(due, key=lambda runs: sum(runs.times)).run_again()
+    return [runs.summary() for runs in contenders]
 
 
 def spelled(command: Command) -> str:
-    return " ".join(w.name if isinstance(w, Path) else w for w in command)
+    words = [w.name if isinstance(w, Path) else w for w in command[:20]]
+    return " ".join(words)
 
 
 def column(table: str, name: str) -> list[float]:

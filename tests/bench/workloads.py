@@ -82,6 +82,13 @@ def export(random: Random, rows: int, columns: int) -> pl.DataFrame:
     )
 
 
+def unscaled(random: Random, rows: int, columns: int) -> pl.DataFrame:
+    """Inputs whose units differ by four orders of magnitude."""
+    x = chained(random, rows, columns)
+    y = x[:, :10].sum(axis=1) + random.standard_normal(rows)
+    return frame(x * 10 ** random.uniform(-2, 2, columns), y)
+
+
 @dataclass(frozen=True)
 class Workload:
     make: Callable[[Random, int, int], pl.DataFrame]
@@ -98,6 +105,13 @@ WORKLOADS = {
     "wide": Workload(sparse_signs, 500, 20_000),
     "square": Workload(sparse_signs, 10_000, 5_000),
     "levels": Workload(levels, 100_000, 1_000),
+    "3000-levels": Workload(levels, 20_000, 3_000),
+    "50000-levels": Workload(levels, 200_000, 50_000),
+    "short-curve": Workload(curve, 20_000, 1),
+    "thousand": Workload(tall, 20_000, 1_000),
+    "unscaled": Workload(unscaled, 5_000, 1_000),
+    "very-wide": Workload(sparse_signs, 200, 300_000),
+    "narrow": Workload(tall, 100_000, 5),
 }
 
 

@@ -53,13 +53,13 @@ def skewed(random: Random) -> list[Row]:
     ]
 
 
-def wandering(random: Random) -> list[Row]:
-    """A trend and a random walk in time x; the last 5 rows are the test."""
+def drifting(random: Random) -> list[Row]:
+    """A trend in time x, and noise that lingers; the last 5 rows are the test."""
     rows = []
-    level = 0.0
+    noise = 0.0
     for time in range(400):
-        level += random.gauss(0.1, 1)
-        rows.append((time, level, int(time >= 395)))
+        noise = 0.9 * noise + random.gauss(0, 1)
+        rows.append((time, time / 10 + noise, int(time >= 395)))
     return rows
 
 
@@ -94,9 +94,9 @@ TROUBLES = [
         0.8,
     ),
     Trouble(
-        wandering,
-        f"{TESTED} conformal --time x --horizon 5 --cv 60",
-        f"{TESTED} prediction",
+        drifting,
+        f"{TESTED} conformal --basis poly --degree 6 --time x --horizon 5 --cv 40",
+        f"{TESTED} prediction --basis poly --degree 6",
         test_coverage,
     ),
 ]

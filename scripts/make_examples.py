@@ -1,0 +1,66 @@
+#!/usr/bin/env python3
+"""Writes the made-up files of data/, from fixed seeds."""
+
+from collections.abc import Iterator
+from datetime import date, timedelta
+from math import exp, log, pi, sin
+from pathlib import Path
+from random import Random
+
+
+def sine(random: Random) -> Iterator[str]:
+    yield "x,y"
+    for x in sorted(round(random.random(), 3) for _ in range(30)):
+        yield f"{x:.3f},{sin(2 * pi * x) + random.gauss(0, 0.25):.3f}"
+
+
+def two_inputs(random: Random) -> Iterator[str]:
+    yield "x1,x2,y"
+    for _ in range(40):
+        a, b = round(random.gauss(0, 1), 3), round(random.gauss(0, 1), 3)
+        y = 1 + 3 * a + 0.5 * b + random.gauss(0, 0.5)
+        yield f"{a:.3f},{b:.3f},{y:.3f}"
+
+
+def houses(random: Random) -> Iterator[str]:
+    yield "area,rooms,age,district,price"
+    per_metre = {"centre": 3.4, "harbour": 2.6, "hills": 2.1}
+    for _ in range(300):
+        district = random.choice(sorted(per_metre))
+        area = round(random.lognormvariate(4.5, 0.35))
+        rooms = max(1, round(area / 28 + random.gauss(0, 0.7)))
+        age = random.randrange(100)
+        wear = 0.9 * exp(-age / 18) + 0.3 * (age / 100) ** 2
+        price = 40 + per_metre[district] * area + 90 * wear
+        price += random.gauss(0, area / 5)
+        yield f"{area},{rooms},{age},{district},{price:.0f}"
+
+
+def stores(random: Random) -> Iterator[str]:
+    yield "store,week,price,sales,returns"
+    for store in range(1, 25):
+        size, slope = random.gauss(0, 1), random.gauss(-20, 4)
+        for week in range(1, 31):
+            price = round(5 + 0.6 * size + random.gauss(0, 0.4), 2)
+            sales = 200 + 30 * size + week + slope * (price - 5)
+            sales += random.gauss(0, 6)
+            returns = 4 * log(price) + random.gauss(0, 1)
+            yield f"s{store:02},{week},{price},{sales:.0f},{returns:.1f}"
+
+
+def visits(random: Random) -> Iterator[str]:
+    yield "date,visits"
+    drift = 0.0
+    for day in range(1096):
+        when = date(2022, 1, 1) + timedelta(day)
+        drift = 0.85 * drift + random.gauss(0, 12)
+        season = 60 * sin(2 * pi * day / 365.25) - 45 * (when.weekday() > 4)
+        yield f"{when},{500 + 0.2 * day + season + drift:.0f}"
+
+
+if __name__ == "__main__":
+    folder = Path(__file__).resolve().parents[1] / "data"
+    seeds = {sine: 16, two_inputs: 1, houses: 1, stores: 1, visits: 1}
+    for lines, seed in seeds.items():
+        text = "\n".join(lines(Random(seed))) + "\n"
+        (folder / f"{lines.__name__}.csv").write_text(text)
