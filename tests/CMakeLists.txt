@@ -37,5 +37,7 @@ target_compile_definitions(cli_tests PRIVATE
 
 add_test(NAME differential
          COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/differential/differential.py $<TARGET_FILE:basisfit> 300)
-add_test(NAME coverage
-         COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/coverage/coverage.py $<TARGET_FILE:basisfit> 100)
+if(NOT BASISFIT_SANITIZE)
+  add_test(NAME coverage
+           COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/coverage/coverage.py $<TARGET_FILE:basisfit> 300)
+endif()

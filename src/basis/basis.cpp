@@ -51,13 +51,22 @@ bool is_stored_locally(const Part& part) {
 
 }  // namespace
 
-Basis::Basis(const Schema& schema, std::vector<PartSpec> specs, ZScores zscores)
-    : specs_(std::move(specs)), zscores_(std::move(zscores)) {
+Basis::Basis(const Schema& schema, std::vector<PartSpec> specs, ZScores zscores,
+             std::optional<SetAside> set_aside)
+    : specs_(std::move(specs)), zscores_(std::move(zscores)), set_aside_(std::move(set_aside)) {
+  if (set_aside_) {
+    require_usable(set_aside_->spec, schema);
+    set_aside_->spec.require(set_aside_->spec.is_category() && set_aside_->place <= specs_.size(),
+                             "place");
+  }
+  double limited = 0;  // Absorbed and shrunk levels may be millions.
   for (const PartSpec& spec : specs_) {
     starts_.push_back(size_);
     require_usable(spec, schema);
     size_ += parts_.emplace_back(find_kind(spec.kind)->build(spec))->size();
-    require_few_terms(static_cast<double>(size_), "use fewer inputs, or a lower --count");
+    if (!spec.is_absorbed() && !(spec.is_category() && spec.is_shrunk()))
+      limited += static_cast<double>(parts_.back()->size());
+    require_few_terms(limited, "use fewer inputs, or a lower --count");
   }
   std::vector<arma::uword> dense{0};
   for (std::size_t index = 0; index < parts_.size(); ++index) {
@@ -71,11 +80,53 @@ Basis::Basis(const Schema& schema, std::vector<PartSpec> specs, ZScores zscores)
   dense_columns_ = dense;
 }
 
+Basis Basis::whole(const Schema& schema) const {
+  if (!set_aside_) return *this;
+  std::vector<PartSpec> specs = specs_;
+  specs.insert(specs.begin() + static_cast<std::ptrdiff_t>(set_aside_->place), set_aside_->spec);
+  return {schema, std::move(specs), zscores_};
+}
+
+std::size_t Basis::absorbed_terms() const {
+  const std::size_t count =
+      std::ranges::find_if_not(specs_, &PartSpec::is_absorbed) - specs_.begin();
+  return count < starts_.size() ? starts_[count] : size_;
+}
+
+bool Basis::absorbs() const {
+  return (set_aside_ && set_aside_->spec.is_absorbed()) ||
+         (!specs_.empty() && specs_.front().is_absorbed());
+}
+
+bool Basis::has_priors() const {
+  return (set_aside_ && set_aside_->spec.is_shrunk()) ||
+         std::ranges::any_of(specs_, &PartSpec::has_prior);
+}
+
+// shrink() gives one more scale to all that the part's own prior leaves free.
+std::vector<PartPrior> Basis::priors() const {
+  std::vector<PartPrior> all;
+  for (std::size_t index = 0; index < parts_.size(); ++index) {
+    const Part& part = *parts_[index];
+    if (!specs_[index].has_prior() || part.size() == 0) continue;
+    PartPrior prior = part.prior().value_or(PartPrior{{}, arma::mat(part.size(), 0)});
+    if (specs_[index].is_shrunk()) {
+      const arma::vec total = arma::sum(prior.precisions, 1);
+      prior.precisions =
+          arma::join_rows(prior.precisions, arma::conv_to<arma::vec>::from(total == 0));
+    }
+    prior.first = starts_[index] + 1;
+    all.push_back(std::move(prior));
+  }
+  return all;
+}
+
 std::vector<PartTerms> Basis::boundaries() const {
   std::vector<PartTerms> all;
   for (std::size_t index = 0; index < parts_.size(); ++index) {
     const std::size_t size = parts_[index]->size();
-    const std::size_t step = specs_[index].kind == "linear" ? 1 : size;
+    const std::size_t step =
+        specs_[index].kind == "linear" && !specs_[index].is_shrunk() ? 1 : size;
     for (std::size_t j = 0; j < size; j += step)
       all.push_back({starts_[index] + j + 1, step, index, j});
   }
@@ -84,12 +135,15 @@ std::vector<PartTerms> Basis::boundaries() const {
 
 PartSpec Basis::spec_of(const PartTerms& part, const Schema& schema) const {
   const PartSpec& whole = specs_[part.spec];
-  PartSpec spec = whole.kind == "linear" ? as_first_power(whole.inputs[part.offset]) : whole;
+  PartSpec spec = whole.kind == "linear" && !whole.is_shrunk()
+                      ? as_first_power(whole.inputs[part.offset])
+                      : whole;
   if (!spec.name.empty()) return spec;
   for (const std::size_t input : spec.inputs)
     spec.name += (spec.name.empty() ? "" : ", ") + schema.inputs[input].name;
   if (whole.kind != "linear" && !whole.is_category())
     spec.name = fmt::format("{}({})", spec.kind, spec.name);
+  if (whole.is_shrunk()) spec.name = fmt::format("shrink({})", spec.name);
   return spec;
 }
 
@@ -221,10 +275,10 @@ Basis Basis::reframed(const Schema& schema, const NewFrame& new_frame) const {
   std::vector<PartSpec> specs = specs_;
   for (PartSpec& spec : specs) {
     for (PartSpec& factor : spec.leaves()) {
-      if (factor.frame()) factor.set_frame(new_frame(factor));
+      if (factor.frame() && !factor.is_shrunk()) factor.set_frame(new_frame(factor));
     }
   }
-  return {schema, std::move(specs), zscores_};
+  return {schema, std::move(specs), zscores_, set_aside_};
 }
 
 Basis Basis::as_named(const Schema& schema) const {

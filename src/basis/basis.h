@@ -18,15 +18,37 @@ struct PartTerms {
   std::size_t spec = 0, offset = 0;  ///< Which spec they come from, and where they start in it.
 };
 
+/// A category whose indicators are no terms of a basis. Its weights follow from its levels' means,
+/// so that it costs time and memory in proportion to its levels, and not to their square.
+struct SetAside {
+  PartSpec spec;
+  std::size_t place;  ///< Among the parts of the whole basis.
+
+  [[nodiscard]] std::size_t input() const { return spec.inputs.front(); }
+  bool operator==(const SetAside&) const = default;
+};
+
 /// The terms of a model, without the intercept: its parts, one after the other.
 class Basis {
  public:
   Basis() = default;
-  Basis(const Schema& schema, std::vector<PartSpec> specs, ZScores zscores);
+  Basis(const Schema& schema, std::vector<PartSpec> specs, ZScores zscores,
+        std::optional<SetAside> set_aside = {});
 
   [[nodiscard]] std::size_t size() const { return size_; }
   [[nodiscard]] const std::vector<PartSpec>& specs() const { return specs_; }
   [[nodiscard]] const ZScores& zscores() const { return zscores_; }
+
+  [[nodiscard]] const std::optional<SetAside>& set_aside() const { return set_aside_; }
+  /// With the category that is set aside back in its place.
+  [[nodiscard]] Basis whole(const Schema& schema) const;
+  /// The terms of --absorb, which come first.
+  [[nodiscard]] std::size_t absorbed_terms() const;
+  [[nodiscard]] bool absorbs() const;
+
+  [[nodiscard]] bool has_priors() const;
+  /// Of the parts that have one.
+  [[nodiscard]] std::vector<PartPrior> priors() const;
 
   /// All distinct.
   [[nodiscard]] std::vector<std::string> names(const Schema& schema) const;
@@ -68,6 +90,7 @@ class Basis {
 
   std::vector<PartSpec> specs_;
   ZScores zscores_;
+  std::optional<SetAside> set_aside_;
   std::vector<std::shared_ptr<const Part>> parts_;
   std::vector<std::size_t> starts_;  ///< The first term of each part.
   std::size_t size_ = 0;

@@ -106,6 +106,7 @@ Json described(const Input& input) {
   if (!input.level_weights.empty()) entry["level_weights"] = input.level_weights;
   if (input.fill) entry["fill"] = *input.fill;
   if (input.positive) entry["positive"] = true;
+  if (input.takes_new_levels) entry["takes_new_levels"] = true;
   if (input.notation != Notation()) entry["notation"] = described(input.notation);
   return entry;
 }
@@ -116,6 +117,7 @@ Input input_from(const Json& entry, const Schema& earlier) {
   require_valid(is_utf8(input.name), "name");
   input.reading = reading_from(entry);
   input.positive = entry.value("positive", false);
+  input.takes_new_levels = entry.value("takes_new_levels", false);
   input.source = entry.value("column", "");
   require_valid(is_utf8(input.source), "column");
   if (entry.contains("expression")) {
@@ -246,6 +248,10 @@ void describe(const Schema& schema, const Basis& basis, Json& document) {
   }
   Json& parts = document["basis"] = Json::array();
   for (const PartSpec& spec : basis.specs()) parts.push_back(described(spec));
+  if (const auto& aside = basis.set_aside()) {
+    document["set_aside"] = described(aside->spec);
+    document["set_aside"]["place"] = aside->place;
+  }
 }
 
 int version_needed(const Schema& schema, const Basis& basis) {
@@ -257,7 +263,8 @@ int version_needed(const Schema& schema, const Basis& basis) {
   const bool is_first = schema.default_missing_words && !schema.error_column &&
                         !is_easily_misread(schema.target_notation.value_or(Notation())) &&
                         std::ranges::none_of(schema.inputs, needs_second) &&
-                        std::ranges::none_of(basis.specs(), is_product);
+                        std::ranges::none_of(basis.specs(), is_product) && !basis.has_priors() &&
+                        !basis.absorbs();
   return is_first ? 1 : 2;
 }
 
@@ -280,9 +287,14 @@ Schema schema_from(const Json& document) {
 Basis basis_from(const Json& document, const Schema& schema) {
   std::vector<PartSpec> specs;
   for (const Json& part : document.at("basis")) specs.push_back(spec_from(part));
+  std::optional<SetAside> aside;
+  if (const auto entry = document.find("set_aside"); entry != document.end()) {
+    require_valid(entry->at("place").is_number_unsigned(), "place");
+    aside = {spec_from(*entry), entry->at("place").get<std::size_t>()};
+  }
   const bool zscored = document.contains("zscores");
   return {schema, std::move(specs),
-          zscored ? zscores_from(document.at("zscores"), schema) : ZScores()};
+          zscored ? zscores_from(document.at("zscores"), schema) : ZScores(), std::move(aside)};
 }
 
 std::string read_whole(Source& source) {

@@ -22,7 +22,7 @@ struct Setting {
   bool (*allows)(double) = [](double) { return true; };
   std::string rule = {};  ///< What it allows, in words.
   bool sweeps = false;
-  bool has_flag = true;  ///< False if it can be given in --terms only.
+  bool has_flag = true;  ///< False if it is for --terms only. Such a toggle is off until named.
 };
 
 template <int kLeast>
@@ -55,7 +55,8 @@ inline Setting positive_setting(std::string key, std::string placeholder, std::s
 constexpr double kDefaultCount = 9;
 template <int kLeast = 1>
 Setting count_setting() {
-  return whole_setting<kLeast>("count", "M", "Functions per input (9; fourier: 3 pairs)");
+  return whole_setting<kLeast>("count", "M",
+                               "Functions per input (9; smooth: 20; fourier: 3 pairs)");
 }
 
 /// What a kind of basis must know of its inputs before it can be built.
@@ -82,6 +83,9 @@ struct BasisKind {
   bool joint = false;            ///< One part takes all inputs, rather than one part each.
   bool needs_own_units = false;  ///< So that its inputs cannot be z-scores.
   bool needs_positive_inputs = false;
+  /// As --basis it shrinks the categories too. With several inputs it is the product of one part
+  /// each.
+  bool has_prior = false;
   Offered offered = Offered::everywhere;
 
   /// Null if it has none with this key.

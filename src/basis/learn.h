@@ -4,6 +4,7 @@
 
 #include "basis/basis.h"
 #include "dataset/dataset.h"
+#include "dataset/survey.h"
 
 namespace basisfit {
 
@@ -14,5 +15,8 @@ struct LearnedBases {
 
 /// Builds each requested basis from one survey, which is skipped if nothing needs it.
 LearnedBases learn_bases(const Dataset& dataset, const std::vector<BasisRequest>& requests);
+
+/// One basis, from a survey that has all that its kinds need.
+Basis learn_basis(const BasisRequest& request, const Survey& survey, std::uint64_t seed);
 
 }  // namespace basisfit

@@ -34,7 +34,8 @@ PartSpec as_first_power(std::size_t input) {
 bool is_same_factor(PartSpec a, PartSpec b) {
   for (PartSpec* spec : {&a, &b}) {
     if (spec->kind == "linear" && spec->inputs.size() == 1) *spec = as_first_power(spec->inputs[0]);
-    for (const char* key : {"origin", "unit", "fixed", "first"}) spec->constants.erase(key);
+    for (const char* key : {"origin", "unit", "fixed", "first", "shrink", "absorbed"})
+      spec->constants.erase(key);
   }
   return a == b;
 }
@@ -43,14 +44,14 @@ TermMap change_of_factor(const PartSpec& from, const PartSpec& to) {
   const std::unique_ptr<Part> part = find_kind(to.kind)->build(to);
   if (from.frame() != to.frame()) return part->reframed(from.frame().value(), to.frame().value());
   TermMap map{part->size() + 1, {}};
-  const std::size_t old_first = from.is_category() ? from.whole("first") : 0;
-  const std::size_t new_first = to.is_category() ? to.whole("first") : 0;
+  const std::size_t old_first = from.constants.contains("first") ? from.whole("first") : 0;
+  const std::size_t new_first = to.constants.contains("first") ? to.whole("first") : 0;
   for (std::size_t term = 1; term < map.size; ++term) {
     if (term + new_first > old_first) {
       map.entries.emplace_back(term + new_first - old_first, term, 1);
       continue;
     }
-    // The baseline's indicator is 1 less the others.
+    // The baseline's indicator is 1 less the others, and so is a smooth's first spline.
     for (std::size_t other = 0; other < part->size(); ++other)
       map.entries.emplace_back(other, term, other == 0 ? 1 : -1);
   }

@@ -5,6 +5,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "basis/kinds/list.h"
+
 namespace basisfit {
 
 void PartSpec::require(bool condition, const std::string& key) const {
@@ -45,6 +47,12 @@ void PartSpec::set_frame(Frame frame) {
   if (constants.contains("fixed")) std::ranges::fill(frame.origin, 0);
   constants["origin"] = std::move(frame.origin);
   constants["unit"] = std::move(frame.unit);
+}
+
+bool PartSpec::has_prior() const {
+  return is_shrunk() || std::ranges::any_of(leaves(), [](const PartSpec& leaf) {
+           return find_kind(leaf.kind)->has_prior;
+         });
 }
 
 bool PartSpec::operator==(const PartSpec& other) const {

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "basis/input_rows.h"
+#include "basis/prior.h"
 #include "basis/request.h"
 #include "basis/term_map.h"
 #include "dataset/schema.h"
@@ -42,6 +43,10 @@ struct PartSpec {
     return factors.empty() ? std::span(this, 1) : factors;
   }
   [[nodiscard]] bool is_category() const { return kind == "indicators"; }
+  /// It was written inside shrink().
+  [[nodiscard]] bool is_shrunk() const { return leaves().front().constants.contains("shrink"); }
+  [[nodiscard]] bool is_absorbed() const { return constants.contains("absorbed"); }
+  [[nodiscard]] bool has_prior() const;
   /// How the inputs are shifted and scaled in the working terms, if they are.
   [[nodiscard]] std::optional<Frame> frame() const;
   /// Leaves the origin at 0 if that is "fixed".
@@ -94,6 +99,9 @@ class Part {
 
   /// True if a term changes with the unit of its inputs, as x² does and a spline does not.
   [[nodiscard]] virtual bool has_unit() const { return false; }
+
+  /// The prior that it comes with, apart from any shrink().
+  [[nodiscard]] virtual std::optional<PartPrior> prior() const { return {}; }
 
   /// Writes what `evaluate` rounded away from `values`, which takes a dense part to 32 digits. The
   /// columns start as 0, and stay so if doubles are as exact as the part can be.

@@ -35,6 +35,8 @@ struct BasisRequest {
   std::vector<PartRequest> parts = {{"linear", {}, {}}};
   bool zscore = false;         ///< Not with log or fourier, which need the inputs' own units.
   bool keep_baseline = false;  ///< Without an intercept, the first category keeps every level.
+  bool is_auto = false;        ///< The parts are still to be chosen from the rows.
+  std::vector<std::size_t> absorbed = {};  ///< The inputs of --absorb.
 };
 
 }  // namespace basisfit

@@ -236,6 +236,9 @@ Schema choose_columns(Table& table, const ColumnChoice& choice, const RowRules& 
   if (clusters.size() > 2) throw UsageError("--cluster takes one column or two");
   Jobs no_target = jobs;
   for (const std::size_t column : clusters) no_target[column] = "--cluster";
+  std::vector<std::size_t> only_by_name = find_columns(table, choice.absorbed);
+  for (const std::size_t column : only_by_name) no_target[column] = "--absorb";
+  only_by_name.insert(only_by_name.end(), clusters.begin(), clusters.end());
   if (rules.time_column) no_target[table.find(*rules.time_column)] = "--time";
   const std::size_t target =
       choice.target ? table.find(*choice.target)
@@ -252,14 +255,15 @@ Schema choose_columns(Table& table, const ColumnChoice& choice, const RowRules& 
   schema.target_notation = table.notation({target, schema.target_reading});
   schema.log_target = choice.log_target;
   if (rules.error_column) schema.error_column = table.names()[table.find(*rules.error_column)];
-  const std::vector<std::size_t> candidates = candidate_inputs(table, choice, jobs, clusters);
+  const std::vector<std::size_t> candidates = candidate_inputs(table, choice, jobs, only_by_name);
   for (const Field& field : usable_inputs(table, candidates, choice)) {
     Input& input = schema.inputs.emplace_back();
     input.name = table.names()[field.column];
     input.reading = field.reading;
     input.notation = table.notation(field);
   }
-  if (schema.inputs.empty()) warn("there is no input: the model is the intercept alone");
+  if (schema.inputs.empty() && choice.absorbed.empty())
+    warn("there is no input: the model is the intercept alone");
   detail(fmt::format("target {}, {}", in_quotes(schema.target),
                      counted(schema.inputs.size(), "input")));
   return schema;

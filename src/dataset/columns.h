@@ -19,6 +19,7 @@ struct ColumnChoice {
   bool log_target = false;
   bool by_terms = false;   ///< The inputs are those that --terms names.
   bool with_rest = false;  ///< And after them, those that would be chosen by default.
+  std::vector<std::string> absorbed = {};
 };
 
 /// The columns of these lists, each once. x* is a pattern and a..f a range, but an exact name wins,

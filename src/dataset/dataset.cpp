@@ -46,6 +46,13 @@ Dataset::Dataset(Table& table, Schema schema, RowRules rules)
       rules_(std::move(rules)),
       field_map_(table, schema_, rules_) {}
 
+Dataset Dataset::with(Schema schema, RowRules rules) const {
+  Dataset other = *this;
+  other.schema_ = std::move(schema);
+  other.rules_ = std::move(rules);
+  return other;
+}
+
 RowCounts Dataset::scan(const Pass& pass) const {
   std::vector<Field> fields = field_map_.fields;
   fields.insert(fields.end(), pass.extra_fields.begin(), pass.extra_fields.end());
@@ -82,7 +89,7 @@ RowCounts Dataset::scan(const Pass& pass) const {
                      counted(counts.read, "row"), predicting ? "not predicted" : "dropped",
                      missing_by_column(counts)));
   }
-  if (!rules_.window) warn_of_unseen(unseen, schema_, rules_.unseen);
+  if (!rules_.is_split()) warn_of_unseen(unseen, schema_, rules_.unseen);
   for (const auto& entry : rules_.window ? unseen : UnseenByInput()) {
     note(
         fmt::format("column {}: in the backtest, a level that has not occurred yet counts as the "
@@ -129,7 +136,7 @@ void Dataset::require_rows(const RowCounts& counts) const {
                              missing_by_column(counts)),
                  remedy_for_gaps(counts), counts.dropped);
   }
-  const bool splits = rules_.test_where || rules_.holdout > 0;
+  const bool splits = rules_.has_test_set() && !rules_.trial_share;
   if (splits && (counts.training == 0 || counts.test == 0)) {
     throw Error(fmt::format("{}: {} puts {} of the {} in the test set", name,
                             rules_.test_where ? "--test-where" : "--holdout",

@@ -41,10 +41,8 @@ class Dataset {
   [[nodiscard]] const RowRules& rules() const { return rules_; }
   [[nodiscard]] const FieldMap& field_map() const { return field_map_; }
 
-  /// The same rows, seen through another schema.
-  [[nodiscard]] Dataset with_schema(Schema schema) const {
-    return {table_, std::move(schema), rules_};
-  }
+  /// The same rows and columns, with other levels and fills, or sent to other places.
+  [[nodiscard]] Dataset with(Schema schema, RowRules rules) const;
 
   /// Warns of dropped rows and unseen levels. Unless rows are only to be predicted, an empty
   /// training or test set is an error.

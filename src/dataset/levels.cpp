@@ -88,7 +88,7 @@ void learn_levels(Input& input, const TextWeights& texts, double gap_weight,
   }
   for (const auto& [name, baseline] : rules.baselines) {
     // The early rows of a backtest may not have reached that level.
-    const bool may_lack = rules.window && !weights.contains(level_key(baseline));
+    const bool may_lack = rules.is_split() && !weights.contains(level_key(baseline));
     if (is_called(input, name) && !may_lack) put_first(input, baseline);
   }
 

@@ -15,7 +15,8 @@ RowAssigner::RowAssigner(const Schema& schema, const RowRules& rules, const Fiel
       field_map_(field_map),
       fold_draws_(rules.seed, Random::Purpose::folds),
       fold_order_(rules.folds),
-      holdout_draws_(rules.seed, Random::Purpose::holdout) {
+      holdout_draws_(rules.seed, Random::Purpose::holdout),
+      share_draws_(rules.seed, Random::Purpose::sample) {
   counts_.missing.resize(field_map.fields.size());
   std::iota(fold_order_.begin(), fold_order_.end(), 0);
 }
@@ -33,14 +34,25 @@ std::vector<RowKey> RowAssigner::assign(const Block& block) {
       require_positive_target(block, row);
     }
     if (field_map_.error) require_usable_error(block, row);
-    keys[row].role = role_of(block, row);
+    place(keys[row], block, row);
     if (keys[row].role == Role::test) ++counts_.test;
-    if (keys[row].role == Role::training) {
-      keys[row].fold = field_map_.fold ? labelled_fold(block, row) : next_fold();
-      ++counts_.training;
-    }
+    if (keys[row].role == Role::training) ++counts_.training;
   }
   return keys;
+}
+
+void RowAssigner::place(RowKey& key, const Block& block, std::size_t row) {
+  key.role = role_of(block, row);
+  if (key.role == Role::training)
+    key.fold = field_map_.fold ? labelled_fold(block, row) : next_fold();
+  if (rules_.held_fold) {
+    if (key.role == Role::test) key.role = Role::left_out;
+    if (key.role == Role::training && key.fold == *rules_.held_fold) key.role = Role::test;
+    key.fold = 0;
+  }
+  if (rules_.trial_share &&
+      (key.role == Role::test || share_draws_.fraction() >= *rules_.trial_share))
+    key.role = Role::left_out;
 }
 
 Role RowAssigner::role_of(const Block& block, std::size_t row) {

@@ -35,6 +35,7 @@ class RowAssigner {
   void require_usable_error(const Block& block, std::size_t row) const;
   void require_positive_target(const Block& block, std::size_t row) const;
   [[nodiscard]] bool meets_condition(const Block& block, std::size_t row) const;
+  void place(RowKey& key, const Block& block, std::size_t row);
   Role role_of(const Block& block, std::size_t row);
   bool is_test_row(const Block& block, std::size_t row);
   bool next_is_held_out();
@@ -51,7 +52,7 @@ class RowAssigner {
   std::size_t next_in_order_ = 0;
   std::map<std::string, std::uint32_t> fold_of_label_;
 
-  Random holdout_draws_;
+  Random holdout_draws_, share_draws_;
   std::uint64_t rows_dealt_ = 0;
   std::uint64_t strata_ = 0;
   std::uint64_t stratum_end_ = 0;

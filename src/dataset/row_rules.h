@@ -59,6 +59,13 @@ struct RowRules {
   std::optional<Condition> test_where;
   /// Splits the training rows by time. Later rows and the test set are then left out.
   std::optional<Window> window;
+  /// Likewise, but this fold is the test set, and the others are one.
+  std::optional<std::uint32_t> held_fold;
+  /// A trial takes this share of the training rows, scattered through the file, and no test rows.
+  std::optional<double> trial_share;
+
+  [[nodiscard]] bool has_test_set() const { return test_where || holdout > 0; }
+  [[nodiscard]] bool is_split() const { return window || held_fold; }
 };
 
 }  // namespace basisfit

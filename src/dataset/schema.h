@@ -67,6 +67,7 @@ struct Schema {
   /// Absent from the files of the first release, which recorded no notations.
   std::optional<Notation> target_notation = {};
   std::optional<std::string> error_column = {};  ///< Of the target's known standard deviations.
+  std::vector<std::string> group_columns = {};   ///< Of --by.
 };
 
 /// The inputs that are read from columns, which come before the derived ones.

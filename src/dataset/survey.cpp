@@ -179,7 +179,7 @@ Survey take_survey(const Dataset& dataset, const std::vector<std::size_t>& sampl
       reservoir.add(sample);
     };
   };
-  dataset.scan({.work = work, .encode = false, .skimmed = skimmed});
+  const RowCounts counts = dataset.scan({.work = work, .encode = false, .skimmed = skimmed});
 
   std::vector<Profile> profiles(count);
   std::vector<std::string> with_gaps;
@@ -199,7 +199,8 @@ Survey take_survey(const Dataset& dataset, const std::vector<std::size_t>& sampl
     return schema.inputs[index].is_derived() && total[index].gap_weight > 0;
   };
   for (std::size_t index = 0; index < count; ++index) {
-    if (awaits_fills(index)) return take_survey(dataset.with_schema(std::move(schema)), sampled);
+    if (awaits_fills(index))
+      return take_survey(dataset.with(std::move(schema), dataset.rules()), sampled);
   }
   require_known_baselines(schema, dataset.rules());
 
@@ -210,7 +211,7 @@ Survey take_survey(const Dataset& dataset, const std::vector<std::size_t>& sampl
         profile.sample, [](double x) { return std::isnan(x); }, profile.mean);
   }
   if (!with_gaps.empty()) note("missing values are imputed in " + listed(with_gaps));
-  return {std::move(schema), std::move(profiles)};
+  return {std::move(schema), std::move(profiles), counts.training};
 }
 
 }  // namespace basisfit

@@ -21,6 +21,7 @@ struct Profile {
 struct Survey {
   Schema schema;                  ///< The dataset's, with its levels and fills.
   std::vector<Profile> profiles;  ///< Per input.
+  std::uint64_t rows = 0;
 };
 
 /// True if the schema has levels or fills to learn.

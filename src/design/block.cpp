@@ -13,12 +13,16 @@ BASISFIT_VECTORIZED void subtract(const double* values, double shift, double* re
   for (std::size_t i = 0; i < count; ++i) result[i] = values[i] - shift;
 }
 
+BASISFIT_VECTORIZED std::ptrdiff_t count_nonzero(const double* values, std::size_t count) {
+  std::ptrdiff_t found = 0;
+  for (std::size_t j = 0; j < count; ++j) found += values[j] != 0 ? 1 : 0;
+  return found;
+}
+
 bool shifts_a_local_column(const MixedMatrix& terms, const double* shift) {
   if (terms.is_dense()) return false;
   const auto is_shifted = [&](arma::uword column) { return shift[column] != 0; };
-  return std::ranges::count_if(terms.dense_columns, is_shifted) <
-         std::count_if(
-             shift, shift + terms.width, [](double by) { return by != 0; });
+  return std::ranges::count_if(terms.dense_columns, is_shifted) < count_nonzero(shift, terms.width);
 }
 
 }  // namespace

@@ -36,6 +36,7 @@ class DesignChunk {
       : batch_(batch), accumulator_(accumulator) {}
 
   [[nodiscard]] const Batch& batch() const { return batch_; }
+  [[nodiscard]] const Basis& basis() const { return accumulator_.basis(); }
   /// The rows that the accumulator wants, group by group, and in order within each. A row that
   /// lacks an input is in no block.
   void for_each_block(const std::function<void(DesignBlock)>& visit) const;

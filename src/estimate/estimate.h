@@ -4,6 +4,8 @@
 #include <span>
 #include <vector>
 
+#include "basis/basis.h"
+#include "design/block.h"
 #include "summary/summary.h"
 
 namespace basisfit {
@@ -18,6 +20,7 @@ enum class Depth {
 struct Estimate {
   std::shared_ptr<const arma::vec> anchor;
   std::vector<double> working;
+  arma::vec level_effects;  ///< Of a category that is set aside, if they are asked for.
   double optimality = 0;
   /// How far rounding errors may have moved its results, relative to their size.
   double rounding_error = 0;
@@ -40,5 +43,9 @@ struct Axes {
 
 /// Sets `held_out` of estimates with one anchor, from the rows of `summary` unless that is null.
 void score_on(const Summary* summary, std::span<Estimate> estimates);
+
+/// What an estimate predicts for some rows. It needs its `level_effects` if a category is set
+/// aside.
+arma::vec fitted_values(const Estimate& estimate, const Basis& basis, const DesignBlock& block);
 
 }  // namespace basisfit

@@ -20,6 +20,45 @@ Penalized& Estimator::penalized() {
   return *penalized_;
 }
 
+const Smoother& Estimator::smoother(double tolerance) {
+  if (!smoother_) smoother_.emplace(spec_, factor_, tolerance);
+  return *smoother_;
+}
+
+const LevelEffects* Estimator::level_effects() {
+  if (factor_->levels && !level_effects_)
+    level_effects_.emplace(spec_, factor_->levels,
+                           spec_.has_priors ? smoother().solution().level_lambda : 0);
+  return level_effects_ ? &*level_effects_ : nullptr;
+}
+
+std::optional<Summary> Estimator::without_levels(const Summary* held_out) {
+  if (held_out == nullptr || !factor_->levels) return {};
+  return level_effects()->taken_from(*held_out);
+}
+
+double Estimator::level_df() {
+  if (!factor_->levels) return 0;
+  if (spec_.basis.set_aside()->spec.is_shrunk()) return smoother().solution().level_df;
+  return static_cast<double>(factor_->levels->levels().size() - 1);
+}
+
+const Coordinates& Estimator::coordinates(double lambda) {
+  if (spec_.has_priors) return smoother().coordinates();
+  return is_least_squares(lambda) ? least_squares().coordinates() : penalized().coordinates();
+}
+
+Axes Estimator::axes(double lambda) {
+  if (spec_.has_priors) return smoother().axes();
+  return is_least_squares(lambda) ? least_squares().axes() : penalized().axes();
+}
+
+const Elimination* Estimator::elimination(double lambda) {
+  if (spec_.has_priors) return nullptr;
+  return is_least_squares(lambda) ? &least_squares().elimination()
+                                  : &penalized().reduction().free();
+}
+
 Solver::Range Estimator::range(double depth) {
   if (!solver_ || least_solved_ < HUGE_VAL) solver_ = penalized().new_solver();
   least_solved_ = HUGE_VAL;
@@ -31,11 +70,11 @@ Solver::Range Estimator::range(double depth) {
 }
 
 std::vector<std::size_t> Estimator::dropped(double lambda) {
-  const bool plain = is_least_squares(lambda);
-  std::vector<std::size_t> terms = plain ? std::vector<std::size_t>() : penalized().flattened();
-  const Elimination& elimination =
-      plain ? least_squares().elimination() : penalized().reduction().free();
-  for (const Dependent& dependent : elimination.dependent()) terms.push_back(dependent.column);
+  if (spec_.has_priors) return smoother().dropped();
+  std::vector<std::size_t> terms =
+      is_least_squares(lambda) ? std::vector<std::size_t>() : penalized().flattened();
+  for (const Dependent& dependent : elimination(lambda)->dependent())
+    terms.push_back(dependent.column);
   return terms;
 }
 
@@ -47,9 +86,17 @@ void Estimator::solve(const std::vector<double>& lambdas, Depth depth, const Sum
                       const Visit& visit) {
   std::map<double, std::vector<std::size_t>, std::greater<>> positions;
   for (std::size_t k = 0; k < lambdas.size(); ++k) positions[lambdas[k]].push_back(k);
-  const auto deliver = [&](double lambda, const Estimate& estimate) {
+  const auto deliver = [&](double lambda, Estimate& estimate) {
+    estimate.df += level_df();
     for (const std::size_t k : positions.at(lambda)) visit(k, estimate);
   };
+  const std::optional<Summary> within = without_levels(held_out);
+  if (within) held_out = &*within;
+  if (spec_.has_priors) {
+    Estimate estimate = smoother().estimate(depth);
+    score_on(held_out, {&estimate, 1});
+    return deliver(0, estimate);
+  }
   const FittedRows rows{spec_, *factor_, held_out, depth};
 
   for (auto next = positions.begin(); next != positions.end() && !is_least_squares(next->first);) {
@@ -76,8 +123,11 @@ void Estimator::solve(const std::vector<double>& lambdas, Depth depth, const Sum
 
 void Estimator::solve_at_knots(const Summary* held_out,
                                const std::function<void(double, const Estimate&)>& visit) {
+  const std::optional<Summary> within = without_levels(held_out);
+  if (within) held_out = &*within;
   std::vector<double> lambdas;
   std::vector<Estimate> estimates = penalized().knots(lambdas);
+  for (Estimate& estimate : estimates) estimate.df += level_df();
   score_on(held_out, estimates);
   // The last knot is λ = 0, where the solver that would check it needs a constraint.
   measure_rounding(penalized(), {spec_, *factor_, held_out, Depth::everything},

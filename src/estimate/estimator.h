@@ -4,7 +4,9 @@
 #include <optional>
 
 #include "estimate/least_squares.h"
+#include "estimate/level_effects.h"
 #include "estimate/penalized.h"
+#include "estimate/smoother.h"
 
 namespace basisfit {
 
@@ -17,7 +19,7 @@ class Estimator {
   /// Of the working terms.
   [[nodiscard]] const Factor& factor() const { return *factor_; }
   [[nodiscard]] bool is_least_squares(double lambda) const {
-    return lambda == 0 && !spec_.objective.nonnegative;
+    return lambda == 0 && !spec_.objective.nonnegative && !spec_.has_priors;
   }
 
   /// Takes the estimate for the λ at a position of the list.
@@ -38,13 +40,31 @@ class Estimator {
   // Each is set up when it is first asked for.
   LeastSquares& least_squares();
   Penalized& penalized();
+  /// Requires a basis with priors. The search for their scales stops within `tolerance`.
+  const Smoother& smoother(double tolerance = 1e-9);
+  /// Null unless a category is set aside.
+  const LevelEffects* level_effects();
+  /// What its levels add to the df.
+  [[nodiscard]] double level_df();
+
+  // Of the one that serves this λ.
+  [[nodiscard]] const Coordinates& coordinates(double lambda);
+  /// Requires a fit that is linear in the target.
+  [[nodiscard]] Axes axes(double lambda);
+  /// Of the terms that are not penalized. Null if the basis has priors.
+  [[nodiscard]] const Elimination* elimination(double lambda);
 
  private:
+  /// `held_out` as the terms see it: without the effects of the levels that are set aside.
+  [[nodiscard]] std::optional<Summary> without_levels(const Summary* held_out);
+
   const Specification& spec_;
   ScalingRule rule_;
   std::shared_ptr<const Factor> factor_;
   std::optional<LeastSquares> least_squares_;
   std::optional<Penalized> penalized_;
+  std::optional<Smoother> smoother_;
+  std::optional<LevelEffects> level_effects_;
   std::unique_ptr<Solver> solver_;
   double least_solved_ = HUGE_VAL;  ///< The λ at which that solver stands.
 };

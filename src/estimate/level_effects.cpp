@@ -2,56 +2,123 @@
 
 #include <cmath>
 
+#include "linalg/triangle.h"
+
 namespace basisfit {
 
-std::vector<double> with_levels_inserted(std::vector<double> others, const PartTerms& levels,
-                                         const arma::vec& of_levels) {
-  others.resize(std::max(others.size(), levels.first));
-  others.insert(others.begin() + static_cast<std::ptrdiff_t>(levels.first), of_levels.begin(),
-                of_levels.end());
+LevelEffects::LevelEffects(const Specification& spec, std::shared_ptr<const LevelMeans> means,
+                           double lambda)
+    : means_(std::move(means)),
+      lambda_(lambda),
+      shares_(means_->weights() / (means_->weights() + lambda)),
+      levels_(arma::conv_to<arma::uvec>::from(means_->levels())),
+      input_(spec.basis.set_aside().value().input()),
+      count_(spec.schema.inputs[input_].levels.size()) {
+  const SetAside& aside = *spec.basis.set_aside();
+  terms_ = {1, count_ - aside.spec.whole("first"), aside.place};
+  for (const PartTerms& part : spec.basis.boundaries())
+    terms_.first += part.spec < aside.place ? part.count : 0;
+}
+
+arma::vec LevelEffects::by_level(const arma::vec& by_place) const {
+  arma::vec values(count_, arma::fill::zeros);
+  values(levels_) = by_place;
+  return values;
+}
+
+arma::vec LevelEffects::of(const std::vector<double>& working, double share_of_target) const {
+  const arma::mat means = means_->means();
+  arma::vec residual = -arma::vec(working);
+  residual.resize(means.n_rows);
+  residual.back() = share_of_target;
+  return by_level(shares_ % (means.t() * residual));
+}
+
+Summary LevelEffects::taken_from(const Summary& rows) const {
+  const LevelMeans& theirs = rows.levels().value();
+  const arma::mat ours = means_->means();
+  arma::mat left = theirs.means() + 0;
+  for (arma::uword k = 0; k < left.n_cols; ++k) {
+    const std::size_t place = means_->place_of(theirs.levels()[k]);
+    if (place < shares_.n_elem) left.col(k) -= shares_[place] * ours.col(place);
+  }
+  left.each_row() %= arma::sqrt(theirs.weights()).t();
+  return rows.within_levels_and(left.t());
+}
+
+arma::rowvec LevelEffects::take_from(MixedMatrix& z, const DesignBlock& block) const {
+  const arma::mat means = means_->means();
+  const arma::vec weights = means_->weights();
+  const std::vector<double> levels = block.inputs.column(input_);
+  arma::mat left = z.full().t();
+  arma::rowvec leverages(levels.size());
+  for (arma::uword i = 0; i < left.n_cols; ++i) {
+    const std::size_t place = means_->place_of(static_cast<std::uint32_t>(levels[i]));
+    left.col(i) -= std::sqrt(block.weights[i]) * shares_[place] * means.col(place);
+    leverages[i] = block.weights[i] / (weights[place] + lambda_);
+  }
+  z = MixedMatrix(left.t());
+  return leverages;
+}
+
+std::vector<double> LevelEffects::inserted(std::vector<double> others,
+                                           const arma::vec& by_level) const {
+  others.resize(std::max(others.size(), terms_.first));
+  others.insert(others.begin() + static_cast<std::ptrdiff_t>(terms_.first),
+                by_level.end() - terms_.count, by_level.end());
   return others;
 }
 
-// A level's effect is its mean residual. The baseline's goes into the intercept, and is taken off
-// the others.
-Model with_level_effects(const Model& within, const WithinLevels& rows, const Basis& whole,
-                         const PartTerms& levels) {
-  const std::size_t target = rows.level_offsets.n_rows - 1;
-  const auto effects_of = [&](const std::vector<double>& weights,
-                              double share_of_target) -> arma::vec {
-    arma::vec residual = -arma::vec(weights);
-    residual.resize(target + 1);
-    residual(0) = 0;
-    residual(target) = share_of_target;
-    return rows.level_offsets.t() * residual;
-  };
-  const auto completed = [&](std::vector<double> weights, const arma::vec& effects) {
-    weights =
-        with_levels_inserted(std::move(weights), levels, effects.tail(levels.count) - effects(0));
-    weights[0] += effects(0);
-    return weights;
-  };
-  const arma::vec zeros(levels.count, arma::fill::zeros);
-  const arma::vec effects = effects_of(within.working_weights, 1);
-  Model model{rows.schema,
-              whole,
-              within.intercept,
-              completed(within.weights, effects),
-              completed(within.working_weights, effects),
-              with_levels_inserted(within.anchor, levels, zeros),
-              within.uncertainty};
-  if (!model.uncertainty) return model;
+// A baseline's effect goes into the intercept, and is taken off the others.
+std::vector<double> LevelEffects::completed(std::vector<double> weights,
+                                            const arma::vec& effects) const {
+  const double baseline = terms_.count < count_ ? effects[0] : 0;
+  weights = inserted(std::move(weights), effects - baseline);
+  weights[0] += baseline;
+  return weights;
+}
 
-  // The first direction was the mean of all rows. Each level's own mean takes its place.
-  std::vector<std::vector<double>>& directions = model.uncertainty->directions;
-  for (std::vector<double>& direction : directions)
-    direction = completed(direction, effects_of(direction, 0));
-  arma::vec of_baseline(levels.count + 1, arma::fill::zeros);
-  of_baseline(0) = 1 / std::sqrt(rows.level_weights(0));
-  directions.front() = completed({}, of_baseline);
-  model.uncertainty->independent = with_levels_inserted(
-      std::vector(target, 0.0), levels, 1 / arma::sqrt(rows.level_weights.tail(levels.count)));
-  return model;
+void LevelEffects::complete(Model& model) const {
+  const std::size_t others = model.weights.size();
+  const arma::vec effects = of(model.working_weights);
+  model.basis = model.basis.whole(model.schema);
+  model.weights = completed(std::move(model.weights), effects);
+  model.working_weights = completed(std::move(model.working_weights), effects);
+  model.anchor = inserted(std::move(model.anchor), arma::zeros(count_));
+  for (Dependence& dependence : model.dependences) {
+    dependence.weights = completed(dependence.weights, of(dependence.weights, 0));
+    if (dependence.term >= terms_.first) dependence.term += terms_.count;
+  }
+  if (model.uncertainty && !model.uncertainty->prior.empty()) model.uncertainty.reset();
+  if (model.uncertainty) complete(*model.uncertainty, others);
+}
+
+// Given the other weights, each effect varies on its own, by σ²/(n + λ).
+void LevelEffects::complete(Uncertainty& uncertainty, std::size_t others) const {
+  for (std::vector<double>& direction : uncertainty.directions)
+    direction = completed(direction, of(direction, 0));
+  const arma::vec precisions = weights() + lambda_;
+  arma::vec sizes = 1 / arma::sqrt(precisions);
+  sizes(arma::find(precisions == 0)).zeros();
+  uncertainty.independent = inserted(std::vector(others, 0.0), sizes);
+  if (terms_.count < count_) {
+    // The first direction was the mean of all rows, of which free levels leave nothing.
+    sizes.tail(terms_.count).zeros();
+    uncertainty.directions.front() = completed({}, sizes);
+  }
+  if (lambda_ == 0 && uncertainty.new_levels.empty()) return;
+  const double variance = lambda_ > 0 ? 1 / lambda_ : 0;
+  uncertainty.new_levels.resize(others);
+  uncertainty.new_levels =
+      inserted(std::move(uncertainty.new_levels), arma::vec(count_).fill(-variance));
+  uncertainty.new_levels[0] += variance;
+}
+
+double LevelEffects::variation(const arma::vec& of_others, const arma::vec& by_level) const {
+  const arma::vec weights = means_->weights();
+  arma::vec values = means_->means().t() * of_others + by_level(levels_);
+  values -= arma::dot(values, weights) / arma::accu(weights);
+  return length(arma::vec(values % arma::sqrt(weights)));
 }
 
 }  // namespace basisfit

@@ -1,17 +1,53 @@
 #pragma once
 
+#include "design/block.h"
+#include "estimate/specification.h"
 #include "model/model.h"
-#include "summary/within.h"
+#include "summary/factor.h"
 
 namespace basisfit {
 
-/// From a least-squares model of what is left within levels, the model that has a term for each
-/// level. `whole` is its basis, in which those terms are the part `levels`.
-Model with_level_effects(const Model& within, const WithinLevels& rows, const Basis& whole,
-                         const PartTerms& levels);
+/// The weights of a category that is set aside, which follow from those of the other terms.
+///
+/// A level's effect is its mean residual, times n/(n + λ) if it is shrunk. A level without training
+/// rows has the effect 0, which is the average.
+class LevelEffects {
+ public:
+  LevelEffects(const Specification& spec, std::shared_ptr<const LevelMeans> means, double lambda);
 
-/// One number per term: those of `others`, with `of_levels` in the place of that part.
-std::vector<double> with_levels_inserted(std::vector<double> others, const PartTerms& levels,
-                                         const arma::vec& of_levels);
+  /// By level. A change of the working weights has none of the target in it.
+  [[nodiscard]] arma::vec of(const std::vector<double>& working, double share_of_target = 1) const;
+
+  /// Other rows with the effects taken off, so that the other terms' weights can be scored on them.
+  [[nodiscard]] Summary taken_from(const Summary& rows) const;
+  /// The same for the weighted rows `z` of a block. Returns what the levels add to their leverages.
+  arma::rowvec take_from(MixedMatrix& z, const DesignBlock& block) const;
+
+  /// Makes a model of the other terms one of the whole basis.
+  void complete(Model& model) const;
+  /// One number per term of the whole basis, from those of the other terms and of each level.
+  [[nodiscard]] std::vector<double> inserted(std::vector<double> others,
+                                             const arma::vec& by_level) const;
+  /// The category's terms in the whole basis.
+  [[nodiscard]] const PartTerms& terms() const { return terms_; }
+  /// √Σ v·(s − mean)² between the levels, where s is a sum of other terms plus a value by level.
+  [[nodiscard]] double variation(const arma::vec& of_others, const arma::vec& by_level) const;
+  [[nodiscard]] std::size_t count() const { return count_; }
+  /// By level.
+  [[nodiscard]] arma::vec weights() const { return by_level(means_->weights()); }
+
+ private:
+  [[nodiscard]] arma::vec by_level(const arma::vec& by_place) const;
+  [[nodiscard]] std::vector<double> completed(std::vector<double> weights,
+                                              const arma::vec& effects) const;
+  void complete(Uncertainty& uncertainty, std::size_t others) const;
+
+  std::shared_ptr<const LevelMeans> means_;
+  double lambda_;
+  arma::vec shares_;
+  arma::uvec levels_;
+  std::size_t input_, count_;
+  PartTerms terms_;
+};
 
 }  // namespace basisfit

@@ -10,7 +10,7 @@ namespace {
 
 Scaling scaling_of(const Specification& spec, const Factor& factor, double share) {
   const double n = factor.totals.weight;
-  const auto sd = [&](std::size_t column) { return factor.variation(column) / std::sqrt(n); };
+  const auto sd = [&](std::size_t column) { return factor.spread(column) / std::sqrt(n); };
   // Without an intercept, glmnet takes the target's spread about 0.
   const double target_sd = spec.objective.intercept == Intercept::none
                                ? factor.size(factor.target()) / std::sqrt(n)

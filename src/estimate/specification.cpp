@@ -39,9 +39,12 @@ Specification::Specification(const Schema& its_schema, const Basis& its_basis,
       named_basis(basis.as_named(schema)),
       names(basis.names(schema)),
       penalized(basis.size() + 1, true),
+      priors(basis.priors()),
+      has_priors(basis.has_priors()),
       to_named(shared(basis.map_to(named_basis))),
       to_working(shared(named_basis.map_to(basis))) {
   names.insert(names.begin(), kInterceptName);
+  std::fill_n(penalized.begin() + 1, basis.absorbed_terms(), false);
   penalized[0] = objective.intercept == Intercept::penalized;
   for (const std::string& list : objective.unpenalized) {
     for (const std::size_t term : listed_terms(schema, basis, list, "--unpenalized"))
@@ -64,7 +67,7 @@ std::vector<std::size_t> Specification::all_terms() const {
 // A term that must not be negative cannot be eliminated, even if it is not penalized.
 bool Specification::is_free(std::size_t term) const {
   if (term == 0) return objective.intercept == Intercept::free;
-  return !penalized[term] && !objective.nonnegative;
+  return !penalized[term] && (!objective.nonnegative || term <= basis.absorbed_terms());
 }
 
 Columns Specification::columns(std::vector<bool> is_free, bool centred) const {

@@ -38,6 +38,8 @@ struct Specification {
   Basis named_basis;
   std::vector<std::string> names;
   std::vector<bool> penalized;
+  std::vector<PartPrior> priors;
+  bool has_priors;  ///< In those, or in the category that is set aside.
 
   // Both are null if the working terms are the named ones.
   std::shared_ptr<const TermMap> to_named, to_working;

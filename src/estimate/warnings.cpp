@@ -22,6 +22,15 @@ std::string cause_of(const Specification& spec, const Coordinates& coordinates,
                      const std::vector<std::vector<std::size_t>>& factors) {
   // Above this, powers of evenly spread values run together by rounding alone.
   constexpr std::size_t kMostPlainPower = 15;
+  const auto is_absorbed = [&](std::size_t term) { return term <= spec.basis.absorbed_terms(); };
+  const auto& aside = spec.basis.set_aside();
+  if (aside && coordinates.factor().spread(dependent.column) > 0 &&
+      std::ranges::all_of(dependent.on, is_absorbed)) {
+    return aside->spec.is_absorbed()
+               ? "the absorbed levels determine it"
+               : fmt::format("the levels of {} determine it",
+                             in_quotes(spec.schema.inputs[aside->input()].name));
+  }
   const std::vector<std::size_t>& own = factors[dependent.column - 1];
   const Input& input = spec.schema.inputs[own.front()];
   const auto of_that_input = [&](std::size_t term) {
@@ -49,6 +58,13 @@ std::string cause_of(const Specification& spec, const Coordinates& coordinates,
   return "to within rounding, it is a combination of " + names_of(spec, dependent.on);
 }
 
+/// True if the term is of a category that has levels which this group has not.
+bool lacks_a_level(const Specification& spec, const std::vector<std::size_t>& inputs) {
+  return !spec.schema.group_columns.empty() && std::ranges::any_of(inputs, [&](std::size_t j) {
+    return std::ranges::count(spec.schema.inputs[j].level_weights, 0) > 0;
+  });
+}
+
 void warn_of_dependent(const Specification& spec, const Coordinates& coordinates,
                        const Elimination& elimination, Messages& messages) {
   const Factor& factor = coordinates.factor();
@@ -58,7 +74,10 @@ void warn_of_dependent(const Specification& spec, const Coordinates& coordinates
   std::vector<std::size_t> unexplained;
   std::size_t explained = 0;
   for (const Dependent& dependent : elimination.dependent()) {
-    if (dependent.for_lack_of_rows) {
+    if (dependent.column <= spec.basis.absorbed_terms() && dependent.column > 0) continue;
+    if (dependent.column > 0 && lacks_a_level(spec, factors[dependent.column - 1])) {
+      messages.note("some levels do not occur in it, and count as new ones in its predictions");
+    } else if (dependent.for_lack_of_rows) {
       beyond_rows.push_back(dependent.column);
     } else if (++explained > kMostExplained) {
       unexplained.push_back(dependent.column);
@@ -76,7 +95,8 @@ void warn_of_dependent(const Specification& spec, const Coordinates& coordinates
     messages.warn(fmt::format("{} cannot determine more weights, so these get 0: {}",
                               counted(factor.totals.rows, "row"), names_of(spec, beyond_rows)));
   }
-  if (elimination.rank() + elimination.dependent().size() > factor.totals.rows) {
+  if (elimination.rank() + elimination.dependent().size() > factor.totals.rows &&
+      (!beyond_rows.empty() || spec.schema.group_columns.empty())) {
     messages.warn(
         "there are more terms than rows; use --solver ridge or --solver lasso, with λ above 0");
   }
@@ -203,8 +223,49 @@ void review_penalty(Estimator& estimator, Messages& messages) {
                     estimator.penalized().reduction().free(), messages);
   warn_of_flattened(spec, estimator.penalized(), messages);
   warn_of_spreads(spec, named, messages);
+  const auto is_spline = [](const PartSpec& part) { return part.kind == "spline"; };
+  if (spec.objective.penalty->prior_family() == PriorFamily::gaussian &&
+      std::ranges::any_of(spec.basis.specs(), is_spline)) {
+    messages.note(
+        "ridge pulls a spline towards its left end, not towards a smooth curve; --basis smooth, or "
+        "smooth(x) in --terms, does that and needs no λ");
+  }
   if (const std::string caveat = spec.objective.penalty->caveat(); !caveat.empty())
     messages.note(caveat);
+}
+
+void review_smoother(Estimator& estimator, Messages& messages) {
+  constexpr double kMostShareInUse = 0.9;
+  const Specification& spec = estimator.spec();
+  const Smoother& fit = estimator.smoother();
+  std::vector<std::size_t> dropped = fit.dropped();
+  const std::vector<std::vector<std::size_t>> factors = spec.basis.factors();
+  std::erase_if(dropped, [&](std::size_t term) {
+    return term <= spec.basis.absorbed_terms() || lacks_a_level(spec, factors[term - 1]);
+  });
+  if (!dropped.empty()) {
+    messages.warn(fmt::format(
+        "these terms get weight 0, as {}earlier ones determine them to 5 digits: {}",
+        spec.basis.absorbs() ? "the absorbed levels and " : "", names_of(spec, dropped)));
+  }
+  if (!fit.solution().has_converged) {
+    messages.warn(
+        "the search for the scales of the priors did not converge, so the fit may be too smooth or "
+        "too rough; use fewer parts");
+  }
+  const arma::vec df = fit.df_by_term();
+  for (const PartTerms& part : spec.basis.boundaries()) {
+    const auto could_grow = [](const PartSpec& factor) {
+      return factor.constants.contains("at_count") && !factor.constants.contains("ranks");
+    };
+    const double used = arma::accu(df.subvec(part.first, arma::size(part.count, 1)));
+    if (used < kMostShareInUse * part.count ||
+        std::ranges::none_of(spec.basis.specs()[part.spec].leaves(), could_grow))
+      continue;
+    messages.warn(
+        fmt::format("{} uses {:.1f} of its {} degrees of freedom; a higher count may fit better",
+                    escaped(spec.basis.spec_of(part, spec.schema).name), used, part.count));
+  }
 }
 
 void review_prior(const MarginalLikelihood& best, const Prior& prior, Messages& messages) {

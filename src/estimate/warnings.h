@@ -15,6 +15,9 @@ void review_least_squares(Estimator& estimator, const Estimate& estimate, Messag
 /// Warns of dependent free terms, and of spreads that are uneven.
 void review_penalty(Estimator& estimator, Messages& messages);
 
+/// Warns of dependent free terms, of scales that did not settle, and of a `count` that binds.
+void review_smoother(Estimator& estimator, Messages& messages);
+
 /// Gives the estimates as a note, and warns if they are a limit.
 void review_prior(const MarginalLikelihood& best, const Prior& prior, Messages& messages);
 

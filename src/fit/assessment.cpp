@@ -26,7 +26,7 @@ void test_whole_model(Fit& fit) {
   }
   if (!statistics.f_statistic) return;
   WaldTest test{static_cast<double>(*statistics.f_statistic)};
-  const double tested = statistics.df - (model.intercept == Intercept::none ? 0 : 1);
+  const double tested = statistics.tested_df;
   test.p_value = f_tail(test.f, tested, freedom);
   if (model.schema.error_column && freedom > 0) {
     test.f *= static_cast<double>(statistics.sigma * statistics.sigma);
@@ -50,34 +50,39 @@ void use_sandwich(Fit& fit, const Dataset& rows, const SandwichRequest& request,
   Uncertainty robust = sandwich_uncertainty(rows, model, fit.statistics, request, messages);
   fit.classical = std::exchange(model.uncertainty, std::move(robust));
   const arma::vec errors = printed_covariance(model).std_errors();
-  std::vector<std::string> names = model.basis.names(model.schema);
-  names.insert(names.begin(), kInterceptName);
-  std::vector<std::string> negative;
-  for (std::size_t j = 0; j < errors.size(); ++j) {
+  std::vector<std::size_t> negative;
+  for (std::size_t j = model.first_printed(); j < errors.size(); ++j) {
     if (std::isnan(fit.std_errors[j])) continue;
     fit.std_errors[j] = errors[j];
-    if (std::isnan(errors[j])) negative.push_back(names[j]);
+    if (std::isnan(errors[j])) negative.push_back(j);
   }
   if (negative.empty()) return;
+  const std::vector<std::string> all = model.basis.names(model.schema);
+  std::vector<std::string> names;
+  names.reserve(negative.size());
+  for (const std::size_t j : negative) names.push_back(j == 0 ? kInterceptName : all[j - 1]);
   messages.warn(fmt::format(
       "--cluster: two columns give a negative variance, and so no standard error, to {}; cluster "
       "by one of them",
-      listed(negative, 8)));
+      listed(names, 8)));
 }
 
 /// The flags that would mend what this request takes the rows to be independent for.
-std::vector<std::string> remedies_for_correlation(const FitRequest& request, const Dataset& rows) {
+std::vector<std::string> remedies_for_correlation(const FitRequest& request, const Dataset& rows,
+                                                  const Basis& basis) {
   const InferenceRequest& asked = request.inference;
   const bool is_series = rows.rules().time_column.has_value();
   const auto is = [&](Interval::Of of) { return asked.interval && asked.interval->of == of; };
   const bool allows_for_it = asked.sandwich && asked.sandwich->kind != SandwichRequest::Kind::white;
   const bool has_errors = request.objective.has_inference() && !allows_for_it &&
                           (asked.shows_errors || is(Interval::Of::confidence));
-  const bool may_use_hac = !request.objective.is_penalized() && !rows.rules().error_column;
+  const bool may_use_hac =
+      !request.objective.is_penalized() && !rows.rules().error_column && !basis.has_priors();
   std::vector<std::string> remedies;
   if (rows.rules().folds > 1) remedies.emplace_back("a backtest in place of random folds");
   if (has_errors && may_use_hac) remedies.emplace_back("--se hac for standard errors");
-  if (is(Interval::Of::prediction) || (has_errors && !may_use_hac) ||
+  if (is(Interval::Of::prediction) ||
+      (has_errors && !may_use_hac && !is(Interval::Of::conformal)) ||
       (is(Interval::Of::conformal) && !is_series && !rows.rules().fold_column)) {
     remedies.emplace_back("--interval conformal for intervals");
   }
@@ -89,7 +94,8 @@ void check_independence(Fit& fit, const Dataset& rows, bool is_small, const FitR
   constexpr std::uint64_t kFewestRows = 50;
   constexpr double kLeastCorrelation = 0.3, kLeastStandardErrors = 3.5;
   Statistics& statistics = fit.statistics;
-  const std::vector<std::string> remedies = remedies_for_correlation(request, rows);
+  const std::vector<std::string> remedies =
+      remedies_for_correlation(request, rows, fit.model.basis);
   // What a nearly exact fit leaves is rounding error, whose pattern means nothing.
   const bool may_warn =
       !remedies.empty() && statistics.rows >= kFewestRows && statistics.r2 < 1 - 1e-12;

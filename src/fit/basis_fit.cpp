@@ -8,6 +8,7 @@
 #include "inference/covariance.h"
 #include "inference/dependences.h"
 #include "inference/part_records.h"
+#include "model/covariance_root.h"
 #include "model/predictions.h"
 #include "select/criteria.h"
 #include "select/cross_validation.h"
@@ -53,7 +54,8 @@ BasisFit::BasisFit(const SummarizedData& data, const SummarizedBasis& candidate,
 const Summary* BasisFit::test_set() const { return candidate_.test ? &*candidate_.test : nullptr; }
 
 std::optional<RegularizationPath> BasisFit::path() {
-  std::optional<Factor> factor = factorize(sum_of(candidate_.folds, KeySet::training()));
+  std::optional<Factor> factor =
+      factorize(sum_of(candidate_.folds, KeySet::training()), spec_.has_priors);
   if (!factor) return {};
   require_rows_for_criterion(request_.search, factor->totals.rows, spec_.basis.size());
   estimator_.emplace(spec_, std::move(*factor));
@@ -66,7 +68,10 @@ std::optional<RegularizationPath> BasisFit::path() {
   std::optional<std::vector<PathPoint>> points =
       request_.search.knots ? points_at_knots() : points_at(lambdas());
   if (!points || (request_.search.knots && !add_validation(*points))) return {};
-  RegularizationPath path{spec_.names, {}, std::move(*points)};
+  RegularizationPath path{spec_.names,
+                          {},
+                          std::move(*points),
+                          first_printed_term(spec_.basis, spec_.objective.intercept)};
   if (reviewed_penalty_) path.scales = converted<double>(estimator_->penalized().scaling().scales);
   return path;
 }
@@ -120,22 +125,32 @@ std::optional<HeldOutScores> BasisFit::validate(const std::vector<double>& lambd
                                                 bool keeps_fits) {
   const Phase phase("cross-validate");
   if (validation_) return validation_->score(lambdas, keeps_fits);
-  if (data_.series) {
-    backtest_.emplace(*data_.rows, data_.series->windows, *candidate_.request, spec_.objective,
-                      candidate_.factorization());
-  } else if (candidate_.folds.size() < 2) {
+  if (!data_.series && candidate_.folds.size() < 2) {
     throw Error("cross-validation needs at least two folds, and all rows are in one",
                 "check --cv or --fold-column, or give a single --lambda");
   }
+  if (data_.series || data_.all_inputs != nullptr) {
+    own_bases_.emplace(data_.all_inputs != nullptr ? *data_.all_inputs : *data_.rows,
+                       rules_of_own_splits(), *candidate_.request, spec_.objective,
+                       candidate_.factorization());
+  }
   validation_.emplace(SummarizedDesign{spec_, candidate_.folds},
-                      backtest_ ? backtest_->splits() : leave_each_out(candidate_.folds));
+                      own_bases_ ? own_bases_->splits() : leave_each_out(candidate_.folds));
   if (request_.may_extend_grid()) validation_->keep_solvers();
   return validation_->score(lambdas, keeps_fits);
 }
 
+std::vector<RowRules> BasisFit::rules_of_own_splits() const {
+  if (data_.series) return rules_of_windows(data_.rows->rules(), data_.series->windows);
+  std::vector<RowRules> all;
+  for (const auto& entry : candidate_.folds)
+    all.emplace_back(data_.rows->rules()).held_fold = entry.first;
+  return all;
+}
+
 ConformalErrors BasisFit::conformal_errors(double lambda) {
   std::vector<Estimate> fits = validate({lambda}, true).value().fits;
-  if (backtest_) return HeldOutErrors(*backtest_, fits).calibrated();
+  if (own_bases_) return HeldOutErrors(*own_bases_, fits).calibrated();
   std::vector<Estimate> by_fold(candidate_.folds.rbegin()->first + 1);
   auto next = fits.begin();
   for (const auto& entry : candidate_.folds) by_fold[entry.first] = std::move(*next++);
@@ -152,12 +167,12 @@ bool BasisFit::add_validation(std::vector<PathPoint>& points) {
     points[k].statistics.cv_se = scores->by_lambda[k].se;
   }
   scores->review(spec_, lambdas, "cv_mse",
-                 backtest_ ? "in a fold of the backtest" : "when a fold is held out", messages);
+                 data_.series ? "in a fold of the backtest" : "when a fold is held out", messages);
   return true;
 }
 
 void BasisFit::refine_if_due(bool may_reread) {
-  if (refined_ || data_.rows == nullptr) return;
+  if (refined_ || data_.rows == nullptr || spec_.basis.set_aside()) return;
   LeastSquares& fit = estimator_->least_squares();
   refined_ = data_.is_small || (may_reread && fit.is_delicate());
   if (refined_) fit.refine(*data_.rows);
@@ -179,7 +194,9 @@ void BasisFit::describe(PathPoint& point, const Estimate& estimate, Accuracy& ac
 
 void BasisFit::review(double lambda, const Estimate& estimate) {
   require_finite(estimate);
-  if (estimator_->is_least_squares(lambda)) {
+  if (spec_.has_priors) {
+    review_smoother(*estimator_, messages);
+  } else if (estimator_->is_least_squares(lambda)) {
     review_least_squares(*estimator_, estimate, messages);
   } else if (!std::exchange(reviewed_penalty_, true)) {
     review_penalty(*estimator_, messages);
@@ -187,6 +204,10 @@ void BasisFit::review(double lambda, const Estimate& estimate) {
 }
 
 Inference BasisFit::inference_at(Statistics& statistics) {
+  if (spec_.has_priors) {
+    statistics.noise_sd = estimator_->smoother().noise_sd();
+    return infer(estimator_->smoother(), spec_);
+  }
   if (gaussian_prior_) {
     statistics.noise_sd = gaussian_prior_->noise_sd;
     statistics.prior_scale = gaussian_prior_->prior_scale;
@@ -204,6 +225,29 @@ Inference BasisFit::inference_at(Statistics& statistics) {
     return infer(estimator_->least_squares(), 1, std::optional<double>());
   return infer(estimator_->least_squares(), static_cast<double>(statistics.sigma),
                static_cast<double>(statistics.rows) - statistics.df);
+}
+
+Model BasisFit::model_of(const Estimate& estimate, Inference& inference, double lambda) {
+  Model model{data_.schema,
+              spec_.basis,
+              spec_.objective.intercept,
+              estimate.printed,
+              estimate.working,
+              converted<double>(*estimate.anchor),
+              std::move(inference.uncertainty),
+              dependences_of(*estimator_, lambda)};
+  if (const LevelEffects* levels = estimator_->level_effects()) {
+    levels->complete(model);
+    if (!inference.std_errors.empty())
+      inference.std_errors =
+          levels->inserted(std::move(inference.std_errors), arma::vec(levels->count()).fill(NAN));
+    if (model.uncertainty && !spec_.basis.absorbs()) inference.std_errors = std_errors_of(model);
+  } else if (const Dependence* broken =
+                 candidate_.test ? first_broken(model, *candidate_.test) : nullptr) {
+    messages.warn(broken_dependence("the test set has rows", model, *broken));
+  }
+  if (request_.inference.wants_parts) record_parts(model, *estimator_, estimate, lambda);
+  return model;
 }
 
 Fit BasisFit::fit(PathPoint point) {
@@ -226,19 +270,7 @@ Fit BasisFit::fit(PathPoint point) {
     of_errors.review(spec_, "the standard errors and intervals", messages);
   }
 
-  Model model{data_.schema,
-              spec_.basis,
-              spec_.objective.intercept,
-              std::move(estimate.printed),
-              std::move(estimate.working),
-              converted<double>(*estimate.anchor),
-              std::move(inference.uncertainty),
-              dependences_of(*estimator_, lambda)};
-  if (const Dependence* broken =
-          candidate_.test ? first_broken(model, *candidate_.test) : nullptr) {
-    messages.warn(broken_dependence("the test set has rows", model, *broken));
-  }
-  if (request_.inference.wants_parts) record_parts(model, *estimator_, lambda, statistics.df);
+  Model model = model_of(estimate, inference, lambda);
   if (request_.inference.is_conformal()) model.conformal = conformal_errors(lambda);
   Fit fit{0, std::move(model), statistics, std::move(inference.std_errors)};
   assess(fit, estimator_->factor().totals, data_, request_, messages);

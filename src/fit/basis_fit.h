@@ -7,6 +7,7 @@
 #include "fit/summarized_data.h"
 #include "inference/covariance.h"
 #include "select/cross_validation.h"
+#include "select/own_bases.h"
 #include "select/paths.h"
 #include "solver/ridge/marginal_likelihood.h"
 
@@ -40,6 +41,8 @@ class BasisFit {
   [[nodiscard]] std::optional<HeldOutScores> validate(const std::vector<double>& lambdas,
                                                       bool keeps_fits);
   [[nodiscard]] ConformalErrors conformal_errors(double lambda);
+  [[nodiscard]] std::vector<RowRules> rules_of_own_splits() const;
+  [[nodiscard]] Model model_of(const Estimate& estimate, Inference& inference, double lambda);
   [[nodiscard]] Inference inference_at(Statistics& statistics);
   void refine_if_due(bool may_reread);
   void describe(PathPoint& point, const Estimate& estimate, Accuracy& accuracy) const;
@@ -52,7 +55,7 @@ class BasisFit {
   Specification spec_;
   std::optional<Estimator> estimator_;
   std::optional<MarginalLikelihood> gaussian_prior_;
-  std::optional<Backtest> backtest_;
+  std::optional<OwnBases> own_bases_;
   std::optional<CrossValidation> validation_;
   bool refined_ = false;
   bool reviewed_penalty_ = false;

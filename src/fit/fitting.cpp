@@ -161,18 +161,14 @@ class ModelSearch {
   FitResults results_;
 };
 
-}  // namespace
-
-FitResults fit_rows(const PreparedData& data, const FitRequest& request) {
-  if (std::optional<FitResults> results = fit_many_levels(data, request))
-    return std::move(*results);
-  std::vector<std::size_t> all(data.bases().size());
+FitResults search_rows(const FitRows& data, const FitRequest& request) {
+  std::vector<std::size_t> all(data.bases.size());
   std::iota(all.begin(), all.end(), 0);
   SummarizedData summarized = summarize_data(data, all, request, false);
-  if (data.dataset().rules().time_column) {
+  if (data.dataset.rules().time_column) {
     const std::size_t folds =
         request.search.cross_validate ? request.folds.value_or(kDefaultFolds) : 0;
-    summarized.series = plan_backtest(data.dataset(), folds, request.inference.horizon);
+    summarized.series = plan_backtest(data.dataset, folds, request.inference.horizon);
   }
   return ModelSearch(std::move(summarized), request)
       .run([&](const std::vector<std::size_t>& numbers) {
@@ -180,9 +176,31 @@ FitResults fit_rows(const PreparedData& data, const FitRequest& request) {
       });
 }
 
+}  // namespace
+
+FitResults fit_rows(const FitRows& data, const FitRequest& request) {
+  // Of dependent terms the ordinary route drops the later, which may be a level. It is taken for
+  // that as long as it is within reach.
+  constexpr std::size_t kMostAffordableTerms = 4000;
+  require_compatible(data.bases.front(), request);
+  const std::optional<Basis> smaller =
+      data.bases.size() == 1
+          ? with_many_levels_aside(data.bases.front(), data.dataset.schema(), request)
+          : std::nullopt;
+  if (smaller) {
+    FitResults results =
+        search_rows({data.dataset, data.test_file, {*smaller}, data.requests}, request);
+    if (results.fit->model.dependences.empty() || data.bases.front().size() > kMostAffordableTerms)
+      return results;
+  }
+  return search_rows(data, request);
+}
+
 // Summary files hold QR factors, so nothing is summarized again.
 FitResults fit_summaries(const Sources& summaries, const FitRequest& request) {
-  return ModelSearch(summarize_data(summaries, request), request).run({});
+  SummarizedData data = summarize_data(summaries, request);
+  require_compatible(data.candidates.front().basis, request);
+  return ModelSearch(std::move(data), request).run({});
 }
 
 }  // namespace basisfit

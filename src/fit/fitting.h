@@ -13,7 +13,7 @@ struct FitResults {
   Messages messages;
 };
 
-FitResults fit_rows(const PreparedData& data, const FitRequest& request);
+FitResults fit_rows(const FitRows& data, const FitRequest& request);
 FitResults fit_summaries(const Sources& summaries, const FitRequest& request);
 
 }  // namespace basisfit

@@ -1,11 +1,13 @@
 #pragma once
 
-#include "fit/fitting.h"
+#include "basis/basis.h"
+#include "fit/request.h"
 
 namespace basisfit {
 
-/// Least squares with a category of over a thousand levels, through the levels' means. Returns
-/// nothing if the request is not of that kind, or needs all the terms' cross products.
-std::optional<FitResults> fit_many_levels(const PreparedData& data, const FitRequest& request);
+/// For plain least squares with a category of over a thousand levels, the basis with that category
+/// set aside. Nothing if the request needs all the terms' cross products.
+std::optional<Basis> with_many_levels_aside(const Basis& basis, const Schema& schema,
+                                            const FitRequest& request);
 
 }  // namespace basisfit

@@ -1,12 +1,48 @@
 #include "fit/prepared_data.h"
 
+#include <fmt/format.h>
+
 #include "basis/learn.h"
+#include "basis/plan.h"
 #include "formula/expansion.h"
+#include "formula/parser.h"
+#include "select/auto_parts.h"
+#include "support/messages.h"
+#include "support/text.h"
 
 namespace basisfit {
 
-PreparedData::PreparedData(Sources sources, const DataRequest& request)
-    : table_(std::move(sources), request.reading), requests_(request.bases) {
+namespace {
+
+void shift_inputs(std::vector<PartRequest>& parts, std::size_t from) {
+  for (PartRequest& part : parts) {
+    for (std::size_t& input : part.inputs) input += input >= from ? 1 : 0;
+    shift_inputs(part.factors, from);
+  }
+}
+
+/// Each absorbed column becomes one more category, ahead of the inputs that are computed.
+void add_absorbed(Schema& schema, std::vector<BasisRequest>& requests, Table& table,
+                  const std::vector<std::string>& lists) {
+  for (BasisRequest& request : requests) request.absorbed.clear();
+  for (const std::size_t column : find_columns(table, lists)) {
+    const std::size_t place = read_inputs(schema).size();
+    Input input;
+    input.name = input.source = table.names()[column];
+    input.reading = Reading::category;
+    input.notation = table.notation({column, Reading::category});
+    schema.inputs.insert(schema.inputs.begin() + static_cast<std::ptrdiff_t>(place),
+                         std::move(input));
+    for (BasisRequest& request : requests) {
+      shift_inputs(request.parts, place);
+      request.absorbed.push_back(place);
+    }
+  }
+}
+
+}  // namespace
+
+Schema PreparedData::choose_inputs(const DataRequest& request) {
   Schema chosen;
   if (request.formula) {
     ExpandedFormula expanded = expand(*request.formula, table_, request.columns, request.rules);
@@ -15,14 +51,41 @@ PreparedData::PreparedData(Sources sources, const DataRequest& request)
   } else {
     chosen = choose_columns(table_, request.columns, request.rules);
   }
+  add_absorbed(chosen, requests_, table_, request.columns.absorbed);
   chosen.missing_words = request.reading.missing_words;
   chosen.default_missing_words = request.reading.default_missing_words;
+  return chosen;
+}
+
+Schema PreparedData::choose_automatically(Schema schema, DataRequest request) {
+  all_inputs_.emplace(table_, std::move(schema), request.rules);
+  std::vector<std::string> summands;
+  request.columns.categorical.clear();
+  for (const PartRequest& part : choose_parts(*all_inputs_, requests_.front()).parts) {
+    summands.push_back(part.name);
+    for (const PartRequest& factor : part.factors.empty() ? std::vector{part} : part.factors) {
+      const Input& input = all_inputs_->schema().inputs[factor.inputs.front()];
+      if (input.is_category()) request.columns.categorical.push_back(input.name);
+    }
+  }
+  const std::string formula = fmt::format("{}", fmt::join(summands, " + "));
+  note("--basis auto chose --terms " + shell_word(formula));
+  request.formula = parse_formula(formula);
+  return choose_inputs(request);
+}
+
+PreparedData::PreparedData(Sources sources, const DataRequest& request)
+    : table_(std::move(sources), request.reading), requests_(request.bases) {
+  Schema chosen = choose_inputs(request);
+  const std::vector<BasisRequest> as_asked = requests_;
+  if (requests_.front().is_auto) chosen = choose_automatically(std::move(chosen), request);
   if (request.test_file) {  // Opened first, so that a wrong path costs no survey.
     test_table_ = std::make_unique<Table>(Sources{std::make_shared<Source>(*request.test_file)},
                                           reading_for(chosen, request.reading));
   }
   LearnedBases learned = learn_bases({table_, std::move(chosen), request.rules}, requests_);
   bases_ = std::move(learned.bases);
+  requests_ = as_asked;
   dataset_.emplace(table_, std::move(learned.schema), request.rules);
   if (!test_table_) return;
 
@@ -40,6 +103,9 @@ PreparedData::PreparedData(Sources sources, const DataRequest& request)
 
 PreparedData::PreparedData(Sources sources, const DataRequest& request, const Model& like)
     : table_(std::move(sources), reading_for(like.schema, request.reading)), bases_{like.basis} {
+  std::vector<PartSpec> specs = like.basis.specs();
+  if (std::optional<SetAside> aside = set_largest_aside(specs, like.intercept == Intercept::free))
+    bases_ = {Basis(like.schema, std::move(specs), like.basis.zscores(), std::move(aside))};
   Schema schema = like.schema;
   schema.error_column = request.rules.error_column;
   dataset_.emplace(table_, std::move(schema), request.rules);

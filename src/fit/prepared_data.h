@@ -22,6 +22,19 @@ struct DataRequest {
   std::optional<Formula> formula = {};  ///< Gives the inputs, and the parts of the one candidate.
 };
 
+/// What one fit is made from.
+struct FitRows {
+  const Dataset& dataset;
+  const Dataset* test_file;                ///< May be null.
+  std::vector<Basis> bases;                ///< The candidates.
+  std::span<const BasisRequest> requests;  ///< What each was learned from.
+  const Dataset* all_inputs = nullptr;     ///< What --basis auto chose them among.
+
+  [[nodiscard]] bool has_test_set() const {
+    return test_file != nullptr || dataset.rules().has_test_set();
+  }
+};
+
 /// Opened files, with their columns chosen and their bases learned.
 class PreparedData {
  public:
@@ -34,16 +47,19 @@ class PreparedData {
   [[nodiscard]] const Dataset& dataset() const { return *dataset_; }
   /// The rows of the test file, or null.
   [[nodiscard]] const Dataset* test_file() const { return test_ ? &*test_ : nullptr; }
-  [[nodiscard]] bool has_test_set() const {
-    return test_ || dataset_->rules().test_where || dataset_->rules().holdout > 0;
-  }
   [[nodiscard]] const std::vector<Basis>& bases() const { return bases_; }
-  /// What each basis was learned from.
-  [[nodiscard]] const std::vector<BasisRequest>& requests() const { return requests_; }
+  [[nodiscard]] FitRows rows() const {
+    return {*dataset_, test_file(), bases_, requests_, all_inputs_ ? &*all_inputs_ : nullptr};
+  }
 
  private:
+  /// The schema for a formula or else for a basis, whose parts go into the requests.
+  Schema choose_inputs(const DataRequest& request);
+  /// The same for --basis auto, through the formula that would repeat its choice.
+  Schema choose_automatically(Schema schema, DataRequest request);
+
   Table table_;
-  std::optional<Dataset> dataset_;
+  std::optional<Dataset> dataset_, all_inputs_;
   std::vector<Basis> bases_;
   std::vector<BasisRequest> requests_;
   std::unique_ptr<Table> test_table_;

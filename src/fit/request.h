@@ -41,4 +41,7 @@ struct FitRequest {
   }
 };
 
+/// A usage error for what priors or absorbed levels cannot go with.
+void require_compatible(const Basis& basis, const FitRequest& request);
+
 }  // namespace basisfit

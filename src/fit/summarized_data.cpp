@@ -22,17 +22,17 @@ std::optional<Summary> take_test_set(Summaries& summaries) {
 
 }  // namespace
 
-SummarizedData summarize_data(const PreparedData& data, const std::vector<std::size_t>& numbers,
+SummarizedData summarize_data(const FitRows& data, const std::vector<std::size_t>& numbers,
                               const FitRequest& request, bool must_use_qr) {
   std::vector<Basis> bases;
   bases.reserve(numbers.size());
-  for (const std::size_t k : numbers) bases.push_back(data.bases()[k]);
-  const Dataset& dataset = data.dataset();
+  for (const std::size_t k : numbers) bases.push_back(data.bases[k]);
+  const Dataset& dataset = data.dataset;
   const bool is_small = dataset.table().is_shorter_than(kMostBytesOfSmallData);
-  const bool is_narrow =
-      std::ranges::max_element(bases, {}, &Basis::size)->size() <= kMostTermsForQuickQr;
+  const bool is_narrow = std::ranges::max_element(bases, {}, &Basis::size)->size() <=
+                         kMostTermsForQuickQr / (bases.front().has_priors() ? 5 : 1);
   const auto bytes_needed = [&](double rows, double folds) {
-    return bytes_to_fit(data.bases(), request, rows, folds + (data.has_test_set() ? 1 : 0));
+    return bytes_to_fit(data.bases, request, rows, folds + (data.has_test_set() ? 1 : 0));
   };
   SummarizedRows rows =
       summarize(dataset, bases,
@@ -40,16 +40,17 @@ SummarizedData summarize_data(const PreparedData& data, const std::vector<std::s
                                                                          : Factorization::cholesky,
                  .bytes_needed = bytes_needed});
   SummarizedRows test_rows;
-  if (data.test_file() != nullptr)
-    test_rows = summarize(*data.test_file(), bases, {.bytes_needed = bytes_needed});
+  if (data.test_file != nullptr)
+    test_rows = summarize(*data.test_file, bases, {.bytes_needed = bytes_needed});
 
-  SummarizedData result{std::move(rows.schema), {}, rows.counts.dropped, &dataset, is_small,
-                        data.test_file()};
+  SummarizedData result{
+      std::move(rows.schema), {}, rows.counts.dropped, &dataset, is_small, data.test_file,
+      data.all_inputs};
   for (std::size_t k = 0; k < bases.size(); ++k) {
     std::optional<Summary> test =
-        take_test_set((data.test_file() != nullptr ? test_rows : rows).by_basis[k]);
+        take_test_set((data.test_file != nullptr ? test_rows : rows).by_basis[k]);
     result.candidates.push_back(
-        {bases[k], std::move(rows.by_basis[k]), std::move(test), &data.requests()[numbers[k]]});
+        {bases[k], std::move(rows.by_basis[k]), std::move(test), &data.requests[numbers[k]]});
   }
   return result;
 }

@@ -27,12 +27,13 @@ struct SummarizedData {
   const Dataset* rows = nullptr;  ///< Null if there are only summaries.
   bool is_small = false;          ///< Another pass over the rows costs next to nothing.
   const Dataset* test_file = nullptr;
+  const Dataset* all_inputs = nullptr;      ///< As in `FitRows`.
   std::optional<BacktestPlan> series = {};  ///< If the rows have a time.
 };
 
 /// Summarizes the rows for the bases of these numbers: by QR if `must_use_qr` or if that takes no
 /// time, and otherwise by cross products.
-SummarizedData summarize_data(const PreparedData& data, const std::vector<std::size_t>& numbers,
+SummarizedData summarize_data(const FitRows& data, const std::vector<std::size_t>& numbers,
                               const FitRequest& request, bool must_use_qr);
 
 SummarizedData summarize_data(const Sources& summaries, const FitRequest& request);

@@ -30,7 +30,11 @@ Identity identity_of(const Summand& summand) {
 
 std::string name_of(const Summand& summand) {
   std::string name;
-  for (const PartRequest& factor : summand) name += (name.empty() ? "" : ":") + factor.name;
+  for (const PartRequest& factor : summand) {
+    const bool is_named =
+        !factor.name.empty() && factor.name.front() != ')';  // Not a surface's second.
+    name += (name.empty() || !is_named ? "" : ":") + factor.name;
+  }
   return name;
 }
 
@@ -39,6 +43,27 @@ Summands without_repeats(Summands summands) {
   std::erase_if(summands,
                 [&](const Summand& one) { return !seen.insert(identity_of(one)).second; });
   return summands;
+}
+
+Summands shrunk(Summands summands) {
+  for (Summand& summand : summands) {
+    for (PartRequest& factor : summand) factor.settings["shrink"] = {1};
+    summand.front().name.insert(0, "shrink(");
+    summand.back().name += ')';
+  }
+  return summands;
+}
+
+/// smooth(a, b) is the product of a smooth of each. Its default count is lower, as they multiply.
+Summand surface(const Syntax& call, const std::vector<std::size_t>& inputs,
+                const std::string& name) {
+  Summand factors;
+  for (const std::size_t j : inputs) {
+    factors.push_back({call.word, {j}, call.settings});
+    factors.back().settings.try_emplace("count", 1, inputs.size() == 2 ? 10 : 5);
+  }
+  factors.front().name = name;
+  return factors;
 }
 
 class Expander {
@@ -62,6 +87,8 @@ class Expander {
         return products(piece);
       case Syntax::Kind::basis:
         return basis(piece);
+      case Syntax::Kind::shrink:
+        return shrunk(expand(piece.children.front()));
       case Syntax::Kind::removal:
         return expand(piece.children.front());
       case Syntax::Kind::column:
@@ -176,6 +203,12 @@ class Expander {
     }
     if (call.word == "linear" && !is_plain_sum_) return each_by_itself(inputs);
     if (inputs.empty()) return {};
+    if (find_kind(call.word)->has_prior && call.children.size() > 1) {
+      if (inputs.size() > 3)
+        formula_.fail(call.begin, "a surface may have 3 inputs at most",
+                      "add a smooth of each instead");
+      return {surface(call, inputs, formula_.text_of(call))};
+    }
     const bool is_one_part = find_kind(call.word)->joint || (inputs.size() == 1 && !has_dot(call));
     if (is_one_part) return {{{call.word, inputs, call.settings, formula_.text_of(call)}}};
 

@@ -15,6 +15,7 @@ struct Syntax {
     arithmetic,  ///< An `Operation` on its children.
     factor,
     basis,
+    shrink,
     product,  ///< a:b
     cross,    ///< a*b
     sum,

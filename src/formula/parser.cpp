@@ -18,6 +18,8 @@ namespace {
 std::string advice_on(const std::string& function) {
   static const std::map<std::string, std::string> spellings{{"bs", "spline(x, count=5)"},
                                                             {"ns", "spline(x, count=5)"},
+                                                            {"s", "smooth(x)"},
+                                                            {"te", "smooth(a, b)"},
                                                             {"as.factor", "factor(x)"},
                                                             {"C", "factor(x)"},
                                                             {"ln", "log(x)"},
@@ -26,7 +28,7 @@ std::string advice_on(const std::string& function) {
                                                             {"scale", "x, with --zscore-inputs"}};
   const auto found = spellings.find(function);
   return found != spellings.end() ? "write " + found->second
-                                  : "the functions are factor, " + function_names();
+                                  : "the functions are shrink, factor, " + function_names();
 }
 
 class FormulaParser {
@@ -95,6 +97,10 @@ class FormulaParser {
     if (!in_.accept("(")) return name;
     const std::vector<std::string> kinds = kind_names();
     if (std::ranges::count(kinds, name.word) > 0) return basis(std::move(name));
+    if (name.word == "shrink") {
+      Syntax inner = in_.nested([&] { return bracketed(); });
+      return {Syntax::Kind::shrink, "", name.begin, in_.at, {std::move(inner)}};
+    }
     if (name.word == "factor") {
       Syntax inner = argument();
       in_.expect(")", "expected ), as factor() takes one column");
@@ -173,11 +179,14 @@ class FormulaParser {
     const bool is_negated = in_.accept("no-interactions");
     const std::string key(is_negated ? "interactions" : in_.until(Scanner::kArithmeticStops));
     const bool has_value = !key.empty() && !in_.accept("==") && in_.accept("=");
-    if (!has_value && !is_negated) {
+    const Setting* known = kind.setting(key);
+    const bool is_switch = known != nullptr && known->shape == Setting::Shape::toggle &&
+                           !known->has_flag && !call.children.empty();
+    if (!has_value && !is_negated && !is_switch) {
       in_.at = start;
       return false;
     }
-    if (kind.setting(key) == nullptr) {
+    if (known == nullptr) {
       std::vector<std::string> keys;
       for (const Setting& setting : kind.settings) keys.push_back(setting.key);
       fail(start,

@@ -11,7 +11,7 @@ namespace basisfit {
 ///     sum      = ["-"] cross {("+" | "-") cross}
 ///     cross    = product {"*" product}
 ///     product  = atom {":" atom}
-///     atom     = column | "(" sum ")" | function | "factor(" argument ")"
+///     atom     = column | "(" sum ")" | "shrink(" sum ")" | function | "factor(" argument ")"
 ///              | kind "(" argument {"," argument} {"," key "=" value} ")"
 ///     argument = column | arithmetic
 ///     value    = number | "true" | "false" | "[" number {"," number} "]"

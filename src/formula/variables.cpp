@@ -58,8 +58,9 @@ Variables::Variables(const Formula& formula, Table& table, ColumnChoice choice,
   }
   schema_ = choose_columns(table, choice, rules);
   unread_.erase(table.find(schema_.target));
-  for (const std::size_t column : find_columns(table, rules.cluster_columns))
-    only_by_name_.insert(column);
+  for (const auto& lists : {rules.cluster_columns, choice.absorbed}) {
+    for (const std::size_t column : find_columns(table, lists)) only_by_name_.insert(column);
+  }
   for (std::size_t j = 0; j < schema_.inputs.size(); ++j) {
     variable_of_column_[table.find(schema_.inputs[j].name)] = j;
   }
@@ -83,7 +84,8 @@ void Variables::collect(const Syntax& piece, Context context) {
     if (context == Context::removed) return removed_.insert(found.begin(), found.end());
     named_.push_back(word);
     (context == Context::in_factor ? as_factors_ : as_read_).insert(found.begin(), found.end());
-    if (context == Context::in_basis || context == Context::in_factor)
+    if (context == Context::in_basis || context == Context::in_factor ||
+        context == Context::in_shrink)
       with_basis_.insert(found.begin(), found.end());
   } else if (const Syntax* number = constant_as_column(piece)) {
     collect({Kind::column, number->word, number->begin, number->end}, context);
@@ -92,6 +94,7 @@ void Variables::collect(const Syntax& piece, Context context) {
     if (piece.kind == Kind::product || piece.kind == Kind::cross) context = Context::in_product;
     if (piece.kind == Kind::basis) context = Context::in_basis;
     if (piece.kind == Kind::factor) context = Context::in_factor;
+    if (piece.kind == Kind::shrink) context = Context::in_shrink;
     // spline(log(x)) gives x a basis too.
     const bool keeps_basis = context == Context::in_basis && !has_dot(piece);
     if (piece.kind == Kind::arithmetic && !keeps_basis) context = Context::in_arithmetic;

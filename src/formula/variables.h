@@ -30,7 +30,15 @@ class Variables {
 
  private:
   /// Where a piece stands.
-  enum class Context { summand, in_product, in_basis, in_arithmetic, in_factor, removed };
+  enum class Context {
+    summand,
+    in_product,
+    in_basis,
+    in_arithmetic,
+    in_factor,
+    in_shrink,
+    removed
+  };
 
   void collect(const Syntax& piece, Context context);
   [[nodiscard]] bool is_dot(const Syntax& piece) const;

@@ -98,14 +98,42 @@ Inference infer(Penalized& fit, double sigma, double lambda) {
   return inference;
 }
 
+Inference infer(const Smoother& fit, const Specification& spec) {
+  if (fit.is_constrained()) return {std::vector<double>(spec.size(), NAN), {}};
+  const arma::mat root = fit.axes().directions;
+  Inference inference = inference_from(fit.coordinates(), root,
+                                       fit.coordinates().printed_change(root), fit.noise_sd());
+  inference.rounding_error = 0;  // The smoother has measured its own.
+  for (const std::size_t term : fit.dropped()) inference.std_errors[term] = NAN;
+
+  // A level is new where its category's indicators sum to 0 and not to 1.
+  std::vector<double>& new_levels = inference.uncertainty->new_levels;
+  for (const PartTerms& part : spec.basis.boundaries()) {
+    if (!spec.basis.specs()[part.spec].is_category() || !spec.basis.specs()[part.spec].is_shrunk())
+      continue;
+    const double variance = fit.prior_variance(part.first);
+    new_levels.resize(spec.size());
+    new_levels[0] += variance;
+    for (std::size_t j = part.first; j < part.first + part.count; ++j) {
+      new_levels[j] = -variance;
+      new_levels[0] -= variance * (*fit.coordinates().anchor())[j];
+    }
+  }
+  return inference;
+}
+
 // Integrating the free terms out takes their rank from the dimensions, and divides by det R.
 MarginalLikelihood estimate_prior(Penalized& fit, const Prior& prior) {
   const Totals& totals = fit.coordinates().factor().totals;
   const Elimination& free = fit.reduction().free();
-  MarginalLikelihood best =
-      maximize_marginal_likelihood(fit.spectrum(), static_cast<double>(totals.rows - free.rank()),
-                                   fit.reduction().unexplained(), prior.noise_sd, prior.scale);
-  best.log_likelihood += totals.log_weight / 2;
+  // The intercept is one level of them, unless some are absorbed.
+  const auto& absorbed = fit.coordinates().factor().levels;
+  const arma::vec levels = absorbed ? absorbed->weights() : arma::vec{totals.weight};
+  MarginalLikelihood best = maximize_marginal_likelihood(
+      fit.spectrum(), static_cast<double>(totals.rows - free.rank() - (levels.n_elem - 1)),
+      fit.reduction().unexplained(), prior.noise_sd, prior.scale);
+  best.log_likelihood +=
+      (totals.log_weight + (std::log(totals.weight) - arma::accu(arma::log(levels)))) / 2;
   for (arma::uword i = 0; i < free.rank(); ++i) {
     best.log_likelihood -= std::log(std::abs(free.r()(i, i)));
   }

@@ -5,6 +5,7 @@
 
 #include "estimate/least_squares.h"
 #include "estimate/penalized.h"
+#include "estimate/smoother.h"
 #include "solver/ridge/marginal_likelihood.h"
 
 namespace basisfit {
@@ -20,6 +21,9 @@ Inference infer(const LeastSquares& fit, double sigma, std::optional<double> fre
 
 /// The posterior covariance σ²·(ZᵀZ + λ·diag(scales)²)⁻¹, with a flat prior on the free terms.
 Inference infer(Penalized& fit, double sigma, double lambda);
+
+/// The posterior covariance at the estimated scales. A constrained fit has none.
+Inference infer(const Smoother& fit, const Specification& spec);
 
 /// The marginal likelihood of a Gaussian prior, maximized over what `prior` leaves open.
 MarginalLikelihood estimate_prior(Penalized& fit, const Prior& prior);

@@ -40,11 +40,9 @@ Dependence relation_of(const Coordinates& coordinates, const Elimination& elimin
 }  // namespace
 
 std::vector<Dependence> dependences_of(Estimator& estimator, double lambda) {
-  const bool plain = estimator.is_least_squares(lambda);
-  const Coordinates& coordinates =
-      plain ? estimator.least_squares().coordinates() : estimator.penalized().coordinates();
-  const Elimination& elimination =
-      plain ? estimator.least_squares().elimination() : estimator.penalized().reduction().free();
+  if (estimator.elimination(lambda) == nullptr) return {};
+  const Coordinates& coordinates = estimator.coordinates(lambda);
+  const Elimination& elimination = *estimator.elimination(lambda);
   std::vector<Dependence> dependences;
   for (std::span left = elimination.dependent(); !left.empty();) {
     const std::size_t count = dependences.size() < kMostNamedDependences ? 1 : left.size();

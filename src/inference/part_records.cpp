@@ -10,13 +10,11 @@ namespace basisfit {
 namespace {
 
 /// Each term's share of the trace of the hat matrix. NaN where only the sum is known.
-arma::vec df_by_term(const Model& model, Estimator& estimator, double lambda, double df) {
-  arma::vec shares(model.weights.size(), arma::fill::zeros);
-  const bool plain = estimator.is_least_squares(lambda);
-  const Elimination& free =
-      plain ? estimator.least_squares().elimination() : estimator.penalized().reduction().free();
-  for (const std::size_t term : free.kept()) shares[term] = 1;
-  if (plain) return shares;
+arma::vec df_by_term(Estimator& estimator, const Estimate& estimate, double lambda) {
+  if (estimator.spec().has_priors) return estimator.smoother().df_by_term();
+  arma::vec shares(estimator.spec().size(), arma::fill::zeros);
+  for (const std::size_t term : estimator.elimination(lambda)->kept()) shares[term] = 1;
+  if (estimator.is_least_squares(lambda)) return shares;
 
   Penalized& fit = estimator.penalized();
   const arma::uvec& penalized = fit.reduction().terms();
@@ -28,19 +26,20 @@ arma::vec df_by_term(const Model& model, Estimator& estimator, double lambda, do
     if (!kept.is_empty()) shares(penalized) = arma::square(svd.v) * kept;
     return shares;
   }
-  for (const arma::uword term : penalized) shares[term] = model.weights[term] != 0 ? 1 : 0;
-  if (std::abs(arma::accu(shares) - df) < 1e-9) return shares;
+  for (const arma::uword term : penalized) shares[term] = estimate.printed[term] != 0 ? 1 : 0;
+  if (std::abs(arma::accu(shares) + estimator.level_df() - estimate.df) < 1e-9) return shares;
   for (const arma::uword term : penalized) shares[term] = shares[term] > 0 ? NAN : 0;
   return shares;
 }
 
 /// If a dropped term could stand in for terms of another part, leaving that part out would not lose
 /// all of it. Its test would be of the order of the terms, and not of the data.
-void mark_untestable(Model& model, const Elimination& elimination) {
+void mark_untestable(Model& model, const Elimination& elimination, const PartTerms& aside) {
   if (elimination.dependent().empty()) return;
   const Contributions contributions(model);
   const std::vector<Contributions::Part>& parts = contributions.parts();
   const auto part_of = [&](std::size_t term) -> std::size_t {
+    if (term >= aside.first) term += aside.count;
     const auto first_term = [](const Contributions::Part& part) { return part.terms.first; };
     return std::ranges::upper_bound(parts, term, {}, first_term) - parts.begin() - 1;
   };
@@ -56,35 +55,54 @@ void mark_untestable(Model& model, const Elimination& elimination) {
   }
 }
 
-}  // namespace
-
-void record_parts(Model& model, Estimator& estimator, double lambda, double df) {
-  const Factor& factor = estimator.factor();
-  const double root_weight = std::sqrt(factor.totals.weight);
-  model.term_means.assign(model.weights.size(), 1);
-  for (std::size_t j = 1; j < model.term_means.size(); ++j) {
-    model.term_means[j] =
-        (factor.shift[j] - model.anchor[j]) + factor.r.first_row()[j] / factor.root_weight();
-  }
-  record_importances(model, df_by_term(model, estimator, lambda, df), [&](const TermSum& sum) {
-    arma::vec column(factor.r.n_rows, arma::fill::zeros);
-    for (const auto& [term, value] : sum) {
-      if (value != 0) column += static_cast<double>(value) * factor.r.col(term);
+/// √Σ v·(s − mean)² for a sum s of the whole basis's terms.
+double variation_of(const TermSum& sum, const Factor& factor, const LevelEffects* levels) {
+  const PartTerms aside = levels != nullptr ? levels->terms() : PartTerms{1, 0};
+  const std::size_t count = levels != nullptr ? levels->count() : 0;
+  arma::vec column(factor.r.n_rows, arma::fill::zeros),
+      of_others(levels != nullptr ? factor.r.n_cols : 0), by_level(count);
+  for (const auto& [term, exact] : sum) {
+    const auto value = static_cast<double>(exact);
+    if (term >= aside.first && term < aside.first + aside.count) {
+      by_level[count - aside.count + term - aside.first] = value;
+    } else if (value != 0) {
+      const std::size_t own = term < aside.first ? term : term - aside.count;
+      column += value * factor.r.col(own);
+      if (levels != nullptr) of_others[own] = value;
     }
-    return length(column.memptr() + 1, column.n_elem - 1) / root_weight;
-  });
-  if (estimator.is_least_squares(lambda))
-    mark_untestable(model, estimator.least_squares().elimination());
+  }
+  const double within = length(column.memptr() + 1, column.n_elem - 1);
+  return levels != nullptr ? std::hypot(within, levels->variation(of_others, by_level)) : within;
 }
 
-void record_importances(Model& model, const arma::vec& df_by_term,
-                        const std::function<double(const TermSum&)>& sd_of) {
+}  // namespace
+
+void record_parts(Model& model, Estimator& estimator, const Estimate& estimate, double lambda) {
+  const Factor& factor = estimator.factor();
+  const LevelEffects* levels = estimator.level_effects();
+  model.term_means.assign(estimator.spec().size(), 1);
+  for (std::size_t j = 1; j < model.term_means.size(); ++j) {
+    model.term_means[j] =
+        (factor.shift[j] - (*estimate.anchor)[j]) + factor.r.first_row()[j] / factor.root_weight();
+  }
+  arma::vec df = df_by_term(estimator, estimate, lambda);
+  if (levels != nullptr) {
+    model.term_means =
+        levels->inserted(std::move(model.term_means), levels->weights() / factor.totals.weight);
+    arma::vec of_levels(levels->count(), arma::fill::zeros);
+    of_levels.back() = estimator.level_df();
+    df = levels->inserted(converted<double>(df), of_levels);
+  }
   const Contributions contributions(model);
   for (std::size_t part = 0; part < contributions.parts().size(); ++part) {
     const PartTerms& terms = contributions.parts()[part].terms;
-    model.parts.push_back({arma::accu(df_by_term.subvec(terms.first, arma::size(terms.count, 1))),
-                           sd_of(contributions.sum_of(part))});
+    model.parts.push_back({arma::accu(df.subvec(terms.first, arma::size(terms.count, 1))),
+                           variation_of(contributions.sum_of(part), factor, levels) /
+                               std::sqrt(factor.totals.weight)});
   }
+  if (estimator.is_least_squares(lambda))
+    mark_untestable(model, *estimator.elimination(lambda),
+                    levels != nullptr ? levels->terms() : PartTerms{1, 0});
 }
 
 }  // namespace basisfit

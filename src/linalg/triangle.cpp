@@ -4,7 +4,8 @@
 
 #include <cmath>
 
-// Armadillo has no wrapper for this routine.
+// Armadillo has no wrappers for these routines.
+extern "C" void dlauum_(const char* uplo, const int* n, double* a, const int* lda, int* info);
 extern "C" void dtpqrt_(const int* m, const int* n, const int* l, const int* nb, double* a,
                         const int* lda, double* b, const int* ldb, double* t, const int* ldt,
                         double* work, int* info);
@@ -83,6 +84,13 @@ arma::mat lower_times(const arma::mat& triangle, arma::mat x) {
   cblas_dtrmm(CblasColMajor, CblasLeft, CblasLower, CblasNoTrans, CblasNonUnit, n,
               static_cast<int>(x.n_cols), 1, triangle.memptr(), n, x.memptr(), n);
   return x;
+}
+
+arma::mat upper_times_transposed(arma::mat triangle) {
+  const auto n = static_cast<int>(triangle.n_rows);
+  int info = 0;
+  if (n > 0) dlauum_("U", &n, triangle.memptr(), &n, &info);
+  return arma::symmatu(triangle);
 }
 
 double inverse_norm(const arma::mat& triangle) { return largest_gain(cblas_dtrsv, triangle, 10); }

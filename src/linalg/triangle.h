@@ -24,6 +24,9 @@ arma::mat divided_by_upper(const arma::mat& triangle, arma::mat x);
 /// L·X, for a lower triangle L.
 arma::mat lower_times(const arma::mat& triangle, arma::mat x);
 
+/// R·Rᵀ.
+arma::mat upper_times_transposed(arma::mat triangle);
+
 /// An estimate, from below, of ‖R⁻¹‖₂.
 double inverse_norm(const arma::mat& triangle);
 /// An estimate, from below, of the 2-norm condition number of an upper triangle.

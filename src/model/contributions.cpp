@@ -21,6 +21,12 @@ Contributions::Contributions(const Model& model)
     for (std::size_t j = terms.first; j < terms.first + terms.count; ++j) centred_[j] = {{j, 1}};
     if (spec.factors.empty()) continue;
     if (!margins) margins.emplace(model.basis.specs());
+    // A surface is one function of its inputs, and not a product of effects.
+    if (std::ranges::all_of(
+            spec.factors,
+            [](const PartSpec& factor) { return factor.constants.number("first") == 0; }) &&
+        spec.has_prior())
+      continue;
     const std::vector<bool> shiftable = margins->shiftable(terms.spec);
     std::vector<TermMap> changes;
     for (std::size_t k = 0; k < shiftable.size(); ++k) {
@@ -102,6 +108,23 @@ arma::vec Contributions::of(std::size_t part, const MixedMatrix& z) const {
 arma::vec Contributions::std_errors(std::size_t part, const MixedMatrix& z,
                                     const CovarianceRoot& covariance) const {
   const PartTerms& terms = parts_[part].terms;
+  if (parts_[part].spec.factors.empty()) {
+    // Row by row, so that a category of many levels needs no square matrix.
+    const arma::span own(terms.first, terms.first + terms.count - 1);
+    const arma::vec means = arma::vec(model_.term_means)(own);
+    arma::mat factor(covariance.factor.n_cols, z.width, arma::fill::zeros);
+    factor.cols(own) = covariance.factor.rows(own).t();
+    factor.col(0) = -factor.cols(own) * means;
+    CovarianceRoot root{z.transposed_product(factor).t(), covariance.signs};
+    if (covariance.independent.is_empty()) return root.std_errors();
+    // Σ s²·(z − mean)² for indicators, whose squares are themselves.
+    arma::vec squares(z.width, arma::fill::zeros);
+    squares(own) = arma::square(covariance.independent(own));
+    squares(0) = arma::dot(squares(own), arma::square(means));
+    squares(own) %= 1 - 2 * means;
+    root.independent = arma::sqrt(arma::clamp(z.times(squares.memptr()), 0, HUGE_VAL));
+    return root.std_errors();
+  }
   CovarianceRoot own =
       covariance.of(arma::regspace<arma::uvec>(terms.first, terms.first + terms.count - 1));
   arma::mat columns(z.rows(), terms.count);

@@ -54,7 +54,7 @@ std::vector<Effect> effects_of(const Model& model, const Contributions& contribu
   for (std::size_t part = 0; part < contributions.parts().size(); ++part) {
     const PartSpec& spec = contributions.parts()[part].spec;
     const std::vector<std::size_t> varied = varied_inputs(spec, schema);
-    if (varied.size() != 1) continue;
+    if (varied.size() != 1 || spec.is_absorbed()) continue;
     const Input& input = schema.inputs[varied.front()];
     Effect& effect = all.emplace_back(Effect{part, varied.front(), values_along(input)});
     std::optional<Points> own;

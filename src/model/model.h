@@ -13,6 +13,10 @@ namespace basisfit {
 
 enum class Intercept { free, penalized, none };
 
+inline std::size_t first_printed_term(const Basis& basis, Intercept intercept) {
+  return basis.absorbs() || intercept == Intercept::none ? 1 + basis.absorbed_terms() : 0;
+}
+
 /// The variance of a fitted value is σ²·(Σₖ gₖ² + ‖prior ∘ z̃ − Σₖ gₖ·overlapₖ‖²), where
 /// gₖ = directionsₖ·z, z = (1, working terms − anchor), and z̃ is z in the named terms.
 /// The second part is the prior's variance in the directions that the data do not reach.
@@ -24,6 +28,11 @@ struct Uncertainty {
   std::vector<std::vector<double>> overlap;
   /// Empty, or per term the size of one more direction that has only that term.
   std::vector<double> independent = {};
+  /// Empty, or the c for which c·z is the prior variance of a row's new levels, over σ².
+  std::vector<double> new_levels = {};
+  /// Robust errors of a fit with absorbed levels hold for its printed weights, but give no
+  /// interval.
+  bool is_of_weights_only = false;
   /// The first few directions, whose gₖ² count negatively. Only two-way clusters have any.
   std::size_t subtracted = 0;
   std::string name = {};  ///< Of the kind of standard error, unless that is the classical one.
@@ -68,6 +77,9 @@ struct Model {
   std::vector<PartRecord> parts = {};  ///< One for each of the basis's `boundaries`.
   std::optional<ConformalErrors> conformal = {};
   std::optional<Timeline> timeline = {};
+
+  /// Tables leave out the absorbed levels, and the intercept if they stand for it or there is none.
+  [[nodiscard]] std::size_t first_printed() const { return first_printed_term(basis, intercept); }
 };
 
 }  // namespace basisfit

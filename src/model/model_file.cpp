@@ -35,6 +35,8 @@ Json encoded(const Uncertainty& uncertainty) {
     entry["overlap"] = uncertainty.overlap;
   }
   if (!uncertainty.independent.empty()) entry["independent"] = uncertainty.independent;
+  if (!uncertainty.new_levels.empty()) entry["new_levels"] = uncertainty.new_levels;
+  if (uncertainty.is_of_weights_only) entry["weights_only"] = true;
   if (uncertainty.subtracted > 0) entry["subtracted"] = uncertainty.subtracted;
   if (!uncertainty.name.empty()) entry["name"] = uncertainty.name;
   if (uncertainty.typical_weight) entry["typical_weight"] = *uncertainty.typical_weight;
@@ -60,6 +62,8 @@ Uncertainty uncertainty_from(const Json& entry, std::size_t size) {
   }
   if (entry.contains("independent"))
     uncertainty.independent = numbers_at(entry, "independent", size);
+  if (entry.contains("new_levels")) uncertainty.new_levels = numbers_at(entry, "new_levels", size);
+  uncertainty.is_of_weights_only = entry.value("weights_only", false);
   uncertainty.subtracted = entry.value("subtracted", std::size_t{0});
   require_fitting(uncertainty.subtracted <= uncertainty.directions.size(), "subtracted");
   uncertainty.name = entry.value("name", "");
@@ -141,6 +145,7 @@ Model model_from(const Json& document) {
   Model model;
   model.schema = schema_from(document);
   model.basis = basis_from(document, model.schema);
+  require_fitting(!model.basis.set_aside(), "set_aside");
   model.intercept = named_in(kInterceptNames, document, "intercept");
 
   const std::size_t size = model.basis.size() + 1;

@@ -57,6 +57,7 @@ std::vector<WaldTest> test_parts(const Model& model) {
   for (std::size_t k = 0; k < parts.size(); ++k) {
     if (k < model.parts.size() && !model.parts[k].is_testable) continue;
     const PartSpec spec = model.basis.spec_of(parts[k], model.schema);
+    if (spec.is_absorbed() || spec.has_prior()) continue;
     std::vector<arma::uword> terms;
     for (const PartTerms& product : products) {
       if (contains_part(model.basis.specs()[product.spec], spec)) tested.add_fitted(terms, product);
@@ -76,7 +77,8 @@ std::vector<WaldTest> test_parts(const Model& model) {
 WaldTest test_all_terms(const Model& model) {
   const TestedWeights tested(model);
   std::vector<arma::uword> terms;
-  tested.add_fitted(terms, {1, model.basis.size()});
+  const std::size_t absorbed = model.basis.absorbed_terms();
+  tested.add_fitted(terms, {1 + absorbed, model.basis.size() - absorbed});
   return tested.test(terms);
 }
 

@@ -56,14 +56,21 @@ void Predictor::prepare_conformal(double level) {
 void Predictor::prepare_variances(const Interval& interval) {
   if (!model_.uncertainty) {
     throw UsageError("--interval: this model has no valid interval of that kind",
-                     "these need least squares with more rows than terms, or --prior gaussian; "
+                     "these need least squares with more rows than terms, or Gaussian priors "
+                     "without constraints; "
                      "fit with --interval conformal for any other");
   }
   const Uncertainty& uncertainty = *model_.uncertainty;
+  if (uncertainty.is_of_weights_only) {
+    throw UsageError(
+        "--interval: under --absorb, --se and --cluster give errors for the weights only",
+        "fit with --interval conformal");
+  }
   const std::size_t size = model_.working_weights.size();
   critical_value_ = critical_value(interval.level, uncertainty.freedom);
   require_memory(8.0 * size * uncertainty.directions.size(), "--interval", "leave it out");
   directions_ = padded_rows(uncertainty.directions, size);
+  independent_variances_ = arma::square(arma::vec(uncertainty.independent));
   is_triangular_ = directions_.is_square() && directions_.is_trimatl();
   if (!uncertainty.prior.empty())
     to_named_ = model_.basis.map_to(model_.basis.as_named(model_.schema));
@@ -151,12 +158,13 @@ arma::vec Predictor::leverages(const MixedMatrix& z) const {
     for (arma::uword k = 0; k < uncertainty.subtracted; ++k)
       leverages[i] -= 2 * g.at(k, i) * g.at(k, i);
   }
+  if (!uncertainty.new_levels.empty())
+    leverages += arma::clamp(z.times(uncertainty.new_levels.data()), 0, HUGE_VAL);
   if (uncertainty.independent.empty()) return leverages;
   MixedMatrix squares = z;
   squares.dense %= z.dense;
   squares.local %= z.local;
-  return leverages +
-         squares.times(arma::vec(arma::square(arma::vec(uncertainty.independent))).memptr());
+  return leverages + squares.times(independent_variances_.memptr());
 }
 
 // The prior's variance in the directions that the data do not reach is a difference. At a point

@@ -57,6 +57,7 @@ class Predictor {
   std::optional<Interval> interval_;
   double critical_value_ = 0;
   arma::mat directions_, dependences_;  ///< A row for each of the model's.
+  arma::vec independent_variances_;
   std::optional<TermMap> to_named_;
   bool is_triangular_ = false;  ///< As the directions of least squares are, which halves the work.
   std::optional<ConformalWidths> conformal_;

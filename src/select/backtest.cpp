@@ -5,15 +5,11 @@
 #include <algorithm>
 #include <set>
 
-#include "basis/learn.h"
-#include "summary/summarize.h"
-#include "support/messages.h"
+#include "support/error.h"
 #include "support/text.h"
 
 namespace basisfit {
 namespace {
-
-constexpr Key kPast = 0, kWindow = 1;
 
 /// Calls `visit(time)` for each training row, in order.
 template <class Visit>
@@ -87,34 +83,10 @@ BacktestPlan plan_backtest(const Dataset& dataset, std::size_t folds,
   return plan;
 }
 
-Backtest::Step::Step(Dataset its_dataset, Basis its_basis, const Objective& objective,
-                     Factorization factorization)
-    : dataset(std::move(its_dataset)), basis(std::move(its_basis)) {
-  SummarizedRows rows = summarize(dataset, {basis}, {.factorization = factorization});
-  schema = std::move(rows.schema);
-  summaries = std::move(rows.by_basis.front());
-  summaries.emplace(kWindow, std::move(summaries.at(kTestKey)));
-  summaries.erase(kTestKey);
-  design.emplace(SummarizedDesign{spec.emplace(schema, basis, objective), summaries});
-}
-
-Backtest::Backtest(const Dataset& dataset, const std::vector<Window>& windows,
-                   const BasisRequest& request, const Objective& objective,
-                   Factorization factorization) {
-  steps_.reserve(windows.size());
-  splits_.reserve(windows.size());
-  Schema unlearned = dataset.schema();
-  for (Input& input : unlearned.inputs) input.fill.reset();
-  for (const Window& window : windows) {
-    RowRules rules = dataset.rules();
-    rules.window = window;
-    rules.unseen = Unseen::average;
-    LearnedBases learned = learn_bases({dataset.table(), unlearned, rules}, {request});
-    steps_.push_back(std::make_unique<Step>(
-        Dataset(dataset.table(), std::move(learned.schema), std::move(rules)),
-        std::move(learned.bases.front()), objective, factorization));
-    splits_.push_back({KeySet::only(kPast), KeySet::only(kWindow), &steps_.back()->design.value()});
-  }
+std::vector<RowRules> rules_of_windows(const RowRules& rules, const std::vector<Window>& windows) {
+  std::vector<RowRules> all(windows.size(), rules);
+  for (std::size_t k = 0; k < all.size(); ++k) all[k].window = windows[k];
+  return all;
 }
 
 }  // namespace basisfit

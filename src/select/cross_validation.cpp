@@ -71,7 +71,11 @@ std::optional<HeldOutScores> CrossValidation::score(const std::vector<double>& l
         sum_of((splits_[k].own != nullptr ? *splits_[k].own : design_).summaries, splits_[k].test);
     scores[k] = {std::vector<SplitScores::AtLambda>(lambdas.size()), test.totals().weight};
     estimator.solve(lambdas, Depth::predictor, &test, [&](std::size_t i, const Estimate& fit) {
-      if (with_fits && i == 0) result.fits[k] = fit;
+      if (with_fits && i == 0) {
+        result.fits[k] = fit;
+        if (const auto* levels = estimator.level_effects())
+          result.fits[k].level_effects = levels->of(fit.working);
+      }
       const Wide error = fit.held_out > 0 ? fit.held_out_error / fit.held_out : 0;
       scores[k].by_lambda[i] = {fit.held_out, static_cast<float>(fit.optimality),
                                 static_cast<float>(std::min(error, 1e30L))};
@@ -88,11 +92,12 @@ std::optional<HeldOutScores> CrossValidation::score(const std::vector<double>& l
     all_weight += fold->totals().weight;
   std::atomic<bool> lost_digits = false;
   const auto fit_split = [&](std::size_t k, const Summary& training) {
-    std::optional<Factor> factor = lost_digits ? std::nullopt : factorize(training);
+    const Specification& spec = (splits_[k].own != nullptr ? *splits_[k].own : design_).spec;
+    std::optional<Factor> factor =
+        lost_digits ? std::nullopt : factorize(training, spec.has_priors);
     if (!factor) return lost_digits.store(true);
     auto estimator = std::make_unique<Estimator>(
-        (splits_[k].own != nullptr ? *splits_[k].own : design_).spec, std::move(*factor),
-        ScalingRule{training.totals().weight / all_weight, fixed_});
+        spec, std::move(*factor), ScalingRule{training.totals().weight / all_weight, fixed_});
     score_split(k, *estimator);
     if (!kept_.empty()) kept_[k] = std::move(estimator);
   };

@@ -17,13 +17,17 @@ constexpr std::size_t kErrorsToFollowPrediction = 2000;
 
 class HeldOutPredictor : public Accumulator {
  public:
-  HeldOutPredictor(const Basis& basis, std::span<const Estimate> fits, std::optional<Window> window,
+  HeldOutPredictor(const Basis& basis, std::span<const Estimate> fits, const RowRules& rules,
                    std::function<void(const HeldOut&)> keep)
-      : basis_(basis), fits_(fits), window_(window), keep_(std::move(keep)) {}
+      : basis_(basis),
+        fits_(fits),
+        window_(rules.window),
+        role_(rules.is_split() ? Role::test : Role::training),
+        keep_(std::move(keep)) {}
 
   [[nodiscard]] const Basis& basis() const override { return basis_; }
   [[nodiscard]] std::optional<std::size_t> group_of(const RowKey& key) const override {
-    if (key.role != (window_ ? Role::test : Role::training)) return {};
+    if (key.role != role_) return {};
     return key.fold;
   }
 
@@ -31,9 +35,7 @@ class HeldOutPredictor : public Accumulator {
     std::vector<HeldOut> own;
     chunk.for_each_block([&](const DesignBlock& block) {
       const Estimate& fit = fits_[block.group];
-      const arma::vec predictions =
-          shifted(block.terms, {}, fit.anchor->memptr()).times(fit.working.data()) +
-          fit.anchor->back();
+      const arma::vec predictions = fitted_values(fit, basis_, block);
       for (arma::uword i = 0; i < predictions.n_elem; ++i) {
         const double time = chunk.batch().time(block.inputs.rows[i]);
         own.push_back({std::abs(block.targets[i] - predictions[i]),
@@ -47,6 +49,7 @@ class HeldOutPredictor : public Accumulator {
   const Basis& basis_;
   std::span<const Estimate> fits_;
   std::optional<Window> window_;
+  Role role_;
   std::function<void(const HeldOut&)> keep_;
 };
 
@@ -94,17 +97,18 @@ HeldOutErrors::HeldOutErrors(const Dataset& dataset, const Basis& basis,
   gather(dataset, basis, by_fold);
 }
 
-HeldOutErrors::HeldOutErrors(const Backtest& backtest, std::span<const Estimate> by_window)
-    : by_(ConformalErrors::By::lead),
-      draws_(backtest.rows(0).rules().seed, Random::Purpose::sample) {
-  for (std::size_t k = 0; k < by_window.size(); ++k) {
-    gather(backtest.rows(k), backtest.splits()[k].own->spec.basis, by_window.subspan(k, 1));
+HeldOutErrors::HeldOutErrors(const OwnBases& splits, std::span<const Estimate> by_split)
+    : by_(splits.rows(0).rules().window ? ConformalErrors::By::lead
+                                        : ConformalErrors::By::prediction),
+      draws_(splits.rows(0).rules().seed, Random::Purpose::sample) {
+  for (std::size_t k = 0; k < by_split.size(); ++k) {
+    gather(splits.rows(k), splits.splits()[k].own->spec.basis, by_split.subspan(k, 1));
   }
 }
 
 void HeldOutErrors::gather(const Dataset& dataset, const Basis& basis,
                            std::span<const Estimate> fits) {
-  HeldOutPredictor predictor(basis, fits, dataset.rules().window,
+  HeldOutPredictor predictor(basis, fits, dataset.rules(),
                              [this](const Entry& entry) { add(entry); });
   scan_design(dataset, std::array<Accumulator*, 1>{&predictor});
 }

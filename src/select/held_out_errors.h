@@ -7,7 +7,7 @@
 #include "dataset/dataset.h"
 #include "estimate/estimate.h"
 #include "model/conformal.h"
-#include "select/backtest.h"
+#include "select/own_bases.h"
 #include "support/random.h"
 
 namespace basisfit {
@@ -22,8 +22,8 @@ class HeldOutErrors {
 
   /// Each training row is predicted by the fit that left out its fold.
   HeldOutErrors(const Dataset& dataset, const Basis& basis, std::span<const Estimate> by_fold);
-  /// Each window is predicted by the fit to the rows before it.
-  HeldOutErrors(const Backtest& backtest, std::span<const Estimate> by_window);
+  /// Each split's test rows are predicted by its own fit.
+  HeldOutErrors(const OwnBases& splits, std::span<const Estimate> by_split);
 
   [[nodiscard]] std::uint64_t count() const { return count_; }
 

@@ -31,9 +31,9 @@ class HatMatrix {
       : spec(estimator.spec()), lambdas(std::move(its_lambdas)) {
     const bool plain = lambdas.front() == 0;
     if (!plain) scaling = &estimator.penalized().scaling();
-    const Coordinates& coordinates =
-        plain ? estimator.least_squares().coordinates() : estimator.penalized().coordinates();
-    const Axes axes = plain ? estimator.least_squares().axes() : estimator.penalized().axes();
+    const Coordinates& coordinates = estimator.coordinates(lambdas.front());
+    const Axes axes = estimator.axes(lambdas.front());
+    levels_ = estimator.level_effects();
     directions_ = coordinates.working(axes.directions).t();
     directions_.resize(directions_.n_rows, directions_.n_cols + 1);  // The target has no part.
     anchor_ = *coordinates.anchor();
@@ -43,8 +43,11 @@ class HatMatrix {
     // rᵢ/(1 − hᵢ) has the error of the leverage, divided by 1 − hᵢ.
     const Factor& factor = coordinates.factor();
     const arma::rowvec kept = arma::sqrt(shares(std::vector{std::ranges::min(lambdas)}, true));
-    least_slack_ = std::max(kLeastSlack, variance_error(factor, axes.directions.each_row() % kept) /
-                                             kMostRoundingError);
+    least_slack_ =
+        spec.has_priors
+            ? kLeastSlack
+            : std::max(kLeastSlack, variance_error(factor, axes.directions.each_row() % kept) /
+                                        kMostRoundingError);
     saturated_ =
         !plain && s_.n_elem == factor.totals.rows &&
         variance_error(factor, axes.directions) <= std::sqrt(kLeastSlack) * kMostRoundingError;
@@ -52,9 +55,12 @@ class HatMatrix {
 
   void add_errors(LooSums& sums, const DesignBlock& block) const {
     constexpr std::size_t kLambdasAtOnce = 128;
-    const MixedMatrix z = block.weighted_rows(anchor_);
+    MixedMatrix z = block.weighted_rows(anchor_);
+    const arma::rowvec of_levels = levels_ != nullptr ? levels_->take_from(z, block)
+                                                      : arma::rowvec(z.rows(), arma::fill::zeros);
     const arma::mat u = z.transposed_product(directions_);
-    const Rows rows{arma::square(u), u.each_col() % projection_, z.dense.tail_cols(1).t()};
+    const Rows rows{arma::square(u), u.each_col() % projection_, z.dense.tail_cols(1).t(),
+                    of_levels};
     const arma::uvec formula_holds = is_safe(rows);
     for (arma::uword i = 0; i < z.rows(); ++i) {
       if (formula_holds[i] == 0) sums.to_refit.push_back(block.keys[i].number);
@@ -82,6 +88,7 @@ class HatMatrix {
   struct Rows {
     arma::mat squares, parts;
     arma::rowvec target;
+    arma::rowvec of_levels;  ///< What a category that is set aside adds to the leverage.
   };
   /// 1 − h and the residual, per λ and row.
   struct Fitted {
@@ -106,6 +113,7 @@ class HatMatrix {
     const arma::mat kept = shares(some, true);
     Fitted fit{1 - kept * rows.squares,
                arma::repmat(rows.target, some.size(), 1) - kept * rows.parts};
+    fit.slack.each_row() -= rows.of_levels;
     const arma::uvec tight = arma::find(fit.slack < kLeastSlack);
     // With a direction for every row, both are sums over what the penalty takes away.
     if (saturated_ && !tight.is_empty()) {
@@ -129,6 +137,7 @@ class HatMatrix {
   arma::vec anchor_, s_, projection_;
   double least_slack_;
   bool saturated_;
+  const LevelEffects* levels_;
 };
 
 /// Adds the errors of the rows that the formula cannot serve, from a fit without each.

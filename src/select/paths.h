@@ -20,6 +20,7 @@ struct RegularizationPath {
   std::vector<std::string> names;
   std::vector<double> scales;  ///< What each weight is multiplied by in the penalty.
   std::vector<PathPoint> points;
+  std::size_t first_printed = 0;  ///< As `Model::first_printed`.
 };
 
 /// A point of one of several paths.

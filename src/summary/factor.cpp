@@ -11,6 +11,8 @@ namespace {
 
 // Cholesky's error is about ε·κ², times a few for the long sums: under 1e-9 at this κ.
 constexpr double kMostTrustedCondition = 1000;
+/// Just enough to keep the rounded cross products of dependent terms positive definite.
+constexpr double kRidgeOfRounding = 1e-12;
 
 /// One reflection, which takes the first column, √v, to (√N, 0, …, 0).
 LazyMatrix reflected(const LazyMatrix& rows) {
@@ -34,7 +36,7 @@ arma::mat with_positive_corner(arma::mat triangle) {
 
 /// Columns that are all 0 are set aside. The target takes part, so that a near-perfect fit, whose
 /// RSS would cancel, is doubted too.
-std::optional<arma::mat> cholesky_factor(const Summary& summary) {
+std::optional<arma::mat> cholesky_factor(const Summary& summary, bool has_priors) {
   const arma::mat& products = summary.square();
   if (summary.underflowed() || !(products.diag().max() < 1e280) || !products.is_finite()) return {};
   const arma::uvec live = arma::find(products.diag() > 0);
@@ -43,8 +45,12 @@ std::optional<arma::mat> cholesky_factor(const Summary& summary) {
   scaled.each_col() /= norms;
   scaled.each_row() /= norms.t();
   scaled = arma::symmatu(scaled);
-  if (!arma::chol(scaled, scaled) || !(condition_number(scaled) <= kMostTrustedCondition))
-    return {};
+  if (has_priors) scaled.diag() += kRidgeOfRounding;
+  if (!arma::chol(scaled, scaled)) return {};
+  const bool is_trusted = has_priors ? scaled.back() * kMostTrustedCondition >= 1 ||
+                                           summary.totals().rows < 2 * live.n_elem
+                                     : condition_number(scaled) <= kMostTrustedCondition;
+  if (!is_trusted) return {};
   scaled.each_row() %= norms.t();
   if (live.n_elem == products.n_cols) return scaled;
   arma::mat r(arma::size(products), arma::fill::zeros);
@@ -52,7 +58,31 @@ std::optional<arma::mat> cholesky_factor(const Summary& summary) {
   return r;
 }
 
+/// The factor of the rows less their level's mean, plus the mean of all.
+std::optional<Factor> factor_within(const Summary& summary, bool has_priors) {
+  const LevelMeans& levels = *summary.levels();
+  const arma::vec roots = arma::sqrt(levels.weights());
+  const arma::vec mean = levels.means() * levels.weights() / summary.totals().weight;
+  Summary pooled = summary.within_levels_and(std::sqrt(summary.totals().weight) * mean.t());
+  arma::mat offsets = levels.means().t();
+  offsets.each_row() -= mean.t();
+  offsets.col(0).zeros();
+  offsets.each_col() %= roots;
+  pooled.inherit(column_lengths(offsets));  // What is left keeps the rounding errors of the means.
+  std::optional<Factor> factor = factorize(pooled, has_priors);
+  if (!factor) return {};
+  factor->levels = std::make_shared<LevelMeans>(levels);
+  factor->between.zeros(summary.width(), summary.width());
+  absorb_rows(factor->between, std::move(offsets));
+  return factor;
+}
+
 }  // namespace
+
+double Factor::spread(std::size_t column) const {
+  return between.is_empty() ? variation(column)
+                            : std::hypot(variation(column), length(between.col(column)));
+}
 
 double Factor::variation(std::size_t column) const { return r.lengths_below_first_row()[column]; }
 
@@ -76,13 +106,14 @@ void Factor::clear_noise() {
   });
 }
 
-std::optional<Factor> factorize(const Summary& summary) {
+std::optional<Factor> factorize(const Summary& summary, bool has_priors) {
+  if (summary.levels()) return factor_within(summary, has_priors);
   Factor factor{{}, !summary.square().is_empty(), summary.shift(), summary.totals(), {}, {}};
   if (summary.square().is_empty()) {
     factor.r = reflected(summary.shared_rows());
   } else if (summary.factorization() == Factorization::qr) {
     factor.r = with_positive_corner(summary.square());
-  } else if (auto r = cholesky_factor(summary)) {
+  } else if (auto r = cholesky_factor(summary, has_priors)) {
     factor.r = std::move(*r);
   } else {
     return {};

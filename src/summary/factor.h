@@ -21,6 +21,10 @@ struct Factor {
   /// Per column, the length of what it was computed from before anything cancelled: for the rows
   /// of variation, and for the first row. Its rounding error is about ε times that.
   arma::vec magnitude, mean_magnitude;
+  /// If a category is set aside, the variation in `r` is that within its levels. These are their
+  /// means of the working terms, and a factor of the variation between them.
+  std::shared_ptr<const LevelMeans> levels = {};
+  arma::mat between = {};
 
   [[nodiscard]] std::size_t target() const { return r.n_cols - 1; }
   /// √N
@@ -30,6 +34,8 @@ struct Factor {
   }
   /// √Σ v·(z − mean)²
   [[nodiscard]] double variation(std::size_t column) const;
+  /// The same, with the variation between levels.
+  [[nodiscard]] double spread(std::size_t column) const;
   /// √Σ v·z², about 0
   [[nodiscard]] double size(std::size_t column) const;
 
@@ -39,6 +45,7 @@ struct Factor {
 
 /// Requires a finished summary with rows and one target. Returns nothing if it holds cross products
 /// and those do not keep 9 digits of these rows, which must then be summarized again by QR.
-std::optional<Factor> factorize(const Summary& summary);
+/// Terms that have priors may depend on each other, and are not judged.
+std::optional<Factor> factorize(const Summary& summary, bool has_priors = false);
 
 }  // namespace basisfit

@@ -63,6 +63,8 @@ Factor mapped(const Factor& factor, const TermMap& map) {
       mapped_columns(factor.r.whole(), map),    factor.is_triangular,
       mapped_shift(factor.shift, map),          factor.totals,
       mapped_magnitudes(factor.magnitude, map), mapped_magnitudes(factor.mean_magnitude, map)};
+  result.levels = factor.levels;
+  if (factor.levels) result.between = mapped_columns(factor.between, map);
   const auto underflows = [](const TermMap::Entry& entry) {
     return entry.from == entry.to && !(std::abs(entry.value) > 1e-290L);
   };
@@ -111,6 +113,9 @@ Summary mapped(const Summary& summary, const TermMap& map) {
   if (summary.totals().rows == 0) return result;
   const arma::mat rows = as_rows(summary);
   result.add_rows(MixedMatrix(mapped_columns(rows, map)), summary.totals());
+  if (const auto& levels = summary.levels())
+    result.add_by_level(mapped_columns(levels->means().t(), map).t(), levels->weights(),
+                        levels->levels(), {});
   result.finish();
   result.inherit(mapped_magnitudes(magnitudes_of(summary, rows), map));
   return result;
@@ -126,6 +131,11 @@ Summary shifted_like(const Summary& summary, const Summary& model) {
     result.add_rows(MixedMatrix(std::move(rows)), summary.totals());
   } else {
     result.add_triangle(rows, summary.totals());
+  }
+  if (const auto& levels = summary.levels()) {
+    const arma::vec offset = summary.shift() - model.shift();
+    result.add_by_level(levels->means().each_col() + offset, levels->weights(), levels->levels(),
+                        {});
   }
   return result;
 }

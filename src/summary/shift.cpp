@@ -29,7 +29,8 @@ Summary blank_summary(const DesignChunk& first, Factorization factorization) {
   const DesignBlock sample = first.block_of(chosen, 0);
   arma::vec shift(sample.terms.width + sample.targets.n_cols, arma::fill::zeros);
   MixedMatrix rows = shifted(sample.terms, sample.targets, shift.memptr());
-  if (factorization == Factorization::qr) rows = MixedMatrix(rows.full());
+  if (factorization == Factorization::qr && !first.basis().set_aside())
+    rows = MixedMatrix(rows.full());
   rows.dense.replace(arma::datum::nan, 0);
   for (arma::uword k = 1; k < rows.dense.n_cols; ++k) {
     double* values = rows.dense.colptr(k);

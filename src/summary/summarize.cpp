@@ -37,7 +37,15 @@ class Summarizer : public Accumulator {
     chunk.for_each_block([&](DesignBlock block) {
       if (own.empty() || own.back().first != block.group) own.emplace_back(block.group, *blank_);
       const Totals totals = totals_of(block.weights);
-      own.back().second.add_rows(std::move(block).weighted_rows(blank_->shift()), totals);
+      Summary& summary = own.back().second;
+      if (const auto& aside = basis_.set_aside()) {
+        const std::vector<double> levels = block.inputs.column(aside->input());
+        summary.add_by_level(
+            shifted(std::move(block.terms), block.targets, blank_->shift().memptr()).full().t(),
+            block.weights, std::vector<std::uint32_t>(levels.begin(), levels.end()), totals);
+      } else {
+        summary.add_rows(std::move(block).weighted_rows(blank_->shift()), totals);
+      }
     });
     for (auto& [key, summary] : own) {
       if (!summary.square().is_empty()) summary.finish();
@@ -90,8 +98,12 @@ void refuse_for_memory(const Dataset& dataset, const std::vector<Basis>& bases,
   require_memory(
       options.bytes_needed(static_cast<double>(counts.read), static_cast<double>(folds)),
       fmt::format("a fit of {} on {}", counted(terms, "term"), counted(counts.read, "row")),
-      "use fewer terms (--no-interactions, --degree, --count, --ignore), folds (--cv) or values "
-      "of --lambda");
+      bases.front().absorbed_terms() > terms / 2
+          ? "only the largest column of --absorb may be huge, as each level of the others is a "
+            "term: absorb fewer"
+          : "use fewer terms (--no-interactions, --degree, --count, --ignore), folds (--cv) or "
+            "values "
+            "of --lambda");
 }
 
 /// How many chunks' summaries fit in a quarter of the memory.
@@ -108,7 +120,13 @@ std::size_t affordable_chunks(const Dataset& dataset, const std::vector<Basis>& 
 
 double summary_bytes(const Basis& basis, double rows, double keys) {
   constexpr double kBytesPerSummary = 1500;
+  constexpr double kBytesPerLevel = 64;
   const auto width = static_cast<double>(basis.size() + 2);
+  if (const auto& aside = basis.set_aside()) {
+    const double means = std::min(rows, keys * aside->spec.positive("levels"));
+    return (std::min(rows, keys) * width + 2 * means) * width * sizeof(double) +
+           means * kBytesPerLevel;
+  }
   return width * std::min(rows, keys * width) * sizeof(double) +
          std::min(rows, keys) * kBytesPerSummary;
 }

@@ -38,6 +38,29 @@ void Summary::add_rows(MixedMatrix rows, const Totals& totals) {
   compress_if_due();
 }
 
+void Summary::add_by_level(arma::mat rows, const arma::vec& weights,
+                           std::span<const std::uint32_t> levels, const Totals& totals) {
+  if (!levels_) levels_.emplace(width());
+  arma::uword within = 0;
+  for (arma::uword i = 0; i < levels.size(); ++i) {
+    if (levels_->join(levels[i], weights[i], rows.colptr(i)))
+      std::copy_n(rows.colptr(i), width(), rows.colptr(within++));
+  }
+  totals_ += totals;
+  if (square_.is_empty()) square_.zeros(width(), width());
+  if (within > 0) add_rows(MixedMatrix(rows.head_cols(within).t()), {});
+}
+
+Summary Summary::within_levels_and(arma::mat rows) const {
+  Summary result = blank();
+  result.add_triangle(square_, totals_);
+  result.inherit(inherited_);
+  result.underflowed_ = underflowed_;
+  result.add_rows(MixedMatrix(std::move(rows)), {});
+  result.finish();
+  return result;
+}
+
 void Summary::add_triangle(const arma::mat& triangle, const Totals& totals) {
   totals_ += totals;
   add_square(triangle);
@@ -55,6 +78,8 @@ void Summary::add(const Summary& other) {
   if (!other.square_.is_empty()) add_square(other.square_);
   kept_.insert(kept_.end(), other.kept_.begin(), other.kept_.end());
   kept_count_ += other.kept_count_;
+  if (const auto& more = other.levels_)
+    add_by_level(more->means() + 0, more->weights(), more->levels(), {});
   compress_if_due();
 }
 
@@ -151,6 +176,8 @@ Summary Summary::for_target(std::size_t target) const {
     const arma::mat rows = square_.is_empty() ? kept_rows() : square_;
     one.add_rows(MixedMatrix(rows.cols(columns)), totals_);
   }
+  if (levels_)
+    one.add_by_level(levels_->means().rows(columns), levels_->weights(), levels_->levels(), {});
   one.finish();
   return one;
 }

@@ -3,10 +3,12 @@
 #include <armadillo>
 #include <cstdint>
 #include <memory>
+#include <optional>
 #include <vector>
 
 #include "linalg/lazy_matrix.h"
 #include "linalg/mixed_matrix.h"
+#include "summary/level_means.h"
 #include "support/precise.h"
 
 namespace basisfit {
@@ -35,6 +37,8 @@ Totals totals_of(const arma::vec& weights);
 ///
 /// It keeps the rows themselves while they are few, and from then on a square matrix: the R of
 /// Z = QR, or the upper half of ZᵀZ.
+///
+/// If a category is set aside, it keeps the means of its levels, and Z is what is left within them.
 class Summary {
  public:
   /// The shift is near the data, so that sums do not cancel. Its first element is 0.
@@ -46,6 +50,9 @@ class Summary {
 
   /// Rows of Z. Those that have local columns must all have the same.
   void add_rows(MixedMatrix rows, const Totals& totals);
+  /// Rows, or means of rows, by level: a column of [1, Φ, Y] − shift for each.
+  void add_by_level(arma::mat rows, const arma::vec& weights, std::span<const std::uint32_t> levels,
+                    const Totals& totals);
   /// Adds rows that QR has compressed already.
   void add_triangle(const arma::mat& triangle, const Totals& totals);
   /// Requires the same factorization and shift.
@@ -64,6 +71,9 @@ class Summary {
   [[nodiscard]] std::size_t width() const { return shift_->n_elem; }
   [[nodiscard]] std::size_t terms() const { return width() - 1 - targets_; }
   [[nodiscard]] const arma::mat& square() const { return square_; }
+  [[nodiscard]] const std::optional<LevelMeans>& levels() const { return levels_; }
+  /// The variation within the levels and these rows, as a summary that has no levels.
+  [[nodiscard]] Summary within_levels_and(arma::mat rows) const;
   [[nodiscard]] arma::mat kept_rows() const;
   /// The same without a copy, if they are dense.
   [[nodiscard]] LazyMatrix shared_rows() const;
@@ -98,6 +108,7 @@ class Summary {
   std::vector<std::shared_ptr<const MixedMatrix>> kept_;  ///< Shared, so that adding is cheap.
   std::size_t kept_count_ = 0;
   arma::mat square_;
+  std::optional<LevelMeans> levels_;
   arma::vec inherited_;
   bool underflowed_ = false;
 };

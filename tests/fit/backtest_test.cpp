@@ -1,6 +1,7 @@
 #include "select/backtest.h"
 #include "cases.h"
 #include "select/cross_validation.h"
+#include "select/own_bases.h"
 
 namespace basisfit {
 namespace {
@@ -45,7 +46,7 @@ std::vector<double> earliest_fit(const std::string& table) {
                             .unpenalized = {},
                             .convention = Convention::mean,
                             .prior = {}};
-  const Backtest backtest(data.dataset(), {{60, 70}, {70, 80}}, data.requests().front(), objective,
+  const OwnBases backtest(data.dataset(), rules_of_windows(data.dataset().rules(), {{60, 70}, {70, 80}}), data.rows().requests.front(), objective,
                           Factorization::qr);
   const Estimate fit =
       CrossValidation(*backtest.splits()[0].own, backtest.splits()).score({0.01}, true)->fits[0];

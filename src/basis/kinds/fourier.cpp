@@ -61,7 +61,8 @@ Settings learn_harmonics(const Settings& asked, const std::vector<Profile>&, std
 BasisKind fourier_kind() {
   return {.name = "fourier",
           .build = build<Harmonics>,
-          .settings = {positive_setting("period", "P", "Of fourier; for dates, in days", false),
+          .settings = {positive_setting("period", "P", "Of fourier or smooth; for dates, in days",
+                                        false),
                        count_setting()},
           .fault = fault_in_harmonics,
           .learn = learn_harmonics,

@@ -11,6 +11,7 @@
   DO(rbf_kind)              \
   DO(spline_kind)           \
   DO(fourier_kind)          \
+  DO(smooth_kind)           \
   DO(log_kind)              \
   DO(indicators_kind)       \
   DO(product_kind)

@@ -5,6 +5,7 @@
 
 #include "basis/kind.h"
 #include "basis/kinds/list.h"
+#include "support/error.h"
 
 namespace basisfit {
 namespace {
@@ -113,6 +114,28 @@ class Product : public Part {
 
   [[nodiscard]] bool has_unit() const override {
     return std::ranges::any_of(factors_, [](const auto& factor) { return factor->has_unit(); });
+  }
+
+  // Each factor's scales act along its own direction, and are the same across the others.
+  [[nodiscard]] std::optional<PartPrior> prior() const override {
+    if (std::ranges::none_of(factors_,
+                             [](const auto& factor) { return factor->prior().has_value(); }))
+      return {};
+    PartPrior all{arma::ones(1, 1), arma::mat(1, 0)};
+    for (const auto& factor : factors_) {
+      const arma::uword count = factor->size();
+      const PartPrior own =
+          factor->prior().value_or(PartPrior{arma::eye(count, count), arma::mat(count, 0)});
+      if (!own.constraints.is_empty())
+        throw UsageError(
+            "--terms: an increasing or decreasing smooth cannot be in a product or a surface",
+            "for a curve per level, use --by");
+      all.precisions =
+          arma::join_rows(arma::mat(arma::repmat(all.precisions, count, 1)),
+                          arma::mat(arma::repelem(own.precisions, all.axes.n_rows, 1)));
+      all.axes = arma::kron(own.axes, all.axes);
+    }
+    return all;
   }
 
  private:

@@ -68,7 +68,8 @@ void run_design(const Arguments& arguments) {
   if (const auto path = arguments.text(flag::kPlot)) plot.emplace(*path);
 
   const PreparedData data(open_tables(paths), request);
-  const Basis basis = data.bases().front().as_named(data.dataset().schema());
+  const Basis basis =
+      data.bases().front().whole(data.dataset().schema()).as_named(data.dataset().schema());
   std::vector<Output*> files;
   if (plot) {
     plot_basis(*plot, measured(data.dataset()), basis);

@@ -34,9 +34,9 @@ FitResults Job::run(const std::vector<std::string>& paths,
   Sources sources = open_sources(paths);
   const bool from_summaries = are_summaries(sources);
   if (from_summaries) refuse_for_summaries(needs_rows);
-  FitResults results = from_summaries
-                           ? fit_summaries(sources, request)
-                           : fit_rows(data_.emplace(std::move(sources), data_request_), request);
+  FitResults results =
+      from_summaries ? fit_summaries(sources, request)
+                     : fit_rows(data_.emplace(std::move(sources), data_request_).rows(), request);
   results.messages.tell();
   return results;
 }

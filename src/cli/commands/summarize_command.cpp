@@ -29,6 +29,11 @@ void run_summarize(const Arguments& arguments) {
     }
   }
   const DataRequest request = data_request(arguments, true);
+  if (request.bases.front().is_auto) {
+    throw UsageError(
+        "--basis auto cannot go with summarize, as every shard and fold would choose its own terms",
+        "fit a sample with it, and give that model to --like");
+  }
   const std::vector<std::string> paths = data_paths(arguments);
   Output output = open_summary_output(arguments, paths, {flag::kLike});
   std::optional<Model> like;

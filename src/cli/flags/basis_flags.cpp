@@ -22,6 +22,7 @@ Flag basis_flag() {
   for (const BasisKind& kind : all_kinds()) {
     if (kind.offered == Offered::everywhere) kinds.push_back(kind.name);
   }
+  kinds.emplace_back("auto");
   return flag_listing("--basis", "NAME", std::move(kinds));
 }
 
@@ -44,6 +45,12 @@ Flag flag_of(const Setting& setting) {
 
 PartRequest part_from(const Arguments& arguments) {
   PartRequest part{arguments.text(basis_flag()).value_or("linear"), {}, {}};
+  if (part.kind == "auto") {
+    for (const Setting& setting : all_settings())
+      arguments.refuse({flag_of(setting)}, "does not apply to --basis auto",
+                       "edit the --terms that it prints");
+    part.kind = "smooth";
+  }
   for (const Setting& setting : all_settings()) {
     const Flag flag = flag_of(setting);
     if (!arguments.has(flag)) continue;
@@ -122,8 +129,8 @@ Sweep sweep_from(const Arguments& arguments) {
 std::vector<BasisRequest> basis_requests(const Arguments& arguments) {
   std::vector<BasisRequest> requests;
   for (std::vector<PartRequest>& parts : candidates_from(arguments)) {
-    requests.push_back(
-        {std::move(parts), arguments.has(flag::kZscoreInputs), arguments.has(flag::kNoIntercept)});
+    requests.push_back({std::move(parts), arguments.has(flag::kZscoreInputs),
+                        arguments.has(flag::kNoIntercept), arguments.text(basis_flag()) == "auto"});
   }
   return requests;
 }

@@ -7,6 +7,7 @@
 #include "basis/kinds/list.h"
 #include "cli/flags/basis_flags.h"
 #include "cli/flags/inference_flags.h"
+#include "cli/flags/objective_flags.h"
 #include "cli/flags/reading_flags.h"
 #include "support/text.h"
 
@@ -17,6 +18,7 @@ const Flag kInputs{"-x,--inputs", "A,B", "What to predict it from (default: the 
 const Flag kIgnore{"--ignore", "A,B", "Columns to leave out", {}, true};
 const Flag kCategorical{"--categorical", "A,B", "Columns whose numbers are categories", {}, true};
 
+const Flag kAbsorb{"--absorb", "A,B", "A free weight per level, which is not printed", {}, true};
 const Flag kBaseline{
     "--baseline", "COL=LEVEL", "The level that a category is measured from", {}, true};
 
@@ -87,7 +89,7 @@ bool draws_at_random(const DataRequest& request) {
 FlagGroup column_flags() {
   return {"Columns (names, numbers from 1, patterns x*, ranges a..f)",
           {flag::kTarget, flag::kInputs, flag::kIgnore, flag::kCategorical, flag::kBaseline,
-           flag::kLogTarget}};
+           flag::kLogTarget, flag::kAbsorb}};
 }
 
 FlagGroup row_flags(bool weighted) {
@@ -123,6 +125,9 @@ DataRequest data_request(const Arguments& arguments, bool in_folds) {
                       basis_requests(arguments),
                       arguments.text(flag::kTest),
                       formula};
+  request.columns.absorbed = arguments.texts(flag::kAbsorb);
+  arguments.exclude(flag::kAbsorb, {flag::kNoIntercept},
+                    "the absorbed levels take the intercept's place");
   if (!draws_at_random(request)) {
     arguments.refuse({flag::kSeed}, "has no effect, as nothing here is drawn at random",
                      "it seeds the folds of --cv, --holdout, and the rbf and spline bases");

@@ -14,8 +14,11 @@ void require_covariance(const FinishedFit& results) {
 
 void write_covariance(Output& output, const TableStyle& style, const FinishedFit& results) {
   const Model& model = results.fit.model;
-  const arma::mat covariance = printed_covariance(model).covariance();
-  const std::size_t first = model.intercept == Intercept::none ? 1 : 0;
+  const std::size_t first = model.first_printed();
+  const arma::mat covariance =
+      printed_covariance(model)
+          .of(arma::regspace<arma::uvec>(first, 1, model.weights.size() - 1))
+          .covariance();
   std::vector<std::string> names = model.basis.names(model.schema);
   names.insert(names.begin(), kInterceptName);
   std::vector<std::string> header{"term"};
@@ -27,7 +30,7 @@ void write_covariance(Output& output, const TableStyle& style, const FinishedFit
     RowBatch row = table.batch();
     row.text(names[i]);
     for (std::size_t j = first; j < names.size(); ++j) {
-      row.number(is_defined(i) && is_defined(j) ? covariance(j, i) : NAN);
+      row.number(is_defined(i) && is_defined(j) ? covariance(j - first, i - first) : NAN);
     }
     row.end_row();
     table.write(std::move(row));

@@ -8,7 +8,9 @@ namespace {
 
 void require_least_squares(const FinishedFit& results) {
   kept_in_fit(results);
-  if (!results.request.objective.is_penalized() && results.fit.model.uncertainty) return;
+  if (!results.request.objective.is_penalized() && results.fit.model.uncertainty &&
+      !results.fit.model.basis.has_priors())
+    return;
   throw UsageError(
       "--print diagnostics and --save-diagnostics need plain least squares, with more "
       "rows than terms",

@@ -15,6 +15,7 @@ void write_parts(Output& output, const TableStyle& style, const FinishedFit& res
   RowBatch rows = table.batch();
   for (std::size_t k = 0; k < model.parts.size(); ++k) {
     const Contributions::Part& part = contributions.parts()[k];
+    if (part.spec.is_absorbed()) continue;
     rows.text(part.spec.name).number(static_cast<double>(part.terms.count));
     rows.number(model.parts[k].df).number(model.parts[k].importance);
     rows.number(tests[k].f).number(tests[k].p_value).end_row();

@@ -32,7 +32,7 @@ std::vector<std::string> with_sweep(const Sweep& sweep, std::vector<std::string>
 void write_wide(Output& output, const TableStyle& style, const FitRequest& request,
                 const std::vector<RegularizationPath>& by_basis) {
   const bool sweeps = !request.sweep.values.empty();
-  const std::size_t first_term = request.objective.intercept == Intercept::none ? 1 : 0;
+  const std::size_t first_term = by_basis.front().first_printed;
   const std::size_t end_term = sweeps ? 0 : by_basis.front().names.size();
   std::vector<std::string> header;
   for (auto& column : path_statistics(by_basis.front().points.front().statistics)) {
@@ -88,7 +88,7 @@ void write_path(Output& output, const TableStyle& style, const FitRequest& reque
 
 std::vector<std::size_t> ever_nonzero(const RegularizationPath& path) {
   std::vector<std::size_t> terms;
-  for (std::size_t j = 0; j < path.names.size(); ++j) {
+  for (std::size_t j = path.first_printed; j < path.names.size(); ++j) {
     const auto has_weight = [&](const PathPoint& point) { return point.weights[j] != 0; };
     if (std::ranges::any_of(path.points, has_weight)) terms.push_back(j);
   }

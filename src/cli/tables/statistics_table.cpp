@@ -28,8 +28,8 @@ std::vector<Statistic> listed_statistics(const FitRequest& request, const Fit& f
           {"rows_dropped", s.rows_dropped, s.rows_dropped > 0},
           {"terms", s.terms},
           {"nonzero", s.nonzero, penalized},
-          {"df", s.df, penalized},
-          {"lambda", s.lambda, penalized},
+          {"df", s.df, penalized || fit.model.basis.has_priors()},
+          {"lambda", fit.model.basis.has_priors() ? NAN : s.lambda, penalized},
           {"rss", s.rss},
           {"mse", s.mse},
           {"rmse", std::sqrt(s.mse), true},
@@ -59,6 +59,7 @@ std::vector<Statistic> listed_statistics(const FitRequest& request, const Fit& f
           {"test_r2", s.test_r2},
           {"test_coverage", s.test_coverage, true},
           {"autocorrelation", s.autocorrelation, true},
+          {"r2_within", s.r2_within, true},
           {"chi2", s.chi2, true},
           {"chi2_p_value", s.chi2_p_value, true}};
 }
@@ -67,7 +68,9 @@ std::vector<Statistic> listed_statistics(const FitRequest& request, const Fit& f
 std::string small_print(const FitRequest& request, const Model& model) {
   std::string text;
   if (model.uncertainty && request.objective.has_inference()) {
-    std::string kind = request.objective.is_penalized() ? "the posterior's" : "classical";
+    std::string kind = request.objective.is_penalized() || model.basis.has_priors()
+                           ? "the posterior's"
+                           : "classical";
     if (model.schema.error_column)
       kind = "from the known errors in " + in_quotes(*model.schema.error_column);
     text += fmt::format("Standard errors: {}.\n",

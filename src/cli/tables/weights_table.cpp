@@ -17,7 +17,7 @@ void write_weights(Output& output, const TableStyle& style, const FinishedFit& r
   const bool only_nonzero = results.arguments.has(flag::kNonzero);
   const Model& model = fit.model;
   const bool has_errors = objective.has_inference();
-  const bool has_tests = has_errors && !objective.prior;
+  const bool has_tests = has_errors && !objective.prior && !model.basis.has_priors();
   std::vector<std::string> header{"term", "weight"};
   if (has_errors) header.emplace_back("std_error");
   if (has_tests) header.insert(header.end(), {"t", "p_value"});
@@ -29,7 +29,7 @@ void write_weights(Output& output, const TableStyle& style, const FinishedFit& r
   TableWriter table(output, header, style);
   RowBatch rows = table.batch();
   const std::vector<std::string> names = model.basis.names(model.schema);
-  for (std::size_t j = model.intercept == Intercept::none ? 1 : 0; j < model.weights.size(); ++j) {
+  for (std::size_t j = model.first_printed(); j < model.weights.size(); ++j) {
     const double weight = model.weights[j];
     if (only_nonzero && weight == 0 && j > 0) continue;
     rows.text(j == 0 ? kInterceptName : names[j - 1]).number(weight);

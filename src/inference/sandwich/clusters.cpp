@@ -19,14 +19,14 @@ namespace {
 /// With fewer, a 95% interval covers about 90% or less.
 constexpr std::size_t kFewClusters = 20;
 
-/// Σ v·(y − ŷ)·z for each of some clusters, which are numbered from 0 as they appear.
+/// The sum of the scores for each of some clusters, which are numbered from 0 as they appear.
 class ClusterSums {
  public:
   explicit ClusterSums(std::size_t width) : width_(width) {}
 
   [[nodiscard]] std::size_t count() const { return count_; }
 
-  void add(std::size_t cluster, const MixedMatrix& z, arma::uword row, double factor) {
+  void add(std::size_t cluster, const double* score) {
     for (; count_ <= cluster; ++count_) {
       if (count_ % kPerPage > 0) continue;
       require_memory(static_cast<double>(sizeof(double) * width_ * (count_ + kPerPage)),
@@ -34,21 +34,13 @@ class ClusterSums {
       pages_.emplace_back(width_, kPerPage, arma::fill::zeros);
     }
     double* sums = pages_[cluster / kPerPage].colptr(cluster % kPerPage);
-    for (arma::uword k = 0; k < z.dense.n_cols; ++k) {
-      sums[z.column_of(k)] += factor * z.dense.at(row, k);
-    }
-    for (arma::uword k = 0; k < z.local.n_cols; ++k) {
-      sums[z.local_columns.at(row, k)] += factor * z.local.at(row, k);
-    }
+    for (std::size_t k = 0; k < width_; ++k) sums[k] += score[k];
   }
 
   /// Σ s·sᵀ over the clusters' scores s.
-  [[nodiscard]] arma::mat meat(const arma::mat& directions) const {
-    arma::mat total(directions.n_rows, directions.n_rows, arma::fill::zeros);
-    for (const arma::mat& page : pages_) {
-      const arma::mat scores = directions * page;
-      total += scores * scores.t();
-    }
+  [[nodiscard]] arma::mat meat() const {
+    arma::mat total(width_, width_, arma::fill::zeros);
+    for (const arma::mat& page : pages_) total += page * page.t();
     return total;
   }
 
@@ -60,10 +52,25 @@ class ClusterSums {
   std::deque<arma::mat> pages_;
 };
 
+/// Whether each level of an absorbed category lies within one cluster.
+struct Nesting {
+  PartTerms part;
+  std::size_t input;
+  std::vector<std::optional<std::uint32_t>> cluster_of_level;
+  bool holds = true;
+
+  void add(double level, std::uint32_t cluster) {
+    std::optional<std::uint32_t>& known = cluster_of_level[static_cast<std::size_t>(level)];
+    holds = holds && known.value_or(cluster) == cluster;
+    known = cluster;
+  }
+};
+
 /// The clusters of one column.
 struct Clustering {
   std::size_t field;
   ClusterSums sums;
+  std::vector<Nesting> absorbed;
   std::unordered_map<std::string, std::uint32_t> numbers = {};
 
   /// The cluster of each training row of a block.
@@ -90,10 +97,17 @@ struct Clustering {
 class ClusterScores : public Accumulator {
  public:
   ClusterScores(const Sandwich& fit, std::size_t slice, std::size_t slices)
-      : pairs(fit.directions.n_cols), fit_(fit), slice_(slice), slices_(slices) {
+      : pairs(fit.directions.n_rows), fit_(fit), slice_(slice), slices_(slices) {
+    std::vector<Nesting> absorbed;
+    for (const PartTerms& part : fit.model.basis.boundaries()) {
+      const PartSpec& spec = fit.model.basis.specs()[part.spec];
+      if (spec.is_absorbed())
+        absorbed.push_back(
+            {part, spec.inputs[0], decltype(Nesting::cluster_of_level)(part.count + 1)});
+    }
     columns.reserve(fit.dataset.field_map().clusters.size());
     for (const std::size_t field : fit.dataset.field_map().clusters) {
-      columns.push_back({field, ClusterSums(fit.directions.n_cols)});
+      columns.push_back({field, ClusterSums(fit.directions.n_rows), absorbed});
     }
     scan_design(fit.dataset, std::array<Accumulator*, 1>{this});
   }
@@ -103,10 +117,12 @@ class ClusterScores : public Accumulator {
   Collect add(const DesignChunk& chunk) final {
     std::vector<Scores> all;
     chunk.for_each_block([&](const DesignBlock& block) {
-      WeightedResiduals rows(fit_.model, block);
-      all.push_back({std::move(rows.z),
-                     fit_.scaled_residuals(rows) % rows.roots.t(),
-                     {block.inputs.rows.begin(), block.inputs.rows.end()}});
+      const WeightedResiduals rows(fit_.model, block);
+      Scores& own = all.emplace_back(
+          Scores{fit_.orthonormal(rows), {block.inputs.rows.begin(), block.inputs.rows.end()}});
+      own.values.each_row() %= fit_.scaled_residuals(rows);
+      for (const Nesting& nesting : columns.front().absorbed)
+        own.levels.push_back(block.inputs.column(nesting.input));
     });
     const Batch& batch = chunk.batch();
     return [this, all = std::move(all), rows = Batch{batch.block, batch.keys, {}}] {
@@ -119,9 +135,9 @@ class ClusterScores : public Accumulator {
 
  private:
   struct Scores {
-    MixedMatrix z;
-    arma::rowvec factors;
+    arma::mat values;  ///< A column per row.
     std::vector<std::uint32_t> rows;
+    std::vector<std::vector<double>> levels = {};  ///< Of each absorbed category.
   };
 
   void collect(const Batch& batch, const std::vector<Scores>& all) {
@@ -129,16 +145,18 @@ class ClusterScores : public Accumulator {
     std::vector<std::vector<std::uint32_t>> clusters;
     clusters.reserve(columns.size());
     for (Clustering& column : columns) clusters.push_back(column.number_rows(batch));
-    for (const auto& [z, factors, rows] : all) {
+    for (const auto& [scores, rows, levels] : all) {
       for (arma::uword i = 0; i < rows.size(); ++i) {
         for (std::size_t c = 0; c < columns.size(); ++c) {
-          columns[c].sums.add(clusters[c][rows[i]], z, i, factors[i]);
+          columns[c].sums.add(clusters[c][rows[i]], scores.colptr(i));
+          for (std::size_t k = 0; k < levels.size(); ++k)
+            columns[c].absorbed[k].add(levels[k][i], clusters[c][rows[i]]);
         }
         if (columns.size() == 1) continue;
         const std::uint64_t first = clusters[0][rows[i]], second = clusters[1][rows[i]];
         if ((first + second) % slices_ != slice_) continue;
         const auto pair = pair_numbers_.try_emplace(first << 32 | second, pair_numbers_.size());
-        pairs.add(pair.first->second, z, i, factors[i]);
+        pairs.add(pair.first->second, scores.colptr(i));
       }
     }
   }
@@ -148,10 +166,27 @@ class ClusterScores : public Accumulator {
   std::unordered_map<std::uint64_t, std::uint32_t> pair_numbers_;
 };
 
+/// The df of the absorbed levels that are nested in clusters, which the clusters have paid for.
+double nested_df(const std::vector<Clustering>& columns, const Model& model) {
+  double df = 0;
+  for (std::size_t k = 0; k < columns.front().absorbed.size(); ++k) {
+    if (std::ranges::none_of(columns,
+                             [&](const Clustering& column) { return column.absorbed[k].holds; }))
+      continue;
+    const PartTerms& part = columns.front().absorbed[k].part;
+    const std::vector<double>& own = model.uncertainty.value().independent;
+    for (std::size_t j = part.first; j < part.first + part.count; ++j) {
+      const bool is_set_aside = own[part.first + part.count - 1] > 0 || own[j] > 0;
+      df += (is_set_aside ? own[j] : model.weights[j]) != 0 ? 1 : 0;
+    }
+  }
+  return df;
+}
+
 /// The passes that keep the sums of this many pairs within a fixed memory.
 std::size_t slices_for(double pairs, const Sandwich& fit) {
   constexpr double kBytesForPairs = 1 << 27, kBytesToFindOne = 48;
-  const double bytes = pairs * (sizeof(double) * fit.directions.n_cols + kBytesToFindOne);
+  const double bytes = pairs * (sizeof(double) * fit.directions.n_rows + kBytesToFindOne);
   return static_cast<std::size_t>(std::ceil(bytes / kBytesForPairs));
 }
 
@@ -161,7 +196,7 @@ std::size_t slices_for(double pairs, const Sandwich& fit) {
 Meat cluster_meat(const Sandwich& fit) {
   std::vector<std::string> names;
   std::size_t fewest = SIZE_MAX;
-  double most_pairs = 1;
+  double most_pairs = 1, df = fit.df;
   arma::mat meat(fit.directions.n_rows, fit.directions.n_rows, arma::fill::zeros);
   const std::size_t first_slices = slices_for(fit.rows, fit);
   {
@@ -170,14 +205,15 @@ Meat cluster_meat(const Sandwich& fit) {
       names.push_back(fit.dataset.field_map().names[column.field]);
       fewest = std::min(fewest, column.sums.count());
       most_pairs *= static_cast<double>(column.sums.count());
-      meat += column.sums.meat(fit.directions);
+      meat += column.sums.meat();
     }
-    if (first_slices == 1) meat -= scores.pairs.meat(fit.directions);
+    df -= nested_df(scores.columns, fit.model);
+    if (first_slices == 1) meat -= scores.pairs.meat();
   }
   if (names.size() == 2 && first_slices > 1) {
     const std::size_t slices = slices_for(std::min(most_pairs, fit.rows), fit);
     for (std::size_t slice = 0; slice < slices; ++slice) {
-      meat -= ClusterScores(fit, slice, slices).pairs.meat(fit.directions);
+      meat -= ClusterScores(fit, slice, slices).pairs.meat();
     }
   }
 
@@ -191,7 +227,7 @@ Meat cluster_meat(const Sandwich& fit) {
         counted(fewest, "cluster")));
   }
   const auto count = static_cast<double>(fewest);
-  meat *= count / (count - 1) * (fit.rows - 1) / (fit.rows - fit.df);
+  meat *= count / (count - 1) * (fit.rows - 1) / (fit.rows - df);
   return {
       std::move(meat), count - 1,
       fmt::format("clustered by {} ({})", fmt::join(names, " and "), counted(fewest, "cluster"))};

@@ -31,6 +31,13 @@ Uncertainty sandwich_uncertainty(const Dataset& dataset, const Model& model,
   constexpr double kRoundingError = 1e-14;
   const Phase phase("robust standard errors");
   Uncertainty uncertainty = model.uncertainty.value();
+  if (model.basis.absorbs()) {
+    // The printed weights have no part in the directions of the absorbed levels, which come first.
+    std::erase_if(uncertainty.directions,
+                  [&](const auto& direction) { return direction.size() <= model.first_printed(); });
+    uncertainty.independent.clear();
+    uncertainty.is_of_weights_only = true;
+  }
   const Sandwich fit{dataset,
                      model,
                      padded_rows(uncertainty.directions, model.working_weights.size()),

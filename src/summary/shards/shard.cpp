@@ -3,6 +3,8 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <unordered_map>
+#include <unordered_set>
 #include <utility>
 
 #include "basis/difference.h"
@@ -43,6 +45,52 @@ void change_basis(Shard& shard, const Basis& basis) {
   shard.basis = basis;
 }
 
+/// Gives a shard's category that is set aside these levels, among which are all of its own.
+void renumber_levels(Shard& shard, const std::vector<std::string>& levels) {
+  SetAside aside = shard.basis.set_aside().value();
+  Input& input = shard.schema.inputs[aside.input()];
+  std::unordered_map<std::string_view, std::uint32_t> numbers(levels.size());
+  for (const std::string& level : levels) numbers.emplace(level_key(level), numbers.size());
+  for (Summary& fold : shard.folds) {
+    if (!fold.levels()) continue;
+    std::vector<std::uint32_t> renumbered = fold.levels()->levels();
+    for (std::uint32_t& level : renumbered) level = numbers.at(level_key(input.levels[level]));
+    fold.finish();
+    Summary other = fold.within_levels_and(arma::mat(0, fold.width()));
+    other.add_by_level(fold.levels()->means() + 0, fold.levels()->weights(), renumbered, {});
+    fold = std::move(other);
+  }
+  std::vector<double> weights(levels.size());
+  for (std::size_t k = 0; k < input.level_weights.size(); ++k)
+    weights[numbers.at(level_key(input.levels[k]))] = input.level_weights[k];
+  input.level_weights = std::move(weights);
+  input.levels = levels;
+  aside.spec.constants["levels"] = {static_cast<double>(levels.size())};
+  shard.basis = Basis(shard.schema, shard.basis.specs(), shard.basis.zscores(), aside);
+}
+
+/// No sample has every level of a huge category, so shards may each bring their own.
+void unite_levels(Shard& a, Shard& b) {
+  const auto &ours = a.basis.set_aside(), &theirs = b.basis.set_aside();
+  if (!ours || !theirs || ours->input() != theirs->input()) return;
+  const auto uses_it = [&](const PartSpec& spec) {
+    return std::ranges::count(spec.inputs, ours->input()) > 0;
+  };
+  if (std::ranges::any_of(a.basis.specs(), uses_it) ||
+      std::ranges::any_of(b.basis.specs(), uses_it))
+    return;
+  std::vector<std::string> levels = a.schema.inputs[ours->input()].levels;
+  const std::vector<std::string>& more = b.schema.inputs[ours->input()].levels;
+  if (levels == more) return;
+  std::unordered_set<std::string> known;
+  for (const std::string& level : levels) known.emplace(level_key(level));
+  for (const std::string& level : more) {
+    if (known.emplace(level_key(level)).second) levels.push_back(level);
+  }
+  renumber_levels(a, levels);
+  renumber_levels(b, levels);
+}
+
 }  // namespace
 
 Shard shard_of(const Dataset& dataset, const Basis& basis, SummarizedRows rows) {
@@ -64,6 +112,7 @@ void Merger::add(Shard shard, const std::string& file) {
     sum_ = std::move(shard);
     first_file_ = file;
   } else if (!shard.folds.empty()) {
+    unite_levels(sum_, shard);
     const std::string fault =
         difference({first_file_, sum_.schema, sum_.basis}, {file, shard.schema, shard.basis});
     if (!fault.empty()) {
@@ -128,10 +177,12 @@ Shard Merger::take() {
 
 Shard with_baseline(Shard shard) {
   std::vector<PartSpec> specs = shard.basis.specs();
-  const auto category = std::ranges::find(specs, "indicators", &PartSpec::kind);
+  const auto category = std::ranges::find_if(specs, [](const PartSpec& spec) {
+    return spec.constants.contains("first") && !spec.is_shrunk();
+  });
   if (category == specs.end() || category->whole("first") == 0) return shard;
   const std::size_t baseline = 1 + Basis(shard.schema, {specs.begin(), category}, {}).size();
-  const std::size_t end = baseline + category->whole("levels") - 1;
+  const std::size_t end = baseline + Basis(shard.schema, {*category}, {}).size();
   category->constants["first"] = {0};
 
   // The baseline's indicator is 1 less the others.

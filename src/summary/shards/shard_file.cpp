@@ -63,6 +63,13 @@ Json encoded_fold(const Summary& fold) {
              {"weight", fold.totals().weight},
              {"log_weight", fold.totals().log_weight},
              {fold.square().is_empty() ? "rows" : "triangle", Json::binary(std::move(bytes))}};
+  if (const auto& levels = fold.levels()) {
+    const arma::mat table = arma::join_cols(arma::conv_to<arma::rowvec>::from(levels->levels()),
+                                            levels->weights().t(), levels->means());
+    Bytes means;
+    append(means, table.memptr(), table.n_elem);
+    entry["levels"] = Json::binary(std::move(means));
+  }
   if (!fold.inherited().is_empty()) {
     Bytes magnitudes;
     append(magnitudes, fold.inherited().memptr(), fold.width());
@@ -77,7 +84,19 @@ void require_weight(double length, const Totals& totals) {
   require_sound(std::abs(length - root) <= 1e-3 * root, "a fold's weight");
 }
 
-Summary decoded_fold(const Json& entry, Summary fold) {
+/// Returns the root of their total weight.
+double add_levels(Summary& fold, arma::mat table, std::size_t count) {
+  require_sound(!table.is_empty() && table.n_elem % (fold.width() + 2) == 0, "a fold's levels");
+  table.reshape(fold.width() + 2, table.n_elem / (fold.width() + 2));
+  require_sound(table.row(0).min() >= 0 && table.row(0).max() < static_cast<double>(count) &&
+                    table.row(1).min() > 0 && arma::all(table.row(2) == 1),
+                "a fold's levels");
+  fold.add_by_level(table.tail_rows(fold.width()), table.row(1).t(),
+                    arma::conv_to<std::vector<std::uint32_t>>::from(table.row(0)), {});
+  return std::sqrt(arma::accu(table.row(1)));
+}
+
+Summary decoded_fold(const Json& entry, Summary fold, const std::optional<SetAside>& aside) {
   const Totals totals{count_in(entry.at("count")), entry.at("weight").get<double>(),
                       entry.at("log_weight").get<double>()};
   require_sound(totals.rows < (1ULL << 53) && std::isfinite(totals.weight + totals.log_weight) &&
@@ -93,6 +112,7 @@ Summary decoded_fold(const Json& entry, Summary fold) {
     arma::mat rows = numbers_in(entry.at("rows"));
     require_sound(rows.n_elem % width == 0 && rows.n_elem / width == totals.rows, "a fold's size");
     if (totals.rows == 0) return fold;
+    require_sound(!aside, "a fold's levels");
     rows.reshape(width, totals.rows);
     const arma::vec roots = rows.row(0).t();
     require_sound(arma::all(roots > 0), "a row's weight");
@@ -102,13 +122,17 @@ Summary decoded_fold(const Json& entry, Summary fold) {
     return fold;
   }
   const arma::vec packed = numbers_in(entry.at("triangle"));
-  require_sound(packed.n_elem == width * (width + 1) / 2 && totals.rows > width - 2,
+  require_sound(packed.n_elem == width * (width + 1) / 2 && totals.rows > (aside ? 0 : width - 2),
                 "a fold's size");
-  require_weight(std::abs(packed(0)), totals);
+  require_weight(aside
+                     ? add_levels(fold, numbers_in(entry.at("levels")), aside->spec.whole("levels"))
+                     : std::abs(packed(0)),
+                 totals);
   arma::mat triangle(width, width, arma::fill::zeros);
   for (std::size_t j = 0; j < width; ++j)
     std::copy_n(packed.memptr() + j * (j + 1) / 2, j + 1, triangle.colptr(j));
   fold.add_triangle(triangle, totals);
+  fold.finish();
   return fold;
 }
 
@@ -138,7 +162,8 @@ Shard decoded_body(const Bytes& bytes) {
   shard.basis = basis_from(body, shard.schema);
   const Summary blank(Factorization::qr, numbers_in(body.at("shift")));
   require_sound(blank.width() == shard.basis.size() + 2 && blank.shift()(0) == 0, "the shift");
-  for (const Json& entry : body.at("folds")) shard.folds.push_back(decoded_fold(entry, blank));
+  for (const Json& entry : body.at("folds"))
+    shard.folds.push_back(decoded_fold(entry, blank, shard.basis.set_aside()));
   require_sound(
       std::ranges::any_of(shard.folds, [](const Summary& fold) { return fold.totals().rows > 0; }),
       "the count of rows");
@@ -218,7 +243,8 @@ std::uint64_t fingerprint(const Shard& shard, std::uint64_t seed) {
   }
   std::vector<PartSpec> specs = shard.basis.specs();
   for (PartSpec& spec : specs) spec.name.clear();
-  const Bytes body = encoded_body(shard, schema, {schema, std::move(specs), shard.basis.zscores()});
+  const Bytes body = encoded_body(
+      shard, schema, {schema, std::move(specs), shard.basis.zscores(), shard.basis.set_aside()});
   return (adler32_z(1, body.data(), body.size()) << 32 | checksum(body)) + seed;
 }
 

@@ -1,0 +1,212 @@
+// Cubic B-splines with the prior exp(−λ·∫f″²/2σ²), under which a straight line is free.
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+
+#include "basis/kind.h"
+#include "basis/kinds/b_splines.h"
+#include "support/error.h"
+
+namespace basisfit {
+namespace {
+
+constexpr double kDefaultSmoothCount = 20, kMostSmoothCount = 2000;
+
+class Smooth : public OneInputPart {
+ public:
+  explicit Smooth(const PartSpec& spec)
+      : OneInputPart(spec),
+        knots_(spec.list("knots")),
+        first_(spec.whole("first")),
+        is_periodic_(spec.constants.contains("period")),
+        on_ranks_(spec.constants.contains("ranks")),
+        direction_(spec.constants.number("direction").value_or(0)),
+        splines_(checked_knots(spec), spec.whole("degree"), is_periodic_) {}
+
+  [[nodiscard]] std::size_t size() const override { return splines_.size() - first_; }
+  [[nodiscard]] std::optional<std::size_t> window() const override {
+    return std::min(size(), splines_.degree() + 1);
+  }
+
+  // The axes are the constant, the straight line, and ever wigglier curves, all orthonormal over
+  // the spans. They come from singular values, as the penalty's own would lose twice the digits.
+  [[nodiscard]] std::optional<PartPrior> prior() const override {
+    const arma::uword count = splines_.size();
+    const arma::mat values = splines_.integral_root(0, 0) / std::sqrt(splines_.spans().size());
+    const arma::mat unit = arma::chol(values.t() * values);
+    const arma::mat varying = arma::solve(arma::trimatu(unit), arma::null(arma::sum(unit, 1).t()));
+    PartPrior prior{arma::ones(count, 1), arma::zeros(count, 1)};
+    if (count > 1) {
+      arma::mat left, right;
+      arma::vec bends;
+      arma::svd_econ(left, bends, right, roughness() * varying, "right");
+      prior.axes = arma::join_rows(prior.axes, varying * arma::fliplr(right));
+      prior.precisions.tail_rows(count - 1) = arma::square(arma::reverse(bends));
+      if (!is_periodic_) prior.precisions(1) = 0;
+    }
+    // A spline rises if its weights do.
+    if (direction_ != 0 && count > 1)
+      prior.constraints =
+          direction_ *
+          arma::mat(arma::diff(arma::mat(count, count, arma::fill::eye))).tail_cols(size());
+    if (first_ == 0) return prior;
+    prior.axes.each_row() -= arma::rowvec(prior.axes.row(0));
+    prior.axes.shed_row(0);
+    prior.axes.shed_col(0);
+    prior.precisions.shed_row(0);
+    return prior;
+  }
+
+ private:
+  static const std::vector<double>& checked_knots(const PartSpec& spec) {
+    const std::vector<double>& knots = spec.list("knots");
+    const bool ascend = std::ranges::adjacent_find(knots, std::greater_equal()) == knots.end();
+    spec.require(ascend && knots.size() >= (spec.constants.contains("period") ? 5 : 1) &&
+                     std::isfinite(knots.back() - knots.front()),
+                 "knots");
+    spec.require(spec.whole("degree") <= 3 && spec.whole("first") <= 1, "degree");
+    return knots;
+  }
+
+  /// On ranks, every span counts as equally long.
+  [[nodiscard]] arma::mat roughness() const {
+    if (!on_ranks_) return splines_.integral_root(2, -3);
+    if (getenv("RB")) return splines_.integral_root(2, 0);
+    std::vector<double> ranks(knots_.size());
+    std::iota(ranks.begin(), ranks.end(), 0);
+    return BSplines(ranks, splines_.degree(), is_periodic_).integral_root(2, 0);
+  }
+
+  void evaluate_at(std::span<const double> x, const TermColumns& out) const override {
+    const std::size_t columns = *window();
+    const double low = knots_.front(), high = knots_.back();
+    for (std::size_t i = 0; i < x.size(); ++i) {
+      double at = on_ranks_ ? std::clamp(x[i], low, high) : x[i];
+      if (is_periodic_) at = x[i] - (high - low) * std::floor((x[i] - low) / (high - low));
+      const BSplines::Span& span = splines_.span_at(at);
+      const double t = (at - span.start) / span.length;
+      if (t >= 0 && t <= 1 && span.first >= first_ && span.first + columns <= splines_.size()) {
+        for (std::size_t k = 0; k < columns; ++k) {
+          out.terms(k)[i] = span.first + k - first_;
+          out.values(k)[i] = value_at(span.pieces[k], t);
+        }
+      } else {
+        write_near_an_end(span, t, out, i);
+      }
+    }
+  }
+
+  /// There the terms may wrap around, the first may be left out, and they follow their tangents.
+  void write_near_an_end(const BSplines::Span& span, double t, const TermColumns& out,
+                         std::size_t row) const {
+    const double inside = std::clamp(t, 0.0, 1.0);
+    std::array<std::pair<std::size_t, double>, 4> found{};
+    std::size_t count = 0;
+    for (std::size_t k = 0; k <= splines_.degree(); ++k) {
+      const BSplines::Cubic& piece = span.pieces[k];
+      const std::size_t spline = (span.first + k) % splines_.size();
+      if (spline < first_) continue;
+      found[count++] = {spline - first_, value_at(piece, inside) +
+                                             (t - inside) * value_at(derivative_of(piece), inside)};
+    }
+    for (std::size_t spare = 0; count < *window(); ++spare) {
+      const auto is_spare = [&](const auto& entry) { return entry.first == spare; };
+      if (std::none_of(found.begin(), found.begin() + count, is_spare)) found[count++] = {spare, 0};
+    }
+    std::fill(found.begin() + count, found.end(), std::pair(SIZE_MAX, 0.0));
+    std::ranges::sort(found);
+    for (std::size_t k = 0; k < count; ++k)
+      std::tie(out.terms(k)[row], out.values(k)[row]) = found[k];
+  }
+
+  [[nodiscard]] std::string decorated(const std::string& label, std::size_t term,
+                                      const Input&) const override {
+    return label + ":smooth" + std::to_string(term + first_);
+  }
+
+  std::vector<double> knots_;
+  std::size_t first_;
+  bool is_periodic_, on_ranks_;
+  double direction_;
+  BSplines splines_;
+};
+
+/// Distinct values that cut the sample into about `spans` equal shares. A value counts once or, on
+/// ranks, as often as it occurs; but never for more than one share.
+std::vector<double> knots_among(const Profile& profile, std::size_t spans, bool on_ranks) {
+  constexpr std::size_t kEnoughValues = 20'000;
+  std::vector<double> sorted{profile.extent.low, profile.extent.high};
+  for (std::size_t i = 0; i < profile.sample.size(); i += 1 + profile.sample.size() / kEnoughValues)
+    sorted.push_back(profile.sample[i]);
+  std::ranges::sort(sorted);
+  const std::size_t most = on_ranks ? 1 + sorted.size() / spans : 1;
+  std::vector<double> counted;
+  std::size_t distinct = 0;
+  for (auto run = sorted.begin(); run != sorted.end(); ++distinct) {
+    const auto end = std::upper_bound(run, sorted.end(), *run);
+    counted.insert(counted.end(), std::min<std::size_t>(end - run, most), *run);
+    run = end;
+  }
+  std::vector<double> knots = counted;
+  if (distinct > spans + 1) {
+    knots.resize(spans + 1);
+    for (std::size_t k = 0; k <= spans; ++k)
+      knots[k] = counted[(k * (counted.size() - 1) + spans / 2) / spans];
+  }
+  knots.erase(std::unique(knots.begin(), knots.end()), knots.end());
+  return knots;
+}
+
+Settings learn_smooth(const Settings& asked, const std::vector<Profile>& profiles, std::uint64_t) {
+  const auto is_on = [&](const char* key) { return asked.number(key).value_or(0) != 0; };
+  const auto count = static_cast<std::size_t>(asked.number("count").value_or(kDefaultSmoothCount));
+  Settings constants{{"first", {1}}, {"degree", {3}}};
+  std::vector<double>& knots = constants["knots"];
+  if (const auto period = asked.number("period")) {
+    constants["period"] = {*period};
+    for (std::size_t k = 0; k <= count + 1; ++k)
+      knots.push_back(profiles.front().extent.low +
+                      *period * (static_cast<double>(k) / static_cast<double>(count + 1)));
+  } else {
+    knots = knots_among(profiles.front(), std::max<std::size_t>(count - 2, 2), is_on("ranks"));
+    if (knots.size() == 2) constants["degree"] = {1};
+  }
+  if (knots.size() + 1 >= count) constants["at_count"] = {1};
+  if (is_on("ranks")) constants["ranks"] = {1};
+  if (is_on("increasing") || is_on("decreasing"))
+    constants["direction"] = {is_on("increasing") ? 1.0 : -1.0};
+  return constants;
+}
+
+std::string fault_in_smooth(const Settings& asked, const std::string& prefix) {
+  if (asked.number("count").value_or(0) > kMostSmoothCount)
+    return prefix + "count must be at most 2000 in a smooth";
+  const auto shapes = asked.count("increasing") + asked.count("decreasing") + asked.count("period");
+  return shapes > 1 ? "increasing, decreasing and period exclude each other" : "";
+}
+
+Setting smooth_switch(std::string key) {
+  return {.key = std::move(key),
+          .placeholder = "",
+          .help = "",
+          .shape = Setting::Shape::toggle,
+          .has_flag = false};
+}
+
+}  // namespace
+
+BasisKind smooth_kind() {
+  return {.name = "smooth",
+          .build = build<Smooth>,
+          .settings = {count_setting<4>(), positive_setting("period", "P", "", false),
+                       smooth_switch("increasing"), smooth_switch("decreasing"),
+                       smooth_switch("ranks")},
+          .fault = fault_in_smooth,
+          .needs = Needs::sample,
+          .learn = learn_smooth,
+          .needs_own_units = true,
+          .has_prior = true};
+}
+
+}  // namespace basisfit

@@ -1,0 +1,160 @@
+#include "basis/plan.h"
+
+#include <algorithm>
+#include <map>
+#include <utility>
+
+#include "basis/kinds/list.h"
+#include "basis/margins.h"
+
+namespace basisfit {
+namespace {
+
+/// Adds the parts that apply one request to some numeric inputs.
+void add_numeric(std::vector<PartSpec>& plan, const PartRequest& request,
+                 const std::vector<std::size_t>& inputs) {
+  if (inputs.empty()) return;
+  if (find_kind(request.kind)->joint) {
+    const bool is_named = request.kind != "linear" || request.settings.contains("shrink");
+    plan.push_back({request.kind, inputs, request.settings, is_named ? request.name : ""});
+  } else {
+    for (const std::size_t input : inputs)
+      plan.push_back({request.kind, {input}, request.settings, request.name});
+  }
+}
+
+/// Indicators keep their column's place under `linear`, and otherwise follow the numeric terms.
+void add_parts(std::vector<PartSpec>& plan, const PartRequest& request, const Schema& schema,
+               const std::vector<std::size_t>& all_inputs) {
+  if (!request.factors.empty()) {
+    PartSpec& product = plan.emplace_back(PartSpec{request.kind, {}, {}, request.name});
+    for (const PartRequest& factor : request.factors)
+      add_parts(product.factors, factor, schema, all_inputs);
+    const bool is_shrunk = std::ranges::any_of(product.factors, &PartSpec::is_shrunk);
+    for (PartSpec& factor : product.factors) {
+      if (factor.kind == "linear") factor = {"poly", factor.inputs, {{"degree", {1}}}};
+      if (is_shrunk) factor.constants["shrink"] = {1};
+      for (const std::size_t input : factor.inputs) {
+        if (std::ranges::count(product.inputs, input) == 0) product.inputs.push_back(input);
+      }
+    }
+    return;
+  }
+  const bool shrinks = request.settings.contains("shrink") || find_kind(request.kind)->has_prior;
+  std::vector<std::size_t> numeric;
+  std::vector<PartSpec> categories;
+  for (const std::size_t input : request.inputs.empty() ? all_inputs : request.inputs) {
+    if (!schema.inputs[input].is_category()) {
+      numeric.push_back(input);
+      continue;
+    }
+    if (request.kind == "linear") add_numeric(plan, request, std::exchange(numeric, {}));
+    (request.kind == "linear" ? plan : categories)
+        .push_back({"indicators", {input}, shrinks ? Settings{{"shrink", {1}}} : Settings()});
+  }
+  add_numeric(plan, request, numeric);
+  plan.insert(plan.end(), categories.begin(), categories.end());
+}
+
+bool share_an_input(const PartSpec& a, const PartSpec& b) {
+  return std::ranges::find_first_of(a.inputs, b.inputs) != a.inputs.end();
+}
+
+}  // namespace
+
+std::vector<PartSpec> plan_parts(const BasisRequest& request, const Schema& schema) {
+  std::vector<PartSpec> plan;
+  std::vector<std::size_t> others;
+  for (std::size_t j = 0; j < schema.inputs.size(); ++j) {
+    if (std::ranges::count(request.absorbed, j) == 0) {
+      others.push_back(j);
+    } else {
+      plan.push_back({"indicators", {j}, {{"absorbed", {1}}}});
+    }
+  }
+  for (const PartRequest& part : request.parts) add_parts(plan, part, schema, others);
+  return plan;
+}
+
+void choose_baselines(std::vector<PartSpec>& plan, bool keep_first_baseline) {
+  std::multimap<std::size_t, std::span<const PartSpec>> by_input;
+  for (const PartSpec& spec : plan) {
+    for (const std::size_t input : spec.inputs) by_input.emplace(input, spec.leaves());
+  }
+  const auto has_margin = [&](std::vector<PartSpec> others, std::size_t k) {
+    others.erase(others.begin() + static_cast<std::ptrdiff_t>(k));
+    const auto [begin, end] = by_input.equal_range(others.front().inputs.front());
+    return std::any_of(begin, end, [&](const auto& entry) {
+      return std::ranges::is_permutation(entry.second, others, is_same_factor);
+    });
+  };
+  for (PartSpec& spec : plan) {
+    for (std::size_t k = 0; k < spec.leaves().size(); ++k) {
+      PartSpec& factor = spec.leaves()[k];
+      if (!factor.constants.contains("first")) continue;
+      const bool keeps =
+          spec.is_shrunk() || (spec.factors.empty() ? std::exchange(keep_first_baseline, false)
+                                                    : !has_margin(spec.factors, k));
+      if (keeps) factor.constants["first"] = {0};
+    }
+  }
+}
+
+std::optional<SetAside> set_largest_aside(std::vector<PartSpec>& plan, bool has_intercept) {
+  constexpr std::size_t kMostShrunkAsTerms = 200;
+  const auto rank = [&](const PartSpec& spec) {
+    const std::size_t levels = spec.is_category() ? spec.whole("levels") : 0;
+    const bool suits =
+        spec.is_absorbed() || (spec.is_shrunk() && has_intercept && levels > kMostShrunkAsTerms);
+    return std::pair(spec.is_absorbed(), suits ? levels : 0);
+  };
+  const auto largest = std::ranges::max_element(plan, {}, rank);
+  if (largest == plan.end() || rank(*largest).second == 0) return {};
+  SetAside aside{std::move(*largest), static_cast<std::size_t>(largest - plan.begin())};
+  plan.erase(largest);
+  return aside;
+}
+
+void fix_origins(std::vector<PartSpec>& plan, const Schema& schema, const ZScores& zscores) {
+  // The prior of shrink() is on the weights as they are named.
+  for (PartSpec& spec : plan) {
+    for (PartSpec& factor : spec.leaves()) {
+      if (factor.is_shrunk() && factor.frame())
+        factor.set_frame(Frame::identity(factor.inputs.size()));
+    }
+  }
+  if (std::ranges::all_of(plan, [](const PartSpec& spec) { return spec.factors.empty(); })) return;
+  const Basis named = Basis(schema, plan, zscores).as_named(schema);
+  const Margins margins(named.specs());
+  std::vector<PartSpec> with_priors = plan;
+  std::erase_if(with_priors, std::not_fn(&PartSpec::has_prior));
+  for (std::size_t part = 0; part < plan.size(); ++part) {
+    if (plan[part].factors.empty() || plan[part].is_shrunk()) continue;
+    const bool meets_prior =
+        std::ranges::any_of(with_priors, std::bind_front(share_an_input, plan[part]));
+    const std::vector<bool> shiftable = margins.shiftable(part);
+    for (std::size_t k = 0; k < shiftable.size(); ++k) {
+      PartSpec& factor = plan[part].factors[k];
+      std::optional<Frame> frame = factor.frame();
+      if (!frame || (shiftable[k] && !meets_prior)) continue;
+      for (std::size_t j = 0; j < frame->unit.size(); ++j)
+        frame->unit[j] = Frame::unit_for(frame->unit[j] + std::abs(frame->origin[j]));
+      factor.constants["fixed"] = {1};
+      factor.set_frame(std::move(*frame));
+    }
+  }
+}
+
+void mark_shrunk_levels(Schema& schema, const Basis& basis) {
+  std::vector<PartSpec> specs = basis.specs();
+  if (basis.set_aside()) specs.push_back(basis.set_aside()->spec);
+  for (const bool shrunk : {true, false}) {
+    for (const PartSpec& spec : specs) {
+      if (spec.is_shrunk() != shrunk) continue;
+      for (const std::size_t j : spec.inputs)
+        schema.inputs[j].takes_new_levels = shrunk && schema.inputs[j].is_category();
+    }
+  }
+}
+
+}  // namespace basisfit

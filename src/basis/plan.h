@@ -1,0 +1,29 @@
+#pragma once
+
+#include <vector>
+
+#include "basis/basis.h"
+
+namespace basisfit {
+
+// The steps from a request to a basis that depend on the parts alone, and not on the rows.
+
+/// The parts that a request asks for. Their constants are still its settings.
+std::vector<PartSpec> plan_parts(const BasisRequest& request, const Schema& schema);
+
+/// Decides which factors keep their first term. A category or a smooth in a product leaves that out
+/// only if the product of the other factors is a part. What is shrunk keeps it.
+void choose_baselines(std::vector<PartSpec>& plan, bool keep_first_baseline);
+
+/// Takes the largest absorbed category out of the plan or else, with an intercept, the largest
+/// shrunk one if it has many levels.
+std::optional<SetAside> set_largest_aside(std::vector<PartSpec>& plan, bool has_intercept);
+
+/// A power in a product keeps the origin 0 if the margins that a shift would need are not there, or
+/// have a prior.
+void fix_origins(std::vector<PartSpec>& plan, const Schema& schema, const ZScores& zscores);
+
+/// Notes which categories are only ever shrunk, so that a new level of theirs can add 0.
+void mark_shrunk_levels(Schema& schema, const Basis& basis);
+
+}  // namespace basisfit

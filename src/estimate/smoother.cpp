@@ -1,0 +1,219 @@
+#include "estimate/smoother.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "linalg/triangle.h"
+#include "solver/penalties/list.h"
+#include "support/text.h"
+
+namespace basisfit {
+
+Smoother::Smoother(const Specification& spec, const std::shared_ptr<const Factor>& factor,
+                   double tolerance)
+    : spec_(spec),
+      coordinates_(spec.unpenalized_columns, factor),
+      is_flat_(spec.size(), true),
+      has_prior_(spec.size()) {
+  for (const PartPrior& prior : spec.priors) {
+    for (arma::uword j = 0; j < prior.precisions.n_rows; ++j) {
+      is_flat_[prior.first + j] = prior.precisions.row(j).is_zero();
+      has_prior_[prior.first + j] = true;
+    }
+  }
+  choose_units();
+  arma::mat rows = along_axes(coordinates_.factor().r.copy());
+  if (shrinks_levels()) rows.row(0).zeros();  // The mean of all rows, which the levels' means hold.
+  arma::mat products = rows.t() * rows, means;
+  MixedProblem problem;
+  if (shrinks_levels()) {
+    means = along_axes(factor->levels->means().t());
+    problem.level_weights = factor->levels->weights();
+  }
+  std::size_t flat = drop_dependent(
+      means.is_empty() ? products
+                       : products + means.t() * (means.each_col() % problem.level_weights));
+  if (factor->levels && !shrinks_levels()) flat += factor->levels->levels().size() - 1;
+  if (factor->totals.rows <= flat) {
+    throw Error(
+        fmt::format(
+            "the scales of the priors need more rows than the {} without one, and there are {}",
+            counted(flat, "term"), factor->totals.rows),
+        "use fewer parts, or shrink() them; a smooth's straight line has no prior");
+  }
+  const arma::uvec columns = arma::join_cols(kept_, arma::uvec{spec.size()});
+  problem.products = products(columns, columns);
+  if (shrinks_levels()) problem.level_means = means.cols(columns).t();
+  problem.scales = scales();
+  problem.freedom = freedom_ = static_cast<double>(factor->totals.rows - flat);
+  if (spec.schema.error_column) problem.noise = 1 / units_.back();
+  solution_ = solve_mixed(problem, tolerance);
+  if (is_constrained()) constrain();
+}
+
+bool Smoother::shrinks_levels() const {
+  return spec_.basis.set_aside() && spec_.basis.set_aside()->spec.is_shrunk();
+}
+
+bool Smoother::is_constrained() const {
+  return std::ranges::any_of(spec_.priors,
+                             [](const PartPrior& prior) { return !prior.constraints.is_empty(); });
+}
+
+// A part with a prior has one unit, so that only its scales change. The unit is of what the columns
+// were computed from, which makes a column of rounding errors tiny.
+void Smoother::choose_units() {
+  const Factor& factor = coordinates_.factor();
+  units_ = factor.mean_magnitude;
+  for (const PartPrior& prior : spec_.priors) {
+    const arma::vec own = units_(prior.terms());
+    units_(prior.terms()).fill(prior.axes.is_empty() ? own.max() : length(own));
+  }
+  units_.back() = std::hypot(factor.r.first_row().back(), factor.spread(factor.target()));
+  units_.replace(0, 1);
+}
+
+arma::mat Smoother::along_axes(arma::mat columns) const {
+  columns.each_row() /= units_.t();
+  for (const PartPrior& prior : spec_.priors) {
+    if (!prior.axes.is_empty()) columns.cols(prior.terms()) = columns.cols(prior.terms()) * prior.axes;
+  }
+  return columns;
+}
+
+arma::mat Smoother::on_terms(const arma::mat& weights) const {
+  arma::mat all(spec_.size(), weights.n_cols, arma::fill::zeros);
+  all.rows(kept_) = weights;
+  for (const PartPrior& prior : spec_.priors) {
+    if (!prior.axes.is_empty()) all.rows(prior.terms()) = prior.axes * all.rows(prior.terms());
+  }
+  return all.each_col() / units_.head(spec_.size());
+}
+
+// Cholesky's method on the flat axes, skipping those that add nothing. Plain terms go first, so in
+// x + smooth(x) it is the smooth that loses its straight line.
+std::size_t Smoother::drop_dependent(const arma::mat& products) {
+  constexpr double kLeastPivot = 1e-10, kErrorOfProducts = 1e-14;
+  std::vector<std::size_t> flat = spec_.all_terms();
+  std::erase_if(flat, [&](std::size_t j) { return !is_flat_[j]; });
+  std::stable_partition(flat.begin(), flat.end(), [&](std::size_t j) { return !has_prior_[j]; });
+  arma::mat factor(flat.size(), flat.size(), arma::fill::zeros);
+  std::vector<arma::uword> kept;
+  for (const std::size_t j : flat) {
+    const arma::vec known =
+        solve_upper_transposed(factor, products(arma::uvec(kept), arma::uvec{j}));
+    const double pivot = products(j, j) - arma::dot(known, known);
+    if (pivot <= kLeastPivot) continue;
+    rounding_error_ = std::max(rounding_error_, kErrorOfProducts / pivot);
+    factor.col(kept.size()).head(kept.size() + 1) =
+        arma::join_cols(known, arma::vec{std::sqrt(pivot)});
+    kept.push_back(j);
+  }
+  const std::size_t count = kept.size();
+  for (std::size_t j = 0; j < spec_.size(); ++j) {
+    if (!is_flat_[j]) kept.push_back(j);
+  }
+  kept_ = arma::sort(arma::uvec(kept));
+  return count;
+}
+
+std::vector<MixedProblem::Scale> Smoother::scales() const {
+  std::vector<MixedProblem::Scale> all;
+  for (const PartPrior& prior : spec_.priors) {
+    const arma::uvec places =
+        arma::find(kept_ >= prior.first && kept_ < prior.first + prior.precisions.n_rows);
+    const arma::mat precisions = prior.precisions.rows(arma::uvec(kept_(places) - prior.first));
+    for (arma::uword k = 0; k < precisions.n_cols && !places.is_empty(); ++k) {
+      if (!precisions.col(k).is_zero()) all.push_back({places[0], precisions.col(k)});
+    }
+  }
+  return all;
+}
+
+// The nearest weights u + root·t that keep to C·u ≥ 0. With B = (C·root)ᵀ, the step is t = B·μ for
+// the μ ≥ 0 that minimizes ‖B·μ + root⁻¹·u‖.
+void Smoother::constrain() {
+  const arma::mat root = on_terms(solution_.root);
+  arma::mat normals;
+  for (const PartPrior& prior : spec_.priors) {
+    if (!prior.constraints.is_empty())
+      normals = arma::join_rows(normals, (prior.constraints * root.rows(prior.terms())).t());
+  }
+  arma::mat q, r;
+  arma::qr_econ(q, r, normals);
+  Problem dual;
+  dual.a = r;
+  dual.b = -q.t() * solve_upper(solution_.root, solution_.weights);
+  dual.nonnegative = true;
+  const PenaltyPtr none = make_penalty("ols");
+  const Path multipliers = none->solver(dual)->solve({0}, false);
+  solution_.weights += solution_.root * (normals * multipliers.weights);
+  solution_.optimality = std::max(solution_.optimality, multipliers.optimality[0]);
+  const arma::uvec binding = arma::find(multipliers.weights > 0);
+  if (binding.is_empty()) return;
+  const arma::mat lost = solution_.root * arma::orth(arma::normalise(normals.cols(binding)));
+  solution_.df -= arma::sum(lost % (solution_.products * lost), 1);
+}
+
+Estimate Smoother::estimate(Depth depth) const {
+  const Factor& factor = coordinates_.factor();
+  arma::mat weights = on_terms(solution_.weights) * units_.back();
+  // A constraint holds to rounding error, and is made to hold exactly: each has a last weight.
+  for (const PartPrior& prior : spec_.priors) {
+    for (arma::uword k = 0; k < prior.constraints.n_rows; ++k) {
+      const arma::uword last = arma::uvec(arma::find(prior.constraints.row(k))).back();
+      const double slack = arma::dot(prior.constraints.row(k), weights.rows(prior.terms()));
+      weights[prior.first + last] -= std::min(slack, 0.0) / prior.constraints(k, last);
+    }
+  }
+  Estimate estimate;
+  estimate.anchor = coordinates_.anchor();
+  estimate.working = converted<double>(coordinates_.working(weights));
+  estimate.optimality = solution_.optimality;
+  estimate.rounding_error = rounding_error_;
+  if (depth == Depth::predictor) return estimate;
+
+  estimate.printed = converted<double>(coordinates_.printed(weights));
+  estimate.df = arma::accu(solution_.df);
+  const arma::vec with_target = arma::join_cols(weights, arma::vec{-1});
+  arma::vec residuals = factor.r.times(with_target);
+  if (shrinks_levels()) {
+    const arma::vec n = factor.levels->weights();
+    residuals[0] = length(arma::vec((factor.levels->means().t() * with_target) % arma::sqrt(n) /
+                                    (1 + n / solution_.level_lambda)));
+  }
+  estimate.rss = std::pow(Wide{length(residuals)}, 2);
+  estimate.objective = solution_.squares * Wide{units_.back()} * units_.back();
+  return estimate;
+}
+
+Axes Smoother::axes() const {
+  return {on_terms(solution_.root), arma::vec(kept_.n_elem).fill(HUGE_VAL),
+          solve_upper(solution_.root, solution_.weights) * units_.back()};
+}
+
+double Smoother::noise_sd() const {
+  return spec_.schema.error_column ? 1 : units_.back() * std::sqrt(solution_.squares / freedom_);
+}
+
+double Smoother::prior_variance(std::size_t term) const {
+  return 1 / (solution_.precisions[std::ranges::lower_bound(kept_, term) - kept_.begin()] *
+              units_[term] * units_[term]);
+}
+
+arma::vec Smoother::df_by_term() const {
+  arma::vec all(spec_.size(), arma::fill::zeros);
+  all(kept_) = solution_.df;
+  return all;
+}
+
+std::vector<std::size_t> Smoother::dropped() const {
+  std::vector<std::size_t> terms = spec_.all_terms();
+  std::erase_if(
+      terms, [&](std::size_t j) { return has_prior_[j] || std::ranges::binary_search(kept_, j); });
+  return terms;
+}
+
+}  // namespace basisfit

@@ -1,0 +1,322 @@
+#include "select/auto_parts.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+#include <set>
+
+#include "basis/learn.h"
+#include "basis/plan.h"
+#include "design/scan.h"
+#include "estimate/estimator.h"
+#include "select/pair_screen.h"
+#include "summary/summarize.h"
+#include "support/messages.h"
+#include "support/text.h"
+
+namespace basisfit {
+namespace {
+
+double tune(const char* n, double d) { return getenv(n) ? atof(getenv(n)) : d; }
+constexpr double kMostRowsToChooseOn = 40'000;
+constexpr std::size_t kMostInputsInPairs = 60;
+/// The evidence need not be at its very peak to tell which parts help.
+constexpr double kRoughTolerance = 0.3;
+
+/// One input of a part. A number has a smooth with this count.
+struct AutoFactor {
+  std::size_t input, count;
+};
+using AutoPart = std::vector<AutoFactor>;
+
+std::string as_written(const std::string& name) {
+  const auto is_plain = [](unsigned char c) { return std::isalnum(c) != 0 || c == '_'; };
+  if (std::ranges::all_of(name, is_plain)) return name;
+  std::string quoted = "`";
+  for (const char c : name) quoted.append(c == '`' ? 2 : 1, c);
+  return quoted + "`";
+}
+
+PartRequest request_for(const AutoPart& part, const Schema& schema) {
+  PartRequest product{"product", {}, {}};
+  for (const auto [j, count] : part) {
+    const Input& input = schema.inputs[j];
+    const std::string name = as_written(input.name);
+    product.name += product.name.empty() ? "shrink(" : ":";
+    product.name +=
+        input.is_category() ? name : fmt::format("smooth({}, ranks, count={})", name, count);
+    product.factors.push_back({input.is_category() ? "linear" : "smooth", {j}, {{"shrink", {1}}}});
+    if (!input.is_category())
+      product.factors.back().settings.insert(
+          {{"ranks", {1}}, {"count", {static_cast<double>(count)}}});
+  }
+  product.factors.front().name = product.name += ')';
+  return part.size() == 1 ? product.factors.front() : product;
+}
+
+/// Some parts, fitted to the rows that are chosen on.
+struct AutoFit {
+  std::vector<AutoPart> parts;
+  std::vector<double> df = {}, terms = {};  ///< Per part.
+  std::vector<double> errors = {};          ///< Per row, √v times its leave-one-out error.
+};
+
+struct Numbers {
+  std::vector<double> values;
+  void operator+=(const Numbers& more) {
+    values.insert(values.end(), more.values.begin(), more.values.end());
+  }
+};
+
+class PartChooser {
+ public:
+  PartChooser(const Dataset& dataset, BasisRequest request)
+      : request_(std::move(request)),
+        survey_(take_survey(dataset, numbers_of(dataset.schema()))),
+        rows_(thinned(dataset)) {
+    request_.is_auto = false;
+    if (request_.keep_baseline) objective_.intercept = Intercept::none;
+  }
+
+  BasisRequest choose() {
+    const std::size_t count =
+        rows_count_ < 1000 ? tune("C1", 8) : (rows_count_ < 5000 ? tune("C2", 12) : tune("C3", 24));
+    std::vector<AutoPart> parts;
+    for (std::size_t j = 0; j < survey_.schema.inputs.size(); ++j) {
+      if (std::ranges::count(request_.absorbed, j) == 0) parts.push_back({{j, count}});
+    }
+    AutoFit best = fitted(parts);
+    const PairScreen screen = screen_for(best);
+    drop_idle(best);
+    for (int round = 0, failures = 0; round < tune("RO", 5) && failures < 2; ++round) {
+      const std::vector<AutoPart> more = extended(best, screen, failures == 0 ? tune("PR", 5) : 2);
+      if (more.empty()) break;
+      AutoFit next = fitted(more);
+      drop_idle(next);
+      if (is_better(next, best)) {
+        best = std::move(next);
+      } else {
+        ++failures;
+      }
+    }
+    return request_with(best.parts);
+  }
+
+ private:
+  static std::vector<std::size_t> numbers_of(const Schema& schema) {
+    std::vector<std::size_t> numbers;
+    for (std::size_t j = 0; j < schema.inputs.size(); ++j) {
+      if (!schema.inputs[j].is_category()) numbers.push_back(j);
+    }
+    return numbers;
+  }
+
+  Dataset thinned(const Dataset& dataset) {
+    RowRules rules = dataset.rules();
+    rules.trial_share = std::min(1.0, kMostRowsToChooseOn / static_cast<double>(survey_.rows));
+    rows_count_ = *rules.trial_share * static_cast<double>(survey_.rows);
+    return dataset.with(survey_.schema, std::move(rules));
+  }
+
+  [[nodiscard]] BasisRequest request_with(const std::vector<AutoPart>& parts) const {
+    BasisRequest request = request_;
+    request.parts.clear();
+    for (const AutoPart& part : parts) request.parts.push_back(request_for(part, survey_.schema));
+    return request;
+  }
+
+  [[nodiscard]] AutoFit fitted(std::vector<AutoPart> parts) const {
+    const Basis basis = learn_basis(request_with(parts), survey_, rows_.rules().seed);
+    const Specification spec(survey_.schema, basis, objective_);
+    std::optional<Factor> factor;
+    for (const Factorization how : {Factorization::cholesky, Factorization::qr}) {
+      if (factor) break;
+      const auto bytes = [&](double, double) {
+        return 12.0 * sizeof(double) * basis.size() * basis.size();
+      };
+      const SummaryOptions options{how, [](const RowKey&) { return Key{0}; }, bytes};
+      factor = factorize(summarize(rows_, {basis}, options).by_basis.front().at(0), true);
+    }
+    Estimator estimator(spec, std::move(factor).value());
+    const arma::vec df = estimator.smoother(kRoughTolerance).df_by_term();
+
+    AutoFit fit{std::move(parts)};
+    fit.df.resize(request_.absorbed.size() + fit.parts.size());
+    fit.terms.resize(fit.df.size());
+    const std::size_t aside = basis.set_aside() ? basis.set_aside()->place : fit.df.size();
+    if (basis.set_aside()) fit.df[aside] = estimator.level_df();
+    for (const PartTerms& part : basis.boundaries()) {
+      const std::size_t k = part.spec + (part.spec >= aside ? 1 : 0);
+      fit.df[k] = arma::accu(df.subvec(part.first, arma::size(part.count, 1)));
+      fit.terms[k] = static_cast<double>(part.count);
+    }
+    for (auto* list : {&fit.df, &fit.terms})
+      list->erase(list->begin(), list->begin() + std::ssize(request_.absorbed));
+    fit.errors = errors_of(estimator);
+    if (getenv("AV")) {
+      double ss = 0;
+      for (double e : fit.errors) ss += e * e;
+      fmt::print(stderr, "fit {} parts {} terms loo {}\n", fit.parts.size(), basis.size(),
+                 std::sqrt(ss / fit.errors.size()));
+    }
+    return fit;
+  }
+
+  /// r/(1 − h), at the scales of all rows.
+  [[nodiscard]] std::vector<double> errors_of(Estimator& estimator) const {
+    constexpr double kLeastSlack = 1e-3;
+    const Axes axes = estimator.axes(0);
+    const Coordinates& coordinates = estimator.coordinates(0);
+    arma::mat directions = coordinates.working(axes.directions).t();
+    directions.resize(directions.n_rows, directions.n_cols + 1);
+    const LevelEffects* levels = estimator.level_effects();
+    const auto add = [&](Numbers& errors, const DesignBlock& block) {
+      MixedMatrix z = block.weighted_rows(*coordinates.anchor());
+      arma::rowvec slack(z.rows(), arma::fill::ones);
+      if (levels != nullptr) slack -= levels->take_from(z, block);
+      const arma::mat u = z.transposed_product(directions);
+      slack = arma::clamp(slack - arma::sum(arma::square(u)), kLeastSlack, 1);
+      const arma::rowvec own = (z.dense.tail_cols(1).t() - axes.projection.t() * u) / slack;
+      errors.values.insert(errors.values.end(), own.begin(), own.end());
+    };
+    return sum_over_rows(rows_, estimator.spec().basis, Numbers(), add).values;
+  }
+
+  /// Of the inputs with the most df.
+  [[nodiscard]] PairScreen screen_for(const AutoFit& additive) const {
+    std::vector<std::size_t> order(additive.parts.size()), inputs;
+    std::iota(order.begin(), order.end(), 0);
+    std::ranges::stable_sort(order, std::greater(), [&](std::size_t k) { return additive.df[k]; });
+    order.resize(std::min(order.size(), kMostInputsInPairs));
+    for (const std::size_t k : order) inputs.push_back(additive.parts[k].front().input);
+    std::ranges::sort(inputs);
+    std::vector<std::vector<double>> values(inputs.size());
+    const auto work = [&](const Batch& batch) -> Collect {
+      return [&, batch] {
+        for (std::size_t row = 0; row < batch.rows(); ++row) {
+          for (std::size_t k = 0; batch.keys[row].role == Role::training && k < inputs.size(); ++k)
+            values[k].push_back(batch.inputs(row)[inputs[k]]);
+        }
+      };
+    };
+    rows_.scan({.work = work});
+    return {survey_.schema, inputs, values};
+  }
+
+  /// Leaves at least one part.
+  static void drop_idle(AutoFit& fit) {
+    for (std::size_t k = fit.parts.size(); k-- > 0 && fit.parts.size() > 1;) {
+      if (fit.df[k] >= (fit.parts[k].size() == 1 ? 0.1 : 1)) continue;
+      const auto at = static_cast<std::ptrdiff_t>(k);
+      fit.parts.erase(fit.parts.begin() + at);
+      fit.df.erase(fit.df.begin() + at);
+      fit.terms.erase(fit.terms.begin() + at);
+    }
+  }
+
+  /// The most functions of an input that the rows can tell apart.
+  [[nodiscard]] double values_of(std::size_t input) const {
+    if (survey_.schema.inputs[input].is_category())
+      return static_cast<double>(survey_.schema.inputs[input].levels.size());
+    const std::vector<double>& sample = survey_.profiles[input].sample;
+    std::set<double> distinct;
+    for (std::size_t i = 0; i < sample.size() && distinct.size() < 200;
+         i += 1 + sample.size() / 5000)
+      distinct.insert(sample[i]);
+    return static_cast<double>(distinct.size() + (distinct.size() > 2 ? 2 : 0));
+  }
+
+  /// Shares this many terms out between its factors, as far as each can use them. Returns how many
+  /// it then has.
+  double resize(AutoPart& part, double terms) const {
+    const auto is_category = [&](const AutoFactor& factor) {
+      return survey_.schema.inputs[factor.input].is_category();
+    };
+    std::vector<AutoFactor*> order;
+    for (AutoFactor& factor : part) order.push_back(&factor);
+    std::ranges::stable_sort(
+        order, {}, [&](const AutoFactor* f) { return is_category(*f) ? 0 : values_of(f->input); });
+    double size = 1;
+    for (std::size_t k = 0; k < order.size(); ++k) {
+      const double most = values_of(order[k]->input);
+      const double share = std::clamp(
+          std::floor(std::pow(terms / size, 1 / static_cast<double>(order.size() - k)) + 1e-9), 5.0,
+          100.0);
+      order[k]->count = static_cast<std::size_t>(std::max(5.0, std::min(share, most))) - 1;
+      size *= is_category(*order[k]) ? most : std::min(share, most);
+    }
+    return size;
+  }
+
+  /// The parts with finer knots where those are used up, and with some new pairs. Empty if there is
+  /// nothing to try.
+  std::vector<AutoPart> extended(const AutoFit& fit, const PairScreen& screen,
+                                 std::size_t most_pairs) {
+    double room = std::min(tune("RM", 1400), 150 + rows_count_ / tune("RD", 3)) -
+                  std::reduce(fit.terms.begin(), fit.terms.end());
+    std::vector<AutoPart> parts = fit.parts;
+    bool has_changed = false;
+    for (std::size_t k = 0; k < parts.size(); ++k) {
+      if (fit.df[k] < (parts[k].size() == 1 ? tune("U1", 0.6) : tune("U2", 0.4)) * fit.terms[k])
+        continue;
+      AutoPart finer = parts[k];
+      const double growth =
+          resize(finer, (finer.size() == 1 ? 2 : 2.8) * fit.terms[k]) - fit.terms[k];
+      if (growth <= 0 || growth > room ||
+          !tried_.insert(request_for(finer, survey_.schema).name).second)
+        continue;
+      parts[k] = finer;
+      room -= growth;
+      has_changed = true;
+    }
+    // Correlated inputs make many pairs that say the same, so each input joins few in a round.
+    std::multiset<std::size_t> used;
+    for (const PairScreen::Pair& pair : screen.best(fit.errors)) {
+      if (used.size() == 2 * most_pairs) break;
+      if (used.count(pair.first) >= tune("US", 2) || used.count(pair.second) >= tune("US", 2))
+        continue;
+      AutoPart part{{pair.first, 0}, {pair.second, 0}};
+      const double size =
+          resize(part, std::clamp(rows_count_ / tune("PD", 40), 25.0, tune("PM", 64)));
+      if (size > room || size > 400 ||
+          !tried_.insert(request_for(part, survey_.schema).name).second)
+        continue;
+      parts.push_back(part);
+      used.insert({pair.first, pair.second});
+      room -= size;
+      has_changed = true;
+    }
+    return has_changed ? parts : std::vector<AutoPart>();
+  }
+
+  /// The squared errors must fall by more than their noise, which a few outliers cannot bring
+  /// about.
+  static bool is_better(const AutoFit& next, const AutoFit& before) {
+    const double unit =
+        arma::abs(arma::vec(before.errors)).max() + std::numeric_limits<double>::min();
+    const arma::vec gains =
+        arma::square(arma::vec(before.errors) / unit) - arma::square(arma::vec(next.errors) / unit);
+    if (getenv("AV")) fmt::print(stderr, "  t {}\n", arma::accu(gains) / arma::norm(gains));
+    return arma::accu(gains) > tune("TS", 1.5) * arma::norm(gains);
+  }
+
+  BasisRequest request_;
+  Objective objective_;
+  Survey survey_;
+  double rows_count_ = 0;
+  Dataset rows_;
+  std::set<std::string> tried_;
+};
+
+}  // namespace
+
+BasisRequest choose_parts(const Dataset& dataset, BasisRequest request) {
+  const Phase phase("choose the parts");
+  if (dataset.schema().inputs.size() == request.absorbed.size())
+    throw Error("--basis auto has no input to choose from");
+  return PartChooser(dataset, std::move(request)).choose();
+}
+
+}  // namespace basisfit

@@ -1,0 +1,42 @@
+#pragma once
+
+#include <armadillo>
+#include <cstdint>
+#include <span>
+#include <unordered_map>
+#include <vector>
+
+namespace basisfit {
+
+/// The weight and the mean row of each level of a category, among some rows.
+class LevelMeans {
+ public:
+  explicit LevelMeans(std::size_t width) : width_(width) {}
+
+  /// Adds rows of this weight v and mean z to a level that had the weight n and the mean m. That
+  /// adds to the variation within the level what the one row √(v·n/(n + v))·(z − m) would, so
+  /// nothing has to cancel (Welford). `mean` becomes that row. Returns false if the level is new.
+  bool join(std::uint32_t level, double weight, double* mean);
+
+  // In the order in which the levels came.
+  [[nodiscard]] const std::vector<std::uint32_t>& levels() const { return levels_; }
+  [[nodiscard]] arma::vec weights() const { return weights_; }
+  /// A column per level. It shares this object's memory.
+  [[nodiscard]] arma::mat means() const {
+    return {const_cast<double*>(means_.data()), width_, levels_.size(), false, true};
+  }
+  /// Its place in that order, or the number of levels if no row has it.
+  [[nodiscard]] std::size_t place_of(std::uint32_t level) const {
+    const auto found = places_.find(level);
+    return found == places_.end() ? levels_.size() : found->second;
+  }
+
+ private:
+  std::size_t width_;
+  std::vector<std::uint32_t> levels_;
+  std::vector<double> weights_, means_;
+  std::unordered_map<std::uint32_t, std::uint32_t> places_;
+  std::size_t latest_ = 0;  ///< Sorted rows keep coming back to one place.
+};
+
+}  // namespace basisfit
