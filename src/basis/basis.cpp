@@ -270,6 +270,32 @@ arma::mat Basis::rounding_errors(InputRows inputs, const MixedMatrix& terms) con
   return errors;
 }
 
+Code Basis::code(const Schema& schema, std::span<const double> weights,
+                 std::span<const double> anchor) const {
+  std::vector<Code> x;
+  for (std::size_t j = 0; j < schema.inputs.size(); ++j) {
+    x.push_back(schema.inputs[j].is_derived() ? code_of(*schema.inputs[j].expression)
+                                              : Code::input(j));
+    if (!zscores_.mean.empty()) x.back() = (x.back() - zscores_.mean[j]) / zscores_.sd[j];
+  }
+  std::vector<Code> summands;
+  Wide constant = weights[0];
+  for (std::size_t index = 0; index < parts_.size(); ++index) {
+    const std::size_t first = starts_[index] + 1;
+    const std::span own = weights.subspan(first, parts_[index]->size());
+    // An input itself may be far from 0, so it keeps its anchor. Other terms' go into the constant.
+    if (specs_[index].kind == "linear") {
+      summands.push_back(weighted_sum(
+          own, [&](std::size_t j) { return x[specs_[index].inputs[j]] - anchor[first + j]; }));
+      continue;
+    }
+    for (std::size_t j = 0; j < own.size(); ++j) constant -= Wide{own[j]} * anchor[first + j];
+    summands.push_back(parts_[index]->code(x, own));
+  }
+  summands.insert(summands.begin(), static_cast<double>(constant));
+  return Code::sum(std::move(summands));
+}
+
 template <class NewFrame>
 Basis Basis::reframed(const Schema& schema, const NewFrame& new_frame) const {
   std::vector<PartSpec> specs = specs_;

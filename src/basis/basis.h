@@ -74,6 +74,10 @@ class Basis {
   /// What `evaluate` rounded away from the dense columns of `terms`.
   [[nodiscard]] arma::mat rounding_errors(InputRows inputs, const MixedMatrix& terms) const;
 
+  /// Σ weightⱼ·(working term j − anchorⱼ), where both lists start with the intercept's place.
+  [[nodiscard]] Code code(const Schema& schema, std::span<const double> weights,
+                          std::span<const double> anchor) const;
+
   /// The same basis in which the working terms are the named ones.
   [[nodiscard]] Basis as_named(const Schema& schema) const;
   /// The same basis with working terms that suit the schema's extents.

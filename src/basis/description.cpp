@@ -209,7 +209,7 @@ class ShallowBuilder final : public nlohmann::json_sax<Json> {
   }
 
  private:
-  static constexpr std::size_t kDeepest = 8;
+  static constexpr std::size_t kDeepest = 10;
   static constexpr std::size_t kMostKeys = 100;
 
   bool add(Json value) {
@@ -239,6 +239,7 @@ void describe(const Schema& schema, const Basis& basis, Json& document) {
                         {"log", schema.log_target}};
   if (schema.target_notation) document["target"]["notation"] = described(*schema.target_notation);
   if (schema.error_column) document["target"]["errors"] = *schema.error_column;
+  if (!schema.group_columns.empty()) document["by"] = schema.group_columns;
   document["missing_words"] = schema.missing_words;
   if (!schema.default_missing_words) document["default_missing_words"] = false;
   Json& inputs = document["inputs"] = Json::array();
@@ -260,11 +261,11 @@ int version_needed(const Schema& schema, const Basis& basis) {
     return input.is_derived() || !input.source.empty() || is_easily_misread(input.notation) ||
            std::ranges::any_of(input.levels, is_default_missing_word);
   };
-  const bool is_first = schema.default_missing_words && !schema.error_column &&
-                        !is_easily_misread(schema.target_notation.value_or(Notation())) &&
-                        std::ranges::none_of(schema.inputs, needs_second) &&
-                        std::ranges::none_of(basis.specs(), is_product) && !basis.has_priors() &&
-                        !basis.absorbs();
+  const bool is_first =
+      schema.default_missing_words && !schema.error_column && schema.group_columns.empty() &&
+      !is_easily_misread(schema.target_notation.value_or(Notation())) &&
+      std::ranges::none_of(schema.inputs, needs_second) &&
+      std::ranges::none_of(basis.specs(), is_product) && !basis.has_priors() && !basis.absorbs();
   return is_first ? 1 : 2;
 }
 
@@ -277,6 +278,7 @@ Schema schema_from(const Json& document) {
   target.at("log").get_to(schema.log_target);
   if (target.contains("errors")) schema.error_column = target.at("errors").get<std::string>();
   document.at("missing_words").get_to(schema.missing_words);
+  schema.group_columns = document.value("by", std::vector<std::string>());
   schema.default_missing_words = document.value("default_missing_words", true);
   if (target.contains("notation")) schema.target_notation = notation_from(target.at("notation"));
   for (const Json& entry : document.at("inputs"))
@@ -335,6 +337,25 @@ void require_version(const Json& version, int supported, const std::string& file
       fmt::format("{}: this {} has format version {}, and this basisfit reads up to version {}",
                   file, kind, version.dump(), supported),
       "it was written by a newer basisfit; upgrade to read it");
+}
+
+void describe(const FitNames& names, Json& document) {
+  document["by"] = names.group_columns;
+  document["targets"] = names.targets;
+  for (const GroupKey& group : names.groups) document["groups"].push_back(values_of(group));
+}
+
+FitNames fit_names_from(const Json& document) {
+  FitNames names{document.at("by").get<std::vector<std::string>>(),
+                 {},
+                 document.at("targets").get<std::vector<std::string>>()};
+  for (const Json& values : document.at("groups")) {
+    names.groups.push_back(key_of(values.get<std::vector<std::string>>()));
+    require_valid(values_of(names.groups.back()).size() == names.group_columns.size(), "groups");
+  }
+  require_valid(
+      names.size() > 0 && names.size() == document.at("fits").size() && !names.is_single(), "fits");
+  return names;
 }
 
 }  // namespace basisfit

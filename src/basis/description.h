@@ -6,6 +6,7 @@
 #include <string_view>
 
 #include "basis/basis.h"
+#include "dataset/fit_names.h"
 #include "io/source.h"
 
 namespace basisfit {
@@ -52,5 +53,9 @@ std::string reason_of(const std::exception& fault);
 /// Refuses a `kind` of file whose version is newer than `supported`.
 void require_version(const Json& version, int supported, const std::string& file,
                      const std::string& kind);
+
+/// Adds "by", "groups" and "targets", for a file that holds several "fits".
+void describe(const FitNames& names, Json& document);
+FitNames fit_names_from(const Json& document);
 
 }  // namespace basisfit

@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "basis/code.h"
 #include "basis/input_rows.h"
 #include "basis/prior.h"
 #include "basis/request.h"
@@ -100,6 +101,10 @@ class Part {
   /// True if a term changes with the unit of its inputs, as x² does and a spline does not.
   [[nodiscard]] virtual bool has_unit() const { return false; }
 
+  /// Σ weightⱼ·(working term j), where `x` has the code of each of the schema's numeric inputs.
+  [[nodiscard]] virtual Code code(std::span<const Code> x,
+                                  std::span<const double> weights) const = 0;
+
   /// The prior that it comes with, apart from any shrink().
   [[nodiscard]] virtual std::optional<PartPrior> prior() const { return {}; }
 
@@ -126,12 +131,16 @@ class OneInputPart : public Part {
     return decorated(labels[input_], term, schema.inputs[input_]);
   }
   [[nodiscard]] std::vector<std::size_t> factors(std::size_t) const final { return {input_}; }
+  [[nodiscard]] Code code(std::span<const Code> x, std::span<const double> weights) const final {
+    return code_at(x[input_], weights);
+  }
 
  protected:
   [[nodiscard]] std::size_t input() const { return input_; }
 
  private:
   virtual void evaluate_at(std::span<const double> x, const TermColumns& out) const = 0;
+  [[nodiscard]] virtual Code code_at(const Code& x, std::span<const double> weights) const = 0;
   [[nodiscard]] virtual std::string decorated(const std::string& label, std::size_t term,
                                               const Input& input) const = 0;
 

@@ -86,8 +86,8 @@ void add_command(CLI::App& app, const Command& command) {
 }  // namespace
 
 std::vector<Command> all_commands() {
-  return {fit_command(),    path_command(),      predict_command(),
-          design_command(), summarize_command(), merge_command()};
+  return {fit_command(),    path_command(),   predict_command(),   show_command(),
+          export_command(), design_command(), summarize_command(), merge_command()};
 }
 
 std::string version_line() { return "basisfit " BASISFIT_VERSION; }

@@ -32,10 +32,14 @@ struct Batch {
   [[nodiscard]] const std::vector<std::string>& texts(std::size_t input) const {
     return derived_texts.contains(input) ? derived_texts.at(input) : block->texts[input];
   }
-  [[nodiscard]] double target(std::size_t row) const { return inputs(row)[*field_map->target]; }
+  /// NaN if there is no such column.
+  [[nodiscard]] double target(std::size_t row, std::size_t which = 0) const {
+    const std::optional<std::size_t>& field = field_map->targets[which];
+    return field ? inputs(row)[*field] : NAN;
+  }
   /// What is fitted: the target or its logarithm.
-  [[nodiscard]] double response(std::size_t row) const {
-    return log_target ? std::log(target(row)) : target(row);
+  [[nodiscard]] double response(std::size_t row, std::size_t which = 0) const {
+    return log_target ? std::log(target(row, which)) : target(row, which);
   }
   [[nodiscard]] double weight(std::size_t row) const {
     if (field_map->error) return 1 / (error(row) * error(row));

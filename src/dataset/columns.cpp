@@ -64,6 +64,7 @@ Jobs jobs_of(const Table& table, const RowRules& rules) {
   Jobs jobs;
   if (rules.weight_column) jobs[table.find(*rules.weight_column)] = "--row-weights";
   if (rules.error_column) jobs[table.find(*rules.error_column)] = "--errors";
+  for (const std::size_t column : find_columns(table, rules.group_columns)) jobs[column] = "--by";
   if (rules.fold_column) jobs[table.find(*rules.fold_column)] = "--fold-column";
   if (rules.test_where && rules.test_where->relation == "=") {
     jobs[table.find(rules.test_where->column)] = "--test-where";
@@ -240,19 +241,26 @@ Schema choose_columns(Table& table, const ColumnChoice& choice, const RowRules& 
   for (const std::size_t column : only_by_name) no_target[column] = "--absorb";
   only_by_name.insert(only_by_name.end(), clusters.begin(), clusters.end());
   if (rules.time_column) no_target[table.find(*rules.time_column)] = "--time";
-  const std::size_t target =
-      choice.target ? table.find(*choice.target)
-                    : default_target(table, no_target, find_columns(table, choice.ignored),
-                                     rules.time_column.has_value());
-  jobs.emplace(target, "the target (-y)");
-  if (const auto job = no_target.find(target); job != no_target.end()) {
-    throw UsageError(fmt::format("{} cannot be both the target (-y) and {}",
-                                 in_quotes(table.names()[target]), job->second));
-  }
+  const std::vector<std::size_t> targets =
+      choice.target
+          ? find_columns(table, {*choice.target})
+          : std::vector{default_target(table, no_target, find_columns(table, choice.ignored),
+                                       rules.time_column.has_value())};
   Schema schema;
-  schema.target = table.names()[target];
-  schema.target_reading = target_reading(table, target);
-  schema.target_notation = table.notation({target, schema.target_reading});
+  for (const std::size_t target : targets) {
+    jobs.emplace(target, "the target (-y)");
+    if (const auto job = no_target.find(target); job != no_target.end()) {
+      throw UsageError(fmt::format("{} cannot be both the target (-y) and {}",
+                                   in_quotes(table.names()[target]), job->second));
+    }
+    const Reading reading = target_reading(table, target);
+    schema.targets.push_back({table.names()[target], reading, table.notation({target, reading})});
+  }
+  const std::vector<Target> all = schema.targets;
+  schema = for_target(std::move(schema), 0);
+  if (all.size() > 1) schema.targets = all;
+  for (const std::size_t column : find_columns(table, rules.group_columns))
+    schema.group_columns.push_back(table.names()[column]);
   schema.log_target = choice.log_target;
   if (rules.error_column) schema.error_column = table.names()[table.find(*rules.error_column)];
   const std::vector<std::size_t> candidates = candidate_inputs(table, choice, jobs, only_by_name);

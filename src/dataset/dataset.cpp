@@ -6,39 +6,11 @@
 #include <algorithm>
 
 #include "dataset/encoder.h"
+#include "dataset/grouped_rows.h"
 #include "support/messages.h"
 #include "support/text.h"
 
 namespace basisfit {
-namespace {
-
-void add_unseen(UnseenByInput& total, const UnseenByInput& more) {
-  for (const auto& [input, cells] : more) {
-    if (const auto [entry, added] = total.emplace(input, cells); !added) {
-      entry->second.count += cells.count;
-    }
-  }
-}
-
-std::string fate_of_unseen(const Input& input, Unseen rule) {
-  if (input.takes_new_levels) return "it adds 0";
-  if (rule == Unseen::average) return "taken as the average of the levels";
-  if (rule != Unseen::baseline) return "the prediction is left empty";
-  return fmt::format("taken as the baseline, {}; --unseen average is usually nearer the truth",
-                     in_quotes(input.levels.front()));
-}
-
-void warn_of_unseen(const UnseenByInput& unseen, const Schema& schema, Unseen rule) {
-  for (const auto& [index, cells] : unseen) {
-    const Input& input = schema.inputs[index];
-    (input.takes_new_levels ? note : warn)(
-        fmt::format("column {}: {} with a level that the fit has not seen, such as {}: {}",
-                    in_quotes(input.name), counted(cells.count, "row"), in_quotes(cells.first),
-                    fate_of_unseen(input, rule)));
-  }
-}
-
-}  // namespace
 
 Dataset::Dataset(Table& table, Schema schema, RowRules rules)
     : table_(table),
@@ -53,6 +25,20 @@ Dataset Dataset::with(Schema schema, RowRules rules) const {
   return other;
 }
 
+Dataset Dataset::of_group(const GroupedRows& store, std::size_t group) const {
+  Dataset one = *this;
+  one.store_ = &store;
+  one.group_ = group;
+  // The columns of --by come last. They are the same in all its rows, and are not stored.
+  one.field_map_.fields.resize(field_map_.fields.size() -
+                               std::exchange(one.field_map_.groups, {}).size());
+  return one;
+}
+
+bool Dataset::is_shorter_than(std::size_t bytes) const {
+  return store_ != nullptr ? store_->bytes(group_) < bytes : table_.is_shorter_than(bytes);
+}
+
 RowCounts Dataset::scan(const Pass& pass) const {
   std::vector<Field> fields = field_map_.fields;
   fields.insert(fields.end(), pass.extra_fields.begin(), pass.extra_fields.end());
@@ -62,8 +48,10 @@ RowCounts Dataset::scan(const Pass& pass) const {
   UnseenByInput unseen;
   bool prepared = !pass.prepare;
 
+  std::span<const char> are_tests;
   const auto admit = [&](const std::shared_ptr<const Block>& block) -> Work {
-    Batch batch{block, assigner.assign(*block), {}, &field_map_, schema_.log_target, &schema_};
+    Batch batch{block,   assigner.assign(*block, are_tests), {}, &field_map_, schema_.log_target,
+                &schema_};
     if (!prepared && assigner.counts().training + assigner.counts().test > 0) {
       Batch first = batch;
       encoder.encode(first);
@@ -79,9 +67,17 @@ RowCounts Dataset::scan(const Pass& pass) const {
       };
     };
   };
-  table_.scan(fields, admit, pass.most_in_flight);
+  if (store_ == nullptr) {
+    table_.scan(fields, admit, pass.most_in_flight);
+  } else {
+    store_->read(group_, fields,
+                 [&](const std::shared_ptr<const Block>& block, std::span<const char> tests) {
+                   are_tests = tests;
+                   admit(block)()();
+                 });
+  }
 
-  const RowCounts& counts = assigner.counts();
+  RowCounts counts = assigner.counts();
   const bool predicting = rules_.purpose == Purpose::predict;
   if (!predicting) require_rows(counts);
   if (counts.dropped > 0) {
@@ -89,6 +85,7 @@ RowCounts Dataset::scan(const Pass& pass) const {
                      counted(counts.read, "row"), predicting ? "not predicted" : "dropped",
                      missing_by_column(counts)));
   }
+  if (store_ != nullptr) counts.dropped += store_->dropped(group_);
   if (!rules_.is_split()) warn_of_unseen(unseen, schema_, rules_.unseen);
   for (const auto& entry : rules_.window ? unseen : UnseenByInput()) {
     note(
@@ -136,7 +133,9 @@ void Dataset::require_rows(const RowCounts& counts) const {
                              missing_by_column(counts)),
                  remedy_for_gaps(counts), counts.dropped);
   }
-  const bool splits = rules_.has_test_set() && !rules_.trial_share;
+  if (store_ != nullptr && rules_.purpose == Purpose::fit && counts.training == 0)
+    throw NoRows("it has no training rows", "", 0);
+  const bool splits = rules_.has_test_set() && !rules_.trial_share && store_ == nullptr;
   if (splits && (counts.training == 0 || counts.test == 0)) {
     throw Error(fmt::format("{}: {} puts {} of the {} in the test set", name,
                             rules_.test_where ? "--test-where" : "--holdout",

@@ -29,6 +29,8 @@ struct Pass {
   std::vector<std::size_t> skimmed = {};  ///< Inputs of which only the gaps matter.
 };
 
+class GroupedRows;
+
 /// A table seen through a schema: which rows count, in which fold, with which inputs.
 /// Every pass gives the rows the same keys.
 class Dataset {
@@ -44,6 +46,11 @@ class Dataset {
   /// The same rows and columns, with other levels and fills, or sent to other places.
   [[nodiscard]] Dataset with(Schema schema, RowRules rules) const;
 
+  /// The rows of one group alone, from a store of this table's rows that must outlive the result.
+  [[nodiscard]] Dataset of_group(const GroupedRows& store, std::size_t group) const;
+  /// True if its text, or a group's numbers, take fewer bytes.
+  [[nodiscard]] bool is_shorter_than(std::size_t bytes) const;
+
   /// Warns of dropped rows and unseen levels. Unless rows are only to be predicted, an empty
   /// training or test set is an error.
   RowCounts scan(const Pass& pass) const;
@@ -57,6 +64,8 @@ class Dataset {
   Schema schema_;
   RowRules rules_;
   FieldMap field_map_;
+  const GroupedRows* store_ = nullptr;
+  std::size_t group_ = 0;
 };
 
 }  // namespace basisfit

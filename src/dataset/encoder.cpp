@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "support/messages.h"
 #include "support/text.h"
 
 namespace basisfit {
@@ -22,6 +23,14 @@ void number_values(Batch& batch, std::size_t input) {
     if (is_new) texts.push_back(level_of_value(cell));
     cell = entry->second;
   }
+}
+
+std::string fate_of_unseen(const Input& input, Unseen rule) {
+  if (input.takes_new_levels) return "it adds 0";
+  if (rule == Unseen::average) return "taken as the average of the levels";
+  if (rule != Unseen::baseline) return "the prediction is left empty";
+  return fmt::format("taken as the baseline, {}; --unseen average is usually nearer the truth",
+                     in_quotes(input.levels[input.first_present_level()]));
 }
 
 }  // namespace
@@ -113,37 +122,48 @@ void Encoder::number_levels(Batch& batch, std::size_t input, UnseenByInput& unse
     if (std::isnan(cell)) continue;
     const auto text = static_cast<std::size_t>(cell);
     cell = level_of_text[text];
+    if (batch.keys[row].role == Role::test && !std::isnan(cell) && is_absent(schema_, input, cell))
+      cell = NAN;
     if (std::isnan(cell) && batch.keys[row].role != Role::left_out) {
-      cell = unseen_level(batch, row, input, texts[text]);
+      cell = unseen_level(schema_.inputs[input], unseen_, texts[text], batch.keys[row],
+                          [&] { return batch.block->place(row); });
       if (unseen[input].count++ == 0) unseen[input].first = texts[text];
     }
     if (std::isnan(cell)) batch.keys[row].has_inputs = false;
   }
 }
 
-double Encoder::unseen_level(Batch& batch, std::size_t row, std::size_t input,
-                             const std::string& text) const {
-  const bool training = batch.keys[row].role == Role::training;
-  const Input& column = schema_.inputs[input];
+bool is_absent(const Schema& schema, std::size_t input, double level) {
+  const Input& column = schema.inputs[input];
+  return !schema.group_columns.empty() && !column.takes_new_levels && column.is_category() &&
+         level < static_cast<double>(column.level_weights.size()) &&
+         column.level_weights[static_cast<std::size_t>(level)] == 0;
+}
+
+double unseen_level(const Input& column, Unseen rule, const std::string& text, RowKey& key,
+                    const std::function<std::string()>& place) {
+  const bool training = key.role == Role::training;
   if (!training && column.takes_new_levels) return column.new_level();
-  switch (training ? Unseen::error : unseen_) {
+  switch (training ? Unseen::error : rule) {
     case Unseen::missing:
       return NAN;
     case Unseen::baseline:
-      return 0;
+      return static_cast<double>(column.first_present_level());
     case Unseen::average:
       if (column.level_weights.empty()) {
         throw Error("--unseen average: this model does not record how common each level was",
                     "fit it again from the rows, or use --unseen baseline");
       }
-      batch.keys[row].is_averaged = true;
+      key.is_averaged = true;
       return column.new_level();
     case Unseen::error:
       break;
   }
-  const std::string nearest = suggestion(text, column.levels);
-  throw Error(fmt::format("{}: column {}: the model has not seen the level {}",
-                          batch.block->place(row), in_quotes(column.name), in_quotes(text)),
+  const bool is_of_others = std::ranges::count(column.levels, text) > 0;
+  const std::string nearest = is_of_others ? "" : suggestion(text, column.levels);
+  throw Error(fmt::format("{}: column {}: the model has not seen the level {}{}", place(),
+                          in_quotes(column.name), in_quotes(text),
+                          is_of_others ? " in this row's group" : ""),
               fmt::format("{}{}{}", nearest, nearest.empty() ? "" : " Otherwise ",
                           training ? "give --like a model that was fitted on every level"
                                    : "use --unseen average for the mean of the levels, "
@@ -174,6 +194,24 @@ void derive_inputs(const Schema& schema, double* point) {
     const auto level = std::ranges::find(input.levels, level_of_value(point[j]));
     point[j] =
         level == input.levels.end() ? NAN : static_cast<double>(level - input.levels.begin());
+  }
+}
+
+void add_unseen(UnseenByInput& total, const UnseenByInput& more) {
+  for (const auto& [input, cells] : more) {
+    if (const auto [entry, added] = total.emplace(input, cells); !added) {
+      entry->second.count += cells.count;
+    }
+  }
+}
+
+void warn_of_unseen(const UnseenByInput& unseen, const Schema& schema, Unseen rule) {
+  for (const auto& [index, cells] : unseen) {
+    const Input& input = schema.inputs[index];
+    (input.takes_new_levels ? note : warn)(
+        fmt::format("column {}: {} with a level that the fit has not seen, such as {}: {}",
+                    in_quotes(input.name), counted(cells.count, "row"), in_quotes(cells.first),
+                    fate_of_unseen(input, rule)));
   }
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <map>
 #include <string_view>
 #include <unordered_map>
@@ -28,8 +29,6 @@ class Encoder {
  private:
   void number_levels(Batch& batch, std::size_t input, UnseenByInput& unseen) const;
   void require_positive(Batch& batch, std::size_t input) const;
-  [[nodiscard]] double unseen_level(Batch& batch, std::size_t row, std::size_t input,
-                                    const std::string& text) const;
 
   const Schema& schema_;
   Unseen unseen_;
@@ -41,5 +40,15 @@ class Encoder {
 
 /// Sets the derived inputs of a point from its others. What has no value or level becomes NaN.
 void derive_inputs(const Schema& schema, double* point);
+
+/// True if the schema is a group's, and none of its training rows had this level.
+bool is_absent(const Schema& schema, std::size_t input, double level);
+
+/// What the cell of a level becomes that the fit has not seen. `place` names the row in an error.
+double unseen_level(const Input& column, Unseen rule, const std::string& text, RowKey& key,
+                    const std::function<std::string()>& place);
+
+void add_unseen(UnseenByInput& total, const UnseenByInput& more);
+void warn_of_unseen(const UnseenByInput& unseen, const Schema& schema, Unseen rule);
 
 }  // namespace basisfit

@@ -42,6 +42,7 @@ constexpr std::array kOperations = std::to_array<Operation>({
     {"abs", Form::function, 1, [](double a, double) { return std::abs(a); }},
     {"sin", Form::function, 1, [](double a, double) { return std::sin(a); }},
     {"cos", Form::function, 1, [](double a, double) { return std::cos(a); }},
+    {"floor", Form::function, 1, [](double a, double) { return std::floor(a); }},
     {"min", Form::function, 2, [](double a, double b) { return std::min(a, b); }},
     {"max", Form::function, 2, [](double a, double b) { return std::max(a, b); }},
     {"year", Form::calendar, 1,

@@ -60,9 +60,14 @@ FieldMap::FieldMap(Table& table, const Schema& schema, const RowRules& rules) {
     add(field.column, field.reading);
   }
   inputs_are_chosen = !fields.empty() && !table.way_to_leave_out(fields[0].column).empty();
-  if (rules.purpose != Purpose::predict || table.named(schema.target)) {
-    target = add(needed_column(table, schema.target), schema.target_reading);
+  for (const Target& one : schema.targets.empty()
+                               ? std::vector<Target>{{schema.target, schema.target_reading}}
+                               : schema.targets) {
+    targets.emplace_back();
+    if (rules.purpose != Purpose::predict || table.named(one.name))
+      targets.back() = add(needed_column(table, one.name), one.reading);
   }
+  target = targets.front();
   if (rules.weight_column) weight = add(table.find(*rules.weight_column), Reading::number);
   if (rules.error_column) error = add(table.find(*rules.error_column), Reading::number);
   for (const std::size_t column : find_columns(table, rules.cluster_columns)) {
@@ -81,6 +86,8 @@ FieldMap::FieldMap(Table& table, const Schema& schema, const RowRules& rules) {
     condition_value = value_to_compare(reading, *rules.test_where);
     condition_text = composed(trimmed(rules.test_where->value));
   }
+  for (const std::string& name : schema.group_columns)
+    groups.push_back(add(needed_column(table, name), Reading::category));
 }
 
 }  // namespace basisfit

@@ -22,7 +22,9 @@ struct FieldMap {
 
   // Indices into `fields`.
   std::optional<std::size_t> target, weight, error, time, fold, condition;
-  std::vector<std::size_t> clusters;
+  std::vector<std::size_t> clusters, groups;
+  /// One per target of the schema, but none for a target that is only predicted and is not there.
+  std::vector<std::optional<std::size_t>> targets;
   double condition_value = 0;  ///< If the condition's column holds numbers or dates.
   std::string condition_text;  ///< If it holds text: composed, as the cells are.
 };

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <cmath>
 #include <numeric>
 
@@ -21,7 +22,8 @@ RowAssigner::RowAssigner(const Schema& schema, const RowRules& rules, const Fiel
   std::iota(fold_order_.begin(), fold_order_.end(), 0);
 }
 
-std::vector<RowKey> RowAssigner::assign(const Block& block) {
+std::vector<RowKey> RowAssigner::assign(const Block& block, std::span<const char> are_tests) {
+  are_tests_ = are_tests;
   std::vector<RowKey> keys(block.rows());
   auto incomplete = block.incomplete.begin();
   for (std::size_t row = 0; row < keys.size(); ++row) {
@@ -65,20 +67,24 @@ Role RowAssigner::role_of(const Block& block, std::size_t row) {
 
 bool RowAssigner::is_test_row(const Block& block, std::size_t row) {
   if (rules_.purpose != Purpose::fit) return true;
+  if (!are_tests_.empty()) return are_tests_[row] != 0;
   if (field_map_.condition) return meets_condition(block, row);
   return rules_.holdout > 0 && next_is_held_out();
 }
 
 bool RowAssigner::lacks_a_value(const Block& block, std::size_t row) {
-  bool lacking = false;
+  bool lacking = false, lacks_only_target = true;
   for (std::size_t field = 0; field < field_map_.fields.size(); ++field) {
     if (!std::isnan(block.row(row)[field])) continue;
     const bool is_input = field < schema_.inputs.size();
     if (is_input && schema_.inputs[field].is_derived()) continue;
     if (is_input && (rules_.missing == Missing::impute || schema_.inputs[field].fill)) continue;
+    const bool is_target = std::ranges::count(field_map_.targets, std::optional(field)) > 0;
     const bool prediction_can_lack_it =
-        field == field_map_.target || field == field_map_.error || field == field_map_.time;
+        is_target || field == field_map_.error || field == field_map_.time;
     if (prediction_can_lack_it && rules_.purpose == Purpose::predict) continue;
+    if (is_target && field_map_.targets.size() > 1 && rules_.missing != Missing::error) continue;
+    if (!is_target) lacks_only_target = false;
     if (rules_.missing == Missing::error) {
       throw Error(fmt::format("{}: column {}: the value is missing", block.place(row),
                               in_quotes(field_map_.names[field])),
@@ -90,6 +96,8 @@ bool RowAssigner::lacks_a_value(const Block& block, std::size_t row) {
     lacking = true;
   }
   if (lacking) ++counts_.dropped;
+  if (lacking && lacks_only_target && rules_.has_other_targets && rules_.holdout > 0)
+    next_is_held_out();
   return lacking;
 }
 
@@ -113,7 +121,7 @@ void RowAssigner::require_usable_error(const Block& block, std::size_t row) cons
 
 void RowAssigner::require_positive_target(const Block& block, std::size_t row) const {
   const double value = block.row(row)[*field_map_.target];
-  if (value > 0) return;
+  if (!(value <= 0)) return;
   throw Error(fmt::format("{}: column {}: {} has no logarithm", block.place(row),
                           in_quotes(schema_.target), value),
               "--log-target needs a target above 0");

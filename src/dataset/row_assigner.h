@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <map>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -26,7 +27,8 @@ class RowAssigner {
  public:
   RowAssigner(const Schema& schema, const RowRules& rules, const FieldMap& field_map);
 
-  std::vector<RowKey> assign(const Block& block);
+  /// `are_tests` says which rows are in the test set, if that has been decided already.
+  std::vector<RowKey> assign(const Block& block, std::span<const char> are_tests = {});
   [[nodiscard]] const RowCounts& counts() const { return counts_; }
 
  private:
@@ -46,6 +48,7 @@ class RowAssigner {
   const RowRules& rules_;
   const FieldMap& field_map_;
   RowCounts counts_;
+  std::span<const char> are_tests_;
 
   Random fold_draws_;
   std::vector<std::uint32_t> fold_order_;  ///< Shuffled anew for each run of as many rows.

@@ -49,6 +49,10 @@ struct RowRules {
   std::optional<std::string> weight_column;
   std::optional<std::string> error_column;  ///< Known standard deviations, in place of weights.
   std::vector<std::string> cluster_columns;
+  std::vector<std::string> group_columns;
+  /// A row that lacks the target still takes its turn in the holdout, so that all targets share
+  /// one.
+  bool has_other_targets = false;
   std::optional<std::string> time_column;
 
   std::size_t folds = 1;  ///< Dealt at random, unless there is a fold column.

@@ -52,8 +52,20 @@ struct Input {
   [[nodiscard]] bool is_category() const { return reading == Reading::category; }
   [[nodiscard]] bool is_derived() const { return expression != nullptr; }
   [[nodiscard]] const std::string& column() const { return source.empty() ? name : source; }
+  /// The baseline, unless this is the schema of a group that lacks it.
+  [[nodiscard]] std::size_t first_present_level() const {
+    const auto first =
+        std::ranges::find_if(level_weights, [](double weight) { return weight > 0; });
+    return first == level_weights.end() ? 0 : first - level_weights.begin();
+  }
   /// What a category's cell becomes if it is none of the levels.
   [[nodiscard]] double new_level() const { return static_cast<double>(levels.size()); }
+};
+
+struct Target {
+  std::string name;
+  Reading reading = Reading::number;
+  std::optional<Notation> notation = {};
 };
 
 /// The columns of a model, and all that it must remember to read them again.
@@ -68,11 +80,23 @@ struct Schema {
   std::optional<Notation> target_notation = {};
   std::optional<std::string> error_column = {};  ///< Of the target's known standard deviations.
   std::vector<std::string> group_columns = {};   ///< Of --by.
+  /// All of -y, while rows are read for several at once. The first is `target`. No model has any.
+  std::vector<Target> targets = {};
 };
 
 /// The inputs that are read from columns, which come before the derived ones.
 inline std::span<const Input> read_inputs(const Schema& schema) {
   return {schema.inputs.begin(), std::ranges::find_if(schema.inputs, &Input::is_derived)};
+}
+
+/// The schema of one of its `targets`, or itself if it has none.
+inline Schema for_target(Schema schema, std::size_t k) {
+  if (schema.targets.empty()) return schema;
+  schema.target = schema.targets[k].name;
+  schema.target_reading = schema.targets[k].reading;
+  schema.target_notation = schema.targets[k].notation;
+  schema.targets.clear();
+  return schema;
 }
 
 }  // namespace basisfit

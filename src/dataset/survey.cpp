@@ -150,7 +150,7 @@ Survey take_survey(const Dataset& dataset, const std::vector<std::size_t>& sampl
   for (std::size_t j = 0; j < count && !schema.inputs.back().is_derived(); ++j) {
     if (!is_wanted(j)) skimmed.push_back(j);
   }
-  if (!skimmed.empty() && dataset.table().is_shorter_than(kLeastBytesToSkim)) skimmed.clear();
+  if (!skimmed.empty() && dataset.is_shorter_than(kLeastBytesToSkim)) skimmed.clear();
   std::vector<Findings> total(count);
   std::map<std::size_t, TextWeights> texts;
   Reservoir reservoir(sampled.size(), dataset.rules().seed);

@@ -11,7 +11,7 @@ namespace basisfit {
 /// Some rows of the design, as whole columns.
 struct DesignBlock {
   MixedMatrix terms;  ///< [1, working terms]
-  arma::mat targets;  ///< As they are fitted, so perhaps logarithms. No column if there is none.
+  arma::mat targets;  ///< As they are fitted, so perhaps logarithms. NaN where there is none.
   arma::vec weights;
   std::vector<RowKey> keys;
   std::size_t group;  ///< The same for all its rows; see `Accumulator::group_of`.

@@ -10,13 +10,14 @@ DesignBlock DesignChunk::block_of(std::span<const std::uint32_t> rows, std::size
   InputRows inputs{batch_.inputs(0), batch_.block->width, rows};
   if (batch_.keys[rows.front()].is_averaged) inputs.averaged_by = batch_.schema;
   DesignBlock block{accumulator_.basis().evaluate(inputs),
-                    arma::mat(rows.size(), batch_.field_map->target ? 1 : 0, arma::fill::none),
+                    arma::mat(rows.size(), batch_.field_map->targets.size(), arma::fill::none),
                     arma::vec(rows.size(), arma::fill::none),
                     std::vector<RowKey>(rows.size()),
                     group,
                     inputs};
   for (std::size_t i = 0; i < rows.size(); ++i) {
-    if (block.targets.n_cols > 0) block.targets[i] = batch_.response(rows[i]);
+    for (arma::uword k = 0; k < block.targets.n_cols; ++k)
+      block.targets.at(i, k) = batch_.response(rows[i], k);
     block.weights[i] = batch_.weight(rows[i]);
     block.keys[i] = batch_.keys[rows[i]];
   }

@@ -5,7 +5,7 @@
 
 #include "inference/statistics.h"
 #include "model/model.h"
-#include "model/predictions.h"
+#include "model/predictors.h"
 
 namespace basisfit {
 

@@ -5,9 +5,11 @@
 #include <numeric>
 
 #include "fit/many_levels.h"
+#include "fit/record.h"
 #include "select/criteria.h"
 #include "select/grid.h"
 #include "select/leave_one_out.h"
+#include "summary/shards/shard.h"
 #include "support/text.h"
 
 namespace basisfit {
@@ -44,6 +46,7 @@ class ModelSearch {
     if (request_.wants_fit) {
       results_.fit = fits_[choice.basis]->fit(paths()[choice.basis].points[choice.point]);
       results_.fit->basis = choice.basis;
+      results_.fit->model.record = record_of(*results_.fit, request_);
     }
     for (std::size_t k = 0; k < fits_.size(); ++k) {
       results_.messages.append(fits_[k]->messages, name_of_basis(k));
@@ -184,7 +187,7 @@ FitResults fit_rows(const FitRows& data, const FitRequest& request) {
   constexpr std::size_t kMostAffordableTerms = 4000;
   require_compatible(data.bases.front(), request);
   const std::optional<Basis> smaller =
-      data.bases.size() == 1
+      data.bases.size() == 1 && !data.is_one_of_many
           ? with_many_levels_aside(data.bases.front(), data.dataset.schema(), request)
           : std::nullopt;
   if (smaller) {
@@ -197,8 +200,8 @@ FitResults fit_rows(const FitRows& data, const FitRequest& request) {
 }
 
 // Summary files hold QR factors, so nothing is summarized again.
-FitResults fit_summaries(const Sources& summaries, const FitRequest& request) {
-  SummarizedData data = summarize_data(summaries, request);
+FitResults fit_shard(Shard shard, const std::string& file, const FitRequest& request) {
+  SummarizedData data = summarize_data(std::move(shard), file, request);
   require_compatible(data.candidates.front().basis, request);
   return ModelSearch(std::move(data), request).run({});
 }

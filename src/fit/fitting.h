@@ -14,6 +14,6 @@ struct FitResults {
 };
 
 FitResults fit_rows(const FitRows& data, const FitRequest& request);
-FitResults fit_summaries(const Sources& summaries, const FitRequest& request);
+FitResults fit_shard(Shard shard, const std::string& file, const FitRequest& request);
 
 }  // namespace basisfit

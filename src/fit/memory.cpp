@@ -58,4 +58,17 @@ double bytes_to_fit(const std::vector<Basis>& bases, const FitRequest& request, 
   return kept + passing;
 }
 
+double bytes_of_results(const std::vector<Basis>& bases, const FitRequest& request) {
+  constexpr double kBytesPerFit = 4000, kBytesKeptPerTerm = 500;
+  const Basis& largest = *std::ranges::max_element(bases, {}, &Basis::size);
+  const auto width = static_cast<double>(largest.size() + 2);
+  const double levels = largest.set_aside() ? largest.set_aside()->spec.positive("levels") : 0;
+  const double points =
+      request.wants_paths ? static_cast<double>(bases.size()) * lambda_count(request, width) : 0;
+  return kBytesPerFit +
+         (kBytesKeptPerTerm + (request.objective.has_inference() ? width * sizeof(double) : 0)) *
+             (width + levels) +
+         points * (sizeof(PathPoint) + width * sizeof(double));
+}
+
 }  // namespace basisfit

@@ -9,4 +9,7 @@ namespace basisfit {
 double bytes_to_fit(const std::vector<Basis>& bases, const FitRequest& request, double rows,
                     double folds);
 
+/// What is kept of one fit among many.
+double bytes_of_results(const std::vector<Basis>& bases, const FitRequest& request);
+
 }  // namespace basisfit

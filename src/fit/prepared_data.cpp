@@ -58,6 +58,11 @@ Schema PreparedData::choose_inputs(const DataRequest& request) {
 }
 
 Schema PreparedData::choose_automatically(Schema schema, DataRequest request) {
+  if (!schema.group_columns.empty() || !schema.targets.empty()) {
+    throw UsageError(
+        "--basis auto cannot go with --by or several targets, as each fit would want other terms",
+        "use --basis smooth; or run it for one fit, and give all the --terms that it prints");
+  }
   all_inputs_.emplace(table_, std::move(schema), request.rules);
   std::vector<std::string> summands;
   request.columns.categorical.clear();
@@ -101,13 +106,30 @@ PreparedData::PreparedData(Sources sources, const DataRequest& request)
   test_.emplace(*test_table_, dataset_->schema(), rules);
 }
 
-PreparedData::PreparedData(Sources sources, const DataRequest& request, const Model& like)
-    : table_(std::move(sources), reading_for(like.schema, request.reading)), bases_{like.basis} {
-  std::vector<PartSpec> specs = like.basis.specs();
-  if (std::optional<SetAside> aside = set_largest_aside(specs, like.intercept == Intercept::free))
-    bases_ = {Basis(like.schema, std::move(specs), like.basis.zscores(), std::move(aside))};
-  Schema schema = like.schema;
+PreparedData::PreparedData(Sources sources, const DataRequest& request, const ModelSet& like)
+    : table_(std::move(sources), reading_for(like.shared_schema(), request.reading)), requests_(1) {
+  Schema schema = like.shared_schema();
+  const Model& model = like.first();
+  std::vector<PartSpec> specs = model.basis.specs();
+  std::optional<SetAside> aside = set_largest_aside(specs, model.intercept == Intercept::free);
+  bases_ = {Basis(schema, std::move(specs), model.basis.zscores(), std::move(aside))};
   schema.error_column = request.rules.error_column;
+  dataset_.emplace(table_, std::move(schema), request.rules);
+  // No sample has every level of a huge category, so its levels are these rows' own.
+  const std::optional<SetAside> huge = bases_.front().set_aside();
+  const auto uses_it = [&](const PartSpec& spec) {
+    return std::ranges::count(spec.inputs, huge->input()) > 0;
+  };
+  if (!huge || std::ranges::any_of(model.basis.specs(), [&](const PartSpec& spec) {
+        return !spec.factors.empty() && uses_it(spec);
+      }))
+    return;
+  schema = dataset_->schema();
+  Input& input = schema.inputs[huge->input()] =
+      take_survey(*dataset_, {}, true).schema.inputs[huge->input()];
+  SetAside own = *huge;
+  own.spec.constants["levels"] = {static_cast<double>(input.levels.size())};
+  bases_ = {Basis(schema, bases_.front().specs(), model.basis.zscores(), std::move(own))};
   dataset_.emplace(table_, std::move(schema), request.rules);
 }
 
@@ -123,6 +145,8 @@ ReadOptions reading_for(const Schema& schema, ReadOptions reading) {
     return reading;
   }
   reading.remembered[schema.target] = *schema.target_notation;
+  for (const Target& target : schema.targets)
+    reading.remembered[target.name] = target.notation.value_or(Notation());
   for (const Input& input : read_inputs(schema)) {
     // A column that is both a number and a factor() is written as the number says.
     if (input.source.empty() || !reading.remembered.contains(input.source))

@@ -9,6 +9,7 @@
 #include "dataset/dataset.h"
 #include "formula/formula.h"
 #include "model/model.h"
+#include "model/model_set.h"
 
 namespace basisfit {
 
@@ -22,6 +23,8 @@ struct DataRequest {
   std::optional<Formula> formula = {};  ///< Gives the inputs, and the parts of the one candidate.
 };
 
+struct SharedSummaries;
+
 /// What one fit is made from.
 struct FitRows {
   const Dataset& dataset;
@@ -29,6 +32,12 @@ struct FitRows {
   std::vector<Basis> bases;                ///< The candidates.
   std::span<const BasisRequest> requests;  ///< What each was learned from.
   const Dataset* all_inputs = nullptr;     ///< What --basis auto chose them among.
+  /// It is one of several fits, which spare themselves the passes that a single small one can
+  /// afford.
+  bool is_one_of_many = false;
+  /// The summaries of all targets, if this one's can be taken from them.
+  const SharedSummaries* shared = nullptr;
+  std::size_t target = 0;
 
   [[nodiscard]] bool has_test_set() const {
     return test_file != nullptr || dataset.rules().has_test_set();
@@ -40,7 +49,7 @@ class PreparedData {
  public:
   PreparedData(Sources sources, const DataRequest& request);
   /// With the columns and the basis of a model, in place of the request's.
-  PreparedData(Sources sources, const DataRequest& request, const Model& like);
+  PreparedData(Sources sources, const DataRequest& request, const ModelSet& like);
   PreparedData(const PreparedData&) = delete;
   PreparedData& operator=(const PreparedData&) = delete;
 

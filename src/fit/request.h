@@ -33,6 +33,7 @@ struct FitRequest {
   Sweep sweep;
   InferenceRequest inference;
   std::optional<std::size_t> folds;  ///< If the user named a number.
+  std::vector<std::string> flags;    ///< For the model's record.
   bool wants_paths = false;          ///< Weights and statistics at every λ.
   bool wants_fit = false;            ///< One model. With several λ or bases, needs a criterion.
 

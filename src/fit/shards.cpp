@@ -1,9 +1,11 @@
 #include "fit/shards.h"
 
 #include <fmt/format.h>
+#include <tbb/parallel_for.h>
 
 #include <algorithm>
 
+#include "fit/each_fit.h"
 #include "summary/shards/shard.h"
 #include "summary/shards/shard_file.h"
 #include "summary/summarize.h"
@@ -13,45 +15,73 @@ namespace basisfit {
 namespace {
 
 // The rows cannot be read again by whoever fits the summary, so it is always made by QR.
-Shard summarized_shard(const PreparedData& data) {
+SummarizedRows summarized_by_qr(const FitRows& rows) {
   constexpr double kCopiesToEncode = 4;
-  const Basis& basis = data.bases().front();
-  const auto bytes_needed = [&](double rows, double folds) {
-    return kCopiesToEncode * summary_bytes(basis, rows, folds);
+  const auto bytes_needed = [&](double count, double folds) {
+    return kCopiesToEncode * summary_bytes(rows.bases.front(), count, folds);
   };
-  return shard_of(data.dataset(), basis,
-                  summarize(data.dataset(), {basis}, {.bytes_needed = bytes_needed}));
+  return summarize(rows.dataset, rows.bases, {.bytes_needed = bytes_needed});
+}
+
+ShardSet summarized_set(const PreparedData& data) {
+  const EachFit fits(data);
+  const std::size_t targets = fits.names().targets.size();
+  ShardSet set{fits.names(), std::vector<Shard>(fits.names().size())};
+  const auto summarize_group = [&](std::size_t group) {
+    SummarizedRows shared;
+    if (targets > 1)
+      fits.with_rows(group, {}, [&](const FitRows& rows) { shared = summarized_by_qr(rows); });
+    for (std::size_t target = 0; target < targets; ++target) {
+      const bool is_shared = targets > 1 && !shared.targets_with_gaps.contains(target);
+      try {
+        fits.with_rows(group, target, [&](const FitRows& rows) {
+          set.shards[group * targets + target] =
+              shard_of(rows.dataset, rows.bases.front(),
+                       is_shared ? shared.for_target(target) : summarized_by_qr(rows));
+        });
+      } catch (const NoRows&) {
+        if (set.names.is_single()) throw;
+      }
+    }
+  };
+  if (set.names.group_columns.empty()) {
+    summarize_group(0);
+  } else {
+    tbb::parallel_for(std::size_t{0}, set.names.groups.size(), summarize_group);
+  }
+  if (!set.names.is_single()) share_fingerprint(set);
+  return set;
 }
 
 }  // namespace
 
 std::string summary_file_of(Sources sources, const DataRequest& request,
-                            const std::optional<Model>& like) {
+                            const std::optional<ModelSet>& like) {
   try {
-    return encode_shard(like ? summarized_shard(PreparedData(std::move(sources), request, *like))
-                             : summarized_shard(PreparedData(std::move(sources), request)));
+    return encode_shards(like ? summarized_set(PreparedData(std::move(sources), request, *like))
+                              : summarized_set(PreparedData(std::move(sources), request)));
   } catch (const EmptyInput& cause) {
     warn(fmt::format("{}; the summary is empty", cause.what()));
     Shard empty;
     if (const auto* no_rows = dynamic_cast<const NoRows*>(&cause)) {
       empty.rows_dropped = no_rows->dropped;
     }
-    return encode_shard(empty);
+    return encode_shards({{}, {empty}});
   }
 }
 
-Shard merged(const Sources& summaries) {
+ShardSet merged(const Sources& summaries) {
   const Phase phase("read summaries");
   Progress progress("summaries", summaries.size());
-  Merger merger;
+  SetMerger merger;
   for (const auto& source : summaries) {
-    merger.add(load_shard(*source), source->name());
+    merger.add(load_shards(*source), source->name());
     progress.advance();
   }
   return merger.take();
 }
 
-std::string merged_file_of(const Sources& summaries) { return encode_shard(merged(summaries)); }
+std::string merged_file_of(const Sources& summaries) { return encode_shards(merged(summaries)); }
 
 bool are_summaries(const Sources& sources) {
   const bool first = is_summary(*sources.front());

@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 
 #include "fit/memory.h"
-#include "fit/shards.h"
 #include "summary/shards/shard.h"
 #include "summary/summarize.h"
 #include "support/machine.h"
@@ -20,44 +19,54 @@ std::optional<Summary> take_test_set(Summaries& summaries) {
   return entry ? std::optional(std::move(entry.mapped())) : std::nullopt;
 }
 
+SharedSummaries summarize_for(const FitRows& data, const std::vector<Basis>& bases,
+                              const FitRequest& request, bool must_use_qr) {
+  // With priors, cross products are squared anyway.
+  const std::size_t most_terms = kMostTermsForQuickQr / (bases.front().has_priors() ? 5 : 1);
+  const bool is_quick = std::ranges::max_element(bases, {}, &Basis::size)->size() <= most_terms &&
+                        data.dataset.is_shorter_than(kMostBytesOfSmallData);
+  const auto bytes_needed = [&](double rows, double folds) {
+    return bytes_to_fit(data.bases, request, rows, folds + (data.has_test_set() ? 1 : 0));
+  };
+  SharedSummaries all;
+  all.rows = summarize(
+      data.dataset, bases,
+      {.factorization = must_use_qr || is_quick ? Factorization::qr : Factorization::cholesky,
+       .bytes_needed = bytes_needed});
+  if (data.test_file != nullptr)
+    all.test_rows = summarize(*data.test_file, bases, {.bytes_needed = bytes_needed});
+  return all;
+}
+
 }  // namespace
+
+SharedSummaries summarize_all_targets(const FitRows& data, const FitRequest& request) {
+  return summarize_for(data, data.bases, request, false);
+}
 
 SummarizedData summarize_data(const FitRows& data, const std::vector<std::size_t>& numbers,
                               const FitRequest& request, bool must_use_qr) {
   std::vector<Basis> bases;
   bases.reserve(numbers.size());
   for (const std::size_t k : numbers) bases.push_back(data.bases[k]);
-  const Dataset& dataset = data.dataset;
-  const bool is_small = dataset.table().is_shorter_than(kMostBytesOfSmallData);
-  const bool is_narrow = std::ranges::max_element(bases, {}, &Basis::size)->size() <=
-                         kMostTermsForQuickQr / (bases.front().has_priors() ? 5 : 1);
-  const auto bytes_needed = [&](double rows, double folds) {
-    return bytes_to_fit(data.bases, request, rows, folds + (data.has_test_set() ? 1 : 0));
-  };
-  SummarizedRows rows =
-      summarize(dataset, bases,
-                {.factorization = must_use_qr || (is_small && is_narrow) ? Factorization::qr
-                                                                         : Factorization::cholesky,
-                 .bytes_needed = bytes_needed});
-  SummarizedRows test_rows;
-  if (data.test_file != nullptr)
-    test_rows = summarize(*data.test_file, bases, {.bytes_needed = bytes_needed});
-
-  SummarizedData result{
-      std::move(rows.schema), {}, rows.counts.dropped, &dataset, is_small, data.test_file,
-      data.all_inputs};
+  auto [rows, test_rows] = data.shared != nullptr && !must_use_qr
+                               ? SharedSummaries{data.shared->rows.for_target(data.target),
+                                                 data.shared->test_rows.for_target(data.target)}
+                               : summarize_for(data, bases, request, must_use_qr);
+  const bool is_small = !data.is_one_of_many && data.dataset.is_shorter_than(kMostBytesOfSmallData);
+  SummarizedData result{std::move(rows.schema), {},       rows.counts.dropped,
+                        &data.dataset,          is_small, data.test_file,
+                        data.all_inputs};
   for (std::size_t k = 0; k < bases.size(); ++k) {
     std::optional<Summary> test =
         take_test_set((data.test_file != nullptr ? test_rows : rows).by_basis[k]);
-    result.candidates.push_back(
-        {bases[k], std::move(rows.by_basis[k]), std::move(test), &data.requests[numbers[k]]});
+    result.candidates.push_back({std::move(bases[k]), std::move(rows.by_basis[k]), std::move(test),
+                                 &data.requests[numbers[k]]});
   }
   return result;
 }
 
-SummarizedData summarize_data(const Sources& summaries, const FitRequest& request) {
-  Shard shard = merged(summaries);
-  const std::string& name = summaries.front()->name();
+SummarizedData summarize_data(Shard shard, const std::string& name, const FitRequest& request) {
   if (shard.folds.empty()) throw Error(fmt::format("{}: the summary holds no rows", name));
   if (request.folds && *request.folds != shard.folds.size()) {
     throw UsageError(fmt::format("--cv {}: {} has {}", *request.folds, name,

@@ -10,7 +10,7 @@ std::vector<WeightTest> test_weights(const Model& model, const std::vector<doubl
   if (!model.uncertainty) return tests;
   const std::optional<double> freedom = model.uncertainty->freedom;
   const double reach = critical_value(level, freedom);
-  for (std::size_t j = 0; j < tests.size(); ++j) {
+  for (std::size_t j = model.first_printed(); j < tests.size(); ++j) {
     const double weight = model.weights[j];
     const double error = std_errors[j];
     const double t = error > 0 ? weight / error : NAN;

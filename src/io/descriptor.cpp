@@ -1,9 +1,11 @@
 #include "io/descriptor.h"
 
+#include <fcntl.h>
 #include <poll.h>
 #include <unistd.h>
 
 #include <cerrno>
+#include <cstdlib>
 
 namespace basisfit {
 
@@ -39,5 +41,17 @@ bool Descriptor::can_retry(short event) const {
 }
 
 bool Descriptor::close() { return !is_open() || ::close(std::exchange(number_, -1)) == 0; }
+
+std::string temporary_folder() {
+  const char* chosen = std::getenv("TMPDIR");
+  return chosen != nullptr && *chosen != '\0' ? chosen : "/tmp";
+}
+
+Descriptor temporary_file() {
+  std::string path = temporary_folder() + "/basisfit-XXXXXX";
+  Descriptor file(mkostemp(path.data(), O_CLOEXEC));
+  if (file.is_open()) unlink(path.c_str());
+  return file;
+}
 
 }  // namespace basisfit

@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <optional>
 #include <span>
+#include <string>
 #include <string_view>
 #include <utility>
 
@@ -35,5 +36,10 @@ class Descriptor {
 
   int number_;
 };
+
+/// $TMPDIR, or /tmp.
+std::string temporary_folder();
+/// A file in that folder that has no name, and so vanishes when it is closed. It may fail to open.
+Descriptor temporary_file();
 
 }  // namespace basisfit

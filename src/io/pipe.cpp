@@ -49,15 +49,9 @@ std::size_t Pipe::take(std::span<char> buffer) {
 
 void Pipe::spool(std::string_view bytes) {
   if (bytes.empty() || !spool_failure_.empty()) return;
-  const char* chosen = std::getenv("TMPDIR");
-  const std::string folder = chosen != nullptr && *chosen != '\0' ? chosen : "/tmp";
-  if (!spool_.is_open()) {
-    std::string path = folder + "/basisfit-XXXXXX";
-    spool_ = Descriptor(mkostemp(path.data(), O_CLOEXEC));
-    if (spool_.is_open()) unlink(path.c_str());
-  }
+  if (!spool_.is_open()) spool_ = temporary_file();
   if (!spool_.is_open() || !spool_.write(bytes)) {
-    spool_failure_ = fmt::format("{}: {}", escaped(folder), system_reason());
+    spool_failure_ = fmt::format("{}: {}", escaped(temporary_folder()), system_reason());
     spool_.close();
   } else if (taken_ >= next_eviction_) {
     // The copy is seldom read, so a long one should go to disk and not fill the page cache.

@@ -4,6 +4,7 @@
 #include <numeric>
 
 #include "design/block.h"
+#include "support/machine.h"
 
 namespace basisfit {
 
@@ -138,6 +139,28 @@ CovarianceRoot Contributions::covariance() const {
   CovarianceRoot root = working_covariance(model_);
   root.factor = to_centred(std::move(root.factor));
   return root;
+}
+
+RowStatistics contributions_of(const Model& model) {
+  const auto contributions = std::make_shared<Contributions>(model);
+  RowStatistics columns{{"(mean)"}};
+  // Each part as weights on z, so that a block costs one product however many levels there are.
+  require_memory(16.0 * contributions->parts().size() * model.working_weights.size(),
+                 "--contributions", "use fewer parts");
+  arma::mat weights(1 + contributions->parts().size(), model.working_weights.size(),
+                    arma::fill::zeros);
+  weights(0, 0) = contributions->mean();
+  for (std::size_t part = 0; part < contributions->parts().size(); ++part) {
+    columns.names.push_back(contributions->parts()[part].spec.name);
+    for (const auto& [term, value] : contributions->sum_of(part)) {
+      weights(1 + part, term) += static_cast<double>(value);
+      weights(1 + part, 0) -= static_cast<double>(value) * model.term_means[term];
+    }
+  }
+  columns.of = [&model, weights](const DesignBlock& block) -> arma::mat {
+    return shifted(block.terms, {}, model.anchor.data()).transposed_product(weights).t();
+  };
+  return columns;
 }
 
 }  // namespace basisfit

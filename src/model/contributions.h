@@ -6,6 +6,7 @@
 #include "basis/margins.h"
 #include "model/covariance_root.h"
 #include "model/model.h"
+#include "model/predictors.h"
 
 namespace basisfit {
 
@@ -50,5 +51,9 @@ class Contributions {
   std::vector<TermSum> centred_;  ///< Each term once it is centred, but for a constant.
   arma::vec weights_;
 };
+
+/// The columns "(mean)" and one per part, which add up to what is fitted. The model must outlive
+/// it.
+RowStatistics contributions_of(const Model& model);
 
 }  // namespace basisfit

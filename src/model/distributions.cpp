@@ -8,17 +8,24 @@
 #include <cmath>
 
 namespace basisfit {
+namespace {
+
+// By default Boost works in long doubles, which takes longer than a small fit.
+using InDoubles = boost::math::policies::policy<boost::math::policies::promote_double<false>>;
+using StudentsT = boost::math::students_t_distribution<double, InDoubles>;
+
+}  // namespace
 
 double critical_value(double level, std::optional<double> freedom) {
   if (freedom && !(*freedom > 0)) return NAN;
   const double tail = (1 - level) / 2;
-  return freedom ? quantile(complement(boost::math::students_t(*freedom), tail))
+  return freedom ? quantile(complement(StudentsT(*freedom), tail))
                  : quantile(complement(boost::math::normal(), tail));
 }
 
 double two_sided_p(double t, std::optional<double> freedom) {
   if (std::isnan(t) || (freedom && !(*freedom > 0))) return NAN;
-  return 2 * (freedom ? cdf(complement(boost::math::students_t(*freedom), std::abs(t)))
+  return 2 * (freedom ? cdf(complement(StudentsT(*freedom), std::abs(t)))
                       : cdf(complement(boost::math::normal(), std::abs(t))));
 }
 
@@ -29,7 +36,7 @@ double f_tail(double f, double count, std::optional<double> freedom) {
   constexpr double kFarOut = 1e5;
   if (!freedom)
     return f > kFarOut ? 0 : cdf(complement(boost::math::chi_squared(count), f * count));
-  return cdf(complement(boost::math::fisher_f(count, *freedom), f));
+  return cdf(complement(boost::math::fisher_f_distribution<double, InDoubles>(count, *freedom), f));
 }
 
 }  // namespace basisfit

@@ -55,6 +55,22 @@ struct PartRecord {
   bool is_testable = true;  ///< False if other parts could stand in for some of it.
 };
 
+/// How a model was fitted, and how well. It has no time or path, so that a diff says why it
+/// changed.
+struct FitRecord {
+  enum class Errors { none, posterior, sampling };
+  struct Statistic {
+    std::string name;
+    Wide value;
+  };
+
+  std::string formula, solver;
+  std::vector<std::string> flags;  ///< As typed, but for those that name files or outputs.
+  Errors errors = Errors::none;
+  std::vector<double> std_errors;     ///< Of the printed weights, unless there are none.
+  std::vector<Statistic> statistics;  ///< Those that apply, in the order of their table.
+};
+
 /// A fitted model. Lists over terms start with the intercept's place, even if there is none.
 struct Model {
   Schema schema;
@@ -77,6 +93,7 @@ struct Model {
   std::vector<PartRecord> parts = {};  ///< One for each of the basis's `boundaries`.
   std::optional<ConformalErrors> conformal = {};
   std::optional<Timeline> timeline = {};
+  std::optional<FitRecord> record = {};
 
   /// Tables leave out the absorbed levels, and the intercept if they stand for it or there is none.
   [[nodiscard]] std::size_t first_printed() const { return first_printed_term(basis, intercept); }

@@ -141,6 +141,36 @@ Dependence dependence_from(const Json& entry, std::size_t size) {
   return dependence;
 }
 
+constexpr EnumNames<FitRecord::Errors, 3> kErrorNames{{{FitRecord::Errors::none, "none"},
+                                                       {FitRecord::Errors::posterior, "posterior"},
+                                                       {FitRecord::Errors::sampling, "sampling"}}};
+
+void add_record(const FitRecord& record, Json& document) {
+  document["formula"] = record.formula;
+  document["solver"] = record.solver;
+  document["flags"] = record.flags;
+  document["std_errors"] = name_in(kErrorNames, record.errors);
+  for (const auto& [name, value] : record.statistics)
+    document["statistics"].push_back({{"name", name}, {"value", static_cast<double>(value)}});
+}
+
+FitRecord record_from(const Json& document, const Model& model) {
+  FitRecord record{document.at("formula").get<std::string>(),
+                   document.at("solver").get<std::string>(),
+                   document.at("flags").get<std::vector<std::string>>(),
+                   named_in(kErrorNames, document, "std_errors"),
+                   {},
+                   {}};
+  for (const Json& entry : document.value("statistics", Json::array()))
+    record.statistics.push_back(
+        {entry.at("name").get<std::string>(), number_or_nan(entry.at("value"))});
+  if (record.errors == FitRecord::Errors::none) return record;
+  if (model.intercept == Intercept::none) record.std_errors.push_back(NAN);
+  for (const Json& term : document.at("terms"))
+    record.std_errors.push_back(number_or_nan(term.value("std_error", Json())));
+  return record;
+}
+
 Model model_from(const Json& document) {
   Model model;
   model.schema = schema_from(document);
@@ -168,6 +198,7 @@ Model model_from(const Json& document) {
   }
   if (document.contains("conformal")) model.conformal = conformal_from(document.at("conformal"));
   if (document.contains("series")) model.timeline = timeline_from(document.at("series"));
+  if (document.contains("formula")) model.record = record_from(document, model);
   return model;
 }
 
@@ -208,19 +239,21 @@ auto guarded(const std::string& file, const Read& read) {
   }
 }
 
-}  // namespace
-
-std::string encode_model(const Model& model) {
+Json document_of(const Model& model) {
   const bool has_new_variances = model.uncertainty && (model.uncertainty->subtracted > 0 ||
                                                        !model.uncertainty->independent.empty());
   Json document{{"format", kModelFormat},
                 {"version", has_new_variances ? 2 : version_needed(model.schema, model.basis)},
                 {"intercept", name_in(kInterceptNames, model.intercept)}};
+  if (model.record) add_record(*model.record, document);
   const std::vector<std::string> names = model.basis.names(model.schema);
   Json& terms = document["terms"] = Json::array();
   for (std::size_t j = model.intercept == Intercept::none ? 1 : 0; j < model.weights.size(); ++j) {
     terms.push_back(
         {{"name", j == 0 ? kInterceptName : names[j - 1]}, {"weight", model.weights[j]}});
+    if (model.record && !model.record->std_errors.empty() &&
+        !std::isnan(model.record->std_errors[j]))
+      terms.back()["std_error"] = model.record->std_errors[j];
   }
   const std::vector<PartTerms> parts = model.basis.boundaries();
   for (std::size_t k = 0; k < model.parts.size(); ++k) {
@@ -240,26 +273,89 @@ std::string encode_model(const Model& model) {
     document["dependences"].push_back(
         {{"term", term}, {"weights", weights}, {"tolerance", tolerance}});
   }
-  return laid_out(document);
+  return document;
 }
 
-Model decode_model(std::string_view text, const std::string& file) {
-  const Json document = guarded(file, [&] {
+/// What all fits have in common stands once, at the top.
+std::string several_laid_out(const ModelSet& set) {
+  Json shared = document_of(set.first());
+  std::vector<std::string> fits;
+  for (const bool is_shared_known : {false, true}) {
+    for (const auto& model : set.models) {
+      Json own = model != nullptr ? document_of(*model) : Json();
+      const Json keys = model != nullptr ? shared : Json::object();
+      for (const auto& item : keys.items()) {
+        if (is_shared_known) {
+          own.erase(item.key());
+        } else if (own.value(item.key(), Json()) != item.value()) {
+          shared.erase(item.key());
+        }
+      }
+      if (is_shared_known) fits.push_back(own.dump(-1, ' ', false, Json::error_handler_t::replace));
+    }
+  }
+  shared["version"] = 2;
+  describe(set.names, shared);
+  const std::string top = laid_out(shared);
+  return fmt::format("{},\n  \"fits\": [\n    {}\n  ]\n}}\n", top.substr(0, top.rfind("\n}")),
+                     fmt::join(fits, ",\n    "));
+}
+
+/// Rows are read and encoded once for all, so their inputs must agree.
+bool reads_alike(const Schema& a, const Schema& b) {
+  const auto agree = [](const Input& x, const Input& y) {
+    return x.reading == y.reading && x.levels == y.levels;
+  };
+  return std::ranges::equal(a.inputs, b.inputs, agree) && a.group_columns == b.group_columns;
+}
+
+ModelSet set_from(Json document) {
+  if (!document.contains("fits")) {
+    ModelSet set{{}, {std::make_shared<Model>(model_from(document))}};
+    require_fitting(set.first().schema.group_columns.empty(), "by");
+    return set;
+  }
+  ModelSet set{fit_names_from(document), {}};
+  const Json fits = std::move(document.at("fits"));
+  for (const char* key : {"fits", "groups", "targets"}) document.erase(key);
+  for (const Json& own : fits) {
+    if (set.models.emplace_back(); own.is_null()) continue;
+    Json whole = document;
+    whole.update(own);
+    set.models.back() = std::make_shared<Model>(model_from(whole));
+    require_fitting(reads_alike(set.first().schema, set.models.back()->schema) &&
+                        set.first().basis.size() == set.models.back()->basis.size() &&
+                        set.first().schema.group_columns == set.names.group_columns,
+                    "fits");
+  }
+  require_fitting(std::count(set.models.begin(), set.models.end(), nullptr) < std::ssize(fits),
+                  "fits");
+  return set;
+}
+
+}  // namespace
+
+std::string encode_models(const ModelSet& set) {
+  return set.names.is_single() ? laid_out(document_of(set.first())) : several_laid_out(set);
+}
+
+ModelSet decode_models(std::string_view text, const std::string& file) {
+  Json document = guarded(file, [&] {
     Json parsed = parse_document(text, Json::input_format_t::json);
     if (parsed.at("format") != kModelFormat) throw Error("its \"format\" is another");
     return parsed;
   });
   require_version(document.value("version", Json()), kModelVersion, file, "model");
-  return guarded(file, [&] { return model_from(document); });
+  return guarded(file, [&] { return set_from(std::move(document)); });
 }
 
-Model load_model(Source& source) {
+ModelSet load_models(Source& source) {
   // Looking first spares reading a large data file that was given in the model's place.
   const std::string head = source.head(256);
   const std::size_t start = head.find_first_not_of(" \t\r\n\xEF\xBB\xBF");  // Or a byte-order mark.
   if (start == std::string::npos || head[start] != '{')
     reject_model(source.name(), "it is not JSON");
-  return decode_model(read_whole(source), source.name());
+  return decode_models(read_whole(source), source.name());
 }
 
 }  // namespace basisfit

@@ -5,15 +5,16 @@
 
 #include "io/source.h"
 #include "model/model.h"
+#include "model/model_set.h"
 
 namespace basisfit {
 
 /// The JSON of a model file, which docs/formats.md describes.
-std::string encode_model(const Model& model);
+std::string encode_models(const ModelSet& set);
 
 /// A damaged or newer file is an error that names `file`.
-Model decode_model(std::string_view text, const std::string& file);
+ModelSet decode_models(std::string_view text, const std::string& file);
 
-Model load_model(Source& source);
+ModelSet load_models(Source& source);
 
 }  // namespace basisfit

@@ -8,8 +8,7 @@
 namespace basisfit {
 
 /// For each part, the Wald test that it adds nothing to the parts that do not contain it (type II).
-/// In a*b, that tests a as if there were no a:b. Requires least squares. A part with a prior has no
-/// test.
+/// In a*b, that tests a as if there were no a:b. Requires least squares.
 std::vector<WaldTest> test_parts(const Model& model);
 
 /// The Wald test that no term but the intercept matters. Requires an uncertainty.

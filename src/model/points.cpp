@@ -9,7 +9,11 @@
 namespace basisfit {
 
 Points::Points(const Schema& schema, std::size_t count)
-    : schema_(schema), count_(count), width_(std::max<std::size_t>(schema.inputs.size(), 1)) {
+    : schema_(schema),
+      count_(count),
+      width_(std::max<std::size_t>(schema.inputs.size(), 1)),
+      rows_(count) {
+  std::iota(rows_.begin(), rows_.end(), 0);
   std::vector<double> typical(width_);
   for (std::size_t j = 0; j < schema.inputs.size(); ++j) {
     const Input& input = schema.inputs[j];
@@ -53,6 +57,15 @@ MixedMatrix Points::terms(const Basis& basis) const {
   std::ranges::replace_if(
       usable, [](double value) { return std::isnan(value); }, 0);
   return basis.evaluate(usable, width_);
+}
+
+DesignBlock Points::block(const Basis& basis) const {
+  return {terms(basis),
+          arma::mat(count_, 1, arma::fill::value(NAN)),
+          arma::ones(count_),
+          std::vector<RowKey>(count_),
+          0,
+          {values_.data(), width_, rows_}};
 }
 
 const Input* sole_number_input(const Schema& schema) {

@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "basis/basis.h"
+#include "design/block.h"
 
 namespace basisfit {
 
@@ -28,11 +29,14 @@ class Points {
 
   /// The rows [1, working terms]. Those of points that are not defined mean nothing.
   [[nodiscard]] MixedMatrix terms(const Basis& basis) const;
+  /// The same as a block, which must not outlive the points.
+  [[nodiscard]] DesignBlock block(const Basis& basis) const;
 
  private:
   const Schema& schema_;
   std::size_t count_, width_;
   std::vector<double> values_;
+  std::vector<std::uint32_t> rows_;
 };
 
 /// The model's only input, or null if it reads several, none or a category.

@@ -3,163 +3,220 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <map>
+#include <unordered_map>
 
+#include "dataset/encoder.h"
 #include "design/scan.h"
+#include "model/caveats.h"
 #include "support/messages.h"
 #include "support/text.h"
 
 namespace basisfit {
 namespace {
 
-const Input* input_out_of_range(const Schema& schema, const double* values) {
-  for (const Input& input : schema.inputs) {
-    const double value = *values++;
-    if ((value < input.extent.low || value > input.extent.high) && !input.is_category()) {
-      return &input;
-    }
-  }
-  return nullptr;
-}
-
-/// How many rows have some fault, and what the first of them shows.
-template <class Example>
-struct Occurrences {
-  std::uint64_t rows = 0;
-  const Example* first = nullptr;
-
-  void add(const Example* example, std::uint64_t count = 1) {
-    if (example == nullptr) return;
-    rows += count;
-    if (first == nullptr) first = example;
-  }
-};
-
-std::string why_no_interval(const Model& model) {
-  if (model.schema.error_column) {
-    return fmt::format(
-        "a prediction interval needs the row's own {}; --interval confidence does not",
-        in_quotes(*model.schema.error_column));
-  }
-  if (model.uncertainty && model.uncertainty->subtracted > 0)
-    return "two-way clusters give a negative variance there";
-  return "rounding errors would swamp it; use fewer terms than rows, or --standardize";
-}
-
-/// The predictions that are in doubt.
-struct Caveats {
-  Occurrences<Input> outside;
-  Occurrences<Dependence> broken;
-  std::uint64_t without_interval = 0, undefined = 0, past_horizon = 0;
-
-  void add(const Predictor& predictor, const double* inputs, const Prediction& prediction) {
-    outside.add(input_out_of_range(predictor.model().schema, inputs));
-    broken.add(prediction.broken);
-    if (prediction.is_past_horizon) ++past_horizon;
-    if (std::isnan(prediction.value)) {
-      ++undefined;
-    } else if (predictor.interval() && std::isnan(prediction.upper)) {
-      ++without_interval;
-    }
-  }
-
-  void add(const Caveats& more) {
-    outside.add(more.outside.first, more.outside.rows);
-    broken.add(more.broken.first, more.broken.rows);
-    without_interval += more.without_interval;
-    undefined += more.undefined;
-    past_horizon += more.past_horizon;
-  }
-
-  void tell(const Model& model, const std::string& source, std::string_view noun) const {
-    const auto some = [&](std::uint64_t count) { return source + ": " + counted(count, noun); };
-    if (outside.rows > 0) {
-      note(fmt::format("{} outside the range of the training rows, first in {}", some(outside.rows),
-                       in_quotes(outside.first->name)));
-    }
-    if (broken.rows > 0) warn(broken_dependence(some(broken.rows), model, *broken.first));
-    if (undefined > 0)
-      warn(some(undefined) + " without a prediction, as a term has no value there");
-    if (without_interval > 0)
-      warn(some(without_interval) + " without an interval, as " + why_no_interval(model));
-    if (past_horizon > 0) {
-      warn(
-          fmt::format("{} further ahead than the backtest's horizon of {:g}, where the band is too "
-                      "narrow; fit with a longer --horizon",
-                      some(past_horizon), model.timeline.value().horizon.value()));
-    }
-  }
-};
-
-class RowPredictor : public Accumulator {
+/// Evaluates every row that has its inputs.
+class AllRows : public Accumulator {
  public:
-  RowPredictor(const Predictor& predictor, const RowStatistics& statistics,
-               const OnPredictions& visit)
-      : predictor_(predictor), statistics_(statistics), visit_(visit) {}
-
-  [[nodiscard]] const Basis& basis() const override { return predictor_.model().basis; }
+  explicit AllRows(const Basis& basis) : basis_(basis) {}
+  [[nodiscard]] const Basis& basis() const override { return basis_; }
   [[nodiscard]] std::optional<std::size_t> group_of(const RowKey&) const override { return 0; }
-
-  Collect add(const DesignChunk& chunk) override {
-    std::vector<Prediction> all(chunk.batch().rows());
-    arma::mat statistics(all.size(), statistics_.names.size(), arma::fill::value(NAN));
-    Caveats own;
-    chunk.for_each_block([&](const DesignBlock& block) {
-      const std::vector<Prediction> predictions = predictor_.predict(block, chunk.batch());
-      const arma::mat more = statistics_.of ? statistics_.of(block) : arma::mat();
-      for (std::size_t i = 0; i < predictions.size(); ++i) {
-        const std::uint32_t row = block.inputs.rows[i];
-        all[row] = predictions[i];
-        if (!more.is_empty()) statistics.row(row) = more.row(i);
-        own.add(predictor_, chunk.batch().inputs(row), all[row]);
-      }
-    });
-    return [this, own, collect = visit_(chunk.batch(), all, statistics)] {
-      caveats.add(own);
-      collect();
-    };
-  }
-
-  Caveats caveats;
+  Collect add(const DesignChunk&) override { return {}; }
 
  private:
-  const Predictor& predictor_;
-  const RowStatistics& statistics_;
-  const OnPredictions& visit_;
+  const Basis& basis_;
+};
+
+/// Sends the rows of each batch to the models of their groups.
+class Router {
+ public:
+  Router(const Predictors& predictors, std::span<const RowStatistics> statistics, Unseen unseen)
+      : predictors_(predictors),
+        names_(predictors.models().names),
+        statistics_(statistics),
+        unseen_(unseen) {
+    for (const GroupKey& group : names_.groups) numbers_.emplace(group, numbers_.size());
+    for (const RowStatistics& own : statistics) columns_ = std::max(columns_, own.names.size());
+  }
+
+  struct Routed {
+    std::vector<PredictedBatch> by_target;
+    std::vector<std::size_t> groups;
+    Caveats caveats = {};
+  };
+
+  [[nodiscard]] Routed predict(const Batch& batch) const {
+    const PredictedBatch blank{std::vector<Prediction>(batch.rows()),
+                               arma::mat(batch.rows(), columns_, arma::fill::value(NAN))};
+    Routed routed{std::vector(names_.targets.size(), blank),
+                  std::vector<std::size_t>(batch.rows())};
+    if (names_.is_single()) {
+      predict_with(0, batch, {}, routed.by_target.front(), routed.caveats);
+      return routed;
+    }
+    const BatchGroups own(batch);
+    std::map<std::size_t, std::vector<std::uint32_t>> rows;
+    const std::size_t none = names_.groups.size();
+    for (std::uint32_t row = 0; row < batch.rows(); ++row) {
+      routed.groups[row] = none;
+      if (own.of_row[row] == BatchGroups::kNone) continue;
+      routed.groups[row] = group_of(own.keys[own.of_row[row]], batch, row, routed.caveats);
+      if (routed.groups[row] < none || unseen_ == Unseen::average)
+        rows[routed.groups[row]].push_back(row);
+    }
+    for (const auto& [group, some] : rows) {
+      for (std::size_t target = 0; target < names_.targets.size(); ++target) {
+        if (group == none) {
+          average(batch, some, target, routed.by_target[target]);
+        } else {
+          predict_rows_of(group * names_.targets.size() + target, batch, some,
+                          routed.by_target[target], routed.caveats);
+        }
+      }
+    }
+    return routed;
+  }
+
+  void warn_of_new(const Caveats& caveats) const {
+    warn_of_unseen(caveats.absent, predictors_.models().first().schema, unseen_);
+    if (caveats.new_groups.count == 0) return;
+    const std::string fate =
+        unseen_ == Unseen::missing ? "the prediction is left empty"
+        : unseen_ == Unseen::average
+            ? "taken as the average of the groups' predictions"
+            : "taken as the first group; --unseen average is usually nearer the truth";
+    warn(fmt::format("--by: {} of a group that the fit has not seen, such as {}: {}",
+                     counted(caveats.new_groups.count, "row"), caveats.new_groups.first, fate));
+  }
+
+ private:
+  std::size_t group_of(const GroupKey& key, const Batch& batch, std::size_t row,
+                       Caveats& caveats) const {
+    if (const auto found = numbers_.find(key); found != numbers_.end()) return found->second;
+    if (batch.keys[row].role == Role::left_out) return names_.groups.size();
+    const std::string name = FitNames{names_.group_columns, {key}}.name(0);
+    if (unseen_ == Unseen::error) {
+      throw Error(
+          fmt::format("{}: the model has not seen the group {}", batch.block->place(row), name),
+          "use --unseen average for the mean of the groups, --unseen missing for an empty "
+          "prediction, or --unseen baseline for the first group");
+    }
+    if (caveats.new_groups.count++ == 0) caveats.new_groups.first = name;
+    return unseen_ == Unseen::baseline ? 0 : names_.groups.size();
+  }
+
+  /// Row i of `batch` is row `places[i]` of the result, or row i if there are no places.
+  void predict_with(std::size_t fit, const Batch& batch, std::span<const std::uint32_t> places,
+                    PredictedBatch& result, Caveats& caveats) const {
+    const Predictor& predictor = *predictors_[fit];
+    const AllRows all(predictor.model().basis);
+    DesignChunk(batch, all).for_each_block([&](DesignBlock block) {
+      block.targets = arma::mat(block.targets.col(fit % names_.targets.size()));
+      const std::vector<Prediction> predictions = predictor.predict(block, batch);
+      const arma::mat more =
+          !statistics_.empty() && statistics_[fit].of ? statistics_[fit].of(block) : arma::mat();
+      for (std::size_t i = 0; i < predictions.size(); ++i) {
+        const std::uint32_t row = block.inputs.rows[i], place = places.empty() ? row : places[row];
+        result.predictions[place] = predictions[i];
+        if (!more.is_empty()) result.statistics.row(place) = more.row(i);
+        caveats.add(predictor, batch.inputs(row), predictions[i]);
+      }
+    });
+  }
+
+  /// Copies the rows into a batch of their own, in which the levels that this fit lacks are new.
+  void predict_rows_of(std::size_t fit, const Batch& batch, std::span<const std::uint32_t> rows,
+                       PredictedBatch& result, Caveats& caveats) const {
+    if (predictors_[fit] == nullptr) {
+      caveats.without_fit += rows.size();
+      return;
+    }
+    const Schema& schema = predictors_[fit]->model().schema;
+    Batch own{batch.block, {}, {}, batch.field_map, batch.log_target, &schema};
+    for (const std::uint32_t row : rows) {
+      RowKey& key = own.keys.emplace_back(batch.keys[row]);
+      const auto cells = own.encoded.insert(own.encoded.end(), batch.inputs(row),
+                                            batch.inputs(row) + batch.block->width);
+      if (key.role == Role::training && std::isnan(batch.target(row, fit % names_.targets.size())))
+        key.role = Role::left_out;
+      for (std::size_t j = 0; key.has_inputs && j < schema.inputs.size(); ++j) {
+        if (!is_absent(schema, j, cells[j])) continue;
+        const std::string& level = schema.inputs[j].levels[static_cast<std::size_t>(cells[j])];
+        cells[j] = key.role == Role::left_out
+                       ? NAN
+                       : unseen_level(schema.inputs[j], unseen_, level, key,
+                                      [&] { return batch.block->place(row); });
+        key.has_inputs = !std::isnan(cells[j]);
+        if (key.role != Role::left_out && caveats.absent[j].count++ == 0)
+          caveats.absent[j].first = level;
+      }
+    }
+    predict_with(fit, own, rows, result, caveats);
+  }
+
+  /// Each group counts once. There is no interval for a group that was not seen.
+  void average(const Batch& batch, std::span<const std::uint32_t> rows, std::size_t target,
+               PredictedBatch& result) const {
+    PredictedBatch one = result;
+    Caveats ignored;
+    double count = 0;
+    for (std::size_t fit = target; fit < names_.size(); fit += names_.targets.size()) {
+      if (predictors_[fit] == nullptr) continue;
+      predict_rows_of(fit, batch, rows, one, ignored);
+      ++count;
+      for (const std::uint32_t row : rows) {
+        double& mean = result.predictions[row].value;
+        mean = count == 1 ? one.predictions[row].value
+                          : std::lerp(mean, one.predictions[row].value, 1 / count);
+      }
+    }
+  }
+
+  const Predictors& predictors_;
+  const FitNames& names_;
+  std::span<const RowStatistics> statistics_;
+  Unseen unseen_;
+  std::size_t columns_ = 0;
+  std::unordered_map<GroupKey, std::size_t> numbers_;
 };
 
 }  // namespace
 
-void predict_rows(const Dataset& dataset, const Predictor& predictor,
-                  const std::vector<Field>& extra_fields, const RowStatistics& statistics,
+void predict_rows(const Dataset& dataset, const Predictors& predictors,
+                  const std::vector<Field>& extra_fields, std::span<const RowStatistics> statistics,
                   const OnPredictions& visit) {
   const Phase phase("predict");
-  RowPredictor rows(predictor, statistics, visit);
-  scan_design(dataset, std::array<Accumulator*, 1>{&rows}, {.extra_fields = extra_fields});
-  rows.caveats.tell(predictor.model(), dataset.table().name(), "row");
-}
-
-void predict_grid(const Predictor& predictor, std::span<const double> grid, const std::string& flag,
-                  const std::function<void(double, const Prediction&)>& visit) {
-  constexpr std::size_t kPointsAtOnce = 512;
+  const Router router(predictors, statistics, dataset.rules().unseen);
   Caveats caveats;
-  for (std::size_t first = 0; first < grid.size(); first += kPointsAtOnce) {
-    const Points points(predictor.model().schema, 0,
-                        grid.subspan(first, std::min(kPointsAtOnce, grid.size() - first)));
-    const std::vector<Prediction> predictions = predictor.predict(points);
-    for (std::size_t i = 0; i < points.size(); ++i) {
-      caveats.add(predictor, points[i], predictions[i]);
-      visit(*points[i], predictions[i]);
-    }
-  }
-  caveats.tell(predictor.model(), flag, "point");
+  const auto work = [&](const Batch& batch) -> Collect {
+    Router::Routed routed = router.predict(batch);
+    return [&caveats, collect = visit(batch, routed.by_target, routed.groups),
+            own = std::move(routed.caveats)] {
+      caveats.add(own);
+      collect();
+    };
+  };
+  dataset.scan({.work = work, .extra_fields = extra_fields});
+  router.warn_of_new(caveats);
+  caveats.tell(predictors.models().first(), dataset.table().name(),
+               predictors.models().names.targets.size() > 1 ? "prediction" : "row");
 }
 
-std::string broken_dependence(const std::string& rows, const Model& model,
-                              const Dependence& dependence) {
-  return fmt::format(
-      "{} in which {} does not follow from the other terms as it did in every training row; the "
-      "data cannot tell what to predict there, and that term's weight of 0 is arbitrary",
-      rows, in_quotes(model.basis.names(model.schema)[dependence.term - 1]));
+void predict_points(const Predictor& predictor, const RowStatistics& statistics,
+                    const std::string& source, const std::function<std::optional<Points>()>& next,
+                    const std::function<void(const Points&, const PredictedBatch&)>& visit) {
+  Caveats caveats;
+  while (const std::optional<Points> points = next()) {
+    PredictedBatch predicted{
+        predictor.predict(*points),
+        statistics.of ? statistics.of(points->block(predictor.model().basis)) : arma::mat()};
+    for (std::size_t i = 0; i < points->size(); ++i) {
+      caveats.add(predictor, (*points)[i], predicted.predictions[i]);
+      if (!points->is_defined(i) && statistics.of) predicted.statistics.row(i).fill(NAN);
+    }
+    visit(*points, predicted);
+  }
+  caveats.tell(predictor.model(), source, "point");
 }
 
 }  // namespace basisfit

@@ -5,32 +5,32 @@
 #include <vector>
 
 #include "dataset/dataset.h"
+#include "model/points.h"
 #include "model/predictor.h"
+#include "model/predictors.h"
 
 namespace basisfit {
 
-/// Numbers that are worked out for each row beside its prediction, such as its leverage.
-struct RowStatistics {
-  std::vector<std::string> names = {};
-  /// A column for each name. Any thread may call it.
-  std::function<arma::mat(const DesignBlock&)> of = {};
+/// For one target, a prediction and a row of statistics for each row of a batch.
+struct PredictedBatch {
+  std::vector<Prediction> predictions;
+  arma::mat statistics;
 };
 
-/// Sees a batch, with a prediction and a row of statistics for each of its rows, on any thread.
-using OnPredictions =
-    std::function<Collect(const Batch&, std::span<const Prediction>, const arma::mat&)>;
+/// Sees a batch and what is predicted of each target, on any thread. `groups` has each row's group,
+/// or their count for a row that has none.
+using OnPredictions = std::function<Collect(const Batch&, std::span<const PredictedBatch>,
+                                            std::span<const std::size_t> groups)>;
 
-/// One pass that predicts every row. Messages count the predictions that are in doubt.
-void predict_rows(const Dataset& dataset, const Predictor& predictor,
-                  const std::vector<Field>& extra_fields, const RowStatistics& statistics,
+/// One pass that predicts every row by its group's models. `statistics` is empty, or has an entry
+/// per model. Messages count the predictions that are in doubt.
+void predict_rows(const Dataset& dataset, const Predictors& predictors,
+                  const std::vector<Field>& extra_fields, std::span<const RowStatistics> statistics,
                   const OnPredictions& visit);
 
-/// Predicts at these values of the model's only input, a run of them at a time.
-void predict_grid(const Predictor& predictor, std::span<const double> grid, const std::string& flag,
-                  const std::function<void(double, const Prediction&)>& visit);
-
-/// What a warning says of `rows`, which do not keep to a dependence.
-std::string broken_dependence(const std::string& rows, const Model& model,
-                              const Dependence& dependence);
+/// The same for some points, which `source` names in messages. `next` returns none after the last.
+void predict_points(const Predictor& predictor, const RowStatistics& statistics,
+                    const std::string& source, const std::function<std::optional<Points>()>& next,
+                    const std::function<void(const Points&, const PredictedBatch&)>& visit);
 
 }  // namespace basisfit

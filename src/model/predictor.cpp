@@ -92,14 +92,15 @@ std::vector<Prediction> Predictor::predict(const DesignBlock& block, const Batch
   return predict(block.terms, errors, times);
 }
 
-std::vector<Prediction> Predictor::predict(const Points& points) const {
+std::vector<Prediction> Predictor::predict(const Points& points, const arma::vec& errors) const {
   const arma::vec unknown(points.size(), arma::fill::value(NAN));
   arma::vec times = unknown;
   for (std::size_t j = 0; model_.timeline && j < model_.schema.inputs.size(); ++j) {
     if (model_.schema.inputs[j].name != model_.timeline->column) continue;
     for (std::size_t k = 0; k < points.size(); ++k) times[k] = points[k][j];
   }
-  std::vector<Prediction> predictions = predict(points.terms(model_.basis), unknown, times);
+  std::vector<Prediction> predictions =
+      predict(points.terms(model_.basis), errors.is_empty() ? unknown : errors, times);
   for (std::size_t k = 0; k < points.size(); ++k) {
     if (!points.is_defined(k)) predictions[k] = {};
   }

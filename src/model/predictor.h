@@ -39,7 +39,9 @@ class Predictor {
 
   // Any thread may call these.
   [[nodiscard]] std::vector<Prediction> predict(const DesignBlock& block, const Batch& batch) const;
-  [[nodiscard]] std::vector<Prediction> predict(const Points& points) const;
+  /// `errors` are the points' known standard deviations, if they have any.
+  [[nodiscard]] std::vector<Prediction> predict(const Points& points,
+                                                const arma::vec& errors = {}) const;
   /// Per row of z = (1, working terms − anchor), the variance of its fitted value over σ².
   [[nodiscard]] arma::vec leverages(const MixedMatrix& z) const;
 

@@ -1,31 +1,12 @@
 #include "model/scores.h"
 
 #include <array>
+#include <cmath>
 
 #include "design/scan.h"
 
 namespace basisfit {
 namespace {
-
-struct ScoreSums {
-  std::uint64_t rows = 0, with_interval = 0, covered = 0;
-  Wide weight = 0, squares = 0, sizes = 0;
-  Wide mean = 0, variation = 0;  ///< Of the target.
-
-  void operator+=(const ScoreSums& more) {
-    if (more.rows == 0) return;
-    const Wide distance = more.mean - mean;
-    const Wide share = more.weight / (weight + more.weight);
-    variation += more.variation + distance * distance * weight * share;
-    mean += distance * share;
-    rows += more.rows;
-    with_interval += more.with_interval;
-    covered += more.covered;
-    weight += more.weight;
-    squares += more.squares;
-    sizes += more.sizes;
-  }
-};
 
 class Scorer : public Accumulator {
  public:
@@ -37,25 +18,11 @@ class Scorer : public Accumulator {
   }
 
   Collect add(const DesignChunk& chunk) override {
-    const Batch& batch = chunk.batch();
     ScoreSums sums;
     chunk.for_each_block([&](const DesignBlock& block) {
-      const std::vector<Prediction> predictions = predictor_.predict(block, batch);
-      for (std::size_t i = 0; i < predictions.size(); ++i) {
-        const Prediction& predicted = predictions[i];
-        const double target = batch.target(block.inputs.rows[i]);
-        const Wide error =
-            block.targets[i] - (batch.log_target ? std::log(predicted.value) : predicted.value);
-        if (!std::isfinite(block.targets[i])) continue;
-        const Wide weight = std::isnan(block.weights[i]) ? 1 : block.weights[i];
-        sums += {.rows = 1,
-                 .with_interval = std::isnan(predicted.upper) ? 0U : 1U,
-                 .covered = predicted.lower <= target && target <= predicted.upper ? 1U : 0U,
-                 .weight = weight,
-                 .squares = weight * error * error,
-                 .sizes = weight * std::abs(error),
-                 .mean = block.targets[i]};
-      }
+      const std::vector<Prediction> predictions = predictor_.predict(block, chunk.batch());
+      for (std::size_t i = 0; i < predictions.size(); ++i)
+        sums.add(chunk.batch(), block.inputs.rows[i], 0, predictions[i]);
     });
     return [this, sums] { total += sums; };
   }
@@ -68,13 +35,46 @@ class Scorer : public Accumulator {
 
 }  // namespace
 
+void ScoreSums::add(const Batch& batch, std::size_t row, std::size_t target,
+                    const Prediction& predicted) {
+  const double observed = batch.target(row, target), response = batch.response(row, target);
+  if (!std::isfinite(response) || std::isnan(predicted.value)) return;
+  const Wide error = response - (batch.log_target ? std::log(predicted.value) : predicted.value);
+  ScoreSums one;
+  one.rows_ = 1;
+  one.with_interval_ = std::isnan(predicted.upper) ? 0 : 1;
+  one.covered_ = predicted.lower <= observed && observed <= predicted.upper ? 1 : 0;
+  one.weight_ = std::isnan(batch.weight(row)) ? 1 : batch.weight(row);
+  one.squares_ = one.weight_ * error * error;
+  one.sizes_ = one.weight_ * std::abs(error);
+  one.mean_ = response;
+  *this += one;
+}
+
+void ScoreSums::operator+=(const ScoreSums& more) {
+  if (more.rows_ == 0) return;
+  const Wide distance = more.mean_ - mean_;
+  const Wide share = more.weight_ / (weight_ + more.weight_);
+  variation_ += more.variation_ + distance * distance * weight_ * share;
+  mean_ += distance * share;
+  rows_ += more.rows_;
+  with_interval_ += more.with_interval_;
+  covered_ += more.covered_;
+  weight_ += more.weight_;
+  squares_ += more.squares_;
+  sizes_ += more.sizes_;
+}
+
+Scores ScoreSums::scores() const {
+  return {rows_, squares_ / weight_, sizes_ / weight_,
+          variation_ > 0 ? 1 - squares_ / variation_ : NAN,
+          static_cast<Wide>(covered_) / with_interval_};
+}
+
 Scores score_test_rows(const Dataset& dataset, const Predictor& predictor) {
   Scorer scorer(predictor);
   scan_design(dataset, std::array<Accumulator*, 1>{&scorer});
-  const ScoreSums& sums = scorer.total;
-  return {sums.rows, sums.squares / sums.weight, sums.sizes / sums.weight,
-          sums.variation > 0 ? 1 - sums.squares / sums.variation : NAN,
-          static_cast<Wide>(sums.covered) / sums.with_interval};
+  return scorer.total.scores();
 }
 
 }  // namespace basisfit

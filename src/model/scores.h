@@ -18,6 +18,20 @@ struct Scores {
   Wide coverage = NAN;  ///< The share of the rows that lie within their interval.
 };
 
+/// What those follow from. Sums add up.
+class ScoreSums {
+ public:
+  /// Ignores a row that lacks the target or a prediction.
+  void add(const Batch& batch, std::size_t row, std::size_t target, const Prediction& predicted);
+  void operator+=(const ScoreSums& more);
+  [[nodiscard]] Scores scores() const;
+
+ private:
+  std::uint64_t rows_ = 0, with_interval_ = 0, covered_ = 0;
+  Wide weight_ = 0, squares_ = 0, sizes_ = 0;
+  Wide mean_ = 0, variation_ = 0;  ///< Of the target.
+};
+
 /// One pass over the test rows that have a target.
 Scores score_test_rows(const Dataset& dataset, const Predictor& predictor);
 

@@ -31,7 +31,7 @@ Summary blank_summary(const DesignChunk& first, Factorization factorization) {
   MixedMatrix rows = shifted(sample.terms, sample.targets, shift.memptr());
   if (factorization == Factorization::qr && !first.basis().set_aside())
     rows = MixedMatrix(rows.full());
-  rows.dense.replace(arma::datum::nan, 0);
+  rows.dense.transform([](double value) { return std::isfinite(value) ? value : 0; });
   for (arma::uword k = 1; k < rows.dense.n_cols; ++k) {
     double* values = rows.dense.colptr(k);
     std::nth_element(values, values + rows.rows() / 2, values + rows.rows());

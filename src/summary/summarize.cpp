@@ -34,7 +34,13 @@ class Summarizer : public Accumulator {
 
   Collect add(const DesignChunk& chunk) override {
     std::vector<std::pair<Key, Summary>> own;
+    std::vector<std::size_t> with_gaps;
     chunk.for_each_block([&](DesignBlock block) {
+      for (arma::uword k = 0; block.targets.n_cols > 1 && k < block.targets.n_cols; ++k) {
+        if (block.targets.col(k).is_finite()) continue;
+        block.targets.col(k).zeros();
+        with_gaps.push_back(k);
+      }
       if (own.empty() || own.back().first != block.group) own.emplace_back(block.group, *blank_);
       const Totals totals = totals_of(block.weights);
       Summary& summary = own.back().second;
@@ -50,7 +56,10 @@ class Summarizer : public Accumulator {
     for (auto& [key, summary] : own) {
       if (!summary.square().is_empty()) summary.finish();
     }
-    return [this, own = std::move(own)] { collect(own); };
+    return [this, own = std::move(own), with_gaps] {
+      collect(own);
+      targets_with_gaps.insert(with_gaps.begin(), with_gaps.end());
+    };
   }
 
   Summaries finish() && {
@@ -60,6 +69,8 @@ class Summarizer : public Accumulator {
     }
     return std::move(total_);
   }
+
+  std::set<std::size_t> targets_with_gaps;
 
  private:
   void collect(const std::vector<std::pair<Key, Summary>>& more) {
@@ -159,9 +170,20 @@ SummarizedRows summarize(const Dataset& dataset, const std::vector<Basis>& bases
     throw std::bad_alloc();
   }
   result.schema = tally.applied_to(dataset.schema());
+  result.targets_with_gaps = summarizers.front().targets_with_gaps;
   for (Summarizer& summarizer : summarizers)
     result.by_basis.push_back(std::move(summarizer).finish());
   return result;
+}
+
+SummarizedRows SummarizedRows::for_target(std::size_t target) const {
+  SummarizedRows one{{}, counts, basisfit::for_target(schema, target), {}};
+  for (const Summaries& summaries : by_basis) {
+    one.by_basis.emplace_back();
+    for (const auto& [key, summary] : summaries)
+      one.by_basis.back().emplace(key, summary.for_target(target));
+  }
+  return one;
 }
 
 }  // namespace basisfit

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <functional>
+#include <set>
 
 #include "basis/basis.h"
 #include "dataset/dataset.h"
@@ -21,6 +22,10 @@ struct SummarizedRows {
   std::vector<Summaries> by_basis;  ///< All finished.
   RowCounts counts;
   Schema schema;  ///< The dataset's, with the extents and means of the training rows.
+  /// Of several targets, those that some row lacks. Their columns of the summaries mean nothing.
+  std::set<std::size_t> targets_with_gaps;
+
+  [[nodiscard]] SummarizedRows for_target(std::size_t target) const;
 };
 
 /// One pass over the data, however many bases and keys there are.

@@ -5,6 +5,7 @@
 #include <atomic>
 #include <mutex>
 #include <set>
+#include <utility>
 
 #include "support/error.h"
 
@@ -24,6 +25,8 @@ Channel& channel() {
   return instance;
 }
 
+thread_local Messages* captured = nullptr;
+
 void say(Severity severity, const std::string& text) {
   const std::scoped_lock lock(channel().mutex);
   if (channel().listener != nullptr && channel().said.insert(text).second) {
@@ -39,12 +42,23 @@ void set_listener(Listener* listener) {
   channel().said.clear();
 }
 
-void detail(const std::string& text) { say(Severity::detail, text); }
-void note(const std::string& text) { say(Severity::note, text); }
+void detail(const std::string& text) {
+  if (captured == nullptr) say(Severity::detail, text);
+}
+
+void note(const std::string& text) {
+  if (captured != nullptr) return captured->note(text);
+  say(Severity::note, text);
+}
+
 void warn(const std::string& text) {
+  if (captured != nullptr) return captured->warn(text);
   channel().warned = true;
   say(Severity::warning, text);
 }
+
+Capture::Capture(Messages& messages) : outer_(std::exchange(captured, &messages)) {}
+Capture::~Capture() { captured = outer_; }
 
 void set_strict(bool strict) {
   channel().strict = strict;
@@ -71,18 +85,24 @@ void Messages::tell() const {
   }
 }
 
+Progress::Progress(std::string_view unit, std::uint64_t total)
+    : unit_(unit), total_(total), is_shown_(captured == nullptr) {}
+
 void Progress::advance(std::uint64_t amount) {
+  if (!is_shown_) return;
   const std::scoped_lock lock(channel().mutex);
   done_ += amount;
   if (channel().listener != nullptr) channel().listener->progress(unit_, done_, total_);
 }
 
 Progress::~Progress() {
+  if (!is_shown_) return;
   const std::scoped_lock lock(channel().mutex);
   if (channel().listener != nullptr) channel().listener->end_progress();
 }
 
 Phase::~Phase() {
+  if (captured != nullptr) return;
   const std::chrono::duration<double> taken = std::chrono::steady_clock::now() - start_;
   detail(fmt::format("{}: {:.4f} s", name_, taken.count()));
 }

@@ -40,8 +40,23 @@ class Messages {
   /// Passes them on to the listener.
   void tell() const;
 
+  [[nodiscard]] const std::vector<std::pair<Severity, std::string>>& all() const { return all_; }
+
  private:
   std::vector<std::pair<Severity, std::string>> all_;
+};
+
+/// While it lives, this thread's notes and warnings go to `messages`, and its details and progress
+/// nowhere. One of many fits can then be named in all that it says.
+class Capture {
+ public:
+  explicit Capture(Messages& messages);
+  Capture(const Capture&) = delete;
+  Capture& operator=(const Capture&) = delete;
+  ~Capture();
+
+ private:
+  Messages* outer_;
 };
 
 /// In strict mode, a warning fails the run. It still goes on until it would write something, so
@@ -54,7 +69,7 @@ void enforce_strict();
 /// A stretch of work that reports how far it is. Any thread may advance it.
 class Progress {
  public:
-  Progress(std::string_view unit, std::uint64_t total) : unit_(unit), total_(total) {}
+  Progress(std::string_view unit, std::uint64_t total);
   Progress(const Progress&) = delete;
   Progress& operator=(const Progress&) = delete;
   ~Progress();
@@ -65,6 +80,7 @@ class Progress {
   std::string unit_;
   std::uint64_t total_;
   std::uint64_t done_ = 0;
+  bool is_shown_;
 };
 
 /// Reports, as a detail, how long its scope took.

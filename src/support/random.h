@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <random>
 
 namespace basisfit {
@@ -12,11 +13,12 @@ class Random {
   enum class Purpose : std::uint64_t { folds, holdout, sample, centres };
 
   Random(std::uint64_t seed, Purpose purpose)
-      : engine_(4 * seed + static_cast<std::uint64_t>(purpose)) {}
+      : seed_(4 * seed + static_cast<std::uint64_t>(purpose)) {}
 
   /// In [0, 1).
   double fraction() {
-    return static_cast<double>(static_cast<std::int64_t>(engine_() >> 11)) * 0x1p-53;
+    if (!engine_) engine_.emplace(seed_);
+    return static_cast<double>(static_cast<std::int64_t>((*engine_)() >> 11)) * 0x1p-53;
   }
 
   /// In 0 … count − 1.
@@ -25,7 +27,8 @@ class Random {
   }
 
  private:
-  std::mt19937_64 engine_;
+  std::uint64_t seed_;
+  std::optional<std::mt19937_64> engine_;  ///< Seeded at the first draw, which many never make.
 };
 
 }  // namespace basisfit

@@ -3,6 +3,7 @@
 #include "cases.h"
 #include "model/model_file.h"
 #include "model/predict_at.h"
+#include "model/one_model.h"
 
 namespace basisfit {
 namespace {

@@ -9,6 +9,7 @@
 #include "model/distributions.h"
 #include "model/model_file.h"
 #include "model/predict_at.h"
+#include "model/one_model.h"
 
 namespace basisfit {
 namespace {

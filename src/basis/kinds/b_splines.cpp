@@ -62,4 +62,31 @@ arma::mat BSplines::integral_root(std::size_t k, double p) const {
   return root;
 }
 
+Code BSplines::code(const Code& x, std::span<const double> weights, bool follows_tangents) const {
+  const auto piece_in = [&](const Span& span) {
+    Cubic sum{};
+    for (std::size_t k = 0; k <= degree_; ++k) {
+      for (std::size_t power = 0; power < sum.size(); ++power)
+        sum[power] += weights[(span.first + k) % size_] * span.pieces[k][power];
+    }
+    return sum;
+  };
+  const auto beyond = [&](const Span& span, double t) {
+    const double slope =
+        follows_tangents ? value_at(derivative_of(piece_in(span)), t) / span.length : 0;
+    return value_at(piece_in(span), t) + slope * (x - (span.start + t * span.length));
+  };
+  std::vector<double> bounds;
+  std::vector<Code> cases{beyond(spans_.front(), 0)};
+  for (const Span& span : spans_) {
+    const Cubic c = piece_in(span);
+    const Code t = (x - span.start) / span.length;
+    bounds.push_back(span.start);
+    cases.push_back(c[0] + t * (c[1] + t * (c[2] + t * c[3])));
+  }
+  bounds.push_back(spans_.back().start + spans_.back().length);
+  cases.push_back(beyond(spans_.back(), 1));
+  return Code::by_value(x, bounds, cases);
+}
+
 }  // namespace basisfit

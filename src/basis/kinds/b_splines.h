@@ -4,6 +4,8 @@
 #include <array>
 #include <vector>
 
+#include "basis/code.h"
+
 namespace basisfit {
 
 /// B-splines of degree 3 or less, written out as a polynomial for each span between two knots.
@@ -36,6 +38,10 @@ class BSplines {
   /// A matrix E with ‖E·w‖² = Σ lengthᵖ·∫₀¹ (dᵏf/dtᵏ)² dt over the spans, for f = Σ wⱼ·Bⱼ. Lengths
   /// count as shares of the whole. With k = 2 and p = −3, that is ∫ f″(x)² dx.
   [[nodiscard]] arma::mat integral_root(std::size_t k, double p) const;
+
+  /// Σ wⱼ·Bⱼ(x). Beyond the knots it follows its tangents, or else stays flat.
+  [[nodiscard]] Code code(const Code& x, std::span<const double> weights,
+                          bool follows_tangents) const;
 
  private:
   std::size_t degree_, size_;

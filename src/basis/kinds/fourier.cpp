@@ -38,6 +38,15 @@ class Harmonics : public OneInputPart {
     }
   }
 
+  [[nodiscard]] Code code_at(const Code& x, std::span<const double> weights) const override {
+    return weighted_sum(weights, [&](std::size_t j) {
+      const std::size_t harmonic = j / 2 + 1;
+      return Code::of(j % 2 == 0 ? "sin" : "cos",
+                      {2 * std::numbers::pi * static_cast<double>(harmonic) / period_ *
+                       reduced(x, 0, period_)});
+    });
+  }
+
   [[nodiscard]] std::string decorated(const std::string& label, std::size_t term,
                                       const Input&) const override {
     return label + (term % 2 == 0 ? ":sin" : ":cos") + std::to_string(term / 2 + 1);

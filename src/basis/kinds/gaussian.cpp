@@ -58,6 +58,12 @@ class Gaussians : public CentredPart {
     return first;
   }
 
+  [[nodiscard]] Code code_at(const Code& x, std::span<const double> weights) const override {
+    return weighted_sum(weights, [&](std::size_t j) {
+      return exponential(-0.5 * Code::of("^", {(x - centres[j]) / width, 2}));
+    });
+  }
+
   [[nodiscard]] std::string decorated(const std::string& label, std::size_t term,
                                       const Input&) const override {
     return label + ":gauss" + std::to_string(term + 1);

@@ -45,6 +45,12 @@ class Indicators : public OneInputPart {
     }
   }
 
+  [[nodiscard]] Code code_at(const Code&, std::span<const double> weights) const override {
+    std::vector<Code> cases(first_, 0.0);
+    cases.insert(cases.end(), weights.begin(), weights.end());
+    return Code::by_level(input(), std::move(cases));
+  }
+
   [[nodiscard]] std::string decorated(const std::string& label, std::size_t term,
                                       const Input& input) const override {
     return label + "=" + input.levels[first_ + term];

@@ -23,6 +23,10 @@ class Linear : public Part {
         tile.copy_column(inputs_[term], out.values(term) + first);
     }
   }
+  [[nodiscard]] Code code(std::span<const Code> x, std::span<const double> weights) const override {
+    return weighted_sum(weights, [&](std::size_t j) { return x[inputs_[j]]; });
+  }
+
   [[nodiscard]] std::string name(std::size_t term, std::span<const std::string> labels,
                                  const Schema&) const override {
     return labels[inputs_[term]];

@@ -18,6 +18,10 @@ class Logarithm : public OneInputPart {
     std::ranges::transform(x, out.values(0), [](double value) { return std::log(value); });
   }
 
+  [[nodiscard]] Code code_at(const Code& x, std::span<const double> weights) const override {
+    return weights[0] * Code::of("log", {x});
+  }
+
   [[nodiscard]] std::string decorated(const std::string& label, std::size_t,
                                       const Input&) const override {
     return "log(" + label + ")";

@@ -93,6 +93,20 @@ class Polynomial : public Part {
     }
   }
 
+  [[nodiscard]] Code code(std::span<const Code> x, std::span<const double> weights) const override {
+    return weighted_sum(weights, [&](std::size_t term) {
+      const std::vector<std::size_t> all = variables(term);
+      Code product = 1;
+      for (auto run = all.begin(); run != all.end();) {
+        const auto power = std::count(run, all.end(), *run);
+        const Code u = (x[inputs_[*run]] - frame_.origin[*run]) / frame_.unit[*run];
+        product = product * (power == 1 ? u : Code::of("^", {u, static_cast<double>(power)}));
+        run += power;
+      }
+      return product;
+    });
+  }
+
   [[nodiscard]] std::string name(std::size_t term, std::span<const std::string> labels,
                                  const Schema&) const override {
     const std::vector<std::size_t> all = factors(term);

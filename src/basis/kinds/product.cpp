@@ -93,6 +93,10 @@ class Product : public Part {
     }
   }
 
+  [[nodiscard]] Code code(std::span<const Code> x, std::span<const double> weights) const override {
+    return size_ == 0 ? 0 : code_of_first(factors_.size(), x, weights);
+  }
+
   [[nodiscard]] std::string name(std::size_t term, std::span<const std::string> labels,
                                  const Schema& schema) const override {
     std::string text;
@@ -139,6 +143,30 @@ class Product : public Part {
   }
 
  private:
+  /// Of the first `count` factors: for each term of the last of them, that times the code of the
+  /// rest.
+  [[nodiscard]] Code code_of_first(std::size_t count, std::span<const Code> x,
+                                   std::span<const double> weights) const {
+    const Part& last = *factors_[count - 1];
+    if (count == 1) return last.code(x, weights);
+    const std::size_t stride = weights.size() / last.size();
+    std::vector<Code> rests;
+    rests.reserve(last.size());
+    for (std::size_t k = 0; k < last.size(); ++k)
+      rests.push_back(code_of_first(count - 1, x, weights.subspan(k * stride, stride)));
+    std::vector<double> unit(last.size());
+    if (const Code none = last.code(x, unit); none->kind == Code::Kind::by_level) {
+      rests.insert(rests.begin(), none->operands.size() - rests.size(), 0.0);
+      return Code::by_level(none->input, std::move(rests));
+    }
+    for (std::size_t k = 0; k < last.size(); ++k) {
+      unit[k] = 1;
+      rests[k] = last.code(x, unit) * rests[k];
+      unit[k] = 0;
+    }
+    return Code::sum(std::move(rests));
+  }
+
   template <class Number, class Columns>
   void multiply_out(const InputRows& x, Number* product, const Columns& columns_of) const {
     if (size_ == 0) return;

@@ -49,6 +49,16 @@ class RadialFunctions : public Part {
     exponentiate(squares);
   }
 
+  [[nodiscard]] Code code(std::span<const Code> x, std::span<const double> weights) const override {
+    return weighted_sum(weights, [&](std::size_t term) {
+      std::vector<Code> squares;
+      for (std::size_t d = 0; d < inputs_.size(); ++d)
+        squares.push_back(
+            Code::of("^", {(x[inputs_[d]] - mean_[d]) / sd_[d] - centres_[term][d], 2}));
+      return exponential(-0.5 / width_ / width_ * Code::sum(std::move(squares)));
+    });
+  }
+
   [[nodiscard]] std::string name(std::size_t term, std::span<const std::string>,
                                  const Schema&) const override {
     return "rbf" + std::to_string(term + 1);

@@ -23,6 +23,14 @@ class Sigmoids : public CentredPart {
     }
   }
 
+  [[nodiscard]] Code code_at(const Code& x, std::span<const double> weights) const override {
+    return weighted_sum(weights, [&](std::size_t j) {
+      const Code z = (x - centres[j]) / width;
+      return Code::by_value(z, {kLeastExponent, -kLeastExponent},
+                            {0, 1 / (1 + Code::of("exp", {Code::of("neg", {z})})), 1});
+    });
+  }
+
   [[nodiscard]] std::string decorated(const std::string& label, std::size_t term,
                                       const Input&) const override {
     return label + ":sigmoid" + std::to_string(term + 1);

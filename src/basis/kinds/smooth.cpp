@@ -120,6 +120,14 @@ class Smooth : public OneInputPart {
       std::tie(out.terms(k)[row], out.values(k)[row]) = found[k];
   }
 
+  [[nodiscard]] Code code_at(const Code& x, std::span<const double> weights) const override {
+    std::vector<double> all(first_);
+    all.insert(all.end(), weights.begin(), weights.end());
+    return splines_.code(
+        is_periodic_ ? reduced(x, knots_.front(), knots_.back() - knots_.front()) : x, all,
+        !on_ranks_);
+  }
+
   [[nodiscard]] std::string decorated(const std::string& label, std::size_t term,
                                       const Input&) const override {
     return label + ":smooth" + std::to_string(term + first_);

@@ -7,6 +7,7 @@
 #include <array>
 
 #include "basis/kind.h"
+#include "basis/kinds/b_splines.h"
 #include "support/messages.h"
 
 namespace basisfit {
@@ -70,6 +71,14 @@ class Splines : public OneInputPart {
       values[degree] = carried;
     }
     return {span - kCubic, values};
+  }
+
+  [[nodiscard]] Code code_at(const Code& x, std::span<const double> weights) const override {
+    std::vector<double> all{0};
+    all.insert(all.end(), weights.begin(), weights.end());
+    if (knots_.front() == knots_.back()) return 0;
+    return BSplines({knots_.begin() + kCubic, knots_.end() - kCubic}, kCubic, false)
+        .code(x, all, true);
   }
 
   [[nodiscard]] std::string decorated(const std::string& label, std::size_t term,

@@ -21,6 +21,8 @@ struct Command {
 Command fit_command();
 Command path_command();
 Command predict_command();
+Command show_command();
+Command export_command();
 Command design_command();
 Command summarize_command();
 Command merge_command();

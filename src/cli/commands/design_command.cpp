@@ -68,6 +68,11 @@ void run_design(const Arguments& arguments) {
   if (const auto path = arguments.text(flag::kPlot)) plot.emplace(*path);
 
   const PreparedData data(open_tables(paths), request);
+  if (!data.dataset().schema().group_columns.empty() || !data.dataset().schema().targets.empty()) {
+    throw UsageError(
+        "--by and several targets do not apply to design",
+        "all fits have the same terms; give one target, and --ignore the groups' column");
+  }
   const Basis basis =
       data.bases().front().whole(data.dataset().schema()).as_named(data.dataset().schema());
   std::vector<Output*> files;

@@ -60,4 +60,10 @@ void require_distinct(const Arguments& arguments, const std::vector<Flag>& outpu
   require_distinct(outputs, input_paths);
 }
 
+std::string model_operand(const Arguments& arguments) {
+  if (!arguments.operands.empty()) return arguments.operands.front();
+  throw UsageError(fmt::format("{0} needs a model: basisfit {0} MODEL", arguments.command),
+                   "basisfit fit --save-model FILE writes one");
+}
+
 }  // namespace basisfit

@@ -20,4 +20,7 @@ void require_distinct(const Arguments& arguments, const std::vector<Flag>& outpu
                       std::vector<std::string> input_paths,
                       const std::vector<Flag>& input_flags = {});
 
+/// The first operand, which names a model.
+std::string model_operand(const Arguments& arguments);
+
 }  // namespace basisfit

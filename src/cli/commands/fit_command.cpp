@@ -10,6 +10,7 @@
 #include "cli/flags/data_flags.h"
 #include "cli/flags/objective_flags.h"
 #include "cli/flags/output_flags.h"
+#include "cli/plots/effects_plot.h"
 #include "cli/plots/fit_plot.h"
 #include "cli/tables/list.h"
 #include "cli/tables/statistics_table.h"
@@ -20,8 +21,8 @@ namespace {
 
 /// It is saved like a table, but cannot be printed.
 FitTable model_file() {
-  const auto write = [](Output& output, const TableStyle&, const FinishedFit& results) {
-    output.write(encode_model(results.fit.model));
+  const auto write = [](Output& output, const TableStyle&, const FinishedFits& results) {
+    output.write(encode_models(results.models));
   };
   return {.name = "model",
           .help = "The model, for basisfit predict",
@@ -50,14 +51,16 @@ class FitRun {
     job_.request.wants_fit = true;
     job_.request.wants_paths = std::ranges::any_of(written(), &FitTable::needs_paths);
     InferenceRequest& inference = job_.request.inference;
-    inference.wants_parts = std::ranges::any_of(written(), &FitTable::needs_parts);
+    inference.wants_parts =
+        std::ranges::any_of(written(), &FitTable::needs_parts) || arguments.has(flag::kPlotEffects);
     inference.shows_errors = std::ranges::any_of(written(), &FitTable::shows_errors);
-    inference.wants_scores = writes("stats") || interval_ || isatty(STDOUT_FILENO) != 0;
+    inference.wants_scores =
+        writes("stats") || writes("model") || interval_ || isatty(STDOUT_FILENO) != 0;
   }
 
   void run() {
     const std::vector<std::string> paths = data_paths(arguments_);
-    std::vector<Flag> file_flags{flag::kPlot};
+    std::vector<Flag> file_flags{flag::kPlot, flag::kPlotEffects};
     for (const FitTable& table : saved_) file_flags.push_back(save_flag(table));
     require_distinct(arguments_, file_flags, paths, {flag::kTest});
     // Opened first, so that a path that cannot be written costs no fit.
@@ -66,23 +69,29 @@ class FitRun {
     for (const FitTable& table : saved_) {
       files.push_back(&opened.emplace_back(*arguments_.text(save_flag(table))));
     }
-    std::optional<Plot> plot;
-    if (const auto path = arguments_.text(flag::kPlot)) {
+    std::optional<Plot> plot, effects_plot;
+    if (const auto path = arguments_.text(flag::kPlot))
       files.push_back(&plot.emplace(*path).output());
-    }
+    if (const auto path = arguments_.text(flag::kPlotEffects))
+      files.push_back(&effects_plot.emplace(*path).output());
 
-    const FitResults outcome = job_.run(paths, flags_that_need_rows());
-    const Predictor predictor(outcome.fit->model, interval_);
-    const FinishedFit results{arguments_,    job_.request, *outcome.fit,
-                              outcome.paths, predictor,    job_.data()};
+    const ManyFits fits = job_.run(paths, flags_that_need_rows());
+    const ModelSet models = fits.models();
+    std::optional<Predictors> predictors;
+    if (interval_ || !flags_that_need_rows().empty()) predictors.emplace(models, interval_);
+    const FinishedFits results{arguments_,    models, predictors ? &*predictors : nullptr,
+                               &job_.request, &fits,  job_.data()};
     for (const FitTable& table : written()) table.check(results);
     for (std::size_t k = 0; k < saved_.size(); ++k) {
       saved_[k].write(opened[k], style_for_file(opened[k]), results);
       opened[k].flush();
     }
-    if (plot)
-      plot_fit(*plot, predictor, rows_of(results),
-               writes("diagnostics") ? influence_of(results.fit) : RowStatistics());
+    if (plot) {
+      const bool labels = writes("diagnostics") && models.names.is_single();
+      plot_fit(*plot, *predictors, rows_of(results),
+               labels ? influence_of(*fits.results.front()->fit) : RowStatistics());
+    }
+    if (effects_plot) plot_effects(*effects_plot, models, level_from(arguments_));
     commit_and_print(files, [&](Output& output) { print(output, results); });
   }
 
@@ -130,7 +139,8 @@ class FitRun {
       }
     }
     // These two have other uses as well.
-    if (!interval_ && !writes("weights") && !writes("effects"))
+    if (!interval_ && !writes("weights") && !writes("effects") &&
+        !arguments_.has(flag::kPlotEffects))
       refuse_for_lack_of(flag::kLevel, "weights");
     const bool has_use = writes("predictions") || writes("diagnostics") ||
                          arguments_.has(flag::kPlot) || has_test_set(arguments_) ||
@@ -160,13 +170,13 @@ class FitRun {
   }
 
   /// By default, a person at a terminal also gets the main statistics.
-  void print(Output& output, const FinishedFit& results) const {
+  void print(Output& output, const FinishedFits& results) const {
     if (!printed_) return;
     printed_->write(output, style_, results);
     const bool aligned = style_.format.value_or(Format::table) == Format::table;
     if (output.is_terminal() && aligned && !arguments_.has(print_flag())) {
       output.write("\n");
-      write_statistics(output, style_, results.request, results.fit, true);
+      write_main_statistics(output, style_, results.models);
     }
   }
 
@@ -182,7 +192,7 @@ FlagGroup fit_output_flags() {
   const std::vector<FitTable> tables = fit_tables();
   std::vector<Flag> flags{print_flag(), save_flag(model_file())};
   for (const FitTable& table : tables) flags.push_back(save_flag(table));
-  flags.push_back(flag::kPlot);
+  flags.insert(flags.end(), {flag::kPlot, flag::kPlotEffects});
   for (const FitTable& table : tables) {
     for (const Flag& flag : table.flags) {
       if (std::ranges::count(flags, flag.names, &Flag::names) == 0) flags.push_back(flag);

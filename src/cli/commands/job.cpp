@@ -9,8 +9,28 @@
 #include "cli/flags/reading_flags.h"
 #include "cli/flags/search_flags.h"
 #include "fit/shards.h"
+#include "support/text.h"
 
 namespace basisfit {
+
+namespace {
+
+/// Those that change the fit, but for the formula, which is recorded in full, and for paths.
+std::vector<std::string> flags_to_record(const Arguments& arguments) {
+  std::vector<std::string> typed;
+  for (const FlagGroup& group :
+       {column_flags(), basis_flags(), objective_flags(), prior_flags(), search_flags(false),
+        inference_flags(false), test_flags(), row_flags(true)}) {
+    for (const Flag& flag : group.flags) {
+      if (flag.value == "FILE" || flag.value == "FORMULA") continue;
+      for (const std::string& value : arguments.texts(flag))
+        typed.push_back(flag.name() + (flag.value.empty() ? "" : " " + shell_word(value)));
+    }
+  }
+  return typed;
+}
+
+}  // namespace
 
 std::vector<FlagGroup> fitting_flags(bool for_path, FlagGroup output) {
   return {column_flags(),  basis_flags(),          objective_flags(),
@@ -26,19 +46,19 @@ Job::Job(const Arguments& arguments, bool must_choose) : arguments_(arguments) {
       search_from(arguments, request.objective, !request.sweep.values.empty(), must_choose);
   request.folds = folds_from(arguments);
   add_inference(arguments, request);
+  request.flags = flags_to_record(arguments);
   data_request_ = data_request(arguments, request.search.cross_validate);
 }
 
-FitResults Job::run(const std::vector<std::string>& paths,
-                    const std::vector<std::string>& needs_rows) {
+ManyFits Job::run(const std::vector<std::string>& paths,
+                  const std::vector<std::string>& needs_rows) {
   Sources sources = open_sources(paths);
-  const bool from_summaries = are_summaries(sources);
-  if (from_summaries) refuse_for_summaries(needs_rows);
-  FitResults results =
-      from_summaries ? fit_summaries(sources, request)
-                     : fit_rows(data_.emplace(std::move(sources), data_request_).rows(), request);
-  results.messages.tell();
-  return results;
+  if (are_summaries(sources)) {
+    refuse_for_summaries(needs_rows);
+    return fit_each(merged(sources), request, sources.front()->name());
+  }
+  const EachFit rows(data_.emplace(std::move(sources), data_request_));
+  return fit_each(rows, request, data_->dataset().table().name());
 }
 
 void Job::refuse_for_summaries(const std::vector<std::string>& needs_rows) const {

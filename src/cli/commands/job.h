@@ -4,6 +4,7 @@
 
 #include "cli/flags/arguments.h"
 #include "fit/fitting.h"
+#include "fit/many_fits.h"
 
 namespace basisfit {
 
@@ -19,7 +20,7 @@ class Job {
   FitRequest request;
 
   /// `needs_rows` names the command's own flags that a summary cannot serve.
-  FitResults run(const std::vector<std::string>& paths, const std::vector<std::string>& needs_rows);
+  ManyFits run(const std::vector<std::string>& paths, const std::vector<std::string>& needs_rows);
 
   /// Null unless it has run on rows.
   [[nodiscard]] const PreparedData* data() const { return data_ ? &*data_ : nullptr; }

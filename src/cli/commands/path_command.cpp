@@ -27,14 +27,14 @@ void run_path(const Arguments& arguments) {
   std::optional<Plot> plot;
   if (const auto path = arguments.text(flag::kPlot)) plot.emplace(*path);
 
-  const FitResults outcome = job.run(paths, {});
+  const ManyFits outcome = job.run(paths, {});
   std::vector<Output*> files;
   if (plot) {
-    plot_path(*plot, request, outcome.paths);
+    plot_path(*plot, request, outcome);
     files.push_back(&plot->output());
   }
   commit_and_print(files, [&](Output& output) {
-    write_path(output, table_style(arguments), request, outcome.paths, arguments.has(flag::kLong));
+    write_path(output, table_style(arguments), request, outcome, arguments.has(flag::kLong));
   });
 }
 

@@ -1,91 +1,75 @@
 #include <fmt/format.h>
 
-#include <algorithm>
-
 #include "cli/commands/command.h"
 #include "cli/commands/files.h"
 #include "cli/flags/data_flags.h"
 #include "cli/flags/general_flags.h"
 #include "cli/flags/output_flags.h"
 #include "cli/flags/reading_flags.h"
-#include "cli/tables/prediction_table.h"
-#include "fit/prepared_data.h"
+#include "cli/plots/fit_plot.h"
+#include "cli/tables/model_use_tables.h"
+#include "model/contributions.h"
+#include "model/derivative.h"
 #include "model/model_file.h"
-#include "model/predictions.h"
 #include "support/text.h"
-#include "table/dates.h"
 
 namespace basisfit {
+
 namespace flag {
-const Flag kGrid{"--grid", "[FROM:TO:]N", "N even values of the one input, not DATA"};
-const Flag kAhead{"--ahead", "N", "The next N steps of a series, not DATA"};
+const Flag kContributions{"--contributions", "", "Add what each part gives to the prediction"};
+const Flag kDerivative{"--derivative", "COL", "Add the prediction's slope along this input"};
+const Flag kInverse{"--inverse", "", "From the target's column, estimate the one input"};
+const Flag kPrintPredicted = flag_listing("--print", "TABLE", {"predictions", "stats"});
 }  // namespace flag
 
 namespace {
 
-/// "FROM:TO". A time has colons of its own, so each colon is tried.
-std::optional<Extent> ends_in(std::string_view text, const Input& input) {
-  const auto read = input.reading == Reading::date ? parse_iso_date : typed_number;
-  for (auto colon = text.find(':'); colon != text.npos; colon = text.find(':', colon + 1)) {
-    const auto from = read(text.substr(0, colon));
-    const auto to = read(text.substr(colon + 1));
-    if (from && to && std::isfinite(*from) && std::isfinite(*to)) return Extent{*from, *to};
+/// The flag that takes the place of DATA, if one does.
+const Flag* source_of_points(const Arguments& arguments) {
+  for (const Flag* flag : {&flag::kAhead, &flag::kGrid, &flag::kAt}) {
+    if (arguments.has(*flag)) return flag;
   }
-  return {};
+  return nullptr;
 }
 
-std::vector<double> grid_from(const Arguments& arguments, const Schema& schema) {
-  constexpr std::uint64_t kMostPoints = 10'000'000;
-  const Input* input = sole_number_input(schema);
-  if (input == nullptr) {
-    throw UsageError(
-        fmt::format("--grid needs a model of one numeric input, and this one has {}",
-                    read_inputs(schema).size() == 1 ? "a category"
-                                                    : counted(read_inputs(schema).size(), "input")),
-        "give a file with the points to predict at");
-  }
-  const std::string text = *arguments.text(flag::kGrid);
-  const std::size_t colon = text.rfind(':');
-  const auto count = typed_whole(text.substr(colon + 1), 2, kMostPoints);
-  const auto ends = colon == text.npos ? input->extent : ends_in(text.substr(0, colon), *input);
-  if (!count || !ends) {
-    arguments.reject(flag::kGrid, fmt::format("N or FROM:TO:N, with N from 2 to {}", kMostPoints),
-                     input->reading == Reading::date ? "for example 2024-01-01:2024-12-31:366"
-                                                     : "for example 200, or 0:1:200");
-  }
-  if (input->positive && std::min(ends->low, ends->high) <= 0) {
-    arguments.reject(flag::kGrid, "above 0, as the model's logarithm needs");
-  }
-  return evenly_spaced(ends->low, ends->high, *count);
+void check_predict_flags(const Arguments& arguments) {
+  if (!arguments.has(flag::kInterval)) arguments.refuse({flag::kLevel}, "needs --interval");
+  arguments.exclude(flag::kInverse, {flag::kContributions, flag::kDerivative, flag::kPlot,
+                                     flag::kPrintPredicted, flag::kUnseen});
+  if (arguments.text(flag::kPrintPredicted) == "stats")
+    arguments.exclude(flag::kPrintPredicted,
+                      {flag::kKeep, flag::kContributions, flag::kDerivative});
+  const Flag* points = source_of_points(arguments);
+  if (points == nullptr) return;
+  if (arguments.operands.size() > 1) throw UsageError(points->name() + " takes the place of DATA");
+  arguments.exclude(flag::kAhead, {flag::kGrid, flag::kAt});
+  arguments.exclude(*points, {flag::kKeep, flag::kUnseen, flag::kInverse, flag::kPrintPredicted});
+  arguments.exclude(*points, reading_flags().flags);
 }
 
-std::vector<double> times_ahead(const Arguments& arguments, const Model& model) {
-  constexpr std::uint64_t kMostSteps = 1'000'000;
-  const std::uint64_t steps = *arguments.whole(flag::kAhead, 1, kMostSteps);
-  if (!model.timeline || model.timeline->spacing.step == 0) {
-    throw UsageError("--ahead needs a model of a series, and this one records no steps in time",
-                     "fit it with --time COL");
+/// The extra columns of each model.
+std::vector<RowStatistics> statistics_for(const Arguments& arguments, const ModelSet& models) {
+  std::vector<RowStatistics> all(models.models.size());
+  for (std::size_t fit = 0; fit < all.size(); ++fit) {
+    const Model* model = models.models[fit].get();
+    if (model == nullptr) continue;
+    if (arguments.has(flag::kContributions)) all[fit] = contributions_of(*model);
+    if (const auto column = arguments.text(flag::kDerivative))
+      all[fit] = joined(all[fit], derivative_by(*model, *column));
   }
-  const Input* input = sole_number_input(model.schema);
-  if (input == nullptr || input->name != model.timeline->column) {
-    throw UsageError(fmt::format("--ahead needs a model whose only input is its time, {}",
-                                 in_quotes(model.timeline->column)),
-                     "give a file with the future rows");
-  }
-  return model.timeline->ahead(steps);
+  return all;
 }
 
-void predict_files(const Arguments& arguments, const std::vector<std::string>& paths,
-                   const Predictor& predictor, Output& output) {
-  const Schema& schema = predictor.model().schema;
-  Table table(open_tables(paths), reading_for(schema, read_options(arguments)));
+RowRules rules_to_predict(const Arguments& arguments, const Predictors& predictors,
+                          const Table& table) {
+  const Model& model = predictors.models().first();
   RowRules rules;
   rules.purpose = Purpose::predict;
   rules.unseen = arguments.choice(flag::kUnseen).value_or(Unseen::error);
-  if (const auto& interval = predictor.interval()) {
-    const std::optional<Timeline>& timeline = predictor.model().timeline;
-    if (interval->of == Interval::Of::prediction) rules.error_column = schema.error_column;
-    if (interval->of == Interval::Of::conformal && timeline) rules.time_column = timeline->column;
+  if (const auto& interval = predictors.interval()) {
+    if (interval->of == Interval::Of::prediction) rules.error_column = model.schema.error_column;
+    if (interval->of == Interval::Of::conformal && model.timeline && !arguments.has(flag::kInverse))
+      rules.time_column = model.timeline->column;
   }
   for (const auto& column : {rules.error_column, rules.time_column}) {
     if (!column || table.named(*column)) continue;
@@ -95,60 +79,66 @@ void predict_files(const Arguments& arguments, const std::vector<std::string>& p
                     ? "add each row's standard deviation, or use --interval confidence"
                     : "add each row's time");
   }
-  const Dataset dataset(table, schema, rules);
-  write_predictions(output, table_style(arguments), predictor, {{&dataset}},
-                    kept_names(dataset, arguments.texts(flag::kKeep)));
+  return rules;
 }
 
 void run_predict(const Arguments& arguments) {
-  if (arguments.operands.empty()) {
-    throw UsageError("predict needs a model: basisfit predict MODEL [DATA...]",
-                     "basisfit fit --save-model FILE writes one");
-  }
-  if (!arguments.has(flag::kInterval)) arguments.refuse({flag::kLevel}, "needs --interval");
-  const std::optional<Interval> interval = interval_from(arguments);
-  const Flag& points = arguments.has(flag::kAhead) ? flag::kAhead : flag::kGrid;
-  const bool on_grid = arguments.has(points);
-  if (on_grid) {
-    if (arguments.operands.size() > 1) throw UsageError(points.name() + " takes the place of DATA");
-    arguments.exclude(flag::kAhead, {flag::kGrid});
-    arguments.exclude(points, {flag::kKeep, flag::kUnseen});
-    arguments.exclude(points, reading_flags().flags);
-  }
+  check_predict_flags(arguments);
+  const bool on_grid = source_of_points(arguments) != nullptr;
+  const std::string model_path = model_operand(arguments);
   const std::vector<std::string> paths =
       on_grid ? std::vector<std::string>() : data_paths(arguments, 1);
   std::vector<std::string> inputs = paths;
-  inputs.push_back(arguments.operands.front());
-  require_distinct(arguments, {}, inputs);
+  inputs.push_back(model_path);
+  require_distinct(arguments, {flag::kPlot}, inputs);
+  std::optional<Plot> plot;
+  std::vector<Output*> files;
+  if (const auto path = arguments.text(flag::kPlot)) files.push_back(&plot.emplace(*path).output());
 
-  Source model_file(arguments.operands.front());
-  const Model model = load_model(model_file);
-  const Predictor predictor(model, interval);
-  Output output("-");
+  Source model_file(model_path);
+  const ModelSet models = load_models(model_file);
+  const Predictors predictors(models, interval_from(arguments));
+  const std::vector<RowStatistics> statistics = statistics_for(arguments, models);
   if (on_grid) {
-    write_grid(output, table_style(arguments), predictor,
-               arguments.has(flag::kAhead) ? times_ahead(arguments, model)
-                                           : grid_from(arguments, model.schema),
-               points.name());
-  } else {
-    predict_files(arguments, paths, predictor, output);
+    if (plot) plot_grid(*plot, arguments, predictors);
+    return commit_and_print(
+        files, [&](Output& output) { write_grid(output, arguments, predictors, statistics); });
   }
-  output.commit();
+
+  Schema schema = models.shared_schema();
+  Table table(open_tables(paths), reading_for(schema, read_options(arguments)));
+  if (arguments.has(flag::kInverse)) {
+    std::ignore = models.only("--inverse");
+    schema.inputs.clear();
+  }
+  const Dataset dataset(table, std::move(schema), rules_to_predict(arguments, predictors, table));
+  const std::vector<std::string> kept = kept_names(dataset, arguments.texts(flag::kKeep));
+  if (plot) plot_fit(*plot, predictors, {{&dataset}});
+  commit_and_print(files, [&](Output& output) {
+    if (arguments.has(flag::kInverse))
+      return write_inverse(output, table_style(arguments), *predictors[0], dataset, kept);
+    if (arguments.text(flag::kPrintPredicted) == "stats")
+      return write_scores(output, table_style(arguments), predictors, dataset);
+    write_predictions(output, table_style(arguments), predictors, {{&dataset}}, kept, statistics);
+  });
 }
 
 }  // namespace
 
 Command predict_command() {
-  const FlagGroup rows{"Rows", {flag::kGrid, flag::kAhead, flag::kUnseen}};
+  const FlagGroup rows{"Rows", {flag::kGrid, flag::kAt, flag::kAhead, flag::kUnseen}};
   return {"predict",
           "MODEL [DATA...]",
           "Predict each row from a saved model",
           "Columns are matched by name. A row with a missing input keeps its place, with an\n"
           "empty prediction. By default the model's inputs and target are kept beside it.",
-          {rows, output_flags({flag::kKeep, flag::kInterval, flag::kLevel}), reading_flags(),
-           general_flags()},
+          {rows,
+           output_flags({flag::kKeep, flag::kInterval, flag::kLevel, flag::kContributions,
+                         flag::kDerivative, flag::kInverse, flag::kPrintPredicted, flag::kPlot}),
+           reading_flags(), general_flags()},
           {"basisfit predict m.json new.csv --keep id",
-           "basisfit predict m.json --grid 200 --interval confidence"},
+           "basisfit predict m.json --grid 200 --interval confidence",
+           "basisfit predict m.json --grid area=50:200:16 --grid district --at age=10"},
           run_predict};
 }
 

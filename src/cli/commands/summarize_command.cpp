@@ -36,10 +36,10 @@ void run_summarize(const Arguments& arguments) {
   }
   const std::vector<std::string> paths = data_paths(arguments);
   Output output = open_summary_output(arguments, paths, {flag::kLike});
-  std::optional<Model> like;
+  std::optional<ModelSet> like;
   if (const auto path = arguments.text(flag::kLike)) {
     Source source(*path);
-    like = load_model(source);
+    like = load_models(source);
   }
   output.write(summary_file_of(open_tables(paths), request, like));
   output.commit();

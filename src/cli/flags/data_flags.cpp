@@ -13,12 +13,13 @@
 
 namespace basisfit {
 namespace flag {
-const Flag kTarget{"-y,--target", "COL", "What to predict (default: y or target)"};
+const Flag kTarget{"-y,--target", "COL", "What to predict (default: y or target); A,B fits each"};
 const Flag kInputs{"-x,--inputs", "A,B", "What to predict it from (default: the rest)", {}, true};
 const Flag kIgnore{"--ignore", "A,B", "Columns to leave out", {}, true};
 const Flag kCategorical{"--categorical", "A,B", "Columns whose numbers are categories", {}, true};
 
 const Flag kAbsorb{"--absorb", "A,B", "A free weight per level, which is not printed", {}, true};
+const Flag kBy{"--by", "A,B", "A fit for each group of rows", {}, true};
 const Flag kBaseline{
     "--baseline", "COL=LEVEL", "The level that a category is measured from", {}, true};
 
@@ -64,6 +65,7 @@ RowRules row_rules(const Arguments& arguments, bool in_folds) {
       throw UsageError(fmt::format("--baseline is given twice for {}", in_quotes(column)));
     }
   }
+  rules.group_columns = arguments.texts(flag::kBy);
   rules.weight_column = arguments.text(flag::kRowWeights);
   rules.fold_column = arguments.text(flag::kFoldColumn);
   if (in_folds && !rules.fold_column) rules.folds = folds_from(arguments).value_or(kDefaultFolds);
@@ -89,7 +91,7 @@ bool draws_at_random(const DataRequest& request) {
 FlagGroup column_flags() {
   return {"Columns (names, numbers from 1, patterns x*, ranges a..f)",
           {flag::kTarget, flag::kInputs, flag::kIgnore, flag::kCategorical, flag::kBaseline,
-           flag::kLogTarget, flag::kAbsorb}};
+           flag::kLogTarget, flag::kBy, flag::kAbsorb}};
 }
 
 FlagGroup row_flags(bool weighted) {

@@ -7,7 +7,9 @@
 #include <numeric>
 #include <set>
 
+#include "cli/flags/grid_flags.h"
 #include "cli/flags/output_flags.h"
+#include "support/text.h"
 
 namespace basisfit {
 namespace {
@@ -56,18 +58,19 @@ struct DrawnRows {
   }
 };
 
-Scatter::Point point_of(const Batch& batch, std::size_t row, double prediction,
+Scatter::Point point_of(const Batch& batch, std::size_t row, std::size_t target, double prediction,
                         const Layout& layout) {
   const double* inputs = batch.inputs(row);
   return {.x = layout.across ? inputs[*layout.across] : prediction,
-          .y = batch.target(row),
+          .y = batch.field_map->targets[target] ? batch.target(row, target) : prediction,
           .held_out = batch.keys[row].role == Role::test,
           .group = layout.by ? static_cast<std::size_t>(inputs[*layout.by]) : 0,
-          .residual = batch.response(row) - (batch.log_target ? std::log(prediction) : prediction),
+          .residual =
+              batch.response(row, target) - (batch.log_target ? std::log(prediction) : prediction),
           .error = batch.error(row)};
 }
 
-DrawnRows drawn_rows(const Predictor& predictor, const PredictedRows& rows, const Layout& layout,
+DrawnRows drawn_rows(const Predictors& predictors, const PredictedRows& rows, const Layout& layout,
                      const RowStatistics& influence) {
   DrawnRows drawn;
   for (const Dataset* dataset : rows.datasets) {
@@ -75,14 +78,15 @@ DrawnRows drawn_rows(const Predictor& predictor, const PredictedRows& rows, cons
     if (const auto column = dataset->table().row_labels(); column && influence.of)
       names.push_back({*column, Reading::verbatim});
     const std::size_t name_field = dataset->field_map().fields.size();
-    const auto collect = [&](const Batch& batch, std::span<const Prediction> predictions,
-                             const arma::mat& statistics) -> Collect {
+    const auto collect = [&](const Batch& batch, std::span<const PredictedBatch> predicted,
+                             auto) -> Collect {
+      const auto& [predictions, statistics] = predicted.front();
       const Block& block = *batch.block;
       std::vector<Scatter::Point> points;
       DrawnRows own;
       for (std::size_t row = 0; row < batch.rows(); ++row) {
         if (batch.keys[row].role == Role::left_out || std::isnan(predictions[row].value)) continue;
-        points.push_back(point_of(batch, row, predictions[row].value, layout));
+        points.push_back(point_of(batch, row, 0, predictions[row].value, layout));
         points.back().held_out = points.back().held_out && rows.marks_sets;
         if (statistics.is_empty() || std::isnan(statistics(row, statistics.n_cols - 1))) continue;
         const std::string name =
@@ -96,7 +100,7 @@ DrawnRows drawn_rows(const Predictor& predictor, const PredictedRows& rows, cons
         for (const auto& [distance, label] : labels) drawn.add_candidate(distance, label);
       };
     };
-    predict_rows(*dataset, predictor, names, influence, collect);
+    predict_rows(*dataset, predictors, names, {&influence, 1}, collect);
   }
   return drawn;
 }
@@ -147,26 +151,134 @@ void add_curves(CurveFigure& figure, const Predictor& predictor, const Layout& l
   }
 }
 
+std::string label_of(const double* point, std::span<const std::size_t> inputs,
+                     const Schema& schema) {
+  std::string label;
+  for (const std::size_t j : inputs) {
+    const Input& input = schema.inputs[j];
+    label += label.empty() ? "" : ", ";
+    label += input.is_category() ? input.levels[static_cast<std::size_t>(point[j])]
+                                 : fmt::format("{} {:.6g}", input.name, point[j]);
+  }
+  return shortened(label, 30);
+}
+
+Axis target_axis(const Schema& schema) {
+  return {schema.target, schema.target_reading == Reading::date, schema.log_target};
+}
+
+/// The rows of each of the first `count` fits.
+std::vector<Scatter> points_by_fit(const Predictors& predictors, const PredictedRows& rows,
+                                   const Layout& layout, std::size_t count) {
+  std::vector<Scatter> all(count);
+  const auto collect = [&](const Batch& batch, std::span<const PredictedBatch> by_target,
+                           std::span<const std::size_t> groups) -> Collect {
+    std::vector<std::pair<std::size_t, Scatter::Point>> own;
+    for (std::size_t row = 0; row < batch.rows(); ++row) {
+      for (std::size_t target = 0, fit = groups[row] * by_target.size();
+           target < by_target.size() && fit < count; ++target, ++fit) {
+        const double prediction = by_target[target].predictions[row].value;
+        if (batch.keys[row].role != Role::left_out && !std::isnan(prediction))
+          own.emplace_back(fit, point_of(batch, row, target, prediction, layout));
+      }
+    }
+    return [&all, own = std::move(own)] {
+      for (const auto& [fit, point] : own) all[fit].add(point);
+    };
+  };
+  for (const Dataset* dataset : rows.datasets) predict_rows(*dataset, predictors, {}, {}, collect);
+  return all;
+}
+
+PanelsFigure panels_of(const Predictors& predictors, const PredictedRows& rows,
+                       const Layout& layout) {
+  const FitNames& names = predictors.models().names;
+  const std::vector<Scatter> points =
+      points_by_fit(predictors, rows, layout, std::min(names.size(), kMostFitPanels));
+  PanelsFigure figure;
+  if (points.size() < names.size())
+    figure.footnote = fmt::format("the first {} of {} fits", points.size(), names.size());
+  for (std::size_t fit = 0; fit < points.size(); ++fit) {
+    if (predictors[fit] == nullptr) continue;
+    const Schema& schema = predictors[fit]->model().schema;
+    CurveFigure one{layout.across ? axis_of(schema.inputs[*layout.across]) : target_axis(schema),
+                    target_axis(schema),
+                    points[fit],
+                    {},
+                    {},
+                    {},
+                    {}};
+    if (layout.across) {
+      add_curves(one, *predictors[fit], layout);
+      if (!layout.by) one.curves.front().name.clear();
+    } else {
+      Range range;
+      for (const Scatter::Point& point : points[fit].thinned()) range.include(point.x);
+      one.x.label = "predicted";
+      one.curves = {{"", {range.low, range.high}, {range.low, range.high}}};
+    }
+    figure.panels.push_back({names.name(fit), one.x, one.y, one.curves, points[fit].thinned()});
+  }
+  return figure;
+}
+
 }  // namespace
 
 Axis axis_of(const Input& input) {
   return {input.name, input.reading == Reading::date, false, input.levels};
 }
 
-void plot_fit(Plot& plot, const Predictor& predictor, const PredictedRows& rows,
+void plot_fit(Plot& plot, const Predictors& predictors, const PredictedRows& rows,
               const RowStatistics& influence) {
-  const Model& model = predictor.model();
+  const Model& model = predictors.models().first();
   const Schema& schema = model.schema;
   const Layout layout = layout_of(model);
-  const DrawnRows drawn = drawn_rows(predictor, rows, layout, influence);
-  const Axis target{schema.target, schema.target_reading == Reading::date, schema.log_target};
+  if (!predictors.models().names.is_single()) return plot.draw(panels_of(predictors, rows, layout));
+  const DrawnRows drawn = drawn_rows(predictors, rows, layout, influence);
+  const Axis target = target_axis(schema);
+  if (!layout.across && !rows.datasets.front()->field_map().target) {
+    throw Error(fmt::format("--plot compares the predictions of several inputs with {}, and there "
+                            "is no such column",
+                            in_quotes(schema.target)),
+                "use --grid COL to draw them along one input");
+  }
   if (!layout.across) return plot.draw(ResidualFigure{target, drawn.points, drawn.labels()});
 
   const Input& input = schema.inputs[*layout.across];
   CurveFigure figure{axis_of(input), target, drawn.points, {}, {}, {}, drawn.labels()};
   if (model.timeline && model.timeline->horizon && model.timeline->column == input.name)
     figure.forecast_from = model.timeline->last;
-  add_curves(figure, predictor, layout);
+  add_curves(figure, *predictors[0], layout);
+  plot.draw(figure);
+}
+
+void plot_grid(Plot& plot, const Arguments& arguments, const Predictors& predictors) {
+  constexpr std::size_t kMostGridCurves = 14, kMostPointsDrawn = 100'000;
+  const FitNames& names = predictors.models().names;
+  PanelsFigure figure;
+  for (std::size_t fit = 0; fit < names.size() && figure.panels.size() < kMostFitPanels; ++fit) {
+    if (predictors[fit] == nullptr) continue;
+    const Schema& schema = predictors[fit]->model().schema;
+    const Grid grid(arguments, predictors[fit]->model());
+    const std::vector<std::size_t> inputs = grid.inputs();
+    if (grid.size() > kMostPointsDrawn || grid.size() > kMostGridCurves * grid.run()) {
+      throw UsageError("--plot draws a grid of at most 14 curves and 100,000 points",
+                       "give the input with the most values to the first --grid");
+    }
+    const Points points = grid.points(0, grid.size());
+    const std::vector<Prediction> predictions = predictors[fit]->predict(points);
+    Panel& panel = figure.panels.emplace_back(
+        Panel{names.name(fit), axis_of(schema.inputs[inputs.front()]), target_axis(schema)});
+    for (std::size_t k = 0; k < points.size(); ++k) {
+      if (k % grid.run() == 0)
+        panel.curves.push_back({label_of(points[k], std::span(inputs).subspan(1), schema), {}});
+      Curve& curve = panel.curves.back();
+      curve.grid.push_back(points[k][inputs.front()]);
+      curve.values.push_back(predictions[k].value);
+      curve.lower.push_back(predictions[k].lower);
+      curve.upper.push_back(predictions[k].upper);
+    }
+  }
   plot.draw(figure);
 }
 

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "cli/plots/fit_plot.h"
 #include "cli/tables/path_table.h"
 #include "select/criteria.h"
 
@@ -61,9 +62,39 @@ SweepFigure sweep_figure(const FitRequest& request, const Paths& paths) {
   return figure;
 }
 
+/// The weights along λ, or the error along a sweep.
+Panel small_figure(const FitRequest& request, const Paths& paths, const std::string& title) {
+  constexpr std::size_t kMostLines = 50;
+  if (!request.sweep.values.empty()) {
+    const SweepFigure figure = sweep_figure(request, paths);
+    const bool is_validated = !figure.errors.cv.empty();
+    return {title,
+            {figure.parameter},
+            {is_validated ? "cv_mse" : "mse"},
+            {{"", figure.values, is_validated ? figure.errors.cv : figure.errors.training}}};
+  }
+  const PathFigure figure = path_figure(request.objective, paths);
+  Panel panel{title, {"λ", false, true}, {figure.weight_label}};
+  for (std::size_t j = 0; j < std::min(figure.weights.size(), kMostLines); ++j)
+    panel.curves.push_back({figure.weights.size() <= 6 ? figure.weights[j].name : "",
+                            figure.lambdas, figure.weights[j].values});
+  return panel;
+}
+
 }  // namespace
 
-void plot_path(Plot& plot, const FitRequest& request, const Paths& paths) {
+void plot_path(Plot& plot, const FitRequest& request, const ManyFits& fits) {
+  if (!fits.names.is_single()) {
+    PanelsFigure figure;
+    for (std::size_t fit = 0; fit < fits.results.size() && figure.panels.size() < kMostFitPanels;
+         ++fit) {
+      if (fits.results[fit])
+        figure.panels.push_back(
+            small_figure(request, fits.results[fit]->paths, fits.names.name(fit)));
+    }
+    return plot.draw(figure);
+  }
+  const Paths& paths = fits.results.front()->paths;
   if (request.sweep.values.empty()) return plot.draw(path_figure(request.objective, paths));
   plot.draw(sweep_figure(request, paths));
 }

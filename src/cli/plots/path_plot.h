@@ -1,10 +1,11 @@
 #pragma once
 
 #include "fit/fitting.h"
+#include "fit/many_fits.h"
 #include "report/plot/plot.h"
 
 namespace basisfit {
 
-void plot_path(Plot& plot, const FitRequest& request, const Paths& paths);
+void plot_path(Plot& plot, const FitRequest& request, const ManyFits& fits);
 
 }  // namespace basisfit

@@ -1,41 +1,44 @@
-#include <cmath>
+#include <algorithm>
 
-#include "cli/tables/list.h"
+#include "cli/tables/each_table.h"
 #include "model/covariance_root.h"
 
 namespace basisfit {
 namespace {
 
-void require_covariance(const FinishedFit& results) {
-  if (results.fit.model.uncertainty) return;
+void require_covariance(const FinishedFits& results) {
+  if (std::ranges::any_of(results.models.models,
+                          [](const auto& model) { return model && model->uncertainty; }))
+    return;
   throw UsageError("--print covariance and --save-covariance: this fit has none",
-                   "it needs least squares with more rows than terms, or --prior gaussian");
+                   "it needs least squares with more rows than terms, or Gaussian priors");
 }
 
-void write_covariance(Output& output, const TableStyle& style, const FinishedFit& results) {
-  const Model& model = results.fit.model;
-  const std::size_t first = model.first_printed();
-  const arma::mat covariance =
-      printed_covariance(model)
-          .of(arma::regspace<arma::uvec>(first, 1, model.weights.size() - 1))
-          .covariance();
-  std::vector<std::string> names = model.basis.names(model.schema);
+void write_covariance(Output& output, const TableStyle& style, const FinishedFits& results) {
+  const std::size_t first = results.models.first().first_printed();
+  std::vector<std::string> names =
+      results.models.first().basis.names(results.models.first().schema);
   names.insert(names.begin(), kInterceptName);
   std::vector<std::string> header{"term"};
   header.insert(header.end(), names.begin() + first, names.end());
-  const auto is_defined = [&](std::size_t j) { return !std::isnan(results.fit.std_errors[j]); };
-
-  TableWriter table(output, std::move(header), style);
-  for (std::size_t i = first; i < names.size(); ++i) {
-    RowBatch row = table.batch();
-    row.text(names[i]);
-    for (std::size_t j = first; j < names.size(); ++j) {
-      row.number(is_defined(i) && is_defined(j) ? covariance(j - first, i - first) : NAN);
-    }
-    row.end_row();
-    table.write(std::move(row));
-  }
-  table.finish();
+  write_each_model(
+      output, style, results.models, header, [&](const Model& model, const FitRowsOut& out) {
+        if (!model.uncertainty || first == names.size()) return;
+        const arma::mat covariance = printed_covariance(model)
+                                         .of(arma::regspace<arma::uvec>(first, names.size() - 1))
+                                         .covariance();
+        const std::vector<double> errors = model.record && !model.record->std_errors.empty()
+                                               ? model.record->std_errors
+                                               : std_errors_of(model);
+        for (std::size_t i = first; i < names.size(); ++i) {
+          RowBatch row = out.batch();
+          row.text(names[i]);
+          for (std::size_t j = first; j < names.size(); ++j)
+            row.number(std::isnan(errors[i] + errors[j]) ? NAN : covariance(j - first, i - first));
+          row.end_row();
+          out.write(std::move(row));
+        }
+      });
 }
 
 }  // namespace

@@ -1,4 +1,4 @@
-#include <functional>
+#include <algorithm>
 
 #include "cli/tables/list.h"
 #include "cli/tables/prediction_table.h"
@@ -6,20 +6,27 @@
 namespace basisfit {
 namespace {
 
-void require_least_squares(const FinishedFit& results) {
+bool has_influence(const std::shared_ptr<const FitResults>& results) {
+  return results && results->fit.value().model.uncertainty;
+}
+
+void require_least_squares(const FinishedFits& results) {
   kept_in_fit(results);
-  if (!results.request.objective.is_penalized() && results.fit.model.uncertainty &&
-      !results.fit.model.basis.has_priors())
+  if (results.models.first().record.value().errors == FitRecord::Errors::sampling &&
+      std::ranges::any_of(results.fits->results, has_influence))
     return;
   throw UsageError(
-      "--print diagnostics and --save-diagnostics need plain least squares, with more "
-      "rows than terms",
+      "--print diagnostics and --save-diagnostics need plain least squares, with more rows than "
+      "terms",
       "--print predictions gives the residuals of any fit");
 }
 
-void write_diagnostics(Output& output, const TableStyle& style, const FinishedFit& results) {
-  write_predictions(output, style, results.predictor, rows_of(results), kept_in_fit(results),
-                    influence_of(results.fit));
+void write_diagnostics(Output& output, const TableStyle& style, const FinishedFits& results) {
+  std::vector<RowStatistics> influences;
+  for (const auto& one : results.fits->results)
+    influences.push_back(has_influence(one) ? influence_of(*one->fit) : RowStatistics());
+  write_predictions(output, style, *results.predictors, rows_of(results), kept_in_fit(results),
+                    influences);
 }
 
 }  // namespace

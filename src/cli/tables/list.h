@@ -4,34 +4,34 @@
 #include <vector>
 
 #include "cli/flags/arguments.h"
-#include "fit/fitting.h"
-#include "model/predictor.h"
+#include "fit/many_fits.h"
+#include "model/predictors.h"
 #include "report/tables/table_writer.h"
 
 namespace basisfit {
 
-/// All that a table of `fit` can draw on.
-struct FinishedFit {
+/// All that a table can draw on. From a saved model there are only the first two.
+struct FinishedFits {
   const Arguments& arguments;
-  const FitRequest& request;
-  const Fit& fit;
-  const Paths& paths;  ///< Complete only if a table `needs_paths`.
-  const Predictor& predictor;
-  const PreparedData* data;  ///< Null for summaries.
+  const ModelSet& models;
+  const Predictors* predictors = nullptr;
+  const FitRequest* request = nullptr;
+  const ManyFits* fits = nullptr;      ///< Their paths are complete only if a table `needs_paths`.
+  const PreparedData* data = nullptr;  ///< Null for summaries too.
 };
 
 /// What `fit` prints with --print NAME, and saves with --save-NAME.
 struct FitTable {
   std::string name;
   std::string help;
-  void (*write)(Output&, const TableStyle&, const FinishedFit&);
+  void (*write)(Output&, const TableStyle&, const FinishedFits&);
   std::vector<Flag> flags = {};  ///< Those that nothing else uses.
   bool needs_rows = false;
   bool needs_paths = false;
   bool needs_parts = false;
   bool shows_errors = false;  ///< Standard errors, or what follows from them.
   /// Throws what `write` would, before any table is written.
-  void (*check)(const FinishedFit&) = [](const FinishedFit&) {};
+  void (*check)(const FinishedFits&) = [](const FinishedFits&) {};
 };
 
 /// In the order of the help. The first is printed by default.

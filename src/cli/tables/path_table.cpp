@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "cli/tables/each_table.h"
 #include "cli/tables/list.h"
 #include "support/text.h"
 
@@ -11,16 +12,15 @@ namespace basisfit {
 namespace {
 
 /// The path's columns before the weights, with their values at one step.
-std::vector<std::pair<std::string, Wide>> path_statistics(const Statistics& s) {
+std::vector<std::pair<std::string, Wide>> path_statistics(const Statistics& s, bool has_test) {
   std::vector<std::pair<std::string, Wide>> columns{
       {"lambda", s.lambda}, {"nonzero", s.nonzero}, {"df", s.df},  {"mse", s.mse},
       {"r2", s.r2},         {"aic", s.aic},         {"bic", s.bic}};
-  for (const auto& [name, value] : {std::pair{"cv_mse", s.cv_mse},
-                                    {"cv_se", s.cv_se},
-                                    {"loo_mse", s.loo_mse},
-                                    {"test_mse", s.test_mse}}) {
+  for (const auto& [name, value] :
+       {std::pair{"cv_mse", s.cv_mse}, {"cv_se", s.cv_se}, {"loo_mse", s.loo_mse}}) {
     if (value) columns.emplace_back(name, *value);
   }
+  if (has_test) columns.emplace_back("test_mse", s.test_mse.value_or(NAN));
   return columns;
 }
 
@@ -30,39 +30,47 @@ std::vector<std::string> with_sweep(const Sweep& sweep, std::vector<std::string>
 }
 
 void write_wide(Output& output, const TableStyle& style, const FitRequest& request,
-                const std::vector<RegularizationPath>& by_basis) {
+                const ManyFits& fits) {
+  const auto has_test_set = [](const auto& one) {
+    return one && one->paths.by_basis.front().points.front().statistics.test_mse;
+  };
+  const bool has_test = std::ranges::any_of(fits.results, has_test_set);
+  const RegularizationPath& first = (*std::ranges::find_if(fits.results, [](const auto& one) {
+                                      return one != nullptr;
+                                    }))->paths.by_basis.front();
   const bool sweeps = !request.sweep.values.empty();
-  const std::size_t first_term = by_basis.front().first_printed;
-  const std::size_t end_term = sweeps ? 0 : by_basis.front().names.size();
+  const std::size_t end_term = sweeps ? 0 : first.names.size();
   std::vector<std::string> header;
-  for (auto& column : path_statistics(by_basis.front().points.front().statistics)) {
+  for (auto& column : path_statistics(first.points.front().statistics, has_test))
     header.push_back(std::move(column.first));
-  }
-  const std::size_t statistics = header.size() + (sweeps ? 1 : 0);
-  for (std::size_t j = first_term; j < end_term; ++j) header.push_back(by_basis.front().names[j]);
+  const std::size_t statistics = fits.names.header().size() + header.size() + (sweeps ? 1 : 0);
+  for (std::size_t j = first.first_printed; j < end_term; ++j) header.push_back(first.names[j]);
 
-  TableWriter table(output, with_sweep(request.sweep, std::move(header)), style);
+  TableWriter table =
+      table_of_fits(output, style, fits.names, with_sweep(request.sweep, std::move(header)));
   table.fit_to_terminal(statistics);
-  for (std::size_t k = 0; k < by_basis.size(); ++k) {
-    for (const PathPoint& point : by_basis[k].points) {
-      RowBatch row = table.batch();
-      if (sweeps) row.number(request.sweep.values[k]);
-      for (const auto& column : path_statistics(point.statistics)) row.wide_number(column.second);
-      for (std::size_t j = first_term; j < end_term; ++j) row.number(point.weights[j]);
-      row.end_row();
-      table.write(std::move(row));
+  write_each_fit(table, fits.names, [&](std::size_t fit, const FitRowsOut& out) {
+    for (std::size_t k = 0; fits.results[fit] && k < fits.results[fit]->paths.by_basis.size();
+         ++k) {
+      for (const PathPoint& point : fits.results[fit]->paths.by_basis[k].points) {
+        RowBatch row = out.batch();
+        if (sweeps) row.number(request.sweep.values[k]);
+        for (const auto& column : path_statistics(point.statistics, has_test))
+          row.wide_number(column.second);
+        for (std::size_t j = first.first_printed; j < end_term; ++j) row.number(point.weights[j]);
+        row.end_row();
+        out.write(std::move(row));
+      }
     }
-  }
-  table.finish();
+  });
   if (table.columns_left_out() == 0) return;
   output.write(fmt::format(
       "\nLeft out for lack of room: the weights of {}. See them with --long or --format csv.\n",
       counted(table.columns_left_out(), "term")));
 }
 
-void write_long(Output& output, const TableStyle& style, const Sweep& sweep,
+void write_long(const FitRowsOut& table, const Sweep& sweep,
                 const std::vector<RegularizationPath>& by_basis) {
-  TableWriter table(output, with_sweep(sweep, {"lambda", "term", "weight"}), style);
   for (std::size_t k = 0; k < by_basis.size(); ++k) {
     const std::vector<std::size_t> terms = ever_nonzero(by_basis[k]);
     for (const PathPoint& point : by_basis[k].points) {
@@ -75,15 +83,18 @@ void write_long(Output& output, const TableStyle& style, const Sweep& sweep,
       table.write(std::move(rows));
     }
   }
-  table.finish();
 }
 
 }  // namespace
 
 void write_path(Output& output, const TableStyle& style, const FitRequest& request,
-                const Paths& paths, bool is_long) {
-  if (is_long) return write_long(output, style, request.sweep, paths.by_basis);
-  write_wide(output, style, request, paths.by_basis);
+                const ManyFits& fits, bool is_long) {
+  if (!is_long) return write_wide(output, style, request, fits);
+  TableWriter table = table_of_fits(output, style, fits.names,
+                                    with_sweep(request.sweep, {"lambda", "term", "weight"}));
+  write_each_fit(table, fits.names, [&](std::size_t fit, const FitRowsOut& out) {
+    if (fits.results[fit]) write_long(out, request.sweep, fits.results[fit]->paths.by_basis);
+  });
 }
 
 std::vector<std::size_t> ever_nonzero(const RegularizationPath& path) {
@@ -96,8 +107,8 @@ std::vector<std::size_t> ever_nonzero(const RegularizationPath& path) {
 }
 
 FitTable path_table() {
-  const auto write = [](Output& output, const TableStyle& style, const FinishedFit& results) {
-    write_path(output, style, results.request, results.paths, results.arguments.has(flag::kLong));
+  const auto write = [](Output& output, const TableStyle& style, const FinishedFits& results) {
+    write_path(output, style, *results.request, *results.fits, results.arguments.has(flag::kLong));
   };
   return {.name = "path",
           .help = "A row for each λ that was tried",

@@ -2,6 +2,7 @@
 
 #include "cli/flags/flag.h"
 #include "fit/fitting.h"
+#include "fit/many_fits.h"
 #include "report/tables/table_writer.h"
 
 namespace basisfit {
@@ -11,7 +12,7 @@ inline const Flag kLong{"--long", "", "The path as lambda,term,weight"};
 
 /// A row per λ or, if `is_long`, per λ and term.
 void write_path(Output& output, const TableStyle& style, const FitRequest& request,
-                const Paths& paths, bool is_long);
+                const ManyFits& fits, bool is_long);
 
 /// The terms whose weight is not 0 at some λ.
 std::vector<std::size_t> ever_nonzero(const RegularizationPath& path);

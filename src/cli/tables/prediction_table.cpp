@@ -10,31 +10,29 @@
 namespace basisfit {
 namespace {
 
-/// A kept column gives way to one of the table's own that has its name.
-std::vector<std::string> prediction_header(std::vector<std::string> kept,
-                                           const Predictor& predictor, bool marks_sets,
-                                           bool has_target,
-                                           const std::vector<std::string>& more = {}) {
-  std::vector<std::string> own{"prediction"};
-  if (marks_sets) own.insert(own.begin(), "set");
-  if (predictor.interval()) own.insert(own.end(), {"lower", "upper"});
-  if (has_target) own.emplace_back("residual");
-  own.insert(own.end(), more.begin(), more.end());
-  for (std::string& name : kept) {
-    if (std::ranges::count(own, name) > 0) name += "_data";
+/// With several targets, each of these columns comes once for each, as prediction_sales.
+std::vector<std::string> prediction_columns(const Predictors& predictors, const FieldMap& fields,
+                                            bool marks_sets,
+                                            std::span<const RowStatistics> statistics) {
+  const std::vector<std::string>& targets = predictors.models().names.targets;
+  std::vector<std::string> columns;
+  if (marks_sets) columns.emplace_back("set");
+  const auto fullest = std::ranges::max_element(
+      statistics, {}, [](const RowStatistics& one) { return one.names.size(); });
+  for (std::size_t target = 0; target < targets.size(); ++target) {
+    std::vector<std::string> own{"prediction"};
+    if (predictors.interval()) own.insert(own.end(), {"lower", "upper"});
+    if (fields.targets[target]) own.emplace_back("residual");
+    if (!statistics.empty()) own.insert(own.end(), fullest->names.begin(), fullest->names.end());
+    for (const std::string& name : own)
+      columns.push_back(targets.size() == 1 ? name : name + "_" + targets[target]);
   }
-  kept.insert(kept.end(), own.begin(), own.end());
-  return kept;
+  return columns;
 }
 
-void add_prediction(RowBatch& row, const Predictor& predictor, const Prediction& prediction) {
-  row.number(prediction.value);
-  if (predictor.interval()) row.number(prediction.lower).number(prediction.upper);
-}
-
-void write_rows(TableWriter& table, const Predictor& predictor, const Dataset& dataset,
+void write_rows(TableWriter& table, const Predictors& predictors, const Dataset& dataset,
                 const std::vector<std::string>& kept, bool marks_sets,
-                const RowStatistics& statistics) {
+                std::span<const RowStatistics> statistics) {
   // A test file may lack a kept column.
   std::vector<Field> extra;
   std::vector<std::optional<std::size_t>> fields;
@@ -45,8 +43,8 @@ void write_rows(TableWriter& table, const Predictor& predictor, const Dataset& d
       extra.push_back({*column, Reading::verbatim});
     }
   }
-  const auto format = [&](const Batch& batch, std::span<const Prediction> predictions,
-                          const arma::mat& more) -> Collect {
+  const auto format = [&](const Batch& batch, std::span<const PredictedBatch> by_target,
+                          auto) -> Collect {
     const Block& block = *batch.block;
     RowBatch rows = table.batch();
     for (std::size_t row = 0; row < batch.rows(); ++row) {
@@ -57,24 +55,32 @@ void write_rows(TableWriter& table, const Predictor& predictor, const Dataset& d
       if (const Role role = batch.keys[row].role; marks_sets) {
         rows.copied(role == Role::left_out ? "" : (role == Role::test ? "test" : "train"));
       }
-      add_prediction(rows, predictor, predictions[row]);
-      if (dataset.field_map().target) rows.number(batch.target(row) - predictions[row].value);
-      for (arma::uword j = 0; j < more.n_cols; ++j) rows.number(more.at(row, j));
+      for (std::size_t target = 0; target < by_target.size(); ++target) {
+        const auto& [predictions, more] = by_target[target];
+        rows.number(predictions[row].value);
+        if (predictors.interval())
+          rows.number(predictions[row].lower).number(predictions[row].upper);
+        if (dataset.field_map().targets[target])
+          rows.number(batch.target(row, target) - predictions[row].value);
+        for (arma::uword j = 0; j < more.n_cols; ++j) rows.number(more.at(row, j));
+      }
       rows.end_row();
     }
     return [&table, rows = std::move(rows)]() mutable { table.write(std::move(rows)); };
   };
-  predict_rows(dataset, predictor, extra, statistics, format);
+  predict_rows(dataset, predictors, extra, statistics, format);
 }
 
 }  // namespace
 
-std::vector<std::string> kept_in_fit(const FinishedFit& results) {
+std::vector<std::string> kept_in_fit(const FinishedFits& results) {
   return kept_names(results.data->dataset(), results.arguments.texts(flag::kKeep));
 }
 
 void add_value(RowBatch& row, const Input& input, double value) {
-  if (input.is_category()) {
+  if (std::isnan(value)) {
+    row.number(value);
+  } else if (input.is_category()) {
     row.text(input.levels[static_cast<std::size_t>(value)]);
   } else if (input.reading == Reading::date) {
     row.text(iso_date(value));
@@ -83,8 +89,8 @@ void add_value(RowBatch& row, const Input& input, double value) {
   }
 }
 
-PredictedRows rows_of(const FinishedFit& results) {
-  PredictedRows rows{{&results.data->dataset()}, results.fit.statistics.test_mse.has_value()};
+PredictedRows rows_of(const FinishedFits& results) {
+  PredictedRows rows{{&results.data->dataset()}, results.data->rows().has_test_set()};
   if (const Dataset* test = results.data->test_file()) rows.datasets.push_back(test);
   return rows;
 }
@@ -96,8 +102,12 @@ std::vector<std::string> kept_names(const Dataset& dataset, const std::vector<st
     const FieldMap& field_map = dataset.field_map();
     if (table.row_labels()) columns.push_back(*table.row_labels());
     std::set<std::size_t> seen;
-    const std::size_t count = dataset.schema().inputs.size() + (field_map.target ? 1 : 0);
-    for (std::size_t field = 0; field < count; ++field) {
+    std::vector<std::size_t> fields = field_map.groups;
+    for (std::size_t j = 0; j < dataset.schema().inputs.size(); ++j) fields.push_back(j);
+    for (const std::optional<std::size_t>& target : field_map.targets) {
+      if (target) fields.push_back(*target);
+    }
+    for (const std::size_t field : fields) {
       const std::size_t column = field_map.fields[field].column;
       if (seen.insert(column).second && column != table.row_labels()) columns.push_back(column);
     }
@@ -110,44 +120,38 @@ std::vector<std::string> kept_names(const Dataset& dataset, const std::vector<st
   return names;
 }
 
-void write_predictions(Output& output, const TableStyle& style, const Predictor& predictor,
-                       const PredictedRows& rows, const std::vector<std::string>& kept,
-                       const RowStatistics& statistics) {
-  const Dataset& first = *rows.datasets.front();
-  TableWriter table(output,
-                    prediction_header(kept, predictor, rows.marks_sets,
-                                      first.field_map().target.has_value(), statistics.names),
-                    style);
-  for (const Dataset* dataset : rows.datasets) {
-    write_rows(table, predictor, *dataset, kept, rows.marks_sets, statistics);
+std::vector<std::string> header_beside(std::vector<std::string> kept,
+                                       const std::vector<std::string>& own) {
+  for (std::string& name : kept) {
+    if (std::ranges::count(own, name) > 0) name += "_data";
   }
-  table.finish();
+  kept.insert(kept.end(), own.begin(), own.end());
+  return kept;
 }
 
-void write_grid(Output& output, const TableStyle& style, const Predictor& predictor,
-                const std::vector<double>& grid, const std::string& flag) {
-  const Input& input = predictor.model().schema.inputs.front();
-  TableWriter table(output, prediction_header({input.name}, predictor, false, false), style);
-  predict_grid(predictor, grid, flag, [&](double x, const Prediction& prediction) {
-    RowBatch row = table.batch();
-    add_value(row, input, x);
-    add_prediction(row, predictor, prediction);
-    row.end_row();
-    table.write(std::move(row));
-  });
+void write_predictions(Output& output, const TableStyle& style, const Predictors& predictors,
+                       const PredictedRows& rows, const std::vector<std::string>& kept,
+                       std::span<const RowStatistics> statistics) {
+  TableWriter table(
+      output,
+      header_beside(kept, prediction_columns(predictors, rows.datasets.front()->field_map(),
+                                             rows.marks_sets, statistics)),
+      style);
+  for (const Dataset* dataset : rows.datasets)
+    write_rows(table, predictors, *dataset, kept, rows.marks_sets, statistics);
   table.finish();
 }
 
 FitTable prediction_table() {
-  const auto write = [](Output& output, const TableStyle& style, const FinishedFit& results) {
-    write_predictions(output, style, results.predictor, rows_of(results), kept_in_fit(results));
+  const auto write = [](Output& output, const TableStyle& style, const FinishedFits& results) {
+    write_predictions(output, style, *results.predictors, rows_of(results), kept_in_fit(results));
   };
   return {.name = "predictions",
           .help = "A prediction for each row",
           .write = write,
           .flags = {flag::kKeep},
           .needs_rows = true,
-          .check = [](const FinishedFit& results) { kept_in_fit(results); }};
+          .check = [](const FinishedFits& results) { kept_in_fit(results); }};
 }
 
 }  // namespace basisfit

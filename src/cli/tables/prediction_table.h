@@ -22,22 +22,22 @@ struct PredictedRows {
 };
 
 /// The training rows of a fit, and its test rows. Requires its data.
-PredictedRows rows_of(const FinishedFit& results);
+PredictedRows rows_of(const FinishedFits& results);
 
 /// The columns beside the predictions, given what was typed after --keep.
 std::vector<std::string> kept_names(const Dataset& dataset, const std::vector<std::string>& keep);
 
 /// The same for a fit's own rows.
-std::vector<std::string> kept_in_fit(const FinishedFit& results);
+std::vector<std::string> kept_in_fit(const FinishedFits& results);
 
-/// One row for each of theirs, in order.
-void write_predictions(Output& output, const TableStyle& style, const Predictor& predictor,
+/// One row for each of theirs, in order. `statistics` is empty, or has an entry per model.
+void write_predictions(Output& output, const TableStyle& style, const Predictors& predictors,
                        const PredictedRows& rows, const std::vector<std::string>& kept,
-                       const RowStatistics& statistics = {});
+                       std::span<const RowStatistics> statistics = {});
 
-/// Predictions at these values of the model's only input.
-void write_grid(Output& output, const TableStyle& style, const Predictor& predictor,
-                const std::vector<double>& grid, const std::string& flag);
+/// `kept`, and then `own`. A kept column gives way to one of those that has its name.
+std::vector<std::string> header_beside(std::vector<std::string> kept,
+                                       const std::vector<std::string>& own);
 
 /// The value of an input as people write it: a number, a date or a level.
 void add_value(RowBatch& row, const Input& input, double value);

@@ -2,75 +2,46 @@
 
 #include <fmt/format.h>
 
-#include <cmath>
-#include <optional>
+#include <algorithm>
+#include <set>
 
+#include "cli/tables/each_table.h"
 #include "support/text.h"
 
 namespace basisfit {
 namespace {
 
-struct Statistic {
-  std::string name;
-  std::optional<Wide> value;
-  bool is_main = false;
-};
-
-std::vector<Statistic> listed_statistics(const FitRequest& request, const Fit& fit) {
-  const Statistics& s = fit.statistics;
-  const bool penalized = request.objective.is_penalized();
-  const auto root = [](std::optional<Wide> mean_square) {
-    return mean_square ? std::optional(std::sqrt(*mean_square)) : std::nullopt;
-  };
-  std::optional<Wide> swept;
-  if (!request.sweep.values.empty()) swept = request.sweep.values[fit.basis];
-  return {{"rows", s.rows, true},
-          {"rows_dropped", s.rows_dropped, s.rows_dropped > 0},
-          {"terms", s.terms},
-          {"nonzero", s.nonzero, penalized},
-          {"df", s.df, penalized || fit.model.basis.has_priors()},
-          {"lambda", fit.model.basis.has_priors() ? NAN : s.lambda, penalized},
-          {"rss", s.rss},
-          {"mse", s.mse},
-          {"rmse", std::sqrt(s.mse), true},
-          {"r2", s.r2, true},
-          {"adj_r2", s.adj_r2, !penalized},
-          {"sigma", s.sigma, !penalized},
-          {"sigma_ml", s.sigma_ml},
-          {"log_likelihood", s.log_likelihood},
-          {"aic", s.aic},
-          {"bic", s.bic},
-          {"objective", s.objective},
-          {"optimality", s.optimality},
-          {"f_statistic", s.f_statistic},
-          {"cv_mse", s.cv_mse},
-          {"cv_se", s.cv_se},
-          {"loo_mse", s.loo_mse},
-          {"test_mse", s.test_mse},
-          {"noise_sd", s.noise_sd, true},
-          {"prior_scale", s.prior_scale, true},
-          {"log_evidence", s.log_evidence, true},
-          {request.sweep.key, swept, true},
-          {"f_p_value", s.f_p_value},
-          {"cv_rmse", root(s.cv_mse), true},
-          {"loo_rmse", root(s.loo_mse), true},
-          {"test_rmse", root(s.test_mse), true},
-          {"test_mae", s.test_mae},
-          {"test_r2", s.test_r2},
-          {"test_coverage", s.test_coverage, true},
-          {"autocorrelation", s.autocorrelation, true},
-          {"r2_within", s.r2_within, true},
-          {"chi2", s.chi2, true},
-          {"chi2_p_value", s.chi2_p_value, true}};
+bool is_main(const FitRecord::Statistic& statistic, const FitRecord& record) {
+  static const std::set<std::string> always{"rows",
+                                            "rmse",
+                                            "r2",
+                                            "noise_sd",
+                                            "prior_scale",
+                                            "log_evidence",
+                                            "degree",
+                                            "count",
+                                            "width",
+                                            "cv_rmse",
+                                            "loo_rmse",
+                                            "test_rmse",
+                                            "test_coverage",
+                                            "autocorrelation",
+                                            "r2_within",
+                                            "chi2",
+                                            "chi2_p_value"};
+  const std::string& name = statistic.name;
+  if (name == "rows_dropped") return statistic.value > 0;
+  if (record.solver == "ols") return always.contains(name) || name == "adj_r2" || name == "sigma";
+  return always.contains(name) || name == "df" ||
+         (record.solver != "reml" && (name == "nonzero" || name == "lambda"));
 }
 
 /// What the numbers at a terminal are.
-std::string small_print(const FitRequest& request, const Model& model) {
+std::string small_print(const Model& model) {
   std::string text;
-  if (model.uncertainty && request.objective.has_inference()) {
-    std::string kind = request.objective.is_penalized() || model.basis.has_priors()
-                           ? "the posterior's"
-                           : "classical";
+  const FitRecord::Errors errors = model.record.value().errors;
+  if (model.uncertainty && errors != FitRecord::Errors::none) {
+    std::string kind = errors == FitRecord::Errors::posterior ? "the posterior's" : "classical";
     if (model.schema.error_column)
       kind = "from the known errors in " + in_quotes(*model.schema.error_column);
     text += fmt::format("Standard errors: {}.\n",
@@ -83,23 +54,34 @@ std::string small_print(const FitRequest& request, const Model& model) {
   return text.empty() ? text : "\n" + text;
 }
 
+void write_statistics(Output& output, const TableStyle& style, const ModelSet& models,
+                      bool main_only) {
+  if (!models.first().record)
+    throw Error(
+        "this model does not record its statistics",
+        "it was saved by an earlier release; fit it again, or use basisfit predict --print stats");
+  write_each_model(output, style, models, {"statistic", "value"},
+                   [&](const Model& model, const FitRowsOut& out) {
+                     RowBatch rows = out.batch();
+                     const FitRecord record = model.record.value_or(FitRecord());
+                     for (const FitRecord::Statistic& statistic : record.statistics) {
+                       if (!main_only || is_main(statistic, record))
+                         rows.text(statistic.name).wide_number(statistic.value).end_row();
+                     }
+                     out.write(std::move(rows));
+                   });
+}
+
 }  // namespace
 
-void write_statistics(Output& output, const TableStyle& style, const FitRequest& request,
-                      const Fit& fit, bool main_only) {
-  TableWriter table(output, {"statistic", "value"}, style);
-  RowBatch rows = table.batch();
-  for (const auto& [name, value, is_main] : listed_statistics(request, fit)) {
-    if (value && (is_main || !main_only)) rows.text(name).wide_number(*value).end_row();
-  }
-  table.write(std::move(rows));
-  table.finish();
-  if (main_only) output.write(small_print(request, fit.model));
+void write_main_statistics(Output& output, const TableStyle& style, const ModelSet& models) {
+  write_statistics(output, style, models, true);
+  output.write(small_print(models.first()));
 }
 
 FitTable statistics_table() {
-  const auto write = [](Output& output, const TableStyle& style, const FinishedFit& results) {
-    write_statistics(output, style, results.request, results.fit, false);
+  const auto write = [](Output& output, const TableStyle& style, const FinishedFits& results) {
+    write_statistics(output, style, results.models, false);
   };
   return {.name = "stats", .help = "The statistics", .write = write};
 }

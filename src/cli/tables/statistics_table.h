@@ -4,8 +4,7 @@
 
 namespace basisfit {
 
-/// With `main_only`, those worth a glance at a terminal.
-void write_statistics(Output& output, const TableStyle& style, const FitRequest& request,
-                      const Fit& fit, bool main_only);
+/// The statistics that are worth a glance at a terminal, and what kind of numbers they are.
+void write_main_statistics(Output& output, const TableStyle& style, const ModelSet& models);
 
 }  // namespace basisfit

@@ -1,45 +1,51 @@
-#include <cmath>
-
 #include "cli/flags/output_flags.h"
-#include "cli/tables/list.h"
+#include "cli/tables/each_table.h"
 #include "inference/weight_tests.h"
+#include "model/covariance_root.h"
 
 namespace basisfit {
+
 namespace flag {
 const Flag kNonzero{"--nonzero", "", "Leave out the weights that are 0"};
 }  // namespace flag
 
 namespace {
 
-void write_weights(Output& output, const TableStyle& style, const FinishedFit& results) {
-  const Fit& fit = results.fit;
-  const Objective& objective = results.request.objective;
+/// A model of the first release records none, but its uncertainty tells.
+FitRecord::Errors errors_of(const Model& model) {
+  if (model.record) return model.record->errors;
+  if (!model.uncertainty) return FitRecord::Errors::none;
+  return model.uncertainty->freedom ? FitRecord::Errors::sampling : FitRecord::Errors::posterior;
+}
+
+void write_weights(Output& output, const TableStyle& style, const FinishedFits& results) {
   const bool only_nonzero = results.arguments.has(flag::kNonzero);
-  const Model& model = fit.model;
-  const bool has_errors = objective.has_inference();
-  const bool has_tests = has_errors && !objective.prior && !model.basis.has_priors();
+  const bool has_errors = errors_of(results.models.first()) != FitRecord::Errors::none;
+  const bool has_tests = errors_of(results.models.first()) == FitRecord::Errors::sampling;
   std::vector<std::string> header{"term", "weight"};
   if (has_errors) header.emplace_back("std_error");
   if (has_tests) header.insert(header.end(), {"t", "p_value"});
   if (has_errors) header.insert(header.end(), {"lower", "upper"});
-  const std::vector<WeightTest> tests =
-      has_errors ? test_weights(model, fit.std_errors, level_from(results.arguments))
-                 : std::vector<WeightTest>();
+  const double level = level_from(results.arguments);
+  const std::vector<std::string> names =
+      results.models.first().basis.names(results.models.first().schema);
 
-  TableWriter table(output, header, style);
-  RowBatch rows = table.batch();
-  const std::vector<std::string> names = model.basis.names(model.schema);
-  for (std::size_t j = model.first_printed(); j < model.weights.size(); ++j) {
-    const double weight = model.weights[j];
-    if (only_nonzero && weight == 0 && j > 0) continue;
-    rows.text(j == 0 ? kInterceptName : names[j - 1]).number(weight);
-    if (has_errors) rows.number(fit.std_errors[j]);
-    if (has_tests) rows.number(tests[j].t).number(tests[j].p_value);
-    if (has_errors) rows.number(tests[j].lower).number(tests[j].upper);
-    rows.end_row();
-  }
-  table.write(std::move(rows));
-  table.finish();
+  write_each_model(
+      output, style, results.models, header, [&](const Model& model, const FitRowsOut& out) {
+        std::vector<double> errors = model.record ? model.record->std_errors : std_errors_of(model);
+        errors.resize(model.weights.size(), NAN);
+        const std::vector<WeightTest> tests = test_weights(model, errors, level);
+        RowBatch rows = out.batch();
+        for (std::size_t j = model.first_printed(); j < model.weights.size(); ++j) {
+          if (only_nonzero && model.weights[j] == 0 && j > 0) continue;
+          rows.text(j == 0 ? kInterceptName : names[j - 1]).number(model.weights[j]);
+          if (has_errors) rows.number(errors[j]);
+          if (has_tests) rows.number(tests[j].t).number(tests[j].p_value);
+          if (has_errors) rows.number(tests[j].lower).number(tests[j].upper);
+          rows.end_row();
+        }
+        out.write(std::move(rows));
+      });
 }
 
 }  // namespace

@@ -135,6 +135,16 @@ void Canvas::error_bars(Values x, Values low, Values high, const Pen& pen) {
       {});
 }
 
+void Canvas::cells(Values x, Values y, Values values, double width, double height) {
+  // They overlap a little, or seams would show.
+  add_layer(
+      {x, y, values},
+      fmt::format(
+          "using 1:2:({:#}):({:#}):3 with boxxyerror fillstyle solid noborder linecolor palette",
+          0.56 * width, 0.56 * height),
+      {});
+}
+
 void Canvas::add_layer(const std::vector<Values>& columns, std::string_view style,
                        std::string_view name) {
   std::string rows;

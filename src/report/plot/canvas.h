@@ -55,6 +55,9 @@ class Canvas {
   void band(Values x, Values low, Values high, const Pen& pen, std::string_view name = {});
   void error_bars(Values x, Values low, Values high, const Pen& pen);
 
+  /// A cell around each point, in the colour of its value on the palette.
+  void cells(Values x, Values y, Values values, double width, double height);
+
   /// Draws what was added since the last panel.
   void end_panel();
   [[nodiscard]] std::string script() const { return script_ + "unset multiplot\n"; }

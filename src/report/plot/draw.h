@@ -10,5 +10,6 @@ void draw_on(Canvas& canvas, const ResidualFigure& figure);
 void draw_on(Canvas& canvas, const BasisFigure& figure);
 void draw_on(Canvas& canvas, const PathFigure& figure);
 void draw_on(Canvas& canvas, const SweepFigure& figure);
+void draw_on(Canvas& canvas, const PanelsFigure& figure);
 
 }  // namespace basisfit

@@ -83,4 +83,24 @@ struct BasisFigure {
   std::vector<Series> functions;
 };
 
+/// Values on a grid of two inputs, with x varying fastest. NaN is left blank.
+struct Map {
+  std::vector<double> x, y, values;
+};
+
+/// One of several small pictures.
+struct Panel {
+  std::string title;
+  Axis x, y;
+  std::vector<Curve> curves = {};  ///< Those that have a name are listed in a key.
+  std::vector<Scatter::Point> points = {};
+  std::optional<Map> map = {};
+};
+
+struct PanelsFigure {
+  std::vector<Panel> panels;
+  bool shares_y = false;  ///< The curves have one unit, and so one axis.
+  std::string footnote = {};
+};
+
 }  // namespace basisfit

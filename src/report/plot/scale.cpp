@@ -71,13 +71,13 @@ std::string calendar_ticks(double seconds) {
 }
 
 /// The gnuplot words for round ticks, with digits enough to tell them apart.
-std::string numeric_ticks(Range range) {
+std::string numeric_ticks(Range range, double room) {
   const double size = std::max(std::abs(range.low), std::abs(range.high));
   const int needed = static_cast<int>(std::log10(size / range.length())) + 3;
   // Where labels are long anyway, 1700010000 reads better than 1.70001e+09.
   const int digits = size < 1e8 || needed > 5 ? std::max(needed, 12) : needed;
   // gnuplot's own choice is up to ten ticks, too many for long labels.
-  const double rough = range.length() / (needed > 5 || size < 1e-3 ? 5.5 : 8);
+  const double rough = range.length() / (needed > 5 || size < 1e-3 ? 5.5 : 8) / std::sqrt(room);
   const double decade = std::pow(10.0, std::floor(std::log10(rough)));
   const int multiple = rough > 5 * decade ? 10 : (rough > 2 * decade ? 5 : 2);
   return fmt::format("{:g} format \"%.{}g\"", multiple * decade, digits);
@@ -128,20 +128,25 @@ Scale Scale::logarithmic(std::span<const double> values, double share) {
 }
 
 Scale Scale::levels(const std::vector<std::string>& names) {
-  constexpr std::size_t kMostLabels = 30, kLettersAcross = 60;
+  constexpr std::size_t kMostLabels = 30;
   Scale scale(Kind::linear, {-0.5, static_cast<double>(names.size()) - 0.5});
   std::size_t longest = 0;
   for (std::size_t k = 0; k < names.size(); k += 1 + (names.size() - 1) / kMostLabels) {
     scale.ticks_.push_back({static_cast<double>(k), names[k]});
     longest = std::max(longest, names[k].size() + 1);
   }
-  scale.slants_labels_ = longest * scale.ticks_.size() > kLettersAcross;
+  scale.letters_ = longest * scale.ticks_.size();
   return scale;
 }
 
 Scale& Scale::tick_at(std::span<const double> values) {
   ticks_.clear();
   for (const double value : values) ticks_.push_back({position(value), fmt::format("{:g}", value)});
+  return *this;
+}
+
+Scale& Scale::narrow() {
+  room_ = 0.55;
   return *this;
 }
 
@@ -175,11 +180,13 @@ std::string Scale::commands(char axis) const {
     const std::string text = gnuplot_string(boost::replace_all_copy(label, "%", "%%"));
     listed.push_back(fmt::format("{} {} {}", text, place, label.empty() ? 1 : 0));
   }
-  std::string ticks =
-      fmt::format("{} ({})", slants_labels_ ? "rotate by 40 right" : "norotate autojustify",
-                  fmt::join(listed, ", "));
+  constexpr double kLettersAcross = 60;
+  const bool slants = axis == 'x' && static_cast<double>(letters_) > kLettersAcross * room_;
+  std::string ticks = fmt::format("{} ({})", slants ? "rotate by 40 right" : "norotate autojustify",
+                                  fmt::join(listed, ", "));
   if (ticks_.empty()) {
-    ticks = kind_ == Kind::dates ? calendar_ticks(range_.length()) : numeric_ticks(range_);
+    ticks = kind_ == Kind::dates ? calendar_ticks(range_.length() / room_ / room_)
+                                 : numeric_ticks(range_, room_);
   }
   return fmt::format("set {0}range [{1:#}:{2:#}]\nset {0}tics {3}", axis,
                      reversed_ ? range_.high : range_.low, reversed_ ? range_.low : range_.high,

@@ -37,6 +37,8 @@ class Scale {
 
   /// Puts the ticks at `values`, and nowhere else.
   Scale& tick_at(std::span<const double> values);
+  /// Takes fewer ticks, for a small panel.
+  Scale& narrow();
   /// Makes values fall along the axis.
   Scale& reverse();
 
@@ -56,7 +58,8 @@ class Scale {
   Range ends_;               ///< The positions of zero and infinity on a logarithmic scale.
   std::vector<Tick> ticks_;  ///< If empty, gnuplot chooses them.
   bool reversed_ = false;
-  bool slants_labels_ = false;
+  std::size_t letters_ = 0;  ///< That the labels of levels take, side by side.
+  double room_ = 1;          ///< As a share of the page's width.
 };
 
 }  // namespace basisfit

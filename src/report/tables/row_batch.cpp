@@ -8,6 +8,7 @@
 #include <array>
 #include <cmath>
 #include <stdexcept>
+#include <utility>
 
 #include "report/tables/aligner.h"
 #include "support/text.h"
@@ -130,6 +131,10 @@ void RowBatch::end_row() {
 }
 
 void RowBatch::start_cell() {
+  if (column_ == 0 && !lead_.empty() && !std::exchange(is_leading_, true)) {
+    for (const std::string& cell : lead_) copied(cell);
+    is_leading_ = false;
+  }
   const std::string& name = spelling_->names.at(column_);
   if (spelling_->format == Format::json) {
     bytes_.append(column_ == 0 ? ",\n  {" : ", ").append(name).append(": ");

@@ -41,13 +41,16 @@ class RowBatch {
 
  private:
   friend class TableWriter;
-  explicit RowBatch(std::shared_ptr<const Spelling> spelling) : spelling_(std::move(spelling)) {}
+  RowBatch(std::shared_ptr<const Spelling> spelling, std::vector<std::string> lead)
+      : spelling_(std::move(spelling)), lead_(std::move(lead)) {}
 
   void start_cell();
   RowBatch& numeral(std::string_view digits);
   RowBatch& undefined();
 
   std::shared_ptr<const Spelling> spelling_;
+  std::vector<std::string> lead_;  ///< The cells that every row starts with.
+  bool is_leading_ = false;
   std::string bytes_;  ///< In JSON every row starts with a comma; for `table`, see Aligner.
   std::size_t column_ = 0;
   std::string first_formula_;

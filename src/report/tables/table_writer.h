@@ -31,8 +31,10 @@ class TableWriter {
     return aligner_ ? aligner_->columns_left_out() : 0;
   }
 
-  /// May be called on any thread.
-  [[nodiscard]] RowBatch batch() const { return RowBatch(spelling_); }
+  /// May be called on any thread. Each of its rows starts with the cells of `lead`.
+  [[nodiscard]] RowBatch batch(std::vector<std::string> lead = {}) const {
+    return {spelling_, std::move(lead)};
+  }
   void write(RowBatch&& rows);
   /// Ends the table. Does not commit the output.
   void finish();

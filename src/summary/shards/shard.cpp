@@ -69,28 +69,6 @@ void renumber_levels(Shard& shard, const std::vector<std::string>& levels) {
   shard.basis = Basis(shard.schema, shard.basis.specs(), shard.basis.zscores(), aside);
 }
 
-/// No sample has every level of a huge category, so shards may each bring their own.
-void unite_levels(Shard& a, Shard& b) {
-  const auto &ours = a.basis.set_aside(), &theirs = b.basis.set_aside();
-  if (!ours || !theirs || ours->input() != theirs->input()) return;
-  const auto uses_it = [&](const PartSpec& spec) {
-    return std::ranges::count(spec.inputs, ours->input()) > 0;
-  };
-  if (std::ranges::any_of(a.basis.specs(), uses_it) ||
-      std::ranges::any_of(b.basis.specs(), uses_it))
-    return;
-  std::vector<std::string> levels = a.schema.inputs[ours->input()].levels;
-  const std::vector<std::string>& more = b.schema.inputs[ours->input()].levels;
-  if (levels == more) return;
-  std::unordered_set<std::string> known;
-  for (const std::string& level : levels) known.emplace(level_key(level));
-  for (const std::string& level : more) {
-    if (known.emplace(level_key(level)).second) levels.push_back(level);
-  }
-  renumber_levels(a, levels);
-  renumber_levels(b, levels);
-}
-
 }  // namespace
 
 Shard shard_of(const Dataset& dataset, const Basis& basis, SummarizedRows rows) {
@@ -113,13 +91,7 @@ void Merger::add(Shard shard, const std::string& file) {
     first_file_ = file;
   } else if (!shard.folds.empty()) {
     unite_levels(sum_, shard);
-    const std::string fault =
-        difference({first_file_, sum_.schema, sum_.basis}, {file, shard.schema, shard.basis});
-    if (!fault.empty()) {
-      throw Error("the summaries have different terms: " + fault,
-                  "fit a model on a sample that has every level, and summarize each shard with "
-                  "--like MODEL");
-    }
+    require_same_terms({first_file_, sum_.schema, sum_.basis}, {file, shard.schema, shard.basis});
     if (folds_of(sum_) != folds_of(shard)) {
       throw Error(fmt::format("{} has {}, and {} has {}", first_file_, folds_of(sum_), file,
                               folds_of(shard)),
@@ -194,6 +166,35 @@ Shard with_baseline(Shard shard) {
   for (Summary& fold : shard.folds) fold = mapped(fold, map);
   shard.basis = Basis(shard.schema, std::move(specs), shard.basis.zscores());
   return shard;
+}
+
+void unite_levels(Shard& a, Shard& b) {
+  const auto &ours = a.basis.set_aside(), &theirs = b.basis.set_aside();
+  if (!ours || !theirs || ours->input() != theirs->input()) return;
+  const auto uses_it = [&](const PartSpec& spec) {
+    return std::ranges::count(spec.inputs, ours->input()) > 0;
+  };
+  if (std::ranges::any_of(a.basis.specs(), uses_it) ||
+      std::ranges::any_of(b.basis.specs(), uses_it))
+    return;
+  std::vector<std::string> levels = a.schema.inputs[ours->input()].levels;
+  const std::vector<std::string>& more = b.schema.inputs[ours->input()].levels;
+  if (levels == more) return;
+  std::unordered_set<std::string> known;
+  for (const std::string& level : levels) known.emplace(level_key(level));
+  for (const std::string& level : more) {
+    if (known.emplace(level_key(level)).second) levels.push_back(level);
+  }
+  renumber_levels(a, levels);
+  renumber_levels(b, levels);
+}
+
+void require_same_terms(const NamedBasis& a, const NamedBasis& b) {
+  const std::string fault = difference(a, b);
+  if (fault.empty()) return;
+  throw Error(
+      "the summaries have different terms: " + fault,
+      "fit a model on a sample that has every level, and summarize each shard with --like MODEL");
 }
 
 }  // namespace basisfit

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "basis/basis.h"
+#include "basis/difference.h"
 #include "summary/summarize.h"
 
 namespace basisfit {
@@ -44,5 +45,11 @@ class Merger {
 
 /// The same with a term for the first category's baseline, as a fit without an intercept has.
 Shard with_baseline(Shard shard);
+
+/// No sample has every level of a category that is set aside, so shards may each bring their own.
+/// This gives both the levels of `a`, and then those that only `b` has.
+void unite_levels(Shard& a, Shard& b);
+
+void require_same_terms(const NamedBasis& a, const NamedBasis& b);
 
 }  // namespace basisfit

@@ -11,6 +11,7 @@
 #include "dataset/row_rules.h"
 #include "linalg/triangle.h"
 #include "summary/shards/shard.h"
+#include "summary/shards/shard_set.h"
 #include "support/text.h"
 
 namespace basisfit {
@@ -149,9 +150,12 @@ Bytes encoded_body(const Shard& shard, const Schema& schema, const Basis& basis)
   return Json::to_msgpack(body);
 }
 
-Shard decoded_body(const Bytes& bytes) {
-  const Json body = parse_document({reinterpret_cast<const char*>(bytes.data()), bytes.size()},
-                                   Json::input_format_t::msgpack);
+Json parsed_body(const Bytes& bytes) {
+  return parse_document({reinterpret_cast<const char*>(bytes.data()), bytes.size()},
+                        Json::input_format_t::msgpack);
+}
+
+Shard decoded_shard(const Json& body) {
   Shard shard;
   shard.rows_dropped = count_in(body.at("rows_dropped"));
   for (const Json& part : body.at("parts")) shard.parts.push_back(count_in(part));
@@ -173,6 +177,25 @@ Shard decoded_body(const Bytes& bytes) {
   return shard;
 }
 
+Bytes encoded_set(const ShardSet& set) {
+  const auto encoded = [](const Shard& shard) {
+    return encoded_body(shard, shard.schema, shard.basis);
+  };
+  if (set.names.is_single()) return encoded(set.shards.front());
+  Json body;
+  describe(set.names, body);
+  for (const Shard& shard : set.shards) body["fits"].push_back(Json::binary(encoded(shard)));
+  return Json::to_msgpack(body);
+}
+
+ShardSet decoded_set(const Json& body) {
+  if (!body.contains("fits")) return {{}, {decoded_shard(body)}};
+  ShardSet set{fit_names_from(body), {}};
+  for (const Json& entry : body.at("fits"))
+    set.shards.push_back(decoded_shard(parsed_body(entry.get_binary())));
+  return set;
+}
+
 /// Also true of one that was cut off within its signature.
 bool begins_as_summary(std::string_view bytes) {
   return !bytes.empty() && kSignature.starts_with(bytes.substr(0, kSignature.size()));
@@ -187,8 +210,9 @@ bool begins_as_summary(std::string_view bytes) {
 
 bool is_summary(Source& source) { return begins_as_summary(source.head(kSignature.size())); }
 
-std::string encode_shard(const Shard& shard) {
-  Bytes body = encoded_body(shard, shard.schema, shard.basis);
+std::string encode_shards(const ShardSet& set) {
+  Bytes body = encoded_set(set);
+  const Shard& shard = set.shards.front();
   // MessagePack states a length in 32 bits.
   if (body.size() > std::numeric_limits<std::uint32_t>::max()) {
     throw Error(fmt::format("the summary would take {}, and its file holds less than 4 GiB",
@@ -197,13 +221,15 @@ std::string encode_shard(const Shard& shard) {
   }
   const std::uint64_t sum = checksum(body);
   std::string bytes;
-  Json::to_msgpack(Json::array({kSummaryFormat, version_needed(shard.schema, shard.basis), sum,
-                                Json::binary(std::move(body))}),
-                   bytes);
+  Json::to_msgpack(
+      Json::array({kSummaryFormat,
+                   set.names.is_single() ? version_needed(shard.schema, shard.basis) : 2, sum,
+                   Json::binary(std::move(body))}),
+      bytes);
   return bytes;
 }
 
-Shard decode_shard(std::string_view bytes, const std::string& file) {
+ShardSet decode_shards(std::string_view bytes, const std::string& file) {
   if (!begins_as_summary(bytes)) {
     throw Error(
         fmt::format("{}: this is {}not a basisfit summary", file, bytes.empty() ? "empty, " : ""),
@@ -220,7 +246,7 @@ Shard decode_shard(std::string_view bytes, const std::string& file) {
     reject_damaged(file, "its checksum does not match");
   }
   try {
-    return decoded_body(envelope[3].get_binary());
+    return decoded_set(parsed_body(envelope[3].get_binary()));
   } catch (const Json::exception& fault) {
     reject_damaged(file, reason_of(fault));
   } catch (const Error& fault) {
@@ -228,8 +254,8 @@ Shard decode_shard(std::string_view bytes, const std::string& file) {
   }
 }
 
-Shard load_shard(Source& source) {
-  return decode_shard(is_summary(source) ? read_whole(source) : source.head(1), source.name());
+ShardSet load_shards(Source& source) {
+  return decode_shards(is_summary(source) ? read_whole(source) : source.head(1), source.name());
 }
 
 std::uint64_t fingerprint(const Shard& shard, std::uint64_t seed) {

@@ -1,0 +1,179 @@
+#include "cli/flags/grid_flags.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <numeric>
+#include <set>
+
+#include "dataset/encoder.h"
+#include "support/text.h"
+#include "table/dates.h"
+
+namespace basisfit {
+namespace {
+
+constexpr std::uint64_t kMostGridPoints = 10'000'000;
+
+/// "FROM:TO". A time has colons of its own, so each colon is tried.
+std::optional<Extent> ends_in(std::string_view text, const Input& input) {
+  const auto read = input.reading == Reading::date ? parse_iso_date : typed_number;
+  for (auto colon = text.find(':'); colon != text.npos; colon = text.find(':', colon + 1)) {
+    const auto from = read(text.substr(0, colon));
+    const auto to = read(text.substr(colon + 1));
+    if (from && to && std::isfinite(*from) && std::isfinite(*to)) return Extent{*from, *to};
+  }
+  return {};
+}
+
+/// The input that a flag's value starts with, and what follows its "=".
+std::optional<std::pair<std::size_t, std::string>> named_input(const std::string& text,
+                                                               const Schema& schema) {
+  for (const bool exactly : {true, false}) {
+    for (std::size_t j = 0; j < read_inputs(schema).size(); ++j) {
+      const std::string& name = schema.inputs[j].column();
+      const std::string start = text.substr(0, name.size());
+      if (start != name && (exactly || folded(start) != folded(name))) continue;
+      if (text.size() == name.size() || text[name.size()] == '=')
+        return std::pair(j, text.substr(std::min(text.size(), name.size() + 1)));
+    }
+  }
+  return {};
+}
+
+[[noreturn]] void reject_input(const Flag& flag, const std::string& text, const Schema& schema) {
+  std::vector<std::string> names;
+  for (const Input& input : read_inputs(schema)) names.push_back(input.column());
+  throw UsageError(
+      fmt::format("{}: {} names no input of the model{}", flag.name(), in_quotes(text),
+                  sole_number_input(schema) == nullptr ? ", which has no single numeric one" : ""),
+      fmt::format("write {} {}, for one of {}", flag.name(), flag.value, listed(names)));
+}
+
+double value_of(const Flag& flag, const std::string& text, const Input& input) {
+  if (input.is_category()) {
+    const std::string composed_text = composed(trimmed(text));
+    const auto level = std::ranges::find(input.levels, level_key(composed_text), level_key);
+    if (level != input.levels.end()) return static_cast<double>(level - input.levels.begin());
+    throw UsageError(fmt::format("{}: {} has no level {}", flag.name(), in_quotes(input.column()),
+                                 in_quotes(text)),
+                     "its levels are " + listed(input.levels));
+  }
+  const std::optional<double> value =
+      (input.reading == Reading::date ? parse_iso_date : typed_number)(text);
+  if (value && std::isfinite(*value)) return *value;
+  throw UsageError(
+      fmt::format("{}: {} is not {}", flag.name(), in_quotes(text),
+                  input.reading == Reading::date ? "a date such as 2024-01-31" : "a number"));
+}
+
+std::vector<double> grid_values(const std::string& text, const Schema& schema, std::size_t j) {
+  constexpr std::size_t kDefaultPoints = 101;
+  const Input& input = schema.inputs[j];
+  std::vector<double> levels;
+  if (input.is_category() && !text.empty()) {
+    for (const std::string& level : split_list(text))
+      levels.push_back(value_of(flag::kGrid, level, input));
+  }
+  for (std::size_t level = 0; text.empty() && level < input.levels.size(); ++level) {
+    if (!is_absent(schema, j, static_cast<double>(level)))
+      levels.push_back(static_cast<double>(level));
+  }
+  if (input.is_category()) return levels;
+
+  const std::size_t colon = text.rfind(':');
+  const auto count =
+      text.empty() ? kDefaultPoints : typed_whole(text.substr(colon + 1), 2, kMostGridPoints);
+  const auto ends = colon == text.npos ? input.extent : ends_in(text.substr(0, colon), input);
+  if (!count || !ends) {
+    throw UsageError(fmt::format("--grid: {} is not N or FROM:TO:N, with N from 2 to {}",
+                                 in_quotes(text), kMostGridPoints),
+                     input.reading == Reading::date ? "for example 2024-01-01:2024-12-31:366"
+                                                    : "for example 200, or 0:1:200");
+  }
+  if (input.positive && std::min(ends->low, ends->high) <= 0)
+    throw UsageError(
+        fmt::format("--grid: {} is not above 0, as the model's logarithm needs", in_quotes(text)));
+  return evenly_spaced(ends->low, ends->high, *count);
+}
+
+std::vector<double> times_ahead(const Arguments& arguments, const Model& model) {
+  constexpr std::uint64_t kMostSteps = 1'000'000;
+  const std::uint64_t steps = *arguments.whole(flag::kAhead, 1, kMostSteps);
+  if (!model.timeline || model.timeline->spacing.step == 0) {
+    throw UsageError("--ahead needs a model of a series, and this one records no steps in time",
+                     "fit it with --time COL");
+  }
+  const Input* input = sole_number_input(model.schema);
+  if (input == nullptr || input->name != model.timeline->column) {
+    throw UsageError(fmt::format("--ahead needs a model whose only input is its time, {}",
+                                 in_quotes(model.timeline->column)),
+                     "give a file with the future rows");
+  }
+  return model.timeline->ahead(steps);
+}
+
+}  // namespace
+
+Grid::Grid(const Arguments& arguments, const Model& model) : schema_(model.schema) {
+  if (arguments.has(flag::kAhead)) varied_.push_back({0, times_ahead(arguments, model)});
+  const Input* sole = sole_number_input(schema_);
+  for (const std::string& text : arguments.texts(flag::kGrid)) {
+    auto named = sole != nullptr && typed_number(text) ? std::nullopt : named_input(text, schema_);
+    if (!named && sole != nullptr && text.find('=') == text.npos) named = {0, text};
+    if (!named) reject_input(flag::kGrid, text, schema_);
+    varied_.push_back({named->first, grid_values(named->second, schema_, named->first)});
+  }
+  for (const std::string& text : arguments.texts(flag::kAt)) {
+    const auto named = named_input(text, schema_);
+    if (!named) reject_input(flag::kAt, text, schema_);
+    fixed_.push_back(
+        {named->first, {value_of(flag::kAt, named->second, schema_.inputs[named->first])}});
+  }
+  std::set<std::size_t> given;
+  for (const std::vector<Values>* list : {&varied_, &fixed_}) {
+    for (const auto& [input, values] : *list) {
+      if (!given.insert(input).second)
+        throw UsageError(fmt::format("--grid and --at name {} twice",
+                                     in_quotes(schema_.inputs[input].column())));
+      if ((size_ *= values.size()) > kMostGridPoints)
+        throw UsageError(fmt::format("--grid has more than {} points", kMostGridPoints));
+    }
+  }
+}
+
+std::vector<std::size_t> Grid::inputs() const {
+  std::vector<std::size_t> all;
+  for (const Values& one : varied_.empty() ? fixed_ : varied_) all.push_back(one.input);
+  return all;
+}
+
+// A column that is both a number and a factor() has two inputs, which move together.
+void Grid::set(Points& points, std::size_t point, std::size_t input, double value) const {
+  const Input& given = schema_.inputs[input];
+  for (std::size_t j = 0; j < read_inputs(schema_).size(); ++j) {
+    const Input& own = schema_.inputs[j];
+    if (own.column() != given.column()) continue;
+    const auto text = [&] {
+      return given.is_category() ? given.levels[static_cast<std::size_t>(value)]
+                                 : fmt::to_string(value);
+    };
+    points.set(point, j, j == input ? value : value_of(flag::kGrid, text(), own));
+  }
+}
+
+Points Grid::points(std::size_t first, std::size_t count) const {
+  Points points(schema_, count);
+  for (std::size_t k = 0; k < count; ++k) {
+    std::size_t rest = first + k;
+    for (const std::vector<Values>* list : {&varied_, &fixed_}) {
+      for (const auto& [input, values] : *list) {
+        set(points, k, input, values[rest % values.size()]);
+        rest /= values.size();
+      }
+    }
+  }
+  return points;
+}
+
+}  // namespace basisfit

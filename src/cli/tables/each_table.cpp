@@ -1,0 +1,45 @@
+#include "cli/tables/each_table.h"
+
+#include <tbb/parallel_for.h>
+
+namespace basisfit {
+
+TableWriter table_of_fits(Output& output, const TableStyle& style, const FitNames& names,
+                          const std::vector<std::string>& header) {
+  // Scripts find the table's own columns by name, so a group's column gives way to them.
+  std::vector<std::string> all = names.header();
+  for (std::size_t k = 0; k < names.group_columns.size(); ++k) {
+    if (std::ranges::count(header, all[k]) + std::ranges::count(all, all[k]) > 1) all[k] += "_data";
+  }
+  all.insert(all.end(), header.begin(), header.end());
+  return {output, std::move(all), style};
+}
+
+void write_each_fit(TableWriter& table, const FitNames& names,
+                    const std::function<void(std::size_t, const FitRowsOut&)>& write) {
+  constexpr std::size_t kFitsAtOnce = 256;
+  if (names.size() == 1)
+    write(0, {table, names.cells(0), [&](RowBatch&& rows) { table.write(std::move(rows)); }});
+  for (std::size_t first = 0; names.size() > 1 && first < names.size(); first += kFitsAtOnce) {
+    std::vector<std::vector<RowBatch>> held(std::min(kFitsAtOnce, names.size() - first));
+    tbb::parallel_for(std::size_t{0}, held.size(), [&](std::size_t k) {
+      write(first + k, {table, names.cells(first + k),
+                        [&](RowBatch&& rows) { held[k].push_back(std::move(rows)); }});
+    });
+    for (std::vector<RowBatch>& batches : held) {
+      for (RowBatch& rows : batches) table.write(std::move(rows));
+    }
+  }
+  table.finish();
+}
+
+void write_each_model(Output& output, const TableStyle& style, const ModelSet& models,
+                      const std::vector<std::string>& header,
+                      const std::function<void(const Model&, const FitRowsOut&)>& write) {
+  TableWriter table = table_of_fits(output, style, models.names, header);
+  write_each_fit(table, models.names, [&](std::size_t fit, const FitRowsOut& rows) {
+    if (models.models[fit] != nullptr) write(*models.models[fit], rows);
+  });
+}
+
+}  // namespace basisfit

@@ -1,0 +1,232 @@
+#include "dataset/grouped_rows.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <bit>
+#include <numeric>
+#include <system_error>
+
+#include "support/machine.h"
+#include "support/messages.h"
+#include "support/text.h"
+
+namespace basisfit {
+namespace {
+
+constexpr std::size_t kRowsPerGroupBlock = 4096;
+
+/// Where a row came from, in the room of one double.
+struct Origin {
+  std::uint64_t line : 40;
+  std::uint64_t file : 23;
+  std::uint64_t is_test : 1;
+};
+
+[[noreturn]] void cannot_keep_rows() {
+  throw Error(fmt::format("--by: cannot keep the rows in {}: {}", escaped(temporary_folder()),
+                          std::generic_category().message(errno)),
+              "set TMPDIR to a folder with room for 8 bytes per cell");
+}
+
+}  // namespace
+
+std::uint32_t GroupedRows::Dictionary::number(const std::string& text) {
+  const auto [entry, is_new] = numbers.try_emplace(text, texts.size());
+  if (is_new) texts.push_back(text);
+  return entry->second;
+}
+
+GroupedRows::GroupedRows(const Dataset& dataset) {
+  const Phase phase("read and sort into groups");
+  const FieldMap& map = dataset.field_map();
+  for (std::size_t k = 0; k < map.fields.size(); ++k) {
+    if (std::ranges::count(map.groups, k) > 0 || std::ranges::count(fields_, map.fields[k]) > 0)
+      continue;
+    fields_.push_back(map.fields[k]);
+    sources_.push_back(k);
+  }
+  dictionaries_.resize(fields_.size());
+  dataset.scan({.work = [this](const Batch& batch) { return take(batch); },
+                .encode = false,
+                .most_in_flight = 24});
+  flush(false);
+}
+
+Collect GroupedRows::take(const Batch& batch) {
+  const Block& block = *batch.block;
+  BatchGroups groups(batch);
+  Records records;
+  records.values.reserve(batch.rows() * width());
+  std::vector<std::uint32_t> of_dropped;
+  auto incomplete = block.incomplete.begin();
+  for (std::size_t row = 0; row < batch.rows(); ++row) {
+    const bool has_gap = incomplete != block.incomplete.end() && *incomplete == row;
+    if (has_gap) ++incomplete;
+    if (batch.keys[row].role == Role::left_out) {
+      if (has_gap && groups.of_row[row] != BatchGroups::kNone)
+        of_dropped.push_back(groups.of_row[row]);
+      continue;
+    }
+    for (const std::size_t source : sources_) records.values.push_back(block.row(row)[source]);
+    const Origin origin{block.first_line + block.line_offsets[row], 0,
+                        batch.keys[row].role == Role::test ? 1U : 0U};
+    records.values.push_back(std::bit_cast<double>(origin));
+    records.groups.push_back(groups.of_row[row]);
+  }
+  return [this, source = batch.block, keys = std::move(groups.keys), records = std::move(records),
+          of_dropped]() mutable {
+    constexpr double kMostPendingBytes = 48 << 20;
+    std::vector<std::uint32_t> numbers(keys.size());
+    for (std::size_t k = 0; k < keys.size(); ++k) numbers[k] = groups_.number(keys[k]);
+    for (std::uint32_t& group : records.groups) group = numbers[group];
+    dropped_.resize(groups_.texts.size());
+    for (const std::uint32_t group : of_dropped) ++dropped_[numbers[group]];
+    for (std::size_t k = 0; k < fields_.size() && !records.values.empty(); ++k) {
+      if (fields_[k].reading != Reading::category) continue;
+      numbers.clear();
+      for (const std::string& text : source->texts[sources_[k]])
+        numbers.push_back(dictionaries_[k].number(text));
+      for (std::size_t at = k; at < records.values.size(); at += width()) {
+        if (!std::isnan(records.values[at]))
+          records.values[at] = numbers[static_cast<std::size_t>(records.values[at])];
+      }
+    }
+    const std::uint32_t file = files_.number(source->file);
+    for (std::size_t at = fields_.size(); file > 0 && at < records.values.size(); at += width()) {
+      auto origin = std::bit_cast<Origin>(records.values[at]);
+      origin.file = file;
+      records.values[at] = std::bit_cast<double>(origin);
+    }
+    pending_count_ += records.groups.size();
+    pending_.push_back(std::move(records));
+    if (static_cast<double>(pending_count_ * width() * sizeof(double)) >
+        std::min(kMostPendingBytes, memory_limit() / 4))
+      flush(true);
+  };
+}
+
+void GroupedRows::flush(bool to_file) {
+  constexpr std::size_t kValuesPerWrite = 1 << 15;
+  extents_.resize(groups_.texts.size());
+  std::vector<std::uint64_t> starts(extents_.size() + 1);
+  for (const Records& records : pending_) {
+    for (const std::uint32_t group : records.groups) ++starts[group + 1];
+  }
+  for (std::size_t group = 0; group < extents_.size(); ++group) {
+    if (starts[group + 1] > 0)
+      extents_[group].push_back({in_file_ + starts[group], starts[group + 1]});
+    starts[group + 1] += starts[group];
+  }
+  std::vector<const double*> sorted(pending_count_);
+  for (const Records& records : pending_) {
+    for (std::size_t i = 0; i < records.groups.size(); ++i)
+      sorted[starts[records.groups[i]]++] = &records.values[i * width()];
+  }
+  if (to_file && !file_.is_open()) file_ = temporary_file();
+  in_memory_.reserve(to_file ? kValuesPerWrite + width() : sorted.size() * width());
+  for (std::size_t i = 0; i < sorted.size(); ++i) {
+    __builtin_prefetch(sorted[std::min(i + 16, sorted.size() - 1)]);
+    in_memory_.insert(in_memory_.end(), sorted[i], sorted[i] + width());
+    if (!to_file || (in_memory_.size() < kValuesPerWrite && i + 1 < sorted.size())) continue;
+    if (!file_.is_open() || !file_.write({reinterpret_cast<const char*>(in_memory_.data()),
+                                          in_memory_.size() * sizeof(double)}))
+      cannot_keep_rows();
+    in_memory_.clear();
+  }
+  if (to_file) in_file_ += pending_count_;
+  pending_.clear();
+  pending_count_ = 0;
+}
+
+std::optional<std::size_t> GroupedRows::find(const GroupKey& key) const {
+  const auto found = groups_.numbers.find(key);
+  return found == groups_.numbers.end() || extents_[found->second].empty()
+             ? std::nullopt
+             : std::optional<std::size_t>(found->second);
+}
+
+std::size_t GroupedRows::bytes(std::size_t group) const {
+  std::size_t rows = 0;
+  for (const Extent& extent : extents_[group]) rows += extent.count;
+  return rows * width() * sizeof(double);
+}
+
+std::vector<double> GroupedRows::load(std::uint64_t first, std::uint64_t count) const {
+  if (first >= in_file_) {
+    const double* start = &in_memory_[(first - in_file_) * width()];
+    return {start, start + count * width()};
+  }
+  std::vector<double> values(count * width());
+  const std::span bytes(reinterpret_cast<char*>(values.data()), values.size() * sizeof(double));
+  if (file_.read(bytes, first * width() * sizeof(double)) != bytes.size()) cannot_keep_rows();
+  return values;
+}
+
+// Blocks end at fixed counts of rows and where the file changes, whatever the extents are.
+void GroupedRows::read(std::size_t group, const std::vector<Field>& fields,
+                       const Visit& visit) const {
+  std::vector<std::size_t> places;
+  places.reserve(fields.size());
+  for (const Field& field : fields)
+    places.push_back(std::ranges::find(fields_, Field{field.column, field.reading}) -
+                     fields_.begin());
+  std::vector<double> records;
+  const auto origin_at = [&](const double* record) {
+    return std::bit_cast<Origin>(record[fields_.size()]);
+  };
+  for (const Extent& extent : extents_[group]) {
+    for (std::uint64_t done = 0; done < extent.count; done += kRowsPerGroupBlock) {
+      const std::vector<double> more = load(
+          extent.first + done, std::min<std::uint64_t>(kRowsPerGroupBlock, extent.count - done));
+      for (const double* next = more.data(); next != more.data() + more.size(); next += width()) {
+        const bool is_apart = !records.empty() &&
+                              (origin_at(next).file != origin_at(records.data()).file ||
+                               origin_at(next).line - origin_at(records.data()).line > UINT32_MAX);
+        if (is_apart || records.size() == kRowsPerGroupBlock * width())
+          deliver(std::exchange(records, {}), places, visit);
+        records.insert(records.end(), next, next + width());
+      }
+    }
+  }
+  if (!records.empty()) deliver(records, places, visit);
+}
+
+void GroupedRows::deliver(std::span<const double> records, const std::vector<std::size_t>& places,
+                          const Visit& visit) const {
+  const std::size_t rows = records.size() / width();
+  const auto block = std::make_shared<Block>();
+  block->width = places.size();
+  block->values.resize(rows * places.size());
+  block->texts.resize(places.size());
+  block->line_offsets.resize(rows);
+  const auto first = std::bit_cast<Origin>(records[fields_.size()]);
+  block->file = files_.texts[first.file];
+  block->first_line = first.line;
+  std::vector<char> are_tests(rows);
+  for (std::uint32_t row = 0; row < rows; ++row) {
+    const double* record = &records[row * width()];
+    bool has_gap = false;
+    for (std::size_t k = 0; k < places.size(); ++k)
+      has_gap |= std::isnan(block->values[row * places.size() + k] = record[places[k]]);
+    if (has_gap) block->incomplete.push_back(row);
+    const auto origin = std::bit_cast<Origin>(record[fields_.size()]);
+    block->line_offsets[row] = origin.line - first.line;
+    are_tests[row] = origin.is_test;
+  }
+  for (std::size_t k = 0; k < places.size(); ++k) {
+    if (fields_[places[k]].reading != Reading::category) continue;
+    std::unordered_map<double, double> own;
+    for (std::size_t at = k; at < block->values.size(); at += places.size()) {
+      double& cell = block->values[at];
+      if (std::isnan(cell)) continue;
+      const auto [entry, is_new] = own.try_emplace(cell, own.size());
+      if (is_new)
+        block->texts[k].push_back(dictionaries_[places[k]].texts[static_cast<std::size_t>(cell)]);
+      cell = entry->second;
+    }
+  }
+  visit(block, are_tests);
+}
+
+}  // namespace basisfit

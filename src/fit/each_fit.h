@@ -1,0 +1,36 @@
+#pragma once
+
+#include <functional>
+
+#include "dataset/fit_names.h"
+#include "dataset/grouped_rows.h"
+#include "fit/prepared_data.h"
+
+namespace basisfit {
+
+/// The rows of each fit of a run: of each group, for each target.
+class EachFit {
+ public:
+  /// Under --by, this reads the rows and sorts them into groups. The data must outlive it.
+  explicit EachFit(const PreparedData& data);
+
+  [[nodiscard]] const FitNames& names() const { return names_; }
+  [[nodiscard]] const std::vector<Basis>& bases() const { return data_.bases(); }
+
+  /// Calls `visit` with the rows of one group: for one target, or for all at once.
+  void with_rows(std::size_t group, std::optional<std::size_t> target,
+                 const std::function<void(FitRows)>& visit) const;
+
+ private:
+  struct Views {
+    Dataset training;
+    std::optional<Dataset> test_file;
+  };
+
+  const PreparedData& data_;
+  FitNames names_;
+  std::vector<Views> by_target_;  ///< Empty if there is one.
+  std::optional<GroupedRows> store_, test_store_;
+};
+
+}  // namespace basisfit

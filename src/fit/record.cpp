@@ -1,0 +1,107 @@
+#include "fit/record.h"
+
+#include <fmt/format.h>
+
+#include <cmath>
+
+#include "basis/kinds/list.h"
+
+namespace basisfit {
+namespace {
+
+std::vector<FitRecord::Statistic> listed_statistics(const Fit& fit, const FitRequest& request) {
+  const Statistics& s = fit.statistics;
+  const auto root = [](std::optional<Wide> mean_square) {
+    return mean_square ? std::optional(std::sqrt(*mean_square)) : std::nullopt;
+  };
+  std::optional<Wide> swept;
+  if (!request.sweep.values.empty()) swept = request.sweep.values[fit.basis];
+  const std::initializer_list<std::pair<std::string_view, std::optional<Wide>>> all{
+      {"rows", s.rows},
+      {"rows_dropped", s.rows_dropped},
+      {"terms", s.terms},
+      {"nonzero", s.nonzero},
+      {"df", s.df},
+      {"lambda", fit.model.basis.has_priors() ? NAN : s.lambda},
+      {"rss", s.rss},
+      {"mse", s.mse},
+      {"rmse", std::sqrt(s.mse)},
+      {"r2", s.r2},
+      {"adj_r2", s.adj_r2},
+      {"sigma", s.sigma},
+      {"sigma_ml", s.sigma_ml},
+      {"log_likelihood", s.log_likelihood},
+      {"aic", s.aic},
+      {"bic", s.bic},
+      {"objective", s.objective},
+      {"optimality", s.optimality},
+      {"f_statistic", s.f_statistic},
+      {"cv_mse", s.cv_mse},
+      {"cv_se", s.cv_se},
+      {"loo_mse", s.loo_mse},
+      {"test_mse", s.test_mse},
+      {"noise_sd", s.noise_sd},
+      {"prior_scale", s.prior_scale},
+      {"log_evidence", s.log_evidence},
+      {request.sweep.key, swept},
+      {"f_p_value", s.f_p_value},
+      {"cv_rmse", root(s.cv_mse)},
+      {"loo_rmse", root(s.loo_mse)},
+      {"test_rmse", root(s.test_mse)},
+      {"test_mae", s.test_mae},
+      {"test_r2", s.test_r2},
+      {"test_coverage", s.test_coverage},
+      {"autocorrelation", s.autocorrelation},
+      {"r2_within", s.r2_within},
+      {"chi2", s.chi2},
+      {"chi2_p_value", s.chi2_p_value}};
+  std::vector<FitRecord::Statistic> present;
+  for (const auto& [name, value] : all) {
+    if (value) present.push_back({std::string(name), *value});
+  }
+  return present;
+}
+
+/// A part that came from --basis is written with the settings that its constants show.
+std::string summand_of(const PartTerms& part, const Model& model) {
+  const PartSpec& spec = model.basis.specs()[part.spec];
+  std::string text = model.basis.spec_of(part, model.schema).name;
+  if (!spec.name.empty()) return text;
+  for (const Setting& setting : find_kind(spec.kind)->settings) {
+    std::optional<double> value = spec.constants.number(setting.key);
+    if (!value && setting.key == "count") value = part.count;
+    if (value && (setting.shape != Setting::Shape::toggle || *value == 0))
+      text.insert(text.size() - 1, fmt::format(", {}={}", setting.key, *value));
+  }
+  return text;
+}
+
+std::string formula_of(const Model& model) {
+  std::vector<std::string> summands;
+  for (const PartTerms& part : model.basis.boundaries()) {
+    if (!model.basis.specs()[part.spec].is_absorbed()) summands.push_back(summand_of(part, model));
+  }
+  return fmt::format("{}", fmt::join(summands, " + "));
+}
+
+}  // namespace
+
+FitRecord record_of(const Fit& fit, const FitRequest& request) {
+  const Objective& objective = request.objective;
+  const bool has_priors = fit.model.basis.has_priors();
+  FitRecord record;
+  if (request.inference.wants_parts) {
+    record.formula = formula_of(fit.model);
+    record.flags = request.flags;
+  }
+  record.solver = has_priors ? "reml" : objective.penalty->name();
+  if (objective.has_inference()) {
+    record.errors =
+        has_priors || objective.prior ? FitRecord::Errors::posterior : FitRecord::Errors::sampling;
+    record.std_errors = fit.std_errors;
+  }
+  record.statistics = listed_statistics(fit, request);
+  return record;
+}
+
+}  // namespace basisfit

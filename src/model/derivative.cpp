@@ -1,0 +1,122 @@
+#include "model/derivative.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+#include <numbers>
+#include <numeric>
+
+#include "support/error.h"
+#include "support/text.h"
+
+namespace basisfit {
+namespace {
+
+struct ValueAndSlope {
+  double value = 0, slope = 0;
+};
+
+/// The chain rule, where `value` is that of the operation. Steps have no slope.
+double slope_of(std::string_view name, ValueAndSlope a, ValueAndSlope b, double value) {
+  if (a.slope == 0 && b.slope == 0) return 0;
+  if (name == "-") return a.slope - b.slope;
+  if (name == "+") return a.slope + b.slope;
+  if (name == "neg") return -a.slope;
+  if (name == "*") return a.slope * b.value + a.value * b.slope;
+  if (name == "/") return (a.slope - value * b.slope) / b.value;
+  if (name == "^") {
+    return (a.slope == 0 || b.value == 0 ? 0 : b.value * std::pow(a.value, b.value - 1) * a.slope) +
+           (b.slope == 0 ? 0 : value * std::log(a.value) * b.slope);
+  }
+  if (name == "log") return a.slope / a.value;
+  if (name == "log2") return a.slope / a.value / std::numbers::ln2;
+  if (name == "log10") return a.slope / a.value / std::numbers::ln10;
+  if (name == "exp") return a.slope * value;
+  if (name == "sqrt") return a.slope / (2 * value);
+  if (name == "sin") return a.slope * std::cos(a.value);
+  if (name == "cos") return -a.slope * std::sin(a.value);
+  const auto just_above = [](ValueAndSlope x) { return std::pair(x.value, x.slope); };
+  if (name == "abs") return std::max(just_above(a), just_above({-a.value, -a.slope})).second;
+  if (name == "min") return std::min(just_above(a), just_above(b)).second;
+  if (name == "max") return std::max(just_above(a), just_above(b)).second;
+  return 0;
+}
+
+struct Differentiator {
+  const Schema& schema;
+  std::size_t by;
+  const double* row;
+
+  [[nodiscard]] ValueAndSlope at(const Code& code) const {
+    ValueAndSlope total;
+    const auto add = [&](const Code& operand, double share) {
+      const ValueAndSlope one = at(operand);
+      total = {total.value + share * one.value, total.slope + share * one.slope};
+    };
+    switch (code->kind) {
+      case Code::Kind::constant:
+        return {code->value, 0};
+      case Code::Kind::input:
+        return {row[code->input], code->input == by ? 1.0 : 0.0};
+      case Code::Kind::operation: {
+        const ValueAndSlope a = at(code->operands[0]),
+                            b = code->operands.size() > 1 ? at(code->operands[1]) : ValueAndSlope();
+        const double value = code->operation->apply(a.value, b.value);
+        return {value, slope_of(code->operation->name, a, b, value)};
+      }
+      case Code::Kind::sum:
+        for (const Code& operand : code->operands) add(operand, 1);
+        return total;
+      case Code::Kind::by_value:
+        return at(
+            code->operands[1 + std::ranges::upper_bound(code->bounds, at(code->operands[0]).value) -
+                           code->bounds.begin()]);
+      case Code::Kind::by_level:
+        break;
+    }
+    const Input& input = schema.inputs[code->input];
+    if (row[code->input] < input.new_level())
+      return at(code->operands[static_cast<std::size_t>(row[code->input])]);
+    const double weight = std::reduce(input.level_weights.begin(), input.level_weights.end());
+    for (std::size_t k = 0; k < input.level_weights.size() && !input.takes_new_levels; ++k)
+      add(code->operands[k], input.level_weights[k] / weight);
+    return total;
+  }
+};
+
+}  // namespace
+
+Code code_of(const Model& model) {
+  const Code fitted =
+      model.anchor.back() + model.basis.code(model.schema, model.working_weights, model.anchor);
+  return model.schema.log_target ? Code::of("exp", {fitted}) : fitted;
+}
+
+RowStatistics derivative_by(const Model& model, const std::string& column) {
+  std::vector<std::string> numbers;
+  std::optional<std::size_t> by;
+  for (const Input& input : read_inputs(model.schema)) {
+    if (input.is_category()) continue;
+    numbers.push_back(input.name);
+    if (input.name == column || (!by && folded(input.name) == folded(column)))
+      by = &input - model.schema.inputs.data();
+  }
+  if (!by) {
+    throw UsageError(
+        fmt::format("--derivative: {} is not a numeric input of the model", in_quotes(column)),
+        numbers.empty() ? "it has none" : "those are " + listed(numbers));
+  }
+  return {{"derivative"}, [&model, by, code = code_of(model)](const DesignBlock& block) {
+            arma::mat slopes(block.inputs.size(), 1);
+            for (std::size_t i = 0; i < slopes.n_rows; ++i)
+              slopes[i] =
+                  Differentiator{model.schema, *by,
+                                 block.inputs.values + block.inputs.rows[i] * block.inputs.stride}
+                      .at(code)
+                      .slope;
+            return slopes;
+          }};
+}
+
+}  // namespace basisfit

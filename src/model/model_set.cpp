@@ -1,0 +1,34 @@
+#include "model/model_set.h"
+
+#include <algorithm>
+
+#include "support/error.h"
+
+namespace basisfit {
+
+const Model& ModelSet::first() const {
+  return **std::ranges::find_if(models, [](const auto& model) { return model != nullptr; });
+}
+
+Schema ModelSet::shared_schema() const {
+  Schema schema = first().schema;
+  if (names.is_single()) return schema;
+  for (Input& input : schema.inputs) std::ranges::fill(input.level_weights, 1);
+  if (names.targets.size() == 1) return schema;
+  for (const std::string& name : names.targets) schema.targets.push_back({name});
+  for (std::size_t k = 0; k < models.size(); ++k) {
+    if (models[k] == nullptr) continue;
+    const Schema& own = models[k]->schema;
+    schema.targets[k % names.targets.size()] = {own.target, own.target_reading,
+                                                own.target_notation};
+  }
+  return schema;
+}
+
+const Model& ModelSet::only(const std::string& what) const {
+  if (names.is_single()) return first();
+  throw UsageError(what + " needs a single fit, and this has one per group or target",
+                   "fit the rows of one group, with one target");
+}
+
+}  // namespace basisfit

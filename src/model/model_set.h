@@ -1,0 +1,22 @@
+#pragma once
+
+#include <memory>
+
+#include "dataset/fit_names.h"
+#include "model/model.h"
+
+namespace basisfit {
+
+/// The models of one run, or of one file. They read the same inputs, and have the same terms.
+struct ModelSet {
+  FitNames names;
+  std::vector<std::shared_ptr<const Model>> models;  ///< Null for a fit that failed; not all are.
+
+  [[nodiscard]] const Model& first() const;
+  /// What reads the rows for all of them: it has every target, and lacks no level.
+  [[nodiscard]] Schema shared_schema() const;
+  /// The only model. If there are several, a usage error says that `what` needs one.
+  [[nodiscard]] const Model& only(const std::string& what) const;
+};
+
+}  // namespace basisfit

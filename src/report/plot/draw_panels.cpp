@@ -1,0 +1,119 @@
+// Several small pictures on one page.
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "report/plot/draw.h"
+#include "report/plot/draw_parts.h"
+#include "report/plot/gnuplot.h"
+
+namespace basisfit {
+namespace {
+
+constexpr double kPanelHeight = 2.35;
+
+Range heights_of(const Panel& panel) {
+  Range range, bands;
+  for (const Scatter::Point& point : panel.points) range.include(point.y);
+  for (const Curve& curve : panel.curves) {
+    range.include(curve.values);
+    bands.include(curve.lower).include(curve.upper);
+  }
+  // A band that flares where there are few rows is cut off, rather than flattening the curve.
+  const Range most = range.padded(0.4);
+  if (bands.length() > 0)
+    range.include(std::max(bands.low, most.low)).include(std::min(bands.high, most.high));
+  return range;
+}
+
+/// Blue below 0 and red above.
+void draw_map(Canvas& canvas, const Panel& panel) {
+  const Map& map = panel.map.value();
+  const Scale x = scale_of(panel.x, Range().include(map.x), 0).narrow(),
+              y = scale_of(panel.y, Range().include(map.y), 0).narrow();
+  canvas.axis('x', panel.x.label, x);
+  canvas.axis('y', panel.y.label, y);
+  const Range range = Range().include(map.values).padded(0);
+  const double largest = std::max(-range.low, range.high);
+  canvas.command(
+      fmt::format("set palette defined (-1 \"#2166AC\", 0 \"#F7F7F7\", 1 \"#B2182B\")\nset cbrange "
+                  "[{:#}:{:#}]\nset format cb \"%.3g\"",
+                  -largest, largest));
+  std::vector<double> xs, ys;
+  for (const double height : map.y) {
+    for (const double across : map.x) {
+      xs.push_back(x.position(across));
+      ys.push_back(y.position(height));
+    }
+  }
+  if (!canvas.is_text())
+    return canvas.cells(xs, ys, map.values, xs[1] - xs[0], ys[map.x.size()] - ys[0]);
+  for (const double sign : {-1, 1}) {
+    std::vector<double> own = ys;
+    for (std::size_t k = 0; k < own.size(); ++k)
+      own[k] = sign * map.values[k] > largest / 4 ? own[k] : NAN;
+    canvas.points(xs, own, {.letter = sign < 0 ? '-' : '+'});
+  }
+}
+
+void draw_curves(Canvas& canvas, const Panel& panel, Range heights) {
+  Range across;
+  std::vector<double> xs, ys;
+  for (const Scatter::Point& point : panel.points) {
+    xs.push_back(point.x);
+    ys.push_back(point.y);
+  }
+  for (const Curve& curve : panel.curves) across.include(curve.grid);
+  const Scale x = scale_of(panel.x, across.include(xs), 0.02).narrow(),
+              y = scale_of(panel.y, heights, 0.05).narrow();
+  canvas.axis('x', panel.x.label, x);
+  canvas.axis('y', panel.y.label, y);
+  canvas.points(x.positions(xs), y.positions(ys),
+                {.colour = colour::kGrey, .size = 0.35, .opacity = 0.7, .letter = 'o'});
+  for (std::size_t k = 0; k < panel.curves.size(); ++k)
+    draw_fitted(canvas, panel.curves[k], !panel.x.levels.empty(), x, y, heights.padded(0.05),
+                nth_pen(k));
+}
+
+}  // namespace
+
+void draw_on(Canvas& canvas, const PanelsFigure& figure) {
+  const std::size_t count = figure.panels.size();
+  const std::size_t columns = count == 1 || canvas.is_text() ? 1 : 2,
+                    rows = (count + columns - 1) / columns;
+  const double height =
+      count == 1 ? 4 : kPanelHeight * static_cast<double>(rows) * (canvas.is_text() ? 1.3 : 1);
+  const double foot = figure.footnote.empty() ? 0 : 0.15;
+  Range shared;
+  for (const Panel& panel : figure.panels) {
+    const Range own = heights_of(panel);
+    shared.include(own.low).include(own.high);
+  }
+  canvas.open(height + foot);
+  canvas.command(canvas.is_text() ? "set key top left"
+                                  : "set key top left font \",7\" samplen 1 maxrows 4\nset tics "
+                                    "font \",8\"\nset ylabel offset 1,0");
+  for (std::size_t k = 0; k < count; ++k) {
+    const Panel& panel = figure.panels[k];
+    const double share = height / (height + foot) / static_cast<double>(rows);
+    const std::size_t row = k / columns;
+    canvas.command(
+        fmt::format("set size {:#},{:#}\nset origin {:#},{:#}\nset title {} offset 0,-0.7",
+                    1 / static_cast<double>(columns), share,
+                    static_cast<double>(k % columns) / static_cast<double>(columns),
+                    1 - share * static_cast<double>(row + 1),
+                    gnuplot_string(shortened(panel.title, count == 1 ? 70 : 40))));
+    canvas.command(fmt::format("set lmargin 10\nset rmargin {}", panel.map ? -1 : 2));
+    if (k == 0 && !figure.footnote.empty()) canvas.footnote(figure.footnote);
+    if (panel.map) {
+      draw_map(canvas, panel);
+    } else {
+      draw_curves(canvas, panel, figure.shares_y ? shared : heights_of(panel));
+    }
+    canvas.end_panel();
+  }
+}
+
+}  // namespace basisfit
