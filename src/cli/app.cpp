@@ -68,7 +68,8 @@ void add_command(CLI::App& app, const Command& command) {
   CLI::App& added =
       *app.add_subcommand(command.name, fmt::format("{}.\n\n{}", command.summary, command.details));
   added.group("Commands")
-      ->footer(fmt::format("Examples:\n  {}", fmt::join(command.examples, "\n  ")));
+      ->footer(fmt::format("{}Examples:\n  {}", command.after_flags,
+                           fmt::join(command.examples, "\n  ")));
   added.set_help_flag();
   added.add_option("operands")
       ->description(command.operands)

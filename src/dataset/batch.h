@@ -22,6 +22,8 @@ struct Batch {
   /// By input, what the numbers of a derived category stand for.
   std::map<std::size_t, std::vector<std::string>> derived_texts = {};
 
+  std::vector<double> factors = {};  ///< Empty, or what each row's weight is multiplied by.
+
   [[nodiscard]] std::size_t rows() const { return keys.size(); }
 
   /// NaN marks an input that is missing or unusable.
@@ -43,7 +45,8 @@ struct Batch {
   }
   [[nodiscard]] double weight(std::size_t row) const {
     if (field_map->error) return 1 / (error(row) * error(row));
-    return field_map->weight ? inputs(row)[*field_map->weight] : 1.0;
+    const double given = field_map->weight ? inputs(row)[*field_map->weight] : 1.0;
+    return factors.empty() ? given : given * factors[row];
   }
   /// The row's known standard deviation. Like `time`, it is NaN if there is no such column.
   [[nodiscard]] double error(std::size_t row) const {

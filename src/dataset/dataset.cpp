@@ -35,6 +35,12 @@ Dataset Dataset::of_group(const GroupedRows& store, std::size_t group) const {
   return one;
 }
 
+Dataset Dataset::reweighted(Reweigh reweigh) const {
+  Dataset other = *this;
+  other.reweigh_ = std::move(reweigh);
+  return other;
+}
+
 bool Dataset::is_shorter_than(std::size_t bytes) const {
   return store_ != nullptr ? store_->bytes(group_) < bytes : table_.is_shorter_than(bytes);
 }
@@ -61,6 +67,7 @@ RowCounts Dataset::scan(const Pass& pass) const {
     return [&, batch = std::move(batch)]() mutable -> Collect {
       if (!pass.encode) encoder.derive(batch);
       UnseenByInput found = pass.encode ? encoder.encode(batch) : UnseenByInput();
+      if (reweigh_ && pass.encode) batch.factors = reweigh_(batch);
       return [&unseen, found = std::move(found), collect = pass.work(batch)] {
         add_unseen(unseen, found);
         if (collect) collect();

@@ -48,6 +48,9 @@ class Dataset {
 
   /// The rows of one group alone, from a store of this table's rows that must outlive the result.
   [[nodiscard]] Dataset of_group(const GroupedRows& store, std::size_t group) const;
+  /// Gives a factor for the weight of each row of an encoded batch. Any thread may call it.
+  using Reweigh = std::function<std::vector<double>(const Batch&)>;
+  [[nodiscard]] Dataset reweighted(Reweigh reweigh) const;
   /// True if its text, or a group's numbers, take fewer bytes.
   [[nodiscard]] bool is_shorter_than(std::size_t bytes) const;
 
@@ -66,6 +69,7 @@ class Dataset {
   FieldMap field_map_;
   const GroupedRows* store_ = nullptr;
   std::size_t group_ = 0;
+  Reweigh reweigh_;
 };
 
 }  // namespace basisfit

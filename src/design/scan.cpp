@@ -71,4 +71,10 @@ RowCounts scan_design(const Dataset& dataset, std::span<Accumulator* const> accu
   return dataset.scan(pass);
 }
 
+void for_each_training_block(const Batch& batch, const Basis& basis,
+                             const std::function<void(DesignBlock)>& visit) {
+  const RowSums training_rows(basis, 0, [](int, const DesignBlock&) {});
+  DesignChunk(batch, training_rows).for_each_block(visit);
+}
+
 }  // namespace basisfit

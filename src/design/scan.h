@@ -52,6 +52,10 @@ class DesignChunk {
 RowCounts scan_design(const Dataset& dataset, std::span<Accumulator* const> accumulators,
                       Pass pass = {});
 
+/// The blocks of one batch's training rows, outside any pass.
+void for_each_training_block(const Batch& batch, const Basis& basis,
+                             const std::function<void(DesignBlock)>& visit);
+
 /// A statistic of the training rows. `add(sums, block)` fills a copy of `zero` for each chunk, and
 /// those are added up with += in the order of the rows.
 template <class Sums, class Add>

@@ -20,7 +20,8 @@ enum class Depth {
 struct Estimate {
   std::shared_ptr<const arma::vec> anchor;
   std::vector<double> working;
-  arma::vec level_effects;  ///< Of a category that is set aside, if they are asked for.
+  arma::vec level_effects;        ///< Of a category that is set aside, if they are asked for.
+  std::vector<std::size_t> kept;  ///< The terms to fit again, if the objective is relaxed.
   double optimality = 0;
   /// How far rounding errors may have moved its results, relative to their size.
   double rounding_error = 0;

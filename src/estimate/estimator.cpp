@@ -111,6 +111,7 @@ void Estimator::solve(const std::vector<double>& lambdas, Depth depth, const Sum
     std::vector<Estimate> estimates = penalized().solve(*solver_, some, depth);
     score_on(held_out, estimates);
     measure_rounding(penalized(), rows, some, estimates);
+    if (spec_.objective.is_relaxed) relax(estimates, rows);
     for (std::size_t k = 0; k < some.size(); ++k) deliver(some[k], estimates[k]);
   }
   if (!positions.contains(0) || !is_least_squares(0)) return;
@@ -119,6 +120,23 @@ void Estimator::solve(const std::vector<double>& lambdas, Depth depth, const Sum
   measure_rounding(least_squares(), rows, estimate);
   estimate.objective /= spec_.objective.conversion(factor_->totals.weight, 1, 1).divisor;
   deliver(0, estimate);
+}
+
+void Estimator::relax(std::vector<Estimate>& estimates, const FittedRows& rows) {
+  std::optional<Estimate> plain;
+  for (Estimate& estimate : estimates) {
+    if (!plain || plain->kept != estimate.kept) {
+      const LeastSquares fit(spec_, factor_, Eliminated(penalized().coordinates(), estimate.kept));
+      plain = fit.estimate(rows.depth);
+      score_on(rows.held_out, {&*plain, 1});
+      measure_rounding(fit, rows, *plain);
+      plain->objective /= penalized().scaling().conversion.divisor;
+      plain->kept = estimate.kept;
+    }
+    const double of_selection = estimate.optimality;
+    estimate = *plain;
+    estimate.optimality = std::max(estimate.optimality, of_selection);
+  }
 }
 
 void Estimator::solve_at_knots(const Summary* held_out,

@@ -6,6 +6,7 @@
 #include "estimate/least_squares.h"
 #include "estimate/level_effects.h"
 #include "estimate/penalized.h"
+#include "estimate/rounding.h"
 #include "estimate/smoother.h"
 
 namespace basisfit {
@@ -19,7 +20,7 @@ class Estimator {
   /// Of the working terms.
   [[nodiscard]] const Factor& factor() const { return *factor_; }
   [[nodiscard]] bool is_least_squares(double lambda) const {
-    return lambda == 0 && !spec_.objective.nonnegative && !spec_.has_priors;
+    return lambda == 0 && !spec_.objective.is_constrained() && !spec_.has_priors;
   }
 
   /// Takes the estimate for the λ at a position of the list.
@@ -55,6 +56,8 @@ class Estimator {
   [[nodiscard]] const Elimination* elimination(double lambda);
 
  private:
+  /// Replaces each by least squares on the terms that it keeps.
+  void relax(std::vector<Estimate>& estimates, const FittedRows& rows);
   /// `held_out` as the terms see it: without the effects of the levels that are set aside.
   [[nodiscard]] std::optional<Summary> without_levels(const Summary* held_out);
 

@@ -14,6 +14,9 @@ class LeastSquares {
  public:
   LeastSquares(const Specification& spec, const std::shared_ptr<const Factor>& factor);
 
+  /// Of some terms only.
+  LeastSquares(const Specification& spec, std::shared_ptr<const Factor> factor, Eliminated terms);
+
   /// The fit of the terms that this one keeps, with noise in the factor.
   [[nodiscard]] LeastSquares with_noise(double size, std::uint64_t seed) const;
 
@@ -30,8 +33,6 @@ class LeastSquares {
   [[nodiscard]] const Elimination& elimination() const { return elimination_; }
 
  private:
-  LeastSquares(const Specification& spec, std::shared_ptr<const Factor> factor, Eliminated terms);
-
   [[nodiscard]] double optimality() const;
   [[nodiscard]] double target_length() const;
 

@@ -16,6 +16,17 @@ struct Prior {
   std::optional<double> scale;
 };
 
+/// Something that is said of some terms. `terms` is a term, an input, a part or a pattern, as
+/// typed.
+struct PenaltyFactor {
+  std::string terms;
+  double factor;
+};
+struct Bounds {
+  std::string terms;
+  double lower, upper;
+};
+
 /// What is minimized, but for the value of λ.
 struct Objective {
   PenaltyPtr penalty = make_penalty("ols");
@@ -25,6 +36,11 @@ struct Objective {
   std::vector<std::string> unpenalized;  ///< Lists of terms or inputs, as typed.
   Convention convention = Convention::sum;
   std::optional<Prior> prior;
+  std::vector<PenaltyFactor> factors;
+  std::vector<Bounds> bounds;
+  bool is_relaxed = false;  ///< The terms that the penalty keeps get their least-squares weights.
+
+  [[nodiscard]] bool is_constrained() const { return nonnegative || !bounds.empty(); }
 
   [[nodiscard]] bool is_penalized() const { return !penalty->is_zero(); }
   [[nodiscard]] bool standardizes() const {
@@ -36,7 +52,7 @@ struct Objective {
   }
   /// Whether the weights come with standard errors, and predictions with intervals.
   [[nodiscard]] bool has_inference() const {
-    return has_gaussian_prior() || (!is_penalized() && !nonnegative);
+    return has_gaussian_prior() || (!is_penalized() && !is_constrained());
   }
   [[nodiscard]] bool has_gaussian_prior() const {
     return prior && penalty->prior_family() == PriorFamily::gaussian;

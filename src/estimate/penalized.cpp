@@ -18,7 +18,12 @@ Scaling scaling_of(const Specification& spec, const Factor& factor, double share
   Scaling scaling{spec.objective.conversion(n, share, target_sd), arma::ones(spec.size())};
   for (std::size_t j = 1; spec.objective.standardizes() && j < spec.size(); ++j) {
     if (spec.penalized[j]) scaling.scales(j) = sd(j);
+    // A constant term would get the weight 0, which its limits may not allow.
+    if (scaling.scales(j) == 0 && !spec.lower.is_empty() &&
+        (spec.lower[j] > 0 || spec.upper[j] < 0))
+      scaling.scales(j) = 1;
   }
+  if (!spec.factors.is_empty()) scaling.scales %= factor_scales(spec);
   return scaling;
 }
 
@@ -46,7 +51,7 @@ Penalized Penalized::with_noise(double size, std::uint64_t seed) const {
 bool Penalized::bounds_contributions(double lambda, const Estimate& estimate, Wide most) const {
   const Problem& problem = reduction_.problem();
   if (problem.a.n_cols == 0) return true;
-  if (!problem.unpenalized.empty()) return false;
+  if (!problem.unpenalized.empty() || spec_.objective.penalty->acts_on_parts()) return false;
   const arma::vec magnitudes =
       coordinates_.factor().mean_magnitude(reduction_.terms()) % reduction_.gains();
   const arma::vec weight{static_cast<double>(most / magnitudes.max())};
@@ -111,6 +116,13 @@ std::vector<Estimate> Penalized::estimates(const arma::vec& lambdas, const Path&
     for (arma::uword k = 0; k < lambdas.n_elem; ++k) {
       Estimate& estimate = all[k];
       estimate.printed.assign(printed.begin_col(k), printed.end_col(k));
+      // Scaling there and back may round a weight at its limit.
+      for (arma::uword j = 0; j < problem.lower.n_elem; ++j) {
+        const arma::uword term = reduction_.terms()[j];
+        if (reduction_.gains()[j] == 0) continue;
+        if (path.weights(j, k) == problem.lower[j]) estimate.printed[term] = spec_.lower[term];
+        if (path.weights(j, k) == problem.upper[j]) estimate.printed[term] = spec_.upper[term];
+      }
       estimate.df = static_cast<double>(reduction_.free().rank()) + path.df(k);
       const Wide norm =
           std::hypot(length(residuals.memptr() + k * residuals.n_rows, residuals.n_rows),
@@ -120,6 +132,11 @@ std::vector<Estimate> Penalized::estimates(const arma::vec& lambdas, const Path&
       estimate.objective =
           (estimate.rss + (penalty == 0 ? 0 : lambdas(k) * penalty)) / scaling_.conversion.divisor;
     }
+  }
+  for (arma::uword k = 0; k < lambdas.n_elem && spec_.objective.is_relaxed; ++k) {
+    all[k].kept = reduction_.free().kept();
+    for (const arma::uword term : arma::uvec(reduction_.terms()(arma::find(path.weights.col(k)))))
+      all[k].kept.push_back(term);
   }
   weights = coordinates_.working(std::move(weights));
   for (arma::uword k = 0; k < lambdas.n_elem; ++k) {

@@ -29,6 +29,10 @@ std::vector<std::size_t> terms_where(const Specification& spec, bool free) {
   return terms;
 }
 
+arma::vec factor_scales(const Specification& spec) {
+  return arma::pow(spec.factors, 1 / spec.objective.penalty->degree());
+}
+
 Reduction::Reduction(const Specification& spec, const Factor& factor, Elimination free,
                      const arma::vec& scales)
     : size_(spec.size()),
@@ -63,9 +67,44 @@ Reduction::Reduction(const Specification& spec, const Factor& factor, Eliminatio
     triangularize(only_intercept_is_free() && factor.is_triangular && rows == terms_.n_elem + 1);
   }
 
-  if (!spec.objective.nonnegative) return;
-  problem_.nonnegative = true;
-  problem_.any_sign = arma::find(terms_ == 0);
+  if (!spec.factors.is_empty()) problem_.factor_scales = factor_scales(spec)(terms_);
+  if (spec.objective.penalty->acts_on_parts() && spec.objective.standardizes())
+    standardize_parts(factor);
+  if (spec.objective.is_constrained()) constrain(spec);
+}
+
+// The columns have been standardized one by one already, so what is left is their correlation.
+void Reduction::standardize_parts(const Factor& factor) {
+  for (TermBlock& block : problem_.blocks) {
+    if (block.count == 1) continue;
+    arma::mat columns(factor.r.n_rows + factor.between.n_rows, block.count, arma::fill::zeros);
+    for (arma::uword j = 0; j < block.count; ++j) {
+      const arma::uword term = terms_[block.first + j];
+      if (factor.spread(term) == 0) continue;
+      columns.col(j) =
+          arma::join_cols(factor.r.col(term),
+                          factor.levels ? arma::vec(factor.between.col(term)) : arma::vec()) /
+          factor.spread(term);
+    }
+    columns.row(0).zeros();
+    arma::mat left, right;
+    arma::vec s;
+    arma::svd_econ(left, s, right, columns, "right");
+    const arma::uvec kept = arma::find(s > 1e-10);
+    block.metric = arma::diagmat(s(kept)) * right.cols(kept).t();
+    block.inverse = right.cols(kept) * arma::diagmat(1 / s(kept));
+  }
+}
+
+void Reduction::constrain(const Specification& spec) {
+  if (spec.lower.is_empty()) {
+    problem_.nonnegative = true;
+    problem_.any_sign = arma::find(terms_ == 0);
+  } else {
+    const arma::vec gains = gains_ + (gains_ == 0);
+    problem_.lower = spec.lower(terms_) / gains;
+    problem_.upper = spec.upper(terms_) / gains;
+  }
   std::vector<arma::uword> exempt;
   for (arma::uword k = 0; k < terms_.n_elem; ++k) {
     if (!spec.penalized[terms_(k)]) exempt.push_back(k);

@@ -10,6 +10,9 @@ namespace basisfit {
 
 std::vector<std::size_t> terms_where(const Specification& spec, bool free);
 
+/// What the penalty factors multiply each weight by. Requires that there are some.
+arma::vec factor_scales(const Specification& spec);
+
 /// A factor as the small problem that solvers take. The free terms F are eliminated, and the
 /// others are divided by their scales:
 ///
@@ -44,6 +47,9 @@ class Reduction {
   /// Qᵀ times a column of the factor, times `gain`.
   [[nodiscard]] arma::vec reflected(const Factor& factor, std::size_t column, double gain) const;
   void triangularize(bool already);
+  void constrain(const Specification& spec);
+  /// Makes the norm of each block the standard deviation of its contribution.
+  void standardize_parts(const Factor& factor);
 
   std::size_t size_;
   Elimination free_;

@@ -1,9 +1,13 @@
 #include "estimate/specification.h"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <numeric>
 
 #include "basis/term_list.h"
+#include "support/error.h"
+#include "support/text.h"
 
 namespace basisfit {
 namespace {
@@ -50,11 +54,50 @@ Specification::Specification(const Schema& its_schema, const Basis& its_basis,
     for (const std::size_t term : listed_terms(schema, basis, list, "--unpenalized"))
       penalized[term] = false;
   }
+  set_factors();
+  set_bounds();
   const bool has_intercept = objective.intercept != Intercept::none;
   unpenalized_columns = columns(std::vector(size(), has_intercept), has_intercept);
   std::vector<bool> free(size());
   for (std::size_t term = 0; term < size(); ++term) free[term] = is_free(term);
   penalized_columns = columns(free, is_free(0));
+}
+
+void Specification::set_factors() {
+  if (objective.factors.empty()) return;
+  factors.ones(size());
+  for (const auto& [terms, factor] : objective.factors) {
+    for (const std::size_t term : listed_terms(schema, basis, terms, "--penalty-factor"))
+      factors[term] = factor;
+  }
+  const std::size_t first = 1 + basis.absorbed_terms();
+  for (std::size_t term = first; term < size(); ++term) {
+    penalized[term] = penalized[term] && factors[term] > 0;
+    if (!penalized[term]) factors[term] = 0;
+  }
+  if (objective.convention == Convention::glmnet && first < size())
+    factors.tail(size() - first) /= arma::mean(factors.tail(size() - first));
+  for (std::size_t term = 0; term < size(); ++term)
+    factors[term] = penalized[term] ? factors[term] : 1;
+}
+
+void Specification::set_bounds() {
+  if (objective.bounds.empty()) return;
+  upper = arma::vec(size()).fill(HUGE_VAL);
+  lower = -upper;
+  for (const Bounds& bounds : objective.bounds) {
+    for (const std::size_t term : listed_terms(schema, basis, bounds.terms, "--bounds"))
+      std::tie(lower[term], upper[term]) = std::pair(bounds.lower, bounds.upper);
+  }
+  for (std::size_t term = 1 + basis.absorbed_terms(); objective.nonnegative && term < size();
+       ++term) {
+    lower[term] = std::max(lower[term], 0.0);
+    if (upper[term] < 0)
+      throw UsageError(
+          fmt::format("--bounds and --nonnegative leave no weight for {}", in_quotes(names[term])));
+  }
+  // Without a penalty, the terms that have no limit are eliminated like the intercept.
+  if (!objective.is_penalized()) penalized.assign(size(), false);
 }
 
 std::vector<std::size_t> Specification::all_terms() const {
@@ -64,9 +107,10 @@ std::vector<std::size_t> Specification::all_terms() const {
   return terms;
 }
 
-// A term that must not be negative cannot be eliminated, even if it is not penalized.
+// A term that has a limit cannot be eliminated, even if it is not penalized.
 bool Specification::is_free(std::size_t term) const {
   if (term == 0) return objective.intercept == Intercept::free;
+  if (!lower.is_empty() && (std::isfinite(lower[term]) || std::isfinite(upper[term]))) return false;
   return !penalized[term] && (!objective.nonnegative || term <= basis.absorbed_terms());
 }
 

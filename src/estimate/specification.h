@@ -38,6 +38,8 @@ struct Specification {
   Basis named_basis;
   std::vector<std::string> names;
   std::vector<bool> penalized;
+  // Per term; each is empty unless it was asked for.
+  arma::vec factors, lower, upper;
   std::vector<PartPrior> priors;
   bool has_priors;  ///< In those, or in the category that is set aside.
 
@@ -47,6 +49,10 @@ struct Specification {
 
   /// With working terms where `is_free` allows.
   [[nodiscard]] Columns columns(std::vector<bool> is_free, bool centred) const;
+
+ private:
+  void set_factors();
+  void set_bounds();
 };
 
 }  // namespace basisfit

@@ -171,7 +171,7 @@ void warn_of_flattened(const Specification& spec, const Penalized& fit, Messages
 
 void warn_of_spreads(const Specification& spec, const Factor& named, Messages& messages) {
   if (spec.objective.standardize || spec.objective.standardizes()) return;
-  if (!spec.objective.is_penalized()) return;
+  if (!spec.objective.is_penalized() || !spec.objective.factors.empty()) return;
   // Splines, indicators and the like share one unit, and a narrow one is only rarely in use. So
   // the widest of them stands for all.
   using Spread = std::pair<double, std::size_t>;

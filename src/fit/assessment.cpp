@@ -144,6 +144,13 @@ void assess(Fit& fit, const Totals& totals, const SummarizedData& data, const Fi
   if (model.uncertainty && !model.schema.error_column)
     model.uncertainty->typical_weight = weight_far_from_one(totals);
   if (model.uncertainty && asked.sandwich) use_sandwich(fit, *data.rows, *asked.sandwich, messages);
+  if (model.uncertainty && asked.restate) {
+    fit.classical = model.uncertainty;
+    asked.restate(model);
+    const std::vector<double> errors = std_errors_of(model);
+    for (std::size_t j = 0; j < errors.size(); ++j)
+      fit.std_errors[j] = std::isnan(fit.std_errors[j]) ? NAN : errors[j];
+  }
   test_whole_model(fit);
   if (data.rows == nullptr) return;
   check_independence(fit, *data.rows, data.is_small, request, messages);

@@ -19,8 +19,14 @@
 namespace basisfit {
 namespace {
 
-void require_rows_for_criterion(const Search& search, std::uint64_t rows, std::size_t terms) {
-  if (!search.uses_likelihood() || rows > terms) return;
+void check_rows_for_criterion(const Search& search, std::uint64_t rows, std::size_t terms,
+                              Messages& messages) {
+  if (!search.uses_likelihood() || rows >= 2 * terms) return;
+  if (rows > terms) {
+    return messages.warn(fmt::format(
+        "--select {}: with {} on only {}, it tends to keep nearly all of them; use --select cv",
+        name_of(*search.criterion), counted(terms, "term"), counted(rows, "row")));
+  }
   throw Error(fmt::format("--select {} needs more rows than terms, and there are {} and {}",
                           name_of(*search.criterion), counted(rows, "row"), counted(terms, "term")),
               "use --select cv");
@@ -57,7 +63,7 @@ std::optional<RegularizationPath> BasisFit::path() {
   std::optional<Factor> factor =
       factorize(sum_of(candidate_.folds, KeySet::training()), spec_.has_priors);
   if (!factor) return {};
-  require_rows_for_criterion(request_.search, factor->totals.rows, spec_.basis.size());
+  check_rows_for_criterion(request_.search, factor->totals.rows, spec_.basis.size(), messages);
   estimator_.emplace(spec_, std::move(*factor));
   if (spec_.objective.has_gaussian_prior()) {
     Prior prior = *spec_.objective.prior;
@@ -72,6 +78,10 @@ std::optional<RegularizationPath> BasisFit::path() {
                           {},
                           std::move(*points),
                           first_printed_term(spec_.basis, spec_.objective.intercept)};
+  if (spec_.objective.penalty->acts_on_parts() && request_.wants_paths) {
+    for (const PartTerms& part : spec_.basis.boundaries())
+      path.parts.emplace_back(spec_.basis.spec_of(part, spec_.schema).name, part);
+  }
   if (reviewed_penalty_) path.scales = converted<double>(estimator_->penalized().scaling().scales);
   return path;
 }

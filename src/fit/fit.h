@@ -17,6 +17,8 @@ struct Fit {
   std::vector<double> std_errors;  ///< Empty unless it is least squares or has a Gaussian prior.
   /// What the model's uncertainty was, if a robust one has taken its place.
   std::optional<Uncertainty> classical = {};
+  /// The column robust_weight, under Huber's loss.
+  RowStatistics robust_weights = {};
 };
 
 /// The leverage, the studentized residual and Cook's distance. Requires least squares.

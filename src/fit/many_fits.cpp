@@ -9,6 +9,7 @@
 #include <map>
 
 #include "fit/memory.h"
+#include "fit/robust_fit.h"
 #include "support/machine.h"
 #include "support/text.h"
 
@@ -168,7 +169,7 @@ ManyFits fit_each(const EachFit& rows, const FitRequest& request, const std::str
                  require_room_for(rows.names().size(), rows.bases(), request),
                  [&](std::size_t group) {
                    std::optional<SharedSummaries> shared;
-                   if (targets > 1) {
+                   if (targets > 1 && !request.is_robust) {
                      outcomes.attempt(group * targets, [&] {
                        rows.with_rows(group, {}, [&](const FitRows& all) {
                          shared = summarize_all_targets(all, request);
@@ -180,7 +181,8 @@ ManyFits fit_each(const EachFit& rows, const FitRequest& request, const std::str
                        rows.with_rows(group, target, [&](FitRows own) {
                          if (shared && shared->serve(target))
                            std::tie(own.shared, own.target) = std::pair(&*shared, target);
-                         outcomes.keep(group * targets + target, fit_rows(own, request));
+                         outcomes.keep(group * targets + target,
+                                       (request.is_robust ? fit_robustly : fit_rows)(own, request));
                        });
                      });
                    }

@@ -10,7 +10,7 @@ constexpr std::size_t kMostOrdinaryLevels = 1000;
 
 bool is_plain_least_squares(const FitRequest& request) {
   const Objective& objective = request.objective;
-  return !objective.is_penalized() && !objective.nonnegative &&
+  return !objective.is_penalized() && !objective.is_constrained() &&
          objective.intercept == Intercept::free && !request.wants_paths &&
          !request.search.cross_validate && !request.search.criterion && !request.inference.sandwich;
 }

@@ -16,7 +16,7 @@ void require_compatible(const Basis& basis, const FitRequest& request) {
   };
   refuse(objective.is_penalized(), objective.prior ? "--prior" : "--solver",
          "each has a prior of its own, and no λ to choose; shrink(PART) gives one to any part");
-  refuse(objective.nonnegative, "--nonnegative",
+  refuse(objective.is_constrained(), "--nonnegative and --bounds",
          "smooth(x, increasing) keeps a curve from falling");
   refuse(request.inference.sandwich.has_value(), "--se and --cluster",
          "shrink(COL) gives each cluster an effect of its own; or use --interval conformal");

@@ -21,6 +21,8 @@ struct InferenceRequest {
   bool shows_errors = false;      ///< Standard errors or tests are written.
   bool wants_scores = false;      ///< All statistics, also those that take a pass over the rows.
   bool wants_parts = false;
+  /// Replaces the uncertainty of a fit whose row weights came from its own residuals.
+  std::function<void(Model&)> restate = {};
 
   [[nodiscard]] bool is_conformal() const {
     return interval && interval->of == Interval::Of::conformal;
@@ -33,6 +35,7 @@ struct FitRequest {
   Sweep sweep;
   InferenceRequest inference;
   std::optional<std::size_t> folds;  ///< If the user named a number.
+  bool is_robust = false;            ///< By Huber's loss.
   std::vector<std::string> flags;    ///< For the model's record.
   bool wants_paths = false;          ///< Weights and statistics at every λ.
   bool wants_fit = false;            ///< One model. With several λ or bases, needs a criterion.

@@ -19,7 +19,7 @@ arma::vec df_by_term(Estimator& estimator, const Estimate& estimate, double lamb
   Penalized& fit = estimator.penalized();
   const arma::uvec& penalized = fit.reduction().terms();
   const Objective& objective = estimator.spec().objective;
-  if (objective.penalty->is_linear_smoother() && !objective.nonnegative) {
+  if (objective.penalty->is_linear_smoother() && !objective.is_constrained()) {
     const Spectrum& svd = fit.spectrum();
     const arma::vec kept =
         1 / (1 + lambda * fit.scaling().conversion.lambda_factor / svd.s / svd.s);

@@ -21,6 +21,8 @@ struct RegularizationPath {
   std::vector<double> scales;  ///< What each weight is multiplied by in the penalty.
   std::vector<PathPoint> points;
   std::size_t first_printed = 0;  ///< As `Model::first_printed`.
+  std::vector<std::pair<std::string, PartTerms>> parts =
+      {};  ///< If the penalty takes them as wholes.
 };
 
 /// A point of one of several paths.

@@ -22,11 +22,13 @@ double optimality(const UnitProblem& unit, const Penalty& penalty,
 }
 
 double separable_optimality(const UnitProblem& unit, const ProposedSolution& proposed,
-                            const std::function<long double(long double)>& slope) {
+                            const Slope& slope) {
   const long double strength = proposed.lambda / (2 * unit.b_norm());
-  const long double bound_at_zero = strength * slope(kLeastWeight);
+  const arma::vec& factors = unit.original().factor_scales;
+  const long double least_bound =
+      strength * slope(factors.is_empty() ? 0 : factors.index_min(), kLeastWeight);
   // Most weights of 0 pass against this, without the slower long doubles.
-  const double rough_bound = std::min(bound_at_zero, 1e300L);
+  const double rough_bound = std::min(least_bound, 1e300L);
   double worst = 0;
   long double contributions = 0;
   for (arma::uword term = 0; term < unit.terms(); ++term) {
@@ -36,15 +38,38 @@ double separable_optimality(const UnitProblem& unit, const ProposedSolution& pro
     const double inverse_norm = unit.inverse_norms()[term];
     const bool penalized = unit.penalized(term);
     if (size >= kLeastWeight) {
-      const double needed = penalized ? strength * inverse_norm * slope(size) : 0;
+      const double needed = penalized ? strength * inverse_norm * slope(term, size) : 0;
       worst = std::max(worst, std::abs(correlation - std::copysign(needed, weight)));
       contributions += size / unit.weight_unit(term);
     } else if (!penalized || std::abs(correlation) > rough_bound * inverse_norm) {
-      const long double bound = penalized ? bound_at_zero * inverse_norm : 0;
+      const long double bound = penalized ? strength * slope(term, kLeastWeight) * inverse_norm : 0;
       worst = std::max<long double>(worst, unit.descent_rate(term, correlation) - bound);
     }
   }
   return (worst + proposed.uncertainty) / violation_scale(contributions);
+}
+
+double bounded_optimality(const UnitProblem& unit, const ProposedSolution& proposed,
+                          const Slope& slope) {
+  const Problem& problem = unit.original();
+  const long double strength =
+      std::min<long double>(proposed.lambda, 1e2000L) / (2 * unit.b_norm());
+  long double worst = 0, contributions = 0;
+  for (arma::uword term = 0; term < unit.terms(); ++term) {
+    const double weight = proposed.weights[term];
+    if (weight < problem.lower[term] || weight > problem.upper[term]) return HUGE_VAL;
+    if (unit.norms()[term] == 0) continue;
+    const long double own =
+        unit.penalized(term) ? strength * unit.inverse_norms()[term] * slope(term, std::abs(weight))
+                             : 0;
+    // How fast the objective falls as the weight rises, and as it falls.
+    if (weight < problem.upper[term])
+      worst = std::max(worst, proposed.correlations[term] - (weight >= 0 ? own : -own));
+    if (weight > problem.lower[term])
+      worst = std::max(worst, (weight > 0 ? own : -own) - proposed.correlations[term]);
+    contributions += std::abs(weight) / unit.weight_unit(term);
+  }
+  return static_cast<double>(worst / violation_scale(contributions));
 }
 
 arma::vec penalized_sizes(const Problem& problem, const arma::vec& weights) {

@@ -28,10 +28,17 @@ double optimality(const UnitProblem& unit, const Penalty& penalty,
 
 // The rest is for penalties to build on.
 
+/// The size of a penalty's derivative in the weight of a term, given that weight's size.
+using Slope = std::function<long double(arma::uword, long double)>;
+
 /// The optimality under a penalty whose derivative in wⱼ is ±`slope`(|wⱼ|). A nonzero weight needs
 /// aⱼᵀr = λ/2·slope(|wⱼ|) with its own sign, and a weight of 0 needs |aⱼᵀr| ≤ λ/2·slope(0).
 double separable_optimality(const UnitProblem& unit, const ProposedSolution& proposed,
-                            const std::function<long double(long double)>& slope);
+                            const Slope& slope);
+
+/// The same within the problem's limits. A weight at a limit may be pushed against it.
+double bounded_optimality(const UnitProblem& unit, const ProposedSolution& proposed,
+                          const Slope& slope);
 
 /// |w|, with 0 for the terms that P leaves out.
 arma::vec penalized_sizes(const Problem& problem, const arma::vec& weights);

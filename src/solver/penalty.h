@@ -58,8 +58,15 @@ class Penalty {
   /// Whether, without constraints, the fitted values are H·y for an H that does not depend on y.
   /// Leave-one-out errors then follow from one fit.
   [[nodiscard]] virtual bool is_linear_smoother() const = 0;
-  /// Whether its solver takes a `nonnegative` problem.
-  [[nodiscard]] virtual bool allows_nonnegative() const = 0;
+  /// Whether its solver takes a problem that is `nonnegative` or has limits.
+  [[nodiscard]] virtual bool allows_constraints() const = 0;
+  /// Whether it sets weights to exactly 0.
+  [[nodiscard]] virtual bool selects_terms() const = 0;
+  /// Whether it takes each part as a whole, and so needs the `metric` of the blocks to standardize.
+  [[nodiscard]] virtual bool acts_on_parts() const = 0;
+  /// Scaling a weight by s multiplies its share of P by s to this power, which gives penalty
+  /// factors.
+  [[nodiscard]] virtual double degree() const = 0;
   /// Whether its solver spends its time on one decomposition, however many λ follow. A grid that
   /// is too short is then extended all the way at once, and otherwise a decade at a time.
   [[nodiscard]] virtual bool has_cheap_lambdas() const = 0;

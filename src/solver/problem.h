@@ -1,6 +1,7 @@
 #pragma once
 
 #include <armadillo>
+#include <optional>
 #include <vector>
 
 #include "linalg/lazy_matrix.h"
@@ -11,6 +12,9 @@ namespace basisfit {
 struct TermBlock {
   arma::uword first = 0;
   arma::uword count = 0;
+  /// A penalty on whole parts takes ‖metric·w‖, which has the pseudo-inverse `inverse`. Both are
+  /// empty if it takes ‖w‖.
+  std::optional<arma::mat> metric = {}, inverse = {};
 };
 
 /// minimize ‖b − A·w‖² + λ·P(w)
@@ -27,10 +31,18 @@ struct Problem {
   std::vector<TermBlock> blocks;
 
   bool nonnegative = false;  ///< Subject to w ≥ 0.
-  // Both are empty unless `nonnegative`: other free terms are eliminated beforehand.
+  arma::vec lower, upper;    ///< Empty, or a limit for each weight, which may be infinite.
+  // Both are empty without those constraints: other free terms are eliminated beforehand.
   arma::uvec unpenalized;  ///< Terms that P leaves out.
-  arma::uvec any_sign;     ///< Terms that may be negative all the same.
+  arma::uvec any_sign;     ///< Terms that may be negative although the problem is `nonnegative`.
+  /// Empty, or what each column has been divided by for its penalty factor.
+  arma::vec factor_scales;
 };
+
+/// The weights that are nearest to 0 within the limits, which it must have.
+inline arma::vec nearest_to_zero(const Problem& problem) {
+  return arma::min(arma::max(problem.lower, arma::zeros(problem.lower.n_elem)), problem.upper);
+}
 
 /// The solutions at several λ, one column or element each.
 struct Path {

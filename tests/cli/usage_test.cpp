@@ -57,6 +57,30 @@ TEST_F(Cli, AFlagThatCannotApplyIsRefusedByName) {
            "--delimiter ab",
            "--quiet --verbose",
            "--plot p.gif",
+           "--penalty-factor x=2",
+           "--solver lasso --penalty-factor x",
+           "--solver lasso --penalty-factor x=-1",
+           "--bounds x=1",
+           "--bounds x=2:1",
+           "--solver lq --q 2 --bounds x=0:",
+           "--solver group-lasso --bounds x=0:",
+           "--solver group-lasso --nonnegative",
+           "--solver group-lasso --convention glmnet",
+           "--prior gaussian --bounds x=0:",
+           "--nonnegative --bounds x=:-1",
+           "--relax",
+           "--solver ridge --relax",
+           "--solver lasso --bounds x=0: --relax",
+           "--loss absolute",
+           "--loss huber --se hc3",
+           "--print diagnostics --loss huber",
+           "--time x --cv 3 --loss huber",
+           "--basis smooth --solver ridge",
+           "--basis smooth --se hc1",
+           "--basis smooth --bounds x=0:",
+           "--basis auto --count 5",
+           "--no-intercept --absorb x",
+           "--basis auto --by x",
            "--cv",
        }) {
     const std::string last = flags.substr(flags.rfind("--"));
@@ -101,7 +125,8 @@ TEST_F(Cli, ValuesAreReadAsPeopleMeanThem) {
 
 TEST_F(Cli, HelpFitsAScreenAndEndsWithExamples) {
   EXPECT_LE(ok("basisfit --help").lines().size(), 24);
-  for (const std::string command : {"fit", "path", "predict", "design", "summarize", "merge"}) {
+  for (const std::string command :
+       {"fit", "path", "predict", "show", "export", "design", "summarize", "merge"}) {
     const std::vector<std::string> lines = ok("basisfit " + command + " --help").lines();
     EXPECT_THAT(lines.back(), testing::StartsWith("basisfit " + command));
     for (const std::string& line : lines) EXPECT_LE(display_width(line), 80) << line;

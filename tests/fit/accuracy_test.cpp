@@ -2,8 +2,8 @@
 
 #include "cases.h"
 #include "model/model_file.h"
-#include "model/predict_at.h"
 #include "model/one_model.h"
+#include "model/predict_at.h"
 
 namespace basisfit {
 namespace {

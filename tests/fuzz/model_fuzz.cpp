@@ -5,6 +5,7 @@
 #include <limits>
 
 #include "../model/mutation.h"
+#include "model/derivative.h"
 #include "model/model_file.h"
 #include "model/predict_at.h"
 #include "support/machine.h"
@@ -34,6 +35,7 @@ void use(const Model& model) {
     const Prediction prediction = predict_at(predictor, row_at(model.schema, share).data());
     if (prediction.lower > prediction.upper) std::abort();
   }
+  std::ignore = code_of(model);
 }
 
 }  // namespace
@@ -61,14 +63,16 @@ extern "C" std::size_t LLVMFuzzerCustomMutator(std::uint8_t* data, std::size_t s
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
   using namespace basisfit;
   set_memory_limit(0x1p28);
-  Model model;
+  ModelSet set;
   try {
-    model = decode_model({reinterpret_cast<const char*>(data), size}, "fuzz");
-    use(model);
+    set = decode_models({reinterpret_cast<const char*>(data), size}, "fuzz");
+    for (const auto& model : set.models) {
+      if (model) use(*model);
+    }
   } catch (const Error&) {
     return 0;
   }
-  const std::string saved = encode_model(model);
-  if (encode_model(decode_model(saved, "saved")) != saved) std::abort();
+  const std::string saved = encode_models(set);
+  if (encode_models(decode_models(saved, "saved")) != saved) std::abort();
   return 0;
 }

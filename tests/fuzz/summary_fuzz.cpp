@@ -13,6 +13,7 @@
 #include "summary/rebase.h"
 #include "summary/shards/shard.h"
 #include "summary/shards/shard_file.h"
+#include "summary/shards/shard_set.h"
 #include "support/machine.h"
 
 namespace basisfit {
@@ -42,15 +43,15 @@ void use(const Shard& shard) {
 }
 
 void try_file(std::string_view bytes) {
-  Shard shard;
+  ShardSet set;
   try {
-    shard = decode_shard(bytes, "fuzz");
-    use(shard);
+    set = decode_shards(bytes, "fuzz");
+    for (const Shard& shard : set.shards) use(shard);
   } catch (const Error&) {
     return;
   }
-  const std::string saved = encode_shard(shard);
-  if (encode_shard(decode_shard(saved, "saved")) != saved) std::abort();
+  const std::string saved = encode_shards(set);
+  if (encode_shards(decode_shards(saved, "saved")) != saved) std::abort();
 }
 
 }  // namespace

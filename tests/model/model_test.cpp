@@ -8,8 +8,8 @@
 #include "harness/heard.h"
 #include "model/distributions.h"
 #include "model/model_file.h"
-#include "model/predict_at.h"
 #include "model/one_model.h"
+#include "model/predict_at.h"
 
 namespace basisfit {
 namespace {

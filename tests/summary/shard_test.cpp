@@ -3,6 +3,7 @@
 
 #include "basis/description.h"
 #include "harness/heard.h"
+#include "summary/one_shard.h"
 #include "summary/rebase.h"
 #include "summary/rows.h"
 #include "summary/shards/shard.h"

@@ -15,6 +15,7 @@ struct Command {
   std::vector<FlagGroup> groups;
   std::vector<std::string> examples;
   void (*run)(const Arguments&);
+  std::string after_flags = {};
 };
 
 // Each is defined in the file of its name.

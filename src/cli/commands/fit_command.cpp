@@ -88,8 +88,9 @@ class FitRun {
     }
     if (plot) {
       const bool labels = writes("diagnostics") && models.names.is_single();
-      plot_fit(*plot, *predictors, rows_of(results),
-               labels ? influence_of(*fits.results.front()->fit) : RowStatistics());
+      plot_fit(
+          *plot, *predictors, rows_of(results),
+          labels ? influence_of(*fits.results.front()->fit) : robust_weights_of(results).front());
     }
     if (effects_plot) plot_effects(*effects_plot, models, level_from(arguments_));
     commit_and_print(files, [&](Output& output) { print(output, results); });
@@ -126,7 +127,7 @@ class FitRun {
     if (!job_.request.objective.has_inference() && !is_conformal) {
       arguments_.refuse({flag::kInterval, flag::kLevel},
                         "does not apply: no interval of that kind is known for this fit",
-                        "use --interval conformal; the others need ols without --nonnegative, or "
+                        "use --interval conformal; the others need ols without limits, or "
                         "--prior gaussian");
     }
     std::vector<Flag> in_use;
@@ -202,19 +203,36 @@ FlagGroup fit_output_flags() {
   return output_flags(std::move(flags));
 }
 
+/// Moves the few flags that most fits need to the top of the help.
+std::vector<FlagGroup> with_commonest_first(std::vector<FlagGroup> groups) {
+  FlagGroup first{"Most fits need only these", {}};
+  for (const char* name : {"--target", "--inputs", "--terms", "--basis", "--solver", "--cv",
+                           "--print", "--plot", "--save-model"}) {
+    for (FlagGroup& group : groups) {
+      const auto found = std::ranges::find(group.flags, name, &Flag::name);
+      if (found == group.flags.end()) continue;
+      first.flags.push_back(*found);
+      group.flags.erase(found);
+    }
+  }
+  groups.insert(groups.begin(), std::move(first));
+  return groups;
+}
+
 }  // namespace
 
 Command fit_command() {
   return {"fit",
           "[DATA...]",
           "Fit one model and print its weights",
-          fmt::format("{}\nWith a penalty and no single λ, it chooses one. DATA may be summaries.",
-                      objective_help()),
-          fitting_flags(false, fit_output_flags()),
+          "By default that is least squares on all other columns. With a penalty and no\nsingle λ, "
+          "it chooses one. DATA may be summaries.",
+          with_commonest_first(fitting_flags(false, fit_output_flags())),
           {"basisfit fit sine.csv --basis poly --degree 3",
            "basisfit fit houses.csv -y price --solver lasso --save-model m.json",
            "basisfit fit sine.csv --basis spline --count 4,6,8 --plot fit.png"},
-          [](const Arguments& arguments) { FitRun(arguments).run(); }};
+          [](const Arguments& arguments) { FitRun(arguments).run(); },
+          objective_help() + "\n\n"};
 }
 
 }  // namespace basisfit

@@ -41,7 +41,8 @@ void check_time_flags(const Arguments& arguments, const Search& search) {
 
 FlagGroup inference_flags(bool for_path) {
   if (for_path) return {"Time", {flag::kTime, flag::kHorizon}};
-  return {"Standard errors and time", {flag::kSe, flag::kCluster, flag::kTime, flag::kHorizon}};
+  return {"Outliers, standard errors and time",
+          {flag::kLoss, flag::kSe, flag::kCluster, flag::kTime, flag::kHorizon}};
 }
 
 void add_inference(const Arguments& arguments, FitRequest& request) {
@@ -54,6 +55,10 @@ void add_inference(const Arguments& arguments, FitRequest& request) {
   }
 
   check_time_flags(arguments, request.search);
+  request.is_robust = arguments.choice(flag::kLoss).value_or(false);
+  if (request.is_robust)
+    arguments.exclude(flag::kLoss, {flag::kSe, flag::kCluster, flag::kErrors},
+                      "huber has standard errors of its own");
 
   InferenceRequest& inference = request.inference;
   inference.sandwich = sandwich_from(arguments);

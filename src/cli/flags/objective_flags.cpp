@@ -4,6 +4,7 @@
 
 #include "solver/penalties/list.h"
 #include "support/error.h"
+#include "support/text.h"
 
 namespace basisfit {
 namespace flag {
@@ -12,6 +13,10 @@ const Flag kNoStandardize{"--no-standardize", "", "Do not (default), and do not 
 const Flag kPenalizeIntercept{"--penalize-intercept", "", "Penalize it like the other weights"};
 const Flag kUnpenalized{"--unpenalized", "A,B", "Terms or inputs that P leaves out", {}, true};
 const Flag kNonnegative{"--nonnegative", "", "No weight but the intercept below 0"};
+const Flag kPenaltyFactor{
+    "--penalty-factor", "A=2", "Multiplies the share of P of terms or inputs", {}, true};
+const Flag kBounds{"--bounds", "A=0:,B=-1:1", "Limits on the weights of terms or inputs", {}, true};
+const Flag kRelax{"--relax", "", "Least squares on the terms that the penalty keeps"};
 const ChoiceFlag<Convention> kConvention{
     {"--convention", "NAME", "What λ means: sum (default), mean, sklearn, glmnet"},
     {{"sum", Convention::sum},
@@ -74,9 +79,65 @@ PenaltyPtr penalty_from(const Arguments& arguments) {
     }
   }
   PenaltyPtr penalty = make_penalty(name, settings);
-  if (!penalty->allows_nonnegative())
-    arguments.refuse({flag::kNonnegative}, "cannot go with --solver " + name);
+  if (!penalty->allows_constraints())
+    arguments.refuse({flag::kNonnegative, flag::kBounds}, "cannot go with --solver " + name);
+  if (!penalty->selects_terms())
+    arguments.refuse({flag::kRelax}, "needs a penalty that sets weights to 0",
+                     "use --solver lasso, elastic-net or group-lasso");
   return penalty;
+}
+
+/// The names and values of "a=2,region=west=3". A name may hold commas and signs, as a part's does.
+std::vector<std::pair<std::string, std::string>> assignments(const Arguments& arguments,
+                                                             const Flag& flag) {
+  std::vector<std::pair<std::string, std::string>> all;
+  for (const std::string& list : arguments.texts(flag)) {
+    for (std::size_t start = 0, end = 0; end <= list.size(); ++end) {
+      const std::string item = list.substr(start, end - start);
+      const std::size_t sign = item.rfind('=');
+      const bool is_whole =
+          sign != item.npos && sign > 0 &&
+          (end == list.size() || std::ranges::count(item, '(') == std::ranges::count(item, ')'));
+      if (end == list.size() && !is_whole)
+        throw UsageError(
+            fmt::format("{}: {} is not like {}", flag.name(), in_quotes(item), flag.value));
+      if (!is_whole || (end < list.size() && list[end] != ',')) continue;
+      all.emplace_back(trimmed(item.substr(0, sign)), trimmed(item.substr(sign + 1)));
+      start = end + 1;
+    }
+  }
+  return all;
+}
+
+std::vector<PenaltyFactor> factors_from(const Arguments& arguments) {
+  std::vector<PenaltyFactor> factors;
+  for (const auto& [terms, text] : assignments(arguments, flag::kPenaltyFactor)) {
+    const double factor = typed_number(text).value_or(-1);
+    if (factor != 0 && !(factor >= 1e-100 && factor <= 1e100))
+      throw UsageError(
+          fmt::format("--penalty-factor: {} is not a finite number of 0 or more", in_quotes(text)),
+          "--ignore leaves an input out");
+    factors.push_back({terms, factor});
+  }
+  return factors;
+}
+
+std::vector<Bounds> bounds_from(const Arguments& arguments) {
+  std::vector<Bounds> all;
+  for (const auto& [terms, text] : assignments(arguments, flag::kBounds)) {
+    const std::vector<std::string> ends = split_list(text, ':');
+    const auto end = [&](std::size_t k, double open) {
+      return ends.size() != 2 ? NAN
+                              : (ends[k].empty() ? open : typed_number(ends[k]).value_or(NAN));
+    };
+    const Bounds& bounds = all.emplace_back(Bounds{terms, end(0, -HUGE_VAL), end(1, HUGE_VAL)});
+    if (bounds.lower <= bounds.upper && bounds.lower < HUGE_VAL && bounds.upper > -HUGE_VAL)
+      continue;
+    throw UsageError(
+        fmt::format("--bounds: {} is not LOW:HIGH, with LOW at most HIGH", in_quotes(text)),
+        "either may be left out, as in 0: or :1");
+  }
+  return all;
 }
 
 std::optional<Prior> prior_from(const Arguments& arguments) {
@@ -85,10 +146,11 @@ std::optional<Prior> prior_from(const Arguments& arguments) {
                      "needs --prior gaussian or --prior laplace");
     return {};
   }
-  arguments.exclude(flag::kPrior, {solver_flag(), flag::kConvention}, kPriorSetsLambda);
+  arguments.exclude(flag::kPrior, {solver_flag(), flag::kConvention, flag::kRelax},
+                    kPriorSetsLambda);
   const Prior prior{arguments.positive(flag::kNoiseSd), arguments.positive(flag::kPriorScale)};
   if (arguments.choice(flag::kPrior) == PriorFamily::gaussian) {
-    arguments.refuse({flag::kNonnegative}, "cannot go with --prior gaussian",
+    arguments.refuse({flag::kNonnegative, flag::kBounds}, "cannot go with --prior gaussian",
                      "the posterior would not be normal; use --solver ridge");
   } else if (!prior.noise_sd || !prior.scale) {
     throw UsageError("--prior laplace needs both --noise-sd and --prior-scale",
@@ -112,8 +174,8 @@ FlagGroup objective_flags() {
     for (const PenaltySetting& setting : type.settings) flags.push_back(flag_of(setting));
   }
   flags.insert(flags.end(), {flag::kStandardize, flag::kNoStandardize, flag::kNoIntercept,
-                             flag::kPenalizeIntercept, flag::kUnpenalized, flag::kNonnegative,
-                             flag::kConvention});
+                             flag::kPenalizeIntercept, flag::kUnpenalized, flag::kPenaltyFactor,
+                             flag::kNonnegative, flag::kBounds, flag::kRelax, flag::kConvention});
   return {"Objective", std::move(flags)};
 }
 
@@ -131,13 +193,18 @@ Objective objective_from(const Arguments& arguments) {
   objective.nonnegative = arguments.has(flag::kNonnegative);
   refuse_without_penalty(arguments, objective,
                          {flag::kStandardize, flag::kNoStandardize, flag::kPenalizeIntercept,
-                          flag::kUnpenalized, flag::kConvention});
+                          flag::kUnpenalized, flag::kPenaltyFactor, flag::kConvention});
   if (arguments.has(flag::kNoIntercept)) objective.intercept = Intercept::none;
   if (arguments.has(flag::kPenalizeIntercept)) objective.intercept = Intercept::penalized;
   if (arguments.has(flag::kStandardize) || arguments.has(flag::kNoStandardize)) {
     objective.standardize = arguments.has(flag::kStandardize);
   }
   objective.unpenalized = arguments.texts(flag::kUnpenalized);
+  arguments.exclude(flag::kRelax, {flag::kNonnegative, flag::kBounds},
+                    "least squares on the kept terms would not keep to them");
+  objective.is_relaxed = arguments.has(flag::kRelax);
+  objective.factors = factors_from(arguments);
+  objective.bounds = bounds_from(arguments);
   objective.convention = arguments.choice(flag::kConvention).value_or(Convention::sum);
   if (!objective.penalty->conversion(objective.convention, {})) {
     throw UsageError(fmt::format("--convention {} has no --solver {}",

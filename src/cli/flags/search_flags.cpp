@@ -64,6 +64,8 @@ FlagGroup search_flags(bool for_path) {
 Search search_from(const Arguments& arguments, const Objective& objective, bool sweeps,
                    bool must_choose) {
   arguments.exclude(flag::kKnots, {flag::kLambda});
+  if (!objective.bounds.empty() || objective.is_relaxed)
+    arguments.refuse({flag::kKnots}, "cannot go with --bounds or --relax");
   if (objective.penalty->knot_finder() == nullptr)
     arguments.refuse({flag::kKnots}, "needs --solver lasso");
   refuse_without_lambda(arguments, objective, {flag::kLambda, flag::kKnots});
@@ -80,9 +82,10 @@ Search search_from(const Arguments& arguments, const Objective& objective, bool 
                      "aic and bic are in the statistics of every fit");
   }
   if (search.criterion == Criterion::loo &&
-      (objective.nonnegative || !objective.penalty->is_linear_smoother())) {
-    throw UsageError("--select loo is exact only for ols and ridge, without --nonnegative",
-                     "use --select cv; with --cv equal to the number of rows it leaves one out");
+      (objective.is_constrained() || !objective.penalty->is_linear_smoother())) {
+    throw UsageError(
+        "--select loo is exact only for ols and ridge, without --nonnegative or --bounds",
+        "use --select cv; with --cv equal to the number of rows it leaves one out");
   }
   search.cross_validate = search.criterion == Criterion::cv ||
                           search.criterion == Criterion::cv1se || arguments.has(flag::kCv) ||

@@ -89,6 +89,10 @@ DrawnRows drawn_rows(const Predictors& predictors, const PredictedRows& rows, co
         points.push_back(point_of(batch, row, 0, predictions[row].value, layout));
         points.back().held_out = points.back().held_out && rows.marks_sets;
         if (statistics.is_empty() || std::isnan(statistics(row, statistics.n_cols - 1))) continue;
+        if (influence.names.back() == "robust_weight") {
+          points.back().is_turned_down = statistics(row, 0) < 1;
+          continue;
+        }
         const std::string name =
             names.empty()
                 ? fmt::format("line {}", block.first_line + block.line_offsets[row])

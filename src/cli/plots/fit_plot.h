@@ -7,8 +7,8 @@ namespace basisfit {
 
 constexpr std::size_t kMostFitPanels = 6;
 
-/// If there is an `influence`, its last column picks the rows that are labelled.
-/// Of several fits, the first few get a panel each.
+/// If there is an `influence`, its last column picks the rows that are labelled; or, if that is
+/// their robust weight, those that are marked. Of several fits, the first few get a panel each.
 void plot_fit(Plot& plot, const Predictors& predictors, const PredictedRows& rows,
               const RowStatistics& influence = {});
 

@@ -32,7 +32,19 @@ PathFigure path_figure(const Objective& objective, const Paths& paths) {
     figure.lambdas.push_back(point.statistics.lambda);
     add_errors(figure.errors, point.statistics);
   }
-  for (const std::size_t term : ever_nonzero(path)) {
+  for (const auto& [name, part] : path.parts) {
+    if (part.first < path.first_printed) continue;
+    figure.weight_label = "norm of the " + std::string(scaled ? "standardized " : "") + "weights";
+    Series& series = figure.weights.emplace_back(Series{name, {}});
+    for (const PathPoint& point : path.points) {
+      double norm = 0;
+      for (std::size_t j = part.first; j < part.first + part.count; ++j)
+        norm = std::hypot(norm, point.weights[j] * (scaled ? path.scales[j] : 1));
+      series.values.push_back(norm);
+    }
+  }
+  for (const std::size_t term :
+       path.parts.empty() ? ever_nonzero(path) : std::vector<std::size_t>()) {
     if (term == 0 && objective.intercept != Intercept::penalized) continue;
     Series& series = figure.weights.emplace_back(Series{path.names[term], {}});
     for (const PathPoint& point : path.points) {

@@ -73,6 +73,13 @@ void write_rows(TableWriter& table, const Predictors& predictors, const Dataset&
 
 }  // namespace
 
+std::vector<RowStatistics> robust_weights_of(const FinishedFits& results) {
+  std::vector<RowStatistics> all;
+  for (const auto& one : results.fits->results)
+    all.push_back(one ? one->fit.value().robust_weights : RowStatistics());
+  return all;
+}
+
 std::vector<std::string> kept_in_fit(const FinishedFits& results) {
   return kept_names(results.data->dataset(), results.arguments.texts(flag::kKeep));
 }
@@ -144,7 +151,8 @@ void write_predictions(Output& output, const TableStyle& style, const Predictors
 
 FitTable prediction_table() {
   const auto write = [](Output& output, const TableStyle& style, const FinishedFits& results) {
-    write_predictions(output, style, *results.predictors, rows_of(results), kept_in_fit(results));
+    write_predictions(output, style, *results.predictors, rows_of(results), kept_in_fit(results),
+                      robust_weights_of(results));
   };
   return {.name = "predictions",
           .help = "A prediction for each row",

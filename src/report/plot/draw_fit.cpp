@@ -61,6 +61,14 @@ struct Cloud {
       const char* name = held_out ? "test" : (any_held_out(points) ? "training" : "data");
       canvas.points(xs, ys, pen, groups > 1 ? "" : name);
     }
+    std::vector<double> xs, ys;
+    for (const Scatter::Point& point : points) {
+      if (!point.is_turned_down) continue;
+      xs.push_back(x.position(point.x));
+      ys.push_back(y.position(point.*height));
+    }
+    canvas.points(xs, ys, {.size = 1.4 - 0.8 * crowding, .symbol = 6, .letter = '@'},
+                  "turned down");
     for (const auto& [text, point] : labels) {
       const bool is_left = x.share(point.x) < 0.8;
       canvas.command(fmt::format("set label {} at {:#},{:#} {} offset {},0 front",
@@ -154,7 +162,10 @@ void draw_on(Canvas& canvas, const ResidualFigure& figure) {
 
   canvas.open(6);
   canvas.command("set lmargin 12\nset rmargin 5\nset size 1,0.58\nset origin 0,0.42");
-  canvas.command(any_held_out(points) ? kKeyAbove : "unset key");
+  canvas.command(any_held_out(points) ||
+                         std::ranges::any_of(points, &Scatter::Point::is_turned_down)
+                     ? kKeyAbove
+                     : "unset key");
   canvas.axis('x', "", cloud.x);
   canvas.axis('y', "observed " + target, y);
   cloud.draw(canvas, &Scatter::Point::y, y);

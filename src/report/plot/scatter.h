@@ -20,7 +20,8 @@ class Scatter {
     bool held_out = false;
     std::size_t group = 0;  ///< Which curve it belongs to.
     double residual = 0;
-    double error = NAN;        ///< Its known standard deviation.
+    double error = NAN;  ///< Its known standard deviation.
+    bool is_turned_down = false;
     std::uint64_t number = 0;  ///< How many came before it.
   };
 

@@ -81,7 +81,8 @@ long double entry_lambda(const UnitProblem& unit, ElasticMix mix, const arma::ve
   for (arma::uword term = 0; term < unit.terms(); ++term) {
     if (!unit.penalized(term)) continue;
     const long double rate = unit.descent_rate(term, correlations[term]);
-    largest = std::max(largest, rate * unit.norms()[term]);
+    largest =
+        std::max(largest, rate * unit.norms()[term] * (mix.l1 / mix.l1_of(unit.original(), term)));
   }
   return 2 * unit.b_norm() * largest / mix.l1;
 }

@@ -13,6 +13,10 @@ struct ElasticMix {
   double l2 = 0;
 
   [[nodiscard]] bool is_ridge() const { return l1 == 0 && l2 > 0; }
+  /// A factor f has scaled the column by √f for the L2 part, and the L1 part needs √f once more.
+  [[nodiscard]] double l1_of(const Problem& problem, arma::uword term) const {
+    return l2 > 0 && !problem.factor_scales.is_empty() ? l1 * problem.factor_scales[term] : l1;
+  }
 };
 
 /// A penalty in the terms of a unit problem: minimize ½‖b − A·x‖² + Σ l1ⱼ|xⱼ| + ½ Σ l2ⱼ·xⱼ².
@@ -38,17 +42,25 @@ struct Solution {
 /// λ may be infinite.
 inline Shrinkage shrinkage_at(const UnitProblem& unit, ElasticMix mix, long double lambda) {
   lambda = std::min(lambda, 1e2000L);
+  // Doubles are several times faster, and do where they cannot overflow.
+  const bool is_moderate = lambda / unit.b_norm() < 1e100L && lambda / unit.b_norm() > 1e-100L;
   const auto per_term = [&](long double factor, bool squared) {
-    arma::vec result(unit.terms(), arma::fill::none);
-    for (arma::uword term = 0; term < unit.terms(); ++term) {
-      const long double inverse = unit.inverse_norms()[term];
-      result[term] = std::min(factor * inverse * (squared ? inverse : 1), Shrinkage::kLargest);
+    arma::vec result = unit.inverse_norms();
+    if (is_moderate && !squared) {
+      result = arma::clamp(static_cast<double>(factor) * result, 0,
+                           static_cast<double>(Shrinkage::kLargest));
+    } else {
+      for (double& value : result)
+        value = std::min(factor * value * (squared ? value : 1), Shrinkage::kLargest);
     }
     for (const arma::uword term : unit.original().unpenalized) result[term] = 0;
     return result;
   };
-  return {per_term(lambda * mix.l1 / (2 * unit.b_norm()), false),
-          mix.l2 > 0 ? per_term(lambda * mix.l2, true) : arma::vec()};
+  Shrinkage shrinkage{per_term(lambda * mix.l1 / (2 * unit.b_norm()), false),
+                      mix.l2 > 0 ? per_term(lambda * mix.l2, true) : arma::vec()};
+  if (mix.l2 > 0 && !unit.original().factor_scales.is_empty())
+    shrinkage.l1 %= unit.original().factor_scales;
+  return shrinkage;
 }
 
 }  // namespace basisfit

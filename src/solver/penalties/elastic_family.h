@@ -17,7 +17,11 @@ class ElasticFamily : public Penalty {
   [[nodiscard]] double optimality(const UnitProblem& unit,
                                   const ProposedSolution& proposed) const final;
   [[nodiscard]] std::string caveat() const final { return ""; }
-  [[nodiscard]] bool allows_nonnegative() const final { return true; }
+  [[nodiscard]] bool allows_constraints() const final { return true; }
+  [[nodiscard]] bool selects_terms() const final { return mix_.l1 > 0; }
+  [[nodiscard]] bool acts_on_parts() const final { return false; }
+  /// With both parts, `l1_of` makes up what the L1 part then lacks.
+  [[nodiscard]] double degree() const final { return mix_.l2 > 0 ? 2 : 1; }
 
  private:
   [[nodiscard]] std::unique_ptr<Solver> make_solver(const Problem& problem) const final;

@@ -9,7 +9,8 @@
   DO(ridge_type)         \
   DO(lasso_type)         \
   DO(elastic_net_type)   \
-  DO(lq_type)
+  DO(lq_type)            \
+  DO(group_lasso_type)
 
 namespace basisfit {
 

@@ -44,7 +44,7 @@ class LqPenalty final : public Penalty {
       if (norm == 0) return optimality_of_zero(unit, proposed);
       factor = std::pow(norm, 1.0L - q_);
     }
-    return separable_optimality(unit, proposed, [&](long double size) {
+    return separable_optimality(unit, proposed, [&](arma::uword, long double size) {
       // Below q = 1 the slope at 0 is infinite, so 0 is always a local minimum.
       return q_ < 1 && size <= kLeastWeight ? HUGE_VALL : factor * std::pow(size, q_ - 1.0L);
     });
@@ -57,7 +57,10 @@ class LqPenalty final : public Penalty {
     return q_ < 1 ? "with --q below 1 the objective is not convex, and the minimum found is local"
                   : "";
   }
-  [[nodiscard]] bool allows_nonnegative() const override { return false; }
+  [[nodiscard]] bool allows_constraints() const override { return false; }
+  [[nodiscard]] bool selects_terms() const override { return q_ <= 1; }
+  [[nodiscard]] bool acts_on_parts() const override { return false; }
+  [[nodiscard]] double degree() const override { return q_; }
   [[nodiscard]] bool is_linear_smoother() const override { return false; }
   [[nodiscard]] bool has_cheap_lambdas() const override { return false; }
 
