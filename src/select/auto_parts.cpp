@@ -19,11 +19,17 @@
 namespace basisfit {
 namespace {
 
-double tune(const char* n, double d) { return getenv(n) ? atof(getenv(n)) : d; }
 constexpr double kMostRowsToChooseOn = 40'000;
 constexpr std::size_t kMostInputsInPairs = 60;
 /// The evidence need not be at its very peak to tell which parts help.
 constexpr double kRoughTolerance = 0.3;
+/// Each round adds some pairs and refines some parts, and is kept if it lowers the errors.
+constexpr int kMostRounds = 5;
+constexpr std::size_t kPairsPerRound = 8, kPairsAfterFailure = 2, kPairsPerInput = 3;
+/// A fit takes time in the cube of its terms.
+constexpr double kMostAutoTerms = 1400, kMostTermsOfPair = 400;
+/// A part whose df are this share of its terms has used up its knots.
+constexpr double kFullCurve = 0.6, kFullSurface = 0.4;
 
 /// One input of a part. A number has a smooth with this count.
 struct AutoFactor {
@@ -81,8 +87,7 @@ class PartChooser {
   }
 
   BasisRequest choose() {
-    const std::size_t count =
-        rows_count_ < 1000 ? tune("C1", 8) : (rows_count_ < 5000 ? tune("C2", 12) : tune("C3", 24));
+    const std::size_t count = rows_count_ < 1000 ? 8 : (rows_count_ < 5000 ? 12 : 24);
     std::vector<AutoPart> parts;
     for (std::size_t j = 0; j < survey_.schema.inputs.size(); ++j) {
       if (std::ranges::count(request_.absorbed, j) == 0) parts.push_back({{j, count}});
@@ -90,8 +95,9 @@ class PartChooser {
     AutoFit best = fitted(parts);
     const PairScreen screen = screen_for(best);
     drop_idle(best);
-    for (int round = 0, failures = 0; round < tune("RO", 5) && failures < 2; ++round) {
-      const std::vector<AutoPart> more = extended(best, screen, failures == 0 ? tune("PR", 5) : 2);
+    for (int round = 0, failures = 0; round < kMostRounds && failures < 2; ++round) {
+      const std::vector<AutoPart> more =
+          extended(best, screen, failures == 0 ? kPairsPerRound : kPairsAfterFailure);
       if (more.empty()) break;
       AutoFit next = fitted(more);
       drop_idle(next);
@@ -155,12 +161,6 @@ class PartChooser {
     for (auto* list : {&fit.df, &fit.terms})
       list->erase(list->begin(), list->begin() + std::ssize(request_.absorbed));
     fit.errors = errors_of(estimator);
-    if (getenv("AV")) {
-      double ss = 0;
-      for (double e : fit.errors) ss += e * e;
-      fmt::print(stderr, "fit {} parts {} terms loo {}\n", fit.parts.size(), basis.size(),
-                 std::sqrt(ss / fit.errors.size()));
-    }
     return fit;
   }
 
@@ -254,13 +254,12 @@ class PartChooser {
   /// nothing to try.
   std::vector<AutoPart> extended(const AutoFit& fit, const PairScreen& screen,
                                  std::size_t most_pairs) {
-    double room = std::min(tune("RM", 1400), 150 + rows_count_ / tune("RD", 3)) -
+    double room = std::min(kMostAutoTerms, 150 + rows_count_) -
                   std::reduce(fit.terms.begin(), fit.terms.end());
     std::vector<AutoPart> parts = fit.parts;
     bool has_changed = false;
     for (std::size_t k = 0; k < parts.size(); ++k) {
-      if (fit.df[k] < (parts[k].size() == 1 ? tune("U1", 0.6) : tune("U2", 0.4)) * fit.terms[k])
-        continue;
+      if (fit.df[k] < (parts[k].size() == 1 ? kFullCurve : kFullSurface) * fit.terms[k]) continue;
       AutoPart finer = parts[k];
       const double growth =
           resize(finer, (finer.size() == 1 ? 2 : 2.8) * fit.terms[k]) - fit.terms[k];
@@ -275,12 +274,11 @@ class PartChooser {
     std::multiset<std::size_t> used;
     for (const PairScreen::Pair& pair : screen.best(fit.errors)) {
       if (used.size() == 2 * most_pairs) break;
-      if (used.count(pair.first) >= tune("US", 2) || used.count(pair.second) >= tune("US", 2))
+      if (used.count(pair.first) >= kPairsPerInput || used.count(pair.second) >= kPairsPerInput)
         continue;
       AutoPart part{{pair.first, 0}, {pair.second, 0}};
-      const double size =
-          resize(part, std::clamp(rows_count_ / tune("PD", 40), 25.0, tune("PM", 64)));
-      if (size > room || size > 400 ||
+      const double size = resize(part, std::clamp(rows_count_ / 20, 25.0, 64.0));
+      if (size > room || size > kMostTermsOfPair ||
           !tried_.insert(request_for(part, survey_.schema).name).second)
         continue;
       parts.push_back(part);
@@ -298,8 +296,8 @@ class PartChooser {
         arma::abs(arma::vec(before.errors)).max() + std::numeric_limits<double>::min();
     const arma::vec gains =
         arma::square(arma::vec(before.errors) / unit) - arma::square(arma::vec(next.errors) / unit);
-    if (getenv("AV")) fmt::print(stderr, "  t {}\n", arma::accu(gains) / arma::norm(gains));
-    return arma::accu(gains) > tune("TS", 1.5) * arma::norm(gains);
+
+    return arma::accu(gains) > arma::norm(gains);
   }
 
   BasisRequest request_;

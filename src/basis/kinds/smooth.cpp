@@ -72,7 +72,6 @@ class Smooth : public OneInputPart {
   /// On ranks, every span counts as equally long.
   [[nodiscard]] arma::mat roughness() const {
     if (!on_ranks_) return splines_.integral_root(2, -3);
-    if (getenv("RB")) return splines_.integral_root(2, 0);
     std::vector<double> ranks(knots_.size());
     std::iota(ranks.begin(), ranks.end(), 0);
     return BSplines(ranks, splines_.degree(), is_periodic_).integral_root(2, 0);
