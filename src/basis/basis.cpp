@@ -11,6 +11,7 @@
 #include "basis/kinds/list.h"
 #include "basis/margins.h"
 #include "support/text.h"
+#include "support/text_index.h"
 
 namespace basisfit {
 namespace {
@@ -154,13 +155,16 @@ std::vector<std::string> Basis::names(const Schema& schema) const {
     labels.push_back(plain ? input.name : "z(" + input.name + ")");
   }
   std::vector<std::string> names;
-  std::unordered_map<std::string, std::size_t> uses{{kInterceptName, 1}};
+  names.reserve(size_);
+  TextIndex taken;
+  taken.add(kInterceptName);
+  std::vector<std::size_t> uses{1};
   for (const auto& part : parts_) {
     for (std::size_t term = 0; term < part->size(); ++term) {
       std::string name = part->name(term, labels, schema);
-      for (std::size_t use = ++uses[name]; use > 1; use = ++uses[name]) {
-        name += fmt::format("_{}", use);
-      }
+      for (std::size_t k = taken.add(name); k < uses.size(); k = taken.add(name))
+        name += fmt::format("_{}", ++uses[k]);
+      uses.push_back(1);
       names.push_back(std::move(name));
     }
   }

@@ -44,11 +44,12 @@ Encoder::Encoder(const Schema& schema, Unseen unseen) : schema_(schema), unseen_
     if (!input.is_category()) continue;
     auto& numbers = level_numbers_[index];
     for (std::size_t level = 0; level < input.levels.size(); ++level) {
-      numbers.emplace(input.levels[level], static_cast<double>(level));
+      numbers.add(input.levels[level], level);
     }
     // Exact spellings come first, as an older model may hold both 2 and 2.0.
     for (std::size_t level = 0; level < input.levels.size(); ++level) {
-      numbers.emplace(level_key(input.levels[level]), static_cast<double>(level));
+      const std::string_view key = level_key(input.levels[level]);
+      if (key.size() < input.levels[level].size()) numbers.add(key, level);
     }
   }
 }
@@ -113,9 +114,9 @@ void Encoder::number_levels(Batch& batch, std::size_t input, UnseenByInput& unse
   const auto& numbers = level_numbers_.at(input);
   std::vector<double> level_of_text;
   for (const std::string& text : texts) {
-    auto found = numbers.find(text);
-    if (found == numbers.end()) found = numbers.find(level_key(text));
-    level_of_text.push_back(found == numbers.end() ? NAN : found->second);
+    std::uint32_t found = numbers.texts.find(text);
+    if (found == TextIndex::kAbsent) found = numbers.texts.find(level_key(text));
+    level_of_text.push_back(found == TextIndex::kAbsent ? NAN : numbers.levels[found]);
   }
   for (std::size_t row = 0; row < batch.rows(); ++row) {
     double& cell = batch.encoded[row * batch.block->width + input];

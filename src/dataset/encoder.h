@@ -6,6 +6,7 @@
 #include <unordered_map>
 
 #include "dataset/batch.h"
+#include "support/text_index.h"
 
 namespace basisfit {
 
@@ -27,12 +28,22 @@ class Encoder {
   void derive(Batch& batch) const;
 
  private:
+  /// The texts that a category knows, and the level of each.
+  struct Spellings {
+    TextIndex texts;
+    std::vector<double> levels;
+
+    void add(std::string_view text, std::size_t level) {
+      if (texts.add(text) == levels.size()) levels.push_back(static_cast<double>(level));
+    }
+  };
+
   void number_levels(Batch& batch, std::size_t input, UnseenByInput& unseen) const;
   void require_positive(Batch& batch, std::size_t input) const;
 
   const Schema& schema_;
   Unseen unseen_;
-  std::map<std::size_t, std::unordered_map<std::string_view, double>> level_numbers_;
+  std::map<std::size_t, Spellings> level_numbers_;
   std::vector<std::size_t> filled_;
   std::vector<std::size_t> positive_;
   std::vector<std::size_t> derived_;

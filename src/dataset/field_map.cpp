@@ -71,7 +71,11 @@ FieldMap::FieldMap(Table& table, const Schema& schema, const RowRules& rules) {
   if (rules.weight_column) weight = add(table.find(*rules.weight_column), Reading::number);
   if (rules.error_column) error = add(table.find(*rules.error_column), Reading::number);
   for (const std::size_t column : find_columns(table, rules.cluster_columns)) {
-    clusters.push_back(add(column, Reading::category));
+    // An input's cells will do, unless a gap in them would be filled.
+    const std::size_t same =
+        std::ranges::find(fields, Field{column, Reading::category}) - fields.begin();
+    const bool is_shared = same < schema.inputs.size() && rules.missing != Missing::impute;
+    clusters.push_back(is_shared ? same : add(column, Reading::category));
   }
   if (rules.time_column) {
     const std::size_t column = table.find(*rules.time_column);

@@ -31,12 +31,6 @@ struct Origin {
 
 }  // namespace
 
-std::uint32_t GroupedRows::Dictionary::number(const std::string& text) {
-  const auto [entry, is_new] = numbers.try_emplace(text, texts.size());
-  if (is_new) texts.push_back(text);
-  return entry->second;
-}
-
 GroupedRows::GroupedRows(const Dataset& dataset) {
   const Phase phase("read and sort into groups");
   const FieldMap& map = dataset.field_map();
@@ -57,7 +51,9 @@ Collect GroupedRows::take(const Batch& batch) {
   const Block& block = *batch.block;
   BatchGroups groups(batch);
   Records records;
-  records.values.reserve(batch.rows() * width());
+  records.values.resize(batch.rows() * width());
+  records.groups.reserve(batch.rows());
+  double* next = records.values.data();
   std::vector<std::uint32_t> of_dropped;
   auto incomplete = block.incomplete.begin();
   for (std::size_t row = 0; row < batch.rows(); ++row) {
@@ -68,31 +64,32 @@ Collect GroupedRows::take(const Batch& batch) {
         of_dropped.push_back(groups.of_row[row]);
       continue;
     }
-    for (const std::size_t source : sources_) records.values.push_back(block.row(row)[source]);
+    for (const std::size_t source : sources_) *next++ = block.row(row)[source];
     const Origin origin{block.first_line + block.line_offsets[row], 0,
                         batch.keys[row].role == Role::test ? 1U : 0U};
-    records.values.push_back(std::bit_cast<double>(origin));
+    *next++ = std::bit_cast<double>(origin);
     records.groups.push_back(groups.of_row[row]);
   }
+  records.values.resize(records.groups.size() * width());
   return [this, source = batch.block, keys = std::move(groups.keys), records = std::move(records),
           of_dropped]() mutable {
     constexpr double kMostPendingBytes = 48 << 20;
     std::vector<std::uint32_t> numbers(keys.size());
-    for (std::size_t k = 0; k < keys.size(); ++k) numbers[k] = groups_.number(keys[k]);
+    for (std::size_t k = 0; k < keys.size(); ++k) numbers[k] = groups_.add(keys[k]);
     for (std::uint32_t& group : records.groups) group = numbers[group];
-    dropped_.resize(groups_.texts.size());
+    dropped_.resize(groups_.size());
     for (const std::uint32_t group : of_dropped) ++dropped_[numbers[group]];
     for (std::size_t k = 0; k < fields_.size() && !records.values.empty(); ++k) {
       if (fields_[k].reading != Reading::category) continue;
       numbers.clear();
       for (const std::string& text : source->texts[sources_[k]])
-        numbers.push_back(dictionaries_[k].number(text));
+        numbers.push_back(dictionaries_[k].add(text));
       for (std::size_t at = k; at < records.values.size(); at += width()) {
         if (!std::isnan(records.values[at]))
           records.values[at] = numbers[static_cast<std::size_t>(records.values[at])];
       }
     }
-    const std::uint32_t file = files_.number(source->file);
+    const std::uint32_t file = files_.add(source->file);
     for (std::size_t at = fields_.size(); file > 0 && at < records.values.size(); at += width()) {
       auto origin = std::bit_cast<Origin>(records.values[at]);
       origin.file = file;
@@ -108,7 +105,7 @@ Collect GroupedRows::take(const Batch& batch) {
 
 void GroupedRows::flush(bool to_file) {
   constexpr std::size_t kValuesPerWrite = 1 << 15;
-  extents_.resize(groups_.texts.size());
+  extents_.resize(groups_.size());
   std::vector<std::uint64_t> starts(extents_.size() + 1);
   for (const Records& records : pending_) {
     for (const std::uint32_t group : records.groups) ++starts[group + 1];
@@ -140,10 +137,9 @@ void GroupedRows::flush(bool to_file) {
 }
 
 std::optional<std::size_t> GroupedRows::find(const GroupKey& key) const {
-  const auto found = groups_.numbers.find(key);
-  return found == groups_.numbers.end() || extents_[found->second].empty()
-             ? std::nullopt
-             : std::optional<std::size_t>(found->second);
+  const std::uint32_t found = groups_.find(key);
+  if (found == TextIndex::kAbsent || extents_[found].empty()) return {};
+  return found;
 }
 
 std::size_t GroupedRows::bytes(std::size_t group) const {
@@ -201,7 +197,7 @@ void GroupedRows::deliver(std::span<const double> records, const std::vector<std
   block->texts.resize(places.size());
   block->line_offsets.resize(rows);
   const auto first = std::bit_cast<Origin>(records[fields_.size()]);
-  block->file = files_.texts[first.file];
+  block->file = files_.texts()[first.file];
   block->first_line = first.line;
   std::vector<char> are_tests(rows);
   for (std::uint32_t row = 0; row < rows; ++row) {
@@ -222,7 +218,7 @@ void GroupedRows::deliver(std::span<const double> records, const std::vector<std
       if (std::isnan(cell)) continue;
       const auto [entry, is_new] = own.try_emplace(cell, own.size());
       if (is_new)
-        block->texts[k].push_back(dictionaries_[places[k]].texts[static_cast<std::size_t>(cell)]);
+        block->texts[k].push_back(dictionaries_[places[k]].texts()[static_cast<std::size_t>(cell)]);
       cell = entry->second;
     }
   }

@@ -6,6 +6,7 @@
 #include "dataset/dataset.h"
 #include "dataset/groups.h"
 #include "io/descriptor.h"
+#include "support/text_index.h"
 
 namespace basisfit {
 
@@ -17,7 +18,7 @@ class GroupedRows {
   explicit GroupedRows(const Dataset& dataset);
 
   /// As they first appeared.
-  [[nodiscard]] const std::vector<GroupKey>& keys() const { return groups_.texts; }
+  [[nodiscard]] const std::vector<GroupKey>& keys() const { return groups_.texts(); }
   [[nodiscard]] std::optional<std::size_t> find(const GroupKey& key) const;
   [[nodiscard]] std::uint64_t dropped(std::size_t group) const { return dropped_[group]; }
   [[nodiscard]] std::size_t bytes(std::size_t group) const;
@@ -28,13 +29,6 @@ class GroupedRows {
   void read(std::size_t group, const std::vector<Field>& fields, const Visit& visit) const;
 
  private:
-  /// Numbers texts as they appear.
-  struct Dictionary {
-    std::vector<std::string> texts;
-    std::unordered_map<std::string, std::uint32_t> numbers;
-
-    std::uint32_t number(const std::string& text);
-  };
   /// Some records, each a value per stored field and then where the row came from.
   struct Records {
     std::vector<double> values;
@@ -54,9 +48,9 @@ class GroupedRows {
   [[nodiscard]] std::size_t width() const { return fields_.size() + 1; }
 
   std::vector<Field> fields_;
-  std::vector<std::size_t> sources_;      ///< Their places in the dataset's rows.
-  std::vector<Dictionary> dictionaries_;  ///< Per field.
-  Dictionary groups_, files_;
+  std::vector<std::size_t> sources_;     ///< Their places in the dataset's rows.
+  std::vector<TextIndex> dictionaries_;  ///< Per field.
+  TextIndex groups_, files_;
   std::vector<std::uint64_t> dropped_;
   std::vector<std::vector<Extent>> extents_;  ///< Per group.
   std::vector<Records> pending_;

@@ -57,15 +57,13 @@ void sort_by_value(std::vector<std::string>& texts) {
     sorted.emplace_back(value.value_or(0), std::move(text));
   }
   for (auto& entry : sorted) entry.first = are_numbers ? entry.first : 0;
-  std::ranges::sort(sorted);
+  if (!std::ranges::is_sorted(sorted)) std::ranges::sort(sorted);
   for (std::size_t k = 0; k < texts.size(); ++k) texts[k] = std::move(sorted[k].second);
 }
 
 void learn_levels(Input& input, const TextWeights& texts, double gap_weight,
                   const RowRules& rules) {
-  std::vector<std::string> sorted;
-  sorted.reserve(texts.size());
-  for (const auto& entry : texts) sorted.push_back(entry.first);
+  std::vector<std::string> sorted = texts.index.texts();
   if (input.is_derived() || !input.source.empty()) {
     sort_by_value(sorted);
   } else {
@@ -73,28 +71,25 @@ void learn_levels(Input& input, const TextWeights& texts, double gap_weight,
   }
 
   // Of 2 and 2.0, the first names the level.
-  std::unordered_map<std::string_view, double> weights(texts.size());
+  TextWeights weights;
   input.levels.clear();
   for (const std::string& text : sorted) {
-    const auto [entry, added] = weights.try_emplace(level_key(text));
-    entry->second += texts.at(text);
-    if (added) input.levels.push_back(text);
+    if (weights.add(level_key(text), texts.of(text))) input.levels.push_back(text);
   }
   warn_of_lookalikes(input);
   const bool impute = rules.missing == Missing::impute && !input.is_derived();
-  if (impute && gap_weight > 0) {
-    if (!weights.contains(kMissingLevel)) input.levels.emplace_back(kMissingLevel);
-    weights[kMissingLevel] += gap_weight;
-  }
+  if (impute && gap_weight > 0 && weights.add(kMissingLevel, gap_weight))
+    input.levels.emplace_back(kMissingLevel);
   for (const auto& [name, baseline] : rules.baselines) {
     // The early rows of a backtest may not have reached that level.
-    const bool may_lack = rules.is_split() && !weights.contains(level_key(baseline));
+    const bool may_lack =
+        rules.is_split() && weights.index.find(level_key(baseline)) == TextIndex::kAbsent;
     if (is_called(input, name) && !may_lack) put_first(input, baseline);
   }
 
   input.level_weights.clear();
   for (const std::string& level : input.levels) {
-    input.level_weights.push_back(weights.at(level_key(level)));
+    input.level_weights.push_back(weights.of(level_key(level)));
   }
   if (impute) {
     // A gap where training had none gets the baseline: a level without rows has no weight.

@@ -5,11 +5,24 @@
 
 #include "dataset/row_rules.h"
 #include "dataset/schema.h"
+#include "support/text_index.h"
 
 namespace basisfit {
 
 /// The total weight of the training rows that have each text.
-using TextWeights = std::unordered_map<std::string, double>;
+struct TextWeights {
+  TextIndex index;
+  std::vector<double> weights;
+
+  /// Returns whether the text is new.
+  bool add(std::string_view text, double weight) {
+    const std::uint32_t number = index.add(text);
+    const bool is_new = number == weights.size();
+    (is_new ? weights.emplace_back() : weights[number]) += weight;
+    return is_new;
+  }
+  [[nodiscard]] double of(std::string_view text) const { return weights[index.find(text)]; }
+};
 
 /// Sets a category's levels, their weights and its fill. Levels come in byte order; those of
 /// factor() and the calendar, by value. A chosen baseline goes first.

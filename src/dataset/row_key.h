@@ -10,9 +10,9 @@ enum class Role : std::uint8_t { training, test, left_out };
 struct RowKey {
   Role role = Role::left_out;
   bool has_inputs = true;    ///< False if one is missing or unusable. Never so in training.
+  bool is_averaged = false;  ///< It has a new level, which stands for the mean of the others.
   std::uint32_t fold = 0;    ///< Of a training row, from 0.
   std::uint64_t number = 0;  ///< Among all rows, from 0.
-  bool is_averaged = false;  ///< It has a new level, which stands for the mean of the others.
 };
 
 }  // namespace basisfit

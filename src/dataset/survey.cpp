@@ -172,8 +172,11 @@ Survey take_survey(const Dataset& dataset, const std::vector<std::size_t>& sampl
       for (std::size_t input = 0; input < count; ++input) {
         total[input].add(found[input]);
         const std::vector<double>& weights = found[input].text_weights;
+        if (weights.empty()) continue;
+        const std::vector<std::string>& own = rest.texts(input);
+        TextWeights& all = texts[input];
         for (std::size_t k = 0; k < weights.size(); ++k) {
-          if (weights[k] > 0) texts[input][rest.texts(input)[k]] += weights[k];
+          if (weights[k] > 0) all.add(own[k], weights[k]);
         }
       }
       reservoir.add(sample);

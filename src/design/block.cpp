@@ -19,16 +19,14 @@ BASISFIT_VECTORIZED std::ptrdiff_t count_nonzero(const double* values, std::size
   return found;
 }
 
-bool shifts_a_local_column(const MixedMatrix& terms, const double* shift) {
-  if (terms.is_dense()) return false;
+bool shifts_a_local_column(const arma::uvec& dense_columns, arma::uword width,
+                           const double* shift) {
   const auto is_shifted = [&](arma::uword column) { return shift[column] != 0; };
-  return std::ranges::count_if(terms.dense_columns, is_shifted) < count_nonzero(shift, terms.width);
+  return std::ranges::count_if(dense_columns, is_shifted) < count_nonzero(shift, width);
 }
 
-}  // namespace
-
-MixedMatrix shifted(MixedMatrix terms, const arma::mat& extra, const double* shift) {
-  if (shifts_a_local_column(terms, shift)) return shifted(MixedMatrix(terms.full()), extra, shift);
+MixedMatrix with_dense_columns_shifted(MixedMatrix terms, const arma::mat& extra,
+                                       const double* shift) {
   const arma::uword own = terms.dense.n_cols;
   MixedMatrix result;
   result.width = terms.width + extra.n_cols;
@@ -44,6 +42,24 @@ MixedMatrix shifted(MixedMatrix terms, const arma::mat& extra, const double* shi
              result.dense.colptr(k), terms.rows());
   }
   return result;
+}
+
+}  // namespace
+
+MixedMatrix shifted(MixedMatrix terms, const arma::mat& extra, const double* shift) {
+  if (!terms.is_dense() && shifts_a_local_column(terms.dense_columns, terms.width, shift))
+    terms = MixedMatrix(terms.full());
+  return with_dense_columns_shifted(std::move(terms), extra, shift);
+}
+
+Anchoring::Anchoring(const Basis& basis, const std::vector<double>& anchor)
+    : anchor_(anchor.data()),
+      moves_a_local_column_(
+          shifts_a_local_column(basis.dense_columns(), basis.size() + 1, anchor_)) {}
+
+MixedMatrix Anchoring::operator()(MixedMatrix terms) const {
+  if (moves_a_local_column_) terms = MixedMatrix(terms.full());
+  return with_dense_columns_shifted(std::move(terms), {}, anchor_);
 }
 
 MixedMatrix DesignBlock::weighted_rows(const arma::vec& shift) const& {

@@ -2,6 +2,7 @@
 
 #include <vector>
 
+#include "basis/basis.h"
 #include "basis/input_rows.h"
 #include "dataset/row_key.h"
 #include "linalg/mixed_matrix.h"
@@ -25,5 +26,19 @@ struct DesignBlock {
 /// `terms`, with `extra` columns after them, less a shift in each column. Local columns stay local
 /// if none of them is shifted.
 MixedMatrix shifted(MixedMatrix terms, const arma::mat& extra, const double* shift);
+
+/// Takes a model's anchor off its terms. Whether that moves a local column is found out once, since
+/// there may be millions of those.
+class Anchoring {
+ public:
+  /// The anchor must outlive it.
+  Anchoring(const Basis& basis, const std::vector<double>& anchor);
+
+  [[nodiscard]] MixedMatrix operator()(MixedMatrix terms) const;
+
+ private:
+  const double* anchor_;
+  bool moves_a_local_column_;
+};
 
 }  // namespace basisfit

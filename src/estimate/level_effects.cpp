@@ -50,7 +50,7 @@ arma::rowvec LevelEffects::take_from(MixedMatrix& z, const DesignBlock& block) c
   const arma::mat means = means_->means();
   const arma::vec weights = means_->weights();
   const std::vector<double> levels = block.inputs.column(input_);
-  arma::mat left = z.full().t();
+  arma::mat left = z.transposed();
   arma::rowvec leverages(levels.size());
   for (arma::uword i = 0; i < left.n_cols; ++i) {
     const std::size_t place = means_->place_of(static_cast<std::uint32_t>(levels[i]));

@@ -36,8 +36,8 @@ struct Objective {
   std::vector<std::string> unpenalized;  ///< Lists of terms or inputs, as typed.
   Convention convention = Convention::sum;
   std::optional<Prior> prior;
-  std::vector<PenaltyFactor> factors;
-  std::vector<Bounds> bounds;
+  std::vector<PenaltyFactor> factors = {};
+  std::vector<Bounds> bounds = {};
   bool is_relaxed = false;  ///< The terms that the penalty keeps get their least-squares weights.
 
   [[nodiscard]] bool is_constrained() const { return nonnegative || !bounds.empty(); }

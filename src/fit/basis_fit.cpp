@@ -256,7 +256,8 @@ Model BasisFit::model_of(const Estimate& estimate, Inference& inference, double 
                  candidate_.test ? first_broken(model, *candidate_.test) : nullptr) {
     messages.warn(broken_dependence("the test set has rows", model, *broken));
   }
-  if (request_.inference.wants_parts) record_parts(model, *estimator_, estimate, lambda);
+  if (request_.inference.wants_parts || (spec_.has_priors && request_.inference.wants_scores))
+    record_parts(model, *estimator_, estimate, lambda);
   return model;
 }
 

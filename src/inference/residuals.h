@@ -10,7 +10,9 @@ namespace basisfit {
 /// Rows of the design as a fitted model sees them, each times the root of its weight.
 struct WeightedResiduals {
   WeightedResiduals(const Model& model, const DesignBlock& block)
-      : z(shifted(block.terms, {}, model.anchor.data())), roots(arma::sqrt(block.weights)) {
+      : WeightedResiduals(model, block, Anchoring(model.basis, model.anchor)) {}
+  WeightedResiduals(const Model& model, const DesignBlock& block, const Anchoring& anchored)
+      : z(anchored(block.terms)), roots(arma::sqrt(block.weights)) {
     const arma::vec targets = block.targets.col(0) - model.anchor.back();
     residuals = roots % (targets - z.times(model.working_weights.data()));
   }

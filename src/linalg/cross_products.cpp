@@ -6,6 +6,7 @@
 #include <numeric>
 #include <vector>
 
+#include <array>
 #include "support/vectorized.h"
 
 namespace basisfit {
@@ -23,20 +24,68 @@ inline void add_scaled(double* __restrict sum, double factor, const double* __re
   for (std::size_t k = 0; k < count; ++k) sum[k] += factor * values[k];
 }
 
-/// Adds each row's products of two local values to `sums`, and those of a local value with the
-/// dense ones to the local column's column of `with_dense`. The matrices have a column per row.
-BASISFIT_VECTORIZED void scatter_products(const arma::mat& dense, const arma::mat& local,
-                                          const arma::Mat<std::uint32_t>& columns, arma::mat& sums,
-                                          arma::mat& with_dense) {
-  for (arma::uword row = 0; row < local.n_cols; ++row) {
-    const double* values = local.colptr(row);
-    const std::uint32_t* where = columns.colptr(row);
-    for (arma::uword k = 0; k < local.n_rows; ++k) {
-      if (values[k] == 0) continue;
-      add_scaled(with_dense.colptr(where[k]), values[k], dense.colptr(row), dense.n_rows);
-      double* sum = sums.colptr(where[k]);
-      for (arma::uword j = 0; j <= k; ++j) sum[where[j]] += values[k] * values[j];
+/// The values of a cubic spline are four neighbours in every row, and go into the sums at once.
+struct LocalRuns {
+  static constexpr arma::uword kRun = 4;
+
+  explicit LocalRuns(const arma::Mat<std::uint32_t>& columns) {
+    for (arma::uword k = 0; k < columns.n_cols;) {
+      const bool is_run = k + kRun <= columns.n_cols &&
+                          arma::all(columns.col(k + kRun - 1) - columns.col(k) == kRun - 1);
+      (is_run ? runs : singles).push_back(k);
+      k += is_run ? kRun : 1;
     }
+  }
+
+  std::vector<arma::uword> runs, singles;  ///< Where each starts among a row's local values.
+};
+
+/// Adds the products of `Width` values of a row, from the k-th on, with those that are not later.
+template <arma::uword Width>
+[[gnu::always_inline]] inline void add_to_columns(const double* values, const std::uint32_t* where,
+                                                  arma::uword k, const LocalRuns& layout,
+                                                  arma::mat& sums) {
+  const arma::uword stride = sums.n_rows;
+  double* first = sums.colptr(where[k]);
+  std::array<double, Width> own;
+  std::copy_n(values + k, Width, own.begin());
+  for (const arma::uword j : layout.runs) {
+    if (j > k) break;
+    std::array<double, LocalRuns::kRun> run;
+    std::copy_n(values + j, run.size(), run.begin());
+    double* corner = first + where[j];
+    for (arma::uword i = 0; i < Width; ++i)
+      add_scaled(corner + i * stride, own[i], run.data(), run.size());
+  }
+  for (const arma::uword j : layout.singles) {
+    if (j > k) break;
+    for (arma::uword i = 0; i < Width; ++i) first[where[j] + i * stride] += own[i] * values[j];
+  }
+}
+
+/// Adds each row's products of two local values to `sums`. The matrices have a column per row.
+BASISFIT_VECTORIZED void scatter_products(const arma::mat& local,
+                                          const arma::Mat<std::uint32_t>& columns,
+                                          const LocalRuns& layout, arma::mat& sums) {
+  for (arma::uword row = 0; row < local.n_cols; ++row) {
+    for (const arma::uword k : layout.runs)
+      add_to_columns<LocalRuns::kRun>(local.colptr(row), columns.colptr(row), k, layout, sums);
+    for (const arma::uword k : layout.singles)
+      add_to_columns<1>(local.colptr(row), columns.colptr(row), k, layout, sums);
+  }
+}
+
+/// Adds the products of each local value with the dense ones to its column of `with_dense`.
+BASISFIT_VECTORIZED void scatter_dense_products(const MixedMatrix& matrix, arma::mat& with_dense) {
+  const arma::mat dense = matrix.dense.t();
+  for (arma::uword k = 0; k < matrix.local.n_cols; ++k) {
+    const double* values = matrix.local.colptr(k);
+    const std::uint32_t* where = matrix.local_columns.colptr(k);
+    // Most often there are only the constant and the target, for which a loop costs the most.
+    for (arma::uword row = 0; row < dense.n_cols && dense.n_rows == 2; ++row)
+      add_scaled(with_dense.memptr() + 2 * where[row], values[row], dense.memptr() + 2 * row, 2);
+    for (arma::uword row = 0; row < dense.n_cols && dense.n_rows != 2; ++row)
+      add_scaled(with_dense.colptr(where[row]), values[row], dense.colptr(row), dense.n_rows);
   }
 }
 
@@ -90,7 +139,9 @@ void add_cross_products(const MixedMatrix& matrix, arma::mat& sums) {
   if (is_banded(matrix)) {
     add_banded_products(matrix, sums, with_dense);
   } else {
-    scatter_products(dense.t(), matrix.local.t(), matrix.local_columns.t(), sums, with_dense);
+    scatter_products(matrix.local.t(), matrix.local_columns.t(), LocalRuns(matrix.local_columns),
+                     sums);
+    scatter_dense_products(matrix, with_dense);
   }
   arma::mat of_dense(dense.n_cols, dense.n_cols, arma::fill::zeros);
   add_dense_products(dense, of_dense);
@@ -101,6 +152,12 @@ void add_cross_products(const MixedMatrix& matrix, arma::mat& sums) {
           with_dense.at(k, j);
     }
   }
+}
+
+void add_outer_products(const arma::mat& transposed, arma::mat& sums) {
+  const auto size = static_cast<int>(transposed.n_rows);
+  cblas_dsyrk(CblasColMajor, CblasUpper, CblasNoTrans, size, static_cast<int>(transposed.n_cols), 1,
+              transposed.memptr(), size, 1, sums.memptr(), size);
 }
 
 }  // namespace basisfit

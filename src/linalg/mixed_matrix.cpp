@@ -1,8 +1,7 @@
 #include "linalg/mixed_matrix.h"
 
-#include <cblas.h>
-
 #include <algorithm>
+#include "support/vectorized.h"
 
 namespace basisfit {
 namespace {
@@ -10,6 +9,15 @@ namespace {
 inline void add_multiple(double* __restrict sum, double factor, const double* __restrict values,
                          std::size_t count) {
   for (std::size_t k = 0; k < count; ++k) sum[k] += factor * values[k];
+}
+
+BASISFIT_VECTORIZED void add_local_products(const MixedMatrix& matrix, const arma::mat& left,
+                                            arma::mat& product) {
+  for (arma::uword i = 0; i < matrix.rows(); ++i) {
+    for (arma::uword k = 0; k < matrix.local.n_cols; ++k)
+      add_multiple(product.colptr(i), matrix.local.at(i, k),
+                   left.colptr(matrix.local_columns.at(i, k)), left.n_rows);
+  }
 }
 
 /// Copies a few columns at a time, so that thin pieces of a wide matrix stay in the cache.
@@ -41,6 +49,18 @@ arma::mat MixedMatrix::full() const {
   all.cols(dense_columns) = dense;
   for (arma::uword k = 0; k < local.n_cols; ++k) {
     for (arma::uword i = 0; i < rows(); ++i) all.at(i, local_columns.at(i, k)) = local.at(i, k);
+  }
+  return all;
+}
+
+arma::mat MixedMatrix::transposed() const {
+  arma::mat all(width, rows(), arma::fill::zeros);
+  for (arma::uword k = 0; k < dense.n_cols; ++k) {
+    const arma::uword column = column_of(k);
+    for (arma::uword i = 0; i < rows(); ++i) all.at(column, i) = dense.at(i, k);
+  }
+  for (arma::uword k = 0; k < local.n_cols; ++k) {
+    for (arma::uword i = 0; i < rows(); ++i) all.at(local_columns.at(i, k), i) = local.at(i, k);
   }
   return all;
 }
@@ -82,12 +102,7 @@ arma::vec MixedMatrix::sum_of_columns(
 arma::mat MixedMatrix::transposed_product(const arma::mat& left) const {
   if (is_dense()) return left * dense.t();
   arma::mat product = left.cols(dense_columns) * dense.t();
-  for (arma::uword i = 0; i < rows() && left.n_rows > 0; ++i) {
-    for (arma::uword k = 0; k < local.n_cols; ++k) {
-      cblas_daxpy(static_cast<int>(left.n_rows), local.at(i, k),
-                  left.colptr(local_columns.at(i, k)), 1, product.colptr(i), 1);
-    }
-  }
+  if (left.n_rows > 0) add_local_products(*this, left, product);
   return product;
 }
 

@@ -28,6 +28,8 @@ struct MixedMatrix {
 
   /// With all its zeros.
   [[nodiscard]] arma::mat full() const;
+  /// The same with a column per row.
+  [[nodiscard]] arma::mat transposed() const;
   /// M·w, summed so that a row gets the same bits whatever rows come with it.
   [[nodiscard]] arma::vec times(const double* weights) const;
   /// The same for a few columns, ascending, each with its weight.

@@ -19,6 +19,17 @@ std::vector<double> values_along(const Input& input) {
   return levels;
 }
 
+/// The grid could not follow many seasons, so a periodic part is then shown for one.
+std::optional<double> period_to_show(const PartSpec& part, const Schema& schema) {
+  constexpr double kMostPeriods = 4;
+  const Input& input = schema.inputs[part.inputs.front()];
+  const std::optional<double> period = part.constants.number("period");
+  return period && !input.is_derived() &&
+                 input.extent.high - input.extent.low > kMostPeriods * *period
+             ? period
+             : std::nullopt;
+}
+
 }  // namespace
 
 std::vector<std::size_t> varied_inputs(const PartSpec& part, const Schema& schema) {
@@ -58,7 +69,11 @@ std::vector<Effect> effects_of(const Model& model, const Contributions& contribu
     const Input& input = schema.inputs[varied.front()];
     Effect& effect = all.emplace_back(Effect{part, varied.front(), values_along(input)});
     std::optional<Points> own;
-    if (input.is_category() || input.is_derived()) own.emplace(schema, effect.input, effect.values);
+    const std::optional<double> period = period_to_show(spec, schema);
+    if (period)
+      effect.values = evenly_spaced(input.extent.high - *period, input.extent.high, kEffectPoints);
+    if (period || input.is_category() || input.is_derived())
+      own.emplace(schema, effect.input, effect.values);
     const MixedMatrix own_rows = own ? rows_at(*own) : MixedMatrix();
     const MixedMatrix& z = own ? own_rows : shared;
     arma::vec values = contributions.of(part, z);

@@ -15,7 +15,7 @@
 namespace basisfit {
 
 Predictor::Predictor(const Model& model, std::optional<Interval> interval)
-    : model_(model), interval_(interval) {
+    : model_(model), anchored_(model.basis, model.anchor), interval_(interval) {
   const std::size_t size = model.working_weights.size();
   require_memory(8.0 * size * model.dependences.size(), "this model", "use a smaller one");
   std::vector<std::vector<double>> relations;
@@ -109,7 +109,7 @@ std::vector<Prediction> Predictor::predict(const Points& points, const arma::vec
 
 std::vector<Prediction> Predictor::predict(const MixedMatrix& terms, const arma::vec& errors,
                                            const arma::vec& times) const {
-  const MixedMatrix z = shifted(terms, {}, model_.anchor.data());
+  const MixedMatrix z = anchored_(terms);
   const arma::vec values = z.times(model_.working_weights.data()) + model_.anchor.back();
   const arma::mat gaps = z.transposed_product(dependences_);
   const arma::vec leads = times - (model_.timeline ? model_.timeline->last : 0);
@@ -151,7 +151,7 @@ arma::vec Predictor::leverages(const MixedMatrix& z) const {
   const arma::mat g = is_triangular_ && z.is_dense() ? lower_times(directions_, z.dense.t())
                                                      : z.transposed_product(directions_);
   const Uncertainty& uncertainty = model_.uncertainty.value();
-  const arma::mat rows = uncertainty.prior.empty() ? arma::mat() : z.full().t();
+  const arma::mat rows = uncertainty.prior.empty() ? arma::mat() : z.transposed();
   arma::vec leverages(z.rows());
   for (arma::uword i = 0; i < z.rows(); ++i) {
     leverages[i] = rows.is_empty() ? arma::dot(g.col(i), g.col(i))

@@ -56,6 +56,7 @@ class Predictor {
   [[nodiscard]] double with_prior_variance(const arma::vec& z, const arma::vec& g) const;
 
   const Model& model_;
+  Anchoring anchored_;
   std::optional<Interval> interval_;
   double critical_value_ = 0;
   arma::mat directions_, dependences_;  ///< A row for each of the model's.

@@ -1,10 +1,24 @@
 #include "summary/level_means.h"
 
 #include <cmath>
+#include "support/vectorized.h"
 
 namespace basisfit {
 
-bool LevelMeans::join(std::uint32_t level, double weight, double* mean) {
+namespace {
+
+BASISFIT_VECTORIZED void move_mean(double* __restrict own, const double* other, double share,
+                                   double root, double* within, std::size_t count) {
+  for (std::size_t j = 0; j < count; ++j) {
+    const double distance = other[j] - own[j];
+    own[j] += share * distance;
+    within[j] = root * distance;
+  }
+}
+
+}  // namespace
+
+bool LevelMeans::join(std::uint32_t level, double weight, const double* mean, double* within) {
   if (levels_.empty() || levels_[latest_] != level) {
     const auto [entry, is_new] = places_.try_emplace(level, levels_.size());
     latest_ = entry->second;
@@ -17,13 +31,7 @@ bool LevelMeans::join(std::uint32_t level, double weight, double* mean) {
   }
   const double before = weights_[latest_];
   const double share = weight / (weights_[latest_] += weight);
-  const double root = std::sqrt(before * share);
-  double* own = &means_[latest_ * width_];
-  for (std::size_t j = 0; j < width_; ++j) {
-    const double distance = mean[j] - own[j];
-    own[j] += share * distance;
-    mean[j] = root * distance;
-  }
+  move_mean(&means_[latest_ * width_], mean, share, std::sqrt(before * share), within, width_);
   return true;
 }
 

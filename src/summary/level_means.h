@@ -15,8 +15,9 @@ class LevelMeans {
 
   /// Adds rows of this weight v and mean z to a level that had the weight n and the mean m. That
   /// adds to the variation within the level what the one row √(v·n/(n + v))·(z − m) would, so
-  /// nothing has to cancel (Welford). `mean` becomes that row. Returns false if the level is new.
-  bool join(std::uint32_t level, double weight, double* mean);
+  /// nothing has to cancel (Welford). That row goes to `within`, which may be `mean`. Returns false
+  /// if the level is new.
+  bool join(std::uint32_t level, double weight, const double* mean, double* within);
 
   // In the order in which the levels came.
   [[nodiscard]] const std::vector<std::uint32_t>& levels() const { return levels_; }

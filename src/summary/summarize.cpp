@@ -47,7 +47,7 @@ class Summarizer : public Accumulator {
       if (const auto& aside = basis_.set_aside()) {
         const std::vector<double> levels = block.inputs.column(aside->input());
         summary.add_by_level(
-            shifted(std::move(block.terms), block.targets, blank_->shift().memptr()).full().t(),
+            shifted(std::move(block.terms), block.targets, blank_->shift().memptr()).transposed(),
             block.weights, std::vector<std::uint32_t>(levels.begin(), levels.end()), totals);
       } else {
         summary.add_rows(std::move(block).weighted_rows(blank_->shift()), totals);

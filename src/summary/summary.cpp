@@ -43,12 +43,16 @@ void Summary::add_by_level(arma::mat rows, const arma::vec& weights,
   if (!levels_) levels_.emplace(width());
   arma::uword within = 0;
   for (arma::uword i = 0; i < levels.size(); ++i) {
-    if (levels_->join(levels[i], weights[i], rows.colptr(i)))
-      std::copy_n(rows.colptr(i), width(), rows.colptr(within++));
+    if (levels_->join(levels[i], weights[i], rows.colptr(i), rows.colptr(within))) ++within;
   }
   totals_ += totals;
   if (square_.is_empty()) square_.zeros(width(), width());
-  if (within > 0) add_rows(MixedMatrix(rows.head_cols(within).t()), {});
+  if (within == 0) return;
+  const arma::mat left(rows.memptr(), width(), within, false, true);
+  if (factorization_ == Factorization::qr) return add_rows(MixedMatrix(left.t()), {});
+  add_outer_products(left, square_);
+  for (arma::uword j = 1; j < width() && !underflowed_; ++j)
+    underflowed_ = square_(j, j) < kLeastProduct && !left.row(j).is_zero();
 }
 
 Summary Summary::within_levels_and(arma::mat rows) const {

@@ -10,10 +10,12 @@ import sys
 import tempfile
 from pathlib import Path
 
-from jobs import JOBS, Bench, Result
+from jobs import PLAIN_JOBS, Bench, Result
 from measure import CommandFailed, markdown_header, markdown_row
 from shapes import print_shapes
+from specialists import SPECIAL_JOBS
 
+JOBS = PLAIN_JOBS | SPECIAL_JOBS
 LEGEND = """\
 Times are medians of whole processes; memory is the peak resident size. Under
 Answers, a name stands beside the relative difference in the weights or, with

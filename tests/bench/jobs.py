@@ -9,7 +9,6 @@ from answers import (
     Problem,
     agreement,
     no_worse,
-    weights_by_term,
     weights_in,
 )
 from measure import (
@@ -145,18 +144,6 @@ class Race:
         return no_worse(peer.name, ours, theirs, self.slack)
 
 
-def export(bench: Bench) -> Result:
-    """fixest absorbs the categories, so only the other weights compare."""
-    path = bench.file("export")
-    fixest = ("Rscript", HERE / "peer_fixest.R", path)
-    ours, rival = bench.time(fit(path), fixest)
-    weights, theirs = (weights_by_term(m.output) for m in (ours, rival))
-    same_terms = [weights[term] for term in theirs]
-    check = agreement("fixest", same_terms, list(theirs.values()))
-    goal = Goal(4, 8, STREAMING_MEGABYTES)
-    return Result(ours, {"fixest": rival}, goal, [check])
-
-
 def against_reading(bench: Bench) -> Result:
     path = bench.file("tall")
     read = "import polars, sys; polars.read_csv(sys.argv[1])"
@@ -226,8 +213,7 @@ def middle_ground(data: str, basis: str) -> Race:
     return Race(data, "lasso", goal, basis, (R,), ("--memory", MIDDLE_MEMORY))
 
 
-JOBS: dict[str, Callable[[Bench], Result]] = {
-    "export": export,
+PLAIN_JOBS: dict[str, Callable[[Bench], Result]] = {
     "tall": Race(
         "tall",
         "ols",

@@ -48,6 +48,12 @@ SHAPES = {
     "the lasso on 200 × 300,000": Shape(
         fit_of("very-wide", *LASSO), megabytes=1200
     ),
+    "100,000 shrunk levels × 1,000,000 rows": Shape(
+        fit_of("100000-levels", "--terms", "shrink(group) + .", *GROUP), 10, 256
+    ),
+    "lq with q = 1.5 on 200 × 3,000": Shape(
+        fit_of("small-wide", "--solver", "lq", "--q", "1.5"), 10
+    ),
     "5,000 small files": Shape(small_files, 0.5),
 }
 

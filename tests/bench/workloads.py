@@ -89,6 +89,43 @@ def unscaled(random: Random, rows: int, columns: int) -> pl.DataFrame:
     return frame(x * 10 ** random.uniform(-2, 2, columns), y)
 
 
+def additive(random: Random, rows: int, columns: int) -> pl.DataFrame:
+    """Ever faster and fainter waves; the last input does not matter."""
+    x = random.uniform(0, 1, (rows, columns))
+    speeds = np.arange(1, columns)
+    signal = np.sin(2 * speeds * x[:, :-1]) @ (1 / speeds)
+    return frame(x, signal + 0.5 * random.standard_normal(rows))
+
+
+def panel(random: Random, rows: int, columns: int) -> pl.DataFrame:
+    """Twenty years of each firm, whose own effect is in the inputs too."""
+    firm, year = np.divmod(np.arange(rows), 20)
+    own = random.standard_normal(firm[-1] + 1)[firm]
+    table = tall(random, rows, columns)
+    return table.select(
+        pl.Series("firm", firm),
+        pl.Series("year", 2000 + year),
+        pl.all() + pl.Series(own),
+    )
+
+
+def stores(random: Random, rows: int, columns: int) -> pl.DataFrame:
+    """About 200 rows of each store, in no order, with its own slopes."""
+    store = random.integers(rows // 200, size=rows)
+    x = chained(random, rows, columns)
+    slopes = random.standard_normal((rows // 200, columns))
+    y = np.einsum("ij,ij->i", x, slopes[store]) + random.standard_normal(rows)
+    return frame(x, y).select(pl.Series("store", store), pl.all())
+
+
+def targets(random: Random, rows: int, count: int) -> pl.DataFrame:
+    x = chained(random, rows, 50)
+    y = x @ random.standard_normal((50, count))
+    y += random.standard_normal(y.shape)
+    names = [f"t{k}" for k in range(1, count + 1)]
+    return frame(x, y[:, 0]).drop("y").hstack(pl.from_numpy(y, names))
+
+
 @dataclass(frozen=True)
 class Workload:
     make: Callable[[Random, int, int], pl.DataFrame]
@@ -105,6 +142,13 @@ WORKLOADS = {
     "wide": Workload(sparse_signs, 500, 20_000),
     "square": Workload(sparse_signs, 10_000, 5_000),
     "levels": Workload(levels, 100_000, 1_000),
+    "additive": Workload(additive, 1_000_000, 8),
+    "panel": Workload(panel, 2_000_000, 10),
+    "stores": Workload(stores, 2_000_000, 8),
+    "targets": Workload(targets, 200_000, 100),
+    "parts": Workload(additive, 100_000, 50),
+    "100000-levels": Workload(levels, 1_000_000, 100_000),
+    "small-wide": Workload(sparse_signs, 200, 3_000),
     "3000-levels": Workload(levels, 20_000, 3_000),
     "50000-levels": Workload(levels, 200_000, 50_000),
     "short-curve": Workload(curve, 20_000, 1),

@@ -106,5 +106,11 @@ TEST_F(Remembered, AVersion1ModelKeepsItsLevelsAndItsMissingWords) {
   EXPECT_THAT(ok("printf 'g\\nNa\\n' | basisfit predict m.json").err, HasSubstr("not predicted"));
 }
 
+TEST_F(Cli, ALevelWithQuotesIsNotTakenForAnothersSpelling) {
+  const Ran ran = ok(
+      R"(printf 'g,y\n"a""""b",1\n"a""b",5\n"a""""b",1\n"a""b",5\n' | basisfit fit -x g --print stats)");
+  EXPECT_EQ(ran.value("terms"), 1);
+}
+
 }  // namespace
 }  // namespace basisfit

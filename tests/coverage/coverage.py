@@ -63,6 +63,17 @@ def drifting(random: Random) -> list[Row]:
     return rows
 
 
+def wavy(random: Random) -> list[Row]:
+    """A curve that no straight line follows; z is the curve itself."""
+    xs = [random.uniform(0, 6) for _ in range(200)]
+    return [(x, math.sin(x) + random.gauss(0, 0.4), math.sin(x)) for x in xs]
+
+
+def curve_is_covered(table: list[dict[str, str]]) -> float:
+    held = [float(r["lower"]) <= float(r["z"]) <= float(r["upper"]) for r in table]
+    return sum(held) / len(held)
+
+
 def slope_is_covered(table: list[dict[str, str]]) -> float:
     return float(table[1]["lower"]) <= 1 <= float(table[1]["upper"])
 
@@ -81,7 +92,9 @@ class Trouble:
 
 
 TESTED = "--test-where z=1 --print stats --interval"
+BAND = "--print predictions --keep z --interval confidence"
 TROUBLES = [
+    Trouble(wavy, f"{BAND} --basis smooth", BAND, curve_is_covered),
     *(Trouble(uneven, f"--se hc{k}") for k in range(4)),
     Trouble(uneven, "--errors z"),
     Trouble(clustered, "--cluster z"),

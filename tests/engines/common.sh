@@ -80,7 +80,7 @@ agree() {
     {
       bad = split(expected[++seen], cells) != NF
       for (i = 1; i <= NF; i++) bad += differ(cells[i], $i)
-      if (bad && $1 != "optimality") {
+      if (bad && !/(^|,)optimality,/) {
         print "expected " expected[seen] "\n     got " $0
         faults++
       }

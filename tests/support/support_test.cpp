@@ -5,6 +5,8 @@
 #include <limits>
 #include <sstream>
 
+#include <map>
+#include <random>
 #include "harness/heard.h"
 #include "harness/scratch.h"
 #include "support/blas.h"
@@ -12,6 +14,7 @@
 #include "support/precise.h"
 #include "support/random.h"
 #include "support/text.h"
+#include "support/text_index.h"
 
 namespace basisfit {
 namespace {
@@ -163,6 +166,21 @@ TEST(Random, DrawsTheSameWithAnyStandardLibrary) {
   Random draws(1372, Random::Purpose::holdout);
   for (int i = 1; i < 10'000; ++i) draws.fraction();
   EXPECT_EQ(draws.fraction(), static_cast<double>(9981545732273789042ULL >> 11) * 0x1p-53);
+}
+
+TEST(TextIndex, NumbersTextsAsAMapWould) {
+  std::mt19937 random(1);
+  TextIndex index;
+  std::map<std::string, std::uint32_t> expected;
+  for (int count = 0; count < 20'000; ++count) {
+    // Few letters and a NUL, so that texts often differ in one place or in their length alone.
+    std::string text(random() % 19, 'a');
+    for (char& c : text) c = random() % 8 > 0 ? 'a' : "\0b\xff"[random() % 3];
+    EXPECT_EQ(index.find(text), expected.contains(text) ? expected[text] : TextIndex::kAbsent);
+    const std::uint32_t number = expected.try_emplace(text, expected.size()).first->second;
+    ASSERT_EQ(index.add(text), number);
+    ASSERT_EQ(index.texts()[number], text);
+  }
 }
 
 }  // namespace

@@ -170,15 +170,19 @@ class FitRun {
     return {telling ? std::nullopt : style_.format, style_.verbatim};
   }
 
-  /// By default, a person at a terminal also gets the main statistics.
+  /// By default, a person at a terminal also gets the main statistics, and the parts in place of
+  /// the many weights of smooths.
   void print(Output& output, const FinishedFits& results) const {
     if (!printed_) return;
-    printed_->write(output, style_, results);
     const bool aligned = style_.format.value_or(Format::table) == Format::table;
-    if (output.is_terminal() && aligned && !arguments_.has(print_flag())) {
-      output.write("\n");
-      write_main_statistics(output, style_, results.models);
-    }
+    if (!output.is_terminal() || !aligned || arguments_.has(print_flag()))
+      return printed_->write(output, style_, results);
+    const bool has_priors = results.models.first().basis.has_priors();
+    (has_priors ? fit_table("parts") : *printed_).write(output, style_, results);
+    output.write("\n");
+    write_main_statistics(output, style_, results.models);
+    if (has_priors)
+      output.write("--plot-effects FILE draws the parts, and --print weights lists their terms.\n");
   }
 
   const Arguments& arguments_;

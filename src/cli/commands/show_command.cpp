@@ -29,11 +29,6 @@ Flag show_print_flag() {
       .with_help("weights (default in a pipe), stats, parts, effects, covariance");
 }
 
-FitTable table_named(const std::string& name) {
-  const std::vector<FitTable> tables = tables_of_a_model();
-  return *std::ranges::find(tables, name, &FitTable::name);
-}
-
 void write_overview(Output& output, const TableStyle& style, const FinishedFits& results) {
   const ModelSet& models = results.models;
   const Model& model = models.first();
@@ -44,7 +39,7 @@ void write_overview(Output& output, const TableStyle& style, const FinishedFits&
   if (!model.record) {
     output.write(
         "An earlier release saved this model, without its formula, solver, scores and parts.\n\n");
-    return table_named("weights").write(output, style, results);
+    return fit_table("weights").write(output, style, results);
   }
   const FitRecord& record = *model.record;
   output.write(
@@ -60,7 +55,7 @@ void write_overview(Output& output, const TableStyle& style, const FinishedFits&
     output.write(fmt::format("fits     {}, of which the first {} follow; --print shows all\n",
                              shown, kMostFitsShown));
   output.write("\n");
-  table_named("parts").write(output, style, {results.arguments, first});
+  fit_table("parts").write(output, style, {results.arguments, first});
   output.write("\n");
   write_main_statistics(output, style, first);
 }
@@ -71,9 +66,9 @@ void run_show(const Arguments& arguments) {
     throw UsageError("show takes one model, and no data",
                      "basisfit predict MODEL DATA --print stats scores it on rows");
   require_distinct(arguments, {flag::kPlotEffects}, {path});
-  const FitTable table = table_named(arguments.text(show_print_flag()).value_or("weights"));
+  const FitTable table = fit_table(arguments.text(show_print_flag()).value_or("weights"));
   if (table.name != "weights")
-    arguments.refuse(table_named("weights").flags, "needs --print weights");
+    arguments.refuse(fit_table("weights").flags, "needs --print weights");
   if (table.name != "weights" && table.name != "effects" && !arguments.has(flag::kPlotEffects))
     arguments.refuse({flag::kLevel}, "needs --print weights or effects");
   std::optional<Plot> plot;
@@ -99,7 +94,7 @@ void run_show(const Arguments& arguments) {
 
 Command show_command() {
   std::vector<Flag> flags{show_print_flag(), flag::kPlotEffects, flag::kLevel};
-  for (const Flag& flag : table_named("weights").flags) flags.push_back(flag);
+  for (const Flag& flag : fit_table("weights").flags) flags.push_back(flag);
   return {"show",
           "MODEL",
           "Describe a saved model",

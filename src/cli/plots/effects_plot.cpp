@@ -15,11 +15,6 @@ namespace {
 
 constexpr std::size_t kMostEffectPanels = 8, kMostLevelsInPanel = 14;
 
-Axis effect_axis(const Schema& schema) {
-  return {"effect on " + (schema.log_target ? "log " : std::string()) +
-          shortened(schema.target, 18)};
-}
-
 /// The number at the end of a name: 900 of "NIR.900 nm".
 std::optional<double> number_in(const std::string& name) {
   const std::size_t last = name.find_last_of("0123456789");
@@ -77,7 +72,7 @@ Panel panel_of(const Effect& effect, const Model& model) {
   const Input& input = model.schema.inputs[effect.input];
   Panel panel{"",
               axis_of(input),
-              effect_axis(model.schema),
+              Axis{"effect"},
               {{"", effect.values, effect.effects, effect.lower, effect.upper}}};
   if (input.levels.size() <= kMostLevelsInPanel) return panel;
   // Too many to name: the commonest, from the lowest effect to the highest.
@@ -97,6 +92,15 @@ Panel panel_of(const Effect& effect, const Model& model) {
   return panel;
 }
 
+/// Where there are no rows a surface may swing wildly. Its standard error tells where that is.
+void blank_where_unknown(Map& map, const arma::vec& errors, double importance) {
+  const arma::vec known = arma::sort(arma::vec(errors(arma::find_finite(errors))));
+  if (known.is_empty()) return;
+  const double most = std::max(importance / 2, 3 * known[known.n_elem / 10]);
+  for (std::size_t k = 0; k < errors.n_elem; ++k)
+    map.values[k] = errors[k] <= most ? map.values[k] : NAN;
+}
+
 /// A map of two numbers, or else a curve for each level of the second input.
 Panel panel_of_pair(const Model& model, const Contributions& contributions, std::size_t part,
                     std::vector<std::size_t> inputs) {
@@ -108,14 +112,18 @@ Panel panel_of_pair(const Model& model, const Contributions& contributions, std:
     return input.is_category() ? levels_to_show(input, most_levels)
                                : evenly_spaced(input.extent.low, input.extent.high, kMapCells);
   };
-  Panel panel{"", axis_of(across),
-              other.is_category() ? effect_axis(model.schema) : axis_of(other)};
+  Panel panel{"", axis_of(across), other.is_category() ? Axis{"effect"} : axis_of(other)};
   Map map{values_along(across, kMostLevelsInPanel), values_along(other, kMostCurvesInPanel), {}};
+  std::optional<CovarianceRoot> covariance;
+  if (model.uncertainty && !other.is_category()) covariance = contributions.covariance();
+  arma::vec errors;
   for (const double value : map.y) {
     Points points(model.schema, inputs[0], map.x);
     points.set_all(inputs[1], std::vector(points.size(), value));
-    arma::vec effects =
-        contributions.of(part, shifted(points.terms(model.basis), {}, model.anchor.data()));
+    const MixedMatrix z = shifted(points.terms(model.basis), {}, model.anchor.data());
+    arma::vec effects = contributions.of(part, z);
+    if (covariance)
+      errors = arma::join_cols(errors, contributions.std_errors(part, z, *covariance));
     for (std::size_t k = 0; k < points.size(); ++k)
       effects[k] = points.is_defined(k) ? effects[k] : NAN;
     map.values.insert(map.values.end(), effects.begin(), effects.end());
@@ -124,6 +132,7 @@ Panel panel_of_pair(const Model& model, const Contributions& contributions, std:
                               map.x,
                               {effects.begin(), effects.end()}});
   }
+  blank_where_unknown(map, errors, model.parts[part].importance);
   if (!other.is_category()) panel.map = std::move(map);
   return panel;
 }
@@ -135,7 +144,9 @@ std::string title_of(const PartSpec& spec, const Schema& schema) {
   std::string title;
   for (const std::size_t j : spec.inputs)
     title += (title.empty() ? "" : " × ") + schema.inputs[j].name;
-  return title;
+  return spec.factors.empty() && !spec.is_category() && spec.kind != "linear"
+             ? spec.kind + " of " + title
+             : title;
 }
 
 /// Returns how many parts it left out.
@@ -184,8 +195,12 @@ void plot_effects(Plot& plot, const ModelSet& models, double level) {
   if (figure.panels.empty())
     throw UsageError(
         "--plot-effects draws the parts of one or two inputs, and this model has none");
+  const Schema& schema = models.first().schema;
+  if (figure.shares_y)
+    figure.footnote = fmt::format("target: {}{}. ", schema.log_target ? "the logarithm of " : "",
+                                  shortened(schema.target, 30));
   if (fits < names.size())
-    figure.footnote = fmt::format("the first {} of {} fits. ", fits, names.size());
+    figure.footnote += fmt::format("the first {} of {} fits. ", fits, names.size());
   if (left_out > 0) figure.footnote += "not shown: " + counted(left_out, "more part");
   plot.draw(figure);
 }

@@ -1,4 +1,5 @@
 #include "cli/tables/list.h"
+#include <algorithm>
 
 // A line for each table: the function in its file that returns its FitTable.
 #define EACH_TABLE(DO) \
@@ -19,6 +20,11 @@ EACH_TABLE(DECLARE_TABLE)
 std::vector<FitTable> fit_tables() {
 #define LIST_TABLE(function) function(),
   return {EACH_TABLE(LIST_TABLE)};
+}
+
+FitTable fit_table(const std::string& name) {
+  const std::vector<FitTable> tables = fit_tables();
+  return *std::ranges::find(tables, name, &FitTable::name);
 }
 
 }  // namespace basisfit

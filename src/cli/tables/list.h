@@ -36,5 +36,7 @@ struct FitTable {
 
 /// In the order of the help. The first is printed by default.
 std::vector<FitTable> fit_tables();
+/// Requires that there is one of this name.
+FitTable fit_table(const std::string& name);
 
 }  // namespace basisfit

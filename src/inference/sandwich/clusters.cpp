@@ -11,6 +11,7 @@
 #include "inference/sandwich/meat.h"
 #include "support/machine.h"
 #include "support/text.h"
+#include "support/text_index.h"
 #include "table/missing.h"
 
 namespace basisfit {
@@ -71,7 +72,7 @@ struct Clustering {
   std::size_t field;
   ClusterSums sums;
   std::vector<Nesting> absorbed;
-  std::unordered_map<std::string, std::uint32_t> numbers = {};
+  TextIndex numbers = {};
 
   /// The cluster of each training row of a block.
   std::vector<std::uint32_t> number_rows(const Batch& batch) {
@@ -82,10 +83,7 @@ struct Clustering {
       if (batch.keys[row].role != Role::training) continue;
       const auto text = static_cast<std::size_t>(batch.block->row(row)[field]);
       std::optional<std::uint32_t>& number = of_text[text];
-      if (!number) {
-        number =
-            numbers.try_emplace(std::string(level_key(texts[text])), numbers.size()).first->second;
-      }
+      if (!number) number = numbers.add(level_key(texts[text]));
       clusters[row] = *number;
     }
     return clusters;
@@ -117,7 +115,7 @@ class ClusterScores : public Accumulator {
   Collect add(const DesignChunk& chunk) final {
     std::vector<Scores> all;
     chunk.for_each_block([&](const DesignBlock& block) {
-      const WeightedResiduals rows(fit_.model, block);
+      const WeightedResiduals rows(fit_.model, block, fit_.anchored);
       Scores& own = all.emplace_back(
           Scores{fit_.orthonormal(rows), {block.inputs.rows.begin(), block.inputs.rows.end()}});
       own.values.each_row() %= fit_.scaled_residuals(rows);

@@ -21,6 +21,7 @@ struct Sandwich {
   arma::mat directions;  ///< D
   double rows, df;
   Messages& messages;
+  Anchoring anchored = {model.basis, model.anchor};
 
   /// √v·g, with a column per row.
   [[nodiscard]] arma::mat orthonormal(const WeightedResiduals& block) const {

@@ -26,7 +26,7 @@ class MovingSums : public Accumulator {
   Collect add(const DesignChunk& chunk) override {
     std::vector<arma::mat> all;
     chunk.for_each_block([&](const DesignBlock& block) {
-      const WeightedResiduals rows(fit_.model, block);
+      const WeightedResiduals rows(fit_.model, block, fit_.anchored);
       all.push_back(fit_.orthonormal(rows));
       all.back().each_row() %= fit_.scaled_residuals(rows);
     });

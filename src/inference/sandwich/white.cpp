@@ -27,7 +27,7 @@ Meat white_meat(const Sandwich& fit, int variant) {
   if (fit.model.basis.absorbs() && variant >= 2)
     with_levels.emplace(fit.model, Interval{Interval::Of::confidence});
   const auto add = [&](WhiteSums& sums, const DesignBlock& block) {
-    const WeightedResiduals rows(fit.model, block);
+    const WeightedResiduals rows(fit.model, block, fit.anchored);
     arma::mat scores = fit.orthonormal(rows);
     arma::rowvec slack = 1 - arma::sum(arma::square(scores));
     if (with_levels) slack = 1 - (block.weights % with_levels->leverages(rows.z)).t();

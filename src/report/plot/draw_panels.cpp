@@ -39,7 +39,7 @@ void draw_map(Canvas& canvas, const Panel& panel) {
   const double largest = std::max(-range.low, range.high);
   canvas.command(
       fmt::format("set palette defined (-1 \"#2166AC\", 0 \"#F7F7F7\", 1 \"#B2182B\")\nset cbrange "
-                  "[{:#}:{:#}]\nset format cb \"%.3g\"",
+                  "[{:#}:{:#}]\nset format cb \"%.2g\"",
                   -largest, largest));
   std::vector<double> xs, ys;
   for (const double height : map.y) {
@@ -105,12 +105,16 @@ void draw_on(Canvas& canvas, const PanelsFigure& figure) {
                     static_cast<double>(k % columns) / static_cast<double>(columns),
                     1 - share * static_cast<double>(row + 1),
                     gnuplot_string(shortened(panel.title, count == 1 ? 70 : 40))));
-    canvas.command(fmt::format("set lmargin 10\nset rmargin {}", panel.map ? -1 : 2));
+    canvas.command(fmt::format("set lmargin 10\nset rmargin {}", panel.map ? 11 : 2));
     if (k == 0 && !figure.footnote.empty()) canvas.footnote(figure.footnote);
     if (panel.map) {
       draw_map(canvas, panel);
     } else {
-      draw_curves(canvas, panel, figure.shares_y ? shared : heights_of(panel));
+      // A curve that the shared axis would flatten gets its own.
+      const Range own = heights_of(panel);
+      const bool is_flattened =
+          own.length() < shared.length() / 12 && own.length() > shared.length() / 1000;
+      draw_curves(canvas, panel, figure.shares_y && !is_flattened ? shared : own);
     }
     canvas.end_panel();
   }

@@ -33,16 +33,18 @@ PowerNewton::PowerNewton(const UnitProblem& unit, double q)
       excess_(unit.terms(), arma::fill::zeros),
       free_(unit.terms(), arma::fill::zeros),
       predicted_(unit.terms(), arma::fill::zeros),
-      residual_(unit.rows(), arma::fill::zeros) {}
+      residual_(unit.rows(), arma::fill::zeros) {
+  for (const long double norm : unit.norms()) log_norms_->push_back(std::log(norm));
+}
 
 // κⱼ = λq/2 · (wⱼ/xⱼ)^q / ‖b‖².
 void PowerNewton::set_lambda(long double lambda) {
   const arma::vec before = kappa_;
   const long double common = std::log(lambda * q_ / 2) + (q_ - 2) * std::log(unit_->b_norm());
   for (arma::uword term = 0; term < unit_->terms(); ++term) {
-    const long double norm = unit_->norms()[term];
-    const long double log_kappa = norm > 0 ? common - q_ * std::log(norm) : HUGE_VALL;
-    kappa_[term] = std::exp(std::clamp(log_kappa, -kLogKappaLimit, kLogKappaLimit));
+    const long double log_kappa = common - q_ * (*log_norms_)[term];
+    kappa_[term] =
+        std::exp(static_cast<double>(std::clamp(log_kappa, -kLogKappaLimit, kLogKappaLimit)));
     excess_[term] = std::max(0.0L, log_kappa - kLogKappaLimit);
   }
   if (dual_) {
@@ -145,10 +147,56 @@ double PowerNewton::violation(const arma::vec& now) const {
   return gap.is_finite() ? largest(gap) / violation_scale(arma::norm(x, 1)) : HUGE_VAL;
 }
 
+// The conditions in r alone are r + A·x(Aᵀr) = b, and their derivative is the matrix of Newton's
+// step.
+bool PowerNewton::follow_path(arma::vec residual) {
+  constexpr int kMostCorrections = 12;
+  constexpr double kSlowContraction = 0.15;
+  arma::vec p(unit_->terms()), x(unit_->terms());
+  double before = HUGE_VAL;
+  for (int count = 0, factorings = 0; count < kMostCorrections; ++count) {
+    arma::vec gap = unit_->b() - residual;
+    for (arma::uword term = 0; term < x.n_elem; ++term) {
+      p[term] = unit_->dot(term, residual);
+      x[term] = to_tied(term, p[term]);
+      unit_->add(term, -x[term], gap);
+    }
+    const double size = length(gap);
+    if (!std::isfinite(size)) return false;
+    if (!kept_ridge_ || size > kSlowContraction * before) {
+      if (++factorings > 3) return false;
+      kept_ridge_ = std::make_shared<WeightedRidge>(
+          *unit_, arma::sqrt(exponent_ * x / (p + (p == 0))).eval().clamp(1e-95, 1e95));
+    }
+    const std::optional<arma::vec> change = kept_ridge_->quick_residual(gap);
+    if (!change) return false;
+    if (size < 1e-11 && length(*change) < 1e-10 * length(residual)) {
+      std::tie(free_, predicted_, residual_) = std::tie(p, x, residual);
+      return true;
+    }
+    residual += *change;
+    before = size;
+  }
+  return false;
+}
+
 bool PowerNewton::minimize(long double lambda) {
   if (lambda < lambda_ && largest(correlations()) < kNegligibleSlope) return true;
   lambda_ = lambda;
   set_lambda(lambda);
+  if (!dual_ || unit_->terms() <= unit_->rows()) return iterate();
+  const auto place = static_cast<double>(std::log(lambda));
+  const std::optional<arma::vec> guess = trail_.extrapolated(place);
+  if (!guess || !follow_path(*guess)) {
+    kept_ridge_.reset();
+    if (guess) trail_ = {};
+    if (!iterate()) return false;
+  }
+  trail_.add(place, residual_);
+  return true;
+}
+
+bool PowerNewton::iterate() {
   arma::vec now = to_tied(free_);
   // Where the penalty is faint, rounding error can throw a step far off.
   PowerNewton best = *this;
@@ -180,9 +228,10 @@ bool PowerNewton::minimize(long double lambda) {
 
 long double PowerNewton::weight(arma::uword term) const {
   if (!dual_ && excess_[term] == 0) return free_[term] * unit_->weight_unit(term);
-  const long double ratio =
-      std::abs(correlations()[term]) * std::exp(-1.0L * excess_[term]) / kappa_[term];
-  return std::copysign(std::pow(ratio, 1 / (q_ - 1.0L)), correlations()[term]) *
+  const long double ratio = std::abs(correlations()[term]) *
+                            (excess_[term] > 0 ? std::exp(-1.0L * excess_[term]) : 1) /
+                            kappa_[term];
+  return std::copysign(wide_power(ratio, 1 / (q_ - 1.0L)), correlations()[term]) *
          unit_->weight_unit(term);
 }
 

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <memory>
+#include "solver/lq/trail.h"
 #include "solver/lq/weighted_ridge.h"
 
 namespace basisfit {
@@ -34,6 +36,11 @@ class PowerNewton {
   };
 
   void set_lambda(long double lambda);
+  /// The safe method, with a new factor and a line search at each step.
+  bool iterate();
+  /// On wide data a factor costs as much as ten steps. This corrects a good guess of r with an
+  /// older one, for as long as that serves. If it fails, the solution is as it was.
+  bool follow_path(arma::vec residual);
   /// The power law between the two variables, and its inverse.
   [[nodiscard]] double to_tied(arma::uword term, double free) const;
   [[nodiscard]] double to_free(arma::uword term, double tied) const;
@@ -58,6 +65,10 @@ class PowerNewton {
   arma::vec free_;
   arma::vec predicted_;  ///< The tied variable as the last step predicted it.
   arma::vec residual_;
+  std::shared_ptr<std::vector<long double>> log_norms_ =
+      std::make_shared<std::vector<long double>>();
+  Trail trail_;
+  std::shared_ptr<const WeightedRidge> kept_ridge_;
 };
 
 }  // namespace basisfit

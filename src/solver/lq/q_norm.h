@@ -7,6 +7,13 @@
 
 namespace basisfit {
 
+/// std::pow, in doubles where their range will do, which is ten times as fast.
+inline long double wide_power(long double base, long double exponent) {
+  const auto narrow = static_cast<double>(base);
+  const double power = std::isnormal(narrow) ? std::pow(narrow, static_cast<double>(exponent)) : 0;
+  return std::isnormal(power) ? power : std::pow(base, exponent);
+}
+
 /// (Σ|vⱼ|^q)^(1/q), for q of any size.
 template <class Element>
 long double q_norm(arma::uword count, long double q, const Element& element) {

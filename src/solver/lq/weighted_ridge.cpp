@@ -57,11 +57,14 @@ void WeightedRidge::factor_columns() {
   q_.rows(order) = qr.q();
 }
 
+std::optional<arma::vec> WeightedRidge::quick_residual(const arma::vec& c) const {
+  if (!wide_ || !q_.empty()) return {};
+  return solve_upper(r_, solve_upper_transposed(r_, c));
+}
+
 WeightedRidge::Fit WeightedRidge::fit_wide(const arma::vec& c) const {
-  if (q_.empty()) {
-    const arma::vec residual = solve_upper(r_, solve_upper_transposed(r_, c));
-    return {scales_ % unit_.correlations(residual), residual};
-  }
+  if (const auto residual = quick_residual(c))
+    return {scales_ % unit_.correlations(*residual), *residual};
   // [u; r] is the shortest vector with B·u + r = c.
   const arma::vec both = q_ * solve_upper_transposed(r_, c.elem(pivots_));
   return {both.head(unit_.terms()), both.tail(unit_.rows())};

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include "solver/unit_problem.h"
 
 namespace basisfit {
@@ -18,6 +19,8 @@ class WeightedRidge {
   };
   [[nodiscard]] Fit fit(const arma::vec& c, const arma::vec& centre) const;
 
+  /// The residual for a centre of 0, if B is wide and well conditioned.
+  [[nodiscard]] std::optional<arma::vec> quick_residual(const arma::vec& c) const;
   /// The trace of the hat matrix.
   [[nodiscard]] double df() const;
 

@@ -31,7 +31,7 @@ class LqPenalty final : public Penalty {
       return q_norm(sizes.n_elem, q_, [&](arma::uword j) -> long double { return sizes[j]; });
     }
     long double sum = 0;
-    for (const long double size : sizes) sum += std::pow(size, static_cast<long double>(q_));
+    for (const long double size : sizes) sum += wide_power(size, q_);
     return sum;
   }
 
@@ -46,7 +46,7 @@ class LqPenalty final : public Penalty {
     }
     return separable_optimality(unit, proposed, [&](arma::uword, long double size) {
       // Below q = 1 the slope at 0 is infinite, so 0 is always a local minimum.
-      return q_ < 1 && size <= kLeastWeight ? HUGE_VALL : factor * std::pow(size, q_ - 1.0L);
+      return q_ < 1 && size <= kLeastWeight ? HUGE_VALL : factor * wide_power(size, q_ - 1.0L);
     });
   }
 

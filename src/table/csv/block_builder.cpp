@@ -35,6 +35,7 @@ BlockBuilder::BlockBuilder(const CsvFile& file, std::span<const ColumnReader> re
   block_.width = readers.size();
   block_.file = file.name();
   if (std::ranges::any_of(readers, reads_text)) block_.texts.resize(block_.width);
+  levels_.resize(block_.texts.size());
 }
 
 void BlockBuilder::reserve(std::size_t rows) {
@@ -89,8 +90,11 @@ bool BlockBuilder::is_row() {
 double BlockBuilder::read_cell(const Cell& cell, std::size_t field) {
   const ColumnReader& reader = readers_[field];
   const Reading reading = reader.field().reading;
-  if (reading == Reading::verbatim) return add_text(cell.text(), field);
-  if (reading == Reading::category) return level_of(cell, field);
+  if (reading == Reading::category) return read_level(cell, field);
+  if (reading == Reading::verbatim) {
+    block_.texts[field].push_back(checked(cell.text(), field));
+    return double(block_.texts[field].size() - 1);
+  }
   const std::string_view text = cell.bare();
   if (file_.missing().has(text)) return kMissingValue;
   try {
@@ -103,23 +107,19 @@ double BlockBuilder::read_cell(const Cell& cell, std::size_t field) {
 }
 
 double BlockBuilder::level_of(const Cell& cell, std::size_t field) {
-  if (levels_.empty()) levels_.resize(block_.width);
+  const Cell bare{cell.bare(), cell.quoted};
+  if (file_.missing().has_as_text(bare.raw)) return kMissingValue;
   Levels& levels = levels_[field];
-  return levels.by_cell.value_of(cell.raw, [&] {
-    const Cell bare{cell.bare(), cell.quoted};
-    if (file_.missing().has_as_text(bare.raw)) return kMissingValue;
-    const auto [level, is_new] = levels.by_text.try_emplace(composed(bare.text()));
-    if (is_new) level->second = add_text(level->first, field);
-    return level->second;
-  });
+  const auto is_plain = [](unsigned char byte) { return byte < 0x80 && byte != '"'; };
+  if (std::ranges::all_of(bare.raw, is_plain)) return levels.texts.add(bare.raw);
+  const std::string text = checked(composed(bare.text()), field);
+  levels.has_quote = levels.has_quote || text.find('"') != text.npos;
+  return levels.texts.add(text);
 }
 
-double BlockBuilder::add_text(std::string text, std::size_t field) {
-  if (!is_utf8(text)) {
-    throw readers_[field].fault(text, line_, "is not UTF-8 text", kEncodingHint);
-  }
-  block_.texts[field].push_back(std::move(text));
-  return double(block_.texts[field].size() - 1);
+std::string BlockBuilder::checked(std::string text, std::size_t field) const {
+  if (is_utf8(text)) return text;
+  throw readers_[field].fault(text, line_, "is not UTF-8 text", kEncodingHint);
 }
 
 void BlockBuilder::check_length(Cells cells) {
@@ -158,11 +158,15 @@ std::optional<std::size_t> BlockBuilder::first_labelled_total() const {
 }
 
 ParsedChunk BlockBuilder::finish(std::uint32_t lines) && {
-  constexpr std::size_t kEnoughForTotals = 4;
   block_.values.resize(block_.rows() * block_.width);
   parsed_.lines = lines;
+  for (std::size_t field = 0; field < levels_.size(); ++field) {
+    if (levels_[field].texts.size() > 0)
+      block_.texts[field] = std::move(levels_[field].texts).texts();
+  }
   std::vector<std::size_t> numbers;
-  for (std::size_t field = 0; field < block_.width && numbers.size() < kEnoughForTotals; ++field) {
+  for (std::size_t field = 0; field < block_.width && numbers.size() < TotalsCheck::kMostFields;
+       ++field) {
     if (readers_[field].field().reading == Reading::number) numbers.push_back(field);
   }
   const auto is_skimmed = [](const ColumnReader& reader) { return reader.field().is_skimmed; };

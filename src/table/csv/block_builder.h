@@ -7,11 +7,10 @@
 #include <span>
 #include <string>
 #include <string_view>
-#include <unordered_map>
 #include <vector>
 
+#include "support/text_index.h"
 #include "table/block.h"
-#include "table/csv/cell_map.h"
 #include "table/csv/cells.h"
 #include "table/csv/column_reader.h"
 #include "table/csv/totals.h"
@@ -52,6 +51,13 @@ class BlockBuilder {
   double read_cell(const Cell& cell, std::size_t field);
   /// Counts the cells of that row that are left, and refuses too many.
   void check_length(Cells cells);
+  /// The same for a category. Most cells are written just as a level that has come before.
+  double read_level(const Cell& cell, std::size_t field) {
+    const Levels& levels = levels_[field];
+    const std::uint32_t known = levels.texts.find(cell.raw);
+    return known == TextIndex::kAbsent || (cell.quoted && levels.has_quote) ? level_of(cell, field)
+                                                                            : known;
+  }
   /// Tells that the row holds a NaN.
   void mark_incomplete() { block_.incomplete.push_back(std::uint32_t(block_.rows() - 1)); }
 
@@ -60,13 +66,13 @@ class BlockBuilder {
  private:
   /// Numbers the distinct values of a category.
   struct Levels {
-    CellMap by_cell;
-    std::unordered_map<std::string, double> by_text;
+    TextIndex texts;
+    bool has_quote = false;  ///< Then a quoted cell may look like another level than it is.
   };
 
   bool is_row();
   double level_of(const Cell& cell, std::size_t field);
-  double add_text(std::string text, std::size_t field);
+  [[nodiscard]] std::string checked(std::string text, std::size_t field) const;
   [[noreturn]] void refuse_long_row(Cells cells) const;
   [[nodiscard]] std::optional<std::size_t> first_labelled_total() const;
 

@@ -41,6 +41,16 @@ namespace {
   return count;
 }
 
+/// How many cells from `column` on, of `most`, end in a digit, and so are not missing.
+std::uint32_t ending_in_digits(const IndexedRecord& record, std::uint32_t column,
+                               std::uint32_t most) {
+  for (std::uint32_t k = 0; k < most; ++k) {
+    const std::string_view written = record.span(column + k, column + k);
+    if (written.empty() || written.back() < '0' || written.back() > '9') return k;
+  }
+  return most;
+}
+
 /// True if the record has a cell for each name, and beyond them only what may be bare separators.
 bool is_regular(const IndexedRecord& record, const Dialect& dialect) {
   const std::size_t names = dialect.names.size();
@@ -57,7 +67,8 @@ BlockParser::BlockParser(const CsvFile& file, std::vector<ColumnReader> readers)
     const auto column = static_cast<std::uint32_t>(readers_[field].field().column);
     // No word for a missing value ends in a digit, unless the user has added it.
     const bool skims = readers_[field].field().is_skimmed && file.options().missing_words.empty();
-    steps_.push_back({column, field, 0, readers_[field].spelling().decimal, skims});
+    steps_.push_back({column, field, 0, readers_[field].spelling().decimal,
+                      readers_[field].field().reading == Reading::category, skims ? 1U : 0U});
     ++uses[column];
   }
   std::ranges::sort(steps_, {},
@@ -65,11 +76,12 @@ BlockParser::BlockParser(const CsvFile& file, std::vector<ColumnReader> readers)
   Step next{};
   for (auto step = steps_.rbegin(); step != steps_.rend(); next = *step++) {
     const ColumnReader& reader = readers_[step->field];
-    const bool is_bare = reader.field().reading == Reading::number && !step->skims &&
+    const bool is_bare = reader.field().reading == Reading::number && step->skimmed == 0 &&
                          reader.spelling().unit_sign.value_or("").empty() &&
                          step->decimal != file.dialect().delimiter && uses[step->column] == 1;
     const bool goes_on = next.column == step->column + 1 && next.field == step->field + 1 &&
                          next.decimal == step->decimal;
+    if (step->skimmed > 0 && goes_on) step->skimmed += next.skimmed;
     if (is_bare) step->run = 1 + (goes_on ? next.run : 0);
   }
   const auto in_runs = [&](char decimal) {
@@ -138,11 +150,14 @@ void BlockParser::read_row(const IndexedRecord& record, double* row, DecimalRead
                            BlockBuilder& builder) const {
   bool complete = true;
   for (auto step = steps_.begin(); step != steps_.end(); step += std::max(step->run, 1U)) {
+    if (const std::uint32_t present = ending_in_digits(record, step->column, step->skimmed)) {
+      step += present - 1;
+      continue;
+    }
     if (step->run == 0) {
-      const std::string_view written = record.span(step->column, step->column);
-      if (step->skims && !written.empty() && written.back() >= '0' && written.back() <= '9')
-        continue;
-      row[step->field] = builder.read_cell(record.cell(step->column), step->field);
+      const Cell cell = record.cell(step->column);
+      row[step->field] = step->is_category ? builder.read_level(cell, step->field)
+                                           : builder.read_cell(cell, step->field);
       if (std::isnan(row[step->field])) complete = false;
       continue;
     }

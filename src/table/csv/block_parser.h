@@ -37,7 +37,8 @@ class BlockParser {
     /// From here on, how many columns in a row are fields in a row, of bare numbers with this mark.
     std::uint32_t run;
     char decimal;
-    bool skims;
+    bool is_category;
+    std::uint32_t skimmed;  ///< Likewise, how many are skimmed.
   };
 
   void read_row(std::string_view record, double* row, BlockBuilder& builder) const;

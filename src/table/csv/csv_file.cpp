@@ -33,9 +33,4 @@ std::size_t CsvFile::text_bytes(std::size_t enough) const {
   return bytes;
 }
 
-bool CsvFile::repeats_header(std::string_view record) const {
-  if (record.starts_with(kByteOrderMark)) record.remove_prefix(kByteOrderMark.size());
-  return std::ranges::find(dialect_.header_lines, record) != dialect_.header_lines.end();
-}
-
 }  // namespace basisfit

@@ -43,7 +43,13 @@ class CsvFile {
   [[nodiscard]] std::optional<ChunkRange> guess_chunk_at(std::uint64_t begin) const;
 
   /// True if the record is a line of the header again, as in files that were joined.
-  [[nodiscard]] bool repeats_header(std::string_view record) const;
+  [[nodiscard]] bool repeats_header(std::string_view record) const {
+    if (record.starts_with(kByteOrderMark)) record.remove_prefix(kByteOrderMark.size());
+    for (const std::string& line : dialect_.header_lines) {
+      if (line == record) return true;
+    }
+    return false;
+  }
 
  private:
   std::shared_ptr<Source> source_;

@@ -35,13 +35,17 @@ TotalsCheck::TotalsCheck(const Block& block, const std::vector<std::size_t>& fie
   for (std::size_t row = above; row < rows_; ++row) {
     last_rows_.push_back({block.line_offsets[row], row == labelled, {}});
   }
-  for (const std::size_t i : fields) {
-    Sum sum;
-    for (std::size_t row = 0; row < above; ++row) sum.add(block.row(row)[i]);
-    sums_.emplace_back().add(sum);
-    for (std::size_t row = above; row < rows_; ++row) {
-      last_rows_[row - above].values.push_back(block.row(row)[i]);
-    }
+  // Side by side, so that no sum waits for its own last step.
+  std::array<Sum, kMostFields> sums;
+  std::array<std::size_t, kMostFields> places{};
+  std::ranges::copy(fields, places.begin());
+  for (std::size_t row = 0; row < above && !fields.empty(); ++row) {
+#pragma GCC unroll 4
+    for (std::size_t k = 0; k < kMostFields; ++k) sums[k].add(block.row(row)[places[k]]);
+  }
+  sums_.assign(sums.begin(), sums.begin() + std::ssize(fields));
+  for (std::size_t row = above; row < rows_; ++row) {
+    for (const std::size_t i : fields) last_rows_[row - above].values.push_back(block.row(row)[i]);
   }
 }
 

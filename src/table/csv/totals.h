@@ -20,6 +20,8 @@ class TotalsCheck {
   /// How many rows from the end are looked at. A footer may stand below a total.
   static constexpr std::size_t kLastRows = 8;
 
+  static constexpr std::size_t kMostFields = 4;
+
   TotalsCheck() = default;
   /// These `fields` of a block. `labelled` is the first of its last rows that calls itself a total.
   TotalsCheck(const Block& block, const std::vector<std::size_t>& fields,

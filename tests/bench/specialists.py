@@ -1,0 +1,76 @@
+"""Jobs for which R has a specialist package, and many targets against one."""
+
+from collections.abc import Callable
+
+from answers import Check, agreement, weights_by_term, weights_in
+from jobs import STREAMING_MEGABYTES, Bench, Goal, Result, fit
+from measure import HERE, Measurement, column, output_of
+
+
+def race(bench: Bench, job: str, *flags: str) -> list[Measurement]:
+    path = bench.file(job)
+    peer = ("Rscript", HERE / "peer_specialists.R", job, path)
+    return bench.time(fit(path, *flags), peer)
+
+
+def same_columns(ours: Measurement, theirs: Measurement) -> list[Check]:
+    return [
+        agreement(name, column(ours.output, name), column(theirs.output, name))
+        for name in ("weight", "std_error")
+    ]
+
+
+def export(bench: Bench) -> Result:
+    """fixest absorbs the categories, so only the other weights compare."""
+    ours, rival = race(bench, "export")
+    weights, theirs = (weights_by_term(m.output) for m in (ours, rival))
+    same_terms = [weights[term] for term in theirs]
+    check = agreement("fixest", same_terms, list(theirs.values()))
+    goal = Goal(4, 8, STREAMING_MEGABYTES)
+    return Result(ours, {"fixest": rival}, goal, [check])
+
+
+def panel(bench: Bench) -> Result:
+    flags = ("--absorb", "firm,year", "--cluster", "firm")
+    ours, rival = race(bench, "panel", *flags)
+    goal = Goal(5, 10, STREAMING_MEGABYTES)
+    return Result(ours, {"fixest": rival}, goal, same_columns(ours, rival))
+
+
+def stores(bench: Bench) -> Result:
+    ours, rival = race(bench, "stores", "--by", "store")
+    goal = Goal(4, 8, STREAMING_MEGABYTES)
+    return Result(ours, {"data.table": rival}, goal, same_columns(ours, rival))
+
+
+def additive(bench: Bench) -> Result:
+    """The splines differ a little, and bam rounds its inputs."""
+    flags = ("--basis", "smooth", "--print", "stats")
+    ours, rival = race(bench, "additive", *flags)
+    noise = ours.output.split("\nnoise_sd,")[1].split()[0]
+    gap = abs(float(noise) / column(rival.output, "value")[0] - 1)
+    goal = Goal(15, 30, STREAMING_MEGABYTES)
+    return Result(ours, {"mgcv": rival}, goal, [Check("noise", gap, gap < 1e-3)])
+
+
+def parts(bench: Bench) -> Result:
+    flags = "--basis spline --solver group-lasso --cv 10 --print stats".split()
+    ours, rival = race(bench, "parts", *flags)
+    gap = float(ours.output.split("\noptimality,")[1].split()[0])
+    check = Check("optimality", gap, gap <= 1e-9)
+    return Result(ours, {"gglasso": rival}, Goal(10), [check])
+
+
+def targets(bench: Bench) -> Result:
+    path = bench.file("targets")
+    ours, one = bench.time(
+        fit(path, "-y", "t*"), fit(path, "-y", "t1", "-x", "x*")
+    )
+    last = weights_in(output_of(*fit(path, "-y", "t100", "-x", "x*")))
+    check = agreement("alone", weights_in(ours.output)[-len(last):], last)
+    return Result(ours, {"one target": one}, Goal(1 / 3), [check])
+
+
+SPECIAL_JOBS: dict[str, Callable[[Bench], Result]] = {
+    job.__name__: job for job in (export, panel, stores, additive, parts, targets)
+}

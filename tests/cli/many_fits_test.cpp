@@ -1,0 +1,141 @@
+#include "shell.h"
+
+namespace basisfit {
+namespace {
+
+using testing::HasSubstr;
+
+/// Four stores, sorted and shuffled, with a fold column.
+constexpr const char* kStores = R"(
+  awk 'NR <= 121 { print $0 "," (NR == 1 ? "f" : NR % 3) }' data/stores.csv > sorted.csv
+  (head -n 1 sorted.csv; sed 1d sorted.csv | sort -t, -k4,4n -k3,3) > shuffled.csv
+  (head -n 1 sorted.csv; grep ^s03 sorted.csv) > s03.csv)";
+
+class ManyFitsByShell : public Cli {
+ protected:
+  ManyFitsByShell() { ok(kStores); }
+
+  /// Of a table's rows that match a pattern, one column.
+  std::vector<double> picked(const std::string& command, const std::string& pattern,
+                             const std::string& column) {
+    return ok(fmt::format("{} | sed -n '1p; 1!{{/{}/p}}'", command, pattern)).numbers(column);
+  }
+};
+
+TEST_F(ManyFitsByShell, AGroupsFitIsThatOfItsOwnRows) {
+  for (const std::string model :
+       {"-x price,week --interval prediction",
+        "--terms 'poly(week, degree=3)*price' --se hc3 --interval confidence",
+        "-x price,week --solver lasso --standardize --fold-column f --interval conformal --level "
+        "0.8",
+        "-x price,week --solver ridge --select loo", "-x price,week --loss huber",
+        "--terms 'price + smooth(week)' --interval prediction",
+        "-x price,week --solver ridge --time week --horizon 3 --cv 4"}) {
+    const std::string flags = " -y sales --print predictions --keep store,week " + model;
+    const std::string column = model.find("--interval") == model.npos ? "prediction" : "upper";
+    const std::vector<double> alone = ok("basisfit fit s03.csv" + flags).numbers(column);
+    for (const std::string file : {"sorted.csv", "shuffled.csv"}) {
+      const std::string by_week = " | (read -r header; echo $header; sort -t, -k2,2n)";
+      EXPECT_THAT(picked("basisfit fit --by store " + file + flags + by_week, "^s03", column),
+                  near(alone, 1e-6))
+          << file << " " << model;
+    }
+  }
+}
+
+TEST_F(ManyFitsByShell, ATargetsFitIsThatOfItsOwnRun) {
+  ok("sed '5s/,[^,]*,\\(.\\)$/,,\\1/' sorted.csv > gap.csv");
+  for (const std::string file : {"sorted.csv", "gap.csv"}) {
+    for (const std::string model :
+         {"", " --solver elastic-net --fold-column f", " --absorb store --cluster store"}) {
+      const std::string fit = "basisfit fit -x price,week " + file + model;
+      for (const std::string target : {"sales", "returns"}) {
+        EXPECT_THAT(picked(fit + " -y sales,returns", "^" + target, "weight"),
+                    near(ok(fit + " -y " + target).numbers("weight"), 1e-9))
+            << fit;
+      }
+    }
+  }
+}
+
+TEST_F(ManyFitsByShell, AbsorbedLevelsAreUnpenalizedIndicators) {
+  for (const std::string model :
+       {"", "--se hc1", "--row-weights returns --fold-column f", "--select loo",
+        "--solver lasso --lambda 300 --fold-column f", "--solver ridge --lambda 30 --select loo"}) {
+    const std::string fit = "basisfit fit shuffled.csv -y sales --save-stats s.csv " + model;
+    const std::string exempt = model.find("--solver") == model.npos ? "" : " --unpenalized store";
+    const Ran absorbed = ok(fit + " -x price,week --absorb store"),
+              absorbed_stats = ok("cat s.csv");
+    const Ran plain = ok(fit + exempt + " -x price,week,store | grep -v -e store= -e intercept"),
+              plain_stats = ok("cat s.csv");
+    EXPECT_THAT(absorbed.numbers("weight"), near(plain.numbers("weight"), 1e-9)) << model;
+    if (exempt.empty()) {
+      EXPECT_THAT(absorbed.numbers("std_error"), near(plain.numbers("std_error"), 1e-9)) << model;
+    }
+    for (const char* name : {"rss", "df", "cv_mse", "loo_mse"})
+      EXPECT_THAT(absorbed_stats.value(name),
+                  testing::NanSensitiveDoubleNear(plain_stats.value(name), 1e-7))
+          << model << name;
+  }
+  EXPECT_THAT(ok("basisfit fit sorted.csv -y sales -x price,week --absorb week").err,
+              HasSubstr("absorbed"));
+}
+
+TEST_F(ManyFitsByShell, MergedSummariesGiveTheSameFits) {
+  ok("head -n 50 sorted.csv > a.csv; sed 2,50d sorted.csv > b.csv");
+  for (const std::string model :
+       {"-y sales,returns -x price,week --by store", "-y sales -x price,week --absorb store",
+        "-y sales --terms 'price + smooth(week) + shrink(store)'"}) {
+    const Ran rows = ok("basisfit fit sorted.csv --save-model m.json " + model);
+    const Ran merged =
+        ok("for part in a b; do basisfit summarize $part.csv --like m.json -o $part.sum; done\n"
+           "basisfit merge b.sum a.sum -o - | basisfit fit");
+    EXPECT_THAT(merged.numbers("weight"), near(rows.numbers("weight"), 1e-6)) << model;
+    EXPECT_THAT(merged.numbers("std_error"), near(rows.numbers("std_error"), 1e-6)) << model;
+  }
+}
+
+TEST_F(ManyFitsByShell, OneFileSendsEachRowToItsGroup) {
+  const std::string flags = " --keep none --interval prediction";
+  const Ran fitted =
+      ok("basisfit fit shuffled.csv -y sales,returns -x price --by store --save-model m.json "
+         "--print predictions" +
+         flags);
+  EXPECT_EQ(ok("basisfit predict m.json shuffled.csv" + flags).out, fitted.out);
+  expect_refusal("printf 'store,price\\nnew,5\\n' | basisfit predict m.json", 1, "store=new");
+}
+
+TEST_F(ManyFitsByShell, ATinyGroupCostsOneWarningAndNoOtherFit) {
+  ok("printf 't1,1,5,200,5,0\\nt2,1,5,200,5,0\\n' >> sorted.csv");
+  const std::string fit =
+      "basisfit fit sorted.csv -y sales -x price,week --by store --solver lasso --standardize "
+      "--lambda 1,9 ";
+  const Ran ran = ok(fit);
+  EXPECT_THAT(ran.err, HasSubstr("store=t1 and likewise 1 more fit (store=t2)"));
+  EXPECT_THAT(ran.cells("store"), testing::Contains("s04"));
+  expect_refusal(fit + "--strict --save-model m.json", 1, "--strict");
+  EXPECT_FALSE(files().contains("m.json"));
+}
+
+TEST_F(ManyFitsByShell, ThreadsChangeNoByte) {
+  write_large("d.csv");
+  for (const std::string model :
+       {"-y y,b -x a --by g --cv 3", "--absorb g --cluster g", "--loss huber -x a"}) {
+    const std::string fit = "basisfit fit d.csv --save-model - " + model + " --threads ";
+    EXPECT_EQ(ok(fit + "1").out, ok(fit + "3").out) << model;
+  }
+}
+
+// They were made from data/stores.csv's first 120 rows: -y sales,returns -x price --by store.
+TEST_F(ManyFitsByShell, FilesOfSeveralFitsStillOpen) {
+  const std::vector<double> expected =
+      ok("basisfit fit s03.csv -y returns -x price").numbers("weight");
+  for (const std::string& command :
+       {"show " + shell_word(BASISFIT_SOURCE_DIR "/tests/model/version2_fits.json"),
+        "fit " + shell_word(BASISFIT_SOURCE_DIR "/tests/summary/version2_fits.sum")})
+    EXPECT_THAT(picked("basisfit " + command, "^s03,returns\\|^returns,s03", "weight"),
+                near(expected, 1e-9));
+}
+
+}  // namespace
+}  // namespace basisfit
