@@ -9,12 +9,13 @@
 
 #include "support/machine.h"
 #include "support/messages.h"
+#include "support/parallel.h"
 #include "support/text.h"
 
 namespace basisfit {
 namespace {
 
-constexpr std::size_t kRowsPerGroupBlock = 4096;
+constexpr std::size_t kRowsPerGroupBlock = 4096, kValuesPerWrite = 1 << 15;
 
 /// Where a row came from, in the room of one double.
 struct Origin {
@@ -104,7 +105,6 @@ Collect GroupedRows::take(const Batch& batch) {
 }
 
 void GroupedRows::flush(bool to_file) {
-  constexpr std::size_t kValuesPerWrite = 1 << 15;
   extents_.resize(groups_.size());
   std::vector<std::uint64_t> starts(extents_.size() + 1);
   for (const Records& records : pending_) {
@@ -120,17 +120,27 @@ void GroupedRows::flush(bool to_file) {
     for (std::size_t i = 0; i < records.groups.size(); ++i)
       sorted[starts[records.groups[i]]++] = &records.values[i * width()];
   }
+  const auto gather = [&](std::size_t first, std::size_t end, double* out) {
+    for (std::size_t i = first; i < end; ++i) {
+      __builtin_prefetch(sorted[std::min(i + 16, end - 1)]);
+      out = std::copy_n(sorted[i], width(), out);
+    }
+  };
   if (to_file && !file_.is_open()) file_ = temporary_file();
-  in_memory_.reserve(to_file ? kValuesPerWrite + width() : sorted.size() * width());
-  for (std::size_t i = 0; i < sorted.size(); ++i) {
-    __builtin_prefetch(sorted[std::min(i + 16, sorted.size() - 1)]);
-    in_memory_.insert(in_memory_.end(), sorted[i], sorted[i] + width());
-    if (!to_file || (in_memory_.size() < kValuesPerWrite && i + 1 < sorted.size())) continue;
-    if (!file_.is_open() || !file_.write({reinterpret_cast<const char*>(in_memory_.data()),
-                                          in_memory_.size() * sizeof(double)}))
-      cannot_keep_rows();
-    in_memory_.clear();
-  }
+  if (to_file && !file_.is_open()) cannot_keep_rows();
+  in_memory_.resize(to_file ? 0 : sorted.size() * width());
+  in_stretches(sorted.size(), width(), [&](std::size_t first, std::size_t end) {
+    if (!to_file) return gather(first, end, in_memory_.data() + first * width());
+    const std::size_t step = 1 + kValuesPerWrite / width(), bytes = width() * sizeof(double);
+    std::vector<double> piece(step * width());
+    for (; first < end; first += step) {
+      const std::size_t count = std::min(step, end - first);
+      gather(first, first + count, piece.data());
+      if (!file_.write({reinterpret_cast<const char*>(piece.data()), count * bytes},
+                       (in_file_ + first) * bytes))
+        cannot_keep_rows();
+    }
+  });
   if (to_file) in_file_ += pending_count_;
   pending_.clear();
   pending_count_ = 0;
@@ -148,15 +158,13 @@ std::size_t GroupedRows::bytes(std::size_t group) const {
   return rows * width() * sizeof(double);
 }
 
-std::vector<double> GroupedRows::load(std::uint64_t first, std::uint64_t count) const {
+void GroupedRows::load(std::uint64_t first, std::span<double> values) const {
   if (first >= in_file_) {
-    const double* start = &in_memory_[(first - in_file_) * width()];
-    return {start, start + count * width()};
+    std::copy_n(&in_memory_[(first - in_file_) * width()], values.size(), values.begin());
+    return;
   }
-  std::vector<double> values(count * width());
-  const std::span bytes(reinterpret_cast<char*>(values.data()), values.size() * sizeof(double));
+  const std::span bytes(reinterpret_cast<char*>(values.data()), values.size_bytes());
   if (file_.read(bytes, first * width() * sizeof(double)) != bytes.size()) cannot_keep_rows();
-  return values;
 }
 
 // Blocks end at fixed counts of rows and where the file changes, whatever the extents are.
@@ -167,25 +175,33 @@ void GroupedRows::read(std::size_t group, const std::vector<Field>& fields,
   for (const Field& field : fields)
     places.push_back(std::ranges::find(fields_, Field{field.column, field.reading}) -
                      fields_.begin());
-  std::vector<double> records;
-  const auto origin_at = [&](const double* record) {
-    return std::bit_cast<Origin>(record[fields_.size()]);
+  const auto origin_of = [&](const std::vector<double>& all, std::size_t row) {
+    return std::bit_cast<Origin>(all[row * width() + fields_.size()]);
   };
-  for (const Extent& extent : extents_[group]) {
-    for (std::uint64_t done = 0; done < extent.count; done += kRowsPerGroupBlock) {
-      const std::vector<double> more = load(
-          extent.first + done, std::min<std::uint64_t>(kRowsPerGroupBlock, extent.count - done));
-      for (const double* next = more.data(); next != more.data() + more.size(); next += width()) {
-        const bool is_apart = !records.empty() &&
-                              (origin_at(next).file != origin_at(records.data()).file ||
-                               origin_at(next).line - origin_at(records.data()).line > UINT32_MAX);
-        if (is_apart || records.size() == kRowsPerGroupBlock * width())
-          deliver(std::exchange(records, {}), places, visit);
-        records.insert(records.end(), next, next + width());
-      }
+  std::vector<double> records;
+  records.reserve(std::min(bytes(group) / sizeof(double), kRowsPerGroupBlock * width()));
+  const auto deliver_all = [&] {
+    const std::size_t rows = records.size() / width();
+    for (std::size_t first = 0, end = 0; first < rows; first = end) {
+      const Origin start = origin_of(records, first);
+      while (end < rows && origin_of(records, end).file == start.file &&
+             origin_of(records, end).line - start.line <= UINT32_MAX)
+        ++end;
+      deliver(std::span(records).subspan(first * width(), (end - first) * width()), places, visit);
+    }
+    records.clear();
+  };
+  for (Extent rest : extents_[group]) {
+    while (rest.count > 0) {
+      const std::uint64_t count =
+          std::min<std::uint64_t>(rest.count, kRowsPerGroupBlock - records.size() / width());
+      records.resize(records.size() + count * width());
+      load(rest.first, std::span(records).last(count * width()));
+      rest = {rest.first + count, rest.count - count};
+      if (records.size() == kRowsPerGroupBlock * width()) deliver_all();
     }
   }
-  if (!records.empty()) deliver(records, places, visit);
+  deliver_all();
 }
 
 void GroupedRows::deliver(std::span<const double> records, const std::vector<std::size_t>& places,

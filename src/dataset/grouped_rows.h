@@ -42,7 +42,7 @@ class GroupedRows {
   Collect take(const Batch& batch);
   /// Sorts the pending records by group, into the file or else into memory.
   void flush(bool to_file);
-  [[nodiscard]] std::vector<double> load(std::uint64_t first, std::uint64_t count) const;
+  void load(std::uint64_t first, std::span<double> values) const;
   void deliver(std::span<const double> records, const std::vector<std::size_t>& places,
                const Visit& visit) const;
   [[nodiscard]] std::size_t width() const { return fields_.size() + 1; }

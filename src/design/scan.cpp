@@ -26,7 +26,8 @@ DesignBlock DesignChunk::block_of(std::span<const std::uint32_t> rows, std::size
 
 void DesignChunk::for_each_block(const std::function<void(DesignBlock)>& visit) const {
   // An averaged level has a value in every indicator, so such rows get small blocks of their own.
-  constexpr std::size_t kRowsPerBlock = 512, kAveragedRowsPerBlock = 32;
+  // Columns of 512 rows would lie 4 KiB apart, and so compete for the same lines of the cache.
+  constexpr std::size_t kRowsPerBlock = 504, kAveragedRowsPerBlock = 32;
   std::map<std::pair<std::size_t, bool>, std::vector<std::uint32_t>> groups;
   // Folds alternate at random, and looking each up in the map would be a branch that fails.
   struct Recent {

@@ -62,7 +62,7 @@ Reduction::Reduction(const Specification& spec, const Factor& factor, Eliminatio
   const arma::vec target = reflected(factor, factor.target(), 1);
   free_target_ = target.head(rank);
   problem_.b = target.tail(rows);
-  problem_.blocks = blocks_of(spec.basis, terms_);
+  if (spec.objective.penalty->acts_on_parts()) problem_.blocks = blocks_of(spec.basis, terms_);
   if (rows > terms_.n_elem) {
     triangularize(only_intercept_is_free() && factor.is_triangular && rows == terms_.n_elem + 1);
   }

@@ -23,11 +23,13 @@ std::optional<std::size_t> Descriptor::read(std::span<char> buffer,
   return done;
 }
 
-bool Descriptor::write(std::string_view bytes) const {
+bool Descriptor::write(std::string_view bytes, std::optional<std::uint64_t> offset) const {
   while (!bytes.empty()) {
-    const ssize_t count = ::write(number_, bytes.data(), bytes.size());
+    const ssize_t count = offset ? pwrite(number_, bytes.data(), bytes.size(), off_t(*offset))
+                                 : ::write(number_, bytes.data(), bytes.size());
     if (count < 0 && !can_retry(POLLOUT)) return false;
     if (count > 0) bytes.remove_prefix(count);
+    if (count > 0 && offset) *offset += count;
   }
   return true;
 }

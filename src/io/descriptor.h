@@ -28,7 +28,7 @@ class Descriptor {
   /// the end.
   [[nodiscard]] std::optional<std::size_t> read(std::span<char> buffer,
                                                 std::optional<std::uint64_t> offset = {}) const;
-  [[nodiscard]] bool write(std::string_view bytes) const;
+  [[nodiscard]] bool write(std::string_view bytes, std::optional<std::uint64_t> offset = {}) const;
   bool close();
 
  private:

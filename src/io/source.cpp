@@ -16,6 +16,8 @@
 namespace basisfit {
 namespace {
 
+constexpr std::size_t kTinyFile = 4096;
+
 bool is_unchanged(const struct stat& before, const struct stat& now) {
   return before.st_ino == now.st_ino && before.st_size == now.st_size &&
          before.st_mtim.tv_sec == now.st_mtim.tv_sec &&
@@ -32,6 +34,8 @@ struct Source::State {
   struct stat first_status {};
   std::optional<Pipe> pipe;
   std::optional<std::string> signature;  ///< The first bytes, which are asked for again and again.
+
+  std::optional<std::string> whole;  ///< A tiny file, which would cost more to open again.
 
   Descriptor open_file(struct stat& status) const {
     Descriptor file(path == "-" ? fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0)
@@ -52,6 +56,7 @@ Source::Source(const std::string& path) : state_(std::make_unique<State>()) {
   if (S_ISREG(status.st_mode)) {
     state_->start = std::clamp<off_t>(lseek(file.number(), 0, SEEK_CUR), 0, status.st_size);
     state_->end = status.st_size;
+    if (size() > 0 && size() <= kTinyFile) state_->whole = read_head(kTinyFile);
   } else {
     state_->pipe.emplace(std::move(file), name());
   }
@@ -65,6 +70,9 @@ std::uint64_t Source::size() const { return state_->end - state_->start; }
 
 std::size_t Source::read(std::uint64_t offset, std::span<char> buffer) {
   if (state_->pipe) return state_->pipe->read(offset, buffer);
+  if (const auto& whole = state_->whole)
+    return whole->copy(buffer.data(), buffer.size(),
+                       std::min<std::uint64_t>(offset, whole->size()));
   struct stat status {};
   const Descriptor file = state_->open_file(status);
   const std::optional<std::size_t> count = file.read(buffer, state_->start + offset);

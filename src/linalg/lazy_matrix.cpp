@@ -5,6 +5,7 @@
 #include <mutex>
 
 #include "linalg/triangle.h"
+#include "support/parallel.h"
 
 namespace basisfit {
 namespace {
@@ -83,12 +84,14 @@ const LazyMatrix::Shared& LazyMatrix::measured() const {
   if (shared_->is_measured) return *shared_;
   shared_->first_row.zeros(n_cols);
   shared_->lengths.zeros(n_cols);
-  arma::vec column(n_rows, arma::fill::none);
-  for (arma::uword j = 0; j < n_cols && n_rows > 0; ++j) {
-    copy_column(j, column.memptr());
-    shared_->first_row[j] = column[0];
-    shared_->lengths[j] = length(column.memptr() + 1, n_rows - 1);
-  }
+  in_stretches(n_cols, n_rows, [&](std::size_t first, std::size_t end) {
+    arma::vec column(n_rows, arma::fill::none);
+    for (arma::uword j = first; j < end && n_rows > 0; ++j) {
+      copy_column(j, column.memptr());
+      shared_->first_row[j] = column[0];
+      shared_->lengths[j] = length(column.memptr() + 1, n_rows - 1);
+    }
+  });
   shared_->is_measured = true;
   return *shared_;
 }
@@ -110,10 +113,14 @@ arma::mat LazyMatrix::times(const arma::mat& x) const {
 arma::mat LazyMatrix::transposed_times(const arma::mat& v) const {
   if (is_stored()) return shared_->stored.t() * v;
   arma::mat product(n_cols, v.n_cols, arma::fill::none);
-  for (arma::uword first = 0; first < n_cols; first += kColumnsPerPanel) {
-    const arma::uword last = std::min(first + kColumnsPerPanel, n_cols) - 1;
-    product.rows(first, last) = columns(arma::regspace<arma::uvec>(first, last)).t() * v;
-  }
+  const arma::uword panels = (n_cols + kColumnsPerPanel - 1) / kColumnsPerPanel;
+  in_stretches(panels, kColumnsPerPanel * n_rows, [&](std::size_t panel, std::size_t end) {
+    for (; panel < end; ++panel) {
+      const arma::uword first = panel * kColumnsPerPanel,
+                        last = std::min(first + kColumnsPerPanel, n_cols) - 1;
+      product.rows(first, last) = columns(arma::regspace<arma::uvec>(first, last)).t() * v;
+    }
+  });
   return product;
 }
 

@@ -8,6 +8,7 @@
 #include <mutex>
 
 #include "estimate/accuracy.h"
+#include "support/machine.h"
 #include "support/text.h"
 
 namespace basisfit {
@@ -100,6 +101,12 @@ std::optional<HeldOutScores> CrossValidation::score(const std::vector<double>& l
         spec, std::move(*factor), ScalingRule{training.totals().weight / all_weight, fixed_});
     score_split(k, *estimator);
     if (!kept_.empty()) kept_[k] = std::move(estimator);
+    estimator.reset();
+    // A huge solver leaves holes in the heap, which the next would not all find again.
+    constexpr double kHugeFactor = 1 << 25;
+    if (static_cast<double>(training.totals().rows * training.width()) > kHugeFactor &&
+        training.square().is_empty())
+      release_free_memory(SIZE_MAX);
   };
   if (!kept_.empty() && std::count(kept_.begin(), kept_.end(), nullptr) == 0) {
     tbb::parallel_for(std::size_t{0}, kept_.size(), [&](std::size_t k) {

@@ -198,9 +198,13 @@ std::vector<Wide> Summary::sums_of_squares(const arma::vec& anchor, arma::mat co
       sums[k] += norm * norm;
     }
   };
+  const arma::uvec used = arma::find(arma::any(combinations != 0.0, 1));
   for_each_block([&](const MixedMatrix& rows) {
-    add_squares(rows.is_dense() ? arma::mat(rows.dense * combinations)
-                                : rows.transposed_product(combinations.t()).t());
+    if (!rows.is_dense()) return add_squares(rows.transposed_product(combinations.t()).t());
+    // A lasso on wide data uses few of the columns.
+    add_squares(2 * used.n_elem < width()
+                    ? arma::mat(rows.dense.cols(used) * combinations.rows(used))
+                    : rows.dense * combinations);
   });
   if (square_.is_empty()) return sums;
   if (factorization_ == Factorization::qr) {

@@ -20,10 +20,13 @@ namespace {
 using testing::AllOf;
 using testing::HasSubstr;
 
+/// Tiny files are read only once.
+const std::string kPadding(5000, 'y');
+
 TEST(Source, ThatChangesIsAnError) {
   Scratch scratch;
-  Source source(scratch.write("d", "y\n1\n"));
-  scratch.write("d", "y\n1\n2\n");
+  Source source(scratch.write("d", kPadding + "1"));
+  scratch.write("d", kPadding + "12");
   EXPECT_THAT(error_of([&] { source.head(9); }), HasSubstr("changed while"));
 }
 
@@ -50,13 +53,13 @@ TEST(Source, MissesTheCopyOfAPipeOnlyIfItIsNeeded) {
 
 TEST(Source, ThatIsReplacedByAFileOfEqualSizeIsAnError) {
   Scratch scratch;
-  const std::string path = scratch.write("d", "y\n1\n");
+  const std::string path = scratch.write("d", kPadding + "1");
   const auto written = std::filesystem::last_write_time(path);
   Source source(path);
-  scratch.write("d", "y\n2\n");
+  scratch.write("d", kPadding + "2");
   std::filesystem::last_write_time(path, written + std::chrono::milliseconds(1));
   EXPECT_THAT(error_of([&] { source.head(9); }), HasSubstr("changed while"));
-  std::filesystem::rename(scratch.write("other", "y\n3\n"), path);
+  std::filesystem::rename(scratch.write("other", kPadding + "3"), path);
   std::filesystem::last_write_time(path, written);
   EXPECT_THAT(error_of([&] { source.head(9); }), HasSubstr("changed while"));
 }

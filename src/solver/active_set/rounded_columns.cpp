@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include "support/parallel.h"
 
 namespace basisfit {
 namespace {
@@ -37,12 +38,14 @@ class RoundedResidual {
 
 RoundedColumns::RoundedColumns(const UnitProblem& unit)
     : unit_(unit), columns_(padded(unit.rows()), unit.terms(), arma::fill::none) {
-  arma::vec column(unit.rows(), arma::fill::none);
-  for (arma::uword term = 0; term < unit.terms(); ++term) {
-    unit.original().a.copy_column(term, column.memptr());
-    loops_.round(column.memptr(), unit.inverse_norms()[term], unit.rows(), columns_.colptr(term));
-    std::fill(columns_.begin_col(term) + unit.rows(), columns_.end_col(term), 0);
-  }
+  in_stretches(unit.terms(), unit.rows(), [&](std::size_t first, std::size_t end) {
+    arma::vec column(unit.rows(), arma::fill::none);
+    for (arma::uword term = first; term < end; ++term) {
+      unit.original().a.copy_column(term, column.memptr());
+      loops_.round(column.memptr(), unit.inverse_norms()[term], unit.rows(), columns_.colptr(term));
+      std::fill(columns_.begin_col(term) + unit.rows(), columns_.end_col(term), 0);
+    }
+  });
 }
 
 arma::mat RoundedColumns::correlations(const arma::mat& residuals,

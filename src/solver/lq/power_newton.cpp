@@ -17,6 +17,7 @@ constexpr double kConverged = 2e-10;
 constexpr int kMostSteps = 200;
 
 double signed_power(double base, double exponent) {
+  if (exponent == 2) return base * std::abs(base);  // For q = 1.5 and 3, the usual choices.
   return std::copysign(std::pow(std::abs(base), exponent), base);
 }
 
@@ -149,33 +150,40 @@ double PowerNewton::violation(const arma::vec& now) const {
 
 // The conditions in r alone are r + A·x(Aᵀr) = b, and their derivative is the matrix of Newton's
 // step.
+// Anderson's method makes up for the factor's age: it mixes the steps so far into the shortest.
 bool PowerNewton::follow_path(arma::vec residual) {
-  constexpr int kMostCorrections = 12;
-  constexpr double kSlowContraction = 0.15;
+  constexpr arma::uword kMostCorrections = 24, kWorthANewFactor = 10;
   arma::vec p(unit_->terms()), x(unit_->terms());
-  double before = HUGE_VAL;
-  for (int count = 0, factorings = 0; count < kMostCorrections; ++count) {
+  arma::mat changes(unit_->rows(), 0), results = changes;
+  while (changes.n_cols < kMostCorrections) {
     arma::vec gap = unit_->b() - residual;
     for (arma::uword term = 0; term < x.n_elem; ++term) {
       p[term] = unit_->dot(term, residual);
       x[term] = to_tied(term, p[term]);
       unit_->add(term, -x[term], gap);
     }
-    const double size = length(gap);
-    if (!std::isfinite(size)) return false;
-    if (!kept_ridge_ || size > kSlowContraction * before) {
-      if (++factorings > 3) return false;
-      kept_ridge_ = std::make_shared<WeightedRidge>(
-          *unit_, arma::sqrt(exponent_ * x / (p + (p == 0))).eval().clamp(1e-95, 1e95));
+    if (!gap.is_finite()) return false;
+    if (!kept_ridge_) {
+      const arma::vec slopes = exponent_ * x / (p + (p == 0));
+      kept_ridge_ =
+          std::make_shared<WeightedRidge>(*unit_, arma::sqrt(arma::clamp(slopes, 1e-190, 1e190)));
     }
     const std::optional<arma::vec> change = kept_ridge_->quick_residual(gap);
     if (!change) return false;
-    if (size < 1e-11 && length(*change) < 1e-10 * length(residual)) {
+    if (length(gap) < kConverged / 2 && length(*change) < 1e-9 * length(residual)) {
       std::tie(free_, predicted_, residual_) = std::tie(p, x, residual);
+      if (changes.n_cols >= kWorthANewFactor) kept_ridge_.reset();
       return true;
     }
     residual += *change;
-    before = size;
+    const arma::vec result = residual;
+    const arma::mat differences = changes.each_col() - *change;
+    const arma::rowvec sizes = column_lengths(differences).t();
+    if (arma::vec mix;
+        !changes.is_empty() && arma::solve(mix, differences.each_row() / sizes, *change))
+      residual -= (results.each_col() - result) * (mix / sizes.t());
+    changes = arma::join_rows(changes, *change);
+    results = arma::join_rows(results, result);
   }
   return false;
 }
