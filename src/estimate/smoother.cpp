@@ -78,7 +78,8 @@ void Smoother::choose_units() {
 arma::mat Smoother::along_axes(arma::mat columns) const {
   columns.each_row() /= units_.t();
   for (const PartPrior& prior : spec_.priors) {
-    if (!prior.axes.is_empty()) columns.cols(prior.terms()) = columns.cols(prior.terms()) * prior.axes;
+    if (!prior.axes.is_empty())
+      columns.cols(prior.terms()) = columns.cols(prior.terms()) * prior.axes;
   }
   return columns;
 }

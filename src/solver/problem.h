@@ -27,7 +27,7 @@ struct Problem {
   arma::vec norms;          ///< Of A's columns, if they are known without a pass over it.
   bool triangular = false;  ///< A is square and upper triangular.
 
-  /// The parts, in order and covering every column. Empty if each column is a part of its own.
+  /// The parts, in order and covering every column. Empty unless the penalty acts on parts.
   std::vector<TermBlock> blocks;
 
   bool nonnegative = false;  ///< Subject to w ≥ 0.

@@ -69,7 +69,8 @@ struct Case {
     wanted.wants_fit = wants_fit;
     wanted.wants_paths = wants_paths;
     FitResults results = fit_rows(
-        PreparedData({std::make_shared<Source>(scratch.write("d.csv", csv()))}, asked).rows(), wanted);
+        PreparedData({std::make_shared<Source>(scratch.write("d.csv", csv()))}, asked).rows(),
+        wanted);
     results.messages.tell();
     return results;
   }

@@ -197,7 +197,7 @@ bool PowerNewton::minimize(long double lambda) {
   const std::optional<arma::vec> guess = trail_.extrapolated(place);
   if (!guess || !follow_path(*guess)) {
     kept_ridge_.reset();
-    if (guess) trail_ = {};
+
     if (!iterate()) return false;
   }
   trail_.add(place, residual_);

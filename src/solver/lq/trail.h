@@ -1,8 +1,9 @@
 #pragma once
 
 #include <armadillo>
-#include <deque>
 #include <optional>
+#include <span>
+#include <vector>
 #include "linalg/triangle.h"
 
 namespace basisfit {
@@ -13,23 +14,25 @@ class Trail {
   /// A vector's length may grow by a factor at each step, so its logarithm is kept apart.
   void add(double place, const arma::vec& value) {
     const double size = length(value);
-    if (!(size > 0) || (!points_.empty() && !(place < points_.back().place - 1e-6)))
-      points_.clear();
+    if (!(size > 0) || (!points_.empty() && !(place < points_.back().place))) points_.clear();
     if (size > 0)
       points_.push_back({place, arma::join_cols(value / size, arma::vec{std::log(size)})});
-    if (points_.size() > kPoints) points_.pop_front();
+    if (points_.size() > kPoints) points_.erase(points_.begin());
   }
 
-  /// By Lagrange's polynomial. Nothing unless the path goes on downwards, in a step like the
-  /// others.
+  /// By Lagrange's polynomial. Nothing unless the path goes on downwards, by a short step.
   [[nodiscard]] std::optional<arma::vec> extrapolated(double place) const {
-    if (points_.size() < kPoints) return {};
-    const double step = points_.back().place - place;
-    if (step <= 0 || step > (points_.front().place - points_.back().place) / 2) return {};
+    constexpr double kLongestStep = 0.5;
+    const double step = points_.empty() ? 0 : points_.back().place - place;
+    if (step <= 0 || step > kLongestStep) return {};
+    // Points that lie closer than the step is long would magnify their errors.
+    auto first = points_.end() - 1;
+    while (first != points_.begin() && (first - 1)->place - first->place > step / 2) --first;
+    const std::span used(first, points_.end());
     arma::vec sum(arma::size(points_.back().value), arma::fill::zeros);
-    for (const Point& point : points_) {
+    for (const Point& point : used) {
       double share = 1;
-      for (const Point& other : points_)
+      for (const Point& other : used)
         share *= &other == &point ? 1 : (place - other.place) / (point.place - other.place);
       sum += share * point.value;
     }
@@ -37,13 +40,13 @@ class Trail {
   }
 
  private:
-  static constexpr std::size_t kPoints = 4;
+  static constexpr std::size_t kPoints = 5;
 
   struct Point {
     double place;
     arma::vec value;
   };
-  std::deque<Point> points_;
+  std::vector<Point> points_;
 };
 
 }  // namespace basisfit
