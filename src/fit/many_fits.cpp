@@ -58,7 +58,7 @@ class Outcomes {
     std::vector<std::string> names;
     for (std::size_t k = 1; k < std::min(fits.size(), kMostNamed); ++k)
       names.push_back(fits_.names.name(fits[k]));
-    const std::string first = fmt::format("{}, {}", file_, fits_.names.name(fits.front()));
+    std::string first = fmt::format("{}, {}", file_, fits_.names.name(fits.front()));
     if (names.empty()) return first;
     return fmt::format("{} and likewise {} ({}{})", first, counted(fits.size() - 1, "more fit"),
                        fmt::join(names, ", "), fits.size() > kMostNamed ? ", …" : "");

@@ -50,7 +50,7 @@ struct Formula {
                          const std::string& hint = {}) const;
 };
 
-bool has_dot(const Syntax& piece);
+bool has_dot(const Syntax& within);
 
 /// Calls `visit` for the piece and for all that is within it.
 template <class Visit>

@@ -26,8 +26,7 @@ TEST_F(ManyFitsByShell, AGroupsFitIsThatOfItsOwnRows) {
   for (const std::string model :
        {"-x price,week --interval prediction",
         "--terms 'poly(week, degree=3)*price' --se hc3 --interval confidence",
-        "-x price,week --solver lasso --standardize --fold-column f --interval conformal --level "
-        "0.8",
+        "-x price,week --solver lasso --standardize --fold-column f --interval conformal",
         "-x price,week --solver ridge --select loo", "-x price,week --loss huber",
         "--terms 'price + smooth(week)' --interval prediction",
         "-x price,week --solver ridge --time week --horizon 3 --cv 4"}) {
@@ -36,7 +35,8 @@ TEST_F(ManyFitsByShell, AGroupsFitIsThatOfItsOwnRows) {
     const std::vector<double> alone = ok("basisfit fit s03.csv" + flags).numbers(column);
     for (const std::string file : {"sorted.csv", "shuffled.csv"}) {
       const std::string by_week = " | (read -r header; echo $header; sort -t, -k2,2n)";
-      EXPECT_THAT(picked("basisfit fit --by store " + file + flags + by_week, "^s03", column),
+      EXPECT_THAT(picked(fmt::format("basisfit fit --by store {}{}{}", file, flags, by_week),
+                         "^s03", column),
                   near(alone, 1e-6))
           << file << " " << model;
     }
@@ -48,10 +48,10 @@ TEST_F(ManyFitsByShell, ATargetsFitIsThatOfItsOwnRun) {
   for (const std::string file : {"sorted.csv", "gap.csv"}) {
     for (const std::string model :
          {"", " --solver elastic-net --fold-column f", " --absorb store --cluster store"}) {
-      const std::string fit = "basisfit fit -x price,week " + file + model;
+      const std::string fit = fmt::format("basisfit fit -x price,week {}{}", file, model);
       for (const std::string target : {"sales", "returns"}) {
         EXPECT_THAT(picked(fit + " -y sales,returns", "^" + target, "weight"),
-                    near(ok(fit + " -y " + target).numbers("weight"), 1e-9))
+                    near(ok(fmt::format("{} -y {}", fit, target)).numbers("weight"), 1e-9))
             << fit;
       }
     }

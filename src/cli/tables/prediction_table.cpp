@@ -85,11 +85,9 @@ std::vector<std::string> kept_in_fit(const FinishedFits& results) {
 }
 
 void add_value(RowBatch& row, const Input& input, double value) {
-  if (std::isnan(value)) {
-    row.number(value);
-  } else if (input.is_category()) {
+  if (!std::isnan(value) && input.is_category()) {
     row.text(input.levels[static_cast<std::size_t>(value)]);
-  } else if (input.reading == Reading::date) {
+  } else if (!std::isnan(value) && input.reading == Reading::date) {
     row.text(iso_date(value));
   } else {
     row.number(value);
