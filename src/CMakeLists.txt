@@ -61,6 +61,13 @@ add_layer(report io)
 add_layer(cli fit export report CLI11::CLI11)
 target_compile_definitions(cli PRIVATE BASISFIT_VERSION="${PROJECT_VERSION}")
 
+# The tests spend little time in these, and optimizing them under the sanitizers takes minutes.
+if(BASISFIT_SANITIZE)
+  foreach(layer formula model export inference select fit report cli)
+    target_compile_options(${layer} PRIVATE -O0)
+  endforeach()
+endif()
+
 add_executable(basisfit main.cpp)
 target_link_libraries(basisfit PRIVATE cli)
 set_target_properties(basisfit PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})

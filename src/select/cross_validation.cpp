@@ -57,8 +57,14 @@ CrossValidation::CrossValidation(SummarizedDesign design, std::vector<Split> spl
 
 void CrossValidation::keep_solvers() {
   const auto width = static_cast<double>(design_.spec.size() + 1);
-  if (bytes_for_kept_solvers(width, width, static_cast<double>(splits_.size())) > 0)
-    kept_.resize(splits_.size());
+  const auto splits = static_cast<double>(splits_.size());
+  double rows = 0;
+  for (const auto& [key, summary] : design_.summaries)
+    rows += static_cast<double>(summary.totals().rows);
+  // On wide data the way down the path is the dear part, and is worth some memory that is spare.
+  const double spare = std::min(memory_limit() / 8, 0x1p29);
+  const bool has_room = rows < width && splits * training_set_bytes(width, rows, 1, 0) <= spare;
+  if (has_room || bytes_for_kept_solvers(width, width, splits) > 0) kept_.resize(splits_.size());
 }
 
 std::optional<HeldOutScores> CrossValidation::score(const std::vector<double>& lambdas,

@@ -39,7 +39,7 @@ void draw_map(Canvas& canvas, const Panel& panel) {
   const double largest = std::max(-range.low, range.high);
   canvas.command(
       fmt::format("set palette defined (-1 \"#2166AC\", 0 \"#F7F7F7\", 1 \"#B2182B\")\nset cbrange "
-                  "[{:#}:{:#}]\nset format cb \"%.2g\"",
+                  "[{:#}:{:#}]\nset format cb \"%g\"",
                   -largest, largest));
   std::vector<double> xs, ys;
   for (const double height : map.y) {
@@ -105,7 +105,7 @@ void draw_on(Canvas& canvas, const PanelsFigure& figure) {
                     static_cast<double>(k % columns) / static_cast<double>(columns),
                     1 - share * static_cast<double>(row + 1),
                     gnuplot_string(shortened(panel.title, count == 1 ? 70 : 40))));
-    canvas.command(fmt::format("set lmargin 10\nset rmargin {}", panel.map ? 11 : 2));
+    canvas.command(panel.map ? "set lmargin 7\nset rmargin 9" : "set lmargin 10\nset rmargin 2");
     if (k == 0 && !figure.footnote.empty()) canvas.footnote(figure.footnote);
     if (panel.map) {
       draw_map(canvas, panel);
