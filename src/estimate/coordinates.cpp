@@ -35,9 +35,11 @@ Coordinates::Coordinates(Columns columns, std::shared_ptr<const Factor> working)
   }
 }
 
-Coordinates Coordinates::with_noise(double size, std::uint64_t seed) const {
+Coordinates Coordinates::with_noise(double size, std::uint64_t seed, bool spreads_means) const {
+  Factor factor = *factor_;
+  if (spreads_means) factor.magnitude = arma::max(factor.magnitude, factor.mean_magnitude);
   Coordinates copy = *this;
-  copy.factor_ = std::make_shared<Factor>(perturbed(*factor_, size, seed));
+  copy.factor_ = std::make_shared<Factor>(perturbed(std::move(factor), size, seed));
   return copy;
 }
 

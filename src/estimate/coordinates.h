@@ -14,8 +14,10 @@ class Coordinates {
  public:
   Coordinates(Columns columns, std::shared_ptr<const Factor> working);
 
-  /// The same with noise in the factor; see `perturbed`.
-  [[nodiscard]] Coordinates with_noise(double size, std::uint64_t seed) const;
+  /// The same with noise in the factor; see `perturbed`. With `spreads_means`, every row is as
+  /// noisy as the first.
+  [[nodiscard]] Coordinates with_noise(double size, std::uint64_t seed,
+                                       bool spreads_means = false) const;
 
   [[nodiscard]] const Columns& columns() const { return columns_; }
   [[nodiscard]] const Factor& factor() const { return *factor_; }

@@ -44,7 +44,8 @@ Penalized::Penalized(const Specification& spec, Eliminated free, ScalingRule rul
                  scaling_.scales / scaling_.conversion.weight_unit) {}
 
 Penalized Penalized::with_noise(double size, std::uint64_t seed) const {
-  return {spec_, {coordinates_.with_noise(size, seed), reduction_.free().kept()}, rule_};
+  // A solver's errors are relative to a whole column, which without a free intercept has its mean.
+  return {spec_, {coordinates_.with_noise(size, seed, true), reduction_.free().kept()}, rule_};
 }
 
 // λ·P(w) is at most the objective, and the term with the largest column is the cheapest to grow.

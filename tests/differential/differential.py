@@ -18,6 +18,8 @@ from oracle import dot
 from problems import draw_problem
 
 TOLERANCE = Decimal("1e-6")
+# Nearly constant terms, standardized without a free intercept: rare, so they always run.
+RARE_SEEDS = [2094, 2159, 2687]
 ADMITS_ROUNDING = re.compile("rounding error|optimality conditions|may be inaccurate")
 
 
@@ -150,7 +152,8 @@ def verdict(program, seed):
 def main():
     program, count = Path(sys.argv[1]).resolve(), int(sys.argv[2])
     first = int(sys.argv[3]) if len(sys.argv) > 3 else 0
-    verdicts = Counter(verdict(program, seed) for seed in range(first, first + count))
+    seeds = sorted({*range(first, first + count), *RARE_SEEDS})
+    verdicts = Counter(verdict(program, seed) for seed in seeds)
     print("; ".join(f"{name}: {number}" for name, number in verdicts.most_common()))
     # Warning of everything would be no answer either.
     return 1 if verdicts["silently wrong"] or verdicts["right"] < 0.75 * count else 0
