@@ -3,7 +3,7 @@
 
 #include "export/export.h"
 #include "export/language.h"
-#include "model/derivative.h"
+#include "model/explain/derivative.h"
 
 namespace basisfit {
 namespace {

@@ -9,8 +9,8 @@
 #include "inference/autocorrelation.h"
 #include "model/covariance_root.h"
 #include "model/distributions.h"
-#include "model/part_tests.h"
-#include "model/scores.h"
+#include "model/explain/part_tests.h"
+#include "model/predict/scores.h"
 #include "support/text.h"
 
 namespace basisfit {

@@ -1,7 +1,7 @@
 #pragma once
 
+#include "fit/data/summarized_data.h"
 #include "fit/fit.h"
-#include "fit/summarized_data.h"
 #include "support/messages.h"
 
 namespace basisfit {

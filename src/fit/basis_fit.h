@@ -3,8 +3,8 @@
 #include <span>
 
 #include "estimate/accuracy.h"
+#include "fit/data/summarized_data.h"
 #include "fit/fit.h"
-#include "fit/summarized_data.h"
 #include "inference/covariance.h"
 #include "select/cross_validation.h"
 #include "select/own_bases.h"

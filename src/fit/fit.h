@@ -5,7 +5,7 @@
 
 #include "inference/statistics.h"
 #include "model/model.h"
-#include "model/predictors.h"
+#include "model/predict/predictors.h"
 
 namespace basisfit {
 

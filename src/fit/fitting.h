@@ -1,7 +1,7 @@
 #pragma once
 
 #include "fit/basis_fit.h"
-#include "fit/prepared_data.h"
+#include "fit/data/prepared_data.h"
 #include "fit/request.h"
 
 namespace basisfit {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "fit/each_fit.h"
+#include "fit/data/each_fit.h"
 #include "fit/fitting.h"
 #include "model/model_set.h"
 #include "summary/shards/shard_set.h"

@@ -2,7 +2,7 @@
 
 #include "estimate/objective.h"
 #include "inference/sandwich/sandwich.h"
-#include "model/predictor.h"
+#include "model/predict/predictor.h"
 #include "select/search.h"
 
 namespace basisfit {

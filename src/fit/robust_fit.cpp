@@ -79,8 +79,7 @@ class RobustLoop {
     for (int count = 0; count < kMostRefits && weights_->scale() > 0; ++count) {
       FitResults results = fit(request, {data_.bases[chosen.basis]});
       df_ = results.fit->statistics.df;
-      // Once most rows are fitted exactly, s is rounding error, and would turn all others down to
-      // 0.
+      // Once most rows are fitted exactly, s is rounding error, and the others would get no weight.
       is_exact_ = weights_->scale() < 1e-13 * std::abs(results.fit->model.anchor.back()) ||
                   weights_->scale() < 1e-10 * first_scale();
       reweigh(std::move(results.fit->model));

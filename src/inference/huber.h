@@ -1,7 +1,7 @@
 #pragma once
 
 #include "dataset/dataset.h"
-#include "model/predictors.h"
+#include "model/predict/predictors.h"
 
 namespace basisfit {
 

@@ -4,7 +4,7 @@
 
 #include "design/block.h"
 #include "inference/statistics.h"
-#include "model/predictor.h"
+#include "model/predict/predictor.h"
 
 namespace basisfit {
 

@@ -3,8 +3,8 @@
 #include <algorithm>
 
 #include "linalg/triangle.h"
-#include "model/contributions.h"
-#include "model/part_tests.h"
+#include "model/explain/contributions.h"
+#include "model/explain/part_tests.h"
 
 namespace basisfit {
 namespace {

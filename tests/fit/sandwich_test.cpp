@@ -1,7 +1,7 @@
 #include "cases.h"
-#include "model/contributions.h"
 #include "model/covariance_root.h"
-#include "model/part_tests.h"
+#include "model/explain/contributions.h"
+#include "model/explain/part_tests.h"
 
 namespace basisfit {
 namespace {

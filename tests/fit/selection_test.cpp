@@ -1,7 +1,7 @@
 #include "cases.h"
 #include "estimate/accuracy.h"
 #include "estimate/estimator.h"
-#include "fit/summarized_data.h"
+#include "fit/data/summarized_data.h"
 #include "select/cross_validation.h"
 #include "select/grid.h"
 

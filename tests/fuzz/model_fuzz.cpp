@@ -5,7 +5,7 @@
 #include <limits>
 
 #include "../model/mutation.h"
-#include "model/derivative.h"
+#include "model/explain/derivative.h"
 #include "model/model_file.h"
 #include "model/predict_at.h"
 #include "support/machine.h"

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "model/predictor.h"
+#include "model/predict/predictor.h"
 
 namespace basisfit {
 

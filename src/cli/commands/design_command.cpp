@@ -9,7 +9,7 @@
 #include "cli/plots/fit_plot.h"
 #include "dataset/survey.h"
 #include "design/scan.h"
-#include "model/predictions.h"
+#include "model/predict/predictions.h"
 
 namespace basisfit {
 namespace {

@@ -7,7 +7,7 @@
 #include <filesystem>
 #include <set>
 
-#include "fit/shards.h"
+#include "fit/data/shards.h"
 #include "report/output.h"
 #include "summary/shards/shard_file.h"
 #include "support/error.h"

@@ -8,7 +8,7 @@
 #include "cli/flags/objective_flags.h"
 #include "cli/flags/reading_flags.h"
 #include "cli/flags/search_flags.h"
-#include "fit/shards.h"
+#include "fit/data/shards.h"
 #include "support/text.h"
 
 namespace basisfit {

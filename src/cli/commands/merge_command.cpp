@@ -2,7 +2,7 @@
 #include "cli/commands/files.h"
 #include "cli/commands/summary_output.h"
 #include "cli/flags/general_flags.h"
-#include "fit/shards.h"
+#include "fit/data/shards.h"
 
 namespace basisfit {
 namespace {

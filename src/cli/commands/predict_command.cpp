@@ -8,8 +8,8 @@
 #include "cli/flags/reading_flags.h"
 #include "cli/plots/fit_plot.h"
 #include "cli/tables/model_use_tables.h"
-#include "model/contributions.h"
-#include "model/derivative.h"
+#include "model/explain/contributions.h"
+#include "model/explain/derivative.h"
 #include "model/model_file.h"
 #include "support/text.h"
 

@@ -5,7 +5,7 @@
 #include "cli/flags/data_flags.h"
 #include "cli/flags/general_flags.h"
 #include "cli/flags/reading_flags.h"
-#include "fit/shards.h"
+#include "fit/data/shards.h"
 #include "model/model_file.h"
 
 namespace basisfit {

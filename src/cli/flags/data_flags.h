@@ -1,7 +1,7 @@
 #pragma once
 
 #include "cli/flags/arguments.h"
-#include "fit/prepared_data.h"
+#include "fit/data/prepared_data.h"
 
 namespace basisfit {
 namespace flag {

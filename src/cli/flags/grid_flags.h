@@ -2,7 +2,7 @@
 
 #include "cli/flags/arguments.h"
 #include "model/model.h"
-#include "model/points.h"
+#include "model/predict/points.h"
 
 namespace basisfit {
 

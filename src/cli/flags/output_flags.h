@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "cli/flags/arguments.h"
-#include "model/predictor.h"
+#include "model/predict/predictor.h"
 #include "report/tables/table_writer.h"
 
 namespace basisfit {

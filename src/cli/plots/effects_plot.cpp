@@ -6,8 +6,8 @@
 #include <numeric>
 
 #include "cli/plots/fit_plot.h"
-#include "model/effects.h"
-#include "model/points.h"
+#include "model/explain/effects.h"
+#include "model/predict/points.h"
 #include "support/text.h"
 
 namespace basisfit {

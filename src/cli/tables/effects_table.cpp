@@ -2,7 +2,7 @@
 #include "cli/tables/each_table.h"
 #include "cli/tables/prediction_table.h"
 #include "dataset/encoder.h"
-#include "model/effects.h"
+#include "model/explain/effects.h"
 
 namespace basisfit {
 namespace {

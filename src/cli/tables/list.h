@@ -5,7 +5,7 @@
 
 #include "cli/flags/arguments.h"
 #include "fit/many_fits.h"
-#include "model/predictors.h"
+#include "model/predict/predictors.h"
 #include "report/tables/table_writer.h"
 
 namespace basisfit {

@@ -6,8 +6,8 @@
 
 #include "cli/flags/output_flags.h"
 #include "cli/tables/each_table.h"
-#include "model/inverse.h"
-#include "model/scores.h"
+#include "model/explain/inverse.h"
+#include "model/predict/scores.h"
 #include "support/messages.h"
 #include "support/text.h"
 

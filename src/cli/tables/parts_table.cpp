@@ -1,6 +1,6 @@
 #include "cli/tables/each_table.h"
-#include "model/contributions.h"
-#include "model/part_tests.h"
+#include "model/explain/contributions.h"
+#include "model/explain/part_tests.h"
 
 namespace basisfit {
 namespace {

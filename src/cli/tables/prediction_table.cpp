@@ -4,7 +4,7 @@
 #include <set>
 
 #include "dataset/columns.h"
-#include "model/predictions.h"
+#include "model/predict/predictions.h"
 #include "table/dates.h"
 
 namespace basisfit {

@@ -6,8 +6,8 @@
 
 #include "cli/tables/list.h"
 #include "dataset/dataset.h"
-#include "model/predictions.h"
-#include "model/predictor.h"
+#include "model/predict/predictions.h"
+#include "model/predict/predictor.h"
 #include "report/tables/table_writer.h"
 
 namespace basisfit {

@@ -3,7 +3,7 @@
 #include "design/scan.h"
 #include "inference/influence.h"
 #include "inference/sandwich/meat.h"
-#include "model/predictor.h"
+#include "model/predict/predictor.h"
 #include "support/text.h"
 
 namespace basisfit {

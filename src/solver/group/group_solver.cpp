@@ -126,8 +126,8 @@ class GroupSolver final : public Solver {
     return found;
   }
 
-  /// Over the nonzero blocks. The penalty of one has the slope μ·ẑ and the curvature μ·(I −
-  /// ẑẑᵀ)/‖z‖.
+  /// Over the nonzero blocks.
+  /// The penalty of one has the slope μ·ẑ and the curvature μ·(I − ẑẑᵀ)/‖z‖.
   struct Quadratic {
     std::vector<arma::span> spans;
     arma::mat columns, curvature, factor;

@@ -74,8 +74,8 @@ HWY_INLINE Chars places_in(int word) {
   return hn::BitCast(kChars, hn::Set(kInts, 0x0001020304050607 + word * 0x0808080808080808));
 }
 
-/// The number that eight digits form. Neighbours join as 10·a + b, then 100·a + b, then 10000·a +
-/// b.
+/// The number that eight digits form.
+/// Neighbours join as 10·a + b, then 100·a + b, then 10000·a + b.
 HWY_INLINE Reals joined(Chars digits) {
   const hn::Repartition<std::uint16_t, decltype(kInts)> pairs;
   const hn::Repartition<std::uint32_t, decltype(kInts)> fours;

@@ -1,4 +1,4 @@
-#include "model/caveats.h"
+#include "model/predict/caveats.h"
 
 #include <fmt/format.h>
 

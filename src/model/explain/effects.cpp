@@ -1,4 +1,4 @@
-#include "model/effects.h"
+#include "model/explain/effects.h"
 
 #include <algorithm>
 #include <numeric>

@@ -1,11 +1,11 @@
-#include "fit/shards.h"
+#include "fit/data/shards.h"
 
 #include <fmt/format.h>
 #include <tbb/parallel_for.h>
 
 #include <algorithm>
 
-#include "fit/each_fit.h"
+#include "fit/data/each_fit.h"
 #include "summary/shards/shard.h"
 #include "summary/shards/shard_file.h"
 #include "summary/summarize.h"

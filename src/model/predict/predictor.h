@@ -7,7 +7,7 @@
 #include "dataset/batch.h"
 #include "design/block.h"
 #include "model/model.h"
-#include "model/points.h"
+#include "model/predict/points.h"
 
 namespace basisfit {
 

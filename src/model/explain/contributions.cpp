@@ -1,4 +1,4 @@
-#include "model/contributions.h"
+#include "model/explain/contributions.h"
 
 #include <algorithm>
 #include <numeric>

@@ -1,4 +1,4 @@
-#include "model/derivative.h"
+#include "model/explain/derivative.h"
 
 #include <fmt/format.h>
 

@@ -3,7 +3,7 @@
 #include <functional>
 
 #include "model/model_set.h"
-#include "model/predictor.h"
+#include "model/predict/predictor.h"
 
 namespace basisfit {
 

@@ -3,7 +3,7 @@
 #include <optional>
 #include <string>
 
-#include "fit/prepared_data.h"
+#include "fit/data/prepared_data.h"
 #include "summary/shards/shard_set.h"
 
 namespace basisfit {

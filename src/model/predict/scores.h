@@ -5,7 +5,7 @@
 #include <span>
 
 #include "dataset/dataset.h"
-#include "model/predictor.h"
+#include "model/predict/predictor.h"
 
 namespace basisfit {
 

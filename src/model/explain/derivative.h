@@ -1,6 +1,6 @@
 #pragma once
 
-#include "model/predictors.h"
+#include "model/predict/predictors.h"
 
 namespace basisfit {
 

@@ -1,4 +1,4 @@
-#include "model/points.h"
+#include "model/predict/points.h"
 
 #include <algorithm>
 #include <cmath>

@@ -1,4 +1,4 @@
-#include "model/part_tests.h"
+#include "model/explain/part_tests.h"
 
 #include <algorithm>
 

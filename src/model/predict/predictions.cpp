@@ -1,4 +1,4 @@
-#include "model/predictions.h"
+#include "model/predict/predictions.h"
 
 #include <fmt/format.h>
 
@@ -8,7 +8,7 @@
 
 #include "dataset/encoder.h"
 #include "design/scan.h"
-#include "model/caveats.h"
+#include "model/predict/caveats.h"
 #include "support/messages.h"
 #include "support/text.h"
 

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "dataset/encoder.h"
-#include "model/predictor.h"
+#include "model/predict/predictor.h"
 
 namespace basisfit {
 

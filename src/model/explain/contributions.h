@@ -6,7 +6,7 @@
 #include "basis/margins.h"
 #include "model/covariance_root.h"
 #include "model/model.h"
-#include "model/predictors.h"
+#include "model/predict/predictors.h"
 
 namespace basisfit {
 

@@ -1,4 +1,4 @@
-#include "model/scores.h"
+#include "model/predict/scores.h"
 
 #include <array>
 #include <cmath>

@@ -1,4 +1,4 @@
-#include "fit/prepared_data.h"
+#include "fit/data/prepared_data.h"
 
 #include <fmt/format.h>
 

@@ -1,4 +1,4 @@
-#include "fit/each_fit.h"
+#include "fit/data/each_fit.h"
 
 #include <fmt/format.h>
 

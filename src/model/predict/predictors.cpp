@@ -1,4 +1,4 @@
-#include "model/predictors.h"
+#include "model/predict/predictors.h"
 
 #include <fmt/format.h>
 

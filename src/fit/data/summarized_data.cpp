@@ -1,4 +1,4 @@
-#include "fit/summarized_data.h"
+#include "fit/data/summarized_data.h"
 
 #include <fmt/format.h>
 

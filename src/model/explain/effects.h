@@ -2,8 +2,8 @@
 
 #include <vector>
 
-#include "model/contributions.h"
-#include "model/points.h"
+#include "model/explain/contributions.h"
+#include "model/predict/points.h"
 
 namespace basisfit {
 

@@ -4,7 +4,7 @@
 
 #include "dataset/fit_names.h"
 #include "dataset/grouped_rows.h"
-#include "fit/prepared_data.h"
+#include "fit/data/prepared_data.h"
 
 namespace basisfit {
 

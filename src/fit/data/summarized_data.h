@@ -1,6 +1,6 @@
 #pragma once
 
-#include "fit/prepared_data.h"
+#include "fit/data/prepared_data.h"
 #include "fit/request.h"
 #include "select/backtest.h"
 #include "summary/keys.h"

@@ -1,4 +1,4 @@
-#include "model/inverse.h"
+#include "model/explain/inverse.h"
 
 #include <algorithm>
 #include <cmath>

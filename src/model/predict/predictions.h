@@ -5,9 +5,9 @@
 #include <vector>
 
 #include "dataset/dataset.h"
-#include "model/points.h"
-#include "model/predictor.h"
-#include "model/predictors.h"
+#include "model/predict/points.h"
+#include "model/predict/predictor.h"
+#include "model/predict/predictors.h"
 
 namespace basisfit {
 
