@@ -1,6 +1,9 @@
 #include "basis/document.h"
+
 #include <fmt/format.h>
+
 #include <vector>
+
 #include "support/machine.h"
 #include "support/text.h"
 

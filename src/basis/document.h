@@ -1,10 +1,12 @@
 #pragma once
 
+#include <nlohmann/json.hpp>
+
 #include <algorithm>
 #include <array>
-#include <nlohmann/json.hpp>
 #include <string>
 #include <string_view>
+
 #include "io/source.h"
 #include "support/error.h"
 

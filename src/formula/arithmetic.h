@@ -10,8 +10,8 @@ namespace basisfit {
 ///     sum        = product {("+" | "-") product}
 ///     product    = power {("*" | "/") power}
 ///     power      = "-" power | operand ["^" power]
-///     operand    = number | column | function "(" comparison {"," comparison} ")" | "(" comparison
-///     ")"
+///     operand    = number | column | "(" comparison ")"
+///                | function "(" comparison {"," comparison} ")"
 Syntax parse_arithmetic(Scanner& scanner);
 
 /// The same for one function, such as sqrt(x), or for I(…).

@@ -3,10 +3,10 @@
 #include <cblas.h>
 
 #include <algorithm>
+#include <array>
 #include <numeric>
 #include <vector>
 
-#include <array>
 #include "support/vectorized.h"
 
 namespace basisfit {

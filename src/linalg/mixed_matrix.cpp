@@ -1,6 +1,7 @@
 #include "linalg/mixed_matrix.h"
 
 #include <algorithm>
+
 #include "support/vectorized.h"
 
 namespace basisfit {

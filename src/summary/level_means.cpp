@@ -1,6 +1,7 @@
 #include "summary/level_means.h"
 
 #include <cmath>
+
 #include "support/vectorized.h"
 
 namespace basisfit {

@@ -125,7 +125,7 @@ TEST(Selection, NamesTheBasisThatAWarningIsAbout) {
 }
 
 TEST(Parts, ReachTheSolverWithoutTheirFreeTerms) {
-  Case c = random_case(30, 4, 1).penalty("ridge", {1});
+  Case c = random_case(30, 4, 1).penalty("group-lasso", {1});
   c.data.formula = parse_formula("x1 + x2 + spline(x3, count=5) + poly(x4)");
   c.objective().unpenalized = {"x1", "x3:spline2"};
   const Summarized all(c);

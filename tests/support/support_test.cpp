@@ -3,10 +3,10 @@
 
 #include <cmath>
 #include <limits>
-#include <sstream>
-
 #include <map>
 #include <random>
+#include <sstream>
+
 #include "harness/heard.h"
 #include "harness/scratch.h"
 #include "support/blas.h"

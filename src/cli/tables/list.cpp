@@ -1,4 +1,5 @@
 #include "cli/tables/list.h"
+
 #include <algorithm>
 
 // A line for each table: the function in its file that returns its FitTable.

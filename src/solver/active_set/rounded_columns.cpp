@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+
 #include "support/parallel.h"
 
 namespace basisfit {

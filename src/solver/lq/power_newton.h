@@ -1,6 +1,7 @@
 #pragma once
 
 #include <memory>
+
 #include "solver/lq/trail.h"
 #include "solver/lq/weighted_ridge.h"
 

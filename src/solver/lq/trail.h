@@ -4,6 +4,7 @@
 #include <optional>
 #include <span>
 #include <vector>
+
 #include "linalg/triangle.h"
 
 namespace basisfit {

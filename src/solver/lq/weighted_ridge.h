@@ -1,6 +1,7 @@
 #pragma once
 
 #include <optional>
+
 #include "solver/unit_problem.h"
 
 namespace basisfit {
