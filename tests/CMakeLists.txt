@@ -27,6 +27,11 @@ foreach(layer basis summary model fit)
   add_layer_tests(${layer} ${layer} formula)
 endforeach()
 
+if(BASISFIT_SANITIZE)
+  # Making these tests' own data and answers takes minutes there.
+  set_tests_properties(fit PROPERTIES ENVIRONMENT "GTEST_FILTER=-Accuracy.AMillion*:Accuracy.OneBadly*")
+endif()
+
 # These run the program itself.
 add_layer_tests(cli nlohmann_json::nlohmann_json)
 add_dependencies(cli_tests basisfit)
@@ -35,8 +40,10 @@ target_compile_definitions(cli_tests PRIVATE
   BASISFIT_PROGRAM="$<TARGET_FILE:basisfit>" BASISFIT_NIST="${BASISFIT_NIST}"
   BASISFIT_SANITIZED=$<BOOL:${BASISFIT_SANITIZE}>)
 
+# The sanitizers make each case many times slower.
 add_test(NAME differential
-         COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/differential/differential.py $<TARGET_FILE:basisfit> 300)
+         COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/differential/differential.py $<TARGET_FILE:basisfit>
+                 $<IF:$<BOOL:${BASISFIT_SANITIZE}>,50,300>)
 if(NOT BASISFIT_SANITIZE)
   add_test(NAME coverage
            COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/coverage/coverage.py $<TARGET_FILE:basisfit> 300)

@@ -171,7 +171,7 @@ std::vector<std::string> Basis::names(const Schema& schema) const {
   return names;
 }
 
-std::vector<std::vector<std::size_t>> Basis::factors() const {
+std::vector<std::vector<std::size_t>> Basis::inputs_by_term() const {
   std::vector<std::vector<std::size_t>> all;
   for (const auto& part : parts_) {
     for (std::size_t term = 0; term < part->size(); ++term) all.push_back(part->factors(term));

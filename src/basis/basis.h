@@ -53,7 +53,7 @@ class Basis {
   /// All distinct.
   [[nodiscard]] std::vector<std::string> names(const Schema& schema) const;
   /// Per term, the inputs it depends on, each as often as it is a factor.
-  [[nodiscard]] std::vector<std::vector<std::size_t>> factors() const;
+  [[nodiscard]] std::vector<std::vector<std::size_t>> inputs_by_term() const;
   /// Per term, as `Part::has_unit`. An input that runs from 0 to 1 is an indicator or a share, and
   /// has none.
   [[nodiscard]] std::vector<bool> has_unit(const Schema& schema) const;

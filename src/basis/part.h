@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include <algorithm>
 #include "basis/code.h"
 #include "basis/input_rows.h"
 #include "basis/prior.h"
@@ -43,6 +44,7 @@ struct PartSpec {
   [[nodiscard]] std::span<PartSpec> leaves() {
     return factors.empty() ? std::span(this, 1) : factors;
   }
+  [[nodiscard]] bool uses(std::size_t input) const { return std::ranges::count(inputs, input) > 0; }
   [[nodiscard]] bool is_category() const { return kind == "indicators"; }
   /// It was written inside shrink().
   [[nodiscard]] bool is_shrunk() const { return leaves().front().constants.contains("shrink"); }

@@ -15,7 +15,10 @@ namespace {
 class TermFinder {
  public:
   TermFinder(const Schema& schema, const Basis& basis)
-      : names(basis.names(schema)), schema_(schema), basis_(basis), factors_(basis.factors()) {}
+      : names(basis.names(schema)),
+        schema_(schema),
+        basis_(basis),
+        factors_(basis.inputs_by_term()) {}
 
   [[nodiscard]] std::vector<std::size_t> called(
       const std::function<bool(const std::string&)>& matches) const {

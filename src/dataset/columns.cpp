@@ -91,6 +91,11 @@ std::size_t default_target(Table& table, const Jobs& jobs, const std::vector<std
     if (!table.has_header() && std::ranges::count(ignored, column) > 0) continue;
     if (has_values(table, column)) last.push_back(column);
   }
+  if (last.empty() &&
+      std::ranges::any_of(jobs, [&](const auto& job) { return has_values(table, job.first); })) {
+    throw UsageError(fmt::format("{}: no column is left to be the target", table.name()),
+                     "name it with -y, and give other flags other columns");
+  }
   if (last.empty()) throw EmptyInput(fmt::format("{}: there are no rows of data", table.name()));
   if (last.size() == (has_time ? 1 : 2) || !table.has_header()) return last.front();
   throw Error(fmt::format("{}: which column is the target?", table.name()),

@@ -4,6 +4,7 @@
 #include <array>
 #include <chrono>
 #include <cmath>
+#include <numbers>
 
 namespace basisfit {
 namespace {
@@ -20,41 +21,74 @@ std::chrono::year_month_day calendar_date(double days) {
 }
 
 using Form = Operation::Form;
+using Operand = ValueAndSlope;
+
+/// The slope of a step function.
+double flat(Operand, Operand, double) { return 0; }
+
+double slope_of_power(Operand a, Operand b, double power) {
+  return (a.slope == 0 || b.value == 0 ? 0 : b.value * std::pow(a.value, b.value - 1) * a.slope) +
+         (b.slope == 0 ? 0 : power * std::log(a.value) * b.slope);
+}
+
+/// Of two equal values, the one with less slope is lower just above.
+bool is_lower(Operand a, Operand b) {
+  return std::pair(a.value, a.slope) < std::pair(b.value, b.slope);
+}
 
 constexpr std::array kOperations = std::to_array<Operation>({
-    {"+", Form::sign, 2, [](double a, double b) { return a + b; }},
-    {"-", Form::sign, 2, [](double a, double b) { return a - b; }},
-    {"*", Form::sign, 2, [](double a, double b) { return a * b; }},
-    {"/", Form::sign, 2, [](double a, double b) { return a / b; }},
-    {"^", Form::sign, 2, [](double a, double b) { return std::pow(a, b); }},
-    {"neg", Form::sign, 1, [](double a, double) { return -a; }},
-    {"<", Form::sign, 2, [](double a, double b) -> double { return a < b; }},
-    {"<=", Form::sign, 2, [](double a, double b) -> double { return a <= b; }},
-    {">", Form::sign, 2, [](double a, double b) -> double { return a > b; }},
-    {">=", Form::sign, 2, [](double a, double b) -> double { return a >= b; }},
-    {"==", Form::sign, 2, [](double a, double b) -> double { return a == b; }},
-    {"!=", Form::sign, 2, [](double a, double b) -> double { return a != b; }},
-    {"log", Form::function, 1, [](double a, double) { return std::log(a); }},
-    {"log2", Form::function, 1, [](double a, double) { return std::log2(a); }},
-    {"log10", Form::function, 1, [](double a, double) { return std::log10(a); }},
-    {"exp", Form::function, 1, [](double a, double) { return std::exp(a); }},
-    {"sqrt", Form::function, 1, [](double a, double) { return std::sqrt(a); }},
-    {"abs", Form::function, 1, [](double a, double) { return std::abs(a); }},
-    {"sin", Form::function, 1, [](double a, double) { return std::sin(a); }},
-    {"cos", Form::function, 1, [](double a, double) { return std::cos(a); }},
-    {"floor", Form::function, 1, [](double a, double) { return std::floor(a); }},
-    {"min", Form::function, 2, [](double a, double b) { return std::min(a, b); }},
-    {"max", Form::function, 2, [](double a, double b) { return std::max(a, b); }},
+    {"+", Form::sign, 2, [](double a, double b) { return a + b; },
+     [](Operand a, Operand b, double) { return a.slope + b.slope; }},
+    {"-", Form::sign, 2, [](double a, double b) { return a - b; },
+     [](Operand a, Operand b, double) { return a.slope - b.slope; }},
+    {"*", Form::sign, 2, [](double a, double b) { return a * b; },
+     [](Operand a, Operand b, double) { return a.slope * b.value + a.value * b.slope; }},
+    {"/", Form::sign, 2, [](double a, double b) { return a / b; },
+     [](Operand a, Operand b, double y) { return (a.slope - y * b.slope) / b.value; }},
+    {"^", Form::sign, 2, [](double a, double b) { return std::pow(a, b); }, slope_of_power},
+    {"neg", Form::sign, 1, [](double a, double) { return -a; },
+     [](Operand a, Operand, double) { return -a.slope; }},
+    {"<", Form::sign, 2, [](double a, double b) -> double { return a < b; }, flat},
+    {"<=", Form::sign, 2, [](double a, double b) -> double { return a <= b; }, flat},
+    {">", Form::sign, 2, [](double a, double b) -> double { return a > b; }, flat},
+    {">=", Form::sign, 2, [](double a, double b) -> double { return a >= b; }, flat},
+    {"==", Form::sign, 2, [](double a, double b) -> double { return a == b; }, flat},
+    {"!=", Form::sign, 2, [](double a, double b) -> double { return a != b; }, flat},
+    {"log", Form::function, 1, [](double a, double) { return std::log(a); },
+     [](Operand a, Operand, double) { return a.slope / a.value; }},
+    {"log2", Form::function, 1, [](double a, double) { return std::log2(a); },
+     [](Operand a, Operand, double) { return a.slope / a.value / std::numbers::ln2; }},
+    {"log10", Form::function, 1, [](double a, double) { return std::log10(a); },
+     [](Operand a, Operand, double) { return a.slope / a.value / std::numbers::ln10; }},
+    {"exp", Form::function, 1, [](double a, double) { return std::exp(a); },
+     [](Operand a, Operand, double y) { return a.slope * y; }},
+    {"sqrt", Form::function, 1, [](double a, double) { return std::sqrt(a); },
+     [](Operand a, Operand, double y) { return a.slope / (2 * y); }},
+    {"abs", Form::function, 1, [](double a, double) { return std::abs(a); },
+     [](Operand a, Operand, double) {
+       return std::max(a, {-a.value, -a.slope}, is_lower).slope;
+     }},
+    {"sin", Form::function, 1, [](double a, double) { return std::sin(a); },
+     [](Operand a, Operand, double) { return a.slope * std::cos(a.value); }},
+    {"cos", Form::function, 1, [](double a, double) { return std::cos(a); },
+     [](Operand a, Operand, double) { return -a.slope * std::sin(a.value); }},
+    {"floor", Form::function, 1, [](double a, double) { return std::floor(a); }, flat},
+    {"min", Form::function, 2, [](double a, double b) { return std::min(a, b); },
+     [](Operand a, Operand b, double) { return std::min(a, b, is_lower).slope; }},
+    {"max", Form::function, 2, [](double a, double b) { return std::max(a, b); },
+     [](Operand a, Operand b, double) { return std::max(a, b, is_lower).slope; }},
     {"year", Form::calendar, 1,
-     [](double days, double) -> double { return static_cast<int>(calendar_date(days).year()); }},
+     [](double days, double) -> double { return static_cast<int>(calendar_date(days).year()); },
+     flat},
     {"month", Form::calendar_level, 1,
      [](double days,
-        double) -> double { return static_cast<unsigned>(calendar_date(days).month()); }},
+        double) -> double { return static_cast<unsigned>(calendar_date(days).month()); },
+     flat},
     // Day 0 was a Thursday.
     {"weekday", Form::calendar_level, 1,
-     [](double days, double) { return 1 + modulo(whole_days(days) + 3, 7); }},
+     [](double days, double) { return 1 + modulo(whole_days(days) + 3, 7); }, flat},
     {"hour", Form::calendar_level, 1,
-     [](double days, double) { return modulo(whole_hours(days), 24); }},
+     [](double days, double) { return modulo(whole_hours(days), 24); }, flat},
 });
 
 }  // namespace

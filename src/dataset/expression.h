@@ -7,6 +7,11 @@
 
 namespace basisfit {
 
+/// A number, and its derivative by some input.
+struct ValueAndSlope {
+  double value = 0, slope = 0;
+};
+
 /// What an expression can do with one or two numbers.
 struct Operation {
   enum class Form {
@@ -20,6 +25,8 @@ struct Operation {
   Form form;
   std::size_t operands;
   double (*apply)(double, double);
+  /// The chain rule, given the operands and the result. At a corner it is the slope just above.
+  double (*slope)(ValueAndSlope, ValueAndSlope, double);
 
   [[nodiscard]] bool takes_dates() const {
     return form == Form::calendar || form == Form::calendar_level;

@@ -147,8 +147,9 @@ Survey take_survey(const Dataset& dataset, const std::vector<std::size_t>& sampl
   // A small table is parsed once for all passes, and expressions need their numbers.
   constexpr std::size_t kLeastBytesToSkim = 1 << 23;
   std::vector<std::size_t> skimmed;
-  for (std::size_t j = 0; j < count && !schema.inputs.back().is_derived(); ++j) {
-    if (!is_wanted(j)) skimmed.push_back(j);
+  const bool has_expressions = std::ranges::any_of(schema.inputs, &Input::is_derived);
+  for (std::size_t j = 0; j < count; ++j) {
+    if (!has_expressions && !is_wanted(j)) skimmed.push_back(j);
   }
   if (!skimmed.empty() && dataset.is_shorter_than(kLeastBytesToSkim)) skimmed.clear();
   std::vector<Findings> total(count);

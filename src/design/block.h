@@ -15,8 +15,8 @@ struct DesignBlock {
   arma::mat targets;  ///< As they are fitted, so perhaps logarithms. NaN where there is none.
   arma::vec weights;
   std::vector<RowKey> keys;
-  std::size_t group;  ///< The same for all its rows; see `Accumulator::group_of`.
-  InputRows inputs;   ///< Its `rows` are the rows' places in their batch.
+  std::size_t key;   ///< The same for all its rows; see `Accumulator::key_of`.
+  InputRows inputs;  ///< Its `rows` are the rows' places in their batch.
 
   /// The rows √v·([1, terms, targets] − shift).
   [[nodiscard]] MixedMatrix weighted_rows(const arma::vec& shift) const&;

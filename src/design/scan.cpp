@@ -6,14 +6,14 @@
 
 namespace basisfit {
 
-DesignBlock DesignChunk::block_of(std::span<const std::uint32_t> rows, std::size_t group) const {
+DesignBlock DesignChunk::block_of(std::span<const std::uint32_t> rows, std::size_t key) const {
   InputRows inputs{batch_.inputs(0), batch_.block->width, rows};
   if (batch_.keys[rows.front()].is_averaged) inputs.averaged_by = batch_.schema;
-  DesignBlock block{accumulator_.basis().evaluate(inputs),
+  DesignBlock block{basis_.evaluate(inputs),
                     arma::mat(rows.size(), batch_.field_map->targets.size(), arma::fill::none),
                     arma::vec(rows.size(), arma::fill::none),
                     std::vector<RowKey>(rows.size()),
-                    group,
+                    key,
                     inputs};
   for (std::size_t i = 0; i < rows.size(); ++i) {
     for (arma::uword k = 0; k < block.targets.n_cols; ++k)
@@ -28,7 +28,7 @@ void DesignChunk::for_each_block(const std::function<void(DesignBlock)>& visit) 
   // An averaged level has a value in every indicator, so such rows get small blocks of their own.
   // Columns of 512 rows would lie 4 KiB apart, and so compete for the same lines of the cache.
   constexpr std::size_t kRowsPerBlock = 504, kAveragedRowsPerBlock = 32;
-  std::map<std::pair<std::size_t, bool>, std::vector<std::uint32_t>> groups;
+  std::map<std::pair<std::size_t, bool>, std::vector<std::uint32_t>> rows_by_key;
   // Folds alternate at random, and looking each up in the map would be a branch that fails.
   struct Recent {
     std::pair<std::size_t, bool> key;
@@ -36,14 +36,15 @@ void DesignChunk::for_each_block(const std::function<void(DesignBlock)>& visit) 
   };
   std::array<Recent, 64> recent;
   for (std::uint32_t row = 0; row < batch_.rows(); ++row) {
-    const std::optional<std::size_t> group = accumulator_.group_of(batch_.keys[row]);
-    if (!group || !batch_.keys[row].has_inputs) continue;
-    const std::pair key(*group, batch_.keys[row].is_averaged);
-    Recent& slot = recent[*group % recent.size()];
-    if (slot.rows == nullptr || slot.key != key) slot = {key, &groups[key]};
+    const std::optional<std::size_t> wanted =
+        accumulator_ != nullptr ? accumulator_->key_of(batch_.keys[row]) : 0;
+    if (!wanted || !batch_.keys[row].has_inputs) continue;
+    const std::pair key(*wanted, batch_.keys[row].is_averaged);
+    Recent& slot = recent[*wanted % recent.size()];
+    if (slot.rows == nullptr || slot.key != key) slot = {key, &rows_by_key[key]};
     slot.rows->push_back(row);
   }
-  for (const auto& [key, rows] : groups) {
+  for (const auto& [key, rows] : rows_by_key) {
     const std::size_t most = key.second ? kAveragedRowsPerBlock : kRowsPerBlock;
     for (std::size_t first = 0; first < rows.size(); first += most) {
       visit(
@@ -70,6 +71,10 @@ RowCounts scan_design(const Dataset& dataset, std::span<Accumulator* const> accu
     };
   };
   return dataset.scan(pass);
+}
+
+RowCounts scan_design(const Dataset& dataset, Accumulator& accumulator, Pass pass) {
+  return scan_design(dataset, std::array{&accumulator}, std::move(pass));
 }
 
 void for_each_training_block(const Batch& batch, const Basis& basis,

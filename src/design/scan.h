@@ -1,6 +1,5 @@
 #pragma once
 
-#include <array>
 #include <functional>
 #include <optional>
 #include <span>
@@ -19,8 +18,9 @@ class Accumulator {
   virtual ~Accumulator() = default;
 
   [[nodiscard]] virtual const Basis& basis() const = 0;
-  /// Which rows it wants, and which of them may share a block. By default, the training rows.
-  [[nodiscard]] virtual std::optional<std::size_t> group_of(const RowKey& key) const {
+  /// Rows of one key, such as a fold, may share a block, and rows without one are not wanted. By
+  /// default it wants the training rows.
+  [[nodiscard]] virtual std::optional<std::size_t> key_of(const RowKey& key) const {
     return key.role == Role::training ? std::optional<std::size_t>(0) : std::nullopt;
   }
   /// Sees the first chunk that has a row in use, before `add` sees any such chunk.
@@ -29,28 +29,32 @@ class Accumulator {
   virtual Collect add(const DesignChunk& chunk) = 0;
 };
 
-/// Consecutive rows of the data, which become blocks for one accumulator as it asks for them.
+/// Consecutive rows of the data, which become blocks of one basis as they are asked for.
 class DesignChunk {
  public:
+  /// For the rows that the accumulator wants.
   DesignChunk(const Batch& batch, const Accumulator& accumulator)
-      : batch_(batch), accumulator_(accumulator) {}
+      : batch_(batch), basis_(accumulator.basis()), accumulator_(&accumulator) {}
+  /// For all rows.
+  DesignChunk(const Batch& batch, const Basis& basis) : batch_(batch), basis_(basis) {}
 
   [[nodiscard]] const Batch& batch() const { return batch_; }
-  [[nodiscard]] const Basis& basis() const { return accumulator_.basis(); }
-  /// The rows that the accumulator wants, group by group, and in order within each. A row that
-  /// lacks an input is in no block.
+  [[nodiscard]] const Basis& basis() const { return basis_; }
+  /// Key by key, and in order within each. A row that lacks an input is in no block.
   void for_each_block(const std::function<void(DesignBlock)>& visit) const;
-  [[nodiscard]] DesignBlock block_of(std::span<const std::uint32_t> rows, std::size_t group) const;
+  [[nodiscard]] DesignBlock block_of(std::span<const std::uint32_t> rows, std::size_t key) const;
 
  private:
   const Batch& batch_;
-  const Accumulator& accumulator_;
+  const Basis& basis_;
+  const Accumulator* accumulator_ = nullptr;
 };
 
 /// The one pass over the design: it hands every chunk of the data to each accumulator. Φ is never
 /// held whole. `pass` gives the options of the scan, and may see each batch first.
 RowCounts scan_design(const Dataset& dataset, std::span<Accumulator* const> accumulators,
                       Pass pass = {});
+RowCounts scan_design(const Dataset& dataset, Accumulator& accumulator, Pass pass = {});
 
 /// The blocks of one batch's training rows, outside any pass.
 void for_each_training_block(const Batch& batch, const Basis& basis,
@@ -83,7 +87,7 @@ class RowSums : public Accumulator {
 template <class Sums, class Add>
 Sums sum_over_rows(const Dataset& dataset, const Basis& basis, Sums zero, Add add) {
   RowSums sums(basis, std::move(zero), std::move(add));
-  scan_design(dataset, std::array<Accumulator*, 1>{&sums});
+  scan_design(dataset, sums);
   return std::move(sums.total);
 }
 

@@ -3,20 +3,10 @@
 #include <algorithm>
 #include <utility>
 
+#include "linalg/wide_columns.h"
 #include "summary/rebase.h"
 
 namespace basisfit {
-namespace {
-
-template <class Convert>
-arma::mat by_column(arma::mat u, const Convert& convert) {
-  for (arma::uword k = 0; k < u.n_cols; ++k) {
-    std::ranges::copy(convert(std::vector<Wide>(u.begin_col(k), u.end_col(k))), u.begin_col(k));
-  }
-  return u;
-}
-
-}  // namespace
 
 Coordinates::Coordinates(Columns columns, std::shared_ptr<const Factor> working)
     : columns_(std::move(columns)), factor_(std::move(working)) {
@@ -106,9 +96,10 @@ std::vector<Number> Coordinates::to_printed(std::vector<Number> u,
 
 arma::mat Coordinates::to_printed(arma::mat u, double target_shift) const {
   const std::vector<Wide> origin = converted<Wide>(origin_);
-  return by_column(std::move(u), [&](std::vector<Wide> column) {
+  convert_columns(u, [&](std::vector<Wide> column) {
     return to_printed(std::move(column), origin, target_shift);
   });
+  return u;
 }
 
 std::vector<Quad> Coordinates::working(std::vector<Quad> u) const {
@@ -121,8 +112,8 @@ std::vector<Quad> Coordinates::printed(std::vector<Quad> u) const {
 
 arma::mat Coordinates::working(arma::mat u) const {
   if (!columns_.from_working) return u;
-  return by_column(std::move(u),
-                   [&](std::vector<Wide> column) { return to_working(std::move(column)); });
+  convert_columns(u, [&](std::vector<Wide> column) { return to_working(std::move(column)); });
+  return u;
 }
 
 arma::mat Coordinates::printed(arma::mat u) const {

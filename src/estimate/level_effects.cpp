@@ -37,7 +37,7 @@ arma::vec LevelEffects::of(const std::vector<double>& working, double share_of_t
 Summary LevelEffects::taken_from(const Summary& rows) const {
   const LevelMeans& theirs = rows.levels().value();
   const arma::mat ours = means_->means();
-  arma::mat left = theirs.means() + 0;
+  arma::mat left = theirs.copy_of_means();
   for (arma::uword k = 0; k < left.n_cols; ++k) {
     const std::size_t place = means_->place_of(theirs.levels()[k]);
     if (place < shares_.n_elem) left.col(k) -= shares_[place] * ours.col(place);

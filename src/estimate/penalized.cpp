@@ -23,7 +23,7 @@ Scaling scaling_of(const Specification& spec, const Factor& factor, double share
         (spec.lower[j] > 0 || spec.upper[j] < 0))
       scaling.scales(j) = 1;
   }
-  if (!spec.factors.is_empty()) scaling.scales %= factor_scales(spec);
+  if (!spec.penalty_factors.is_empty()) scaling.scales %= factor_scales(spec);
   return scaling;
 }
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "linalg/triangle.h"
+#include "support/error.h"
 
 namespace basisfit {
 namespace {
@@ -30,7 +31,7 @@ std::vector<std::size_t> terms_where(const Specification& spec, bool free) {
 }
 
 arma::vec factor_scales(const Specification& spec) {
-  return arma::pow(spec.factors, 1 / spec.objective.penalty->degree());
+  return arma::pow(spec.penalty_factors, 1 / spec.objective.penalty->degree());
 }
 
 Reduction::Reduction(const Specification& spec, const Factor& factor, Elimination free,
@@ -67,14 +68,14 @@ Reduction::Reduction(const Specification& spec, const Factor& factor, Eliminatio
     triangularize(only_intercept_is_free() && factor.is_triangular && rows == terms_.n_elem + 1);
   }
 
-  if (!spec.factors.is_empty()) problem_.factor_scales = factor_scales(spec)(terms_);
+  if (!spec.penalty_factors.is_empty()) problem_.factor_scales = factor_scales(spec)(terms_);
   if (spec.objective.penalty->acts_on_parts() && spec.objective.standardizes())
-    standardize_parts(factor);
+    standardize_parts(factor, spec.objective.intercept);
   if (spec.objective.is_constrained()) constrain(spec);
 }
 
 // The columns have been standardized one by one already, so what is left is their correlation.
-void Reduction::standardize_parts(const Factor& factor) {
+void Reduction::standardize_parts(const Factor& factor, Intercept intercept) {
   for (TermBlock& block : problem_.blocks) {
     if (block.count == 1) continue;
     arma::mat columns(factor.r.n_rows + factor.between.n_rows, block.count, arma::fill::zeros);
@@ -86,11 +87,21 @@ void Reduction::standardize_parts(const Factor& factor) {
                           factor.levels ? arma::vec(factor.between.col(term)) : arma::vec()) /
           factor.spread(term);
     }
+    const arma::rowvec means = columns.row(0);
     columns.row(0).zeros();
     arma::mat left, right;
     arma::vec s;
     arma::svd_econ(left, s, right, columns, "right");
     const arma::uvec kept = arma::find(s > 1e-10);
+    // A constant has no standard deviation. So a part that can form one would bring back the
+    // intercept, free of penalty.
+    const arma::rowvec constant = means - means * right.cols(kept) * right.cols(kept).t();
+    if (intercept != Intercept::free && arma::norm(constant) > 1e-8 * (1 + arma::norm(means))) {
+      throw UsageError(
+          "--standardize cannot go with --no-intercept or --penalize-intercept where a part's "
+          "terms add up to a constant, as the levels of a category do",
+          "the group lasso would leave that constant free, so fit the usual intercept");
+    }
     block.metric = arma::diagmat(s(kept)) * right.cols(kept).t();
     block.inverse = right.cols(kept) * arma::diagmat(1 / s(kept));
   }

@@ -49,7 +49,7 @@ class Reduction {
   void triangularize(bool already);
   void constrain(const Specification& spec);
   /// Makes the norm of each block the standard deviation of its contribution.
-  void standardize_parts(const Factor& factor);
+  void standardize_parts(const Factor& factor, Intercept intercept);
 
   std::size_t size_;
   Elimination free_;

@@ -65,20 +65,20 @@ Specification::Specification(const Schema& its_schema, const Basis& its_basis,
 
 void Specification::set_factors() {
   if (objective.factors.empty()) return;
-  factors.ones(size());
+  penalty_factors.ones(size());
   for (const auto& [terms, factor] : objective.factors) {
     for (const std::size_t term : listed_terms(schema, basis, terms, "--penalty-factor"))
-      factors[term] = factor;
+      penalty_factors[term] = factor;
   }
   const std::size_t first = 1 + basis.absorbed_terms();
   for (std::size_t term = first; term < size(); ++term) {
-    penalized[term] = penalized[term] && factors[term] > 0;
-    if (!penalized[term]) factors[term] = 0;
+    penalized[term] = penalized[term] && penalty_factors[term] > 0;
+    if (!penalized[term]) penalty_factors[term] = 0;
   }
   if (objective.convention == Convention::glmnet && first < size())
-    factors.tail(size() - first) /= arma::mean(factors.tail(size() - first));
+    penalty_factors.tail(size() - first) /= arma::mean(penalty_factors.tail(size() - first));
   for (std::size_t term = 0; term < size(); ++term)
-    factors[term] = penalized[term] ? factors[term] : 1;
+    penalty_factors[term] = penalized[term] ? penalty_factors[term] : 1;
 }
 
 void Specification::set_bounds() {

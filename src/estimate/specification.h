@@ -39,7 +39,7 @@ struct Specification {
   std::vector<std::string> names;
   std::vector<bool> penalized;
   // Per term; each is empty unless it was asked for.
-  arma::vec factors, lower, upper;
+  arma::vec penalty_factors, lower, upper;
   std::vector<PartPrior> priors;
   bool has_priors;  ///< In those, or in the category that is set aside.
 

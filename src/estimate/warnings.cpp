@@ -69,14 +69,16 @@ void warn_of_dependent(const Specification& spec, const Coordinates& coordinates
                        const Elimination& elimination, Messages& messages) {
   const Factor& factor = coordinates.factor();
   if (elimination.dependent().empty()) return;
-  const std::vector<std::vector<std::size_t>> factors = spec.basis.factors();
+  const std::vector<std::vector<std::size_t>> factors = spec.basis.inputs_by_term();
   std::vector<std::size_t> beyond_rows;
   std::vector<std::size_t> unexplained;
   std::size_t explained = 0;
   for (const Dependent& dependent : elimination.dependent()) {
     if (dependent.column <= spec.basis.absorbed_terms() && dependent.column > 0) continue;
     if (dependent.column > 0 && lacks_a_level(spec, factors[dependent.column - 1])) {
-      messages.note("some levels do not occur in it, and count as new ones in its predictions");
+      messages.note(
+          "some levels do not occur in it, and count as new ones in its predictions; if the "
+          "baseline is one of them, the last level takes its place");
     } else if (dependent.for_lack_of_rows) {
       beyond_rows.push_back(dependent.column);
     } else if (++explained > kMostExplained) {
@@ -239,7 +241,7 @@ void review_smoother(Estimator& estimator, Messages& messages) {
   const Specification& spec = estimator.spec();
   const Smoother& fit = estimator.smoother();
   std::vector<std::size_t> dropped = fit.dropped();
-  const std::vector<std::vector<std::size_t>> factors = spec.basis.factors();
+  const std::vector<std::vector<std::size_t>> factors = spec.basis.inputs_by_term();
   std::erase_if(dropped, [&](std::size_t term) {
     return term <= spec.basis.absorbed_terms() || lacks_a_level(spec, factors[term - 1]);
   });

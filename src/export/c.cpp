@@ -1,8 +1,9 @@
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "export/export.h"
 #include "export/language.h"
-#include "model/explain/derivative.h"
+#include "model/model_code.h"
 
 namespace basisfit {
 namespace {

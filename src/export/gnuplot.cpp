@@ -1,10 +1,11 @@
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <cmath>
 
 #include "export/export.h"
 #include "export/language.h"
-#include "model/explain/derivative.h"
+#include "model/model_code.h"
 
 namespace basisfit {
 namespace {

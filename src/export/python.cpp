@@ -3,7 +3,7 @@
 
 #include "export/export.h"
 #include "export/language.h"
-#include "model/explain/derivative.h"
+#include "model/model_code.h"
 
 namespace basisfit {
 namespace {
@@ -35,7 +35,7 @@ from math import cos, exp, floor, log, nan, pow, sin, sqrt
 
 {}
 def _is_missing(value):
-    return value is None or value != value or value in ("", "NA")
+    return value is None or value != value or value in {}
 
 
 def _days(date):
@@ -48,7 +48,8 @@ def predict(row):
     """row is a dict of the inputs, by their columns' names."""
 {}    return {}
 )",
-        tables, preparations, spelled_in_lines(prediction, "\n        "));
+        tables, schema.default_missing_words ? R"(("", "NA"))" : R"(("",))", preparations,
+        spelled_in_lines(prediction, "\n        "));
   }
 
  private:

@@ -5,7 +5,7 @@
 
 #include "export/export.h"
 #include "export/language.h"
-#include "model/explain/derivative.h"
+#include "model/model_code.h"
 #include "support/text.h"
 
 namespace basisfit {

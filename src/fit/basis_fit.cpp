@@ -32,11 +32,6 @@ void check_rows_for_criterion(const Search& search, std::uint64_t rows, std::siz
               "use --select cv");
 }
 
-double representable(Wide lambda) {
-  using Limits = std::numeric_limits<double>;
-  return static_cast<double>(std::clamp<Wide>(lambda, Limits::min(), Limits::max()));
-}
-
 std::vector<double> default_grid(Estimator& estimator) {
   constexpr std::size_t kGridSize = 100;
   const bool wide = estimator.spec().basis.size() > estimator.factor().totals.rows;
@@ -65,11 +60,8 @@ std::optional<RegularizationPath> BasisFit::path() {
   if (!factor) return {};
   check_rows_for_criterion(request_.search, factor->totals.rows, spec_.basis.size(), messages);
   estimator_.emplace(spec_, std::move(*factor));
-  if (spec_.objective.has_gaussian_prior()) {
-    Prior prior = *spec_.objective.prior;
-    if (data_.schema.error_column) prior.noise_sd = 1;
-    gaussian_prior_ = estimate_prior(estimator_->penalized(), prior);
-  }
+  if (spec_.objective.has_gaussian_prior())
+    gaussian_prior_ = estimate_prior(estimator_->penalized(), spec_);
 
   std::optional<std::vector<PathPoint>> points =
       request_.search.knots ? points_at_knots() : points_at(lambdas());
@@ -88,10 +80,7 @@ std::optional<RegularizationPath> BasisFit::path() {
 
 std::vector<double> BasisFit::lambdas() {
   if (!spec_.objective.is_penalized()) return {0};
-  if (gaussian_prior_) {
-    return {
-        representable(std::pow(Wide{gaussian_prior_->noise_sd} / gaussian_prior_->prior_scale, 2))};
-  }
+  if (gaussian_prior_) return {lambda_of(*gaussian_prior_)};
   if (const auto& laplace = spec_.objective.prior) {
     return {representable(2 * std::pow(Wide{*laplace->noise_sd}, 2) / *laplace->scale)};
   }

@@ -13,8 +13,8 @@
 
 namespace basisfit {
 
-/// One candidate basis, fitted to all training rows. What returns nothing has found that the cross
-/// products of the rows do not keep enough digits.
+/// One candidate basis, fitted to all training rows. A method returns nothing if the cross products
+/// have lost too many digits; the caller then summarizes the rows again by QR.
 class BasisFit {
  public:
   /// The arguments must outlive it.

@@ -14,7 +14,7 @@ struct Fit {
   std::size_t basis = 0;  ///< Which of the candidates it has.
   Model model;
   Statistics statistics;
-  std::vector<double> std_errors;  ///< Empty unless it is least squares or has a Gaussian prior.
+  std::vector<double> std_errors;  ///< Empty if the fit has none.
   /// What the model's uncertainty was, if a robust one has taken its place.
   std::optional<Uncertainty> classical = {};
   /// The column robust_weight, under Huber's loss.

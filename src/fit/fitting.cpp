@@ -46,7 +46,8 @@ class ModelSearch {
     if (request_.wants_fit) {
       results_.fit = fits_[choice.basis]->fit(paths()[choice.basis].points[choice.point]);
       results_.fit->basis = choice.basis;
-      results_.fit->model.record = record_of(*results_.fit, request_);
+      results_.fit->model.record =
+          record_of(*results_.fit, request_, data_.candidates[choice.basis].request);
     }
     for (std::size_t k = 0; k < fits_.size(); ++k) {
       results_.messages.append(fits_[k]->messages, name_of_basis(k));
@@ -182,8 +183,9 @@ FitResults search_rows(const FitRows& data, const FitRequest& request) {
 }  // namespace
 
 FitResults fit_rows(const FitRows& data, const FitRequest& request) {
-  // Of dependent terms the ordinary route drops the later, which may be a level. It is taken for
-  // that as long as it is within reach.
+  // If terms depend on each other, the ordinary route drops the later one, which may be a level.
+  // A level that is set aside is never dropped. So such a fit is repeated the ordinary way, if that
+  // is affordable.
   constexpr std::size_t kMostAffordableTerms = 4000;
   require_compatible(data.bases.front(), request);
   const std::optional<Basis> smaller =
@@ -191,8 +193,9 @@ FitResults fit_rows(const FitRows& data, const FitRequest& request) {
           ? with_many_levels_aside(data.bases.front(), data.dataset.schema(), request)
           : std::nullopt;
   if (smaller) {
-    FitResults results =
-        search_rows({data.dataset, data.test_file, {*smaller}, data.requests}, request);
+    FitRows without_levels = data;
+    without_levels.bases = {*smaller};
+    FitResults results = search_rows(without_levels, request);
     if (results.fit->model.dependences.empty() || data.bases.front().size() > kMostAffordableTerms)
       return results;
   }

@@ -1,6 +1,7 @@
 #include "fit/many_fits.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <tbb/parallel_for.h>
 #include <tbb/task_arena.h>
 
@@ -24,7 +25,8 @@ class Outcomes {
         request_(request),
         file_(file),
         messages_(names.size()),
-        faults_(names.size()) {}
+        faults_(names.size()),
+        reasons_(names.size()) {}
 
   /// Runs some work for one fit, and keeps what it says or throws.
   void attempt(std::size_t fit, const std::function<void()>& work) {
@@ -32,8 +34,9 @@ class Outcomes {
     const Capture capture(messages_[fit]);
     try {
       work();
-    } catch (const Error&) {
+    } catch (const Error& fault) {
       faults_[fit] = std::current_exception();
+      reasons_[fit] = fault.what();
     }
   }
 
@@ -46,39 +49,41 @@ class Outcomes {
   }
 
   ManyFits finish() && {
-    tell_of_failures();
+    throw_if_fatal();
     tell_messages();
     return std::move(fits_);
   }
 
  private:
   /// sales.csv, store=7 and 26 more fits (store=8, store=9, …)
-  [[nodiscard]] std::string some(const std::vector<std::size_t>& fits) const {
+  [[nodiscard]] std::string some(const std::vector<std::size_t>& fits,
+                                 bool are_equal = true) const {
     constexpr std::size_t kMostNamed = 3;
     std::vector<std::string> names;
     for (std::size_t k = 1; k < std::min(fits.size(), kMostNamed); ++k)
       names.push_back(fits_.names.name(fits[k]));
     std::string first = fmt::format("{}, {}", file_, fits_.names.name(fits.front()));
     if (names.empty()) return first;
-    return fmt::format("{} and likewise {} ({}{})", first, counted(fits.size() - 1, "more fit"),
-                       fmt::join(names, ", "), fits.size() > kMostNamed ? ", …" : "");
+    return fmt::format("{} and{} {} ({}{})", first,
+                       are_equal ? " likewise" : ", with other numbers,",
+                       counted(fits.size() - 1, "more fit"), fmt::join(names, ", "),
+                       fits.size() > kMostNamed ? ", …" : "");
   }
 
-  void tell_of_failures() const {
+  /// A run goes on if some groups fail, but not if all do, or a target does.
+  void throw_if_fatal() const {
     std::vector<std::size_t> failed;
     for (std::size_t fit = 0; fit < faults_.size(); ++fit) {
       if (faults_[fit]) failed.push_back(fit);
     }
     if (failed.empty()) return;
-    const bool is_fatal = failed.size() == faults_.size() || fits_.names.group_columns.empty();
+    if (failed.size() < faults_.size() && !fits_.names.group_columns.empty()) return;
     try {
       std::rethrow_exception(faults_[failed.front()]);
     } catch (const UsageError&) {
-      if (is_fatal) throw;
-      warn(fmt::format("{}: there is no fit, as the flags do not suit its rows", some(failed)));
+      throw;
     } catch (const Error& fault) {
-      if (is_fatal) throw Error(fmt::format("{}: {}", some(failed), fault.what()), fault.hint());
-      warn(fmt::format("{}: there is no fit: {}", some(failed), fault.what()));
+      throw Error(fmt::format("{}: {}", some(failed), fault.what()), fault.hint());
     }
   }
 
@@ -88,21 +93,28 @@ class Outcomes {
       Severity severity;
       std::string first;
       std::vector<std::size_t> fits;
+      bool are_equal = true;
     };
     std::vector<Alike> all;
     std::map<std::string, std::size_t> places;
+    const auto add = [&](std::size_t fit, Severity severity, const std::string& text) {
+      const auto [entry, is_new] = places.try_emplace(without_numbers(text), all.size());
+      if (is_new) all.push_back({severity, text, {}});
+      Alike& alike = all[entry->second];
+      if (!alike.fits.empty() && alike.fits.back() == fit) return;
+      alike.fits.push_back(fit);
+      alike.are_equal = alike.are_equal && text == alike.first;
+    };
+    for (std::size_t fit = 0; fit < faults_.size(); ++fit) {
+      if (faults_[fit]) add(fit, Severity::warning, "there is no fit: " + reasons_[fit]);
+    }
     for (std::size_t fit = 0; fit < messages_.size(); ++fit) {
       if (faults_[fit]) continue;
-      for (const auto& [severity, text] : messages_[fit].all()) {
-        const auto [entry, is_new] = places.try_emplace(without_numbers(text), all.size());
-        if (is_new) all.push_back({severity, text, {}});
-        std::vector<std::size_t>& fits = all[entry->second].fits;
-        if (fits.empty() || fits.back() != fit) fits.push_back(fit);
-      }
+      for (const auto& [severity, text] : messages_[fit].all()) add(fit, severity, text);
     }
     for (const Alike& one : all)
-      (one.severity == Severity::warning ? warn
-                                         : note)(fmt::format("{}: {}", some(one.fits), one.first));
+      (one.severity == Severity::warning ? warn : note)(
+          fmt::format("{}: {}", some(one.fits, one.are_equal), one.first));
   }
 
   /// The words that have no digit, up to the first list of names.
@@ -121,6 +133,7 @@ class Outcomes {
   const std::string& file_;
   std::vector<Messages> messages_;
   std::vector<std::exception_ptr> faults_;
+  std::vector<std::string> reasons_;  ///< What those say.
 };
 
 /// Groups that are fitted at once each take a fit's memory, so only as many run as there is room
@@ -171,15 +184,16 @@ ManyFits fit_each(const EachFit& rows, const FitRequest& request, const std::str
                    std::optional<SharedSummaries> shared;
                    if (targets > 1 && !request.is_robust) {
                      outcomes.attempt(group * targets, [&] {
-                       rows.with_rows(group, {}, [&](const FitRows& all) {
+                       rows.with_rows(group, {}, false, [&](const FitRows& all) {
                          shared = summarize_all_targets(all, request);
                        });
                      });
                    }
                    for (std::size_t target = 0; target < targets; ++target) {
                      outcomes.attempt(group * targets + target, [&] {
-                       rows.with_rows(group, target, [&](FitRows own) {
-                         if (shared && shared->serve(target))
+                       const bool is_shared = shared && shared->serve(target);
+                       rows.with_rows(group, target, !is_shared, [&](FitRows own) {
+                         if (is_shared)
                            std::tie(own.shared, own.target) = std::pair(&*shared, target);
                          outcomes.keep(group * targets + target,
                                        (request.is_robust ? fit_robustly : fit_rows)(own, request));

@@ -22,9 +22,7 @@ std::optional<Basis> with_many_levels_aside(const Basis& basis, const Schema& sc
   if (!is_plain_least_squares(request) || basis.set_aside() || basis.has_priors()) return {};
   std::vector<PartSpec> specs = basis.specs();
   const auto levels = [&](const PartSpec& spec) -> std::size_t {
-    const auto uses_it = [&](const PartSpec& other) {
-      return std::ranges::count(other.inputs, spec.inputs.front()) > 0;
-    };
+    const auto uses_it = [&](const PartSpec& other) { return other.uses(spec.inputs.front()); };
     return spec.is_category() && std::ranges::count_if(specs, uses_it) == 1 ? spec.whole("levels")
                                                                             : 0;
   };

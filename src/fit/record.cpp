@@ -4,6 +4,8 @@
 
 #include <cmath>
 
+#include <fmt/ranges.h>
+#include <algorithm>
 #include "basis/kinds/list.h"
 
 namespace basisfit {
@@ -62,36 +64,50 @@ std::vector<FitRecord::Statistic> listed_statistics(const Fit& fit, const FitReq
   return present;
 }
 
-/// A part that came from --basis is written with the settings that its constants show.
-std::string summand_of(const PartTerms& part, const Model& model) {
+/// A part that came from --basis is written with the settings that its constants show. A list, such
+/// as the centres, takes the place of their count unless it is known not to have been `asked` for.
+std::string summand_of(const PartTerms& part, const Model& model, const Settings* asked) {
   const PartSpec& spec = model.basis.specs()[part.spec];
   std::string text = model.basis.spec_of(part, model.schema).name;
   if (!spec.name.empty()) return text;
-  for (const Setting& setting : find_kind(spec.kind)->settings) {
+  const std::vector<Setting>& settings = find_kind(spec.kind)->settings;
+  const auto list = std::ranges::find_if(settings, [&](const Setting& setting) {
+    return setting.shape == Setting::Shape::list && setting.has_flag &&
+           (asked == nullptr || asked->contains(setting.key));
+  });
+  if (list != settings.end()) {
+    text.insert(text.size() - 1,
+                fmt::format(", {}=[{}]", list->key, fmt::join(spec.constants.at(list->key), ", ")));
+  }
+  for (const Setting& setting : settings) {
+    if (setting.shape == Setting::Shape::list) continue;
     std::optional<double> value = spec.constants.number(setting.key);
-    if (!value && setting.key == "count") value = part.count;
+    if (!value && setting.key == "count" && list == settings.end()) value = part.count;
     if (value && (setting.shape != Setting::Shape::toggle || *value == 0))
       text.insert(text.size() - 1, fmt::format(", {}={}", setting.key, *value));
   }
   return text;
 }
 
-std::string formula_of(const Model& model) {
+std::string formula_of(const Model& model, const BasisRequest* basis) {
+  const Settings* asked =
+      basis != nullptr && !basis->parts.empty() ? &basis->parts.front().settings : nullptr;
   std::vector<std::string> summands;
   for (const PartTerms& part : model.basis.boundaries()) {
-    if (!model.basis.specs()[part.spec].is_absorbed()) summands.push_back(summand_of(part, model));
+    if (!model.basis.specs()[part.spec].is_absorbed())
+      summands.push_back(summand_of(part, model, asked));
   }
   return fmt::format("{}", fmt::join(summands, " + "));
 }
 
 }  // namespace
 
-FitRecord record_of(const Fit& fit, const FitRequest& request) {
+FitRecord record_of(const Fit& fit, const FitRequest& request, const BasisRequest* basis) {
   const Objective& objective = request.objective;
   const bool has_priors = fit.model.basis.has_priors();
   FitRecord record;
   if (request.inference.wants_parts) {
-    record.formula = formula_of(fit.model);
+    record.formula = formula_of(fit.model, basis);
     record.flags = request.flags;
   }
   record.solver = has_priors ? "reml" : objective.penalty->name();

@@ -1,11 +1,13 @@
 #pragma once
 
+#include "basis/request.h"
 #include "fit/fit.h"
 #include "fit/request.h"
 
 namespace basisfit {
 
 /// The formula is left out unless the request wants the model's parts.
-FitRecord record_of(const Fit& fit, const FitRequest& request);
+/// `basis` is what the basis was learned from, or null if it came from a summary.
+FitRecord record_of(const Fit& fit, const FitRequest& request, const BasisRequest* basis);
 
 }  // namespace basisfit

@@ -22,7 +22,7 @@ struct InferenceRequest {
   bool wants_scores = false;      ///< All statistics, also those that take a pass over the rows.
   bool wants_parts = false;
   /// Replaces the uncertainty of a fit whose row weights came from its own residuals.
-  std::function<void(Model&)> restate = {};
+  std::function<void(Model&)> correct_uncertainty = {};
 
   [[nodiscard]] bool is_conformal() const {
     return interval && interval->of == Interval::Of::conformal;

@@ -22,8 +22,7 @@ class RobustLoop {
     choosing.inference = {};
     FitResults choice;
     for (int count = 0; count < (request_.search.criterion ? kChoices : 1); ++count) {
-      choice = fit(choosing, data_.bases);
-      if (count == 0) unweighted_ = choice.fit->model;
+      choice = fit(weighted_rows(), choosing, data_.bases);
       reweigh(choice.fit->model);
       settle(*choice.fit, request_.search.criterion && count + 1 < kChoices ? 1e-2 : 1e-10);
     }
@@ -31,9 +30,13 @@ class RobustLoop {
     FitRequest last = fixed_at(*choice.fit);
     last.wants_paths = request_.wants_paths && !request_.search.criterion;
     last.search.cross_validate = request_.search.cross_validate;
+    const std::vector<Basis> basis{data_.bases[choice.fit->basis]};
+    const FitRequest plain = last;
     last.inference = request_.inference;
-    last.inference.restate = [&](Model& model) { restate(model, sums); };
-    FitResults results = fit(last, {data_.bases[choice.fit->basis]});
+    last.inference.correct_uncertainty = [&](Model& model) {
+      correct_uncertainty(model, fit(data_.dataset, plain, basis).fit->model, sums);
+    };
+    FitResults results = fit(weighted_rows(), last, basis, Round::last);
     results.fit->robust_weights = {
         {"robust_weight"},
         [weights = weights_](const DesignBlock& block) -> arma::mat { return weights->of(block); }};
@@ -42,18 +45,31 @@ class RobustLoop {
       results.messages.append(choice.messages);
     }
     review(sums, results.messages);
+    if (request_.search.cross_validate) {
+      results.messages.note(
+          "under --loss huber, cv_mse turns the outliers down too; --holdout gives the plain error "
+          "of predictions");
+    }
     return results;
   }
 
  private:
-  [[nodiscard]] FitResults fit(const FitRequest& request, std::vector<Basis> bases) const {
-    const Dataset rows = weights_
-                             ? data_.dataset.reweighted([weights = weights_](const Batch& batch) {
-                                 return weights->of(batch);
-                               })
-                             : data_.dataset;
-    return fit_rows({rows, data_.test_file, std::move(bases), data_.requests, nullptr,
-                     data_.is_one_of_many || !request.inference.restate},
+  enum class Round { interim, last };
+
+  [[nodiscard]] Dataset weighted_rows() const {
+    if (!weights_) return data_.dataset;
+    return data_.dataset.reweighted(
+        [weights = weights_](const Batch& batch) { return weights->of(batch); });
+  }
+
+  [[nodiscard]] FitResults fit(const Dataset& rows, const FitRequest& request,
+                               std::vector<Basis> bases, Round round = Round::interim) const {
+    return fit_rows({.dataset = rows,
+                     .test_file = data_.test_file,
+                     .bases = std::move(bases),
+                     .requests = data_.requests,
+                     .is_one_of_many = data_.is_one_of_many,
+                     .is_interim = round == Round::interim},
                     request);
   }
 
@@ -77,7 +93,7 @@ class RobustLoop {
     const FitRequest request = fixed_at(chosen);
     double before = HUGE_VAL;
     for (int count = 0; count < kMostRefits && weights_->scale() > 0; ++count) {
-      FitResults results = fit(request, {data_.bases[chosen.basis]});
+      FitResults results = fit(weighted_rows(), request, {data_.bases[chosen.basis]});
       df_ = results.fit->statistics.df;
       // Once most rows are fitted exactly, s is rounding error, and the others would get no weight.
       is_exact_ = weights_->scale() < 1e-13 * std::abs(results.fit->model.anchor.back()) ||
@@ -96,20 +112,21 @@ class RobustLoop {
 
   /// Least squares takes the directions of the rows without Huber's weights. With priors, the
   /// weighted ones stand for them.
-  void restate(Model& model, const HuberWeights::Sums& sums) const {
+  void correct_uncertainty(Model& model, const Model& unweighted,
+                           const HuberWeights::Sums& sums) const {
     Uncertainty& uncertainty = model.uncertainty.value();
-    const bool is_plain = uncertainty.freedom && unweighted_.uncertainty &&
-                          unweighted_.basis.specs() == model.basis.specs();
+    const bool is_plain = uncertainty.freedom && unweighted.uncertainty &&
+                          unweighted.basis.specs() == model.basis.specs();
     uncertainty.sigma = sums.sigma(df_) * (is_plain ? 1 : std::sqrt(sums.weights / sums.rows));
     uncertainty.name = "Huber's, for the reweighting";
     uncertainty.typical_weight =
-        unweighted_.uncertainty ? unweighted_.uncertainty->typical_weight : std::nullopt;
+        unweighted.uncertainty ? unweighted.uncertainty->typical_weight : std::nullopt;
     if (!is_plain) return;
-    uncertainty.directions = unweighted_.uncertainty->directions;
-    uncertainty.independent = unweighted_.uncertainty->independent;
+    uncertainty.directions = unweighted.uncertainty->directions;
+    uncertainty.independent = unweighted.uncertainty->independent;
     for (std::vector<double>& direction : uncertainty.directions) {
       for (std::size_t j = 1; j < direction.size(); ++j)
-        direction[0] += direction[j] * (model.anchor[j] - unweighted_.anchor[j]);
+        direction[0] += direction[j] * (model.anchor[j] - unweighted.anchor[j]);
     }
   }
 
@@ -132,7 +149,6 @@ class RobustLoop {
 
   const FitRows& data_;
   FitRequest request_;
-  Model unweighted_;
   std::shared_ptr<const HuberWeights> weights_;
   double df_ = 0, first_scale_ = 0;
   bool has_settled_ = false, is_exact_ = false;
@@ -145,8 +161,8 @@ FitResults fit_robustly(const FitRows& data, const FitRequest& request) {
       (data.all_inputs != nullptr || data.dataset.rules().time_column)) {
     throw UsageError(
         "--loss huber cannot go with a backtest, nor with cross-validating --basis auto",
-        "its row weights come from all rows, which those folds must not see; give one --lambda, or "
-        "the --terms");
+        "its row weights come from all rows, which those folds must not see; leave out --cv, and "
+        "give a penalty one --lambda");
   }
   return RobustLoop(data, request).run();
 }

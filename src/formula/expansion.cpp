@@ -31,9 +31,8 @@ Identity identity_of(const Summand& summand) {
 std::string name_of(const Summand& summand) {
   std::string name;
   for (const PartRequest& factor : summand) {
-    const bool is_named =
-        !factor.name.empty() && factor.name.front() != ')';  // Not a surface's second.
-    name += (name.empty() || !is_named ? "" : ":") + factor.name;
+    if (factor.name.empty()) continue;  // A surface has its name in its first factor.
+    name += (name.empty() ? "" : ":") + factor.name;
   }
   return name;
 }
@@ -49,7 +48,8 @@ Summands shrunk(Summands summands) {
   for (Summand& summand : summands) {
     for (PartRequest& factor : summand) factor.settings["shrink"] = {1};
     summand.front().name.insert(0, "shrink(");
-    summand.back().name += ')';
+    const auto has_name = [](const PartRequest& factor) { return !factor.name.empty(); };
+    std::find_if(summand.rbegin(), summand.rend(), has_name)->name += ')';
   }
   return summands;
 }

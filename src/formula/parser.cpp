@@ -135,6 +135,8 @@ class FormulaParser {
     if (in_.peek() == '(' || in_.peek() == '-') return parse_arithmetic(in_);
     Syntax name = column();
     const bool is_whole = in_.peek() == ',' || in_.peek() == ')';
+    // a>b may be a comparison or a column's name. It is parsed as arithmetic, and `Variables` takes
+    // the column if the table has one of that name.
     const std::size_t sign =
         in_.formula.text[start] == '`' ? std::string::npos : name.word.find_first_of("<>");
     const bool compares = sign != std::string::npos && sign > 0 && sign + 1 < name.word.size() &&

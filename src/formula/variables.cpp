@@ -24,6 +24,13 @@ std::string compact_name(std::string_view text) {
   return name;
 }
 
+std::size_t dots_in(const Syntax& piece) {
+  std::size_t count = 0;
+  walk(piece,
+       [&](const Syntax& one) { count += one.kind == Kind::column && one.word == "." ? 1 : 0; });
+  return count;
+}
+
 void renumber_operands(Expression& expression, const std::vector<std::size_t>& numbers) {
   if (expression.input != Expression::kNoInput) expression.input = numbers[expression.input];
   for (Expression& operand : expression.operands) renumber_operands(operand, numbers);
@@ -76,12 +83,13 @@ void Variables::collect(const Syntax& piece, Context context) {
     dot_in_product_ = dot_in_product_ || context == Context::in_product;
     dot_in_basis_ = dot_in_basis_ || context == Context::in_basis;
   } else if (!word.empty()) {
-    const bool is_intercept = word == "0" || (word == "1" && context == Context::removed);
+    const bool is_intercept = word == "0" || (word == "1" && context >= Context::removed);
     if (is_intercept && !table_.named(word)) {
       formula_.fail(piece.begin, "a formula cannot leave out the intercept", "use --no-intercept");
     }
     const std::vector<std::size_t> found = find_columns(table_, {word});
     if (context == Context::removed) return removed_.insert(found.begin(), found.end());
+    if (context == Context::removed_from_some) return;
     named_.push_back(word);
     (context == Context::in_factor ? as_factors_ : as_read_).insert(found.begin(), found.end());
     if (context == Context::in_basis || context == Context::in_factor ||
@@ -90,7 +98,6 @@ void Variables::collect(const Syntax& piece, Context context) {
   } else if (const Syntax* number = constant_as_column(piece)) {
     collect({Kind::column, number->word, number->begin, number->end}, context);
   } else {
-    if (piece.kind == Kind::removal) context = Context::removed;
     if (piece.kind == Kind::product || piece.kind == Kind::cross) context = Context::in_product;
     if (piece.kind == Kind::basis) context = Context::in_basis;
     if (piece.kind == Kind::factor) context = Context::in_factor;
@@ -98,7 +105,14 @@ void Variables::collect(const Syntax& piece, Context context) {
     // spline(log(x)) gives x a basis too.
     const bool keeps_basis = context == Context::in_basis && !has_dot(piece);
     if (piece.kind == Kind::arithmetic && !keeps_basis) context = Context::in_arithmetic;
-    for (const Syntax& child : piece.children) collect(child, context);
+    for (const Syntax& child : piece.children) {
+      if (child.kind != Kind::removal) {
+        collect(child, context);
+      } else {
+        collect(child, dots_in(piece) == dots_in(formula_.root) ? Context::removed
+                                                                : Context::removed_from_some);
+      }
+    }
   }
 }
 
@@ -226,9 +240,16 @@ std::size_t Variables::factor(const Syntax& piece) {
 }
 
 std::size_t Variables::add(Input input) {
-  const auto [entry, is_new] = variable_of_name_.try_emplace(input.name, schema_.inputs.size());
-  if (is_new) schema_.inputs.push_back(std::move(input));
-  return entry->second;
+  // abs(a-b) and abs(`a-b`) have one name, and are two variables.
+  const std::string name = input.name;
+  for (int count = 2;; input.name = fmt::format("{}_{}", name, count++)) {
+    const auto [entry, is_new] = variable_of_name_.try_emplace(input.name, schema_.inputs.size());
+    if (is_new) schema_.inputs.push_back(input);
+    const Input& known = schema_.inputs[entry->second];
+    if (known.is_derived() ? input.is_derived() && *known.expression == *input.expression
+                           : !input.is_derived())
+      return entry->second;
+  }
 }
 
 Schema Variables::schema_for(std::vector<PartRequest>& parts) const {

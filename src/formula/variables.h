@@ -37,7 +37,8 @@ class Variables {
     in_arithmetic,
     in_factor,
     in_shrink,
-    removed
+    removed,
+    removed_from_some  ///< From one dot of several, or from none.
   };
 
   void collect(const Syntax& piece, Context context);

@@ -84,7 +84,7 @@ class ResidualSeries : public Accumulator {
 
 double residual_autocorrelation(const Dataset& dataset, const Model& model) {
   ResidualSeries series(model);
-  scan_design(dataset, std::array<Accumulator*, 1>{&series});
+  scan_design(dataset, series);
   return series.autocorrelation();
 }
 

@@ -123,7 +123,13 @@ Inference infer(const Smoother& fit, const Specification& spec) {
 }
 
 // Integrating the free terms out takes their rank from the dimensions, and divides by det R.
-MarginalLikelihood estimate_prior(Penalized& fit, const Prior& prior) {
+double lambda_of(const MarginalLikelihood& prior) {
+  return representable(std::pow(Wide{prior.noise_sd} / prior.prior_scale, 2));
+}
+
+MarginalLikelihood estimate_prior(Penalized& fit, const Specification& spec) {
+  Prior prior = spec.objective.prior.value();
+  if (spec.schema.error_column) prior.noise_sd = 1;
   const Totals& totals = fit.coordinates().factor().totals;
   const Elimination& free = fit.reduction().free();
   // The intercept is one level of them, unless some are absorbed.

@@ -25,7 +25,10 @@ Inference infer(Penalized& fit, double sigma, double lambda);
 /// The posterior covariance at the estimated scales. A constrained fit has none.
 Inference infer(const Smoother& fit, const Specification& spec);
 
-/// The marginal likelihood of a Gaussian prior, maximized over what `prior` leaves open.
-MarginalLikelihood estimate_prior(Penalized& fit, const Prior& prior);
+/// The marginal likelihood of the objective's Gaussian prior, maximized over what that leaves open.
+MarginalLikelihood estimate_prior(Penalized& fit, const Specification& spec);
+
+/// (noise sd / prior scale)², within the range of a double.
+double lambda_of(const MarginalLikelihood& prior);
 
 }  // namespace basisfit

@@ -54,7 +54,7 @@ HuberWeights::HuberWeights(const Dataset& rows, Model model, const HuberWeights*
   Wide mean_square = 0;
   scale_ = median_of([&](const auto& show) {
              ResidualSizes sizes(model_, earlier, show);
-             const RowCounts counts = scan_design(rows, std::array<Accumulator*, 1>{&sizes});
+             const RowCounts counts = scan_design(rows, sizes);
              mean_square = sizes.squared_changes / counts.training;
            }) /
            kMedianOfNormal;

@@ -16,7 +16,7 @@ Influence::Influence(Model model, const Statistics& statistics)
 
 arma::mat Influence::of(const DesignBlock& block) const {
   const WeightedResiduals rows(model_, block);
-  const arma::vec leverages = block.weights % predictor_.leverages(rows.z);
+  const arma::vec leverages = block.weights % predictor_.relative_variances(rows.z);
   arma::mat columns(leverages.n_elem, 3, arma::fill::value(NAN));
   for (arma::uword i = 0; i < columns.n_rows; ++i) {
     if (block.keys[i].role != Role::training) continue;

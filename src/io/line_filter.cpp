@@ -54,12 +54,14 @@ class LineFilter : public Stream {
     if (line.starts_with(kByteOrderMark) && released_ + kept_.size() == 0) {
       line.remove_prefix(kByteOrderMark.size());
     }
-    const std::string_view content = trimmed(line);
+    // A tab before the mark may end an empty cell.
+    const std::string_view content =
+        line.substr(std::min(line.find_first_not_of(' '), line.size()));
     if (comment_ && !in_quoted_cell_ && content.starts_with(*comment_)) {
       kept_ += ' ';  // Else a CR above it and an LF below would become one line end.
       return;
     }
-    if (!content.empty()) footer_starts_.push_back(released_ + kept_.size());
+    if (!trimmed(line).empty()) footer_starts_.push_back(released_ + kept_.size());
     if (footer_starts_.size() > footer_) footer_starts_.pop_front();
     kept_ += line;
     follow_quotes(line);

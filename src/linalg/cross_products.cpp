@@ -7,6 +7,7 @@
 #include <numeric>
 #include <vector>
 
+#include "linalg/add_scaled.h"
 #include "support/vectorized.h"
 
 namespace basisfit {
@@ -17,11 +18,6 @@ void add_dense_products(const arma::mat& columns, arma::mat& sums) {
   const auto rows = static_cast<int>(columns.n_rows);
   cblas_dsyrk(CblasColMajor, CblasUpper, CblasTrans, count, rows, 1, columns.memptr(), rows, 1,
               sums.memptr(), count);
-}
-
-inline void add_scaled(double* __restrict sum, double factor, const double* __restrict values,
-                       std::size_t count) {
-  for (std::size_t k = 0; k < count; ++k) sum[k] += factor * values[k];
 }
 
 /// The values of a cubic spline are four neighbours in every row, and go into the sums at once.
@@ -82,10 +78,13 @@ BASISFIT_VECTORIZED void scatter_dense_products(const MixedMatrix& matrix, arma:
     const double* values = matrix.local.colptr(k);
     const std::uint32_t* where = matrix.local_columns.colptr(k);
     // Most often there are only the constant and the target, for which a loop costs the most.
-    for (arma::uword row = 0; row < dense.n_cols && dense.n_rows == 2; ++row)
-      add_scaled(with_dense.memptr() + 2 * where[row], values[row], dense.memptr() + 2 * row, 2);
-    for (arma::uword row = 0; row < dense.n_cols && dense.n_rows != 2; ++row)
-      add_scaled(with_dense.colptr(where[row]), values[row], dense.colptr(row), dense.n_rows);
+    if (dense.n_rows == 2) {
+      for (arma::uword row = 0; row < dense.n_cols; ++row)
+        add_scaled(with_dense.memptr() + 2 * where[row], values[row], dense.memptr() + 2 * row, 2);
+    } else {
+      for (arma::uword row = 0; row < dense.n_cols; ++row)
+        add_scaled(with_dense.colptr(where[row]), values[row], dense.colptr(row), dense.n_rows);
+    }
   }
 }
 

@@ -2,22 +2,18 @@
 
 #include <algorithm>
 
+#include "linalg/add_scaled.h"
 #include "support/vectorized.h"
 
 namespace basisfit {
 namespace {
 
-inline void add_multiple(double* __restrict sum, double factor, const double* __restrict values,
-                         std::size_t count) {
-  for (std::size_t k = 0; k < count; ++k) sum[k] += factor * values[k];
-}
-
 BASISFIT_VECTORIZED void add_local_products(const MixedMatrix& matrix, const arma::mat& left,
                                             arma::mat& product) {
   for (arma::uword i = 0; i < matrix.rows(); ++i) {
     for (arma::uword k = 0; k < matrix.local.n_cols; ++k)
-      add_multiple(product.colptr(i), matrix.local.at(i, k),
-                   left.colptr(matrix.local_columns.at(i, k)), left.n_rows);
+      add_scaled(product.colptr(i), matrix.local.at(i, k),
+                 left.colptr(matrix.local_columns.at(i, k)), left.n_rows);
   }
 }
 
@@ -69,7 +65,7 @@ arma::mat MixedMatrix::transposed() const {
 arma::vec MixedMatrix::times(const double* weights) const {
   arma::vec sums(rows(), arma::fill::zeros);
   for (arma::uword k = 0; k < dense.n_cols; ++k) {
-    add_multiple(sums.memptr(), weights[column_of(k)], dense.colptr(k), rows());
+    add_scaled(sums.memptr(), weights[column_of(k)], dense.colptr(k), rows());
   }
   for (arma::uword k = 0; k < local.n_cols; ++k) {
     for (arma::uword i = 0; i < rows(); ++i) {
@@ -88,7 +84,7 @@ arma::vec MixedMatrix::sum_of_columns(
         is_dense() ? column
                    : std::ranges::lower_bound(dense_columns, column) - dense_columns.begin();
     const bool is_stored = k < dense.n_cols && column_of(k) == column;
-    if (is_stored) add_multiple(sums.memptr(), weight, dense.colptr(k), rows());
+    if (is_stored) add_scaled(sums.memptr(), weight, dense.colptr(k), rows());
     has_local = has_local || !is_stored;
   }
   for (arma::uword k = 0; has_local && k < local.n_elem; ++k) {

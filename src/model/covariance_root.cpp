@@ -2,20 +2,12 @@
 
 #include <algorithm>
 
+#include "linalg/wide_columns.h"
 #include "model/distributions.h"
 #include "support/machine.h"
 
 namespace basisfit {
 namespace {
-
-/// Replaces each column by `convert` of it, which works in more digits.
-template <class Convert>
-void convert_columns(arma::mat& matrix, const Convert& convert) {
-  for (arma::uword k = 0; k < matrix.n_cols; ++k) {
-    std::ranges::copy(convert(std::vector<Wide>(matrix.begin_col(k), matrix.end_col(k))),
-                      matrix.begin_col(k));
-  }
-}
 
 /// The part of a posterior's root that lies in the directions which the data do not reach.
 arma::mat unreached_root(const Model& model, const Uncertainty& uncertainty,

@@ -7,7 +7,7 @@ namespace basisfit {
 /// The q with P(|T| < q) = level, for Student's t or, without degrees of freedom, the normal.
 double critical_value(double level, std::optional<double> freedom);
 
-/// P(|T| > |t|), or NaN if t is. Both functions give NaN for 0 degrees of freedom.
+/// P(|T| > |t|), or NaN if t is. Like the others, it is NaN for 0 degrees of freedom.
 double two_sided_p(double t, std::optional<double> freedom);
 
 /// P(F > f) for `count` and `freedom` degrees of freedom. Without the second, the variance is

@@ -85,7 +85,8 @@ struct Model {
   std::vector<double> working_weights;
   std::vector<double> anchor;
 
-  std::optional<Uncertainty> uncertainty;  ///< For least squares and the Gaussian prior.
+  /// For least squares, a Gaussian prior, and smooth or shrunk parts without constraints.
+  std::optional<Uncertainty> uncertainty;
   std::vector<Dependence> dependences = {};
 
   // Files of the first release have none of the rest.

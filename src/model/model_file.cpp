@@ -1,6 +1,7 @@
 #include "model/model_file.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <array>
@@ -76,9 +77,8 @@ constexpr EnumNames<ConformalErrors::By, 3> kWidthNames{
     {{ConformalErrors::By::nothing, "nothing"},
      {ConformalErrors::By::prediction, "prediction"},
      {ConformalErrors::By::lead, "lead"}}};
-constexpr EnumNames<Spacing::Unit, 3> kSpacingNames{{{Spacing::Unit::own, "own"},
-                                                     {Spacing::Unit::months, "months"},
-                                                     {Spacing::Unit::month_ends, "month_ends"}}};
+constexpr EnumNames<Spacing::Unit, 2> kSpacingNames{
+    {{Spacing::Unit::own, "own"}, {Spacing::Unit::months, "months"}}};
 
 Json encoded(const ConformalErrors& conformal) {
   return {{"by", name_in(kWidthNames, conformal.by)},
@@ -104,6 +104,7 @@ Json encoded(const Timeline& timeline) {
              {"last", timeline.last},
              {"step", timeline.spacing.step},
              {"unit", name_in(kSpacingNames, timeline.spacing.unit)}};
+  if (timeline.spacing.unit == Spacing::Unit::months) entry["day"] = timeline.spacing.day;
   if (timeline.horizon) entry["horizon"] = *timeline.horizon;
   return entry;
 }
@@ -113,6 +114,11 @@ Timeline timeline_from(const Json& entry) {
                     entry.at("last").get<double>(),
                     {entry.at("step").get<double>(), named_in(kSpacingNames, entry, "unit")}};
   require_fitting(timeline.spacing.step >= 0, "step");
+  if (timeline.spacing.unit == Spacing::Unit::months) {
+    const double day = entry.at("day").get<double>();
+    require_fitting(day >= 1 && day <= 31, "day");
+    timeline.spacing.day = static_cast<unsigned>(day);
+  }
   if (entry.contains("horizon")) timeline.horizon = entry.at("horizon").get<double>();
   return timeline;
 }
@@ -279,20 +285,21 @@ Json document_of(const Model& model) {
 /// What all fits have in common stands once, at the top.
 std::string several_laid_out(const ModelSet& set) {
   Json shared = document_of(set.first());
-  std::vector<std::string> fits;
-  for (const bool is_shared_known : {false, true}) {
-    for (const auto& model : set.models) {
-      Json own = model != nullptr ? document_of(*model) : Json();
-      const Json keys = model != nullptr ? shared : Json::object();
-      for (const auto& item : keys.items()) {
-        if (is_shared_known) {
-          own.erase(item.key());
-        } else if (own.value(item.key(), Json()) != item.value()) {
-          shared.erase(item.key());
-        }
-      }
-      if (is_shared_known) fits.push_back(own.dump(-1, ' ', false, Json::error_handler_t::replace));
+  for (const auto& model : set.models) {
+    if (model == nullptr) continue;
+    const Json own = document_of(*model), so_far = shared;
+    for (const auto& item : so_far.items()) {
+      if (own.value(item.key(), Json()) != item.value()) shared.erase(item.key());
     }
+  }
+  std::vector<std::string> fits;
+  for (const auto& model : set.models) {
+    Json own;
+    if (model != nullptr) {
+      own = document_of(*model);
+      for (const auto& item : shared.items()) own.erase(item.key());
+    }
+    fits.push_back(own.dump(-1, ' ', false, Json::error_handler_t::replace));
   }
   shared["version"] = 2;
   describe(set.names, shared);
@@ -311,7 +318,7 @@ bool reads_alike(const Schema& a, const Schema& b) {
 
 ModelSet set_from(Json document) {
   if (!document.contains("fits")) {
-    ModelSet set{{}, {std::make_shared<Model>(model_from(document))}};
+    ModelSet set{FitNames(), {std::make_shared<Model>(model_from(document))}};
     require_fitting(set.first().schema.group_columns.empty(), "by");
     return set;
   }
@@ -324,7 +331,6 @@ ModelSet set_from(Json document) {
     whole.update(own);
     set.models.back() = std::make_shared<Model>(model_from(whole));
     require_fitting(reads_alike(set.first().schema, set.models.back()->schema) &&
-                        set.first().basis.size() == set.models.back()->basis.size() &&
                         set.first().schema.group_columns == set.names.group_columns,
                     "fits");
   }

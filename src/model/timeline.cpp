@@ -55,7 +55,8 @@ Spacing spacing_of(std::span<const double> times, bool are_dates) {
   std::vector<double> months;
   months.reserve(times.size());
   for (const double time : times) months.push_back((month_of(time) - month_of(times[0])).count());
-  return {std::round(usual_gap(months)), ends ? Spacing::Unit::month_ends : Spacing::Unit::months};
+  return {std::round(usual_gap(months)), Spacing::Unit::months,
+          ends ? 31 : static_cast<unsigned>(day)};
 }
 
 std::vector<double> Timeline::ahead(std::size_t steps) const {
@@ -67,8 +68,7 @@ std::vector<double> Timeline::ahead(std::size_t steps) const {
       continue;
     }
     const auto month = month_of(last) + chrono::months(static_cast<int>(std::min(distance, 1e5)));
-    chrono::day day = (month / chrono::last).day();
-    if (spacing.unit == Spacing::Unit::months) day = std::min(day, calendar_day(last).day());
+    const chrono::day day = std::min((month / chrono::last).day(), chrono::day(spacing.day));
     const auto date = chrono::sys_days(month / day).time_since_epoch().count();
     times[k] = static_cast<double>(date) + (last - std::floor(last));
   }

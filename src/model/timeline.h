@@ -11,13 +11,15 @@ namespace basisfit {
 /// From one time of a series to the next.
 struct Spacing {
   enum class Unit {
-    own,        ///< The column's: days, for dates.
-    months,     ///< Each time has the same day of the month.
-    month_ends  ///< Each has the last.
+    own,  ///< The column's: days, for dates.
+    months
   };
 
   double step = 0;  ///< 0 if there is only one time.
   Unit unit = Unit::own;
+  /// Of each month; one that is too short has its last instead. So 31 stands for the ends of
+  /// months.
+  unsigned day = 0;
 };
 
 /// What a model remembers of the series that it was fitted to.

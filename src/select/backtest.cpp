@@ -59,8 +59,8 @@ BacktestPlan plan_backtest(const Dataset& dataset, std::size_t folds,
   const FieldMap& fields = dataset.field_map();
   const std::size_t field = fields.time.value();
   const bool are_dates = fields.fields[field].reading == Reading::date;
-  BacktestPlan plan{{fields.names[field], span.high,
-                     spacing_of(std::vector(latest.begin(), latest.end()), are_dates)},
+  BacktestPlan plan{Timeline{fields.names[field], span.high,
+                             spacing_of(std::vector(latest.begin(), latest.end()), are_dates)},
                     {}};
   if (folds == 0) return plan;
 

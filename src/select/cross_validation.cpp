@@ -8,6 +8,7 @@
 #include <mutex>
 
 #include "estimate/accuracy.h"
+#include "inference/covariance.h"
 #include "support/machine.h"
 #include "support/text.h"
 
@@ -77,7 +78,11 @@ std::optional<HeldOutScores> CrossValidation::score(const std::vector<double>& l
     const Summary test =
         sum_of((splits_[k].own != nullptr ? *splits_[k].own : design_).summaries, splits_[k].test);
     scores[k] = {std::vector<SplitScores::AtLambda>(lambdas.size()), test.totals().weight};
-    estimator.solve(lambdas, Depth::predictor, &test, [&](std::size_t i, const Estimate& fit) {
+    // A split that learns its own basis learns the scale of a prior too.
+    std::vector<double> own = lambdas;
+    if (splits_[k].own != nullptr && estimator.spec().objective.has_gaussian_prior())
+      own = {lambda_of(estimate_prior(estimator.penalized(), estimator.spec()))};
+    estimator.solve(own, Depth::predictor, &test, [&](std::size_t i, const Estimate& fit) {
       if (with_fits && i == 0) {
         result.fits[k] = fit;
         if (const auto* levels = estimator.level_effects())

@@ -10,6 +10,8 @@
 namespace basisfit {
 namespace {
 
+/// From this many errors of a backtest on, the width grows with the lead.
+constexpr std::size_t kErrorsToFollowLead = 200;
 using HeldOut = HeldOutErrors::Entry;
 
 constexpr std::size_t kMostErrorsKept = 20'000;
@@ -26,7 +28,7 @@ class HeldOutPredictor : public Accumulator {
         keep_(std::move(keep)) {}
 
   [[nodiscard]] const Basis& basis() const override { return basis_; }
-  [[nodiscard]] std::optional<std::size_t> group_of(const RowKey& key) const override {
+  [[nodiscard]] std::optional<std::size_t> key_of(const RowKey& key) const override {
     if (key.role != role_) return {};
     return key.fold;
   }
@@ -34,7 +36,7 @@ class HeldOutPredictor : public Accumulator {
   Collect add(const DesignChunk& chunk) override {
     std::vector<HeldOut> own;
     chunk.for_each_block([&](const DesignBlock& block) {
-      const Estimate& fit = fits_[block.group];
+      const Estimate& fit = fits_[block.key];
       const arma::vec predictions = fitted_values(fit, basis_, block);
       for (arma::uword i = 0; i < predictions.n_elem; ++i) {
         const double time = chunk.batch().time(block.inputs.rows[i]);
@@ -110,7 +112,7 @@ void HeldOutErrors::gather(const Dataset& dataset, const Basis& basis,
                            std::span<const Estimate> fits) {
   HeldOutPredictor predictor(basis, fits, dataset.rules(),
                              [this](const Entry& entry) { add(entry); });
-  scan_design(dataset, std::array<Accumulator*, 1>{&predictor});
+  scan_design(dataset, predictor);
 }
 
 void HeldOutErrors::add(const Entry& entry) {

@@ -25,8 +25,6 @@ class HeldOutErrors {
   /// Each split's test rows are predicted by its own fit.
   HeldOutErrors(const OwnBases& splits, std::span<const Estimate> by_split);
 
-  [[nodiscard]] std::uint64_t count() const { return count_; }
-
   /// If there are enough errors to show how their size changes with their place, the widths follow
   /// that.
   [[nodiscard]] ConformalErrors calibrated() &&;
@@ -40,8 +38,5 @@ class HeldOutErrors {
   std::uint64_t count_ = 0;
   std::vector<Entry> sample_;
 };
-
-/// From this many errors of a backtest on, the width grows with the lead.
-constexpr std::size_t kErrorsToFollowLead = 200;
 
 }  // namespace basisfit

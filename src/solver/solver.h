@@ -19,7 +19,7 @@ class Solver {
   [[nodiscard]] virtual Range range(double depth) = 0;
 
   /// Requires descending λ, positive and possibly infinite; 0 is allowed if the problem is
-  /// `nonnegative`.
+  /// `nonnegative` or has limits.
   /// Without `with_df`, the path's df may be left out where it takes time.
   [[nodiscard]] virtual Path solve(const arma::vec& lambdas, bool with_df) = 0;
 };

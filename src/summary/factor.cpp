@@ -34,7 +34,7 @@ arma::mat with_positive_corner(arma::mat triangle) {
   return triangle;
 }
 
-/// Columns that are all 0 are set aside. The target takes part, so that a near-perfect fit, whose
+/// Columns that are all 0 are skipped. The target takes part, so that a near-perfect fit, whose
 /// RSS would cancel, is doubted too.
 std::optional<arma::mat> cholesky_factor(const Summary& summary, bool has_priors) {
   const arma::mat& products = summary.square();

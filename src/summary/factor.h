@@ -45,7 +45,7 @@ struct Factor {
 
 /// Requires a finished summary with rows and one target. Returns nothing if it holds cross products
 /// and those do not keep 9 digits of these rows, which must then be summarized again by QR.
-/// Terms that have priors may depend on each other, and are not judged.
+/// With priors the terms may depend on each other, so only the residual's digits are checked.
 std::optional<Factor> factorize(const Summary& summary, bool has_priors = false);
 
 }  // namespace basisfit

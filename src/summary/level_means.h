@@ -26,6 +26,7 @@ class LevelMeans {
   [[nodiscard]] arma::mat means() const {
     return {const_cast<double*>(means_.data()), width_, levels_.size(), false, true};
   }
+  [[nodiscard]] arma::mat copy_of_means() const { return {means_.data(), width_, levels_.size()}; }
   /// Its place in that order, or the number of levels if no row has it.
   [[nodiscard]] std::size_t place_of(std::uint32_t level) const {
     const auto found = places_.find(level);

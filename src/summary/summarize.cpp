@@ -23,7 +23,7 @@ class Summarizer : public Accumulator {
 
   [[nodiscard]] const Basis& basis() const override { return basis_; }
 
-  [[nodiscard]] std::optional<std::size_t> group_of(const RowKey& key) const override {
+  [[nodiscard]] std::optional<std::size_t> key_of(const RowKey& key) const override {
     if (key.role == Role::left_out) return {};
     return key.role == Role::test ? kTestKey : options_.key_of(key);
   }
@@ -41,7 +41,7 @@ class Summarizer : public Accumulator {
         block.targets.col(k).zeros();
         with_gaps.push_back(k);
       }
-      if (own.empty() || own.back().first != block.group) own.emplace_back(block.group, *blank_);
+      if (own.empty() || own.back().first != block.key) own.emplace_back(block.key, *blank_);
       const Totals totals = totals_of(block.weights);
       Summary& summary = own.back().second;
       if (const auto& aside = basis_.set_aside()) {

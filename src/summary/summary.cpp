@@ -83,7 +83,7 @@ void Summary::add(const Summary& other) {
   kept_.insert(kept_.end(), other.kept_.begin(), other.kept_.end());
   kept_count_ += other.kept_count_;
   if (const auto& more = other.levels_)
-    add_by_level(more->means() + 0, more->weights(), more->levels(), {});
+    add_by_level(more->copy_of_means(), more->weights(), more->levels(), {});
   compress_if_due();
 }
 

@@ -59,8 +59,8 @@ class Summary {
   void add(const Summary& other);
   /// Notes that rows which were added were computed from columns of these lengths.
   void inherit(const arma::vec& magnitudes);
-  /// Leaves a square alone or, if they do not outnumber the terms, the rows alone. What reads a
-  /// summary needs that done.
+  /// Afterwards it holds a square or rows, never both; rows only if they do not outnumber the
+  /// terms. Call it before reading the summary.
   void finish();
   /// Puts the rows that it keeps into one piece, whose columns are quicker to read.
   void join_kept_rows();

@@ -1,6 +1,8 @@
 #pragma once
 
+#include <algorithm>
 #include <cmath>
+#include <limits>
 
 namespace basisfit {
 
@@ -50,6 +52,12 @@ inline DoubleDouble operator-(DoubleDouble a, DoubleDouble b) {
 inline DoubleDouble operator*(DoubleDouble a, DoubleDouble b) {
   const double product = a.high * b.high;
   return {product, std::fma(a.high, b.high, -product) + (a.high * b.low + a.low * b.high)};
+}
+
+/// The nearest double that is positive and finite.
+inline double representable(Wide value) {
+  using Limits = std::numeric_limits<double>;
+  return static_cast<double>(std::clamp<Wide>(value, Limits::min(), Limits::max()));
 }
 
 }  // namespace basisfit

@@ -99,12 +99,13 @@ double days_of_basic_date(int digits) {
 
 DateText in_any_order(double days) { return {.days = {days, days, days}}; }
 
-/// Week 1 is the one that holds 4 January.
+/// Week 1 is the one that holds 4 January. A week belongs to the year of its Thursday.
 double days_of_week(int year, int week, int weekday) {
   const std::chrono::sys_days fourth = std::chrono::year(year) / 1 / 4;
   const int first_monday = 1 - int(std::chrono::weekday(fourth).iso_encoding());
   if (week < 1 || week > 53 || weekday < 1 || weekday > 7) return kNoDate;
-  return days_of(year, 1, 4) + first_monday + 7 * (week - 1) + (weekday - 1);
+  const double monday = days_of(year, 1, 4) + first_monday + 7 * (week - 1);
+  return monday + 3 > days_of(year, 12, 31) ? kNoDate : monday + (weekday - 1);
 }
 
 /// 2024-01, 1/2024, Jan 2024. In Jan-24 the number could be a day or a year.

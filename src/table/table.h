@@ -17,7 +17,7 @@
 
 namespace basisfit {
 
-/// No file holds anything but blank lines and comments.
+/// There is nothing to fit: no table, no rows, or no value of the target.
 class EmptyInput : public Error {
  public:
   using Error::Error;

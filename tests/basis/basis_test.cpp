@@ -52,7 +52,7 @@ TEST(Poly, HasTheOrderOfScikitLearn) {
                                       "b^2*c", "b*c^2", "c^3"}));
   EXPECT_EQ(cubic.at({2, 3, 5}),
             (Numbers{2, 3, 5, 4, 6, 10, 9, 15, 25, 8, 12, 20, 18, 30, 50, 27, 45, 75, 125}));
-  EXPECT_THAT(cubic.basis.factors()[11], ElementsAre(0, 0, 2));
+  EXPECT_THAT(cubic.basis.inputs_by_term()[11], ElementsAre(0, 0, 2));
 }
 
 TEST(Poly, LeavesOutInteractionsOrEverything) {

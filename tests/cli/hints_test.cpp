@@ -49,5 +49,10 @@ TEST_F(Hints, PointOutInputsThatAreLabelsAndKeepThem) {
   EXPECT_EQ(ok("basisfit fit d --ignore zip").err, "");
 }
 
+TEST_F(Cli, ACommentMarkAfterAnEmptyCellStartsNoComment) {
+  write("d.tsv", "note\tid\tx\ty\na\t1\t1\t1\n\t#2\t2\t3\nb\t3\t3\t4\n# really\nc\t4\t5\t4\n");
+  EXPECT_EQ(ok("basisfit fit d.tsv -x x --comment '#' --print stats").value("rows"), 4);
+}
+
 }  // namespace
 }  // namespace basisfit

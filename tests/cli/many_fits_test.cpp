@@ -137,5 +137,65 @@ TEST_F(ManyFitsByShell, FilesOfSeveralFitsStillOpen) {
                 near(expected, 1e-9));
 }
 
+TEST_F(Cli, ASummaryOfAbsorbedLevelsNeedsItsIntercept) {
+  ok("basisfit summarize data/stores.csv -y sales --terms 'price + factor(week)' --absorb store -o "
+     "s.sum");
+  expect_refusal("basisfit fit s.sum --no-intercept", 2, "absorbed or shrunk levels");
+}
+
+TEST_F(Cli, EachGroupThatFailsGivesItsOwnReason) {
+  write("d.csv", "g,x,y\na,1,1\na,2,3\na,3,2\na,4,6\nb,1,1\n");
+  EXPECT_THAT(ok("basisfit fit d.csv -x x --by g --solver ridge --select aic").err,
+              testing::HasSubstr("g=b: there is no fit: --select aic needs more rows"));
+}
+
+TEST_F(Cli, EachGroupChoosesItsOwnDegree) {
+  const std::string fit = "basisfit fit -y price -x area --basis poly --degree 1,2,3 ";
+  const Ran all = ok(fit + "data/houses.csv --by district --save-model m.json");
+  const Ran hills = ok("grep -E 'district|hills' data/houses.csv | " + fit);
+  ASSERT_EQ(hills.numbers("weight").size(), 4);
+  const Ran shown = ok("basisfit show m.json | grep -E 'district|hills'");
+  EXPECT_EQ(shown.cells("term"), hills.cells("term"));
+  EXPECT_THAT(shown.numbers("weight"), near(hills.numbers("weight"), 1e-8));
+  EXPECT_THAT(all.err, testing::HasSubstr("with other numbers"));
+  EXPECT_EQ(ok("basisfit predict m.json data/houses.csv --interval confidence --contributions")
+                .lines()
+                .size(),
+            301);
+  expect_refusal("basisfit show m.json --print covariance", 2, "the same terms");
+}
+
+TEST_F(Cli, EachFitFillsGapsWithItsOwnMeans) {
+  write("d.csv",
+        "g,x,y,z\nb,101,1,\nb,102,2.1,\nb,103,2.9,\nb,,4,\na,1,1,1\na,,2,2\na,3,3.1,3.1\na,2,2.2,2."
+        "2\n");
+  const std::string flags = " --terms 'sqrt(x)' --missing impute ";
+  const Ran alone = ok("grep -v ^b d.csv | basisfit fit -y y --print predictions" + flags);
+  const auto expect_alike = [&](const std::string& make_model, const std::string& column) {
+    const Ran ran = ok(make_model + " --save-model - | basisfit predict - <(grep -v ^b d.csv)");
+    EXPECT_THAT(ran.numbers(column), near(alone.numbers("prediction"), 1e-9)) << make_model;
+  };
+  expect_alike("basisfit fit d.csv -y y --by g" + flags, "prediction");
+  expect_alike("basisfit fit d.csv -y y,z" + flags, "prediction_z");
+  expect_alike("basisfit summarize d.csv -o - -y y --by g" + flags + "| basisfit fit",
+               "prediction");
+  ok("basisfit fit d.csv -y y --by g --save-model like.json" + flags);
+  expect_alike("basisfit summarize d.csv -o - --like like.json | basisfit fit", "prediction");
+  expect_alike(
+      "cat <(head -n1 d.csv) <(grep ^a d.csv) | basisfit summarize -o - --like like.json | "
+      "basisfit fit",
+      "prediction");
+}
+
+TEST_F(Cli, AnAbsorbedColumnIsTheMarginOfItsProducts) {
+  const std::string fit = "basisfit fit data/houses.csv -y price --print parts --terms ";
+  const std::vector<double> absorbed =
+      ok(fit + "'area + area:district' --absorb district | grep -E '^(part|area)'")
+          .numbers("importance");
+  EXPECT_THAT(
+      absorbed,
+      near(ok(fit + "'area*district' | grep -E '^(part|area)'").numbers("importance"), 1e-8));
+}
+
 }  // namespace
 }  // namespace basisfit

@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <numeric>
 
+#include <fmt/ranges.h>
 #include "shell.h"
 
 namespace basisfit {
@@ -140,6 +141,24 @@ TEST_F(Cli, HubersWeightsFollowFromTheMedianOfManyRows) {
   const double median = (sizes[sizes.size() / 2 - 1] + sizes[sizes.size() / 2]) / 2;
   EXPECT_NEAR(std::ranges::min(ran.numbers("robust_weight")),
               1.345 * median / 0.6745 / sizes.back(), 1e-8);
+}
+
+TEST_F(Cli, HubersErrorsDoNotDependOnHowTheDegreeWasReached) {
+  // Outliers hide the curve from least squares, so the first choice is a line.
+  ok(R"(awk 'BEGIN { print "x,y"; for (i = 0; i < 60; i++) { x = i / 30 - 1;
+        print x "," x + 0.5 * x * x + 0.05 * sin(i * i) + (i % 10 == 4 ? (i % 20 == 4 ? 30 : -30) : 0) } }' > d.csv)");
+  const std::string fit = "basisfit fit d.csv --basis poly ";
+  ASSERT_EQ(ok(fit + "--degree 1,2 --select bic").numbers("weight").size(), 2);
+  EXPECT_THAT(ok(fit + "--degree 1,2 --select bic --loss huber").numbers("std_error"),
+              near(ok(fit + "--degree 2 --loss huber").numbers("std_error"), 1e-8));
+}
+
+TEST_F(Cli, TheStandardizedGroupLassoRefusesAPartThatHoldsTheIntercept) {
+  const std::string fit =
+      "basisfit fit data/houses.csv -y price --solver group-lasso --standardize --no-intercept "
+      "--lambda 1 ";
+  expect_refusal(fit + "-x district,area", 2, "add up to a constant");
+  EXPECT_LT(ok(fit + "-x area,age --basis spline --print stats").value("optimality"), 1e-9);
 }
 
 }  // namespace

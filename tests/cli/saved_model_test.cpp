@@ -95,5 +95,24 @@ TEST_F(Cli, EffectsAreDrawnByImportanceAndSeasonsForOnePeriod) {
   EXPECT_NEAR(values.back() - values.front(), 7, 1e-12);
 }
 
+TEST_F(Cli, TheRecordedFormulaGivesTheSameFit) {
+  for (const std::string basis : {"gaussian --centers 0,0.1,0.9", "gaussian --count 1",
+                                  "sigmoid --count 4", "spline --count 5", "poly --degree 4"}) {
+    const Ran first = ok("basisfit fit data/sine.csv --save-model m.json --basis " + basis);
+    const Ran again = ok(
+        R"sh(basisfit fit data/sine.csv --terms "$(sed -n 's/.*"formula": *"\([^"]*\)".*/\1/p' m.json)")sh");
+    EXPECT_THAT(again.numbers("weight"), near(first.numbers("weight"), 1e-8)) << basis;
+  }
+}
+
+TEST_F(Cli, AnExportTakesForAGapWhatTheModelDoesOrWarns) {
+  write("d.csv", "g,x,y\nEU,1,1\nEU,2,1\nEU,-999,1\nNA,3,5\nNA,5,5\n");
+  ok("basisfit fit d.csv --no-default-na --na -999 --missing impute --save-model m.json");
+  const Ran ran = ok(
+      R"sh(basisfit export m.json --as python > m.py; python3 -Bc 'import m; print(m.predict({"g": "NA", "x": 4}))')sh");
+  EXPECT_NEAR(std::stod(ran.out), 5, 1e-9);
+  EXPECT_THAT(ran.err, HasSubstr("\"-999\" stands for a gap"));
+}
+
 }  // namespace
 }  // namespace basisfit

@@ -144,6 +144,22 @@ TEST_F(Cli, ATerminalGetsOneScaleAndWhatFits) {
               HasSubstr("Left out for lack of room"));
 }
 
+TEST_F(Cli, ABacktestLearnsAPriorsScaleFromThePast) {
+  const auto score = [&](const std::string& flags) {
+    return ok("basisfit fit data/sine.csv --time x --cv 3 --print stats " + flags).value("cv_mse");
+  };
+  const std::string part = "gaussian(x, centers=[0, 0.2, 0.4, 0.6, 0.8, 1])";
+  EXPECT_NEAR(score("--prior gaussian --terms '" + part + "'"),
+              score("--terms 'shrink(" + part + ")'"), 1e-5);
+}
+
+TEST_F(Cli, NeweyWestWarnsOfSeveralSeriesInOneFile) {
+  const Ran ran =
+      ok("(head -n1 data/stores.csv; tail -n+2 data/stores.csv | sort -t, -k2,2n) | basisfit fit "
+         "-y sales -x price --time week --se hac");
+  EXPECT_THAT(ran.err, testing::HasSubstr("share their time"));
+}
+
 }  // namespace
 
 }  // namespace basisfit

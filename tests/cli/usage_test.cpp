@@ -15,6 +15,8 @@ TEST_F(Cli, AFlagThatCannotApplyIsRefusedByName) {
            "--unpenalized x",
            "--seed 2",
            "--degree 3",
+           "-x x --degree 3",
+           "-x x --holdout 2",
            "--basis gaussian --degree 3",
            "--basis poly --degree 1.5",
            "--basis poly --degree -1",

@@ -85,6 +85,17 @@ TEST(Formulas, AColumnThatIsRemovedIsNotRead) {
   EXPECT_EQ(learned.schema.inputs[0].name, "x");
 }
 
+TEST(Formulas, ARemovalInBracketsStaysInThem) {
+  const std::string table = "a,b,y\n1,2,3\n2,1,5\n4,3,4\n";
+  EXPECT_THAT(terms_of("(. - a) + .", table), ElementsAre("b", "a"));
+  EXPECT_THAT(terms_of("poly(., degree=1) + (a*b - a - b)", table), ElementsAre("a", "b", "a*b"));
+}
+
+TEST(Formulas, ExpressionsThatReadAlikeStayApart) {
+  EXPECT_THAT(terms_of("abs(`a-b`) + abs(a-b) + a:b", "a,b,a-b,y\n1,2,7,3\n2,1,5,5\n"),
+              ElementsAre("abs(a-b)", "abs(a-b)_2", "a*b"));
+}
+
 TEST(Formulas, ANumberAloneIsAColumnAndANameBeatsAComparison) {
   EXPECT_THAT(terms_of("2 + log(1) + I(a*2)"), ElementsAre("b", "log(a)", "a*2"));
   EXPECT_THAT(terms_of("poly(a>b)", "a,b,a>b,y\n1,2,3,4\n2,1,5,6\n").size(), 2);

@@ -6,6 +6,7 @@
 
 #include "../model/mutation.h"
 #include "model/explain/derivative.h"
+#include "model/model_code.h"
 #include "model/model_file.h"
 #include "model/predict_at.h"
 #include "support/machine.h"

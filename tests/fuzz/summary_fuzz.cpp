@@ -21,7 +21,7 @@ namespace {
 
 void use(const Shard& shard) {
   Shard twin = shard;
-  twin.parts.clear();
+  twin.fingerprints.clear();
   twin.basis = shard.basis.as_named(shard.schema);
   Merger merger;
   merger.add(shard, "one");

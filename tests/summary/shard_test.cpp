@@ -107,7 +107,7 @@ TEST(Merger, MatchesFoldsByTheirLabels) {
 TEST(Merger, TakesAnyNumberOfEmptyShards) {
   Shard empty;
   empty.rows_dropped = 2;
-  empty.parts = {fingerprint(empty, 1)};
+  empty.fingerprints = {fingerprint(empty, 1)};
   EXPECT_TRUE(merged({empty, empty}).folds.empty());
   const Shard sum = merged({empty, shard_of("x,y\n1,2\n3,\n"), empty});
   EXPECT_EQ(sum.rows_dropped, 5);
@@ -243,7 +243,7 @@ TEST(SummaryVersion1, OpensWhole) {
   EXPECT_EQ(shard.schema.inputs.at(0).reading, Reading::date);
   EXPECT_EQ(shard.schema.inputs.at(0).extent.low, 18262);
   EXPECT_DOUBLE_EQ(shard.schema.inputs.at(2).fill.value(), 257.0 / 6);
-  EXPECT_EQ(shard.parts.size(), 1);
+  EXPECT_EQ(shard.fingerprints.size(), 1);
   ASSERT_THAT(shard.fold_labels, ElementsAre("a", "b", "c"));
   EXPECT_EQ(shard.folds[2].kept_rows().n_rows, 3);
   EXPECT_NEAR(factor_of(shard.folds[2]).mean(8), 4.395732783198648, 1e-13);

@@ -182,8 +182,8 @@ TEST(Dates, InNoSettledOrderAreRefused) {
 }
 
 TEST(Dates, ThatCannotBeReadMakeNoCategory) {
-  for (const char* cell : {"2023-02-29", "Jan-24", "30 janv. 2024", "2024-01-30 12:00 EST",
-                           "2024-01-30T25:00", "2024-01-30T12:00+99"}) {
+  for (const char* cell : {"2023-02-29", "2024-W53-1", "Jan-24", "30 janv. 2024",
+                           "2024-01-30 12:00 EST", "2024-01-30T25:00", "2024-01-30T12:00+99"}) {
     EXPECT_THAT(column({cell, cell}), says({"1.csv:2:", "--date-format"})) << cell;
   }
   EXPECT_THAT(column({"2024-01-30", "soon"}), says({"1.csv:3:", "\"soon\" is not a date"}));

@@ -65,7 +65,8 @@ class Smooth : public OneInputPart {
     spec.require(ascend && knots.size() >= (spec.constants.contains("period") ? 5 : 1) &&
                      std::isfinite(knots.back() - knots.front()),
                  "knots");
-    spec.require(spec.whole("degree") <= 3 && spec.whole("first") <= 1, "degree");
+    spec.require(spec.whole("degree") <= 3, "degree");
+    spec.require(spec.whole("first") <= 1, "first");
     return knots;
   }
 
@@ -165,8 +166,9 @@ std::vector<double> knots_among(const Profile& profile, std::size_t spans, bool 
   return knots;
 }
 
+bool is_on(const Settings& asked, const char* key) { return asked.number(key).value_or(0) != 0; }
+
 Settings learn_smooth(const Settings& asked, const std::vector<Profile>& profiles, std::uint64_t) {
-  const auto is_on = [&](const char* key) { return asked.number(key).value_or(0) != 0; };
   const auto count = static_cast<std::size_t>(asked.number("count").value_or(kDefaultSmoothCount));
   Settings constants{{"first", {1}}, {"degree", {3}}};
   std::vector<double>& knots = constants["knots"];
@@ -175,21 +177,25 @@ Settings learn_smooth(const Settings& asked, const std::vector<Profile>& profile
     for (std::size_t k = 0; k <= count + 1; ++k)
       knots.push_back(profiles.front().extent.low +
                       *period * (static_cast<double>(k) / static_cast<double>(count + 1)));
+    if (std::ranges::adjacent_find(knots) != knots.end())
+      throw UsageError("--terms: the period of a smooth is too small beside its input's values");
   } else {
-    knots = knots_among(profiles.front(), std::max<std::size_t>(count - 2, 2), is_on("ranks"));
+    knots =
+        knots_among(profiles.front(), std::max<std::size_t>(count - 2, 2), is_on(asked, "ranks"));
     if (knots.size() == 2) constants["degree"] = {1};
   }
   if (knots.size() + 1 >= count) constants["at_count"] = {1};
-  if (is_on("ranks")) constants["ranks"] = {1};
-  if (is_on("increasing") || is_on("decreasing"))
-    constants["direction"] = {is_on("increasing") ? 1.0 : -1.0};
+  if (is_on(asked, "ranks")) constants["ranks"] = {1};
+  if (is_on(asked, "increasing") || is_on(asked, "decreasing"))
+    constants["direction"] = {is_on(asked, "increasing") ? 1.0 : -1.0};
   return constants;
 }
 
 std::string fault_in_smooth(const Settings& asked, const std::string& prefix) {
   if (asked.number("count").value_or(0) > kMostSmoothCount)
     return prefix + "count must be at most 2000 in a smooth";
-  const auto shapes = asked.count("increasing") + asked.count("decreasing") + asked.count("period");
+  const int shapes =
+      is_on(asked, "increasing") + is_on(asked, "decreasing") + is_on(asked, "period");
   return shapes > 1 ? "increasing, decreasing and period exclude each other" : "";
 }
 

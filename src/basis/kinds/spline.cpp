@@ -48,6 +48,7 @@ class Splines : public OneInputPart {
     }
   }
 
+  /// Not by the polynomials of `BSplines`, which cancel where a B-spline is nearly 0.
   [[nodiscard]] Nonzero nonzero_at(double x) const {
     if (knots_.front() == knots_.back()) return {};
     const double inside = std::clamp(x, knots_.front(), knots_.back());

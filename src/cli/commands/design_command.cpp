@@ -55,7 +55,7 @@ void write_design(Output& output, const TableStyle& style, const Dataset& datase
   TableWriter table(output, std::move(header), style);
   DesignWriter writer(basis, table);
   // A chunk grows by the ratio of terms to columns, so few are held at once.
-  scan_design(dataset, std::array<Accumulator*, 1>{&writer}, {.most_in_flight = 4});
+  scan_design(dataset, writer, {.most_in_flight = 4});
   table.finish();
 }
 

@@ -1,9 +1,13 @@
+#include <fmt/format.h>
+
 #include "cli/commands/command.h"
 #include "cli/commands/files.h"
 #include "cli/flags/general_flags.h"
 #include "export/export.h"
 #include "model/model_file.h"
 #include "report/output.h"
+#include "support/messages.h"
+#include "support/text.h"
 
 namespace basisfit {
 
@@ -23,7 +27,14 @@ void run_export(const Arguments& arguments) {
   if (!write) throw UsageError("export needs --as c, python, sql or gnuplot");
   require_distinct(arguments, {}, {path});
   Source source(path);
-  const std::string code = (*write)(load_models(source).only("export"));
+  const ModelSet models = load_models(source);
+  const Model& model = models.only("export");
+  if (!model.schema.missing_words.empty()) {
+    warn(fmt::format(
+        "the code does not know that {} stands for a gap (--na); give it NaN, None or NULL there",
+        listed(model.schema.missing_words)));
+  }
+  const std::string code = (*write)(model);
   commit_and_print({}, [&](Output& output) { output.write(code); });
 }
 

@@ -90,7 +90,8 @@ class FitRun {
       const bool labels = writes("diagnostics") && models.names.is_single();
       plot_fit(
           *plot, *predictors, rows_of(results),
-          labels ? influence_of(*fits.results.front()->fit) : robust_weights_of(results).front());
+          labels ? Highlight{Highlight::Kind::influential, influence_of(*fits.results.front()->fit)}
+                 : Highlight{Highlight::Kind::turned_down, robust_weights_of(results).front()});
     }
     if (effects_plot) plot_effects(*effects_plot, models, level_from(arguments_));
     commit_and_print(files, [&](Output& output) { print(output, results); });
@@ -212,12 +213,13 @@ std::vector<FlagGroup> with_commonest_first(std::vector<FlagGroup> groups) {
   FlagGroup first{"Most fits need only these", {}};
   for (const char* name : {"--target", "--inputs", "--terms", "--basis", "--solver", "--cv",
                            "--print", "--plot", "--save-model"}) {
-    for (FlagGroup& group : groups) {
-      const auto found = std::ranges::find(group.flags, name, &Flag::name);
-      if (found == group.flags.end()) continue;
-      first.flags.push_back(*found);
-      group.flags.erase(found);
-    }
+    const auto group = std::ranges::find_if(groups, [&](const FlagGroup& one) {
+      return std::ranges::count(one.flags, name, &Flag::name) > 0;
+    });
+    if (group == groups.end()) throw std::logic_error(std::string("fit has no flag ") + name);
+    const auto found = std::ranges::find(group->flags, name, &Flag::name);
+    first.flags.push_back(*found);
+    group->flags.erase(found);
   }
   groups.insert(groups.begin(), std::move(first));
   return groups;

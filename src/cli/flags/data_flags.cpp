@@ -119,14 +119,16 @@ DataRequest data_request(const Arguments& arguments, bool in_folds) {
   refuse_beside_terms(arguments, {flag::kInputs});
   const std::optional<Formula> formula = formula_from(arguments);
   if (formula && !has_dot(formula->root)) refuse_beside_terms(arguments, {flag::kIgnore});
-  DataRequest request{read_options(arguments),
-                      {arguments.text(flag::kTarget), arguments.texts(flag::kInputs),
-                       arguments.texts(flag::kIgnore), arguments.texts(flag::kCategorical),
-                       arguments.has(flag::kLogTarget)},
-                      row_rules(arguments, in_folds),
-                      basis_requests(arguments),
-                      arguments.text(flag::kTest),
-                      formula};
+  // Without its type's name, g++ 12 destroys the inner value twice if a later one throws.
+  DataRequest request{
+      read_options(arguments),
+      ColumnChoice{arguments.text(flag::kTarget), arguments.texts(flag::kInputs),
+                   arguments.texts(flag::kIgnore), arguments.texts(flag::kCategorical),
+                   arguments.has(flag::kLogTarget)},
+      row_rules(arguments, in_folds),
+      basis_requests(arguments),
+      arguments.text(flag::kTest),
+      formula};
   request.columns.absorbed = arguments.texts(flag::kAbsorb);
   arguments.exclude(flag::kAbsorb, {flag::kNoIntercept},
                     "the absorbed levels take the intercept's place");

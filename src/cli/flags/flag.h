@@ -6,8 +6,8 @@
 
 namespace basisfit {
 
-/// A flag is declared once, as a constant in the namespace `flag`. Code names that constant and
-/// never the text, so a misspelled flag does not compile.
+/// A flag is declared once, as a constant in the namespace `flag`. Its value is read through that
+/// constant and never by its text, so a misspelled flag does not compile.
 struct Flag {
   std::string names;  ///< "-y,--target"
   std::string value;  ///< What it takes, such as "COL"; empty for a switch.

@@ -46,7 +46,9 @@ std::optional<std::pair<std::size_t, std::string>> named_input(const std::string
   for (const Input& input : read_inputs(schema)) names.push_back(input.column());
   throw UsageError(
       fmt::format("{}: {} names no input of the model{}", flag.name(), in_quotes(text),
-                  sole_number_input(schema) == nullptr ? ", which has no single numeric one" : ""),
+                  sole_number_input(schema) == nullptr && text.find('=') == text.npos
+                      ? ", and a grid without a name needs a model of one number"
+                      : ""),
       fmt::format("write {} {}, for one of {}", flag.name(), flag.value, listed(names)));
 }
 
@@ -115,7 +117,7 @@ std::vector<double> times_ahead(const Arguments& arguments, const Model& model) 
 
 }  // namespace
 
-Grid::Grid(const Arguments& arguments, const Model& model) : schema_(model.schema) {
+InputGrid::InputGrid(const Arguments& arguments, const Model& model) : schema_(model.schema) {
   if (arguments.has(flag::kAhead)) varied_.push_back({0, times_ahead(arguments, model)});
   const Input* sole = sole_number_input(schema_);
   for (const std::string& text : arguments.texts(flag::kGrid)) {
@@ -142,14 +144,14 @@ Grid::Grid(const Arguments& arguments, const Model& model) : schema_(model.schem
   }
 }
 
-std::vector<std::size_t> Grid::inputs() const {
+std::vector<std::size_t> InputGrid::inputs() const {
   std::vector<std::size_t> all;
   for (const Values& one : varied_.empty() ? fixed_ : varied_) all.push_back(one.input);
   return all;
 }
 
 // A column that is both a number and a factor() has two inputs, which move together.
-void Grid::set(Points& points, std::size_t point, std::size_t input, double value) const {
+void InputGrid::set(Points& points, std::size_t point, std::size_t input, double value) const {
   const Input& given = schema_.inputs[input];
   for (std::size_t j = 0; j < read_inputs(schema_).size(); ++j) {
     const Input& own = schema_.inputs[j];
@@ -162,7 +164,7 @@ void Grid::set(Points& points, std::size_t point, std::size_t input, double valu
   }
 }
 
-Points Grid::points(std::size_t first, std::size_t count) const {
+Points InputGrid::points(std::size_t first, std::size_t count) const {
   Points points(schema_, count);
   for (std::size_t k = 0; k < count; ++k) {
     std::size_t rest = first + k;

@@ -18,10 +18,10 @@ inline const Flag kAhead{"--ahead", "N", "Not DATA, but the next N steps of a se
 }  // namespace flag
 
 /// Every combination of some values of some inputs, the first varying fastest.
-class Grid {
+class InputGrid {
  public:
   /// From --grid and --at, or from --ahead. The model must outlive it.
-  Grid(const Arguments& arguments, const Model& model);
+  InputGrid(const Arguments& arguments, const Model& model);
 
   /// The inputs that vary.
   [[nodiscard]] std::vector<std::size_t> inputs() const;

@@ -71,11 +71,12 @@ Scatter::Point point_of(const Batch& batch, std::size_t row, std::size_t target,
 }
 
 DrawnRows drawn_rows(const Predictors& predictors, const PredictedRows& rows, const Layout& layout,
-                     const RowStatistics& influence) {
+                     const Highlight& highlight) {
   DrawnRows drawn;
   for (const Dataset* dataset : rows.datasets) {
     std::vector<Field> names;
-    if (const auto column = dataset->table().row_labels(); column && influence.of)
+    if (const auto column = dataset->table().row_labels();
+        column && highlight.kind == Highlight::Kind::influential)
       names.push_back({*column, Reading::verbatim});
     const std::size_t name_field = dataset->field_map().fields.size();
     const auto collect = [&](const Batch& batch, std::span<const PredictedBatch> predicted,
@@ -89,7 +90,7 @@ DrawnRows drawn_rows(const Predictors& predictors, const PredictedRows& rows, co
         points.push_back(point_of(batch, row, 0, predictions[row].value, layout));
         points.back().held_out = points.back().held_out && rows.marks_sets;
         if (statistics.is_empty() || std::isnan(statistics(row, statistics.n_cols - 1))) continue;
-        if (influence.names.back() == "robust_weight") {
+        if (highlight.kind == Highlight::Kind::turned_down) {
           points.back().is_turned_down = statistics(row, 0) < 1;
           continue;
         }
@@ -104,7 +105,7 @@ DrawnRows drawn_rows(const Predictors& predictors, const PredictedRows& rows, co
         for (const auto& [distance, label] : labels) drawn.add_candidate(distance, label);
       };
     };
-    predict_rows(*dataset, predictors, names, {&influence, 1}, collect);
+    predict_rows(*dataset, predictors, names, {&highlight.values, 1}, collect);
   }
   return drawn;
 }
@@ -233,12 +234,12 @@ Axis axis_of(const Input& input) {
 }
 
 void plot_fit(Plot& plot, const Predictors& predictors, const PredictedRows& rows,
-              const RowStatistics& influence) {
+              const Highlight& highlight) {
   const Model& model = predictors.models().first();
   const Schema& schema = model.schema;
   const Layout layout = layout_of(model);
   if (!predictors.models().names.is_single()) return plot.draw(panels_of(predictors, rows, layout));
-  const DrawnRows drawn = drawn_rows(predictors, rows, layout, influence);
+  const DrawnRows drawn = drawn_rows(predictors, rows, layout, highlight);
   const Axis target = target_axis(schema);
   if (!layout.across && !rows.datasets.front()->field_map().target) {
     throw Error(fmt::format("--plot compares the predictions of several inputs with {}, and there "
@@ -263,7 +264,7 @@ void plot_grid(Plot& plot, const Arguments& arguments, const Predictors& predict
   for (std::size_t fit = 0; fit < names.size() && figure.panels.size() < kMostFitPanels; ++fit) {
     if (predictors[fit] == nullptr) continue;
     const Schema& schema = predictors[fit]->model().schema;
-    const Grid grid(arguments, predictors[fit]->model());
+    const InputGrid grid(arguments, predictors[fit]->model());
     const std::vector<std::size_t> inputs = grid.inputs();
     if (grid.size() > kMostPointsDrawn || grid.size() > kMostGridCurves * grid.run()) {
       throw UsageError("--plot draws a grid of at most 14 curves and 100,000 points",

@@ -5,31 +5,26 @@
 #include <algorithm>
 #include <set>
 
+#include "basis/kinds/list.h"
 #include "cli/tables/each_table.h"
 #include "support/text.h"
 
 namespace basisfit {
 namespace {
 
+bool is_setting(const std::string& name) {
+  return std::ranges::any_of(all_kinds(), [&](const BasisKind& kind) {
+    return std::ranges::count(kind.settings, name, &Setting::key) > 0;
+  });
+}
+
 bool is_main(const FitRecord::Statistic& statistic, const FitRecord& record) {
-  static const std::set<std::string> always{"rows",
-                                            "rmse",
-                                            "r2",
-                                            "noise_sd",
-                                            "prior_scale",
-                                            "log_evidence",
-                                            "degree",
-                                            "count",
-                                            "width",
-                                            "cv_rmse",
-                                            "loo_rmse",
-                                            "test_rmse",
-                                            "test_coverage",
-                                            "autocorrelation",
-                                            "r2_within",
-                                            "chi2",
-                                            "chi2_p_value"};
+  static const std::set<std::string> always{
+      "rows",    "rmse",        "r2",        "noise_sd",      "prior_scale",     "log_evidence",
+      "cv_rmse", "loo_rmse",    "test_rmse", "test_coverage", "autocorrelation", "r2_within",
+      "chi2",    "chi2_p_value"};
   const std::string& name = statistic.name;
+  if (is_setting(name)) return true;  // The value that a sweep chose.
   if (name == "rows_dropped") return statistic.value > 0;
   if (record.solver == "ols") return always.contains(name) || name == "adj_r2" || name == "sigma";
   return always.contains(name) || name == "df" ||

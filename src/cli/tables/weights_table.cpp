@@ -27,11 +27,16 @@ void write_weights(Output& output, const TableStyle& style, const FinishedFits& 
   if (has_tests) header.insert(header.end(), {"t", "p_value"});
   if (has_errors) header.insert(header.end(), {"lower", "upper"});
   const double level = level_from(results.arguments);
-  const std::vector<std::string> names =
-      results.models.first().basis.names(results.models.first().schema);
+  const Model& first = results.models.first();
+  const std::vector<std::string> first_names = first.basis.names(first.schema);
 
   write_each_model(
       output, style, results.models, header, [&](const Model& model, const FitRowsOut& out) {
+        // The fits have the same terms, unless each has chosen its degree or count.
+        const bool differs = model.basis.size() != first.basis.size();
+        const auto own_names =
+            differs ? model.basis.names(model.schema) : std::vector<std::string>();
+        const std::vector<std::string>& names = differs ? own_names : first_names;
         std::vector<double> errors = model.record ? model.record->std_errors : std_errors_of(model);
         errors.resize(model.weights.size(), NAN);
         const std::vector<WeightTest> tests = test_weights(model, errors, level);

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "dataset/fills.h"
 #include "dataset/tally.h"
 #include "support/messages.h"
 #include "support/text.h"
@@ -65,29 +66,53 @@ EachFit::EachFit(const PreparedData& data) : data_(data) {
                    listed(unknown, 3)));
 }
 
-void EachFit::with_rows(std::size_t group, std::optional<std::size_t> target,
+Schema EachFit::refilled(const Dataset& rows, std::size_t group, std::size_t target) const {
+  const ModelSet* like = data_.like();
+  if (like == nullptr) return with_own_fills(rows);
+  Schema schema = rows.schema();
+  const auto found = std::ranges::find(like->names.groups, names_.groups[group]);
+  if (found == like->names.groups.end()) return schema;
+  const auto& model =
+      like->models[(found - like->names.groups.begin()) * names_.targets.size() + target];
+  if (model == nullptr) return schema;
+  for (const std::size_t j : refillable_inputs(schema))
+    schema.inputs[j].fill = model->schema.inputs[j].fill;
+  return schema;
+}
+
+void EachFit::with_rows(std::size_t group, std::optional<std::size_t> target, bool has_gaps,
                         const std::function<void(FitRows)>& visit) const {
   const FitRows whole = data_.rows();
+  if (names_.is_single()) return visit(whole);
   const Views* own = target && !by_target_.empty() ? &by_target_[*target] : nullptr;
   const Dataset& training = own != nullptr ? own->training : whole.dataset;
   const Dataset* test_file = own != nullptr && own->test_file ? &*own->test_file : whole.test_file;
-  if (!store_)
-    return visit(
-        {training, test_file, whole.bases, whole.requests, whole.all_inputs, !names_.is_single()});
 
-  const GroupKey& key = names_.groups[group];
-  std::optional<Dataset> rows = training.of_group(*store_, store_->find(key).value()), test;
-  if (const auto found = test_store_ ? test_store_->find(key) : std::nullopt)
-    test.emplace(test_file->of_group(*test_store_, *found));
+  std::optional<Dataset> rows, test;
+  if (store_) {
+    const GroupKey& key = names_.groups[group];
+    rows.emplace(training.of_group(*store_, store_->find(key).value()));
+    if (const auto found = test_store_ ? test_store_->find(key) : std::nullopt)
+      test.emplace(test_file->of_group(*test_store_, *found));
+  } else {
+    rows.emplace(training);
+    if (test_file != nullptr) test.emplace(*test_file);
+  }
+  const auto use = [&](const Schema& schema) {
+    rows.emplace(Dataset(*rows).with(schema, training.rules()));
+    if (test) test.emplace(Dataset(*test).with(schema, test_file->rules()));
+  };
+  if ((store_ || has_gaps) && !refillable_inputs(training.schema()).empty())
+    use(refilled(*rows, group, target.value_or(0)));
+
   std::vector<Basis> bases = whole.bases;
   // Powers are taken about the group's own middle, and its test rows need to know its levels.
   const bool tests_levels =
       whole.has_test_set() && std::ranges::any_of(training.schema().inputs, &Input::is_category);
-  if (tests_levels || std::ranges::any_of(bases, has_frames)) {
+  if (store_ && (tests_levels || std::ranges::any_of(bases, has_frames))) {
     const Schema schema = tallied(*rows);
     for (Basis& basis : bases) basis = basis.recentred(schema);
-    rows.emplace(Dataset(*rows).with(schema, training.rules()));
-    if (test) test.emplace(Dataset(*test).with(schema, test_file->rules()));
+    use(schema);
   }
   visit({*rows, test ? &*test : nullptr, std::move(bases), whole.requests, nullptr, true});
 }

@@ -17,8 +17,9 @@ class EachFit {
   [[nodiscard]] const FitNames& names() const { return names_; }
   [[nodiscard]] const std::vector<Basis>& bases() const { return data_.bases(); }
 
-  /// Calls `visit` with the rows of one group: for one target, or for all at once.
-  void with_rows(std::size_t group, std::optional<std::size_t> target,
+  /// Calls `visit` with the rows of one group: for one target, or for all at once. Without
+  /// `has_gaps`, the target is known to be in every row.
+  void with_rows(std::size_t group, std::optional<std::size_t> target, bool has_gaps,
                  const std::function<void(FitRows)>& visit) const;
 
  private:
@@ -26,6 +27,9 @@ class EachFit {
     Dataset training;
     std::optional<Dataset> test_file;
   };
+
+  /// With the fills of its own rows, or of its fit in the model of --like.
+  [[nodiscard]] Schema refilled(const Dataset& rows, std::size_t group, std::size_t target) const;
 
   const PreparedData& data_;
   FitNames names_;

@@ -1,6 +1,7 @@
 #include "fit/data/prepared_data.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "basis/learn.h"
 #include "basis/plan.h"
@@ -21,22 +22,26 @@ void shift_inputs(std::vector<PartRequest>& parts, std::size_t from) {
   }
 }
 
-/// Each absorbed column becomes one more category, ahead of the inputs that are computed.
+/// Each absorbed column becomes one more category, ahead of the inputs that are computed. One that
+/// a formula has as a category already stays one input, so that products find it as their margin.
 void add_absorbed(Schema& schema, std::vector<BasisRequest>& requests, Table& table,
-                  const std::vector<std::string>& lists) {
+                  const std::vector<std::string>& lists, bool has_formula) {
   for (BasisRequest& request : requests) request.absorbed.clear();
   for (const std::size_t column : find_columns(table, lists)) {
-    const std::size_t place = read_inputs(schema).size();
+    const std::span<const Input> read = read_inputs(schema);
+    const auto known = std::ranges::find_if(read, [&](const Input& input) {
+      return has_formula && input.is_category() && input.column() == table.names()[column];
+    });
+    const std::size_t place = known - read.begin();
+    for (BasisRequest& request : requests) request.absorbed.push_back(place);
+    if (known != read.end()) continue;
     Input input;
     input.name = input.source = table.names()[column];
     input.reading = Reading::category;
     input.notation = table.notation({column, Reading::category});
     schema.inputs.insert(schema.inputs.begin() + static_cast<std::ptrdiff_t>(place),
                          std::move(input));
-    for (BasisRequest& request : requests) {
-      shift_inputs(request.parts, place);
-      request.absorbed.push_back(place);
-    }
+    for (BasisRequest& request : requests) shift_inputs(request.parts, place);
   }
 }
 
@@ -51,7 +56,7 @@ Schema PreparedData::choose_inputs(const DataRequest& request) {
   } else {
     chosen = choose_columns(table_, request.columns, request.rules);
   }
-  add_absorbed(chosen, requests_, table_, request.columns.absorbed);
+  add_absorbed(chosen, requests_, table_, request.columns.absorbed, request.formula.has_value());
   chosen.missing_words = request.reading.missing_words;
   chosen.default_missing_words = request.reading.default_missing_words;
   return chosen;
@@ -107,7 +112,9 @@ PreparedData::PreparedData(Sources sources, const DataRequest& request)
 }
 
 PreparedData::PreparedData(Sources sources, const DataRequest& request, const ModelSet& like)
-    : table_(std::move(sources), reading_for(like.shared_schema(), request.reading)), requests_(1) {
+    : table_(std::move(sources), reading_for(like.shared_schema(), request.reading)),
+      requests_(1),
+      like_(&like) {
   Schema schema = like.shared_schema();
   const Model& model = like.first();
   std::vector<PartSpec> specs = model.basis.specs();
@@ -117,11 +124,8 @@ PreparedData::PreparedData(Sources sources, const DataRequest& request, const Mo
   dataset_.emplace(table_, std::move(schema), request.rules);
   // No sample has every level of a huge category, so its levels are these rows' own.
   const std::optional<SetAside> huge = bases_.front().set_aside();
-  const auto uses_it = [&](const PartSpec& spec) {
-    return std::ranges::count(spec.inputs, huge->input()) > 0;
-  };
   if (!huge || std::ranges::any_of(model.basis.specs(), [&](const PartSpec& spec) {
-        return !spec.factors.empty() && uses_it(spec);
+        return !spec.factors.empty() && spec.uses(huge->input());
       }))
     return;
   schema = dataset_->schema();

@@ -32,9 +32,9 @@ struct FitRows {
   std::vector<Basis> bases;                ///< The candidates.
   std::span<const BasisRequest> requests;  ///< What each was learned from.
   const Dataset* all_inputs = nullptr;     ///< What --basis auto chose them among.
-  /// It is one of several fits, which spare themselves the passes that a single small one can
-  /// afford.
-  bool is_one_of_many = false;
+  // Either kind of fit goes without the extra passes that a single small one can afford.
+  bool is_one_of_many = false;  ///< Of groups or targets, which must all have the same terms.
+  bool is_interim = false;      ///< Only a step towards the fit that is reported.
   /// The summaries of all targets, if this one's can be taken from them.
   const SharedSummaries* shared = nullptr;
   std::size_t target = 0;
@@ -48,7 +48,7 @@ struct FitRows {
 class PreparedData {
  public:
   PreparedData(Sources sources, const DataRequest& request);
-  /// With the columns and the basis of a model, in place of the request's.
+  /// With the columns and the basis of a model, in place of the request's. It must outlive this.
   PreparedData(Sources sources, const DataRequest& request, const ModelSet& like);
   PreparedData(const PreparedData&) = delete;
   PreparedData& operator=(const PreparedData&) = delete;
@@ -57,6 +57,8 @@ class PreparedData {
   /// The rows of the test file, or null.
   [[nodiscard]] const Dataset* test_file() const { return test_ ? &*test_ : nullptr; }
   [[nodiscard]] const std::vector<Basis>& bases() const { return bases_; }
+  /// The model that they were prepared like, or null.
+  [[nodiscard]] const ModelSet* like() const { return like_; }
   [[nodiscard]] FitRows rows() const {
     return {*dataset_, test_file(), bases_, requests_, all_inputs_ ? &*all_inputs_ : nullptr};
   }
@@ -73,6 +75,7 @@ class PreparedData {
   std::vector<BasisRequest> requests_;
   std::unique_ptr<Table> test_table_;
   std::optional<Dataset> test_;
+  const ModelSet* like_ = nullptr;
 };
 
 /// `reading` with what `schema` remembers: its missing words, and how its columns were written.

@@ -30,11 +30,12 @@ ShardSet summarized_set(const PreparedData& data) {
   const auto summarize_group = [&](std::size_t group) {
     SummarizedRows shared;
     if (targets > 1)
-      fits.with_rows(group, {}, [&](const FitRows& rows) { shared = summarized_by_qr(rows); });
+      fits.with_rows(group, {}, false,
+                     [&](const FitRows& rows) { shared = summarized_by_qr(rows); });
     for (std::size_t target = 0; target < targets; ++target) {
       const bool is_shared = targets > 1 && !shared.targets_with_gaps.contains(target);
       try {
-        fits.with_rows(group, target, [&](const FitRows& rows) {
+        fits.with_rows(group, target, !is_shared, [&](const FitRows& rows) {
           set.shards[group * targets + target] =
               shard_of(rows.dataset, rows.bases.front(),
                        is_shared ? shared.for_target(target) : summarized_by_qr(rows));
@@ -66,7 +67,7 @@ std::string summary_file_of(Sources sources, const DataRequest& request,
     if (const auto* no_rows = dynamic_cast<const NoRows*>(&cause)) {
       empty.rows_dropped = no_rows->dropped;
     }
-    return encode_shards({{}, {empty}});
+    return encode_shards({FitNames(), {empty}});
   }
 }
 

@@ -53,7 +53,8 @@ SummarizedData summarize_data(const FitRows& data, const std::vector<std::size_t
                                ? SharedSummaries{data.shared->rows.for_target(data.target),
                                                  data.shared->test_rows.for_target(data.target)}
                                : summarize_for(data, bases, request, must_use_qr);
-  const bool is_small = !data.is_one_of_many && data.dataset.is_shorter_than(kMostBytesOfSmallData);
+  const bool is_small = !data.is_one_of_many && !data.is_interim &&
+                        data.dataset.is_shorter_than(kMostBytesOfSmallData);
   SummarizedData result{std::move(rows.schema), {},       rows.counts.dropped,
                         &data.dataset,          is_small, data.test_file,
                         data.all_inputs};
@@ -73,7 +74,13 @@ SummarizedData summarize_data(Shard shard, const std::string& name, const FitReq
                                  counted(shard.folds.size(), "fold")),
                      fmt::format("use --cv {}, or summarize the rows again", shard.folds.size()));
   }
-  if (request.objective.intercept == Intercept::none) shard = with_baseline(std::move(shard));
+  if (request.objective.intercept == Intercept::none) {
+    if (shard.basis.set_aside()) {
+      throw UsageError(fmt::format("--no-intercept: {} has absorbed or shrunk levels", name),
+                       "they are measured from the intercept, so leave the flag out");
+    }
+    shard = with_baseline(std::move(shard));
+  }
 
   Summaries folds;
   double rows = 0;

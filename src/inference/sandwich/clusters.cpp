@@ -107,7 +107,7 @@ class ClusterScores : public Accumulator {
     for (const std::size_t field : fit.dataset.field_map().clusters) {
       columns.push_back({field, ClusterSums(fit.directions.n_rows), absorbed});
     }
-    scan_design(fit.dataset, std::array<Accumulator*, 1>{this});
+    scan_design(fit.dataset, *this);
   }
 
   [[nodiscard]] const Basis& basis() const final { return fit_.model.basis; }
@@ -174,6 +174,8 @@ double nested_df(const std::vector<Clustering>& columns, const Model& model) {
     const PartTerms& part = columns.front().absorbed[k].part;
     const std::vector<double>& own = model.uncertainty.value().independent;
     for (std::size_t j = part.first; j < part.first + part.count; ++j) {
+      // A level counts if it was estimated: it then has a variance of its own if it is set aside,
+      // and otherwise a weight.
       const bool is_set_aside = own[part.first + part.count - 1] > 0 || own[j] > 0;
       df += (is_set_aside ? own[j] : model.weights[j]) != 0 ? 1 : 0;
     }

@@ -59,16 +59,19 @@ class MovingSums : public Accumulator {
   arma::mat products_;
 };
 
-void require_time_order(const Batch& batch, double& latest) {
+/// Also counts the rows that share their time with the one before.
+void require_time_order(const Batch& batch, double& latest, double& ties) {
   for (std::size_t row = 0; row < batch.rows(); ++row) {
     if (batch.keys[row].role != Role::training) continue;
     if (batch.time(row) < latest) {
-      throw Error(fmt::format("{}: column {}: --se hac needs the rows in time order, and this one "
-                              "is earlier than the one before",
-                              batch.block->place(row),
-                              in_quotes(batch.field_map->names[batch.field_map->time.value()])),
-                  "sort the rows by that column; for several series in one file, use --cluster");
+      throw Error(
+          fmt::format("{}: column {}: --se hac needs the rows in time order, and this one "
+                      "is earlier than the one before",
+                      batch.block->place(row),
+                      in_quotes(batch.field_map->names[batch.field_map->time.value()])),
+          "for several series in one file, use --cluster; for one, sort the rows by that column");
     }
+    ties += batch.time(row) == latest ? 1 : 0;
     latest = batch.time(row);
   }
 }
@@ -91,12 +94,17 @@ Meat newey_west_meat(const Sandwich& fit, std::optional<std::uint64_t> lag) {
   require_memory(2.0 * sizeof(double) * reach * fit.directions.n_rows, "--se hac",
                  "give a shorter lag");
   MovingSums sums(fit, reach);
-  double latest = -HUGE_VAL;
+  double latest = -HUGE_VAL, ties = 0;
   const auto check_order = [&](const Batch& batch) -> Collect {
     if (!batch.field_map->time) return {};
-    return [&latest, batch] { require_time_order(batch, latest); };
+    return [&, batch] { require_time_order(batch, latest, ties); };
   };
-  scan_design(fit.dataset, std::array<Accumulator*, 1>{&sums}, {.work = check_order});
+  scan_design(fit.dataset, sums, {.work = check_order});
+  if (3 * ties > fit.rows) {
+    fit.messages.warn(
+        "--se hac: many rows share their time, and its lags count rows and not times; for several "
+        "series in one file, use --cluster");
+  }
   return {sums.finish() * (fit.rows / (fit.rows - fit.df)), fit.rows - fit.df,
           fmt::format("Newey–West, to lag {}", reach)};
 }

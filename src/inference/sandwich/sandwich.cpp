@@ -62,7 +62,7 @@ Uncertainty sandwich_uncertainty(const Dataset& dataset, const Model& model,
     const arma::vec direction = std::sqrt(std::abs(values[k])) * directions.col(k);
     uncertainty.directions.emplace_back(direction.begin(), direction.end());
   }
-  // White's has told which rows are the cause.
+  // For White's errors, white.cpp has already warned of the rows with leverage 1.
   if (uncertainty.directions.size() < values.n_elem && uncertainty.sigma > 0 &&
       request.kind != SandwichRequest::Kind::white) {
     messages.warn(fmt::format(

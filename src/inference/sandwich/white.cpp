@@ -30,7 +30,7 @@ Meat white_meat(const Sandwich& fit, int variant) {
     const WeightedResiduals rows(fit.model, block, fit.anchored);
     arma::mat scores = fit.orthonormal(rows);
     arma::rowvec slack = 1 - arma::sum(arma::square(scores));
-    if (with_levels) slack = 1 - (block.weights % with_levels->leverages(rows.z)).t();
+    if (with_levels) slack = 1 - (block.weights % with_levels->relative_variances(rows.z)).t();
     arma::rowvec residuals = fit.scaled_residuals(rows);
     if (variant == 2) residuals /= arma::sqrt(slack);
     if (variant == 3) residuals /= slack;

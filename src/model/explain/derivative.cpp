@@ -4,44 +4,14 @@
 
 #include <algorithm>
 #include <cmath>
-#include <numbers>
 #include <numeric>
 
+#include "model/model_code.h"
 #include "support/error.h"
 #include "support/text.h"
 
 namespace basisfit {
 namespace {
-
-struct ValueAndSlope {
-  double value = 0, slope = 0;
-};
-
-/// The chain rule, where `value` is that of the operation. Steps have no slope.
-double slope_of(std::string_view name, ValueAndSlope a, ValueAndSlope b, double value) {
-  if (a.slope == 0 && b.slope == 0) return 0;
-  if (name == "-") return a.slope - b.slope;
-  if (name == "+") return a.slope + b.slope;
-  if (name == "neg") return -a.slope;
-  if (name == "*") return a.slope * b.value + a.value * b.slope;
-  if (name == "/") return (a.slope - value * b.slope) / b.value;
-  if (name == "^") {
-    return (a.slope == 0 || b.value == 0 ? 0 : b.value * std::pow(a.value, b.value - 1) * a.slope) +
-           (b.slope == 0 ? 0 : value * std::log(a.value) * b.slope);
-  }
-  if (name == "log") return a.slope / a.value;
-  if (name == "log2") return a.slope / a.value / std::numbers::ln2;
-  if (name == "log10") return a.slope / a.value / std::numbers::ln10;
-  if (name == "exp") return a.slope * value;
-  if (name == "sqrt") return a.slope / (2 * value);
-  if (name == "sin") return a.slope * std::cos(a.value);
-  if (name == "cos") return -a.slope * std::sin(a.value);
-  const auto just_above = [](ValueAndSlope x) { return std::pair(x.value, x.slope); };
-  if (name == "abs") return std::max(just_above(a), just_above({-a.value, -a.slope})).second;
-  if (name == "min") return std::min(just_above(a), just_above(b)).second;
-  if (name == "max") return std::max(just_above(a), just_above(b)).second;
-  return 0;
-}
 
 struct Differentiator {
   const Schema& schema;
@@ -63,7 +33,7 @@ struct Differentiator {
         const ValueAndSlope a = at(code->operands[0]),
                             b = code->operands.size() > 1 ? at(code->operands[1]) : ValueAndSlope();
         const double value = code->operation->apply(a.value, b.value);
-        return {value, slope_of(code->operation->name, a, b, value)};
+        return {value, a.slope == 0 && b.slope == 0 ? 0 : code->operation->slope(a, b, value)};
       }
       case Code::Kind::sum:
         for (const Code& operand : code->operands) add(operand, 1);
@@ -86,12 +56,6 @@ struct Differentiator {
 };
 
 }  // namespace
-
-Code code_of(const Model& model) {
-  const Code fitted =
-      model.anchor.back() + model.basis.code(model.schema, model.working_weights, model.anchor);
-  return model.schema.log_target ? Code::of("exp", {fitted}) : fitted;
-}
 
 RowStatistics derivative_by(const Model& model, const std::string& column) {
   std::vector<std::string> numbers;

@@ -4,9 +4,6 @@
 
 namespace basisfit {
 
-/// The model's prediction, in the target's own units.
-Code code_of(const Model& model);
-
 /// The column "derivative": that of the prediction by the column of this name, which for a date is
 /// per day. At a step or a corner it is the slope just above. The model must outlive it.
 RowStatistics derivative_by(const Model& model, const std::string& column);

@@ -7,6 +7,7 @@
 #include <unordered_map>
 
 #include "dataset/encoder.h"
+#include "dataset/fills.h"
 #include "design/scan.h"
 #include "model/predict/caveats.h"
 #include "support/messages.h"
@@ -15,18 +16,6 @@
 namespace basisfit {
 namespace {
 
-/// Evaluates every row that has its inputs.
-class AllRows : public Accumulator {
- public:
-  explicit AllRows(const Basis& basis) : basis_(basis) {}
-  [[nodiscard]] const Basis& basis() const override { return basis_; }
-  [[nodiscard]] std::optional<std::size_t> group_of(const RowKey&) const override { return 0; }
-  Collect add(const DesignChunk&) override { return {}; }
-
- private:
-  const Basis& basis_;
-};
-
 /// Sends the rows of each batch to the models of their groups.
 class Router {
  public:
@@ -34,7 +23,8 @@ class Router {
       : predictors_(predictors),
         names_(predictors.models().names),
         statistics_(statistics),
-        unseen_(unseen) {
+        unseen_(unseen),
+        refillable_(refillable_inputs(predictors.models().first().schema)) {
     for (const GroupKey& group : names_.groups) numbers_.emplace(group, numbers_.size());
     for (const RowStatistics& own : statistics) columns_ = std::max(columns_, own.names.size());
   }
@@ -109,8 +99,7 @@ class Router {
   void predict_with(std::size_t fit, const Batch& batch, std::span<const std::uint32_t> places,
                     PredictedBatch& result, Caveats& caveats) const {
     const Predictor& predictor = *predictors_[fit];
-    const AllRows all(predictor.model().basis);
-    DesignChunk(batch, all).for_each_block([&](DesignBlock block) {
+    DesignChunk(batch, predictor.model().basis).for_each_block([&](DesignBlock block) {
       block.targets = arma::mat(block.targets.col(fit % names_.targets.size()));
       const std::vector<Prediction> predictions = predictor.predict(block, batch);
       const arma::mat more =
@@ -124,7 +113,8 @@ class Router {
     });
   }
 
-  /// Copies the rows into a batch of their own, in which the levels that this fit lacks are new.
+  /// Copies the rows into a batch of their own, with this fit's fills. The levels that it lacks are
+  /// new.
   void predict_rows_of(std::size_t fit, const Batch& batch, std::span<const std::uint32_t> rows,
                        PredictedBatch& result, Caveats& caveats) const {
     if (predictors_[fit] == nullptr) {
@@ -137,6 +127,7 @@ class Router {
       RowKey& key = own.keys.emplace_back(batch.keys[row]);
       const auto cells = own.encoded.insert(own.encoded.end(), batch.inputs(row),
                                             batch.inputs(row) + batch.block->width);
+      refill(schema, refillable_, batch.block->row(row), &*cells);
       if (key.role == Role::training && std::isnan(batch.target(row, fit % names_.targets.size())))
         key.role = Role::left_out;
       for (std::size_t j = 0; key.has_inputs && j < schema.inputs.size(); ++j) {
@@ -176,6 +167,7 @@ class Router {
   const FitNames& names_;
   std::span<const RowStatistics> statistics_;
   Unseen unseen_;
+  std::vector<std::size_t> refillable_;
   std::size_t columns_ = 0;
   std::unordered_map<GroupKey, std::size_t> numbers_;
 };

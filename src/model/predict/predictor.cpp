@@ -137,7 +137,7 @@ arma::vec Predictor::half_widths(const MixedMatrix& z, const arma::vec& values,
     for (arma::uword i = 0; i < z.rows(); ++i) widths[i] = conformal_->at(values[i], leads[i]);
   } else if (interval_) {
     const double scale = critical_value_ * model_.uncertainty->sigma;
-    arma::vec variances = leverages(z);
+    arma::vec variances = relative_variances(z);
     if (interval_->of == Interval::Of::prediction) {
       variances +=
           model_.schema.error_column ? arma::vec(arma::square(errors)) : arma::ones(z.rows());
@@ -147,25 +147,25 @@ arma::vec Predictor::half_widths(const MixedMatrix& z, const arma::vec& values,
   return widths;
 }
 
-arma::vec Predictor::leverages(const MixedMatrix& z) const {
+arma::vec Predictor::relative_variances(const MixedMatrix& z) const {
   const arma::mat g = is_triangular_ && z.is_dense() ? lower_times(directions_, z.dense.t())
                                                      : z.transposed_product(directions_);
   const Uncertainty& uncertainty = model_.uncertainty.value();
   const arma::mat rows = uncertainty.prior.empty() ? arma::mat() : z.transposed();
-  arma::vec leverages(z.rows());
+  arma::vec variances(z.rows());
   for (arma::uword i = 0; i < z.rows(); ++i) {
-    leverages[i] = rows.is_empty() ? arma::dot(g.col(i), g.col(i))
+    variances[i] = rows.is_empty() ? arma::dot(g.col(i), g.col(i))
                                    : with_prior_variance(rows.col(i), g.col(i));
     for (arma::uword k = 0; k < uncertainty.subtracted; ++k)
-      leverages[i] -= 2 * g.at(k, i) * g.at(k, i);
+      variances[i] -= 2 * g.at(k, i) * g.at(k, i);
   }
   if (!uncertainty.new_levels.empty())
-    leverages += arma::clamp(z.times(uncertainty.new_levels.data()), 0, HUGE_VAL);
-  if (uncertainty.independent.empty()) return leverages;
+    variances += arma::clamp(z.times(uncertainty.new_levels.data()), 0, HUGE_VAL);
+  if (uncertainty.independent.empty()) return variances;
   MixedMatrix squares = z;
   squares.dense %= z.dense;
   squares.local %= z.local;
-  return leverages + squares.times(independent_variances_.memptr());
+  return variances + squares.times(independent_variances_.memptr());
 }
 
 // The prior's variance in the directions that the data do not reach is a difference. At a point

@@ -43,7 +43,7 @@ class Predictor {
   [[nodiscard]] std::vector<Prediction> predict(const Points& points,
                                                 const arma::vec& errors = {}) const;
   /// Per row of z = (1, working terms − anchor), the variance of its fitted value over σ².
-  [[nodiscard]] arma::vec leverages(const MixedMatrix& z) const;
+  [[nodiscard]] arma::vec relative_variances(const MixedMatrix& z) const;
 
  private:
   void prepare_conformal(double level);

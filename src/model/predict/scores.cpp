@@ -13,7 +13,7 @@ class Scorer : public Accumulator {
   explicit Scorer(const Predictor& predictor) : predictor_(predictor) {}
 
   [[nodiscard]] const Basis& basis() const override { return predictor_.model().basis; }
-  [[nodiscard]] std::optional<std::size_t> group_of(const RowKey& key) const override {
+  [[nodiscard]] std::optional<std::size_t> key_of(const RowKey& key) const override {
     return key.role == Role::test ? std::optional<std::size_t>(0) : std::nullopt;
   }
 
@@ -73,7 +73,7 @@ Scores ScoreSums::scores() const {
 
 Scores score_test_rows(const Dataset& dataset, const Predictor& predictor) {
   Scorer scorer(predictor);
-  scan_design(dataset, std::array<Accumulator*, 1>{&scorer});
+  scan_design(dataset, scorer);
   return scorer.total.scores();
 }
 

@@ -56,7 +56,7 @@ class Scale {
   Kind kind_;
   Range range_;              ///< Of positions.
   Range ends_;               ///< The positions of zero and infinity on a logarithmic scale.
-  std::vector<Tick> ticks_;  ///< If empty, gnuplot chooses them.
+  std::vector<Tick> ticks_;  ///< If empty, `commands` picks a round step.
   bool reversed_ = false;
   std::size_t letters_ = 0;  ///< That the labels of levels take, side by side.
   double room_ = 1;          ///< As a share of the page's width.

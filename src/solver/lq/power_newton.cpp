@@ -109,7 +109,7 @@ PowerNewton::Step PowerNewton::newton_step(const arma::vec& now) const {
   const arma::vec unexplained = unit_->b() - residual_ - unit_->times(x);
   const auto fit = WeightedRidge(*unit_, scale).fit(unexplained, scale % gap);
 
-  // Of Δp = gap + AᵀΔr = Δx/spread², use the side that is not a small difference.
+  // Of Δp = gap + AᵀΔr = Δx/scale², use the side that is not a small difference.
   arma::vec dp = gap + unit_->correlations(fit.residual);
   for (arma::uword term = 0; term < dp.n_elem; ++term) {
     if (scale[term] > 1) dp[term] = fit.u[term] / scale[term];

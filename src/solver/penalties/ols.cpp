@@ -1,4 +1,4 @@
-// Ordinary least squares: P = 0. Its solver is needed only for w ≥ 0.
+// Ordinary least squares: P = 0. Its solver is needed only where the weights have limits.
 
 #include "solver/penalties/elastic_family.h"
 #include "solver/penalties/list.h"

@@ -19,8 +19,8 @@ namespace {
 /// Shards made with one seed deal their first rows alike. Turning each one's folds by its
 /// fingerprint, when it is first merged, keeps small shards from filling the same few folds.
 void turn_folds(Shard& shard) {
-  if (shard.parts.size() != 1 || !shard.fold_labels.empty()) return;
-  const auto turn = static_cast<std::ptrdiff_t>(shard.parts.front() % shard.folds.size());
+  if (shard.fingerprints.size() != 1 || !shard.fold_labels.empty()) return;
+  const auto turn = static_cast<std::ptrdiff_t>(shard.fingerprints.front() % shard.folds.size());
   std::rotate(shard.folds.begin(), shard.folds.begin() + turn, shard.folds.end());
 }
 
@@ -57,7 +57,7 @@ void renumber_levels(Shard& shard, const std::vector<std::string>& levels) {
     for (std::uint32_t& level : renumbered) level = numbers.at(level_key(input.levels[level]));
     fold.finish();
     Summary other = fold.within_levels_and(arma::mat(0, fold.width()));
-    other.add_by_level(fold.levels()->means() + 0, fold.levels()->weights(), renumbered, {});
+    other.add_by_level(fold.levels()->copy_of_means(), fold.levels()->weights(), renumbered, {});
     fold = std::move(other);
   }
   std::vector<double> weights(levels.size());
@@ -78,12 +78,13 @@ Shard shard_of(const Dataset& dataset, const Basis& basis, SummarizedRows rows) 
   for (auto& [key, summary] : summaries) folds.at(key) = std::move(summary);
   Shard shard{std::move(rows.schema), basis, std::move(folds), std::move(rows.counts.fold_labels),
               rows.counts.dropped,    {}};
-  shard.parts = {fingerprint(shard, dataset.rules().seed)};
+  shard.fingerprints = {fingerprint(shard, dataset.rules().seed)};
   return shard;
 }
 
 void Merger::add(Shard shard, const std::string& file) {
-  if (shard.folds.empty()) shard.parts.clear();  // Empty shards are all alike, and harmless twice.
+  if (shard.folds.empty())
+    shard.fingerprints.clear();  // Empty shards are all alike, and harmless twice.
   require_new(shard, file);
   const std::uint64_t rows_dropped = sum_.rows_dropped + shard.rows_dropped;
   if (sum_.folds.empty()) {
@@ -101,13 +102,14 @@ void Merger::add(Shard shard, const std::string& file) {
     turn_folds(shard);
     align_frames(shard);
     add_folds(shard);
-    sum_.parts.insert(sum_.parts.end(), shard.parts.begin(), shard.parts.end());
+    sum_.fingerprints.insert(sum_.fingerprints.end(), shard.fingerprints.begin(),
+                             shard.fingerprints.end());
   }
   sum_.rows_dropped = rows_dropped;
 }
 
 void Merger::require_new(const Shard& shard, const std::string& file) {
-  for (const std::uint64_t part : shard.parts) {
+  for (const std::uint64_t part : shard.fingerprints) {
     if (const auto [earlier, added] = file_of_part_.emplace(part, file); !added) {
       throw Error(fmt::format("{} holds the same rows as {}, which would count twice", file,
                               earlier->second),
@@ -171,9 +173,7 @@ Shard with_baseline(Shard shard) {
 void unite_levels(Shard& a, Shard& b) {
   const auto &ours = a.basis.set_aside(), &theirs = b.basis.set_aside();
   if (!ours || !theirs || ours->input() != theirs->input()) return;
-  const auto uses_it = [&](const PartSpec& spec) {
-    return std::ranges::count(spec.inputs, ours->input()) > 0;
-  };
+  const auto uses_it = [&](const PartSpec& spec) { return spec.uses(ours->input()); };
   if (std::ranges::any_of(a.basis.specs(), uses_it) ||
       std::ranges::any_of(b.basis.specs(), uses_it))
     return;

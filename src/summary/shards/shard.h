@@ -10,7 +10,7 @@
 
 namespace basisfit {
 
-/// What a summary file holds: the folds of some rows, and what their columns mean.
+/// One fit's share of a summary file: the folds of its rows, and what their columns mean.
 struct Shard {
   Schema schema;
   Basis basis;
@@ -18,7 +18,7 @@ struct Shard {
   std::vector<std::string> fold_labels;  ///< If the folds come from a column.
   std::uint64_t rows_dropped = 0;
   /// A fingerprint of each unmerged shard that it holds, so that none is counted twice.
-  std::vector<std::uint64_t> parts;
+  std::vector<std::uint64_t> fingerprints;
 };
 
 /// The shard of a dataset's rows, which were summarized by QR for this one basis.

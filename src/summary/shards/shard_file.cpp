@@ -138,7 +138,9 @@ Summary decoded_fold(const Json& entry, Summary fold, const std::optional<SetAsi
 }
 
 Bytes encoded_body(const Shard& shard, const Schema& schema, const Basis& basis) {
-  Json body{{"rows_dropped", shard.rows_dropped}, {"parts", shard.parts}, {"folds", Json::array()}};
+  Json body{{"rows_dropped", shard.rows_dropped},
+            {"parts", shard.fingerprints},
+            {"folds", Json::array()}};
   if (!shard.folds.empty()) {
     describe(schema, basis, body);
     Bytes shift;
@@ -158,7 +160,7 @@ Json parsed_body(const Bytes& bytes) {
 Shard decoded_shard(const Json& body) {
   Shard shard;
   shard.rows_dropped = count_in(body.at("rows_dropped"));
-  for (const Json& part : body.at("parts")) shard.parts.push_back(count_in(part));
+  for (const Json& part : body.at("parts")) shard.fingerprints.push_back(count_in(part));
   if (body.at("folds").empty()) return shard;
 
   require_sound(body.at("folds").size() <= kMostFolds, "the list of folds");
@@ -189,7 +191,7 @@ Bytes encoded_set(const ShardSet& set) {
 }
 
 ShardSet decoded_set(const Json& body) {
-  if (!body.contains("fits")) return {{}, {decoded_shard(body)}};
+  if (!body.contains("fits")) return {FitNames(), {decoded_shard(body)}};
   ShardSet set{fit_names_from(body), {}};
   for (const Json& entry : body.at("fits"))
     set.shards.push_back(decoded_shard(parsed_body(entry.get_binary())));

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "dataset/fills.h"
 #include "support/text.h"
 
 namespace basisfit {
@@ -30,7 +31,7 @@ void SetMerger::add(ShardSet set, const std::string& file) {
 }
 
 ShardSet SetMerger::take() {
-  if (!names_) return {{}, {of_empty_.take()}};
+  if (!names_) return {FitNames(), {of_empty_.take()}};
   std::vector<GroupKey> keys;
   keys.reserve(groups_.size());
   for (const auto& entry : groups_) keys.push_back(entry.first);
@@ -44,17 +45,25 @@ ShardSet SetMerger::take() {
   // All fits have the same terms, also those of groups that no two files share.
   const auto first =
       std::ranges::find_if(set.shards, [](const Shard& shard) { return !shard.folds.empty(); });
-  for (const bool is_united : {false, true}) {
-    for (Shard& shard : set.shards) {
-      if (shard.folds.empty() || &shard == &*first) continue;
-      unite_levels(*first, shard);
-      Schema same_target = is_united ? shard.schema : Schema();
-      same_target.target = first->schema.target;
-      same_target.target_notation = first->schema.target_notation;
-      if (is_united)
-        require_same_terms({"one group", first->schema, first->basis},
-                           {"another", same_target, shard.basis});
+  const auto is_another = [&](const Shard& shard) {
+    return !shard.folds.empty() && &shard != &*first;
+  };
+  // The first gathers the levels of all, and then hands them to each.
+  for (Shard& shard : set.shards) {
+    if (is_another(shard)) unite_levels(*first, shard);
+  }
+  for (Shard& shard : set.shards) {
+    if (!is_another(shard)) continue;
+    unite_levels(*first, shard);
+    // Each fit has its own target and fills.
+    Schema comparable = shard.schema;
+    comparable.target = first->schema.target;
+    comparable.target_notation = first->schema.target_notation;
+    for (const std::size_t j : refillable_inputs(comparable)) {
+      if (j < first->schema.inputs.size()) comparable.inputs[j].fill = first->schema.inputs[j].fill;
     }
+    require_same_terms({"one group", first->schema, first->basis},
+                       {"another", comparable, shard.basis});
   }
   return set;
 }
@@ -62,8 +71,8 @@ ShardSet SetMerger::take() {
 void share_fingerprint(ShardSet& set) {
   std::uint64_t all = 0;
   for (const Shard& shard : set.shards)
-    all = 31 * all + (shard.parts.empty() ? 0 : shard.parts.front());
-  for (Shard& shard : set.shards) std::ranges::fill(shard.parts, all);
+    all = 31 * all + (shard.fingerprints.empty() ? 0 : shard.fingerprints.front());
+  for (Shard& shard : set.shards) std::ranges::fill(shard.fingerprints, all);
 }
 
 }  // namespace basisfit

@@ -49,8 +49,6 @@ class BlockBuilder {
   std::optional<double*> start_row(std::string_view record, std::uint32_t line);
   /// The value of a cell of that row; NaN if it is missing.
   double read_cell(const Cell& cell, std::size_t field);
-  /// Counts the cells of that row that are left, and refuses too many.
-  void check_length(Cells cells);
   /// The same for a category. Most cells are written just as a level that has come before.
   double read_level(const Cell& cell, std::size_t field) {
     const Levels& levels = levels_[field];
@@ -58,6 +56,8 @@ class BlockBuilder {
     return known == TextIndex::kAbsent || (cell.quoted && levels.has_quote) ? level_of(cell, field)
                                                                             : known;
   }
+  /// Counts the cells of that row that are left, and refuses too many.
+  void check_length(Cells cells);
   /// Tells that the row holds a NaN.
   void mark_incomplete() { block_.incomplete.push_back(std::uint32_t(block_.rows() - 1)); }
 
