@@ -4,7 +4,6 @@
 
 #include <algorithm>
 #include <array>
-#include <cstring>
 #include <limits>
 
 #include "support/simd.h"
@@ -33,7 +32,8 @@ namespace {
 
 namespace hn = hwy::HWY_NAMESPACE;
 
-constexpr hn::CappedTag<std::int64_t, CellIndex::kMostLanes> kInts;
+// Where the width of a vector is not known when compiling, as under SVE, two lanes are sure.
+constexpr hn::CappedTag<std::int64_t, HWY_ARCH_X86 ? CellIndex::kMostLanes : 2> kInts;
 constexpr hn::RebindToUnsigned<decltype(kInts)> kWords;
 constexpr hn::RebindToFloat<decltype(kInts)> kReals;
 constexpr hn::Repartition<std::int8_t, decltype(kInts)> kChars;
@@ -48,19 +48,25 @@ constexpr std::array kPowersOfTen{1e0,  1e1,  1e2,  1e3,  1e4,  1e5,  1e6,  1e7,
                                   1e16, 1e17, 1e18, 1e19, 1e20, 1e21, 1e22};
 constexpr int kMostPlaces = kPowersOfTen.size() - 1;
 
-/// The eight characters before each offset.
-HWY_INLINE Ints word_before(const char* chunk, Ints ends) {
-#if HWY_ARCH_X86 && HWY_TARGET <= HWY_AVX2
-  return hn::GatherOffset(kInts, reinterpret_cast<const std::int64_t*>(chunk),
-                          hn::Sub(ends, hn::Set(kInts, 8)));
-#else
-  // Highway's stand-in for a gather wants aligned words.
-  std::array<std::int64_t, CellIndex::kMostLanes> lanes{};
-  hn::StoreU(ends, kInts, lanes.data());
-  for (std::size_t i = 0; i < hn::Lanes(kInts); ++i)
-    std::memcpy(&lanes[i], chunk + lanes[i] - 8, 8);
-  return hn::LoadU(kInts, lanes.data());
-#endif
+/// The sixteen characters before every second offset, one block after another.
+template <class Tag>
+HWY_INLINE hn::Vec<Tag> blocks_before(Tag tag, const char* chunk, const std::uint32_t* ends) {
+  if constexpr (hn::MaxLanes(Tag()) == 16) {
+    return hn::LoadU(tag, reinterpret_cast<const std::int8_t*>(chunk + *ends) - 16);
+  } else {
+    const hn::Half<Tag> half;
+    return hn::Combine(tag, blocks_before(half, chunk, ends + hn::MaxLanes(Tag()) / 16),
+                       blocks_before(half, chunk, ends));
+  }
+}
+
+/// The last eight characters before each offset, and the eight before those. Plain loads and a
+/// shuffle are several times as fast as a gather.
+HWY_INLINE void load_words(const char* chunk, const std::uint32_t* ends, Chars* words) {
+  const Ints even = hn::BitCast(kInts, blocks_before(kChars, chunk, ends));
+  const Ints odd = hn::BitCast(kInts, blocks_before(kChars, chunk, ends + 1));
+  words[0] = hn::BitCast(kChars, hn::InterleaveUpper(kInts, even, odd));
+  words[1] = hn::BitCast(kChars, hn::InterleaveLower(kInts, even, odd));
 }
 
 /// Copies the lowest byte of each lane to its other seven.
@@ -108,23 +114,26 @@ HWY_INLINE Reals long_quotient(Reals top, Reals middle, Reals bottom, Reals powe
   return hn::IfThenElse(is_sure, larger, hn::Set(kReals, kDeclined));
 }
 
-/// The values of the `lengths` characters before `ends`, if they are digits and at most one mark,
-/// and fit in `Words` words.
+/// The values of the last `lengths` characters of `text`, if they are digits with at most one mark
+/// and a minus in front, and fit in `Words` words.
 template <int Words>
-HWY_INLINE Reals unsigned_decimals(const char* chunk, Ints ends, Ints lengths, char decimal) {
+HWY_INLINE Reals decimals(const Chars* text, Ints lengths, char decimal) {
   // A mark counts as 32 plus the places after it, so their sum also tells if there are none or two.
   constexpr int kMark = 32;
+  const Chars first_place = in_every_byte(hn::Sub(lengths, hn::Set(kInts, 1)));
   Chars digits[Words + 1];
-  Chars marks = hn::Zero(kChars);
+  Chars marks = hn::Zero(kChars), signs = hn::Zero(kChars);
   for (int word = 0; word < Words; ++word) {
-    const Chars text =
-        hn::BitCast(kChars, word_before(chunk, hn::Sub(ends, hn::Set(kInts, 8 * word))));
-    digits[word] = hn::IfThenElseZero(hn::Lt(places_in(word), in_every_byte(lengths)),
-                                      hn::Sub(text, hn::Set(kChars, '0')));
+    const auto is_sign =
+        hn::And(hn::Eq(places_in(word), first_place), hn::Eq(text[word], hn::Set(kChars, '-')));
+    signs = hn::Or(signs, hn::VecFromMask(kChars, is_sign));
+    digits[word] = hn::IfThenZeroElse(hn::Or(hn::Gt(places_in(word), first_place), is_sign),
+                                      hn::Sub(text[word], hn::Set(kChars, '0')));
     const auto is_mark = hn::Eq(digits[word], hn::Set(kChars, std::int8_t(decimal - '0')));
     marks = hn::Add(marks,
                     hn::IfThenElseZero(is_mark, hn::Add(places_in(word), hn::Set(kChars, kMark))));
   }
+  const auto is_positive = hn::Eq(hn::BitCast(kInts, signs), hn::Zero(kInts));
   digits[Words] = hn::Zero(kChars);
   const Ints mark = hn::BitCast(kInts, hn::SumsOf8(hn::BitCast(kBytes, marks)));
   const auto has_mark = hn::Gt(mark, hn::Zero(kInts));
@@ -142,7 +151,9 @@ HWY_INLINE Reals unsigned_decimals(const char* chunk, Ints ends, Ints lengths, c
     excess = hn::Or(excess, hn::SaturatedSub(hn::BitCast(kBytes, closed), hn::Set(kBytes, 9)));
     parts[word] = joined(closed);
   }
-  const auto has_digit = hn::Gt(lengths, hn::IfThenElseZero(has_mark, hn::Set(kInts, 1)));
+  const Ints one = hn::Set(kInts, 1);
+  const auto has_digit = hn::Gt(
+      lengths, hn::Add(hn::IfThenElseZero(has_mark, one), hn::IfThenZeroElse(is_positive, one)));
   const auto fits = hn::And(hn::Lt(lengths, hn::Set(kInts, 8 * Words + 1)),
                             hn::Lt(places, hn::Set(kInts, kMostPlaces + 1)));
   const auto is_valid =
@@ -158,6 +169,7 @@ HWY_INLINE Reals unsigned_decimals(const char* chunk, Ints ends, Ints lengths, c
     // the sum is.
     values = hn::Div(hn::MulAdd(parts[1], hn::Set(kReals, 1e8), parts[0]), power);
   }
+  values = hn::IfThenElse(hn::RebindMask(kReals, is_positive), values, hn::Neg(values));
   return hn::IfThenElse(hn::RebindMask(kReals, is_valid), values, hn::Set(kReals, kDeclined));
 }
 
@@ -168,28 +180,26 @@ HWY_INLINE Ints offsets_at(const std::uint32_t* bounds) {
 }
 
 /// The values of as many cells as there are lanes.
-HWY_INLINE Reals signed_decimals(const char* chunk, const std::uint32_t* bounds, char decimal) {
-  const Ints one = hn::Set(kInts, 1);
-  Ints ends = offsets_at(bounds + 1);
-  Ints begins = hn::Add(offsets_at(bounds), one);
-  // An empty cell is declined whatever this finds, but nothing past its end may be read.
-  const auto starts_with = [&](char wanted, Ints word) HWY_ATTR {
-    return hn::Eq(hn::ShiftRight<56>(hn::BitCast(kWords, word)), hn::Set(kWords, wanted));
-  };
-  Ints first = word_before(chunk, hn::Min(hn::Add(begins, one), ends));
-  const auto is_quoted = hn::RebindMask(kInts, starts_with('"', first));
+HWY_INLINE Reals cell_values(const char* chunk, const std::uint32_t* bounds, char decimal) {
+  const std::uint32_t* ends = bounds + 1;
+  Ints lengths = hn::Sub(hn::Sub(offsets_at(ends), offsets_at(bounds)), hn::Set(kInts, 1));
+  Chars text[4];
+  load_words(chunk, ends, text);
+  std::array<std::uint32_t, CellIndex::kMostLanes> inner_ends;
+  const auto is_quoted = hn::RebindMask(
+      kInts, hn::Eq(hn::ShiftRight<56>(hn::BitCast(kWords, text[0])), hn::Set(kWords, '"')));
   if (!hn::AllFalse(kInts, is_quoted)) {
-    begins = hn::Add(begins, hn::IfThenElseZero(is_quoted, one));
-    ends = hn::Sub(ends, hn::IfThenElseZero(is_quoted, one));
-    first = word_before(chunk, hn::Min(hn::Add(begins, one), ends));
+    for (std::size_t i = 0; i < hn::Lanes(kInts); ++i)
+      inner_ends[i] = ends[i] - (chunk[ends[i] - 1] == '"' ? 1 : 0);
+    ends = inner_ends.data();
+    lengths = hn::Sub(lengths, hn::IfThenElseZero(is_quoted, hn::Set(kInts, 2)));
+    load_words(chunk, ends, text);
   }
-  const auto is_negative = hn::RebindMask(kInts, starts_with('-', first));
-  const Ints lengths = hn::Sub(hn::Sub(ends, begins), hn::IfThenElseZero(is_negative, one));
   // A long cell's remainder is exact only with a fused multiply-add.
-  const bool is_long = HWY_NATIVE_FMA && !hn::AllFalse(kInts, hn::Gt(lengths, hn::Set(kInts, 16)));
-  const Reals sizes = is_long ? unsigned_decimals<3>(chunk, ends, lengths, decimal)
-                              : unsigned_decimals<2>(chunk, ends, lengths, decimal);
-  return hn::IfThenElse(hn::RebindMask(kReals, is_negative), hn::Neg(sizes), sizes);
+  if (!HWY_NATIVE_FMA || hn::AllFalse(kInts, hn::Gt(lengths, hn::Set(kInts, 16))))
+    return decimals<2>(text, lengths, decimal);
+  load_words(chunk - 16, ends, text + 2);
+  return decimals<3>(text, lengths, decimal);
 }
 
 }  // namespace
@@ -197,10 +207,10 @@ HWY_INLINE Reals signed_decimals(const char* chunk, const std::uint32_t* bounds,
 /// Works in whole vectors, and so past `count`.
 void convert_cells(const char* chunk, const std::uint32_t* bounds, std::size_t count, char decimal,
                    double* values) {
-  constexpr std::uint32_t kLookBack = 32;
+  constexpr std::uint32_t kLookBack = 33;
   for (std::size_t i = 0; i < count; i += hn::Lanes(kInts)) {
     const bool has_room = bounds[i] + 1 >= kLookBack;
-    hn::StoreU(has_room ? signed_decimals(chunk, bounds + i, decimal) : hn::Set(kReals, kDeclined),
+    hn::StoreU(has_room ? cell_values(chunk, bounds + i, decimal) : hn::Set(kReals, kDeclined),
                kReals, values + i);
   }
 }

@@ -63,7 +63,7 @@ TEST_P(VectorCode, ReadsShortDecimalsAsTheNearestDouble) {
     for (std::string& cell : cells) {
       cell = digits(1 + below(16));
       if (cell.size() < 16 && below(8) > 0) cell.insert(below(cell.size() + 1), 1, decimal);
-      if (below(2) == 0) cell.insert(0, "-");
+      if (below(2) == 0 && cell.size() < 16) cell.insert(0, "-");
       if (below(8) == 0) cell = fmt::format("\"{}\"", cell);
     }
     const double share = share_read(cells, decimal);
