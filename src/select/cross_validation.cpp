@@ -74,14 +74,16 @@ std::optional<HeldOutScores> CrossValidation::score(const std::vector<double>& l
   if (with_fits) result.fits.resize(splits_.size());
   std::mutex dropped_mutex;
   std::vector<SplitScores> scores(splits_.size());
+  // A split that learns its own basis learns the scale of a prior too.
+  const auto learns_prior = [&](std::size_t k) {
+    return splits_[k].own != nullptr && design_.spec.objective.has_gaussian_prior();
+  };
   const auto score_split = [&](std::size_t k, Estimator& estimator) {
     const Summary test =
         sum_of((splits_[k].own != nullptr ? *splits_[k].own : design_).summaries, splits_[k].test);
     scores[k] = {std::vector<SplitScores::AtLambda>(lambdas.size()), test.totals().weight};
-    // A split that learns its own basis learns the scale of a prior too.
     std::vector<double> own = lambdas;
-    if (splits_[k].own != nullptr && estimator.spec().objective.has_gaussian_prior())
-      own = {lambda_of(estimate_prior(estimator.penalized(), estimator.spec()))};
+    if (learns_prior(k)) own = {lambda_of(estimate_prior(estimator.penalized(), estimator.spec()))};
     estimator.solve(own, Depth::predictor, &test, [&](std::size_t i, const Estimate& fit) {
       if (with_fits && i == 0) {
         result.fits[k] = fit;
@@ -109,7 +111,8 @@ std::optional<HeldOutScores> CrossValidation::score(const std::vector<double>& l
         lost_digits ? std::nullopt : factorize(training, spec.has_priors);
     if (!factor) return lost_digits.store(true);
     auto estimator = std::make_unique<Estimator>(
-        spec, std::move(*factor), ScalingRule{training.totals().weight / all_weight, fixed_});
+        spec, std::move(*factor),
+        ScalingRule{learns_prior(k) ? 1 : training.totals().weight / all_weight, fixed_});
     score_split(k, *estimator);
     if (!kept_.empty()) kept_[k] = std::move(estimator);
     estimator.reset();

@@ -197,5 +197,12 @@ TEST_F(Cli, AnAbsorbedColumnIsTheMarginOfItsProducts) {
       near(ok(fit + "'area*district' | grep -E '^(part|area)'").numbers("importance"), 1e-8));
 }
 
+TEST_F(Cli, LevelsThatAreNestedInClustersCountAsInFixest) {
+  // From feols(sales ~ price | store + week, cluster = ~store).
+  const Ran ran =
+      ok("basisfit fit data/stores.csv -y sales -x price --absorb store,week --cluster store");
+  EXPECT_THAT(ran.numbers("std_error"), near({1.08905286858}, 1e-10));
+}
+
 }  // namespace
 }  // namespace basisfit

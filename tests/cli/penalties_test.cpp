@@ -146,7 +146,7 @@ TEST_F(Cli, HubersWeightsFollowFromTheMedianOfManyRows) {
 TEST_F(Cli, HubersErrorsDoNotDependOnHowTheDegreeWasReached) {
   // Outliers hide the curve from least squares, so the first choice is a line.
   ok(R"(awk 'BEGIN { print "x,y"; for (i = 0; i < 60; i++) { x = i / 30 - 1;
-        print x "," x + 0.5 * x * x + 0.05 * sin(i * i) + (i % 10 == 4 ? (i % 20 == 4 ? 30 : -30) : 0) } }' > d.csv)");
+        print x "," x + 3 * x * x + 0.05 * sin(i * i) + (i % 10 == 4 ? (i % 20 == 4 ? 30 : -30) : 0) } }' > d.csv)");
   const std::string fit = "basisfit fit d.csv --basis poly ";
   ASSERT_EQ(ok(fit + "--degree 1,2 --select bic").numbers("weight").size(), 2);
   EXPECT_THAT(ok(fit + "--degree 1,2 --select bic --loss huber").numbers("std_error"),
