@@ -113,6 +113,19 @@ double Expression::at(const double* inputs) const {
   return std::isfinite(result) ? result : NAN;
 }
 
+double Expression::error_at(const double* inputs) const {
+  if (operation == nullptr) return input == kNoInput ? 0 : std::abs(inputs[input]);
+  const double a = operands.front().at(inputs),
+               b = operands.size() > 1 ? operands.back().at(inputs) : 0;
+  const double result = operation->apply(a, b);
+  double error = std::abs(result);
+  for (std::size_t k = 0; k < operands.size(); ++k) {
+    if (const double own = operands[k].error_at(inputs); own > 0)
+      error += std::abs(operation->slope({a, k == 0 ? own : 0}, {b, k == 1 ? own : 0}, result));
+  }
+  return error;
+}
+
 std::vector<std::size_t> Expression::inputs() const {
   if (input != kNoInput) return {input};
   std::vector<std::size_t> all;

@@ -54,6 +54,8 @@ struct Expression {
 
   /// NaN if any step is not finite, so that 1/(1/0) and log(−1) > 0 do not hide the fault.
   [[nodiscard]] double at(const double* inputs) const;
+  /// The rounding error of `at`, over ε. It is far more than the value where something cancels.
+  [[nodiscard]] double error_at(const double* inputs) const;
   /// Each once, in the order written.
   [[nodiscard]] std::vector<std::size_t> inputs() const;
 

@@ -77,7 +77,7 @@ void learn_levels(Input& input, const TextWeights& texts, double gap_weight,
     if (weights.add(level_key(text), texts.of(text))) input.levels.push_back(text);
   }
   warn_of_lookalikes(input);
-  const bool impute = rules.missing == Missing::impute && !input.is_derived();
+  const bool impute = (rules.missing == Missing::impute || input.fill) && !input.is_derived();
   if (impute && gap_weight > 0 && weights.add(kMissingLevel, gap_weight))
     input.levels.emplace_back(kMissingLevel);
   for (const auto& [name, baseline] : rules.baselines) {
@@ -91,12 +91,7 @@ void learn_levels(Input& input, const TextWeights& texts, double gap_weight,
   for (const std::string& level : input.levels) {
     input.level_weights.push_back(weights.of(level_key(level)));
   }
-  if (impute) {
-    // A gap where training had none gets the baseline: a level without rows has no weight.
-    const auto level = std::ranges::find(input.levels, kMissingLevel);
-    input.fill =
-        level == input.levels.end() ? 0 : static_cast<double>(level - input.levels.begin());
-  }
+  if (impute) input.fill = level_for_gaps(input);
   if (input.levels.size() == 1) {
     note(fmt::format("column {} has the one level {}", in_quotes(input.name),
                      in_quotes(input.levels.front())));
@@ -117,6 +112,11 @@ void require_known_baselines(const Schema& schema, const RowRules& rules) {
                      categories.empty() ? "it has none; --categorical makes one of numbers"
                                         : "its categories are " + listed(categories));
   }
+}
+
+double level_for_gaps(const Input& input) {
+  const auto level = std::ranges::find(input.levels, kMissingLevel);
+  return level == input.levels.end() ? 0 : static_cast<double>(level - input.levels.begin());
 }
 
 }  // namespace basisfit

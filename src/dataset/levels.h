@@ -34,4 +34,8 @@ void require_known_baselines(const Schema& schema, const RowRules& rules);
 /// Sorts by value if all the texts are numbers, and otherwise in byte order.
 void sort_by_value(std::vector<std::string>& texts);
 
+/// The level (missing) or, if training had no gaps, the baseline: a level without rows has no
+/// weight.
+double level_for_gaps(const Input& input);
+
 }  // namespace basisfit

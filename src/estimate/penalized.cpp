@@ -3,6 +3,7 @@
 #include <cmath>
 #include <utility>
 
+#include <limits>
 #include "linalg/triangle.h"
 
 namespace basisfit {
@@ -17,7 +18,9 @@ Scaling scaling_of(const Specification& spec, const Factor& factor, double share
                                : sd(factor.target());
   Scaling scaling{spec.objective.conversion(n, share, target_sd), arma::ones(spec.size())};
   for (std::size_t j = 1; spec.objective.standardizes() && j < spec.size(); ++j) {
-    if (spec.penalized[j]) scaling.scales(j) = sd(j);
+    const double noise = 2 * std::numeric_limits<double>::epsilon() *
+                         spec.penalized_columns.coarseness[j - 1] * factor.size(j);
+    if (spec.penalized[j]) scaling.scales(j) = factor.spread(j) > noise ? sd(j) : 0;
     // A constant term would get the weight 0, which its limits may not allow.
     if (scaling.scales(j) == 0 && !spec.lower.is_empty() &&
         (spec.lower[j] > 0 || spec.upper[j] < 0))

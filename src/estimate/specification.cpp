@@ -6,6 +6,7 @@
 #include <numeric>
 
 #include "basis/term_list.h"
+#include "dataset/cancellation.h"
 #include "support/error.h"
 #include "support/text.h"
 
@@ -124,6 +125,13 @@ Columns Specification::columns(std::vector<bool> is_free, bool centred) const {
   const std::vector<double> of_named = named_basis.coarseness();
   for (std::size_t term = 1; term < size(); ++term) {
     if (!is_free[term]) coarseness[term - 1] = of_named[term - 1];
+  }
+  if (read_inputs(schema).size() < schema.inputs.size()) {
+    const std::vector<double> cancellation = cancellation_by_input(schema);
+    const std::vector<std::vector<std::size_t>> inputs = basis.inputs_by_term();
+    for (std::size_t term = 0; term < inputs.size(); ++term) {
+      for (const std::size_t input : inputs[term]) coarseness[term] += cancellation[input] - 1;
+    }
   }
   return {restricted(to_named, is_free, false), restricted(to_working, is_free, true),
           std::move(coarseness), std::move(is_free), centred};

@@ -156,8 +156,12 @@ void add_record(const FitRecord& record, Json& document) {
   document["solver"] = record.solver;
   document["flags"] = record.flags;
   document["std_errors"] = name_in(kErrorNames, record.errors);
-  for (const auto& [name, value] : record.statistics)
-    document["statistics"].push_back({{"name", name}, {"value", static_cast<double>(value)}});
+  for (const auto& [name, wide] : record.statistics) {
+    // JSON has no infinity, which the likelihood of an exact fit is.
+    const auto value = static_cast<double>(wide);
+    document["statistics"].push_back(
+        {{"name", name}, {"value", std::isinf(wide) ? Json(fmt::to_string(value)) : Json(value)}});
+  }
 }
 
 FitRecord record_from(const Json& document, const Model& model) {
@@ -167,9 +171,13 @@ FitRecord record_from(const Json& document, const Model& model) {
                    named_in(kErrorNames, document, "std_errors"),
                    {},
                    {}};
-  for (const Json& entry : document.value("statistics", Json::array()))
-    record.statistics.push_back(
-        {entry.at("name").get<std::string>(), number_or_nan(entry.at("value"))});
+  for (const Json& entry : document.value("statistics", Json::array())) {
+    const Json& value = entry.at("value");
+    record.statistics.push_back({entry.at("name").get<std::string>(), value == "inf" ? HUGE_VAL
+                                                                      : value == "-inf"
+                                                                          ? -HUGE_VAL
+                                                                          : number_or_nan(value)});
+  }
   if (record.errors == FitRecord::Errors::none) return record;
   if (model.intercept == Intercept::none) record.std_errors.push_back(NAN);
   for (const Json& term : document.at("terms"))

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <set>
 
+#include <cmath>
 #include "support/error.h"
 #include "support/text.h"
 
@@ -66,14 +67,18 @@ BacktestPlan plan_backtest(const Dataset& dataset, std::size_t folds,
 
   const auto count = static_cast<double>(folds);
   const double length = horizon.value_or((span.high - span.low) / (2 * count));
-  if (span.high - count * length < span.low) {
+  // Tenths and hours are no doubles. A time on the edge of a fold belongs to the earlier one,
+  // however the two were rounded.
+  const double last = span.high + std::min(1e-3 * length, 4e-15 * std::max(std::abs(span.low),
+                                                                           std::abs(span.high)));
+  if (last - count * length < span.low) {
     throw Error(fmt::format("--horizon: {} of {:g} leave no rows to fit, as {} spans only {:g}{}",
                             counted(folds, "fold"), length, in_quotes(fields.names[field]),
                             span.high - span.low, are_dates ? " days" : ""),
                 "use a shorter --horizon, or fewer folds with --cv");
   }
   plan.timeline.horizon = length;
-  plan.windows = windows_with_rows(dataset, span.high, length, folds);
+  plan.windows = windows_with_rows(dataset, last, length, folds);
   if (plan.windows.size() < 2) {
     throw Error(fmt::format("--time: a backtest needs rows in at least two of its folds, each {:g} "
                             "long in {}",

@@ -97,6 +97,10 @@ std::optional<FormattedDate> read_formatted_date(std::string_view text, const st
                          "the name of a zone does not tell its offset; write the zone as +01:00, "
                          "with %z in --date-format"};
   }
+  if (fields.has("Il") && !fields.has("pP") && time.tm_hour == 0) {
+    return FormattedDate{kNone,
+                         "without %p, 12 o'clock may be noon or midnight; write the hour as %H"};
+  }
   const auto date = std::chrono::year(year) / (time.tm_mon + 1) / time.tm_mday;
   if (!date.ok() || time.tm_mday < 1) return FormattedDate{kNone, {}};
   const long seconds = 3600 * time.tm_hour + 60 * time.tm_min + time.tm_sec - time.tm_gmtoff;

@@ -121,6 +121,21 @@ TEST_F(Cli, APlotHasACurveOrALabelForEachLevel) {
   }
 }
 
+TEST_F(Cli, TheRoundingErrorOfAnExpressionIsNoTerm) {
+  write("d.csv",
+        "a,u,x,y\n1000.1,1000.4,1,2.1\n1500.7,1501.0,2,3.9\n1023.9,1024.2,3,6.4\n1999.2,1999.5,4,7."
+        "7\n1200.6,1200.9,5,10.2\n1750.3,1750.6,6,12.1\n");
+  for (const char* noise : {"I(u - a)", "sin(3.141592653589793*x)", "I(sin(x)^2 + cos(x)^2)"}) {
+    for (const char* solver : {"ols", "ridge --standardize --lambda 1"}) {
+      const Ran ran =
+          ok(fmt::format("basisfit fit d.csv --terms 'x + {}' --solver {}", noise, solver));
+      EXPECT_EQ(ran.numbers("weight").back(), 0) << noise << solver;
+      EXPECT_THAT(ran.err, testing::HasSubstr("within rounding"));
+    }
+  }
+  EXPECT_EQ(ok("basisfit fit d.csv --terms 'I(a - 1000) + I(1/(x - 3.5))'").err, "");
+}
+
 }  // namespace
 
 }  // namespace basisfit

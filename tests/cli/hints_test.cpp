@@ -54,5 +54,13 @@ TEST_F(Cli, ACommentMarkAfterAnEmptyCellStartsNoComment) {
   EXPECT_EQ(ok("basisfit fit d.tsv -x x --comment '#' --print stats").value("rows"), 4);
 }
 
+TEST_F(Cli, ADateFormatThatCannotServeIsPointedOut) {
+  write("short.csv", "t,y\n240101,1\n240102,2\n240205,3.5\n");
+  EXPECT_THAT(ok("basisfit fit short.csv --date-format %Y%m%d").err, HasSubstr("%y one of two"));
+  EXPECT_EQ(ok("basisfit fit short.csv --date-format %y%m%d").err, "");
+  write("noon.csv", "t,y\n2023-01-01 10:00,10\n2023-01-01 11:00,11\n2023-01-01 12:00,12\n");
+  expect_refusal("basisfit fit noon.csv --date-format '%Y-%m-%d %I:%M'", 1, "%H");
+}
+
 }  // namespace
 }  // namespace basisfit

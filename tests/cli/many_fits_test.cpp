@@ -204,5 +204,19 @@ TEST_F(Cli, LevelsThatAreNestedInClustersCountAsInFixest) {
   EXPECT_THAT(ran.numbers("std_error"), near({1.08905286858}, 1e-10));
 }
 
+TEST_F(Cli, ShardsAgreeOnTheLevelOfAnAbsorbedGap) {
+  ok(R"(make() { awk -v l=$1 -v k=$2 'BEGIN { n = split(l, s, ","); print "y,x,s"; for (i = 0; i < 24; i++) print sin(i * k) + i % n "," cos(i) "," s[1 + i % n] }'; }
+        make a,b, 1 > few.csv; make a,b,c,d, 2 > more.csv; make a,b 3 > none.csv)");
+  const std::string model = " -x x --absorb s --missing impute ";
+  const std::vector<double> whole =
+      ok("basisfit fit few.csv more.csv none.csv" + model).numbers("weight");
+  ok("basisfit fit few.csv --save-model m.json" + model);
+  for (const std::string& flags : {model, std::string(" --like m.json ")}) {
+    const Ran ran = ok("for f in none few more; do basisfit summarize $f.csv -o $f.sum" + flags +
+                       "; done; basisfit fit {none,few,more}.sum");
+    EXPECT_THAT(ran.numbers("weight"), near(whole, 1e-10)) << flags;
+  }
+}
+
 }  // namespace
 }  // namespace basisfit

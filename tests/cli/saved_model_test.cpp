@@ -114,5 +114,12 @@ TEST_F(Cli, AnExportTakesForAGapWhatTheModelDoesOrWarns) {
   EXPECT_THAT(ran.err, HasSubstr("\"-999\" stands for a gap"));
 }
 
+TEST_F(Cli, AnExactFitKeepsItsInfiniteLikelihood) {
+  write("d.csv", "x,y\n1,3\n2,3\n3,3\n4,3\n");
+  const Ran fitted = ok("basisfit fit d.csv --print stats --save-model m.json");
+  EXPECT_THAT(fitted.out, HasSubstr("aic,-inf"));
+  EXPECT_EQ(ok("basisfit show m.json --print stats").out, fitted.out);
+}
+
 }  // namespace
 }  // namespace basisfit

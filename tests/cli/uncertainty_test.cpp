@@ -160,6 +160,26 @@ TEST_F(Cli, NeweyWestWarnsOfSeveralSeriesInOneFile) {
   EXPECT_THAT(ran.err, testing::HasSubstr("share their time"));
 }
 
+TEST_F(Cli, ABacktestsFoldsDoNotDependOnTheUnitOfTime) {
+  const auto score = [&](const std::string& step, const std::string& horizon) {
+    return ok("awk 'BEGIN { print \"t,y\"; for (i = 0; i < 30; i++) print i * " + step +
+              " \",\" i + sin(i * i) }' |"
+              "basisfit fit --time t --cv 5 --print stats --horizon " +
+              horizon)
+        .value("cv_mse");
+  };
+  EXPECT_NEAR(score("0.1", "0.2"), score("1", "2"), 1e-10);
+  EXPECT_NEAR(score("0.07", "0.21"), score("1", "3"), 1e-10);
+}
+
+TEST_F(Cli, ClustersThatShowNoVarianceSaySo) {
+  const Ran ran =
+      ok("basisfit fit data/houses.csv -y price -x district --cluster district --save-model "
+         "m.json; basisfit show m.json --print parts; basisfit predict m.json --grid district "
+         "--interval confidence");
+  EXPECT_THAT(ran.err, testing::HasSubstr("only 0 combinations"));
+}
+
 }  // namespace
 
 }  // namespace basisfit

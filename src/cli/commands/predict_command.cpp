@@ -55,7 +55,12 @@ std::vector<RowStatistics> statistics_for(const Arguments& arguments, const Mode
   for (std::size_t fit = 0; fit < all.size(); ++fit) {
     const Model* model = models.models[fit].get();
     if (model == nullptr) continue;
-    if (arguments.has(flag::kContributions)) all[fit] = contributions_of(*model);
+    if (arguments.has(flag::kContributions)) {
+      if (model->parts.size() != models.first().parts.size())
+        throw UsageError("--contributions needs the same parts in every fit",
+                         "leave 0 out of --degree");
+      all[fit] = contributions_of(*model);
+    }
     if (const auto column = arguments.text(flag::kDerivative))
       all[fit] = joined(all[fit], derivative_by(*model, *column));
   }

@@ -97,6 +97,12 @@ PreparedData::PreparedData(Sources sources, const DataRequest& request)
   bases_ = std::move(learned.bases);
   requests_ = as_asked;
   dataset_.emplace(table_, std::move(learned.schema), request.rules);
+  if (!request.reading.date_format.empty() &&
+      std::ranges::count(dataset_->field_map().fields, Reading::date, &Field::reading) == 0) {
+    warn(
+        "--date-format fits none of the columns in use; every digit counts, and %Y is a year of "
+        "four digits and %y one of two");
+  }
   if (!test_table_) return;
 
   RowRules rules;

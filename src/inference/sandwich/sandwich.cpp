@@ -55,7 +55,8 @@ Uncertainty sandwich_uncertainty(const Dataset& dataset, const Model& model,
   uncertainty.name = meat.name;
   uncertainty.freedom = meat.freedom;
   uncertainty.directions.clear();
-  const double noise = kRoundingError * arma::norm(values, "inf");
+  // Classical errors would give values of 1, so even the largest may be noise.
+  const double noise = kRoundingError * std::max(arma::norm(values, "inf"), 1e-10);
   for (arma::uword k = 0; k < values.n_elem; ++k) {
     if (std::abs(values[k]) <= noise) continue;
     if (values[k] < 0) ++uncertainty.subtracted;

@@ -8,6 +8,7 @@
 #include <utility>
 
 #include "basis/difference.h"
+#include "dataset/levels.h"
 #include "dataset/tally.h"
 #include "summary/rebase.h"
 #include "summary/shards/shard_file.h"
@@ -65,6 +66,7 @@ void renumber_levels(Shard& shard, const std::vector<std::string>& levels) {
     weights[numbers.at(level_key(input.levels[k]))] = input.level_weights[k];
   input.level_weights = std::move(weights);
   input.levels = levels;
+  if (input.fill) input.fill = level_for_gaps(input);
   aside.spec.constants["levels"] = {static_cast<double>(levels.size())};
   shard.basis = Basis(shard.schema, shard.basis.specs(), shard.basis.zscores(), aside);
 }
