@@ -219,6 +219,20 @@ std::vector<double> Basis::coarseness() const {
   return all;
 }
 
+std::shared_ptr<const Moments> Basis::moments() const {
+  // A small polynomial has little to save, and the plan for a huge one is as large as its summary.
+  constexpr std::size_t kLeastTerms = 50, kMostTermsToPlan = 2000;
+  constexpr double kMostShareOfWork = 0.6;
+  if (parts_.empty() || set_aside_) return nullptr;
+  const std::size_t terms = parts_.front()->size();
+  if (terms < kLeastTerms || terms > kMostTermsToPlan || 4 * terms < 3 * dense_columns_.n_elem)
+    return nullptr;
+  const std::vector<Monomial> monomials = parts_.front()->monomials();
+  if (monomials.empty()) return nullptr;
+  auto moments = std::make_shared<const Moments>(monomials);
+  return moments->share_of_work() <= kMostShareOfWork ? moments : nullptr;
+}
+
 InputRows Basis::standardized(InputRows inputs) const {
   if (!zscores_.mean.empty()) inputs.zscores = &zscores_;
   return inputs;

@@ -67,6 +67,8 @@ class Basis {
 
   /// The columns of `evaluate` that are not local.
   [[nodiscard]] const arma::uvec& dense_columns() const { return dense_columns_; }
+  /// A quicker way to the cross products of those columns, if there is one.
+  [[nodiscard]] std::shared_ptr<const Moments> moments() const;
   /// The rows [1, working terms].
   [[nodiscard]] MixedMatrix evaluate(InputRows inputs) const;
   /// The same at some points, each of `inputs` numbers.

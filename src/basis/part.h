@@ -1,17 +1,18 @@
 #pragma once
 
+#include <algorithm>
 #include <memory>
 #include <span>
 #include <string>
 #include <vector>
 
-#include <algorithm>
 #include "basis/code.h"
 #include "basis/input_rows.h"
 #include "basis/prior.h"
 #include "basis/request.h"
 #include "basis/term_map.h"
 #include "dataset/schema.h"
+#include "linalg/moments.h"
 #include "support/error.h"
 
 namespace basisfit {
@@ -99,6 +100,9 @@ class Part {
 
   /// The inputs that a term depends on, each as often as it is a factor.
   [[nodiscard]] virtual std::vector<std::size_t> factors(std::size_t term) const = 0;
+
+  /// If its working terms are all the monomials up to a degree, those; otherwise none.
+  [[nodiscard]] virtual std::vector<Monomial> monomials() const { return {}; }
 
   /// True if a term changes with the unit of its inputs, as x² does and a spline does not.
   [[nodiscard]] virtual bool has_unit() const { return false; }

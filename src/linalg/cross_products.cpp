@@ -8,12 +8,15 @@
 #include <vector>
 
 #include "linalg/add_scaled.h"
+#include "linalg/moments.h"
 #include "support/vectorized.h"
 
 namespace basisfit {
 namespace {
 
-void add_dense_products(const arma::mat& columns, arma::mat& sums) {
+void add_dense_products(const MixedMatrix& matrix, arma::mat& sums) {
+  const arma::mat& columns = matrix.dense;
+  if (matrix.moments) return matrix.moments->add_cross_products(columns, sums);
   const auto count = static_cast<int>(columns.n_cols);
   const auto rows = static_cast<int>(columns.n_rows);
   cblas_dsyrk(CblasColMajor, CblasUpper, CblasTrans, count, rows, 1, columns.memptr(), rows, 1,
@@ -133,7 +136,7 @@ void add_banded_products(const MixedMatrix& matrix, arma::mat& sums, arma::mat& 
 
 void add_cross_products(const MixedMatrix& matrix, arma::mat& sums) {
   const arma::mat& dense = matrix.dense;
-  if (matrix.is_dense()) return add_dense_products(dense, sums);
+  if (matrix.is_dense()) return add_dense_products(matrix, sums);
   arma::mat with_dense(dense.n_cols, matrix.width, arma::fill::zeros);
   if (is_banded(matrix)) {
     add_banded_products(matrix, sums, with_dense);
@@ -143,8 +146,8 @@ void add_cross_products(const MixedMatrix& matrix, arma::mat& sums) {
     scatter_dense_products(matrix, with_dense);
   }
   arma::mat of_dense(dense.n_cols, dense.n_cols, arma::fill::zeros);
-  add_dense_products(dense, of_dense);
-  with_dense.cols(matrix.dense_columns) = of_dense;
+  add_dense_products(matrix, of_dense);
+  with_dense.cols(matrix.dense_columns) = arma::trimatu(of_dense);
   for (arma::uword j = 0; j < matrix.width; ++j) {
     for (arma::uword k = 0; k < dense.n_cols; ++k) {
       sums.at(std::min(j, matrix.dense_columns[k]), std::max(j, matrix.dense_columns[k])) +=

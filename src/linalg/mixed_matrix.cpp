@@ -116,6 +116,9 @@ MixedMatrix stacked(std::span<const std::shared_ptr<const MixedMatrix>> pieces) 
   all.dense = stacked_member(pieces, &MixedMatrix::dense);
   all.local = stacked_member(pieces, &MixedMatrix::local);
   all.local_columns = stacked_member(pieces, &MixedMatrix::local_columns);
+  const auto& moments = pieces.front()->moments;
+  if (std::ranges::all_of(pieces, [&](const auto& piece) { return piece->moments == moments; }))
+    all.moments = moments;
   return all;
 }
 

@@ -7,6 +7,8 @@
 
 namespace basisfit {
 
+class Moments;
+
 /// A matrix of some *dense* columns, which are stored whole, and some *local* ones, of which each
 /// row uses only a few. A category of 1,000 levels takes one number per row, and a spline four.
 struct MixedMatrix {
@@ -19,6 +21,8 @@ struct MixedMatrix {
   /// Per row, its values in the local columns, and which columns those are, ascending.
   arma::mat local;
   arma::Mat<std::uint32_t> local_columns;
+  /// May be set if the dense columns start with those of a polynomial. It only saves time.
+  std::shared_ptr<const Moments> moments;
 
   [[nodiscard]] arma::uword rows() const { return dense.n_rows; }
   [[nodiscard]] bool is_dense() const { return dense.n_cols == width; }

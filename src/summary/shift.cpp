@@ -23,8 +23,10 @@ std::vector<std::uint32_t> sample_rows(const Batch& batch) {
 
 // The median of each column. A median is one of the values, so a constant column becomes exactly
 // 0, and no outlier drags the shift away from the rest. Cross products leave local columns
-// unshifted, to spare their zeros; if that costs digits, their condition number shows it.
-Summary blank_summary(const DesignChunk& first, Factorization factorization) {
+// unshifted, to spare their zeros, and monomials, so that their products repeat. If that costs
+// digits, the condition number shows it.
+Summary blank_summary(const DesignChunk& first, Factorization factorization,
+                      const Moments* moments) {
   const std::vector<std::uint32_t> chosen = sample_rows(first.batch());
   const DesignBlock sample = first.block_of(chosen, 0);
   arma::vec shift(sample.terms.width + sample.targets.n_cols, arma::fill::zeros);
@@ -32,7 +34,7 @@ Summary blank_summary(const DesignChunk& first, Factorization factorization) {
   if (factorization == Factorization::qr && !first.basis().set_aside())
     rows = MixedMatrix(rows.full());
   rows.dense.transform([](double value) { return std::isfinite(value) ? value : 0; });
-  for (arma::uword k = 1; k < rows.dense.n_cols; ++k) {
+  for (arma::uword k = moments != nullptr ? moments->columns() : 1; k < rows.dense.n_cols; ++k) {
     double* values = rows.dense.colptr(k);
     std::nth_element(values, values + rows.rows() / 2, values + rows.rows());
     shift(rows.column_of(k)) = values[rows.rows() / 2];

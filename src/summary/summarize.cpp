@@ -29,7 +29,8 @@ class Summarizer : public Accumulator {
   }
 
   void prepare(const DesignChunk& first) override {
-    blank_ = blank_summary(first, options_.factorization);
+    if (options_.factorization == Factorization::cholesky) moments_ = basis_.moments();
+    blank_ = blank_summary(first, options_.factorization, moments_.get());
   }
 
   Collect add(const DesignChunk& chunk) override {
@@ -50,7 +51,9 @@ class Summarizer : public Accumulator {
             shifted(std::move(block.terms), block.targets, blank_->shift().memptr()).transposed(),
             block.weights, std::vector<std::uint32_t>(levels.begin(), levels.end()), totals);
       } else {
-        summary.add_rows(std::move(block).weighted_rows(blank_->shift()), totals);
+        MixedMatrix rows = std::move(block).weighted_rows(blank_->shift());
+        rows.moments = moments_;
+        summary.add_rows(std::move(rows), totals);
       }
     });
     for (auto& [key, summary] : own) {
@@ -86,6 +89,7 @@ class Summarizer : public Accumulator {
 
   const Basis& basis_;
   const SummaryOptions& options_;
+  std::shared_ptr<const Moments> moments_;
   std::optional<Summary> blank_;
   Summaries total_;
 };

@@ -38,30 +38,30 @@ class Polynomial : public Part {
  public:
   explicit Polynomial(const PartSpec& spec)
       : inputs_(spec.inputs),
-        frame_{spec.list("origin", inputs_.size()), spec.list("unit", inputs_.size())} {
+        frame_{spec.list("origin", inputs_.size()), spec.list("unit", inputs_.size())},
+        interactions_(spec.whole("interactions") != 0) {
     for (const double unit : frame_.unit) {
       spec.require(unit == Frame::unit_for(unit), "unit");
       inverse_unit_.push_back(1 / unit);
     }
     const std::size_t degree = spec.whole("degree");
-    const bool interactions = spec.whole("interactions") != 0;
-    require_few_terms(monomial_count(inputs_.size(), degree, interactions),
+    require_few_terms(monomial_count(inputs_.size(), degree, interactions_),
                       "use --no-interactions, a lower --degree or fewer inputs");
     if (degree > kHighestDegree) {
       throw Error("powers above the 1000th overflow", "use a lower --degree, or --basis spline");
     }
-    list_monomials(degree, interactions);
+    list_monomials(degree);
     // A monomial expands to all its divisors, and such pairs are the monomials of twice the inputs.
-    most_entries_ = interactions
+    most_entries_ = interactions_
                         ? monomial_count(2 * inputs_.size(), degree, true)
                         : static_cast<double>(inputs_.size()) * monomial_count(2, degree, true);
   }
 
-  [[nodiscard]] std::size_t size() const override { return monomials_.size(); }
+  [[nodiscard]] std::size_t size() const override { return recipes_.size(); }
 
   void evaluate(const InputRows& x, const TermColumns& out) const override {
     for (std::size_t term = 0; term < size(); ++term) {
-      const auto [parent, variable] = monomials_[term];
+      const auto [parent, variable] = recipes_[term];
       double* column = out.values(term);
       if (parent != kNoParent) {
         multiply(out.values(parent), out.values(variable), column, x.size());
@@ -80,7 +80,7 @@ class Polynomial : public Part {
       return DoubleDouble{values.values(term)[i], errors.values(term)[i]};
     };
     for (std::size_t term = 0; term < size(); ++term) {
-      const auto [parent, variable] = monomials_[term];
+      const auto [parent, variable] = recipes_[term];
       double* column = errors.values(term);
       if (parent == kNoParent) x.copy_column(inputs_[variable], column);
       for (std::size_t i = 0; i < x.size(); ++i) {
@@ -120,6 +120,13 @@ class Polynomial : public Part {
     return text;
   }
 
+  [[nodiscard]] std::vector<Monomial> monomials() const override {
+    std::vector<Monomial> all;
+    for (std::size_t term = 0; interactions_ && term < size(); ++term)
+      all.push_back(variables(term));
+    return all;
+  }
+
   [[nodiscard]] bool has_unit() const override { return true; }
   [[nodiscard]] std::vector<std::size_t> factors(std::size_t term) const override {
     std::vector<std::size_t> all = variables(term);
@@ -138,7 +145,7 @@ class Polynomial : public Part {
     TermMap map{size() + 1, {}};
     for (std::size_t term = 0; term < size(); ++term) {
       number[powers.emplace_back(variables(term))] = term + 1;
-      const auto [parent, variable] = monomials_[term];
+      const auto [parent, variable] = recipes_[term];
       const Quad a = (Quad{from.origin[variable]} - to.origin[variable]) / to.unit[variable];
       const Quad b = Quad{from.unit[variable]} / to.unit[variable];
       std::map<std::size_t, Quad> sum;
@@ -156,39 +163,38 @@ class Polynomial : public Part {
 
  private:
   /// An earlier monomial times a variable, which is also the number of that variable's own term.
-  struct Monomial {
+  struct Recipe {
     std::uint32_t parent;
     std::uint32_t variable;
   };
   static constexpr std::uint32_t kNoParent = UINT32_MAX;
 
-  void list_monomials(std::size_t degree, bool interactions) {
+  void list_monomials(std::size_t degree) {
     const auto count = static_cast<std::uint32_t>(inputs_.size());
-    for (std::uint32_t j = 0; degree > 0 && j < count; ++j) monomials_.push_back({kNoParent, j});
+    for (std::uint32_t j = 0; degree > 0 && j < count; ++j) recipes_.push_back({kNoParent, j});
     std::uint32_t parent = 0;
     for (std::size_t power = 2; power <= degree; ++power) {
       for (const std::size_t end = size(); parent < end; ++parent) {
-        const std::uint32_t last = monomials_[parent].variable;
-        for (std::uint32_t j = last; j < (interactions ? count : last + 1); ++j) {
-          monomials_.push_back({parent, j});
+        const std::uint32_t last = recipes_[parent].variable;
+        for (std::uint32_t j = last; j < (interactions_ ? count : last + 1); ++j) {
+          recipes_.push_back({parent, j});
         }
       }
     }
   }
 
-  /// Ascending, each as often as its power.
-  [[nodiscard]] std::vector<std::size_t> variables(std::size_t term) const {
-    std::vector<std::size_t> all;
-    for (; term != kNoParent; term = monomials_[term].parent)
-      all.push_back(monomials_[term].variable);
+  [[nodiscard]] Monomial variables(std::size_t term) const {
+    Monomial all;
+    for (; term != kNoParent; term = recipes_[term].parent) all.push_back(recipes_[term].variable);
     std::ranges::reverse(all);
     return all;
   }
 
   std::vector<std::size_t> inputs_;
   Frame frame_;
+  bool interactions_;
   std::vector<double> inverse_unit_;
-  std::vector<Monomial> monomials_;
+  std::vector<Recipe> recipes_;
   double most_entries_ = 0;  ///< Of the map between two frames.
 };
 
