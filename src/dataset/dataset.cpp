@@ -25,6 +25,12 @@ Dataset Dataset::with(Schema schema, RowRules rules) const {
   return other;
 }
 
+Dataset Dataset::without_folds() const {
+  Dataset other = *this;
+  if (!rules_.held_fold) other.rules_.folds = 1;
+  return other;
+}
+
 Dataset Dataset::of_group(const GroupedRows& store, std::size_t group) const {
   Dataset one = *this;
   one.store_ = &store;

@@ -45,6 +45,8 @@ class Dataset {
 
   /// The same rows and columns, with other levels and fills, or sent to other places.
   [[nodiscard]] Dataset with(Schema schema, RowRules rules) const;
+  /// The same rows in the same roles, for a pass that can spare the dealing of folds.
+  [[nodiscard]] Dataset without_folds() const;
 
   /// The rows of one group alone, from a store of this table's rows that must outlive the result.
   [[nodiscard]] Dataset of_group(const GroupedRows& store, std::size_t group) const;

@@ -183,7 +183,8 @@ Survey take_survey(const Dataset& dataset, const std::vector<std::size_t>& sampl
       reservoir.add(sample);
     };
   };
-  const RowCounts counts = dataset.scan({.work = work, .encode = false, .skimmed = skimmed});
+  const RowCounts counts =
+      dataset.without_folds().scan({.work = work, .encode = false, .skimmed = skimmed});
 
   std::vector<Profile> profiles(count);
   std::vector<std::string> with_gaps;

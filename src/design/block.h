@@ -1,5 +1,6 @@
 #pragma once
 
+#include <span>
 #include <vector>
 
 #include "basis/basis.h"
@@ -14,9 +15,11 @@ struct DesignBlock {
   MixedMatrix terms;  ///< [1, working terms]
   arma::mat targets;  ///< As they are fitted, so perhaps logarithms. NaN where there is none.
   arma::vec weights;
-  std::vector<RowKey> keys;
+  std::span<const RowKey> batch_keys;
   std::size_t key;   ///< The same for all its rows; see `Accumulator::key_of`.
   InputRows inputs;  ///< Its `rows` are the rows' places in their batch.
+
+  [[nodiscard]] const RowKey& row_key(std::size_t i) const { return batch_keys[inputs.rows[i]]; }
 
   /// The rows √v·([1, terms, targets] − shift).
   [[nodiscard]] MixedMatrix weighted_rows(const arma::vec& shift) const&;

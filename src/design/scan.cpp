@@ -12,14 +12,13 @@ DesignBlock DesignChunk::block_of(std::span<const std::uint32_t> rows, std::size
   DesignBlock block{basis_.evaluate(inputs),
                     arma::mat(rows.size(), batch_.field_map->targets.size(), arma::fill::none),
                     arma::vec(rows.size(), arma::fill::none),
-                    std::vector<RowKey>(rows.size()),
+                    batch_.keys,
                     key,
                     inputs};
   for (std::size_t i = 0; i < rows.size(); ++i) {
     for (arma::uword k = 0; k < block.targets.n_cols; ++k)
       block.targets.at(i, k) = batch_.response(rows[i], k);
     block.weights[i] = batch_.weight(rows[i]);
-    block.keys[i] = batch_.keys[rows[i]];
   }
   return block;
 }

@@ -65,7 +65,7 @@ arma::vec HuberWeights::of(const DesignBlock& block) const {
   arma::vec weights = WeightedResiduals(model_, block).residuals;
   for (arma::uword i = 0; i < weights.n_elem; ++i) {
     const double size = std::abs(weights[i]), corner = kHuberCorner * scale_;
-    weights[i] = block.keys[i].role != Role::training
+    weights[i] = block.row_key(i).role != Role::training
                      ? NAN
                      : (size > corner && corner > 0 ? corner / size : 1);
   }

@@ -19,7 +19,7 @@ arma::mat Influence::of(const DesignBlock& block) const {
   const arma::vec leverages = block.weights % predictor_.relative_variances(rows.z);
   arma::mat columns(leverages.n_elem, 3, arma::fill::value(NAN));
   for (arma::uword i = 0; i < columns.n_rows; ++i) {
-    if (block.keys[i].role != Role::training) continue;
+    if (block.row_key(i).role != Role::training) continue;
     const double slack = 1 - leverages[i];
     columns(i, 0) = slack < kLeverageOfOne ? 1 : leverages[i];
     if (slack < kLeverageOfOne) continue;

@@ -100,7 +100,8 @@ bool is_banded(const MixedMatrix& matrix) {
 }
 
 /// The same sums for such rows. Those whose bands start near each other form a small dense matrix.
-void add_banded_products(const MixedMatrix& matrix, arma::mat& sums, arma::mat& with_dense) {
+BASISFIT_VECTORIZED void add_banded_products(const MixedMatrix& matrix, arma::mat& sums,
+                                             arma::mat& with_dense) {
   constexpr arma::uword kStartsPerBucket = 6;
   const arma::uword band = matrix.local.n_cols, dense = matrix.dense.n_cols;
   const arma::uword span = band + kStartsPerBucket - 1;
@@ -112,6 +113,7 @@ void add_banded_products(const MixedMatrix& matrix, arma::mat& sums, arma::mat& 
   for (arma::uword i = 0; i < matrix.rows(); ++i) {
     double* row = sorted.colptr(ends[matrix.local_columns[i] / kStartsPerBucket]++);
     double* values = row + matrix.local_columns[i] % kStartsPerBucket;
+#pragma GCC unroll 4
     for (arma::uword k = 0; k < band; ++k) values[k] = matrix.local.at(i, k);
     for (arma::uword k = 0; k < dense; ++k) row[span + k] = matrix.dense.at(i, k);
   }

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "linalg/add_scaled.h"
+#include "support/parallel.h"
 #include "support/vectorized.h"
 
 namespace basisfit {
@@ -25,16 +26,18 @@ Matrix stacked_member(std::span<const std::shared_ptr<const MixedMatrix>> pieces
   arma::uword rows = 0;
   for (const auto& piece : pieces) rows += ((*piece).*member).n_rows;
   Matrix all(rows, ((*pieces.front()).*member).n_cols, arma::fill::none);
-  for (arma::uword first = 0; first < all.n_cols; first += kTile) {
-    arma::uword row = 0;
-    for (const auto& piece : pieces) {
-      const Matrix& own = (*piece).*member;
-      for (arma::uword j = first; j < std::min(all.n_cols, first + kTile); ++j) {
-        for (arma::uword i = 0; i < own.n_rows; ++i) all.at(row + i, j) = own.at(i, j);
+  in_stretches(all.n_cols, rows, [&](std::size_t first, std::size_t end) {
+    for (; first < end; first += kTile) {
+      arma::uword row = 0;
+      for (const auto& piece : pieces) {
+        const Matrix& own = (*piece).*member;
+        for (arma::uword j = first; j < std::min<arma::uword>(end, first + kTile); ++j) {
+          for (arma::uword i = 0; i < own.n_rows; ++i) all.at(row + i, j) = own.at(i, j);
+        }
+        row += own.n_rows;
       }
-      row += own.n_rows;
     }
-  }
+  });
   return all;
 }
 

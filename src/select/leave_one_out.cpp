@@ -63,7 +63,7 @@ class HatMatrix {
                     of_levels};
     const arma::uvec formula_holds = is_safe(rows);
     for (arma::uword i = 0; i < z.rows(); ++i) {
-      if (formula_holds[i] == 0) sums.to_refit.push_back(block.keys[i].number);
+      if (formula_holds[i] == 0) sums.to_refit.push_back(block.row_key(i).number);
     }
     const arma::uvec safe = arma::find(formula_holds);
     for (std::size_t first = 0; first < lambdas.size(); first += kLambdasAtOnce) {

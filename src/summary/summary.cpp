@@ -5,6 +5,7 @@
 #include "linalg/cross_products.h"
 #include "linalg/triangle.h"
 #include "support/machine.h"
+#include "support/prefetch.h"
 #include "support/vectorized.h"
 
 namespace basisfit {
@@ -163,6 +164,8 @@ LazyMatrix Summary::shared_rows() const {
   if (kept_.empty() || !kept_.front()->is_dense()) return kept_rows();
   return {kept_count_, width(), [pieces = kept_](arma::uword column, double* out) {
             for (const auto& piece : pieces) {
+              if (column + 1 < piece->width)
+                prefetch(piece->dense.colptr(column + 1), piece->rows());
               out = std::copy_n(piece->dense.colptr(column), piece->rows(), out);
             }
           }};
@@ -198,7 +201,7 @@ std::vector<Wide> Summary::sums_of_squares(const arma::vec& anchor, arma::mat co
       sums[k] += norm * norm;
     }
   };
-  const arma::uvec used = arma::find(arma::any(combinations != 0.0, 1));
+  const arma::uvec used = arma::find(arma::any(combinations, 1));
   for_each_block([&](const MixedMatrix& rows) {
     if (!rows.is_dense()) return add_squares(rows.transposed_product(combinations.t()).t());
     // A lasso on wide data uses few of the columns.

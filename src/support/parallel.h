@@ -13,8 +13,8 @@ namespace basisfit {
 /// a lock.
 template <class Visit>
 void in_stretches(std::size_t items, std::size_t size, const Visit& visit) {
-  constexpr std::size_t kNumbersPerStretch = 1 << 18;
-  if (items * size <= 4 * kNumbersPerStretch) return visit(0, items);
+  constexpr std::size_t kNumbersPerStretch = 1 << 16;
+  if (items * size <= 8 * kNumbersPerStretch) return visit(0, items);
   const tbb::blocked_range<std::size_t> all(0, items, 1 + kNumbersPerStretch / size);
   tbb::this_task_arena::isolate(
       [&] { tbb::parallel_for(all, [&](const auto& some) { visit(some.begin(), some.end()); }); });

@@ -63,7 +63,7 @@ DesignBlock Points::block(const Basis& basis) const {
   return {terms(basis),
           arma::mat(count_, 1, arma::fill::value(NAN)),
           arma::ones(count_),
-          std::vector<RowKey>(count_),
+          keys_,
           0,
           {values_.data(), width_, rows_}};
 }

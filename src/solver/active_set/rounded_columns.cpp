@@ -4,11 +4,14 @@
 #include <cmath>
 
 #include "support/parallel.h"
+#include "support/prefetch.h"
 
 namespace basisfit {
 namespace {
 
 constexpr arma::uword kGroup = RoundedProducts::kGroup;
+/// How many columns before its turn each is fetched from memory.
+constexpr arma::uword kAhead = 2;
 
 /// Rounded vectors are filled up with zeros to a whole number of the widest registers.
 arma::uword padded(arma::uword rows) { return (rows + 31) / 32 * 32; }
@@ -25,8 +28,8 @@ class RoundedResidual {
     error_ = norm * (2.001 * std::sqrt(rows) / RoundedProducts::kLength);
   }
 
-  [[nodiscard]] double estimate(std::int32_t product) const { return product * scale_; }
-  [[nodiscard]] bool is_below(std::int32_t product, double bound) const {
+  [[nodiscard]] double estimate(double product) const { return product * scale_; }
+  [[nodiscard]] bool is_below(double product, double bound) const {
     return std::abs(estimate(product)) + error_ < bound;
   }
 
@@ -59,16 +62,25 @@ arma::mat RoundedColumns::correlations(const arma::mat& residuals,
     scales.emplace_back(residuals.colptr(k), unit_.rows(), rounded.colptr(k));
 
   arma::mat result(unit_.terms(), count, arma::fill::none);
-  for (arma::uword term = 0; term < unit_.terms(); ++term) {
-    for (arma::uword first = 0; first < count; first += kGroup) {
-      const auto products =
-          loops_.group_products(columns_.colptr(term), rounded.colptr(first), columns_.n_rows);
-      for (arma::uword k = first; k < std::min(count, first + kGroup); ++k) {
-        const std::int32_t product = products[k - first];
-        result.at(term, k) = scales[k].is_below(product, shrinkages[k].l1[term])
-                                 ? scales[k].estimate(product)
-                                 : unit_.dot(term, residuals.unsafe_col(k));
+  in_stretches(unit_.terms(), unit_.rows(), [&](std::size_t term, std::size_t end) {
+    for (; term < end; ++term) {
+      if (term + kAhead < end) prefetch(columns_.colptr(term + kAhead), columns_.n_rows);
+      for (arma::uword first = 0; first < count; first += kGroup) {
+        const auto products =
+            loops_.group_products(columns_.colptr(term), rounded.colptr(first), columns_.n_rows);
+        for (arma::uword k = first; k < std::min(count, first + kGroup); ++k)
+          result.at(term, k) = products[k - first];
       }
+    }
+  });
+  for (arma::uword k = 0; k < count; ++k) {
+    const RoundedResidual scale = scales[k];
+    const double* const l1 = shrinkages[k].l1.memptr();
+    double* const values = result.colptr(k);
+    for (arma::uword term = 0; term < result.n_rows; ++term) {
+      values[term] = scale.is_below(values[term], l1[term])
+                         ? scale.estimate(values[term])
+                         : unit_.dot(term, residuals.unsafe_col(k));
     }
   }
   return result;
@@ -80,6 +92,7 @@ arma::vec RoundedColumns::correlations(const arma::vec& residual, const Shrinkag
   const RoundedResidual scale(residual.memptr(), unit_.rows(), rounded.memptr());
   arma::vec result(terms.size(), arma::fill::none);
   for (arma::uword i = 0; i < terms.size(); ++i) {
+    if (i + kAhead < terms.size()) prefetch(columns_.colptr(terms[i + kAhead]), columns_.n_rows);
     const std::int32_t product =
         loops_.product(columns_.colptr(terms[i]), rounded.memptr(), columns_.n_rows);
     result[i] = scale.is_below(product, shrinkage.l1[terms[i]]) ? scale.estimate(product)

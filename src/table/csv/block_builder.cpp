@@ -49,22 +49,21 @@ void BlockBuilder::reserve(std::size_t rows) {
   block_.line_offsets.reserve(rows);
 }
 
-std::optional<double*> BlockBuilder::start_row(std::string_view record, std::uint32_t line) {
+bool BlockBuilder::start_row(std::string_view record, std::uint32_t line) {
   record_ = record;
   line_ = line;
-  if (!is_row()) return std::nullopt;
-  const std::size_t start = block_.rows() * block_.width;
-  if (start + block_.width > block_.values.size()) {
+  if (!is_row()) return false;
+  if ((block_.rows() + 1) * block_.width > block_.values.size()) {
     const std::size_t expected = chunk_.size() / std::max(record.size() + 1, dialect_.names.size());
     reserve(std::max(expected + expected / 8, block_.rows() * 3 / 2) + 1);
   }
   last_records_[block_.rows() % last_records_.size()] = record;
   block_.line_offsets.push_back(line);
-  return block_.values.data() + start;
+  return true;
 }
 
 /// Also notes what the user may need to hear of the record.
-bool BlockBuilder::is_row() {
+[[gnu::always_inline]] inline bool BlockBuilder::is_row() {
   if (file_.repeats_header(record_)) {
     if (!parsed_.first_repeated_header) parsed_.first_repeated_header = line_;
     return false;

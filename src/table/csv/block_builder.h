@@ -45,8 +45,10 @@ class BlockBuilder {
   /// Makes room for so many rows.
   void reserve(std::size_t rows);
 
-  /// Where the values of this record go, or nothing if it is no row.
-  std::optional<double*> start_row(std::string_view record, std::uint32_t line);
+  /// False if the record is no row.
+  bool start_row(std::string_view record, std::uint32_t line);
+  /// Where the values of that row go.
+  double* row() { return block_.values.data() + (block_.rows() - 1) * block_.width; }
   /// The value of a cell of that row; NaN if it is missing.
   double read_cell(const Cell& cell, std::size_t field);
   /// The same for a category. Most cells are written just as a level that has come before.

@@ -98,8 +98,8 @@ ParsedChunk BlockParser::parse(std::string_view chunk) const {
   BlockBuilder builder(*file_, readers_, chunk);
   Records records(chunk, file_->dialect().delimiter);
   while (records.next()) {
-    if (const auto row = builder.start_row(records.text(), records.line()))
-      read_row(records.text(), *row, builder);
+    if (builder.start_row(records.text(), records.line()))
+      read_row(records.text(), builder.row(), builder);
   }
   return std::move(builder).finish(records.lines_read());
 }
@@ -112,12 +112,11 @@ ParsedChunk BlockParser::parse(std::string_view chunk, const CellIndex& index) c
   builder.reserve(std::min(index.lines(), chunk.size() / dialect.names.size()));
   for (std::uint32_t line = 0; line < index.lines(); ++line) {
     const IndexedRecord record = index.record(line);
-    const std::optional<double*> row = builder.start_row(record.text(), line);
-    if (!row) continue;
+    if (!builder.start_row(record.text(), line)) continue;
     if (is_regular(record, dialect)) {
-      read_row(record, *row, decimals, builder);
+      read_row(record, builder.row(), decimals, builder);
     } else {
-      read_row(record.text(), *row, builder);
+      read_row(record.text(), builder.row(), builder);
     }
   }
   return std::move(builder).finish(std::uint32_t(index.lines()));

@@ -17,12 +17,12 @@ namespace {
 
 constexpr const char* kDecimalHint = "name the decimal mark with --decimal . or --decimal ,";
 
-/// The date's value if it is the same in all these orders.
-std::optional<double> agreed_days(const DateText& date, DateOrders orders) {
-  std::optional<double> days;
+/// The date's value if it is the same in all these orders, or else NaN.
+double agreed_days(const DateText& date, DateOrders orders) {
+  double days = NAN;
   for (std::size_t order = 0; order < kDateOrders; ++order) {
     if (!orders[order]) continue;
-    if (std::isnan(date.days[order]) || (days && *days != date.days[order])) return std::nullopt;
+    if (std::isnan(date.days[order]) || (!std::isnan(days) && days != date.days[order])) return NAN;
     days = date.days[order];
   }
   return days;
@@ -79,12 +79,13 @@ double ColumnReader::number(std::string_view text, std::uint32_t line) const {
 double ColumnReader::date(std::string_view text, std::uint32_t line) const {
   const std::optional<DateText> date = read_date(text, spelling_.date_format);
   if (!date) throw stray(text, line, "is not a date");
-  if (const auto days = agreed_days(*date, spelling_.date_orders)) return *days;
+  if (const double days = agreed_days(*date, spelling_.date_orders); !std::isnan(days)) return days;
   if (std::ranges::all_of(date->days, [](double days) { return std::isnan(days); })) {
     throw bad_date(text, line, "cannot be read as a date");
   }
   if (!spelling_.final_date_orders) throw NeedsWholeFile();
-  if (const auto days = agreed_days(*date, *spelling_.final_date_orders)) return *days;
+  if (const double days = agreed_days(*date, *spelling_.final_date_orders); !std::isnan(days))
+    return days;
   throw bad_date(text, line,
                  spelling_.final_date_orders->count() > 1
                      ? "is a date whose order of day, month and year no row settles"
