@@ -27,6 +27,7 @@ Dataset Dataset::with(Schema schema, RowRules rules) const {
 
 Dataset Dataset::without_folds() const {
   Dataset other = *this;
+  // With a fold held out, a row's fold decides its role, so the folds must still be dealt.
   if (!rules_.held_fold) other.rules_.folds = 1;
   return other;
 }

@@ -45,7 +45,7 @@ class Dataset {
 
   /// The same rows and columns, with other levels and fills, or sent to other places.
   [[nodiscard]] Dataset with(Schema schema, RowRules rules) const;
-  /// The same rows in the same roles, for a pass that can spare the dealing of folds.
+  /// The same rows in the same roles, for a pass that need not know their folds.
   [[nodiscard]] Dataset without_folds() const;
 
   /// The rows of one group alone, from a store of this table's rows that must outlive the result.

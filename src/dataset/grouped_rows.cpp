@@ -10,6 +10,7 @@
 #include "support/machine.h"
 #include "support/messages.h"
 #include "support/parallel.h"
+#include "support/prefetch.h"
 #include "support/text.h"
 
 namespace basisfit {
@@ -122,7 +123,7 @@ void GroupedRows::flush(bool to_file) {
   }
   const auto gather = [&](std::size_t first, std::size_t end, double* out) {
     for (std::size_t i = first; i < end; ++i) {
-      __builtin_prefetch(sorted[std::min(i + 16, end - 1)]);
+      prefetch(sorted[std::min(i + 16, end - 1)], 1);
       out = std::copy_n(sorted[i], width(), out);
     }
   };

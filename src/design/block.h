@@ -15,9 +15,9 @@ struct DesignBlock {
   MixedMatrix terms;  ///< [1, working terms]
   arma::mat targets;  ///< As they are fitted, so perhaps logarithms. NaN where there is none.
   arma::vec weights;
-  std::span<const RowKey> batch_keys;
-  std::size_t key;   ///< The same for all its rows; see `Accumulator::key_of`.
-  InputRows inputs;  ///< Its `rows` are the rows' places in their batch.
+  std::span<const RowKey> batch_keys;  ///< Of its whole batch; `row_key` picks a row's own.
+  std::size_t key;                     ///< The same for all its rows; see `Accumulator::key_of`.
+  InputRows inputs;                    ///< Its `rows` are the rows' places in their batch.
 
   [[nodiscard]] const RowKey& row_key(std::size_t i) const { return batch_keys[inputs.rows[i]]; }
 

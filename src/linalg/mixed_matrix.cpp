@@ -26,17 +26,18 @@ Matrix stacked_member(std::span<const std::shared_ptr<const MixedMatrix>> pieces
   arma::uword rows = 0;
   for (const auto& piece : pieces) rows += ((*piece).*member).n_rows;
   Matrix all(rows, ((*pieces.front()).*member).n_cols, arma::fill::none);
-  in_stretches(all.n_cols, rows, [&](std::size_t first, std::size_t end) {
-    for (; first < end; first += kTile) {
-      arma::uword row = 0;
-      for (const auto& piece : pieces) {
-        const Matrix& own = (*piece).*member;
-        for (arma::uword j = first; j < std::min<arma::uword>(end, first + kTile); ++j) {
-          for (arma::uword i = 0; i < own.n_rows; ++i) all.at(row + i, j) = own.at(i, j);
-        }
-        row += own.n_rows;
+  const auto stack_columns = [&](arma::uword first, arma::uword end) {
+    arma::uword row = 0;
+    for (const auto& piece : pieces) {
+      const Matrix& own = (*piece).*member;
+      for (arma::uword j = first; j < end; ++j) {
+        for (arma::uword i = 0; i < own.n_rows; ++i) all.at(row + i, j) = own.at(i, j);
       }
+      row += own.n_rows;
     }
+  };
+  in_stretches(all.n_cols, rows, [&](arma::uword first, arma::uword end) {
+    for (; first < end; first += kTile) stack_columns(first, std::min(end, first + kTile));
   });
   return all;
 }

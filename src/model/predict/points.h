@@ -37,7 +37,7 @@ class Points {
   std::size_t count_, width_;
   std::vector<double> values_;
   std::vector<std::uint32_t> rows_;
-  std::vector<RowKey> keys_ = std::vector<RowKey>(count_);
+  std::vector<RowKey> keys_ = std::vector<RowKey>(count_);  ///< For `block` to refer to.
 };
 
 /// The model's only input, or null if it reads several, none or a category.

@@ -61,6 +61,7 @@ arma::mat RoundedColumns::correlations(const arma::mat& residuals,
   for (arma::uword k = 0; k < count; ++k)
     scales.emplace_back(residuals.colptr(k), unit_.rows(), rounded.colptr(k));
 
+  // First the rounded products, term by term, so that each column is read from memory once.
   arma::mat result(unit_.terms(), count, arma::fill::none);
   in_stretches(unit_.terms(), unit_.rows(), [&](std::size_t term, std::size_t end) {
     for (; term < end; ++term) {
@@ -73,6 +74,7 @@ arma::mat RoundedColumns::correlations(const arma::mat& residuals,
       }
     }
   });
+  // Then each becomes an estimate, or the exact correlation where that might reach the penalty.
   for (arma::uword k = 0; k < count; ++k) {
     const RoundedResidual scale = scales[k];
     const double* const l1 = shrinkages[k].l1.memptr();

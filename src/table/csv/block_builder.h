@@ -45,7 +45,7 @@ class BlockBuilder {
   /// Makes room for so many rows.
   void reserve(std::size_t rows);
 
-  /// False if the record is no row.
+  /// Adds a row for this record, or returns false if it is no row, as a repeated header is not.
   bool start_row(std::string_view record, std::uint32_t line);
   /// Where the values of that row go.
   double* row() { return block_.values.data() + (block_.rows() - 1) * block_.width; }
