@@ -26,13 +26,9 @@ struct InputRows {
 
   [[nodiscard]] std::size_t size() const { return rows.size(); }
 
-  void copy_column(std::size_t input, double* column) const {
-    for (std::size_t i = 0; i < size(); ++i) column[i] = values[rows[i] * stride + input];
-    if (zscores == nullptr) return;
-    for (std::size_t i = 0; i < size(); ++i) {
-      column[i] = (column[i] - zscores->mean[input]) / zscores->sd[input];
-    }
-  }
+  /// Writes a column for each of these inputs.
+  void copy_columns(std::span<const std::size_t> inputs, double* columns) const;
+  void copy_column(std::size_t input, double* column) const { copy_columns({&input, 1}, column); }
   [[nodiscard]] std::vector<double> column(std::size_t input) const {
     std::vector<double> copy(size());
     copy_column(input, copy.data());

@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <map>
 #include <memory>
+#include <span>
 #include <vector>
 
 #include "dataset/field_map.h"
@@ -47,6 +48,28 @@ struct Batch {
     if (field_map->error) return 1 / (error(row) * error(row));
     const double given = field_map->weight ? inputs(row)[*field_map->weight] : 1.0;
     return factors.empty() ? given : given * factors[row];
+  }
+  /// The same for some rows at once.
+  void copy_responses(std::span<const std::uint32_t> rows, std::size_t which, double* out) const {
+    const std::optional<std::size_t> field = field_map->targets[which];
+    const double* const values = inputs(0);
+    for (std::size_t i = 0; i < rows.size(); ++i)
+      out[i] = field ? values[rows[i] * block->width + *field] : NAN;
+    for (std::size_t i = 0; log_target && i < rows.size(); ++i) out[i] = std::log(out[i]);
+  }
+  void copy_weights(std::span<const std::uint32_t> rows, double* out) const {
+    const bool are_ones = !field_map->error && !field_map->weight && factors.empty();
+    for (std::size_t i = 0; i < rows.size(); ++i) out[i] = are_ones ? 1 : weight(rows[i]);
+  }
+  [[nodiscard]] std::vector<std::uint32_t> training_rows() const {
+    std::vector<std::uint32_t> chosen(rows());
+    std::size_t count = 0;
+    for (std::uint32_t row = 0; row < rows(); ++row) {
+      chosen[count] = row;
+      count += keys[row].role == Role::training ? 1 : 0;
+    }
+    chosen.resize(count);
+    return chosen;
   }
   /// The row's known standard deviation. Like `time`, it is NaN if there is no such column.
   [[nodiscard]] double error(std::size_t row) const {

@@ -16,6 +16,7 @@ RowAssigner::RowAssigner(const Schema& schema, const RowRules& rules, const Fiel
       field_map_(field_map),
       fold_draws_(rules.seed, Random::Purpose::folds),
       fold_order_(rules.folds),
+      next_in_order_(rules.folds),
       holdout_draws_(rules.seed, Random::Purpose::holdout),
       share_draws_(rules.seed, Random::Purpose::sample) {
   counts_.missing.resize(field_map.fields.size());
@@ -25,6 +26,17 @@ RowAssigner::RowAssigner(const Schema& schema, const RowRules& rules, const Fiel
 std::vector<RowKey> RowAssigner::assign(const Block& block, std::span<const char> are_tests) {
   are_tests_ = are_tests;
   std::vector<RowKey> keys(block.rows());
+  if (are_tests.empty() && trains_on_complete_rows() && block.incomplete.empty()) {
+    std::uint64_t number = counts_.read;
+    for (RowKey& key : keys) {
+      key.role = Role::training;
+      key.fold = rules_.folds > 1 ? next_fold() : 0;
+      key.number = number++;
+    }
+    counts_.read += keys.size();
+    counts_.training += keys.size();
+    return keys;
+  }
   auto incomplete = block.incomplete.begin();
   for (std::size_t row = 0; row < keys.size(); ++row) {
     keys[row].number = counts_.read++;
@@ -41,6 +53,13 @@ std::vector<RowKey> RowAssigner::assign(const Block& block, std::span<const char
     if (keys[row].role == Role::training) ++counts_.training;
   }
   return keys;
+}
+
+bool RowAssigner::trains_on_complete_rows() const {
+  const bool checks_values = field_map_.weight || field_map_.error || schema_.log_target;
+  const bool sets_rows_apart = field_map_.condition || rules_.holdout > 0 || rules_.window ||
+                               rules_.held_fold || rules_.trial_share;
+  return rules_.purpose == Purpose::fit && !checks_values && !sets_rows_apart && !field_map_.fold;
 }
 
 void RowAssigner::place(RowKey& key, const Block& block, std::size_t row) {
@@ -150,14 +169,11 @@ bool RowAssigner::next_is_held_out() {
   return position == held_row_;
 }
 
-// Each run of K rows gets a permutation of the folds: one step of Fisher–Yates per row.
-std::uint32_t RowAssigner::next_fold() {
-  const std::size_t left = fold_order_.size() - next_in_order_;
-  if (left > 1)
-    std::swap(fold_order_[next_in_order_], fold_order_[next_in_order_ + fold_draws_.below(left)]);
-  const std::uint32_t fold = fold_order_[next_in_order_];
-  next_in_order_ = left == 1 ? 0 : next_in_order_ + 1;
-  return fold;
+// Each run of K rows gets a permutation of the folds, by Fisher–Yates.
+void RowAssigner::shuffle_folds() {
+  for (std::size_t k = 0; k + 1 < fold_order_.size(); ++k)
+    std::swap(fold_order_[k], fold_order_[k + fold_draws_.below(fold_order_.size() - k)]);
+  next_in_order_ = 0;
 }
 
 std::uint32_t RowAssigner::labelled_fold(const Block& block, std::size_t row) {

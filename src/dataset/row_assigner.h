@@ -32,6 +32,8 @@ class RowAssigner {
   [[nodiscard]] const RowCounts& counts() const { return counts_; }
 
  private:
+  /// True if nothing but a gap can keep a row from training, in a fold that is drawn for it.
+  [[nodiscard]] bool trains_on_complete_rows() const;
   bool lacks_a_value(const Block& block, std::size_t row);
   [[nodiscard]] bool has_weight(const Block& block, std::size_t row) const;
   void require_usable_error(const Block& block, std::size_t row) const;
@@ -41,7 +43,11 @@ class RowAssigner {
   Role role_of(const Block& block, std::size_t row);
   bool is_test_row(const Block& block, std::size_t row);
   bool next_is_held_out();
-  std::uint32_t next_fold();
+  std::uint32_t next_fold() {
+    if (next_in_order_ == fold_order_.size()) shuffle_folds();
+    return fold_order_[next_in_order_++];
+  }
+  void shuffle_folds();
   std::uint32_t labelled_fold(const Block& block, std::size_t row);
 
   const Schema& schema_;
@@ -52,7 +58,7 @@ class RowAssigner {
 
   Random fold_draws_;
   std::vector<std::uint32_t> fold_order_;  ///< Shuffled anew for each run of as many rows.
-  std::size_t next_in_order_ = 0;
+  std::size_t next_in_order_;
   std::map<std::string, std::uint32_t> fold_of_label_;
 
   Random holdout_draws_, share_draws_;

@@ -47,25 +47,26 @@ struct Findings {
   }
 };
 
-Findings examine(const Batch& batch, const std::vector<std::size_t>& rows, std::size_t input,
-                 const Schema& schema) {
+Findings examine(const Batch& batch, std::span<const std::uint32_t> rows,
+                 std::span<const double> row_weights, std::size_t input, const Schema& schema) {
   Findings found;
   const bool is_category = schema.inputs[input].is_category();
   if (is_category && !rows.empty()) found.text_weights.resize(batch.texts(input).size());
-  std::vector<double> values, weights;
-  values.reserve(is_category ? 0 : rows.size());
-  weights.reserve(values.capacity());
-  for (const std::size_t row : rows) {
-    const double value = batch.inputs(row)[input];
+  std::vector<double> values(is_category ? 0 : rows.size()), weights(values.size());
+  const double* const cells = batch.inputs(0) + input;
+  std::size_t count = 0;
+  for (std::size_t i = 0; i < rows.size(); ++i) {
+    const double value = cells[rows[i] * batch.block->width];
     if (std::isnan(value)) {
-      found.gap_weight += batch.weight(row);
+      found.gap_weight += row_weights[i];
     } else if (is_category) {
-      found.text_weights[static_cast<std::size_t>(value)] += batch.weight(row);
+      found.text_weights[static_cast<std::uint32_t>(value)] += row_weights[i];
     } else {
-      values.push_back(value);
-      weights.push_back(batch.weight(row));
+      values[count] = value;
+      weights[count++] = row_weights[i];
     }
   }
+  values.resize(count);
   if (values.empty()) return found;
 
   std::vector<double> spaced;
@@ -156,28 +157,28 @@ Survey take_survey(const Dataset& dataset, const std::vector<std::size_t>& sampl
   std::map<std::size_t, TextWeights> texts;
   Reservoir reservoir(sampled.size(), dataset.rules().seed);
   const auto work = [&](const Batch& batch) -> Collect {
-    std::vector<std::size_t> rows;
-    std::vector<double> sample;
-    for (std::size_t row = 0; row < batch.rows(); ++row) {
-      if (batch.keys[row].role != Role::training) continue;
-      rows.push_back(row);
+    const std::vector<std::uint32_t> rows = batch.training_rows();
+    std::vector<double> weights(rows.size()), sample;
+    batch.copy_weights(rows, weights.data());
+    sample.reserve(rows.size() * sampled.size());
+    for (const std::uint32_t row : rows) {
       for (const std::size_t input : sampled) sample.push_back(batch.inputs(row)[input]);
     }
     std::vector<Findings> found(count);
     for (std::size_t input = 0; input < count; ++input) {
-      if (is_wanted(input)) found[input] = examine(batch, rows, input, schema);
+      if (is_wanted(input)) found[input] = examine(batch, rows, weights, input, schema);
     }
     const Batch rest{
         .block = batch.block, .keys = {}, .encoded = {}, .derived_texts = batch.derived_texts};
     return [&, rest, found = std::move(found), sample = std::move(sample)] {
       for (std::size_t input = 0; input < count; ++input) {
         total[input].add(found[input]);
-        const std::vector<double>& weights = found[input].text_weights;
-        if (weights.empty()) continue;
+        const std::vector<double>& of_texts = found[input].text_weights;
+        if (of_texts.empty()) continue;
         const std::vector<std::string>& own = rest.texts(input);
         TextWeights& all = texts[input];
-        for (std::size_t k = 0; k < weights.size(); ++k) {
-          if (weights[k] > 0) all.add(own[k], weights[k]);
+        for (std::size_t k = 0; k < of_texts.size(); ++k) {
+          if (of_texts[k] > 0) all.add(own[k], of_texts[k]);
         }
       }
       reservoir.add(sample);

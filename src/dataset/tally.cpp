@@ -1,20 +1,44 @@
 #include "dataset/tally.h"
 
+#include <array>
 #include <cmath>
+#include <numeric>
 
 #include "support/vectorized.h"
 
 namespace basisfit {
 namespace {
 
-BASISFIT_VECTORIZED void tally_row(const double* __restrict x, double weight, std::size_t count,
-                                   double* __restrict low, double* __restrict high,
-                                   double* __restrict weighted) {
+/// Several rows at a time spare most loads and stores of the sums.
+template <std::size_t Rows>
+[[gnu::always_inline]] inline void tally_some(const Batch& batch, const std::uint32_t* rows,
+                                              const double* weights, std::size_t count,
+                                              double* __restrict low, double* __restrict high,
+                                              double* __restrict weighted) {
+  std::array<const double*, Rows> x;
+  for (std::size_t i = 0; i < Rows; ++i) x[i] = batch.inputs(rows[i]);
   for (std::size_t j = 0; j < count; ++j) {
-    low[j] = x[j] < low[j] ? x[j] : low[j];
-    high[j] = x[j] > high[j] ? x[j] : high[j];
-    weighted[j] += weight * x[j];
+    double least = low[j], most = high[j], sum = weighted[j];
+    for (std::size_t i = 0; i < Rows; ++i) {
+      least = x[i][j] < least ? x[i][j] : least;
+      most = x[i][j] > most ? x[i][j] : most;
+      sum += weights[i] * x[i][j];
+    }
+    low[j] = least;
+    high[j] = most;
+    weighted[j] = sum;
   }
+}
+
+BASISFIT_VECTORIZED void tally_rows(const Batch& batch, std::span<const std::uint32_t> rows,
+                                    const double* weights, std::size_t count, double* low,
+                                    double* high, double* weighted) {
+  constexpr std::size_t kAtOnce = 4;
+  std::size_t i = 0;
+  for (; i + kAtOnce <= rows.size(); i += kAtOnce)
+    tally_some<kAtOnce>(batch, &rows[i], weights + i, count, low, high, weighted);
+  for (; i < rows.size(); ++i)
+    tally_some<1>(batch, &rows[i], weights + i, count, low, high, weighted);
 }
 
 }  // namespace
@@ -31,26 +55,29 @@ InputTally::InputTally(const Schema& schema) : total_(schema.inputs.size()) {
 Collect InputTally::add(const Batch& batch) {
   const std::size_t count = total_.low.size();
   Sums sums(count);
-  std::vector<double> levels;  // Per row, its weight and then its levels.
-  for (std::size_t row = 0; row < batch.rows(); ++row) {
-    if (batch.keys[row].role != Role::training) continue;
-    const double weight = batch.weight(row);
-    sums.weight += weight;
-    tally_row(batch.inputs(row), weight, count, sums.low.data(), sums.high.data(),
-              sums.weighted.data());
-    if (!level_weights_.empty()) levels.push_back(weight);
-    for (const auto& entry : level_weights_) levels.push_back(batch.inputs(row)[entry.first]);
+  const std::vector<std::uint32_t> rows = batch.training_rows();
+  std::vector<double> weights(rows.size());
+  batch.copy_weights(rows, weights.data());
+  sums.weight = std::accumulate(weights.begin(), weights.end(), 0.0);
+  tally_rows(batch, rows, weights.data(), count, sums.low.data(), sums.high.data(),
+             sums.weighted.data());
+  std::vector<std::uint32_t> levels(level_weights_.size() * rows.size());  // Input by input.
+  auto next = levels.begin();
+  for (const auto& entry : level_weights_) {
+    for (const std::uint32_t row : rows)
+      *next++ = static_cast<std::uint32_t>(batch.inputs(row)[entry.first]);
   }
-  return [this, count, sums = std::move(sums), levels = std::move(levels)] {
+  return [this, count, sums = std::move(sums), levels = std::move(levels),
+          weights = std::move(weights)] {
     total_.weight += sums.weight;
     for (std::size_t j = 0; j < count; ++j) {
       total_.low[j] = std::min(total_.low[j], sums.low[j]);
       total_.high[j] = std::max(total_.high[j], sums.high[j]);
       total_.weighted[j] += sums.weighted[j];
     }
-    for (auto cell = levels.begin(); cell != levels.end();) {
-      const double weight = *cell++;
-      for (auto& entry : level_weights_) entry.second[static_cast<std::size_t>(*cell++)] += weight;
+    auto level = levels.begin();
+    for (auto& entry : level_weights_) {
+      for (const double weight : weights) entry.second[*level++] += weight;
     }
   };
 }

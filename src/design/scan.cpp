@@ -15,11 +15,9 @@ DesignBlock DesignChunk::block_of(std::span<const std::uint32_t> rows, std::size
                     batch_.keys,
                     key,
                     inputs};
-  for (std::size_t i = 0; i < rows.size(); ++i) {
-    for (arma::uword k = 0; k < block.targets.n_cols; ++k)
-      block.targets.at(i, k) = batch_.response(rows[i], k);
-    block.weights[i] = batch_.weight(rows[i]);
-  }
+  for (arma::uword k = 0; k < block.targets.n_cols; ++k)
+    batch_.copy_responses(rows, k, block.targets.colptr(k));
+  batch_.copy_weights(rows, block.weights.memptr());
   return block;
 }
 
@@ -35,11 +33,10 @@ void DesignChunk::for_each_block(const std::function<void(DesignBlock)>& visit) 
   };
   std::array<Recent, 64> recent;
   for (std::uint32_t row = 0; row < batch_.rows(); ++row) {
-    const std::optional<std::size_t> wanted =
-        accumulator_ != nullptr ? accumulator_->key_of(batch_.keys[row]) : 0;
-    if (!wanted || !batch_.keys[row].has_inputs) continue;
-    const std::pair key(*wanted, batch_.keys[row].is_averaged);
-    Recent& slot = recent[*wanted % recent.size()];
+    const std::size_t wanted = accumulator_ != nullptr ? accumulator_->key_of(batch_.keys[row]) : 0;
+    if (wanted == Accumulator::kUnwanted || !batch_.keys[row].has_inputs) continue;
+    const std::pair key(wanted, batch_.keys[row].is_averaged);
+    Recent& slot = recent[wanted % recent.size()];
     if (slot.rows == nullptr || slot.key != key) slot = {key, &rows_by_key[key]};
     slot.rows->push_back(row);
   }

@@ -1,7 +1,7 @@
 #pragma once
 
+#include <cstdint>
 #include <functional>
-#include <optional>
 #include <span>
 
 #include "basis/basis.h"
@@ -15,13 +15,15 @@ class DesignChunk;
 /// Something that is computed from the rows of a design, such as its summary or its residuals.
 class Accumulator {
  public:
+  /// The key of a row that it does not want. An optional would be slow to return for every row.
+  static constexpr std::size_t kUnwanted = SIZE_MAX - 1;
+
   virtual ~Accumulator() = default;
 
   [[nodiscard]] virtual const Basis& basis() const = 0;
-  /// Rows of one key, such as a fold, may share a block, and rows without one are not wanted. By
-  /// default it wants the training rows.
-  [[nodiscard]] virtual std::optional<std::size_t> key_of(const RowKey& key) const {
-    return key.role == Role::training ? std::optional<std::size_t>(0) : std::nullopt;
+  /// Rows of one key, such as a fold, may share a block. By default it wants the training rows.
+  [[nodiscard]] virtual std::size_t key_of(const RowKey& key) const {
+    return key.role == Role::training ? 0 : kUnwanted;
   }
   /// Sees the first chunk that has a row in use, before `add` sees any such chunk.
   virtual void prepare(const DesignChunk& /*first*/) {}

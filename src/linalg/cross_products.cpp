@@ -9,14 +9,41 @@
 
 #include "linalg/add_scaled.h"
 #include "linalg/moments.h"
+#include "linalg/tile_products.h"
 #include "support/vectorized.h"
 
 namespace basisfit {
 namespace {
 
+/// On fewer columns, OpenBLAS spends about as long on copying them as on their products.
+constexpr arma::uword kLeastColumnsForBlas = 100;
+
+void add_tiled_products(const arma::mat& columns, arma::mat& sums) {
+  const auto last = static_cast<std::uint32_t>(columns.n_cols - 1);
+  std::vector<Tile> tiles;
+  for (std::uint32_t right = 0; right <= last; right += Tile::kRight) {
+    for (std::uint32_t left = 0; left <= last && left < right + Tile::kRight; left += Tile::kLeft) {
+      Tile& tile = tiles.emplace_back();
+      for (std::uint32_t i = 0; i < Tile::kLeft; ++i) tile.left[i] = std::min(left + i, last);
+      for (std::uint32_t j = 0; j < Tile::kRight; ++j) tile.right[j] = std::min(right + j, last);
+    }
+  }
+  arma::vec products(tiles.size() * Tile::kProducts, arma::fill::none);
+  tile_products(columns.memptr(), columns.n_rows, tiles, products.memptr());
+  const double* product = products.memptr();
+  for (const Tile& tile : tiles) {
+    for (std::uint32_t i = tile.left[0]; i < tile.left[0] + Tile::kLeft; ++i) {
+      for (std::uint32_t j = tile.right[0]; j < tile.right[0] + Tile::kRight; ++j, ++product) {
+        if (i <= j && j <= last) sums.at(i, j) += *product;
+      }
+    }
+  }
+}
+
 void add_dense_products(const MixedMatrix& matrix, arma::mat& sums) {
   const arma::mat& columns = matrix.dense;
   if (matrix.moments) return matrix.moments->add_cross_products(columns, sums);
+  if (columns.n_cols < kLeastColumnsForBlas) return add_tiled_products(columns, sums);
   const auto count = static_cast<int>(columns.n_cols);
   const auto rows = static_cast<int>(columns.n_rows);
   cblas_dsyrk(CblasColMajor, CblasUpper, CblasTrans, count, rows, 1, columns.memptr(), rows, 1,
@@ -91,6 +118,15 @@ BASISFIT_VECTORIZED void scatter_dense_products(const MixedMatrix& matrix, arma:
   }
 }
 
+/// Σ z·zᵀ, on and above the diagonal, for `count` vectors z that follow each other in memory.
+void write_outer_products(const double* vectors, arma::uword count, arma::mat& products) {
+  const auto size = static_cast<int>(products.n_rows);
+  if (products.n_rows >= kLeastOuterSize && products.n_rows < kLeastColumnsForBlas)
+    return outer_products(vectors, size, count, products.memptr());
+  cblas_dsyrk(CblasColMajor, CblasUpper, CblasNoTrans, size, static_cast<int>(count), 1, vectors,
+              size, 0, products.memptr(), size);
+}
+
 /// True if each row's local values are many, and in neighbouring columns, as Gaussians are.
 bool is_banded(const MixedMatrix& matrix) {
   constexpr arma::uword kLeastBand = 12;
@@ -119,12 +155,9 @@ BASISFIT_VECTORIZED void add_banded_products(const MixedMatrix& matrix, arma::ma
   }
 
   arma::mat products(sorted.n_rows, sorted.n_rows, arma::fill::none);
-  const auto size = static_cast<int>(sorted.n_rows);
   for (arma::uword bucket = 0, start = 0; start < matrix.rows(); start = ends[bucket++]) {
     if (ends[bucket] == start) continue;
-    cblas_dsyrk(CblasColMajor, CblasUpper, CblasNoTrans, size,
-                static_cast<int>(ends[bucket] - start), 1, sorted.colptr(start), size, 0,
-                products.memptr(), size);
+    write_outer_products(sorted.colptr(start), ends[bucket] - start, products);
     const arma::uword first = bucket * kStartsPerBucket;
     for (arma::uword j = 0; j < std::min(span, matrix.width - first); ++j) {
       add_scaled(&sums.at(first, first + j), 1, products.colptr(j), j + 1);

@@ -20,4 +20,10 @@ struct Tile {
 void tile_products(const double* matrix, std::size_t rows, std::span<const Tile> tiles,
                    double* products);
 
+inline constexpr std::size_t kLeastOuterSize = 8;
+
+/// Writes Σ z·zᵀ, on and above its diagonal at least, for `count` vectors z that follow each other
+/// in memory. Their `size` is `kLeastOuterSize` or more.
+void outer_products(const double* vectors, std::size_t size, std::size_t count, double* products);
+
 }  // namespace basisfit

@@ -28,9 +28,8 @@ class HeldOutPredictor : public Accumulator {
         keep_(std::move(keep)) {}
 
   [[nodiscard]] const Basis& basis() const override { return basis_; }
-  [[nodiscard]] std::optional<std::size_t> key_of(const RowKey& key) const override {
-    if (key.role != role_) return {};
-    return key.fold;
+  [[nodiscard]] std::size_t key_of(const RowKey& key) const override {
+    return key.role == role_ ? key.fold : kUnwanted;
   }
 
   Collect add(const DesignChunk& chunk) override {

@@ -23,9 +23,9 @@ class Summarizer : public Accumulator {
 
   [[nodiscard]] const Basis& basis() const override { return basis_; }
 
-  [[nodiscard]] std::optional<std::size_t> key_of(const RowKey& key) const override {
-    if (key.role == Role::left_out) return {};
-    return key.role == Role::test ? kTestKey : options_.key_of(key);
+  [[nodiscard]] std::size_t key_of(const RowKey& key) const override {
+    if (key.role != Role::training) return key.role == Role::test ? kTestKey : kUnwanted;
+    return options_.key_of ? options_.key_of(key) : key.fold;
   }
 
   void prepare(const DesignChunk& first) override {

@@ -11,8 +11,8 @@ namespace basisfit {
 
 struct SummaryOptions {
   Factorization factorization = Factorization::qr;
-  /// The key of a training row.
-  std::function<Key(const RowKey&)> key_of = [](const RowKey& row) { return row.fold; };
+  /// The key of a training row, if that is not its fold.
+  std::function<Key(const RowKey&)> key_of = {};
   /// The memory that the whole job takes with this many rows and keys. If the data turn out to need
   /// more than the limit, the pass is refused.
   std::function<double(double rows, double keys)> bytes_needed = [](double, double) { return 0; };

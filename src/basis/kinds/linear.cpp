@@ -1,7 +1,5 @@
 // φ(x) = x
 
-#include <algorithm>
-
 #include "basis/kind.h"
 
 namespace basisfit {
@@ -14,14 +12,7 @@ class Linear : public Part {
   [[nodiscard]] std::size_t size() const override { return inputs_.size(); }
 
   void evaluate(const InputRows& x, const TermColumns& out) const override {
-    // A few rows at a time, which stay in the cache while all their columns are taken.
-    constexpr std::size_t kTile = 32;
-    for (std::size_t first = 0; first < x.size(); first += kTile) {
-      InputRows tile = x;
-      tile.rows = x.rows.subspan(first, std::min(kTile, x.size() - first));
-      for (std::size_t term = 0; term < size(); ++term)
-        tile.copy_column(inputs_[term], out.values(term) + first);
-    }
+    x.copy_columns(inputs_, out.values(0));
   }
   [[nodiscard]] Code code(std::span<const Code> x, std::span<const double> weights) const override {
     return weighted_sum(weights, [&](std::size_t j) { return x[inputs_[j]]; });

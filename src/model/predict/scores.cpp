@@ -13,8 +13,8 @@ class Scorer : public Accumulator {
   explicit Scorer(const Predictor& predictor) : predictor_(predictor) {}
 
   [[nodiscard]] const Basis& basis() const override { return predictor_.model().basis; }
-  [[nodiscard]] std::optional<std::size_t> key_of(const RowKey& key) const override {
-    return key.role == Role::test ? std::optional<std::size_t>(0) : std::nullopt;
+  [[nodiscard]] std::size_t key_of(const RowKey& key) const override {
+    return key.role == Role::test ? 0 : kUnwanted;
   }
 
   Collect add(const DesignChunk& chunk) override {

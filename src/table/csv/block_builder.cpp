@@ -32,6 +32,9 @@ bool is_labelled_total(std::string_view record, std::string_view chunk, char del
 BlockBuilder::BlockBuilder(const CsvFile& file, std::span<const ColumnReader> readers,
                            std::string_view chunk)
     : file_(file), dialect_(file.dialect()), readers_(readers), chunk_(chunk) {
+  for (const auto* range : {"09", "--", "az", "AZ"})
+    std::fill(&usual_starts_[range[0]], &usual_starts_[range[1] + 1], true);
+  usual_starts_[static_cast<unsigned char>(dialect_.delimiter)] = false;
   block_.width = readers.size();
   block_.file = file.name();
   if (std::ranges::any_of(readers, reads_text)) block_.texts.resize(block_.width);
@@ -45,35 +48,28 @@ void BlockBuilder::reserve(std::size_t rows) {
                    fmt::format("a block of {} from {}", counted(rows, "row"), block_.file),
                    "use fewer columns");
   }
-  block_.values.resize(rows * block_.width);
+  block_.values.reserve(rows * block_.width);
   block_.line_offsets.reserve(rows);
 }
 
-bool BlockBuilder::start_row(std::string_view record, std::uint32_t line) {
-  record_ = record;
-  line_ = line;
-  if (!is_row()) return false;
-  if ((block_.rows() + 1) * block_.width > block_.values.size()) {
-    const std::size_t expected = chunk_.size() / std::max(record.size() + 1, dialect_.names.size());
-    reserve(std::max(expected + expected / 8, block_.rows() * 3 / 2) + 1);
+// The values are cleared a little at a time, just before they are written.
+void BlockBuilder::grow() {
+  constexpr std::size_t kValuesAhead = 512;
+  const std::size_t needed = rows() * block_.width;
+  if (needed > block_.values.capacity()) {
+    const std::size_t expected =
+        chunk_.size() / std::max(record_.size() + 1, dialect_.names.size());
+    reserve(std::max(expected + expected / 8, rows() * 3 / 2) + 1);
   }
-  last_records_[block_.rows() % last_records_.size()] = record;
-  block_.line_offsets.push_back(line);
-  return true;
+  block_.values.resize(std::min(needed + kValuesAhead, block_.values.capacity()));
 }
 
 /// Also notes what the user may need to hear of the record.
-[[gnu::always_inline]] inline bool BlockBuilder::is_row() {
+bool BlockBuilder::is_row() {
   if (file_.repeats_header(record_)) {
     if (!parsed_.first_repeated_header) parsed_.first_repeated_header = line_;
     return false;
   }
-  // Most rows start with a letter, a digit or a minus, and are told by that alone.
-  const std::string_view start = record_.substr(record_.starts_with('"') ? 1 : 0, 1);
-  const char first = start.empty() ? ' ' : start[0];
-  const bool is_usual = (first >= '0' && first <= '9') || first == '-' ||
-                        ((first | ' ') >= 'a' && (first | ' ') <= 'z');
-  if (is_usual && first != dialect_.delimiter) return true;
   // In a table of one column, "" is how a missing value is written.
   if (is_blank(record_, dialect_.delimiter) && (dialect_.most_cells > 1 || record_ != "\"\"")) {
     if (!parsed_.first_blank_line) parsed_.first_blank_line = line_;

@@ -46,10 +46,19 @@ class BlockBuilder {
   void reserve(std::size_t rows);
 
   /// Adds a row for this record, or returns false if it is no row, as a repeated header is not.
-  bool start_row(std::string_view record, std::uint32_t line);
-  /// Where the values of that row go.
-  double* row() { return block_.values.data() + (block_.rows() - 1) * block_.width; }
-  /// The value of a cell of that row; NaN if it is missing.
+  bool start_row(std::string_view record, std::uint32_t line) {
+    record_ = record;
+    line_ = line;
+    if (!starts_as_usual() && !is_row()) return false;
+    last_records_[rows() % last_records_.size()] = record;
+    block_.line_offsets.push_back(line);
+    if (rows() * block_.width > block_.values.size()) grow();
+    return true;
+  }
+  [[nodiscard]] std::size_t rows() const { return block_.rows(); }
+  /// Where the values of a row go. They start as 0.
+  double* row(std::size_t index) { return block_.values.data() + index * block_.width; }
+  /// The value of a cell; NaN if it is missing. A Fault names the row that was started last.
   double read_cell(const Cell& cell, std::size_t field);
   /// The same for a category. Most cells are written just as a level that has come before.
   double read_level(const Cell& cell, std::size_t field) {
@@ -60,8 +69,8 @@ class BlockBuilder {
   }
   /// Counts the cells of that row that are left, and refuses too many.
   void check_length(Cells cells);
-  /// Tells that the row holds a NaN.
-  void mark_incomplete() { block_.incomplete.push_back(std::uint32_t(block_.rows() - 1)); }
+  /// Tells, in the order of the rows, that one holds a NaN.
+  void mark_incomplete(std::size_t row) { block_.incomplete.push_back(std::uint32_t(row)); }
 
   ParsedChunk finish(std::uint32_t lines) &&;
 
@@ -72,7 +81,15 @@ class BlockBuilder {
     bool has_quote = false;  ///< Then a quoted cell may look like another level than it is.
   };
 
+  /// Most rows start with a letter, a digit or a minus, and are told by that alone.
+  [[nodiscard]] bool starts_as_usual() const {
+    if (record_.size() < 2) return false;
+    const char first = record_[record_[0] == '"' ? 1 : 0];
+    // A table, since a branch on the sign of a number could not be predicted.
+    return usual_starts_[static_cast<unsigned char>(first)] && !file_.repeats_header(record_);
+  }
   bool is_row();
+  void grow();
   double level_of(const Cell& cell, std::size_t field);
   [[nodiscard]] std::string checked(std::string text, std::size_t field) const;
   [[noreturn]] void refuse_long_row(Cells cells) const;
@@ -82,6 +99,7 @@ class BlockBuilder {
   const Dialect& dialect_;
   std::span<const ColumnReader> readers_;  ///< Per field.
   std::string_view chunk_;
+  std::array<bool, 256> usual_starts_{};
 
   std::string_view record_;
   std::uint32_t line_ = 0;

@@ -10,7 +10,7 @@
 #include <utility>
 
 #include "table/csv/records.h"
-#include "table/numbers.h"
+#include "table/csv/regular_rows.h"
 
 namespace basisfit {
 namespace {
@@ -41,16 +41,6 @@ namespace {
   return count;
 }
 
-/// How many cells from `column` on, of `most`, end in a digit, and so are not missing.
-std::uint32_t ending_in_digits(const IndexedRecord& record, std::uint32_t column,
-                               std::uint32_t most) {
-  for (std::uint32_t k = 0; k < most; ++k) {
-    const std::string_view written = record.span(column + k, column + k);
-    if (written.empty() || written.back() < '0' || written.back() > '9') return k;
-  }
-  return most;
-}
-
 /// True if the record has a cell for each name, and beyond them only what may be bare separators.
 bool is_regular(const IndexedRecord& record, const Dialect& dialect) {
   const std::size_t names = dialect.names.size();
@@ -68,61 +58,65 @@ BlockParser::BlockParser(const CsvFile& file, std::vector<ColumnReader> readers)
     // No word for a missing value ends in a digit, unless the user has added it.
     const bool skims = readers_[field].field().is_skimmed && file.options().missing_words.empty();
     steps_.push_back({column, field, 0, readers_[field].spelling().decimal,
-                      readers_[field].field().reading == Reading::category, skims ? 1U : 0U});
+                      readers_[field].field().reading == Reading::category, skims});
     ++uses[column];
   }
   std::ranges::sort(steps_, {},
-                    [](const Step& step) { return std::pair(step.column, step.field); });
-  Step next{};
+                    [](const FieldStep& step) { return std::pair(step.column, step.field); });
+  FieldStep next{};
   for (auto step = steps_.rbegin(); step != steps_.rend(); next = *step++) {
     const ColumnReader& reader = readers_[step->field];
-    const bool is_bare = reader.field().reading == Reading::number && step->skimmed == 0 &&
+    const bool is_bare = reader.field().reading == Reading::number && !step->is_skimmed &&
                          reader.spelling().unit_sign.value_or("").empty() &&
                          step->decimal != file.dialect().delimiter && uses[step->column] == 1;
     const bool goes_on = next.column == step->column + 1 && next.field == step->field + 1 &&
                          next.decimal == step->decimal;
-    if (step->skimmed > 0 && goes_on) step->skimmed += next.skimmed;
     if (is_bare) step->run = 1 + (goes_on ? next.run : 0);
   }
-  const auto in_runs = [&](char decimal) {
-    return std::size_t(std::ranges::count_if(
-        steps_, [&](const Step& step) { return step.run > 0 && step.decimal == decimal; }));
-  };
-  const std::size_t with_point = in_runs('.');
-  const std::size_t with_comma = in_runs(',');
-  is_mostly_numbers_ =
-      (with_point == 0 || with_comma == 0) && 2 * (with_point + with_comma) >= uses.size();
 }
 
 ParsedChunk BlockParser::parse(std::string_view chunk) const {
   BlockBuilder builder(*file_, readers_, chunk);
   Records records(chunk, file_->dialect().delimiter);
   while (records.next()) {
-    if (builder.start_row(records.text(), records.line()))
-      read_row(records.text(), builder.row(), builder);
+    if (builder.start_row(records.text(), records.line())) read_row(records.text(), builder);
   }
   return std::move(builder).finish(records.lines_read());
 }
 
+// If anything is amiss, the plain way finds what comes first.
 ParsedChunk BlockParser::parse(std::string_view chunk, const CellIndex& index) const {
+  try {
+    return parse_by_fields(chunk, index);
+  } catch (const Fault&) {
+    return parse(chunk);
+  } catch (const NeedsWholeFile&) {
+    return parse(chunk);
+  }
+}
+
+ParsedChunk BlockParser::parse_by_fields(std::string_view chunk, const CellIndex& index) const {
   const Dialect& dialect = file_->dialect();
   BlockBuilder builder(*file_, readers_, chunk);
-  DecimalReader decimals(index, is_mostly_numbers_);
+  RegularRows regular(chunk.data(), steps_, file_->missing(), builder);
   // Blank lines are no rows, and there may be any number of them.
   builder.reserve(std::min(index.lines(), chunk.size() / dialect.names.size()));
   for (std::uint32_t line = 0; line < index.lines(); ++line) {
     const IndexedRecord record = index.record(line);
     if (!builder.start_row(record.text(), line)) continue;
     if (is_regular(record, dialect)) {
-      read_row(record, builder.row(), decimals, builder);
+      regular.add(record);
     } else {
-      read_row(record.text(), builder.row(), builder);
+      regular.read();
+      read_row(record.text(), builder);
     }
   }
+  regular.read();
   return std::move(builder).finish(std::uint32_t(index.lines()));
 }
 
-void BlockParser::read_row(std::string_view record, double* row, BlockBuilder& builder) const {
+void BlockParser::read_row(std::string_view record, BlockBuilder& builder) const {
+  double* const row = builder.row(builder.rows() - 1);
   const char delimiter = file_->dialect().delimiter;
   Cells cells(record, delimiter);
   Cell cell;
@@ -141,46 +135,8 @@ void BlockParser::read_row(std::string_view record, double* row, BlockBuilder& b
     if (std::isnan(row[step->field])) complete = false;
     ++step;
   }
-  if (!complete) builder.mark_incomplete();
+  if (!complete) builder.mark_incomplete(builder.rows() - 1);
   builder.check_length(cells);
-}
-
-void BlockParser::read_row(const IndexedRecord& record, double* row, DecimalReader& decimals,
-                           BlockBuilder& builder) const {
-  bool complete = true;
-  for (auto step = steps_.begin(); step != steps_.end(); step += std::max(step->run, 1U)) {
-    if (const std::uint32_t present = ending_in_digits(record, step->column, step->skimmed)) {
-      step += present - 1;
-      continue;
-    }
-    if (step->run == 0) {
-      const Cell cell = record.cell(step->column);
-      row[step->field] = step->is_category ? builder.read_level(cell, step->field)
-                                           : builder.read_cell(cell, step->field);
-      if (std::isnan(row[step->field])) complete = false;
-      continue;
-    }
-    const std::span<const double> converted =
-        decimals.read(record, step->column, step->run, step->decimal);
-    const std::span values(row + step->field, step->run);
-    for (std::size_t i = 0; i < values.size(); ++i) {
-      values[i] = converted[i];
-      if (!std::isnan(converted[i])) [[likely]]
-        continue;
-      values[i] = read_declined(record.cell(step->column + i), step->field + i, builder);
-      if (std::isnan(values[i])) complete = false;
-    }
-    if (file_->missing().erase_numbers(values)) complete = false;
-  }
-  if (!complete) builder.mark_incomplete();
-}
-
-/// Most cells that the vectors decline are empty, or have an exponent.
-double BlockParser::read_declined(const Cell& cell, std::size_t field,
-                                  BlockBuilder& builder) const {
-  const std::optional<double> plain =
-      read_plain_number(cell.raw, readers_[field].spelling().decimal);
-  return plain && std::isfinite(*plain) ? *plain : builder.read_cell(cell, field);
 }
 
 }  // namespace basisfit

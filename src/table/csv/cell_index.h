@@ -5,6 +5,7 @@
 #include <memory>
 #include <optional>
 #include <string_view>
+#include <vector>
 
 #include "table/csv/cells.h"
 
@@ -37,13 +38,16 @@ class CellIndex {
   /// The last bound is repeated so many times, so that a vector can be loaded at any other.
   static constexpr std::size_t kMostLanes = 8;
 
+  struct Counts {
+    std::size_t separators = 0, lines = 0;
+  };
+
   /// Nothing unless the chunk is plain: each line is a record and ends in LF or CRLF, quotes
   /// enclose whole cells, there is no NUL, and the delimiter is no space. `Records` splits the
   /// others.
   static std::optional<CellIndex> of(std::string_view chunk, char delimiter);
 
-  [[nodiscard]] std::size_t lines() const { return lines_; }
-  [[nodiscard]] const std::uint32_t* last_bound() const { return &bounds_[line_ends_[lines_]]; }
+  [[nodiscard]] std::size_t lines() const { return line_ends_.size() - 1; }
 
   [[nodiscard]] IndexedRecord record(std::size_t line) const {
     const std::uint32_t* const bounds = &bounds_[line_ends_[line]];
@@ -53,10 +57,11 @@ class CellIndex {
   }
 
  private:
+  void find_lines(std::string_view chunk, Counts counts);
+
   const char* chunk_ = nullptr;
   std::unique_ptr<std::uint32_t[]> bounds_;  ///< −1, then each delimiter, CR and LF outside quotes.
-  std::unique_ptr<std::uint32_t[]> line_ends_;  ///< 0, then the place of each LF in `bounds_`.
-  std::size_t lines_ = 0;
+  std::vector<std::uint32_t> line_ends_;     ///< 0, then the place of each LF in `bounds_`.
 };
 
 }  // namespace basisfit

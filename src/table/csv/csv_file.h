@@ -44,7 +44,8 @@ class CsvFile {
 
   /// True if the record is a line of the header again, as in files that were joined.
   [[nodiscard]] bool repeats_header(std::string_view record) const {
-    if (record.starts_with(kByteOrderMark)) record.remove_prefix(kByteOrderMark.size());
+    if (record.starts_with(kByteOrderMark[0]) && record.starts_with(kByteOrderMark))
+      record.remove_prefix(kByteOrderMark.size());
     for (const std::string& line : dialect_.header_lines) {
       if (line == record) return true;
     }

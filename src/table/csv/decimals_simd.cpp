@@ -7,6 +7,7 @@
 #include <limits>
 
 #include "support/simd.h"
+#include "table/csv/cell_index.h"
 #include "table/csv/decimals.h"
 
 #undef HWY_TARGET_INCLUDE
@@ -21,9 +22,8 @@ constexpr double kDeclined = std::numeric_limits<double>::quiet_NaN();
 
 #if HWY_TARGET == HWY_SCALAR
 
-void convert_cells(const char* /*chunk*/, const std::uint32_t* /*bounds*/, std::size_t count,
-                   char /*decimal*/, double* values) {
-  std::fill_n(values, count, kDeclined);
+void convert_cells(const CellPlaces& cells, char /*decimal*/, double* values) {
+  std::fill_n(values, cells.count, kDeclined);
 }
 
 #else
@@ -38,6 +38,7 @@ constexpr hn::RebindToUnsigned<decltype(kInts)> kWords;
 constexpr hn::RebindToFloat<decltype(kInts)> kReals;
 constexpr hn::Repartition<std::int8_t, decltype(kInts)> kChars;
 constexpr hn::Repartition<std::uint8_t, decltype(kInts)> kBytes;
+constexpr std::size_t kLanes = hn::MaxLanes(kInts), kCellsAtOnce = 128;
 using Ints = hn::Vec<decltype(kInts)>;
 using Reals = hn::Vec<decltype(kReals)>;
 using Chars = hn::Vec<decltype(kChars)>;
@@ -47,6 +48,19 @@ constexpr std::array kPowersOfTen{1e0,  1e1,  1e2,  1e3,  1e4,  1e5,  1e6,  1e7,
                                   1e8,  1e9,  1e10, 1e11, 1e12, 1e13, 1e14, 1e15,
                                   1e16, 1e17, 1e18, 1e19, 1e20, 1e21, 1e22};
 constexpr int kMostPlaces = kPowersOfTen.size() - 1;
+
+/// Plain loads are faster than a gather, here and below.
+template <class Tag>
+HWY_INLINE hn::Vec<Tag> powers_of_ten(Tag tag, const std::int64_t* exponents) {
+  if constexpr (hn::MaxLanes(Tag()) == 2) {
+    return hn::InterleaveLower(tag, hn::Set(tag, kPowersOfTen[exponents[0]]),
+                               hn::Set(tag, kPowersOfTen[exponents[1]]));
+  } else {
+    const hn::Half<Tag> half;
+    return hn::Combine(tag, powers_of_ten(half, exponents + hn::MaxLanes(half)),
+                       powers_of_ten(half, exponents));
+  }
+}
 
 /// The sixteen characters before every second offset, one block after another.
 template <class Tag>
@@ -60,8 +74,7 @@ HWY_INLINE hn::Vec<Tag> blocks_before(Tag tag, const char* chunk, const std::uin
   }
 }
 
-/// The last eight characters before each offset, and the eight before those. Plain loads and a
-/// shuffle are several times as fast as a gather.
+/// The last eight characters before each offset, and the eight before those.
 HWY_INLINE void load_words(const char* chunk, const std::uint32_t* ends, Chars* words) {
   const Ints even = hn::BitCast(kInts, blocks_before(kChars, chunk, ends));
   const Ints odd = hn::BitCast(kInts, blocks_before(kChars, chunk, ends + 1));
@@ -114,104 +127,151 @@ HWY_INLINE Reals long_quotient(Reals top, Reals middle, Reals bottom, Reals powe
   return hn::IfThenElse(is_sure, larger, hn::Set(kReals, kDeclined));
 }
 
-/// The values of the last `lengths` characters of `text`, if they are digits with at most one mark
-/// and a minus in front, and fit in `Words` words.
-template <int Words>
-HWY_INLINE Reals decimals(const Chars* text, Ints lengths, char decimal) {
-  // A mark counts as 32 plus the places after it, so their sum also tells if there are none or two.
-  constexpr int kMark = 32;
-  const Chars first_place = in_every_byte(hn::Sub(lengths, hn::Set(kInts, 1)));
-  Chars digits[Words + 1];
-  Chars marks = hn::Zero(kChars), signs = hn::Zero(kChars);
-  for (int word = 0; word < Words; ++word) {
-    const auto is_sign =
-        hn::And(hn::Eq(places_in(word), first_place), hn::Eq(text[word], hn::Set(kChars, '-')));
-    signs = hn::Or(signs, hn::VecFromMask(kChars, is_sign));
-    digits[word] = hn::IfThenZeroElse(hn::Or(hn::Gt(places_in(word), first_place), is_sign),
-                                      hn::Sub(text[word], hn::Set(kChars, '0')));
-    const auto is_mark = hn::Eq(digits[word], hn::Set(kChars, std::int8_t(decimal - '0')));
-    marks = hn::Add(marks,
-                    hn::IfThenElseZero(is_mark, hn::Add(places_in(word), hn::Set(kChars, kMark))));
-  }
-  const auto is_positive = hn::Eq(hn::BitCast(kInts, signs), hn::Zero(kInts));
-  digits[Words] = hn::Zero(kChars);
-  const Ints mark = hn::BitCast(kInts, hn::SumsOf8(hn::BitCast(kBytes, marks)));
-  const auto has_mark = hn::Gt(mark, hn::Zero(kInts));
-  const Ints places = hn::IfThenElseZero(has_mark, hn::Sub(mark, hn::Set(kInts, kMark)));
-
-  // The digits before the mark move up by one, over it.
-  const Chars staying = in_every_byte(hn::IfThenElse(has_mark, places, lengths));
-  auto excess = hn::Zero(kBytes);
-  Reals parts[Words];
-  for (int word = 0; word < Words; ++word) {
-    const auto moved = hn::Or(hn::ShiftLeft<8>(hn::BitCast(kWords, digits[word])),
-                              hn::ShiftRight<56>(hn::BitCast(kWords, digits[word + 1])));
-    const Chars closed =
-        hn::IfThenElse(hn::Lt(places_in(word), staying), digits[word], hn::BitCast(kChars, moved));
-    excess = hn::Or(excess, hn::SaturatedSub(hn::BitCast(kBytes, closed), hn::Set(kBytes, 9)));
-    parts[word] = joined(closed);
-  }
-  const Ints one = hn::Set(kInts, 1);
-  const auto has_digit = hn::Gt(
-      lengths, hn::Add(hn::IfThenElseZero(has_mark, one), hn::IfThenZeroElse(is_positive, one)));
-  const auto fits = hn::And(hn::Lt(lengths, hn::Set(kInts, 8 * Words + 1)),
-                            hn::Lt(places, hn::Set(kInts, kMostPlaces + 1)));
-  const auto is_valid =
-      hn::And(hn::And(has_digit, fits), hn::Eq(hn::BitCast(kInts, excess), hn::Zero(kInts)));
-
-  const Reals power =
-      hn::GatherIndex(kReals, kPowersOfTen.data(), hn::IfThenElseZero(is_valid, places));
-  Reals values;
-  if constexpr (Words == 3) {
-    values = long_quotient(parts[2], parts[1], parts[0], power);
-  } else {
-    // Beside a mark there are at most 15 digits, so only the quotient is rounded. Without one, only
-    // the sum is.
-    values = hn::Div(hn::MulAdd(parts[1], hn::Set(kReals, 1e8), parts[0]), power);
-  }
-  values = hn::IfThenElse(hn::RebindMask(kReals, is_positive), values, hn::Neg(values));
-  return hn::IfThenElse(hn::RebindMask(kReals, is_valid), values, hn::Set(kReals, kDeclined));
-}
-
-HWY_INLINE Ints offsets_at(const std::uint32_t* bounds) {
+HWY_INLINE Ints offsets_at(const std::uint32_t* offsets) {
   return hn::BitCast(
       kInts,
-      hn::PromoteTo(kWords, hn::LoadU(hn::Rebind<std::uint32_t, decltype(kWords)>(), bounds)));
+      hn::PromoteTo(kWords, hn::LoadU(hn::Rebind<std::uint32_t, decltype(kWords)>(), offsets)));
 }
 
-/// The values of as many cells as there are lanes.
-HWY_INLINE Reals cell_values(const char* chunk, const std::uint32_t* bounds, char decimal) {
-  const std::uint32_t* ends = bounds + 1;
-  Ints lengths = hn::Sub(hn::Sub(offsets_at(ends), offsets_at(bounds)), hn::Set(kInts, 1));
-  Chars text[4];
-  load_words(chunk, ends, text);
-  std::array<std::uint32_t, CellIndex::kMostLanes> inner_ends;
-  const auto is_quoted = hn::RebindMask(
-      kInts, hn::Eq(hn::ShiftRight<56>(hn::BitCast(kWords, text[0])), hn::Set(kWords, '"')));
-  if (!hn::AllFalse(kInts, is_quoted)) {
-    for (std::size_t i = 0; i < hn::Lanes(kInts); ++i)
-      inner_ends[i] = ends[i] - (chunk[ends[i] - 1] == '"' ? 1 : 0);
-    ends = inner_ends.data();
-    lengths = hn::Sub(lengths, hn::IfThenElseZero(is_quoted, hn::Set(kInts, 2)));
-    load_words(chunk, ends, text);
+/// Converts some cells of up to `Words` words. It takes four short loops over all of them, because
+/// the processor overlaps many rounds of a short loop, and waits for each result in a long one.
+template <int Words>
+class Conversion {
+ public:
+  HWY_INLINE static void run(const CellPlaces& cells, char decimal, double* values) {
+    Conversion work;
+    for (std::size_t i = 0; i < cells.count; i += kLanes) work.load(cells, i);
+    for (std::size_t i = 0; i < cells.count; i += kLanes) work.find_marks(i, decimal);
+    for (std::size_t i = 0; i < cells.count; i += kLanes) work.close_gaps(i);
+    for (std::size_t i = 0; i < cells.count; i += kLanes)
+      hn::StoreU(work.quotients(i), kReals, values + i);
   }
-  // A long cell's remainder is exact only with a fused multiply-add.
-  if (!HWY_NATIVE_FMA || hn::AllFalse(kInts, hn::Gt(lengths, hn::Set(kInts, 16))))
-    return decimals<2>(text, lengths, decimal);
-  load_words(chunk - 16, ends, text + 2);
-  return decimals<3>(text, lengths, decimal);
+
+ private:
+  /// A mark counts as this plus the places after it, so their sum also tells if there are none or
+  /// two.
+  static constexpr int kMark = 32;
+
+  HWY_INLINE Chars word_at(int word, std::size_t i) const {
+    return hn::BitCast(kChars, hn::Load(kInts, words_[word] + i));
+  }
+  HWY_INLINE void set_word(int word, std::size_t i, Chars value) {
+    hn::Store(hn::BitCast(kInts, value), kInts, words_[word] + i);
+  }
+
+  HWY_INLINE void load(const CellPlaces& cells, std::size_t i) {
+    const std::uint32_t* ends = cells.ends + i;
+    Ints lengths =
+        hn::Sub(hn::Sub(offsets_at(ends), offsets_at(cells.before + i)), hn::Set(kInts, 1));
+    Chars text[4];
+    load_words(cells.chunk, ends, text);
+    std::array<std::uint32_t, kLanes> inner_ends;
+    const auto is_quoted = hn::RebindMask(
+        kInts, hn::Eq(hn::ShiftRight<56>(hn::BitCast(kWords, text[0])), hn::Set(kWords, '"')));
+    if (!hn::AllFalse(kInts, is_quoted)) {
+      for (std::size_t k = 0; k < kLanes; ++k)
+        inner_ends[k] = ends[k] - (cells.chunk[ends[k] - 1] == '"' ? 1 : 0);
+      ends = inner_ends.data();
+      lengths = hn::Sub(lengths, hn::IfThenElseZero(is_quoted, hn::Set(kInts, 2)));
+      load_words(cells.chunk, ends, text);
+    }
+    if constexpr (Words == 3) load_words(cells.chunk - 16, ends, text + 2);
+    for (int word = 0; word < Words; ++word) set_word(word, i, text[word]);
+    hn::Store(lengths, kInts, lengths_ + i);
+  }
+
+  /// Afterwards the words hold digits as 0 to 9, and 0 for a minus and all that is before the cell.
+  HWY_INLINE void find_marks(std::size_t i, char decimal) {
+    const Chars first_place =
+        in_every_byte(hn::Sub(hn::Load(kInts, lengths_ + i), hn::Set(kInts, 1)));
+    Chars marks = hn::Zero(kChars), signs = hn::Zero(kChars);
+    for (int word = 0; word < Words; ++word) {
+      const Chars text = word_at(word, i);
+      const auto is_sign =
+          hn::And(hn::Eq(places_in(word), first_place), hn::Eq(text, hn::Set(kChars, '-')));
+      signs = hn::Or(signs, hn::VecFromMask(kChars, is_sign));
+      const Chars digits = hn::IfThenZeroElse(hn::Or(hn::Gt(places_in(word), first_place), is_sign),
+                                              hn::Sub(text, hn::Set(kChars, '0')));
+      const auto is_mark = hn::Eq(digits, hn::Set(kChars, std::int8_t(decimal - '0')));
+      marks = hn::Add(
+          marks, hn::IfThenElseZero(is_mark, hn::Add(places_in(word), hn::Set(kChars, kMark))));
+      set_word(word, i, digits);
+    }
+    hn::Store(hn::BitCast(kInts, hn::SumsOf8(hn::BitCast(kBytes, marks))), kInts, places_ + i);
+    hn::Store(hn::BitCast(kInts, signs), kInts, signs_ + i);
+  }
+
+  /// The digits before the mark move up by one, over it. Afterwards the signs are those of doubles,
+  /// or all ones, a NaN, where the cell is not digits with at most one mark and a minus in front.
+  HWY_INLINE void close_gaps(std::size_t i) {
+    const Ints lengths = hn::Load(kInts, lengths_ + i), mark = hn::Load(kInts, places_ + i);
+    const auto has_mark = hn::Gt(mark, hn::Zero(kInts));
+    const Ints places = hn::IfThenElseZero(has_mark, hn::Sub(mark, hn::Set(kInts, kMark)));
+    const Chars staying = in_every_byte(hn::IfThenElse(has_mark, places, lengths));
+    auto excess = hn::Zero(kBytes);
+    for (int word = 0; word < Words; ++word) {
+      const Chars digits = word_at(word, i);
+      auto moved = hn::ShiftLeft<8>(hn::BitCast(kWords, digits));
+      if (word + 1 < Words)
+        moved = hn::Or(moved, hn::ShiftRight<56>(hn::BitCast(kWords, word_at(word + 1, i))));
+      const Chars closed =
+          hn::IfThenElse(hn::Lt(places_in(word), staying), digits, hn::BitCast(kChars, moved));
+      excess = hn::Or(excess, hn::SaturatedSub(hn::BitCast(kBytes, closed), hn::Set(kBytes, 9)));
+      set_word(word, i, closed);
+    }
+    // A mask is −1 as a number.
+    const Ints minus = hn::VecFromMask(kInts, hn::Ne(hn::Load(kInts, signs_ + i), hn::Zero(kInts)));
+    const Ints digit_count = hn::Add(hn::Add(lengths, minus), hn::VecFromMask(kInts, has_mark));
+    const auto fits = hn::And(hn::Lt(lengths, hn::Set(kInts, 8 * Words + 1)),
+                              hn::Lt(places, hn::Set(kInts, kMostPlaces + 1)));
+    const auto is_valid = hn::And(hn::And(hn::Gt(digit_count, hn::Zero(kInts)), fits),
+                                  hn::Eq(hn::BitCast(kInts, excess), hn::Zero(kInts)));
+    hn::Store(hn::IfThenElseZero(is_valid, places), kInts, places_ + i);
+    hn::Store(hn::Or(hn::ShiftLeft<63>(minus), hn::VecFromMask(kInts, hn::Not(is_valid))), kInts,
+              signs_ + i);
+  }
+
+  HWY_INLINE Reals quotients(std::size_t i) const {
+    const Reals power = powers_of_ten(kReals, places_ + i);
+    const Reals bottom = joined(word_at(0, i)), middle = joined(word_at(1, i));
+    Reals size;
+    if constexpr (Words == 3) {
+      size = long_quotient(joined(word_at(2, i)), middle, bottom, power);
+    } else {
+      // Beside a mark there are at most 15 digits, so only the quotient is rounded. Without one,
+      // only the sum is.
+      size = hn::Div(hn::MulAdd(middle, hn::Set(kReals, 1e8), bottom), power);
+    }
+    return hn::Or(size, hn::BitCast(kReals, hn::Load(kInts, signs_ + i)));
+  }
+
+  // Per cell.
+  HWY_ALIGN std::int64_t words_[Words][kCellsAtOnce];
+  HWY_ALIGN std::int64_t lengths_[kCellsAtOnce], places_[kCellsAtOnce], signs_[kCellsAtOnce];
+};
+
+HWY_INLINE bool has_long_cell(const CellPlaces& cells) {
+  std::uint32_t longest = 0;
+  for (std::size_t i = 0; i < cells.count; ++i)
+    longest = std::max(longest, cells.ends[i] - cells.before[i]);
+  return longest > 16 + 1;
 }
 
 }  // namespace
 
-/// Works in whole vectors, and so past `count`.
-void convert_cells(const char* chunk, const std::uint32_t* bounds, std::size_t count, char decimal,
-                   double* values) {
+void convert_cells(const CellPlaces& cells, char decimal, double* values) {
   constexpr std::uint32_t kLookBack = 33;
-  for (std::size_t i = 0; i < count; i += hn::Lanes(kInts)) {
-    const bool has_room = bounds[i] + 1 >= kLookBack;
-    hn::StoreU(has_room ? cell_values(chunk, bounds + i, decimal) : hn::Set(kReals, kDeclined),
-               kReals, values + i);
+  std::size_t first = 0;
+  while (first < cells.count && cells.before[first] + 1 < kLookBack) values[first++] = kDeclined;
+  for (; first < cells.count; first += kCellsAtOnce) {
+    const CellPlaces some{cells.chunk, cells.before + first, cells.ends + first,
+                          std::min(kCellsAtOnce, cells.count - first)};
+    // A long cell's remainder is exact only with a fused multiply-add.
+    if (HWY_NATIVE_FMA && has_long_cell(some)) {
+      Conversion<3>::run(some, decimal, values + first);
+    } else {
+      Conversion<2>::run(some, decimal, values + first);
+    }
   }
 }
 
@@ -223,16 +283,8 @@ HWY_AFTER_NAMESPACE();
 #if HWY_ONCE
 namespace basisfit {
 
-void DecimalReader::convert(const char* chunk, const std::uint32_t* first, std::size_t count,
-                            char decimal) {
-  constexpr std::size_t kCellsAhead = 1024;
-  if (reads_ahead_)
-    count = std::max(count, std::min<std::size_t>(kCellsAhead, index_.last_bound() - first));
-  if (values_.size() < count + CellIndex::kMostLanes) values_.resize(count + CellIndex::kMostLanes);
-  BASISFIT_DISPATCH(convert_cells)(chunk, first, count, decimal, values_.data());
-  first_ = first;
-  last_ = first + count;
-  decimal_ = decimal;
+void read_decimals(const CellPlaces& cells, char decimal, double* values) {
+  BASISFIT_DISPATCH(convert_cells)(cells, decimal, values);
 }
 
 }  // namespace basisfit

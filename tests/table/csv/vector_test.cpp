@@ -34,8 +34,9 @@ class VectorCode : public testing::TestWithParam<InstructionSet> {
     std::string text(40, '7');
     for (const std::string& cell : cells) text += ";" + cell;
     const CellIndex index = CellIndex::of(text, ';').value();
-    DecimalReader reader(index, false);
-    const std::span<const double> values = reader.read(index.record(0), 1, cells.size(), decimal);
+    const std::uint32_t* const before = index.record(0).bounds + 1;
+    std::vector<double> values(cells.size() + CellIndex::kMostLanes);
+    read_decimals({text.data(), before, before + 1, cells.size()}, decimal, values.data());
     double read = 0;
     for (std::size_t i = 0; i < cells.size(); ++i) {
       if (std::isnan(values[i])) continue;

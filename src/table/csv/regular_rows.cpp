@@ -1,0 +1,128 @@
+#include "table/csv/regular_rows.h"
+
+#include <algorithm>
+#include <cmath>
+#include <cstring>
+
+#include "support/vectorized.h"
+#include "table/csv/decimals.h"
+#include "table/numbers.h"
+
+namespace basisfit {
+namespace {
+
+constexpr std::size_t kSpare = CellIndex::kMostLanes;
+
+BASISFIT_VECTORIZED bool has_nan(std::span<const double> values) {
+  std::uint64_t found = 0;
+  for (const double value : values) found |= std::isnan(value) ? 1 : 0;
+  return found != 0;
+}
+
+/// Copies in whole pieces, and so up to `kSpare` too many.
+void copy_offsets(const std::uint32_t* from, std::size_t count, std::uint32_t* to) {
+  for (std::size_t k = 0; k < count; k += kSpare)
+    std::memcpy(to + k, from + k, kSpare * sizeof *to);
+}
+
+}  // namespace
+
+RegularRows::RegularRows(const char* chunk, std::span<const FieldStep> steps,
+                         const MissingWords& missing, BlockBuilder& builder)
+    : chunk_(chunk), steps_(steps), missing_(missing), builder_(builder) {
+  // So few that their text and their values stay in the fastest cache.
+  constexpr std::size_t kCellsAtOnce = 768, kMostRows = 128;
+  const std::size_t rows = std::min(kMostRows, 1 + kCellsAtOnce / (steps.size() + 1));
+  bounds_.resize(rows);
+  has_gap_.resize(rows);
+  before_.resize(rows * steps.size() + kSpare);
+  ends_.resize(before_.size());
+  numbers_.resize(before_.size());
+}
+
+void RegularRows::read() {
+  if (count_ == 0) return;
+  for (auto step = steps_.begin(); step != steps_.end(); step += std::max(step->run, 1U)) {
+    const std::size_t field = step->field;
+    if (step->run > 0) {
+      read_numbers(*step);
+    } else if (step->is_skimmed) {
+      skim(*step);
+    } else if (step->is_category) {
+      read_each(*step, [&](const Cell& one) { return builder_.read_level(one, field); });
+    } else {
+      read_each(*step, [&](const Cell& one) { return builder_.read_cell(one, field); });
+    }
+  }
+  for (std::size_t row = 0; row < count_; ++row) {
+    if (has_gap_[row] != 0) builder_.mark_incomplete(first_row_ + row);
+    has_gap_[row] = 0;
+  }
+  count_ = 0;
+}
+
+template <class Read>
+void RegularRows::read_each(const FieldStep& step, const Read& value_of) {
+  double* value = builder_.row(first_row_) + step.field;
+  for (std::size_t row = 0; row < count_; ++row, value += steps_.size()) {
+    *value = value_of(cell(row, step.column));
+    if (std::isnan(*value)) has_gap_[row] = 1;
+  }
+}
+
+void RegularRows::skim(const FieldStep& step) {
+  for (std::size_t row = 0; row < count_; ++row) {
+    const std::uint32_t begin = bounds_[row][step.column] + 1, end = bounds_[row][step.column + 1];
+    if (begin < end) {
+      const char last = chunk_[chunk_[end - 1] == '"' ? end - 2 : end - 1];
+      if (last >= '0' && last <= '9') continue;
+    }
+    double& value = builder_.row(first_row_ + row)[step.field];
+    value = builder_.read_cell(cell(row, step.column), step.field);
+    if (std::isnan(value)) has_gap_[row] = 1;
+  }
+}
+
+void RegularRows::read_numbers(const FieldStep& step) {
+  const std::size_t run = step.run, cells = count_ * run, width = steps_.size();
+  const std::uint32_t* const first = bounds_[0] + step.column;
+  CellPlaces places{chunk_, first, first + 1, cells};
+  if (bounds_[count_ - 1] + step.column + run != first + cells) {  // Others lie between them.
+    for (std::size_t row = 0; row < count_; ++row) {
+      copy_offsets(bounds_[row] + step.column, run, &before_[row * run]);
+      copy_offsets(bounds_[row] + step.column + 1, run, &ends_[row * run]);
+    }
+    std::fill_n(&before_[cells], kSpare, ends_[cells - 1]);
+    std::fill_n(&ends_[cells], kSpare, ends_[cells - 1]);
+    places = {chunk_, before_.data(), ends_.data(), cells};
+  }
+  read_decimals(places, step.decimal, numbers_.data());
+  const std::span numbers(numbers_.data(), cells);
+  if (missing_.erase_numbers(numbers) || has_nan(numbers)) read_declined(step);
+
+  double* const values = builder_.row(first_row_) + step.field;
+  if (run == width) {
+    std::ranges::copy(numbers, values);
+    return;
+  }
+  for (std::size_t row = 0; row < count_; ++row) {
+    for (std::size_t k = 0; k < run; ++k) values[row * width + k] = numbers[row * run + k];
+  }
+}
+
+/// Most cells that the vectors decline are empty, or have an exponent.
+void RegularRows::read_declined(const FieldStep& step) {
+  double* value = numbers_.data();
+  for (std::size_t row = 0; row < count_; ++row) {
+    for (std::size_t k = 0; k < step.run; ++k, ++value) {
+      if (!std::isnan(*value)) continue;
+      const Cell declined = cell(row, step.column + k);
+      const std::optional<double> plain = read_plain_number(declined.raw, step.decimal);
+      *value =
+          plain && std::isfinite(*plain) ? *plain : builder_.read_cell(declined, step.field + k);
+      if (missing_.erase_numbers({value, 1}) || std::isnan(*value)) has_gap_[row] = 1;
+    }
+  }
+}
+
+}  // namespace basisfit
