@@ -79,7 +79,9 @@ std::vector<std::size_t> Estimator::dropped(double lambda) {
 }
 
 std::size_t lambdas_at_once(std::size_t terms) {
-  return std::clamp<std::size_t>((1 << 19) / (terms + 1), 1, 1024);
+  // A solver on wide data checks them eight at a time.
+  const std::size_t most = std::clamp<std::size_t>((1 << 19) / (terms + 1), 1, 1024);
+  return most < 8 ? most : most - most % 8;
 }
 
 void Estimator::solve(const std::vector<double>& lambdas, Depth depth, const Summary* held_out,

@@ -1,9 +1,9 @@
 #include "estimate/penalized.h"
 
 #include <cmath>
+#include <limits>
 #include <utility>
 
-#include <limits>
 #include "linalg/triangle.h"
 
 namespace basisfit {
@@ -44,7 +44,11 @@ Penalized::Penalized(const Specification& spec, Eliminated free, ScalingRule rul
       scaling_(rule.fixed != nullptr ? *rule.fixed
                                      : scaling_of(spec, coordinates_.factor(), rule.share)),
       reduction_(spec, coordinates_.factor(), std::move(free.elimination),
-                 scaling_.scales / scaling_.conversion.weight_unit) {}
+                 scaling_.scales / scaling_.conversion.weight_unit) {
+  if (reduction_.terms().is_empty()) return;
+  largest_magnitude_ =
+      arma::max(coordinates_.factor().mean_magnitude(reduction_.terms()) % reduction_.gains());
+}
 
 Penalized Penalized::with_noise(double size, std::uint64_t seed) const {
   // A solver's errors are relative to a whole column, which without a free intercept has its mean.
@@ -56,9 +60,7 @@ bool Penalized::bounds_contributions(double lambda, const Estimate& estimate, Wi
   const Problem& problem = reduction_.problem();
   if (problem.a.n_cols == 0) return true;
   if (!problem.unpenalized.empty() || spec_.objective.penalty->acts_on_parts()) return false;
-  const arma::vec magnitudes =
-      coordinates_.factor().mean_magnitude(reduction_.terms()) % reduction_.gains();
-  const arma::vec weight{static_cast<double>(most / magnitudes.max())};
+  const arma::vec weight{static_cast<double>(most / largest_magnitude_)};
   const Wide objective =
       estimate.objective > 0
           ? estimate.objective * scaling_.conversion.divisor

@@ -70,6 +70,7 @@ class Penalized {
   Coordinates coordinates_;
   Scaling scaling_;
   Reduction reduction_;
+  double largest_magnitude_ = 0;  ///< Of the columns of A.
   std::optional<Spectrum> spectrum_;
 };
 

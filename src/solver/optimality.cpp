@@ -17,7 +17,11 @@ arma::vec optimality(const UnitProblem& unit, const Penalty& penalty, const arma
 
 double optimality(const UnitProblem& unit, const Penalty& penalty,
                   const ProposedSolution& proposed) {
-  if (!proposed.weights.is_finite() || !proposed.correlations.is_finite()) return HUGE_VAL;
+  const auto is_finite = [&](arma::uword term) { return std::isfinite(proposed.weights[term]); };
+  const bool has_finite_weights = proposed.terms != nullptr
+                                      ? std::ranges::all_of(*proposed.terms, is_finite)
+                                      : proposed.weights.is_finite();
+  if (!has_finite_weights || !proposed.correlations.is_finite()) return HUGE_VAL;
   return penalty.optimality(unit, proposed);
 }
 
@@ -31,10 +35,11 @@ double separable_optimality(const UnitProblem& unit, const ProposedSolution& pro
   const double rough_bound = std::min(least_bound, 1e300L);
   double worst = 0;
   long double contributions = 0;
-  for (arma::uword term = 0; term < unit.terms(); ++term) {
+  for (arma::uword i = 0; i < proposed.correlations.n_elem; ++i) {
+    const arma::uword term = proposed.terms != nullptr ? (*proposed.terms)[i] : i;
     const double weight = proposed.weights[term];
     const double size = std::abs(weight);
-    const double correlation = proposed.correlations[term];
+    const double correlation = proposed.correlations[i];
     const double inverse_norm = unit.inverse_norms()[term];
     const bool penalized = unit.penalized(term);
     if (size >= kLeastWeight) {

@@ -19,6 +19,9 @@ struct ProposedSolution {
   /// Aᵀr in the unit problem, which is minus the gradient of the loss.
   const arma::vec& correlations;
   double uncertainty = 0;  ///< How far each correlation may be off.
+  /// If given, the correlations are of these terms alone. The others have the weight 0, and are
+  /// proven to meet their conditions. Only `separable_optimality` takes such a list.
+  const std::vector<arma::uword>* terms = nullptr;
 };
 
 /// The distribution of the weights whose posterior mode a penalized fit is.

@@ -3,6 +3,7 @@
 #include <cblas.h>
 
 #include <cmath>
+#include <numeric>
 
 namespace basisfit {
 namespace {
@@ -19,6 +20,12 @@ arma::mat triangular_product(const arma::mat& a, CBLAS_TRANSPOSE transpose, arma
 }
 
 }  // namespace
+
+Terms all_terms(arma::uword count) {
+  Terms terms(count);
+  std::iota(terms.begin(), terms.end(), 0);
+  return terms;
+}
 
 UnitProblem::UnitProblem(const Problem& problem)
     : problem_(problem),
@@ -46,9 +53,10 @@ UnitProblem::UnitProblem(const Problem& problem)
 
 const double* UnitProblem::column(arma::uword term) const {
   if (problem_.a.is_stored()) return problem_.a.whole().colptr(term);
-  const auto [kept, is_new] = kept_columns_.try_emplace(term);
-  if (is_new) kept->second = problem_.a.col(term);
-  return kept->second.memptr();
+  if (kept_.empty()) kept_.resize(terms());
+  if (kept_[term] == nullptr)
+    kept_[term] = kept_columns_.emplace_back(problem_.a.col(term)).memptr();
+  return kept_[term];
 }
 
 double UnitProblem::dot(arma::uword term, const arma::vec& v) const {

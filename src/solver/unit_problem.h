@@ -1,7 +1,7 @@
 #pragma once
 
 #include <cmath>
-#include <unordered_map>
+#include <deque>
 #include <vector>
 
 #include "linalg/triangle.h"
@@ -10,6 +10,9 @@
 namespace basisfit {
 
 using Terms = std::vector<arma::uword>;
+
+/// 0, 1, … count − 1.
+Terms all_terms(arma::uword count);
 
 /// A column this close to the span of others, relative to its norm, depends on them.
 inline constexpr double kRankTolerance = 1e-13;
@@ -81,7 +84,8 @@ class UnitProblem {
   arma::vec b_;
   std::vector<char> penalized_;
   std::vector<char> any_sign_;
-  mutable std::unordered_map<arma::uword, arma::vec> kept_columns_;
+  mutable std::deque<arma::vec> kept_columns_;
+  mutable std::vector<const double*> kept_;  ///< Per term, or empty; null if it is not kept.
 };
 
 }  // namespace basisfit

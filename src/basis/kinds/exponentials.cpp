@@ -1,5 +1,6 @@
 #include "basis/kinds/exponentials.h"
 
+#include <algorithm>
 #include <array>
 #include <bit>
 #include <cstdint>
@@ -22,23 +23,36 @@ BASISFIT_VECTORIZED void exponentiate(std::span<double> values) {
       inverses[n] = 1 / (factorial *= static_cast<double>(n));
     return inverses;
   }();
-  for (double& value : values) {
-    const double x = value;
-    const double rounded = x * std::numbers::log2e + kRounder;
-    const double k = rounded - kRounder;
-    const double r = (x - k * kLn2High) - k * kLn2Low;
-    const double square = r * r;
-    // The even and the odd powers are summed side by side, so that neither waits for the other.
-    double even = kInverseFactorials[12], odd = kInverseFactorials[13];
-#pragma GCC unroll 5
-    for (std::size_t n = 10; n > 0; n -= 2) {
-      even = even * square + kInverseFactorials[n];
-      odd = odd * square + kInverseFactorials[n + 1];
+  // In short loops, whose rounds the processor overlaps. In one long loop it would mostly wait.
+  constexpr std::size_t kAtOnce = 128;
+  std::array<double, kAtOnce> rests, powers;
+  for (std::size_t first = 0; first < values.size(); first += kAtOnce) {
+    double* const some = values.data() + first;
+    const std::size_t count = std::min(kAtOnce, values.size() - first);
+    for (std::size_t i = 0; i < count; ++i) {
+      const double x = some[i];
+      const double rounded = x * std::numbers::log2e + kRounder;
+      const double k = rounded - kRounder;
+      const std::uint64_t kept = x >= kLeastExponent ? ~std::uint64_t{0} : 0;
+      const double r = (x - k * kLn2High) - k * kLn2Low;
+      rests[i] = std::bit_cast<double>(std::bit_cast<std::uint64_t>(r) & kept);
+      powers[i] = std::bit_cast<double>(
+          ((std::bit_cast<std::uint64_t>(rounded) << 52) + std::bit_cast<std::uint64_t>(1.0)) &
+          kept);
     }
-    const double series = 1 + (r + square * (even + r * odd));
-    const std::uint64_t bits =
-        std::bit_cast<std::uint64_t>(series) + (std::bit_cast<std::uint64_t>(rounded) << 52);
-    value = std::bit_cast<double>(bits & (x >= kLeastExponent ? ~std::uint64_t{0} : 0));
+    for (std::size_t i = 0; i < count; ++i) {
+      const double r = rests[i], square = r * r;
+      // The even and the odd powers are summed side by side, so that neither waits for the other.
+      double even = kInverseFactorials[12], odd = kInverseFactorials[13];
+#pragma GCC unroll 5
+      for (std::size_t n = 10; n > 0; n -= 2) {
+        even = even * square + kInverseFactorials[n];
+        odd = odd * square + kInverseFactorials[n + 1];
+      }
+      some[i] = even + r * odd;
+    }
+    for (std::size_t i = 0; i < count; ++i)
+      some[i] = (1 + (rests[i] + rests[i] * rests[i] * some[i])) * powers[i];
   }
 }
 

@@ -4,7 +4,6 @@
 #include <cmath>
 #include <functional>
 #include <map>
-#include <numeric>
 
 namespace basisfit {
 namespace {
@@ -20,8 +19,8 @@ constexpr int kMostEntries = 40;
 
 Terms highest(const std::vector<double>& scores, arma::uword count, double tolerance) {
   if (scores.size() <= count) return all_terms(scores.size());
-  std::vector<double> ranked = scores;
-  std::nth_element(ranked.begin(), ranked.begin() + (count - 1), ranked.end(), std::greater());
+  std::vector<double> ranked(count);
+  std::ranges::partial_sort_copy(scores, ranked, std::greater());
   const double last = ranked[count - 1];
   Terms chosen;
   arma::uword ties = 0;
@@ -31,12 +30,6 @@ Terms highest(const std::vector<double>& scores, arma::uword count, double toler
     }
   }
   return chosen;
-}
-
-Terms all_terms(arma::uword count) {
-  Terms terms(count);
-  std::iota(terms.begin(), terms.end(), 0);
-  return terms;
 }
 
 ActiveSet::ActiveSet(const UnitProblem& unit, const RoundedColumns* rounded)

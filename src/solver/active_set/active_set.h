@@ -88,7 +88,4 @@ class ActiveSet {
 /// place to within `tolerance`, the earliest are taken.
 Terms highest(const std::vector<double>& scores, arma::uword count, double tolerance);
 
-/// 0, 1, … count − 1.
-Terms all_terms(arma::uword count);
-
 }  // namespace basisfit

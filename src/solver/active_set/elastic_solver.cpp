@@ -28,7 +28,7 @@ class ElasticSolver final : public Solver {
         may_use_newton_(mix.l2 > 0 && problem.unpenalized.empty()) {
     if (mix.l1 > 0) {
       Solution start = set_.solve(shrinkage(HUGE_VALL));
-      lambda_max_ = entry_lambda(unit_, mix, start.correlations);
+      lambda_max_ = entry_lambda(unit_, mix, set_.rough_correlations(start.residual));
       first_residual_ = std::move(start.residual);
     } else if (mix.l2 > 0) {
       for (const long double norm : unit_.norms()) lambda_max_ += norm * norm;
@@ -125,8 +125,8 @@ class ElasticSolver final : public Solver {
       // counts as a violation.
       const double drift = length(unit_.residual(weights, solution.terms) - solution.residual);
       path.df[first + k] = solution.df;
-      path.optimality[first + k] =
-          optimality(unit_, penalty_, {lambda, weights, solution.correlations, drift});
+      path.optimality[first + k] = optimality(
+          unit_, penalty_, {lambda, weights, solution.correlations, drift, &solution.checked});
       present_lambda_ = std::min<long double>(lambda, lambda_max_);
     }
   }

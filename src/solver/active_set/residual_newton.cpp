@@ -134,7 +134,8 @@ double ResidualNewton::line_search(const Shrinkage& shrinkage, const arma::vec& 
 Solution ResidualNewton::solution(bool with_hat_trace) const {
   const arma::uvec terms = arma::find(signs_);
   const double df = with_hat_trace ? hat_trace_of(lower_, arma::ones(unit_.rows())) : 0;
-  return {{terms.begin(), terms.end()}, x_(terms), residual_, unit_.correlations(residual_), df};
+  return {{terms.begin(), terms.end()},  x_(terms), residual_,
+          unit_.correlations(residual_), df,        all_terms(unit_.terms())};
 }
 
 }  // namespace basisfit

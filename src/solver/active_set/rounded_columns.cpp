@@ -1,6 +1,7 @@
 #include "solver/active_set/rounded_columns.h"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 
 #include "support/parallel.h"
@@ -9,96 +10,117 @@
 namespace basisfit {
 namespace {
 
+using Rounding = RoundedProducts::Rounding;
+
 constexpr arma::uword kGroup = RoundedProducts::kGroup;
 /// How many columns before its turn each is fetched from memory.
-constexpr arma::uword kAhead = 2;
+constexpr arma::uword kAhead = 4;
 
-/// Rounded vectors are filled up with zeros to a whole number of the widest registers.
-arma::uword padded(arma::uword rows) { return (rows + 31) / 32 * 32; }
+/// Rounded vectors are filled up with zeros.
+arma::uword padded(arma::uword rows) {
+  constexpr arma::uword kMultiple = RoundedProducts::kMultiple;
+  return (rows + kMultiple - 1) / kMultiple * kMultiple;
+}
 
 /// What the product of a rounded column and a rounded residual says of the true one.
 class RoundedResidual {
  public:
-  /// Writes the rounded residual to `rounded`.
+  /// Writes the residual to `rounded`, in 16 bits.
   RoundedResidual(const double* residual, arma::uword rows, std::int16_t* rounded) {
     const double norm = std::max(length(residual, rows), 1e-300);
-    rounded_products().round(residual, 1 / norm, rows, rounded);
-    scale_ = norm / (RoundedProducts::kLength * RoundedProducts::kLength);
-    // Each of the two unit vectors moves by less than √rows steps.
-    error_ = norm * (2.001 * std::sqrt(rows) / RoundedProducts::kLength);
+    // By Cauchy–Schwarz, the products of a vector of this length with the columns fit 32 bits.
+    const double steps = std::min<double>(
+        INT16_MAX, INT32_MAX / (std::sqrt(rows) * RoundedProducts::kLargestInColumn));
+    for (arma::uword i = 0; i < rows; ++i)
+      rounded[i] = static_cast<std::int16_t>(residual[i] * (steps / norm));
+    step_ = norm / steps;
+    // Each element has moved towards 0 by less than a step.
+    own_error_ = 1.001 * std::sqrt(rows) * step_;
+    norm_ = norm;
   }
 
-  [[nodiscard]] double estimate(double product) const { return product * scale_; }
-  [[nodiscard]] bool is_below(double product, double bound) const {
-    return std::abs(estimate(product)) + error_ < bound;
+  [[nodiscard]] double estimate(std::int32_t product, Rounding column) const {
+    return product * double{column.step} * step_;
+  }
+  /// The true correlation is no larger.
+  [[nodiscard]] double bound(std::int32_t product, Rounding column) const {
+    return std::abs(estimate(product, column)) + column.error * norm_ + own_error_;
   }
 
  private:
-  double scale_;
-  double error_;
+  double step_, own_error_, norm_;
 };
 
 }  // namespace
 
 RoundedColumns::RoundedColumns(const UnitProblem& unit)
-    : unit_(unit), columns_(padded(unit.rows()), unit.terms(), arma::fill::none) {
+    : unit_(unit),
+      stride_(padded(unit.rows())),
+      bytes_(stride_ * unit.terms(), arma::fill::none),
+      roundings_(unit.terms()) {
   in_stretches(unit.terms(), unit.rows(), [&](std::size_t first, std::size_t end) {
-    arma::vec column(unit.rows(), arma::fill::none);
+    arma::vec values(stride_, arma::fill::zeros);
     for (arma::uword term = first; term < end; ++term) {
-      unit.original().a.copy_column(term, column.memptr());
-      loops_.round(column.memptr(), unit.inverse_norms()[term], unit.rows(), columns_.colptr(term));
-      std::fill(columns_.begin_col(term) + unit.rows(), columns_.end_col(term), 0);
+      unit.original().a.copy_column(term, values.memptr());
+      roundings_[term] =
+          loops_.round_column(values.memptr(), unit.inverse_norms()[term], stride_,
+                              reinterpret_cast<std::int8_t*>(&bytes_[term * stride_]));
     }
   });
 }
 
-arma::mat RoundedColumns::correlations(const arma::mat& residuals,
-                                       const std::vector<Shrinkage>& shrinkages) const {
+RoundedColumns::Screening RoundedColumns::screen(const arma::mat& residuals,
+                                                 const std::vector<Shrinkage>& shrinkages) const {
   const arma::uword count = residuals.n_cols;
-  arma::Mat<std::int16_t> rounded(columns_.n_rows, count + kGroup - 1, arma::fill::zeros);
+  arma::Mat<std::int16_t> rounded(stride_, count + kGroup - 1, arma::fill::zeros);
   std::vector<RoundedResidual> scales;
   scales.reserve(count);
   for (arma::uword k = 0; k < count; ++k)
     scales.emplace_back(residuals.colptr(k), unit_.rows(), rounded.colptr(k));
 
-  // First the rounded products, term by term, so that each column is read from memory once.
-  arma::mat result(unit_.terms(), count, arma::fill::none);
-  in_stretches(unit_.terms(), unit_.rows(), [&](std::size_t term, std::size_t end) {
-    for (; term < end; ++term) {
-      if (term + kAhead < end) prefetch(columns_.colptr(term + kAhead), columns_.n_rows);
-      for (arma::uword first = 0; first < count; first += kGroup) {
-        const auto products =
-            loops_.group_products(columns_.colptr(term), rounded.colptr(first), columns_.n_rows);
-        for (arma::uword k = first; k < std::min(count, first + kGroup); ++k)
-          result.at(term, k) = products[k - first];
+  Screening found{std::vector<char>(unit_.terms()), arma::vec(unit_.terms(), arma::fill::none)};
+  in_stretches(unit_.terms(), unit_.rows(), [&](std::size_t first, std::size_t end) {
+    // The products of some terms, and then their bounds, so that neither loop waits for the other.
+    constexpr std::size_t kTermsAtOnce = 64;
+    std::array<RoundedProducts::Group, kTermsAtOnce> products;
+    for (; first < end; first += kTermsAtOnce) {
+      const std::size_t terms = std::min(kTermsAtOnce, end - first);
+      for (arma::uword group = 0; group < count; group += kGroup) {
+        for (std::size_t i = 0; i < terms; ++i) {
+          prefetch(column(std::min<std::size_t>(first + i + kAhead, end - 1)), stride_);
+          products[i] = loops_.group_products(column(first + i), rounded.colptr(group), stride_);
+        }
+        for (arma::uword k = group; k < std::min(count, group + kGroup); ++k) {
+          const RoundedResidual scale = scales[k];
+          const double* const l1 = shrinkages[k].l1.memptr() + first;
+          const Rounding* const roundings = &roundings_[first];
+          for (std::size_t i = 0; i < terms; ++i) {
+            if (!(scale.bound(products[i][k - group], roundings[i]) < l1[i]))
+              found.is_near[first + i] = 1;
+          }
+        }
+      }
+      for (std::size_t i = 0; i < terms; ++i) {
+        found.last[first + i] =
+            scales.back().estimate(products[i][(count - 1) % kGroup], roundings_[first + i]);
       }
     }
   });
-  // Then each becomes an estimate, or the exact correlation where that might reach the penalty.
-  for (arma::uword k = 0; k < count; ++k) {
-    const RoundedResidual scale = scales[k];
-    const double* const l1 = shrinkages[k].l1.memptr();
-    double* const values = result.colptr(k);
-    for (arma::uword term = 0; term < result.n_rows; ++term) {
-      values[term] = scale.is_below(values[term], l1[term])
-                         ? scale.estimate(values[term])
-                         : unit_.dot(term, residuals.unsafe_col(k));
-    }
-  }
-  return result;
+  return found;
 }
 
 arma::vec RoundedColumns::correlations(const arma::vec& residual, const Shrinkage& shrinkage,
                                        const Terms& terms) const {
-  arma::Col<std::int16_t> rounded(columns_.n_rows, arma::fill::zeros);
+  arma::Col<std::int16_t> rounded(stride_, arma::fill::zeros);
   const RoundedResidual scale(residual.memptr(), unit_.rows(), rounded.memptr());
   arma::vec result(terms.size(), arma::fill::none);
   for (arma::uword i = 0; i < terms.size(); ++i) {
-    if (i + kAhead < terms.size()) prefetch(columns_.colptr(terms[i + kAhead]), columns_.n_rows);
-    const std::int32_t product =
-        loops_.product(columns_.colptr(terms[i]), rounded.memptr(), columns_.n_rows);
-    result[i] = scale.is_below(product, shrinkage.l1[terms[i]]) ? scale.estimate(product)
-                                                                : unit_.dot(terms[i], residual);
+    if (i + kAhead < terms.size()) prefetch(column(terms[i + kAhead]), stride_);
+    const arma::uword term = terms[i];
+    const std::int32_t product = loops_.product(column(term), rounded.memptr(), stride_);
+    result[i] = scale.bound(product, roundings_[term]) < shrinkage.l1[term]
+                    ? scale.estimate(product, roundings_[term])
+                    : unit_.dot(term, residual);
   }
   return result;
 }

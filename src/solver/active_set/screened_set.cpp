@@ -30,37 +30,69 @@ std::vector<Solution> ScreenedSet::solve_some(const std::vector<Shrinkage>& shri
     solutions.push_back({set_.terms(), set_.values(), set_.residual(), {}, df});
     tolerances.push_back(set_.tolerance());
   }
-  const arma::mat correlations =
-      rounded_ ? rounded_->correlations(residuals, shrinkages) : unit_.correlations(residuals);
+  const arma::vec last = add_correlations(solutions, residuals, shrinkages);
 
-  std::vector<char> worked_on(unit_.terms(), 0);
-  for (const arma::uword term : candidates_) worked_on[term] = 1;
-  arma::uword valid = 0;
-  const auto violation = [&](arma::uword term, arma::uword k) {
-    return unit_.descent_rate(term, correlations.at(term, k)) - shrinkages[k].l1[term];
+  const auto violation = [&](arma::uword term, double correlation, arma::uword k) {
+    return unit_.descent_rate(term, correlation) - shrinkages[k].l1[term];
   };
-  for (; valid < solutions.size(); ++valid) {
-    arma::uword term = 0;
-    while (term < unit_.terms() &&
-           (worked_on[term] || violation(term, valid) <= tolerances[valid])) {
-      ++term;
+  const Terms& checked = solutions.front().checked;
+  const auto needs_other_term = [&](arma::uword k) {
+    for (arma::uword i = 0; i < checked.size(); ++i) {
+      if (!(violation(checked[i], solutions[k].correlations[i], k) <= tolerances[k]) &&
+          !std::ranges::binary_search(candidates_, checked[i]))
+        return true;
     }
-    if (term < unit_.terms()) break;
-    solutions[valid].correlations = correlations.col(valid);
-  }
+    return false;
+  };
+  arma::uword valid = 0;
+  while (valid < solutions.size() && !needs_other_term(valid)) ++valid;
   if (screens()) {
-    std::vector<double> scores(unit_.terms(), -HUGE_VAL);
-    for (arma::uword k = std::min<arma::uword>(valid, solutions.size() - 1); k < solutions.size();
-         ++k) {
-      for (arma::uword term = 0; term < unit_.terms(); ++term) {
-        scores[term] = std::max(scores[term], violation(term, k));
-      }
+    const arma::uword end = solutions.size();
+    std::vector<double> scores(unit_.terms());
+    for (arma::uword term = 0; term < unit_.terms(); ++term)
+      scores[term] = violation(term, last[term], end - 1);
+    for (arma::uword i = 0; i < checked.size(); ++i) {
+      double& score = scores[checked[i]] = -HUGE_VAL;
+      for (arma::uword k = std::min(valid, end - 1); k < end; ++k)
+        score = std::max(score, violation(checked[i], solutions[k].correlations[i], k));
     }
     for (const arma::uword term : valid == 0 ? candidates_ : set_.terms()) scores[term] = -HUGE_VAL;
     choose_candidates(scores, valid == 0);
   }
   solutions.resize(valid);
   return solutions;
+}
+
+arma::vec ScreenedSet::add_correlations(std::vector<Solution>& solutions,
+                                        const arma::mat& residuals,
+                                        const std::vector<Shrinkage>& shrinkages) const {
+  if (!rounded_) {
+    const arma::mat all = unit_.correlations(residuals);
+    for (arma::uword k = 0; k < solutions.size(); ++k) {
+      solutions[k].checked = all_terms(unit_.terms());
+      solutions[k].correlations = all.col(k);
+    }
+    return solutions.back().correlations;
+  }
+  RoundedColumns::Screening found = rounded_->screen(residuals, shrinkages);
+  for (const Solution& solution : solutions) {
+    for (const arma::uword term : solution.terms) found.is_near[term] = 1;
+  }
+  Terms near;
+  for (arma::uword term = 0; term < unit_.terms(); ++term) {
+    if (found.is_near[term] != 0) near.push_back(term);
+  }
+  for (arma::uword k = 0; k < solutions.size(); ++k) {
+    solutions[k].checked = near;
+    solutions[k].correlations = rounded_->correlations(solutions[k].residual, shrinkages[k], near);
+  }
+  return std::move(found.last);
+}
+
+arma::vec ScreenedSet::rough_correlations(const arma::vec& residual) const {
+  if (!rounded_) return unit_.correlations(residual);
+  return rounded_->correlations(residual, {arma::vec(unit_.terms()).fill(HUGE_VAL), {}},
+                                all_terms(unit_.terms()));
 }
 
 void ScreenedSet::choose_candidates(const std::vector<double>& scores, bool keep_all) {

@@ -18,11 +18,17 @@ class ScreenedSet {
   std::vector<Solution> solve_some(const std::vector<Shrinkage>& shrinkages, bool with_hat_trace);
   Solution solve(const Shrinkage& shrinkage);
 
+  /// Aᵀr, or an estimate of it if terms are screened.
+  [[nodiscard]] arma::vec rough_correlations(const arma::vec& residual) const;
+
   /// Whether any terms are screened out, so that few penalties should be asked for at once.
   [[nodiscard]] bool screens() const { return shortlist_ < unit_.terms(); }
   [[nodiscard]] const ActiveSet& set() const { return set_; }
 
  private:
+  /// Returns every term's correlation with the last residual, roughly.
+  arma::vec add_correlations(std::vector<Solution>& solutions, const arma::mat& residuals,
+                             const std::vector<Shrinkage>& shrinkages) const;
   void choose_candidates(const std::vector<double>& scores, bool keep_all);
 
   const UnitProblem& unit_;

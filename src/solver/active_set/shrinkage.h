@@ -35,8 +35,11 @@ struct Solution {
   Terms terms;       ///< Those that are not 0.
   arma::vec values;  ///< Their x.
   arma::vec residual;
-  arma::vec correlations;  ///< Aᵀr. Those that are safely below their l1 may be estimates.
+  /// aⱼᵀr for each of `checked`. Those that are safely below their l1 may be estimates.
+  arma::vec correlations;
   double df = 0;
+  /// All the terms but those that are 0 and proven to be safely below their l1.
+  Terms checked = {};
 };
 
 /// λ may be infinite.

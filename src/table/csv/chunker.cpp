@@ -57,7 +57,8 @@ std::optional<ChunkRange> guess_chunk(Source& source, std::uint64_t begin,
   if (limit > source.size())
     return ChunkRange{&source, begin, std::max(begin, source.size()), true};
   // After a longer rest than half a chunk, a Chunker would read more than `chunk_bytes`.
-  for (const std::size_t size : {std::min(kUsualLine, chunk_bytes / 2), chunk_bytes / 2}) {
+  for (std::size_t wanted = kUsualLine, size = 0; size < chunk_bytes / 2; wanted *= 4) {
+    size = std::min(wanted, chunk_bytes / 2);
     const Chunk chunk = ChunkRange{&source, limit - size, limit, false}.read();
     std::string_view tail = chunk.text;
     if (tail.ends_with('\r')) tail.remove_suffix(1);  // It may be half of a CRLF.
