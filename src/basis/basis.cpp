@@ -5,7 +5,6 @@
 #include <algorithm>
 #include <cmath>
 #include <numeric>
-#include <set>
 #include <unordered_map>
 
 #include "basis/kinds/list.h"
@@ -24,9 +23,11 @@ void require_usable(const PartSpec& spec, const Schema& schema) {
   const BasisKind* kind = find_kind(spec.kind);
   if (kind == nullptr) throw Error(fmt::format("there is no basis {}", in_quotes(spec.kind)));
   spec.require(kind->joint ? !spec.inputs.empty() : spec.inputs.size() == 1, "inputs");
-  const std::set distinct(spec.inputs.begin(), spec.inputs.end());
-  spec.require(distinct.size() == spec.inputs.size() && *distinct.rbegin() < schema.inputs.size(),
-               "inputs");
+  std::vector<std::size_t> sorted = spec.inputs;
+  std::ranges::sort(sorted);
+  spec.require(
+      std::ranges::adjacent_find(sorted) == sorted.end() && sorted.back() < schema.inputs.size(),
+      "inputs");
   spec.require(spec.kind == "product"
                    ? spec.factors.size() > 1 && spec.factors.size() <= kMostFactors
                    : spec.factors.empty(),

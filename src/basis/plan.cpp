@@ -78,10 +78,12 @@ std::vector<PartSpec> plan_parts(const BasisRequest& request, const Schema& sche
 
 void choose_baselines(std::vector<PartSpec>& plan, bool keep_first_baseline) {
   std::multimap<std::size_t, std::span<const PartSpec>> by_input;
-  for (const PartSpec& spec : plan) {
-    for (const std::size_t input : spec.inputs) by_input.emplace(input, spec.leaves());
-  }
   const auto has_margin = [&](std::vector<PartSpec> others, std::size_t k) {
+    if (by_input.empty()) {
+      for (const PartSpec& spec : plan) {
+        for (const std::size_t input : spec.inputs) by_input.emplace(input, spec.leaves());
+      }
+    }
     others.erase(others.begin() + static_cast<std::ptrdiff_t>(k));
     const auto [begin, end] = by_input.equal_range(others.front().inputs.front());
     return std::any_of(begin, end, [&](const auto& entry) {

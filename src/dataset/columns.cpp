@@ -269,6 +269,7 @@ Schema choose_columns(Table& table, const ColumnChoice& choice, const RowRules& 
   schema.log_target = choice.log_target;
   if (rules.error_column) schema.error_column = table.names()[table.find(*rules.error_column)];
   const std::vector<std::size_t> candidates = candidate_inputs(table, choice, jobs, only_by_name);
+  schema.inputs.reserve(candidates.size());
   for (const Field& field : usable_inputs(table, candidates, choice)) {
     Input& input = schema.inputs.emplace_back();
     input.name = table.names()[field.column];

@@ -52,11 +52,16 @@ FieldMap::FieldMap(Table& table, const Schema& schema, const RowRules& rules) {
     names.push_back(table.names()[column]);
     return fields.size() - 1;
   };
+  // Most inputs follow each other, and there may be very many.
+  const auto column_of = [&](const std::string& name) {
+    const std::size_t next = fields.empty() ? 0 : fields.back().column + 1;
+    return next < table.names().size() && table.names()[next] == name ? next
+                                                                      : needed_column(table, name);
+  };
   for (const Input& input : schema.inputs) {
     // A derived input needs a place in each row, which its first column holds until it is computed.
-    const Field field = input.is_derived()
-                            ? fields[input.expression->inputs().front()]
-                            : Field{needed_column(table, input.column()), input.reading};
+    const Field field = input.is_derived() ? fields[input.expression->inputs().front()]
+                                           : Field{column_of(input.column()), input.reading};
     add(field.column, field.reading);
   }
   inputs_are_chosen = !fields.empty() && !table.way_to_leave_out(fields[0].column).empty();

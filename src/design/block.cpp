@@ -8,9 +8,18 @@
 namespace basisfit {
 namespace {
 
-BASISFIT_VECTORIZED void subtract(const double* values, double shift, double* result,
-                                  std::size_t count) {
-  for (std::size_t i = 0; i < count; ++i) result[i] = values[i] - shift;
+/// Takes its own shift off each column.
+BASISFIT_VECTORIZED void subtract(const arma::mat& values, const double* shifts,
+                                  double* __restrict result) {
+  const double* column = values.memptr();
+  const arma::uword rows = values.n_rows;
+  if (rows == 1) {  // As in most blocks of very wide data.
+    for (arma::uword k = 0; k < values.n_cols; ++k) result[k] = column[k] - shifts[k];
+    return;
+  }
+  for (arma::uword k = 0; k < values.n_cols; ++k, column += rows, result += rows) {
+    for (arma::uword i = 0; i < rows; ++i) result[i] = column[i] - shifts[k];
+  }
 }
 
 BASISFIT_VECTORIZED std::ptrdiff_t count_nonzero(const double* values, std::size_t count) {
@@ -37,10 +46,11 @@ MixedMatrix with_dense_columns_shifted(MixedMatrix terms, const arma::mat& extra
     result.local = std::move(terms.local);
     result.local_columns = std::move(terms.local_columns);
   }
-  for (arma::uword k = 0; k < result.dense.n_cols; ++k) {
-    subtract(k < own ? terms.dense.colptr(k) : extra.colptr(k - own), shift[result.column_of(k)],
-             result.dense.colptr(k), terms.rows());
-  }
+  std::vector<double> of_dense;
+  for (const arma::uword column : result.dense_columns) of_dense.push_back(shift[column]);
+  const double* const shifts = of_dense.empty() ? shift : of_dense.data();
+  subtract(terms.dense, shifts, result.dense.memptr());
+  subtract(extra, shifts + own, result.dense.memptr() + terms.dense.n_elem);
   return result;
 }
 

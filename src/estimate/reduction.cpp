@@ -4,9 +4,15 @@
 
 #include "linalg/triangle.h"
 #include "support/error.h"
+#include "support/vectorized.h"
 
 namespace basisfit {
 namespace {
+
+BASISFIT_VECTORIZED void write_scaled(const double* values, double factor, std::size_t count,
+                                      double* __restrict scaled) {
+  for (std::size_t i = 0; i < count; ++i) scaled[i] = factor * values[i];
+}
 
 /// The runs of `terms`, ascending, that belong to one part each. The intercept is one of its own.
 std::vector<TermBlock> blocks_of(const Basis& basis, const arma::uvec& terms) {
@@ -55,8 +61,8 @@ Reduction::Reduction(const Specification& spec, const Factor& factor, Eliminatio
   problem_.a = {rows, terms_.n_elem, [this, &factor, rank, rows](arma::uword k, double* out) {
                   const arma::vec column =
                       reflected(factor, terms_[k], only_intercept_is_free() ? 1 : gains_[k]);
-                  const double gain = only_intercept_is_free() ? gains_[k] : 1;
-                  for (std::size_t i = 0; i < rows; ++i) out[i] = gain * column[rank + i];
+                  write_scaled(column.memptr() + rank, only_intercept_is_free() ? gains_[k] : 1,
+                               rows, out);
                 }};
   if (only_intercept_is_free() && rank == 1)
     problem_.norms = factor.r.lengths_below_first_row()(terms_) % gains_;
@@ -159,11 +165,12 @@ void Reduction::triangularize(bool already) {
 }
 
 arma::mat Reduction::all_weights(const arma::mat& solved, const arma::mat& targets) const {
-  arma::mat weights(size_, solved.n_cols, arma::fill::zeros);
+  arma::mat weights(size_, solved.n_cols, arma::fill::none);
   arma::mat free = -coupling_ * solved;
   free += targets.n_cols == 1 ? arma::repmat(targets, 1, free.n_cols) : targets;
   free = divided_by_upper(free_.r(), std::move(free));
   for (arma::uword k = 0; k < solved.n_cols; ++k) {
+    weights.col(k).zeros();
     for (arma::uword i = 0; i < terms_.n_elem; ++i) {
       weights.at(terms_[i], k) = solved.at(i, k) * gains_[i];
     }

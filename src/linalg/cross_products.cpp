@@ -18,14 +18,16 @@ namespace {
 /// On fewer columns, OpenBLAS spends about as long on copying them as on their products.
 constexpr arma::uword kLeastColumnsForBlas = 100;
 
-void add_tiled_products(const arma::mat& columns, arma::mat& sums) {
-  const auto last = static_cast<std::uint32_t>(columns.n_cols - 1);
+/// Visits (i, j, columnᵢᵀ·columnⱼ) for all i ≤ j, where j is from `first` up to `end`.
+template <class Visit>
+void for_each_product(const arma::mat& columns, std::uint32_t first, std::uint32_t end,
+                      const Visit& visit) {
   std::vector<Tile> tiles;
-  for (std::uint32_t right = 0; right <= last; right += Tile::kRight) {
-    for (std::uint32_t left = 0; left <= last && left < right + Tile::kRight; left += Tile::kLeft) {
+  for (std::uint32_t right = first; right < end; right += Tile::kRight) {
+    for (std::uint32_t left = 0; left < end && left < right + Tile::kRight; left += Tile::kLeft) {
       Tile& tile = tiles.emplace_back();
-      for (std::uint32_t i = 0; i < Tile::kLeft; ++i) tile.left[i] = std::min(left + i, last);
-      for (std::uint32_t j = 0; j < Tile::kRight; ++j) tile.right[j] = std::min(right + j, last);
+      for (std::uint32_t i = 0; i < Tile::kLeft; ++i) tile.left[i] = std::min(left + i, end - 1);
+      for (std::uint32_t j = 0; j < Tile::kRight; ++j) tile.right[j] = std::min(right + j, end - 1);
     }
   }
   arma::vec products(tiles.size() * Tile::kProducts, arma::fill::none);
@@ -34,7 +36,7 @@ void add_tiled_products(const arma::mat& columns, arma::mat& sums) {
   for (const Tile& tile : tiles) {
     for (std::uint32_t i = tile.left[0]; i < tile.left[0] + Tile::kLeft; ++i) {
       for (std::uint32_t j = tile.right[0]; j < tile.right[0] + Tile::kRight; ++j, ++product) {
-        if (i <= j && j <= last) sums.at(i, j) += *product;
+        if (i <= j && j < end) visit(i, j, *product);
       }
     }
   }
@@ -43,7 +45,10 @@ void add_tiled_products(const arma::mat& columns, arma::mat& sums) {
 void add_dense_products(const MixedMatrix& matrix, arma::mat& sums) {
   const arma::mat& columns = matrix.dense;
   if (matrix.moments) return matrix.moments->add_cross_products(columns, sums);
-  if (columns.n_cols < kLeastColumnsForBlas) return add_tiled_products(columns, sums);
+  if (columns.n_cols < kLeastColumnsForBlas) {
+    return for_each_product(columns, 0, columns.n_cols,
+                            [&](auto i, auto j, double product) { sums.at(i, j) += product; });
+  }
   const auto count = static_cast<int>(columns.n_cols);
   const auto rows = static_cast<int>(columns.n_rows);
   cblas_dsyrk(CblasColMajor, CblasUpper, CblasTrans, count, rows, 1, columns.memptr(), rows, 1,
@@ -189,6 +194,18 @@ void add_cross_products(const MixedMatrix& matrix, arma::mat& sums) {
           with_dense.at(k, j);
     }
   }
+}
+
+arma::mat products_with_last(const arma::mat& matrix, arma::uword count, arma::uword last) {
+  constexpr arma::uword kLeastForBlas = 24;
+  const arma::uword first = count - last;
+  if (last >= kLeastForBlas) return matrix.head_cols(count).t() * matrix.cols(first, count - 1);
+  arma::mat products(count, last, arma::fill::none);
+  for_each_product(matrix, first, count, [&](arma::uword i, arma::uword j, double product) {
+    products.at(i, j - first) = product;
+    if (i >= first) products.at(j, i - first) = product;
+  });
+  return products;
 }
 
 void add_outer_products(const arma::mat& transposed, arma::mat& sums) {

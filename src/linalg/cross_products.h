@@ -11,4 +11,7 @@ void add_cross_products(const MixedMatrix& matrix, arma::mat& sums);
 /// The same for a dense M that is given as Mᵀ.
 void add_outer_products(const arma::mat& transposed, arma::mat& sums);
 
+/// The inner products of a matrix's first `count` columns with the `last` of those.
+arma::mat products_with_last(const arma::mat& matrix, arma::uword count, arma::uword last);
+
 }  // namespace basisfit

@@ -83,6 +83,19 @@ arma::mat UnitProblem::correlations(const arma::mat& v) const {
   return products;
 }
 
+// Term by term, so that each column comes from memory once.
+arma::mat UnitProblem::correlations(const arma::mat& v, const Terms& terms) const {
+  arma::mat products(terms.size(), v.n_cols, arma::fill::none);
+  for (arma::uword i = 0; i < terms.size(); ++i) {
+    const arma::uword term = terms[i];
+    const double* const values = column(term);
+    for (arma::uword k = 0; k < v.n_cols; ++k)
+      products.at(i, k) =
+          cblas_ddot(height(term), values, 1, v.colptr(k), 1) * inverse_norms_[term];
+  }
+  return products;
+}
+
 arma::mat UnitProblem::times(arma::mat x) const {
   if (x.empty() || rows() == 0) return arma::zeros(rows(), x.n_cols);
   x.each_col() %= inverse_norms_;

@@ -58,6 +58,8 @@ class UnitProblem {
 
   /// AᵀV.
   [[nodiscard]] arma::mat correlations(const arma::mat& v) const;
+  /// The same for some terms.
+  [[nodiscard]] arma::mat correlations(const arma::mat& v, const Terms& terms) const;
   /// A·X.
   [[nodiscard]] arma::mat times(arma::mat x) const;
   /// b − A·X, for weights in the original units.

@@ -21,6 +21,17 @@ BASISFIT_VECTORIZED bool has_tiny_value(const arma::mat& values) {
   return found != 0;
 }
 
+BASISFIT_VECTORIZED arma::uvec nonzero_rows(const arma::mat& matrix) {
+  arma::uvec is_used(matrix.n_rows, arma::fill::zeros);
+  arma::uword* const marks = is_used.memptr();
+  const arma::uword rows = matrix.n_rows;
+  for (arma::uword k = 0; k < matrix.n_cols; ++k) {
+    const double* const column = matrix.colptr(k);
+    for (arma::uword i = 0; i < rows; ++i) marks[i] |= column[i] != 0 ? 1 : 0;
+  }
+  return arma::find(is_used);
+}
+
 }  // namespace
 
 Totals totals_of(const arma::vec& weights) {
@@ -201,7 +212,7 @@ std::vector<Wide> Summary::sums_of_squares(const arma::vec& anchor, arma::mat co
       sums[k] += norm * norm;
     }
   };
-  const arma::uvec used = arma::find(arma::any(combinations, 1));
+  const arma::uvec used = nonzero_rows(combinations);
   for_each_block([&](const MixedMatrix& rows) {
     if (!rows.is_dense()) return add_squares(rows.transposed_product(combinations.t()).t());
     // A lasso on wide data uses few of the columns.

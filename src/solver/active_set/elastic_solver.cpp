@@ -28,7 +28,8 @@ class ElasticSolver final : public Solver {
         may_use_newton_(mix.l2 > 0 && problem.unpenalized.empty()) {
     if (mix.l1 > 0) {
       Solution start = set_.solve(shrinkage(HUGE_VALL));
-      lambda_max_ = entry_lambda(unit_, mix, set_.rough_correlations(start.residual));
+      lambda_max_ = entry_lambda(unit_, mix, set_.rough_correlations());
+      set_.expect(shrinkage(lambda_max_));
       first_residual_ = std::move(start.residual);
     } else if (mix.l2 > 0) {
       for (const long double norm : unit_.norms()) lambda_max_ += norm * norm;

@@ -6,6 +6,7 @@
 #include <limits>
 #include <numeric>
 
+#include "linalg/cross_products.h"
 #include "support/machine.h"
 
 namespace basisfit {
@@ -44,9 +45,8 @@ void Gram::include(std::span<const arma::uword> terms) {
   }
   const arma::span all(0, count_ - 1);
   const arma::span added(first, count_ - 1);
-  const arma::mat columns = unit_.columns(fresh);
-  columns_.cols(added) = columns;
-  const arma::mat products = columns_.head_cols(count_).t() * columns;
+  columns_.cols(added) = unit_.columns(fresh);
+  const arma::mat products = products_with_last(columns_, count_, fresh.size());
   products_(all, added) = products;
   products_(added, all) = products.t();
 }

@@ -88,7 +88,13 @@ RoundedColumns::Screening RoundedColumns::screen(const arma::mat& residuals,
       for (arma::uword group = 0; group < count; group += kGroup) {
         for (std::size_t i = 0; i < terms; ++i) {
           prefetch(column(std::min<std::size_t>(first + i + kAhead, end - 1)), stride_);
-          products[i] = loops_.group_products(column(first + i), rounded.colptr(group), stride_);
+          const std::int16_t* const vectors = rounded.colptr(group);
+          if (count - group > 2) {
+            products[i] = loops_.group_products(column(first + i), vectors, stride_);
+            continue;
+          }
+          for (arma::uword k = 0; k < count - group; ++k)
+            products[i][k] = loops_.product(column(first + i), vectors + k * stride_, stride_);
         }
         for (arma::uword k = group; k < std::min(count, group + kGroup); ++k) {
           const RoundedResidual scale = scales[k];

@@ -7,7 +7,7 @@ namespace basisfit {
 
 ScreenedSet::ScreenedSet(const UnitProblem& unit)
     : unit_(unit),
-      shortlist_(unit.terms() > 3 * unit.rows() + 500 ? unit.rows() + 50 : unit.terms()),
+      shortlist_(unit.terms() > 3 * unit.rows() + 500 ? unit.rows() / 2 + 50 : unit.terms()),
       rounded_(screens() ? std::make_unique<RoundedColumns>(unit) : nullptr),
       set_(unit, rounded_.get()),
       candidates_(all_terms(screens() ? 0 : unit.terms())) {
@@ -30,7 +30,7 @@ std::vector<Solution> ScreenedSet::solve_some(const std::vector<Shrinkage>& shri
     solutions.push_back({set_.terms(), set_.values(), set_.residual(), {}, df});
     tolerances.push_back(set_.tolerance());
   }
-  const arma::vec last = add_correlations(solutions, residuals, shrinkages);
+  add_correlations(solutions, residuals, shrinkages);
 
   const auto violation = [&](arma::uword term, double correlation, arma::uword k) {
     return unit_.descent_rate(term, correlation) - shrinkages[k].l1[term];
@@ -48,9 +48,7 @@ std::vector<Solution> ScreenedSet::solve_some(const std::vector<Shrinkage>& shri
   while (valid < solutions.size() && !needs_other_term(valid)) ++valid;
   if (screens()) {
     const arma::uword end = solutions.size();
-    std::vector<double> scores(unit_.terms());
-    for (arma::uword term = 0; term < unit_.terms(); ++term)
-      scores[term] = violation(term, last[term], end - 1);
+    std::vector<double> scores = rough_violations(shrinkages.back());
     for (arma::uword i = 0; i < checked.size(); ++i) {
       double& score = scores[checked[i]] = -HUGE_VAL;
       for (arma::uword k = std::min(valid, end - 1); k < end; ++k)
@@ -63,16 +61,16 @@ std::vector<Solution> ScreenedSet::solve_some(const std::vector<Shrinkage>& shri
   return solutions;
 }
 
-arma::vec ScreenedSet::add_correlations(std::vector<Solution>& solutions,
-                                        const arma::mat& residuals,
-                                        const std::vector<Shrinkage>& shrinkages) const {
+void ScreenedSet::add_correlations(std::vector<Solution>& solutions, const arma::mat& residuals,
+                                   const std::vector<Shrinkage>& shrinkages) {
   if (!rounded_) {
     const arma::mat all = unit_.correlations(residuals);
     for (arma::uword k = 0; k < solutions.size(); ++k) {
       solutions[k].checked = all_terms(unit_.terms());
       solutions[k].correlations = all.col(k);
     }
-    return solutions.back().correlations;
+    rough_correlations_ = solutions.back().correlations;
+    return;
   }
   RoundedColumns::Screening found = rounded_->screen(residuals, shrinkages);
   for (const Solution& solution : solutions) {
@@ -82,17 +80,23 @@ arma::vec ScreenedSet::add_correlations(std::vector<Solution>& solutions,
   for (arma::uword term = 0; term < unit_.terms(); ++term) {
     if (found.is_near[term] != 0) near.push_back(term);
   }
+  const arma::mat exact = unit_.correlations(residuals, near);
   for (arma::uword k = 0; k < solutions.size(); ++k) {
     solutions[k].checked = near;
-    solutions[k].correlations = rounded_->correlations(solutions[k].residual, shrinkages[k], near);
+    solutions[k].correlations = exact.col(k);
   }
-  return std::move(found.last);
+  rough_correlations_ = std::move(found.last);
 }
 
-arma::vec ScreenedSet::rough_correlations(const arma::vec& residual) const {
-  if (!rounded_) return unit_.correlations(residual);
-  return rounded_->correlations(residual, {arma::vec(unit_.terms()).fill(HUGE_VAL), {}},
-                                all_terms(unit_.terms()));
+std::vector<double> ScreenedSet::rough_violations(const Shrinkage& shrinkage) const {
+  std::vector<double> violations(unit_.terms());
+  for (arma::uword term = 0; term < unit_.terms(); ++term)
+    violations[term] = unit_.descent_rate(term, rough_correlations_[term]) - shrinkage.l1[term];
+  return violations;
+}
+
+void ScreenedSet::expect(const Shrinkage& shrinkage) {
+  if (screens()) choose_candidates(rough_violations(shrinkage), false);
 }
 
 void ScreenedSet::choose_candidates(const std::vector<double>& scores, bool keep_all) {

@@ -18,17 +18,19 @@ class ScreenedSet {
   std::vector<Solution> solve_some(const std::vector<Shrinkage>& shrinkages, bool with_hat_trace);
   Solution solve(const Shrinkage& shrinkage);
 
-  /// Aᵀr, or an estimate of it if terms are screened.
-  [[nodiscard]] arma::vec rough_correlations(const arma::vec& residual) const;
+  /// Aᵀr at the last penalty that was tried; an estimate if terms are screened.
+  [[nodiscard]] const arma::vec& rough_correlations() const { return rough_correlations_; }
+  /// Works next on the terms that those bring nearest to entering under this penalty.
+  void expect(const Shrinkage& shrinkage);
 
   /// Whether any terms are screened out, so that few penalties should be asked for at once.
   [[nodiscard]] bool screens() const { return shortlist_ < unit_.terms(); }
   [[nodiscard]] const ActiveSet& set() const { return set_; }
 
  private:
-  /// Returns every term's correlation with the last residual, roughly.
-  arma::vec add_correlations(std::vector<Solution>& solutions, const arma::mat& residuals,
-                             const std::vector<Shrinkage>& shrinkages) const;
+  void add_correlations(std::vector<Solution>& solutions, const arma::mat& residuals,
+                        const std::vector<Shrinkage>& shrinkages);
+  [[nodiscard]] std::vector<double> rough_violations(const Shrinkage& shrinkage) const;
   void choose_candidates(const std::vector<double>& scores, bool keep_all);
 
   const UnitProblem& unit_;
@@ -36,6 +38,7 @@ class ScreenedSet {
   std::unique_ptr<const RoundedColumns> rounded_;  ///< Null unless it screens.
   ActiveSet set_;
   Terms candidates_;
+  arma::vec rough_correlations_;
 };
 
 /// The least λ at which the L1 part holds every penalized term at 0, given Aᵀr there.

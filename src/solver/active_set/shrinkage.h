@@ -35,7 +35,7 @@ struct Solution {
   Terms terms;       ///< Those that are not 0.
   arma::vec values;  ///< Their x.
   arma::vec residual;
-  /// aⱼᵀr for each of `checked`. Those that are safely below their l1 may be estimates.
+  /// aⱼᵀr for each of `checked`.
   arma::vec correlations;
   double df = 0;
   /// All the terms but those that are 0 and proven to be safely below their l1.

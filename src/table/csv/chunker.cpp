@@ -62,8 +62,10 @@ std::optional<ChunkRange> guess_chunk(Source& source, std::uint64_t begin,
     const Chunk chunk = ChunkRange{&source, limit - size, limit, false}.read();
     std::string_view tail = chunk.text;
     if (tail.ends_with('\r')) tail.remove_suffix(1);  // It may be half of a CRLF.
-    while (!tail.empty() && !is_line_end(tail.back())) tail.remove_suffix(1);
-    if (tail.ends_with('\n')) return ChunkRange{&source, begin, limit - size + tail.size(), false};
+    std::size_t end = 0;                              // Searching forwards is many times as fast.
+    while (const std::size_t later = tail.find('\n', end) + 1) end = later;
+    if (tail.find('\r', end) != tail.npos) break;
+    if (end > 0) return ChunkRange{&source, begin, limit - size + end, false};
   }
   return std::nullopt;
 }
