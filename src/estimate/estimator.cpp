@@ -63,9 +63,8 @@ Solver::Range Estimator::range(double depth) {
   if (!solver_ || least_solved_ < HUGE_VAL) solver_ = penalized().new_solver();
   least_solved_ = HUGE_VAL;
   const Solver::Range range = penalized().range(*solver_, depth);
-  // The folds are fitted before it is needed again, and on huge data they need the room.
-  constexpr std::size_t kMostNumbersKept = 1 << 24;
-  if (factor_->r.n_rows * factor_->r.n_cols > kMostNumbersKept) solver_.reset();
+  if (static_cast<double>(factor_->r.n_rows * factor_->r.n_cols) > kMostNumbersOfKeptSolver)
+    solver_.reset();
   return range;
 }
 

@@ -1,8 +1,11 @@
 #include "estimate/level_effects.h"
 
+#include <algorithm>
 #include <cmath>
 
 #include "linalg/triangle.h"
+#include "model/covariance_root.h"
+#include "support/parallel.h"
 
 namespace basisfit {
 
@@ -35,7 +38,7 @@ arma::vec LevelEffects::of(const std::vector<double>& working, double share_of_t
 }
 
 Summary LevelEffects::taken_from(const Summary& rows) const {
-  const LevelMeans& theirs = rows.levels().value();
+  const LevelMeans& theirs = *rows.levels();
   const arma::mat ours = means_->means();
   arma::mat left = theirs.copy_of_means();
   for (arma::uword k = 0; k < left.n_cols; ++k) {
@@ -95,8 +98,20 @@ void LevelEffects::complete(Model& model) const {
 
 // Given the other weights, each effect varies on its own, by σ²/(n + λ).
 void LevelEffects::complete(Uncertainty& uncertainty, std::size_t others) const {
-  for (std::vector<double>& direction : uncertainty.directions)
-    direction = completed(direction, of(direction, 0));
+  // A few at a time, so that the means are seldom read, and little is held twice.
+  constexpr std::size_t kAtOnce = 8;
+  std::vector<std::vector<double>>& directions = uncertainty.directions;
+  const arma::mat means = means_->means();
+  const std::size_t groups = (directions.size() + kAtOnce - 1) / kAtOnce;
+  in_stretches(groups, means.n_elem, [&](std::size_t group, std::size_t end) {
+    for (; group < end; ++group) {
+      const auto first = directions.begin() + std::ptrdiff_t(group * kAtOnce);
+      const auto last = first + std::min<std::ptrdiff_t>(kAtOnce, directions.end() - first);
+      const arma::mat changes = -padded_rows({first, last}, means.n_rows) * means;
+      for (auto direction = first; direction != last; ++direction)
+        *direction = completed(*direction, by_level(shares_ % changes.row(direction - first).t()));
+    }
+  });
   const arma::vec precisions = weights() + lambda_;
   arma::vec sizes = 1 / arma::sqrt(precisions);
   sizes(arma::find(precisions == 0)).zeros();

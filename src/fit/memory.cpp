@@ -12,9 +12,8 @@ namespace {
 
 /// Names, ranges and the solvers' vectors.
 constexpr double kBytesPerTerm = 1600;
-/// Squares that a basis keeps while the others are fitted, and that one needs on top of those for
-/// its covariance or to measure its rounding errors.
-constexpr double kCopiesKept = 3;
+/// Squares that one basis needs on top of those it keeps, for its covariance or to measure its
+/// rounding errors.
 constexpr double kCopiesToFinish = 8;
 /// What cross-validation keeps of one fold at one λ.
 constexpr double kBytesPerScore = 32;

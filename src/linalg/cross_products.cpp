@@ -209,6 +209,13 @@ arma::mat products_with_last(const arma::mat& matrix, arma::uword count, arma::u
 }
 
 void add_outer_products(const arma::mat& transposed, arma::mat& sums) {
+  if (transposed.n_rows < kLeastColumnsForBlas) {
+    arma::mat products(arma::size(sums), arma::fill::none);
+    write_outer_products(transposed.memptr(), transposed.n_cols, products);
+    for (arma::uword j = 0; j < sums.n_cols; ++j)
+      add_scaled(sums.colptr(j), 1, products.colptr(j), j + 1);
+    return;
+  }
   const auto size = static_cast<int>(transposed.n_rows);
   cblas_dsyrk(CblasColMajor, CblasUpper, CblasNoTrans, size, static_cast<int>(transposed.n_cols), 1,
               transposed.memptr(), size, 1, sums.memptr(), size);

@@ -105,22 +105,23 @@ std::optional<HeldOutScores> CrossValidation::score(const std::vector<double>& l
   for (const Summary* fold : KeySet::training().among(design_.summaries))
     all_weight += fold->totals().weight;
   std::atomic<bool> lost_digits = false;
-  const auto fit_split = [&](std::size_t k, const Summary& training) {
+  const auto fit_split = [&](std::size_t k, Summary training) {
     const Specification& spec = (splits_[k].own != nullptr ? *splits_[k].own : design_).spec;
     std::optional<Factor> factor =
         lost_digits ? std::nullopt : factorize(training, spec.has_priors);
     if (!factor) return lost_digits.store(true);
-    auto estimator = std::make_unique<Estimator>(
-        spec, std::move(*factor),
-        ScalingRule{learns_prior(k) ? 1 : training.totals().weight / all_weight, fixed_});
+    training = training.blank();  // The solver may need its room.
+    const double share = learns_prior(k) ? 1 : factor->totals.weight / all_weight;
+    // A huge solver leaves holes in the heap, which the next would not all find again.
+    constexpr double kHugeFactor = 1 << 25;
+    const bool is_huge = !factor->is_triangular &&
+                         static_cast<double>(factor->r.n_rows * factor->r.n_cols) > kHugeFactor;
+    auto estimator =
+        std::make_unique<Estimator>(spec, std::move(*factor), ScalingRule{share, fixed_});
     score_split(k, *estimator);
     if (!kept_.empty()) kept_[k] = std::move(estimator);
     estimator.reset();
-    // A huge solver leaves holes in the heap, which the next would not all find again.
-    constexpr double kHugeFactor = 1 << 25;
-    if (static_cast<double>(training.totals().rows * training.width()) > kHugeFactor &&
-        training.square().is_empty())
-      release_free_memory(SIZE_MAX);
+    if (is_huge) release_free_memory(SIZE_MAX);
   };
   if (!kept_.empty() && std::count(kept_.begin(), kept_.end(), nullptr) == 0) {
     tbb::parallel_for(std::size_t{0}, kept_.size(), [&](std::size_t k) {

@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <memory>
 
 #include "estimate/estimator.h"
 #include "support/machine.h"
@@ -16,7 +17,7 @@ namespace {
 struct Halving {
   const Summaries& shared;
   std::span<const Split> splits;
-  const std::function<void(std::size_t, const Summary&)>& visit;
+  const std::function<void(std::size_t, Summary)>& visit;
   Progress progress;
 
   /// Visits the splits from `first` up to `last`, which all train on the keys `summed` in `sum`.
@@ -28,13 +29,21 @@ struct Halving {
     for (const Summary* summary : (common - summed).among(shared)) sum.add(*summary);
     if (last - first > 1) {
       const std::size_t middle = first + (last - first) / 2;
-      return tbb::parallel_invoke([&] { descend(first, middle, common, sum); },
-                                  [&] { descend(middle, last, common, sum); });
+      // The sum lives until both halves have copied it. The last task, the smaller, starts first.
+      auto for_smaller = std::make_shared<const Summary>(std::move(sum));
+      auto for_larger = for_smaller;
+      const auto visit_half = [&](std::size_t from, std::size_t to, auto& whole) {
+        Summary own = *whole;
+        whole.reset();
+        descend(from, to, common, std::move(own));
+      };
+      return tbb::parallel_invoke([&] { visit_half(middle, last, for_larger); },
+                                  [&] { visit_half(first, middle, for_smaller); });
     }
     const Split& split = splits[first];
     if (split.own != nullptr) sum = sum_of(split.own->summaries, split.training);
     sum.finish();
-    tbb::this_task_arena::isolate([&] { visit(first, sum); });
+    tbb::this_task_arena::isolate([&] { visit(first, std::move(sum)); });
     progress.advance();
   }
 };
@@ -47,10 +56,12 @@ int affordable_threads(const Summaries& summaries, std::size_t splits) {
     rows += static_cast<double>(summary.totals().rows);
     held += width * std::min(width, static_cast<double>(summary.totals().rows)) * sizeof(double);
   }
-  // The fit on all rows takes about as much as one more training set.
+  // The fit on all rows waits meanwhile.
+  const double numbers = std::min(rows, width) * width;
+  held += numbers > kMostNumbersOfKeptSolver ? kCopiesKept * numbers * sizeof(double)
+                                             : training_set_bytes(width, rows, 1, HUGE_VAL);
   const double sets = (memory_limit() - held) /
-                          training_set_bytes(width, rows, static_cast<double>(splits), HUGE_VAL) -
-                      1;
+                      training_set_bytes(width, rows, static_cast<double>(splits), HUGE_VAL);
   return static_cast<int>(std::clamp<double>(sets, 1, tbb::this_task_arena::max_concurrency()));
 }
 
@@ -59,7 +70,8 @@ int affordable_threads(const Summaries& summaries, std::size_t splits) {
 double training_set_bytes(double width, double rows, double splits, double lambdas) {
   constexpr double kCopiesToSolve = 6;
   constexpr double kCopiesOfWeights = 5;
-  const double partial_sums = rows > width ? std::log2(splits) : 0;
+  // One for each halving but the first, which starts from nothing.
+  const double partial_sums = rows > width ? std::max(std::floor(std::log2(splits)) - 1, 0.0) : 0;
   lambdas = std::min<double>(lambdas, lambdas_at_once(static_cast<std::size_t>(width)));
   return ((kCopiesToSolve + partial_sums) * std::min(rows, width) + kCopiesOfWeights * lambdas) *
          width * sizeof(double);
@@ -75,7 +87,7 @@ std::vector<Split> leave_each_out(const Summaries& summaries, Key first) {
 }
 
 void for_each_training_set(const Summaries& shared, std::span<const Split> splits,
-                           const std::function<void(std::size_t, const Summary&)>& visit) {
+                           const std::function<void(std::size_t, Summary)>& visit) {
   Halving halving{shared, splits, visit, Progress("folds", splits.size())};
   const auto start = [&] { halving.descend(0, splits.size(), {}, shared.begin()->second.blank()); };
   const int threads = affordable_threads(shared, splits.size());

@@ -28,7 +28,7 @@ std::vector<Split> leave_each_out(const Summaries& summaries, Key first = 0);
 /// Neighbouring splits share the sum of the keys that they have in common; subtracting from the
 /// total would cancel. Only as many run at once as the memory limit allows.
 void for_each_training_set(const Summaries& shared, std::span<const Split> splits,
-                           const std::function<void(std::size_t, const Summary&)>& visit);
+                           const std::function<void(std::size_t, Summary)>& visit);
 
 /// The memory that one training set takes while it is fitted at this many λ.
 double training_set_bytes(double width, double rows, double splits, double lambdas);

@@ -1,10 +1,12 @@
 #include "summary/factor.h"
 
+#include <algorithm>
 #include <cmath>
 
 #include "linalg/householder.h"
 #include "linalg/triangle.h"
 #include "support/error.h"
+#include "support/parallel.h"
 
 namespace basisfit {
 namespace {
@@ -58,22 +60,43 @@ std::optional<arma::mat> cholesky_factor(const Summary& summary, bool has_priors
   return r;
 }
 
+/// A factor of the rows √n·(level's mean − `mean`). Fixed stretches of levels are factored side by
+/// side, each a few rows at a time.
+arma::mat factor_between(const LevelMeans& levels, const arma::vec& mean) {
+  const arma::uword width = mean.n_elem, count = levels.levels().size();
+  const arma::uword step = std::max<arma::uword>(256, width), stretch = 32 * step;
+  const arma::vec roots = arma::sqrt(levels.weights());
+  const arma::mat means = levels.means();
+  std::vector<arma::mat> triangles((count + stretch - 1) / stretch);
+  in_stretches(triangles.size(), stretch * width, [&](std::size_t k, std::size_t end) {
+    for (; k < end; ++k) {
+      triangles[k].zeros(width, width);
+      const arma::uword stop = std::min<arma::uword>(count, (k + 1) * stretch);
+      for (arma::uword first = k * stretch; first < stop; first += step) {
+        const arma::span some(first, std::min(first + step, stop) - 1);
+        arma::mat offsets = (means.cols(some).eval().each_col() - mean).t();
+        offsets.col(0).zeros();
+        offsets.each_col() %= roots(some);
+        absorb_rows(triangles[k], std::move(offsets));
+      }
+    }
+  });
+  for (std::size_t k = 1; k < triangles.size(); ++k)
+    absorb_rows(triangles.front(), std::move(triangles[k]), true);
+  return std::move(triangles.front());
+}
+
 /// The factor of the rows less their level's mean, plus the mean of all.
 std::optional<Factor> factor_within(const Summary& summary, bool has_priors) {
   const LevelMeans& levels = *summary.levels();
-  const arma::vec roots = arma::sqrt(levels.weights());
   const arma::vec mean = levels.means() * levels.weights() / summary.totals().weight;
   Summary pooled = summary.within_levels_and(std::sqrt(summary.totals().weight) * mean.t());
-  arma::mat offsets = levels.means().t();
-  offsets.each_row() -= mean.t();
-  offsets.col(0).zeros();
-  offsets.each_col() %= roots;
-  pooled.inherit(column_lengths(offsets));  // What is left keeps the rounding errors of the means.
+  arma::mat between = factor_between(levels, mean);
+  pooled.inherit(column_lengths(between));  // What is left keeps the rounding errors of the means.
   std::optional<Factor> factor = factorize(pooled, has_priors);
   if (!factor) return {};
-  factor->levels = std::make_shared<LevelMeans>(levels);
-  factor->between.zeros(summary.width(), summary.width());
-  absorb_rows(factor->between, std::move(offsets));
+  factor->levels = summary.levels();
+  factor->between = std::move(between);
   return factor;
 }
 

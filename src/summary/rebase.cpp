@@ -113,7 +113,7 @@ Summary mapped(const Summary& summary, const TermMap& map) {
   if (summary.totals().rows == 0) return result;
   const arma::mat rows = as_rows(summary);
   result.add_rows(MixedMatrix(mapped_columns(rows, map)), summary.totals());
-  if (const auto& levels = summary.levels())
+  if (const auto levels = summary.levels())
     result.add_by_level(mapped_columns(levels->means().t(), map).t(), levels->weights(),
                         levels->levels(), {});
   result.finish();
@@ -132,7 +132,7 @@ Summary shifted_like(const Summary& summary, const Summary& model) {
   } else {
     result.add_triangle(rows, summary.totals());
   }
-  if (const auto& levels = summary.levels()) {
+  if (const auto levels = summary.levels()) {
     const arma::vec offset = summary.shift() - model.shift();
     result.add_by_level(levels->means().each_col() + offset, levels->weights(), levels->levels(),
                         {});

@@ -52,7 +52,8 @@ void Summary::add_rows(MixedMatrix rows, const Totals& totals) {
 
 void Summary::add_by_level(arma::mat rows, const arma::vec& weights,
                            std::span<const std::uint32_t> levels, const Totals& totals) {
-  if (!levels_) levels_.emplace(width());
+  if (!levels_) levels_ = std::make_shared<LevelMeans>(width());
+  if (levels_.use_count() > 1) levels_ = std::make_shared<LevelMeans>(*levels_);
   arma::uword within = 0;
   for (arma::uword i = 0; i < levels.size(); ++i) {
     if (levels_->join(levels[i], weights[i], rows.colptr(i), rows.colptr(within))) ++within;
@@ -94,8 +95,11 @@ void Summary::add(const Summary& other) {
   if (!other.square_.is_empty()) add_square(other.square_);
   kept_.insert(kept_.end(), other.kept_.begin(), other.kept_.end());
   kept_count_ += other.kept_count_;
-  if (const auto& more = other.levels_)
+  if (!levels_) {
+    levels_ = other.levels_;
+  } else if (const auto& more = other.levels_) {
     add_by_level(more->copy_of_means(), more->weights(), more->levels(), {});
+  }
   compress_if_due();
 }
 

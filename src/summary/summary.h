@@ -3,7 +3,6 @@
 #include <armadillo>
 #include <cstdint>
 #include <memory>
-#include <optional>
 #include <vector>
 
 #include "linalg/lazy_matrix.h"
@@ -71,7 +70,8 @@ class Summary {
   [[nodiscard]] std::size_t width() const { return shift_->n_elem; }
   [[nodiscard]] std::size_t terms() const { return width() - 1 - targets_; }
   [[nodiscard]] const arma::mat& square() const { return square_; }
-  [[nodiscard]] const std::optional<LevelMeans>& levels() const { return levels_; }
+  /// Null unless a category is set aside.
+  [[nodiscard]] std::shared_ptr<const LevelMeans> levels() const { return levels_; }
   /// The variation within the levels and these rows, as a summary that has no levels.
   [[nodiscard]] Summary within_levels_and(arma::mat rows) const;
   [[nodiscard]] arma::mat kept_rows() const;
@@ -108,7 +108,7 @@ class Summary {
   std::vector<std::shared_ptr<const MixedMatrix>> kept_;  ///< Shared, so that adding is cheap.
   std::size_t kept_count_ = 0;
   arma::mat square_;
-  std::optional<LevelMeans> levels_;
+  std::shared_ptr<LevelMeans> levels_;  ///< Copied before a change, if it is shared.
   arma::vec inherited_;
   bool underflowed_ = false;
 };

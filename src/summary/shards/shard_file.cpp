@@ -64,7 +64,7 @@ Json encoded_fold(const Summary& fold) {
              {"weight", fold.totals().weight},
              {"log_weight", fold.totals().log_weight},
              {fold.square().is_empty() ? "rows" : "triangle", Json::binary(std::move(bytes))}};
-  if (const auto& levels = fold.levels()) {
+  if (const auto levels = fold.levels()) {
     const arma::mat table = arma::join_cols(arma::conv_to<arma::rowvec>::from(levels->levels()),
                                             levels->weights().t(), levels->means());
     Bytes means;

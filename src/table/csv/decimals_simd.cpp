@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cstring>
 #include <limits>
 
 #include "support/simd.h"
@@ -133,18 +134,24 @@ HWY_INLINE Ints offsets_at(const std::uint32_t* offsets) {
       hn::PromoteTo(kWords, hn::LoadU(hn::Rebind<std::uint32_t, decltype(kWords)>(), offsets)));
 }
 
-/// Converts some cells of up to `Words` words. It takes four short loops over all of them, because
-/// the processor overlaps many rounds of a short loop, and waits for each result in a long one.
-template <int Words>
+/// Converts some cells. It takes several short loops over all of them, because the processor
+/// overlaps many rounds of a short loop, and waits for each result in a long one.
 class Conversion {
  public:
   HWY_INLINE static void run(const CellPlaces& cells, char decimal, double* values) {
     Conversion work;
-    for (std::size_t i = 0; i < cells.count; i += kLanes) work.load(cells, i);
-    for (std::size_t i = 0; i < cells.count; i += kLanes) work.find_marks(i, decimal);
-    for (std::size_t i = 0; i < cells.count; i += kLanes) work.close_gaps(i);
+    auto is_long = hn::FirstN(kInts, 0);
     for (std::size_t i = 0; i < cells.count; i += kLanes)
-      hn::StoreU(work.quotients(i), kReals, values + i);
+      is_long = hn::Or(is_long, hn::Gt(work.load(cells, i), hn::Set(kInts, 16)));
+    // A long cell's remainder is exact only with a fused multiply-add.
+    if (!HWY_NATIVE_FMA || hn::AllFalse(kInts, is_long))
+      return work.convert<2>(cells.count, decimal, values);
+    for (std::size_t i = 0; i < cells.count; i += kLanes) {
+      Chars earlier[2];
+      load_words(cells.chunk - 16, work.ends_ + i, earlier);
+      work.set_word(2, i, earlier[0]);
+    }
+    work.convert<3>(cells.count, decimal, values);
   }
 
  private:
@@ -159,28 +166,38 @@ class Conversion {
     hn::Store(hn::BitCast(kInts, value), kInts, words_[word] + i);
   }
 
-  HWY_INLINE void load(const CellPlaces& cells, std::size_t i) {
-    const std::uint32_t* ends = cells.ends + i;
+  /// Takes the last two words of each cell, without its quotes, and returns the lengths.
+  HWY_INLINE Ints load(const CellPlaces& cells, std::size_t i) {
+    const std::uint32_t* const ends = cells.ends + i;
     Ints lengths =
         hn::Sub(hn::Sub(offsets_at(ends), offsets_at(cells.before + i)), hn::Set(kInts, 1));
-    Chars text[4];
+    Chars text[2];
     load_words(cells.chunk, ends, text);
-    std::array<std::uint32_t, kLanes> inner_ends;
+    std::memcpy(ends_ + i, ends, kLanes * sizeof *ends);
     const auto is_quoted = hn::RebindMask(
         kInts, hn::Eq(hn::ShiftRight<56>(hn::BitCast(kWords, text[0])), hn::Set(kWords, '"')));
     if (!hn::AllFalse(kInts, is_quoted)) {
       for (std::size_t k = 0; k < kLanes; ++k)
-        inner_ends[k] = ends[k] - (cells.chunk[ends[k] - 1] == '"' ? 1 : 0);
-      ends = inner_ends.data();
+        ends_[i + k] -= cells.chunk[ends[k] - 1] == '"' ? 1 : 0;
       lengths = hn::Sub(lengths, hn::IfThenElseZero(is_quoted, hn::Set(kInts, 2)));
-      load_words(cells.chunk, ends, text);
+      load_words(cells.chunk, ends_ + i, text);
     }
-    if constexpr (Words == 3) load_words(cells.chunk - 16, ends, text + 2);
-    for (int word = 0; word < Words; ++word) set_word(word, i, text[word]);
+    set_word(0, i, text[0]);
+    set_word(1, i, text[1]);
     hn::Store(lengths, kInts, lengths_ + i);
+    return lengths;
+  }
+
+  template <int Words>
+  HWY_INLINE void convert(std::size_t count, char decimal, double* values) {
+    for (std::size_t i = 0; i < count; i += kLanes) find_marks<Words>(i, decimal);
+    for (std::size_t i = 0; i < count; i += kLanes) close_gaps<Words>(i);
+    for (std::size_t i = 0; i < count; i += kLanes)
+      hn::StoreU(quotients<Words>(i), kReals, values + i);
   }
 
   /// Afterwards the words hold digits as 0 to 9, and 0 for a minus and all that is before the cell.
+  template <int Words>
   HWY_INLINE void find_marks(std::size_t i, char decimal) {
     const Chars first_place =
         in_every_byte(hn::Sub(hn::Load(kInts, lengths_ + i), hn::Set(kInts, 1)));
@@ -203,6 +220,7 @@ class Conversion {
 
   /// The digits before the mark move up by one, over it. Afterwards the signs are those of doubles,
   /// or all ones, a NaN, where the cell is not digits with at most one mark and a minus in front.
+  template <int Words>
   HWY_INLINE void close_gaps(std::size_t i) {
     const Ints lengths = hn::Load(kInts, lengths_ + i), mark = hn::Load(kInts, places_ + i);
     const auto has_mark = hn::Gt(mark, hn::Zero(kInts));
@@ -231,6 +249,7 @@ class Conversion {
               signs_ + i);
   }
 
+  template <int Words>
   HWY_INLINE Reals quotients(std::size_t i) const {
     const Reals power = powers_of_ten(kReals, places_ + i);
     const Reals bottom = joined(word_at(0, i)), middle = joined(word_at(1, i));
@@ -246,16 +265,10 @@ class Conversion {
   }
 
   // Per cell.
-  HWY_ALIGN std::int64_t words_[Words][kCellsAtOnce];
+  HWY_ALIGN std::int64_t words_[3][kCellsAtOnce];
   HWY_ALIGN std::int64_t lengths_[kCellsAtOnce], places_[kCellsAtOnce], signs_[kCellsAtOnce];
+  std::uint32_t ends_[kCellsAtOnce];
 };
-
-HWY_INLINE bool has_long_cell(const CellPlaces& cells) {
-  std::uint32_t longest = 0;
-  for (std::size_t i = 0; i < cells.count; ++i)
-    longest = std::max(longest, cells.ends[i] - cells.before[i]);
-  return longest > 16 + 1;
-}
 
 }  // namespace
 
@@ -266,12 +279,7 @@ void convert_cells(const CellPlaces& cells, char decimal, double* values) {
   for (; first < cells.count; first += kCellsAtOnce) {
     const CellPlaces some{cells.chunk, cells.before + first, cells.ends + first,
                           std::min(kCellsAtOnce, cells.count - first)};
-    // A long cell's remainder is exact only with a fused multiply-add.
-    if (HWY_NATIVE_FMA && has_long_cell(some)) {
-      Conversion<3>::run(some, decimal, values + first);
-    } else {
-      Conversion<2>::run(some, decimal, values + first);
-    }
+    Conversion::run(some, decimal, values + first);
   }
 }
 
