@@ -4,7 +4,6 @@
 #include <numeric>
 
 #include "harness/heard.h"
-#include "linalg/cross_products.h"
 #include "linalg/triangle.h"
 #include "summary/elimination.h"
 #include "summary/rebase.h"
@@ -271,22 +270,33 @@ TEST(Rebase, GivesTheFactorOfTheNamedPowers) {
   EXPECT_THAT(error_of([&] { named_factor(table); }), HasSubstr("--zscore-inputs"));
 }
 
-TEST(CrossProducts, OfLocalColumnsAreThoseOfTheFullMatrix) {
-  for (const arma::uword band : {1, 4, 12, 25}) {
-    MixedMatrix rows;
-    rows.width = 62;
-    rows.dense = noise(300, 2);
-    rows.dense_columns = {0, 61};
-    rows.local = noise(300, band);
-    rows.local_columns.set_size(300, band);
-    for (arma::uword i = 0; i < 300; ++i) {
-      for (arma::uword k = 0; k < band; ++k) rows.local_columns(i, k) = 1 + i * i % (61 - band) + k;
-    }
-    arma::mat sums(62, 62, arma::fill::zeros);
-    add_cross_products(rows, sums);
-    const arma::mat full = rows.full();
-    EXPECT_LT(arma::abs(arma::trimatu(sums - full.t() * full)).max(), 1e-11) << band;
-  }
+/// Two rows of each level, at its own centre plus and minus `spread`.
+Summary pairs_about(const arma::mat& centres, double spread) {
+  Summary summary(Factorization::qr, arma::zeros(centres.n_cols + 1));
+  std::vector<std::uint32_t> levels(centres.n_rows);
+  std::iota(levels.begin(), levels.end(), 0);
+  const arma::vec weights = arma::ones(centres.n_rows);
+  for (const double offset : {-spread, spread})
+    summary.add_by_level(with_ones(centres + offset).t(), weights, levels, totals_of(weights));
+  summary.finish();
+  return summary;
+}
+
+TEST(LevelMeans, GiveTheVariationBetweenManyLevels) {
+  const arma::mat centres = 5 + noise(20'001, 3);
+  const Factor factor = factor_of(pairs_about(centres, 0.25));
+  const arma::mat between = factor.between.tail_cols(3);
+  const arma::mat expected = 2 * 20'000 * arma::cov(centres);
+  EXPECT_LT(arma::abs(between.t() * between - expected).max(), 1e-12 * expected.max());
+  EXPECT_NEAR(factor.variation(1), 0.25 * std::sqrt(2 * 20'001), 1e-10);
+}
+
+TEST(LevelMeans, OfOneSummaryStayWhenItsSumGrows) {
+  const arma::mat centres = noise(5, 2);
+  const Summary first = pairs_about(centres, 1);
+  const Summary sum = sum_of({first, pairs_about(centres + 4, 1)});
+  EXPECT_LT(arma::abs(first.levels()->copy_of_means() - with_ones(centres).t()).max(), 1e-14);
+  EXPECT_LT(arma::abs(sum.levels()->copy_of_means() - with_ones(centres + 2).t()).max(), 1e-14);
 }
 
 }  // namespace

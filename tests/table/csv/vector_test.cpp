@@ -126,10 +126,15 @@ TEST_P(VectorCode, ParsesAsThePlainParserDoes) {
   for (int trial = 0; trial < 1500; ++trial) {
     const std::string line_end = below(2) == 0 ? "\n" : "\r\n";
     std::string chunk;
-    for (std::size_t row = below(30); row > 0; --row) {
+    // Long chunks are scanned and read in several steps, and their first quote may come late.
+    const bool is_long = trial % 10 == 0;
+    for (std::size_t row = is_long ? below(400) : 0; row > 0; --row)
+      chunk += fmt::format("a,{},-0.{},2024-02-01\n", digits(1 + below(20)), digits(1 + below(9)));
+    for (std::size_t row = below(is_long ? 400 : 30); row > 0; --row) {
       chunk += fmt::format("{},{},{},2024-01-{:02}{}{}", words[below(words.size())],
                            numbers[below(numbers.size())], numbers[below(numbers.size())],
                            1 + below(31), below(9) == 0 ? "," : "", line_end);
+      if (below(60) == 0) chunk += below(2) == 0 ? "short,1" + line_end : line_end;
     }
     if (below(2) == 0) chunk.insert(below(chunk.size() + 1), noise[below(noise.size())]);
     if (below(4) == 0) chunk.resize(below(chunk.size() + 1));
@@ -139,6 +144,60 @@ TEST_P(VectorCode, ParsesAsThePlainParserDoes) {
     ASSERT_EQ(parsed.by_index, parsed.plainly) << chunk;
   }
   EXPECT_GT(indexed, 900);
+}
+
+TEST_P(VectorCode, SkimmingFindsEveryGap) {
+  const std::vector<std::string> gaps{"", "\"\"", "NA", "\"NA\"", " ", "?"};
+  const std::vector<std::string> numbers{"1", "-2.5", "\"7\"", "3 ", "4.", "\"5 \""};
+  std::string text = "a,b,day,y\n1,2,2024-01-30,3\n";
+  std::vector<std::uint32_t> expected;
+  for (std::uint32_t row = 1; row < 1000; ++row) {
+    std::array<std::string, 3> cells{numbers[below(numbers.size())], numbers[below(numbers.size())],
+                                     below(2) == 0 ? "2024-01-30" : "\"2024-01-30\""};
+    if (below(5) == 0) {
+      cells.at(below(3)) = gaps[below(gaps.size())];
+      expected.push_back(row);
+    }
+    text += fmt::format("{},1\n", fmt::join(cells, ","));
+  }
+  Scratch scratch;
+  Table table({std::make_shared<Source>(scratch.write("d", text))}, {});
+  std::vector<std::uint32_t> found;
+  table.scan(
+      {{0, Reading::number, true}, {1, Reading::number, true}, {2, Reading::date, true}, {3}},
+      [&](const std::shared_ptr<const Block>& block) {
+        found = block->incomplete;
+        return Work();
+      });
+  EXPECT_EQ(found, expected);
+}
+
+// The scanner carries its state from each 64 bytes to the next, and from each 4,096.
+TEST_P(VectorCode, JudgesQuotesAndLineEndsAlikeAtEveryOffset) {
+  const std::vector<std::pair<std::string, bool>> endings{
+      {",\"a,\"\"b\",c\r\n", true}, {",\"a\"b,c\n", false},   {"\"a\",b,c\n", false},
+      {",a\rb,c\n", false},         {",\"a\nb\",c\n", false}, {{',', '\0', ',', '\n'}, false}};
+  for (const std::size_t boundary : {64, 4096, 8192}) {
+    for (std::size_t start = boundary - 16; start <= boundary + 2; ++start) {
+      for (const auto& [ending, is_plain] : endings) {
+        const std::string text = std::string(start, 'x') + ending + repeated("1,2,3\n", 800);
+        const std::optional<CellIndex> index = CellIndex::of(text, ',');
+        ASSERT_EQ(index.has_value(), is_plain) << ending << " at " << start;
+        if (!index) continue;
+        ASSERT_EQ(index->lines(), 801U);
+        ASSERT_EQ(index->record(0).cells, 3U);
+        ASSERT_EQ(index->record(0).cell(1).text(), "a,\"b");
+      }
+    }
+  }
+}
+
+TEST_P(VectorCode, FindsLinesWhoseCellsAreEqualOnlyOnAverage) {
+  const std::string text = "1,2\n3\n4,5,6\n7,8";
+  const CellIndex index = CellIndex::of(text, ',').value();
+  std::vector<std::string_view> lines;
+  for (std::size_t k = 0; k < index.lines(); ++k) lines.push_back(index.record(k).text());
+  EXPECT_THAT(lines, testing::ElementsAre("1,2", "3", "4,5,6", "7,8"));
 }
 
 }  // namespace

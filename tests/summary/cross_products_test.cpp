@@ -1,0 +1,70 @@
+// The vector kernels against Armadillo's products, for each instruction set at hand.
+
+#include "linalg/cross_products.h"
+
+#include <gmock/gmock.h>
+
+#include "summary/rows.h"
+#include "support/instruction_set.h"
+
+namespace basisfit {
+namespace {
+
+class CrossProducts : public testing::TestWithParam<InstructionSet> {
+ protected:
+  CrossProducts() { use_instruction_set(GetParam()); }
+  ~CrossProducts() override { use_instruction_set(supported_instruction_sets().back()); }
+};
+
+INSTANTIATE_TEST_SUITE_P(, CrossProducts, testing::ValuesIn(supported_instruction_sets()),
+                         [](const auto& test) { return std::to_string(test.index); });
+
+TEST_P(CrossProducts, AreAddedToTheUpperTriangleAtEveryShape) {
+  for (const arma::uword columns : {1, 2, 3, 4, 5, 7, 8, 9, 12, 13, 31, 52, 99, 100}) {
+    for (const arma::uword rows : {1, 2, 3, 4, 7, 8, 9, 70}) {
+      const arma::mat matrix = noise(rows, columns), start = noise(columns, columns, 2);
+      const arma::mat expected = start + arma::trimatu(matrix.t() * matrix);
+      arma::mat by_columns = start, by_rows = start;
+      add_cross_products(MixedMatrix(matrix), by_columns);
+      add_outer_products(matrix.t(), by_rows);
+      ASSERT_TRUE(arma::approx_equal(by_columns, expected, "absdiff", 1e-12))
+          << rows << " x " << columns;
+      ASSERT_TRUE(arma::approx_equal(by_rows, expected, "absdiff", 1e-12))
+          << rows << " x " << columns;
+    }
+  }
+}
+
+TEST_P(CrossProducts, WithTheLastColumnsLeaveOutThoseBeyond) {
+  for (const arma::uword count : {1, 5, 30, 41}) {
+    arma::mat matrix = noise(21, 44);
+    matrix.tail_cols(44 - count).fill(NAN);
+    for (arma::uword last = 1; last <= count; ++last) {
+      const arma::mat expected = matrix.head_cols(count).t() * matrix.cols(count - last, count - 1);
+      ASSERT_TRUE(
+          arma::approx_equal(products_with_last(matrix, count, last), expected, "absdiff", 1e-12))
+          << last << " of " << count;
+    }
+  }
+}
+
+TEST_P(CrossProducts, OfLocalColumnsAreThoseOfTheFullMatrix) {
+  for (const arma::uword band : {1, 4, 12, 25}) {
+    MixedMatrix rows;
+    rows.width = 62;
+    rows.dense = noise(300, 2);
+    rows.dense_columns = {0, 61};
+    rows.local = noise(300, band);
+    rows.local_columns.set_size(300, band);
+    for (arma::uword i = 0; i < 300; ++i) {
+      for (arma::uword k = 0; k < band; ++k) rows.local_columns(i, k) = 1 + i * i % (61 - band) + k;
+    }
+    arma::mat sums(62, 62, arma::fill::zeros);
+    add_cross_products(rows, sums);
+    const arma::mat full = rows.full();
+    EXPECT_LT(arma::abs(arma::trimatu(sums - full.t() * full)).max(), 1e-11) << band;
+  }
+}
+
+}  // namespace
+}  // namespace basisfit
