@@ -16,6 +16,9 @@
 namespace basisfit {
 namespace {
 
+/// A vector would copy every square whenever it grew.
+using KeyedSummaries = std::deque<std::pair<Key, Summary>>;
+
 class Summarizer : public Accumulator {
  public:
   Summarizer(const Basis& basis, const SummaryOptions& options)
@@ -34,7 +37,7 @@ class Summarizer : public Accumulator {
   }
 
   Collect add(const DesignChunk& chunk) override {
-    std::vector<std::pair<Key, Summary>> own;
+    KeyedSummaries own;
     std::vector<std::size_t> with_gaps;
     chunk.for_each_block([&](DesignBlock block) {
       for (arma::uword k = 0; block.targets.n_cols > 1 && k < block.targets.n_cols; ++k) {
@@ -76,7 +79,7 @@ class Summarizer : public Accumulator {
   std::set<std::size_t> targets_with_gaps;
 
  private:
-  void collect(const std::vector<std::pair<Key, Summary>>& more) {
+  void collect(const KeyedSummaries& more) {
     constexpr std::size_t kWidthWorthThreads = 200;
     for (const auto& [key, summary] : more) total_.try_emplace(key, *blank_);
     const auto add_one = [&](std::size_t k) { total_.at(more[k].first).add(more[k].second); };

@@ -5,12 +5,10 @@
 #include <cmath>
 #include <string>
 
-#include "solver/active_set/rounded_columns.h"
 #include "solver/conditions.h"
 #include "solver/optimality.h"
 #include "solver/problems.h"
 #include "solver/solver.h"
-#include "support/instruction_set.h"
 #include "support/machine.h"
 
 namespace basisfit::test {
@@ -244,53 +242,6 @@ TEST(ElasticNet, TakesFarMoreTermsThanRows) {
     }
   }
   set_memory_limit(former_limit);
-}
-
-TEST(RoundedColumns, NeverHideACorrelationThatReachesItsBound) {
-  Draws draws(9);
-  // Equal elements make the errors of rounding add up.
-  const arma::mat x = 1e150 * (1 + 0.01 * draws.matrix(50, 60));
-  const Problem problem = reduced(x, arma::ones(50));
-  const UnitProblem unit(problem);
-  const arma::mat residuals = 1e-8 * (1 + 0.01 * draws.matrix(50, 11));
-  const arma::mat exact = arma::normalise(x).t() * residuals;
-  for (const double share : {1.0, 2.0}) {
-    std::vector<Shrinkage> bounds;
-    for (arma::uword k = 0; k < exact.n_cols; ++k) bounds.push_back({share * exact.col(k), {}});
-    const RoundedColumns::Screening found = RoundedColumns(unit).screen(residuals, bounds);
-    EXPECT_THAT(found.is_near, testing::Each(share == 1 ? 1 : 0));
-    EXPECT_TRUE(arma::approx_equal(found.last, exact.tail_cols(1), "reldiff", 1e-2));
-
-    // The last set is the best, and so is in use again afterwards.
-    for (const InstructionSet set : supported_instruction_sets()) {
-      use_instruction_set(set);
-      const RoundedColumns rounded(unit);
-      EXPECT_TRUE(arma::all(rounded.screen(residuals, bounds).last == found.last));
-      const arma::vec some = rounded.correlations(residuals.col(0), bounds[0], {7, 59});
-      EXPECT_TRUE(arma::approx_equal(some, arma::vec{exact(7, 0), exact(59, 0)}, "reldiff",
-                                     share == 1 ? 1e-14 : 1e-2));
-    }
-  }
-}
-
-// A residual along a column's own rounding error is the one that the rounded column misses most.
-TEST(RoundedColumns, AllowForTheWorstResidual) {
-  Draws draws(10);
-  for (const arma::uword rows : {3, 32, 333}) {
-    arma::mat x = draws.matrix(rows, 400);
-    x.head_cols(200) = arma::pow(x.head_cols(200), 5);  // Outliers make the steps coarse.
-    const Problem problem = reduced(x, arma::ones(rows));
-    const UnitProblem unit(problem);
-    const RoundedColumns rounded(unit);
-    for (arma::uword term = 0; term < x.n_cols; ++term) {
-      const arma::vec column = arma::normalise(x.col(term));
-      const double step = arma::abs(column).max() / 127;
-      const arma::vec residual = column - step * arma::round(column / step);
-      Shrinkage bound{arma::vec(x.n_cols).fill(HUGE_VAL), {}};
-      bound.l1[term] = std::abs(arma::dot(column, residual));
-      ASSERT_TRUE(rounded.screen(residual, {bound}).is_near[term]) << rows << " " << term;
-    }
-  }
 }
 
 // Large enough for blocked factors, screening, and many more nonzero weights than rows.

@@ -30,7 +30,7 @@ class RoundedResidual {
     const double norm = std::max(length(residual, rows), 1e-300);
     // By Cauchy–Schwarz, the products of a vector of this length with the columns fit 32 bits.
     const double steps = std::min<double>(
-        INT16_MAX, INT32_MAX / (std::sqrt(rows) * RoundedProducts::kLargestInColumn));
+        INT16_MAX, INT32_MAX / (std::sqrt(rows) * RoundedProducts::kLargestCoarse));
     for (arma::uword i = 0; i < rows; ++i)
       rounded[i] = static_cast<std::int16_t>(residual[i] * (steps / norm));
     step_ = norm / steps;
@@ -53,18 +53,21 @@ class RoundedResidual {
 
 }  // namespace
 
-RoundedColumns::RoundedColumns(const UnitProblem& unit)
-    : unit_(unit),
-      stride_(padded(unit.rows())),
-      bytes_(stride_ * unit.terms(), arma::fill::none),
-      roundings_(unit.terms()) {
-  in_stretches(unit.terms(), unit.rows(), [&](std::size_t first, std::size_t end) {
-    arma::vec values(stride_, arma::fill::zeros);
+RoundedColumns::RoundedColumns(const UnitProblem& unit, Precision precision)
+    : unit_(unit), count_(padded(unit.rows())), roundings_(unit.terms()) {
+  set_precision(precision);
+}
+
+void RoundedColumns::set_precision(Precision precision) {
+  precision_ = precision;
+  loops_ = rounded_products(precision);
+  bytes_.set_size(column_bytes() * unit_.terms());
+  in_stretches(unit_.terms(), unit_.rows(), [&](std::size_t first, std::size_t end) {
+    arma::vec values(count_, arma::fill::zeros);
     for (arma::uword term = first; term < end; ++term) {
-      unit.original().a.copy_column(term, values.memptr());
-      roundings_[term] =
-          loops_.round_column(values.memptr(), unit.inverse_norms()[term], stride_,
-                              reinterpret_cast<std::int8_t*>(&bytes_[term * stride_]));
+      unit_.original().a.copy_column(term, values.memptr());
+      roundings_[term] = loops_.round_column(values.memptr(), unit_.inverse_norms()[term], count_,
+                                             &bytes_[term * column_bytes()]);
     }
   });
 }
@@ -72,7 +75,7 @@ RoundedColumns::RoundedColumns(const UnitProblem& unit)
 RoundedColumns::Screening RoundedColumns::screen(const arma::mat& residuals,
                                                  const std::vector<Shrinkage>& shrinkages) const {
   const arma::uword count = residuals.n_cols;
-  arma::Mat<std::int16_t> rounded(stride_, count + kGroup - 1, arma::fill::zeros);
+  arma::Mat<std::int16_t> rounded(count_, count + kGroup - 1, arma::fill::zeros);
   std::vector<RoundedResidual> scales;
   scales.reserve(count);
   for (arma::uword k = 0; k < count; ++k)
@@ -87,14 +90,14 @@ RoundedColumns::Screening RoundedColumns::screen(const arma::mat& residuals,
       const std::size_t terms = std::min(kTermsAtOnce, end - first);
       for (arma::uword group = 0; group < count; group += kGroup) {
         for (std::size_t i = 0; i < terms; ++i) {
-          prefetch(column(std::min<std::size_t>(first + i + kAhead, end - 1)), stride_);
+          prefetch(column(std::min<std::size_t>(first + i + kAhead, end - 1)), column_bytes());
           const std::int16_t* const vectors = rounded.colptr(group);
           if (count - group > 2) {
-            products[i] = loops_.group_products(column(first + i), vectors, stride_);
+            products[i] = loops_.group_products(column(first + i), vectors, count_);
             continue;
           }
           for (arma::uword k = 0; k < count - group; ++k)
-            products[i][k] = loops_.product(column(first + i), vectors + k * stride_, stride_);
+            products[i][k] = loops_.product(column(first + i), vectors + k * count_, count_);
         }
         for (arma::uword k = group; k < std::min(count, group + kGroup); ++k) {
           const RoundedResidual scale = scales[k];
@@ -117,13 +120,13 @@ RoundedColumns::Screening RoundedColumns::screen(const arma::mat& residuals,
 
 arma::vec RoundedColumns::correlations(const arma::vec& residual, const Shrinkage& shrinkage,
                                        const Terms& terms) const {
-  arma::Col<std::int16_t> rounded(stride_, arma::fill::zeros);
+  arma::Col<std::int16_t> rounded(count_, arma::fill::zeros);
   const RoundedResidual scale(residual.memptr(), unit_.rows(), rounded.memptr());
   arma::vec result(terms.size(), arma::fill::none);
   for (arma::uword i = 0; i < terms.size(); ++i) {
-    if (i + kAhead < terms.size()) prefetch(column(terms[i + kAhead]), stride_);
+    if (i + kAhead < terms.size()) prefetch(column(terms[i + kAhead]), column_bytes());
     const arma::uword term = terms[i];
-    const std::int32_t product = loops_.product(column(term), rounded.memptr(), stride_);
+    const std::int32_t product = loops_.product(column(term), rounded.memptr(), count_);
     result[i] = scale.bound(product, roundings_[term]) < shrinkage.l1[term]
                     ? scale.estimate(product, roundings_[term])
                     : unit_.dot(term, residual);

@@ -8,11 +8,15 @@
 
 namespace basisfit {
 
-/// A unit problem's columns rounded to 8 bits. A pass over them is several times quicker than one
-/// over A, and proves that nearly all terms stay at 0.
+/// A unit problem's columns rounded to 8 or 16 bits. A pass over them is several times quicker than
+/// one over A, and proves that nearly all terms stay at 0.
 class RoundedColumns {
  public:
-  explicit RoundedColumns(const UnitProblem& unit);
+  RoundedColumns(const UnitProblem& unit, Precision precision);
+
+  [[nodiscard]] Precision precision() const { return precision_; }
+  /// Rounds the columns anew.
+  void set_precision(Precision precision);
 
   /// Per term, what one pass shows.
   struct Screening {
@@ -29,15 +33,19 @@ class RoundedColumns {
                                        const Terms& terms) const;
 
  private:
+  [[nodiscard]] arma::uword column_bytes() const {
+    return count_ * static_cast<arma::uword>(precision_);
+  }
+  [[nodiscard]] const unsigned char* column(arma::uword term) const {
+    return bytes_.memptr() + term * column_bytes();
+  }
+
   const UnitProblem& unit_;
-  RoundedProducts loops_ = rounded_products();
-  arma::uword stride_;
+  arma::uword count_;  ///< Of the integers in a column.
+  Precision precision_{};
+  RoundedProducts loops_{};
   arma::Col<unsigned char> bytes_;
   std::vector<RoundedProducts::Rounding> roundings_;
-
-  [[nodiscard]] const std::int8_t* column(arma::uword term) const {
-    return reinterpret_cast<const std::int8_t*>(bytes_.memptr()) + term * stride_;
-  }
 };
 
 }  // namespace basisfit

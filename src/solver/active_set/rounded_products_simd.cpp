@@ -15,44 +15,64 @@
 HWY_BEFORE_NAMESPACE();
 namespace basisfit::HWY_NAMESPACE {
 
-RoundedProducts::Rounding round_column(const double* values, double factor, std::size_t count,
-                                       std::int8_t* rounded) {
+RoundedProducts::Rounding round_coarsely(const double* values, double factor, std::size_t count,
+                                         void* column) {
+  auto* __restrict const rounded = static_cast<std::int8_t*>(column);
   // The bits of positive floats are in the order of their values.
   std::int32_t bits = 0;
   for (std::size_t i = 0; i < count; ++i)
     bits = std::max(bits, std::bit_cast<std::int32_t>(float(values[i] * factor)) & INT32_MAX);
   if (bits == 0) bits = std::bit_cast<std::int32_t>(1.0F);
-  const float step = std::bit_cast<float>(bits) / RoundedProducts::kLargestInColumn;
+  const float step = std::bit_cast<float>(bits) / RoundedProducts::kLargestCoarse;
 
-  // Each value is first cut to a whole number of fine steps, which loses less than one of those.
-  constexpr int kFineBits = 6, kFine = 1 << kFineBits;
-  const double scale = kFine / double{step};
+  // Each value is first cut to a whole number of parts of a step, which loses less than one part.
+  constexpr int kPartBits = 6, kParts = 1 << kPartBits;
+  const double scale = kParts / double{step};
   std::int32_t squares = 0;
   for (std::size_t i = 0; i < count; ++i) {
-    const auto fine = static_cast<std::int16_t>(values[i] * factor * scale);
-    const auto nearest = static_cast<std::int16_t>((fine + kFine / 2) >> kFineBits);
-    const auto rest = static_cast<std::int16_t>(fine - nearest * kFine);
+    const auto parts = static_cast<std::int16_t>(values[i] * factor * scale);
+    const auto nearest = static_cast<std::int16_t>((parts + kParts / 2) >> kPartBits);
+    const auto rest = static_cast<std::int16_t>(parts - nearest * kParts);
     rounded[i] = static_cast<std::int8_t>(nearest);
     squares += rest * rest;
   }
   return {step, float(1.001 * (std::sqrt(squares) + std::sqrt(count)) / scale)};
 }
 
-std::int32_t rounded_product(const std::int8_t* column, const std::int16_t* other,
-                             std::size_t count) {
+// Towards 0, so that the column does not grow.
+RoundedProducts::Rounding round_finely(const double* values, double factor, std::size_t count,
+                                       void* column) {
+  constexpr float kStep = 1.0F / RoundedProducts::kFineLength;
+  auto* const rounded = static_cast<std::int16_t*>(column);
+  for (std::size_t i = 0; i < count; ++i)
+    rounded[i] = static_cast<std::int16_t>(values[i] * factor * (1 / double{kStep}));
+  return {kStep, float(1.001 * std::sqrt(count) * kStep)};
+}
+
+template <class Integer>
+std::int32_t rounded_product(const void* column, const std::int16_t* other, std::size_t count) {
+  const auto* const values = static_cast<const Integer*>(column);
   std::int32_t sum = 0;
-  for (std::size_t i = 0; i < count; ++i) sum += std::int16_t{column[i]} * other[i];
+  for (std::size_t i = 0; i < count; ++i) sum += std::int16_t{values[i]} * other[i];
   return sum;
 }
 
-RoundedProducts::Group group_products(const std::int8_t* column, const std::int16_t* group,
+template <class Integer>
+RoundedProducts::Group group_products(const void* column, const std::int16_t* group,
                                       std::size_t count) {
+  const auto* const values = static_cast<const Integer*>(column);
   RoundedProducts::Group sums{};
   for (std::size_t i = 0; i < count; ++i) {
-    const std::int16_t value = column[i];
-    for (std::size_t k = 0; k < sums.size(); ++k) sums[k] += value * group[k * count + i];
+    for (std::size_t k = 0; k < sums.size(); ++k)
+      sums[k] += std::int16_t{values[i]} * group[k * count + i];
   }
   return sums;
+}
+
+RoundedProducts loops_for(Precision precision) {
+  if (precision == Precision::coarse)
+    return {round_coarsely, rounded_product<std::int8_t>, group_products<std::int8_t>};
+  return {round_finely, rounded_product<std::int16_t>, group_products<std::int16_t>};
 }
 
 }  // namespace basisfit::HWY_NAMESPACE
@@ -61,9 +81,8 @@ HWY_AFTER_NAMESPACE();
 #if HWY_ONCE
 namespace basisfit {
 
-RoundedProducts rounded_products() {
-  return {BASISFIT_DISPATCH(round_column), BASISFIT_DISPATCH(rounded_product),
-          BASISFIT_DISPATCH(group_products)};
+RoundedProducts rounded_products(Precision precision) {
+  return BASISFIT_DISPATCH(loops_for)(precision);
 }
 
 }  // namespace basisfit

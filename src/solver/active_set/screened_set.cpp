@@ -4,11 +4,32 @@
 #include <cmath>
 
 namespace basisfit {
+namespace {
 
-ScreenedSet::ScreenedSet(const UnitProblem& unit)
+/// Coarse columns are no quicker, but take half the memory.
+Precision precision_for(const UnitProblem& unit) {
+  constexpr arma::uword kMostNumbersRoundedFinely = 1 << 25;
+  return unit.rows() * unit.terms() > kMostNumbersRoundedFinely ? Precision::coarse
+                                                                : Precision::fine;
+}
+
+/// That happens where the columns are much alike, so that the rounding hides their differences.
+bool leaves_many_in_doubt(const RoundedColumns::Screening& found, const Shrinkage& last) {
+  constexpr arma::uword kTermsPerDoubt = 16;
+  arma::uword doubts = 0;
+  for (arma::uword term = 0; term < found.last.n_elem; ++term)
+    doubts += found.is_near[term] != 0 && std::abs(found.last[term]) < last.l1[term] ? 1 : 0;
+  return doubts * kTermsPerDoubt > found.last.n_elem;
+}
+
+}  // namespace
+
+ScreenedSet::ScreenedSet(const UnitProblem& unit, std::optional<Precision> precision)
     : unit_(unit),
       shortlist_(unit.terms() > 3 * unit.rows() + 500 ? unit.rows() / 2 + 50 : unit.terms()),
-      rounded_(screens() ? std::make_unique<RoundedColumns>(unit) : nullptr),
+      rounded_(screens()
+                   ? std::make_unique<RoundedColumns>(unit, precision.value_or(precision_for(unit)))
+                   : nullptr),
       set_(unit, rounded_.get()),
       candidates_(all_terms(screens() ? 0 : unit.terms())) {
   if (!screens()) std::ignore = unit.original().a.whole();  // All columns are worked on.
@@ -73,6 +94,11 @@ void ScreenedSet::add_correlations(std::vector<Solution>& solutions, const arma:
     return;
   }
   RoundedColumns::Screening found = rounded_->screen(residuals, shrinkages);
+  if (rounded_->precision() == Precision::coarse &&
+      leaves_many_in_doubt(found, shrinkages.back())) {
+    rounded_->set_precision(Precision::fine);
+    found = rounded_->screen(residuals, shrinkages);
+  }
   for (const Solution& solution : solutions) {
     for (const arma::uword term : solution.terms) found.is_near[term] = 1;
   }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <memory>
+#include <optional>
 
 #include "solver/active_set/active_set.h"
 #include "solver/active_set/rounded_columns.h"
@@ -11,7 +12,9 @@ namespace basisfit {
 /// likely to enter, and checks all others for several penalties in one pass.
 class ScreenedSet {
  public:
-  explicit ScreenedSet(const UnitProblem& unit);
+  /// By default the size of A decides the precision. Coarse columns become fine if they prove
+  /// little.
+  explicit ScreenedSet(const UnitProblem& unit, std::optional<Precision> precision = {});
 
   /// Solves for each of `shrinkages` in turn, and returns the solutions before the first that needs
   /// a term it did not work on. There may be none; but each such call brings more terms in.
@@ -34,8 +37,8 @@ class ScreenedSet {
   void choose_candidates(const std::vector<double>& scores, bool keep_all);
 
   const UnitProblem& unit_;
-  arma::uword shortlist_;                          ///< How many inactive terms to work on.
-  std::unique_ptr<const RoundedColumns> rounded_;  ///< Null unless it screens.
+  arma::uword shortlist_;                    ///< How many inactive terms to work on.
+  std::unique_ptr<RoundedColumns> rounded_;  ///< Null unless it screens.
   ActiveSet set_;
   Terms candidates_;
   arma::vec rough_correlations_;
