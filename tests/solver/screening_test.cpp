@@ -68,7 +68,7 @@ TEST_P(Screening, AllowForTheWorstResidual) {
 
 TEST_P(Screening, LeavesFewTermsToCheckEvenIfColumnsAreAlike) {
   Draws draws(11);
-  for (const double common : {0.0, 30.0}) {
+  for (const double common : {0.0, 100.0}) {
     arma::mat x = draws.matrix(60, 4000);
     x.each_col() += common * draws.matrix(60, 1);
     const Problem problem = reduced(x, x.col(7) - x.col(3000) + draws.matrix(60, 1));
