@@ -96,6 +96,12 @@ const LazyMatrix::Shared& LazyMatrix::measured() const {
   return *shared_;
 }
 
+void LazyMatrix::set_measures(arma::vec first_row, arma::vec lengths_below_first_row) {
+  shared_->first_row = std::move(first_row);
+  shared_->lengths = std::move(lengths_below_first_row);
+  shared_->is_measured = true;
+}
+
 const arma::vec& LazyMatrix::first_row() const { return measured().first_row; }
 const arma::vec& LazyMatrix::lengths_below_first_row() const { return measured().lengths; }
 

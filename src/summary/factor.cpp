@@ -134,6 +134,8 @@ std::optional<Factor> factorize(const Summary& summary, bool has_priors) {
   Factor factor{{}, !summary.square().is_empty(), summary.shift(), summary.totals(), {}, {}};
   if (summary.square().is_empty()) {
     factor.r = reflected(summary.shared_rows());
+    if (const std::optional<Spreads> known = summary.spreads())
+      factor.r.set_measures(std::sqrt(known->weight) * known->means, arma::sqrt(known->squares));
   } else if (summary.factorization() == Factorization::qr) {
     factor.r = with_positive_corner(summary.square());
   } else if (auto r = cholesky_factor(summary, has_priors)) {

@@ -94,6 +94,7 @@ void Summary::add(const Summary& other) {
   underflowed_ = underflowed_ || other.underflowed_;
   if (!other.square_.is_empty()) add_square(other.square_);
   kept_.insert(kept_.end(), other.kept_.begin(), other.kept_.end());
+  spreads_.insert(spreads_.end(), other.spreads_.begin(), other.spreads_.end());
   kept_count_ += other.kept_count_;
   if (!levels_) {
     levels_ = other.levels_;
@@ -150,6 +151,7 @@ void Summary::compress() {
   if (square_.is_empty()) square_.zeros(width(), width());
   for_each_block([&](const MixedMatrix& rows) { absorb(rows); });
   kept_.clear();
+  spreads_.clear();
   kept_count_ = 0;
 }
 
@@ -170,9 +172,18 @@ arma::mat Summary::kept_rows() const {
 }
 
 void Summary::join_kept_rows() {
-  if (kept_.size() < 2) return;
-  kept_ = {std::make_shared<MixedMatrix>(stacked(kept_))};
-  release_free_memory(kept_.front()->dense.n_elem * sizeof(double));
+  constexpr std::size_t kLeastWidthToMeasure = 1000;
+  spreads_.clear();
+  if (kept_.size() > 1) {
+    kept_ = {std::make_shared<MixedMatrix>(stacked(kept_))};
+    release_free_memory(kept_.front()->dense.n_elem * sizeof(double));
+  }
+  if (kept_.empty() || !kept_.front()->is_dense() || width() < kLeastWidthToMeasure) return;
+  if (auto found = spreads_of(kept_.front()->dense)) spreads_.push_back(std::move(found));
+}
+
+std::optional<Spreads> Summary::spreads() const {
+  return !kept_.empty() && spreads_.size() == kept_.size() ? pooled(spreads_) : std::nullopt;
 }
 
 LazyMatrix Summary::shared_rows() const {

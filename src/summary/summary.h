@@ -3,11 +3,13 @@
 #include <armadillo>
 #include <cstdint>
 #include <memory>
+#include <optional>
 #include <vector>
 
 #include "linalg/lazy_matrix.h"
 #include "linalg/mixed_matrix.h"
 #include "summary/level_means.h"
+#include "summary/spreads.h"
 #include "support/precise.h"
 
 namespace basisfit {
@@ -61,7 +63,8 @@ class Summary {
   /// Afterwards it holds a square or rows, never both; rows only if they do not outnumber the
   /// terms. Call it before reading the summary.
   void finish();
-  /// Puts the rows that it keeps into one piece, whose columns are quicker to read.
+  /// Puts the rows that it keeps into one piece, whose columns are quicker to read, and measures
+  /// them if they are many.
   void join_kept_rows();
 
   [[nodiscard]] Factorization factorization() const { return factorization_; }
@@ -77,6 +80,8 @@ class Summary {
   [[nodiscard]] arma::mat kept_rows() const;
   /// The same without a copy, if they are dense.
   [[nodiscard]] LazyMatrix shared_rows() const;
+  /// Of the kept rows, if they are known without a pass over them.
+  [[nodiscard]] std::optional<Spreads> spreads() const;
   /// Per column, the length of what a change of shift or terms computed it from. The column may be
   /// far shorter now, but keeps that rounding error. Empty if there was no such change.
   [[nodiscard]] const arma::vec& inherited() const { return inherited_; }
@@ -106,6 +111,7 @@ class Summary {
   std::size_t targets_;
   Totals totals_;
   std::vector<std::shared_ptr<const MixedMatrix>> kept_;  ///< Shared, so that adding is cheap.
+  std::vector<std::shared_ptr<const Spreads>> spreads_;   ///< Of those pieces that were measured.
   std::size_t kept_count_ = 0;
   arma::mat square_;
   std::shared_ptr<LevelMeans> levels_;  ///< Copied before a change, if it is shared.

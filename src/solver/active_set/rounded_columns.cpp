@@ -3,9 +3,11 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <span>
 
 #include "support/parallel.h"
 #include "support/prefetch.h"
+#include "support/vectorized.h"
 
 namespace basisfit {
 namespace {
@@ -15,6 +17,7 @@ using Rounding = RoundedProducts::Rounding;
 constexpr arma::uword kGroup = RoundedProducts::kGroup;
 /// How many columns before its turn each is fetched from memory.
 constexpr arma::uword kAhead = 4;
+constexpr std::size_t kTermsAtOnce = 64;
 
 /// Rounded vectors are filled up with zeros.
 arma::uword padded(arma::uword rows) {
@@ -51,6 +54,17 @@ class RoundedResidual {
   double step_, own_error_, norm_;
 };
 
+/// Marks the terms whose k-th product does not prove them to be below their l1.
+BASISFIT_VECTORIZED void mark_near(RoundedResidual residual,
+                                   std::span<const RoundedProducts::Group> products, std::size_t k,
+                                   const Rounding* roundings, const double* l1,
+                                   std::int64_t* __restrict is_near) {
+  std::array<std::int32_t, kTermsAtOnce> own;
+  for (std::size_t i = 0; i < products.size(); ++i) own[i] = products[i][k];
+  for (std::size_t i = 0; i < products.size(); ++i)
+    is_near[i] |= residual.bound(own[i], roundings[i]) < l1[i] ? 0 : 1;
+}
+
 }  // namespace
 
 RoundedColumns::RoundedColumns(const UnitProblem& unit, Precision precision)
@@ -84,14 +98,14 @@ RoundedColumns::Screening RoundedColumns::screen(const arma::mat& residuals,
   Screening found{std::vector<char>(unit_.terms()), arma::vec(unit_.terms(), arma::fill::none)};
   in_stretches(unit_.terms(), unit_.rows(), [&](std::size_t first, std::size_t end) {
     // The products of some terms, and then their bounds, so that neither loop waits for the other.
-    constexpr std::size_t kTermsAtOnce = 64;
     std::array<RoundedProducts::Group, kTermsAtOnce> products;
     for (; first < end; first += kTermsAtOnce) {
       const std::size_t terms = std::min(kTermsAtOnce, end - first);
+      std::array<std::int64_t, kTermsAtOnce> is_near{};
       for (arma::uword group = 0; group < count; group += kGroup) {
+        const std::int16_t* const vectors = rounded.colptr(group);
         for (std::size_t i = 0; i < terms; ++i) {
           prefetch(column(std::min<std::size_t>(first + i + kAhead, end - 1)), column_bytes());
-          const std::int16_t* const vectors = rounded.colptr(group);
           if (count - group > 2) {
             products[i] = loops_.group_products(column(first + i), vectors, count_);
             continue;
@@ -100,16 +114,12 @@ RoundedColumns::Screening RoundedColumns::screen(const arma::mat& residuals,
             products[i][k] = loops_.product(column(first + i), vectors + k * count_, count_);
         }
         for (arma::uword k = group; k < std::min(count, group + kGroup); ++k) {
-          const RoundedResidual scale = scales[k];
-          const double* const l1 = shrinkages[k].l1.memptr() + first;
-          const Rounding* const roundings = &roundings_[first];
-          for (std::size_t i = 0; i < terms; ++i) {
-            if (!(scale.bound(products[i][k - group], roundings[i]) < l1[i]))
-              found.is_near[first + i] = 1;
-          }
+          mark_near(scales[k], {products.data(), terms}, k - group, &roundings_[first],
+                    shrinkages[k].l1.memptr() + first, is_near.data());
         }
       }
       for (std::size_t i = 0; i < terms; ++i) {
+        found.is_near[first + i] = static_cast<char>(is_near[i]);
         found.last[first + i] =
             scales.back().estimate(products[i][(count - 1) % kGroup], roundings_[first + i]);
       }

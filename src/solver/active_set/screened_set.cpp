@@ -6,9 +6,9 @@
 namespace basisfit {
 namespace {
 
-/// Coarse columns are no quicker, but take half the memory.
+/// Coarse columns take half the memory, which pays once fine ones would not stay in the cache.
 Precision precision_for(const UnitProblem& unit) {
-  constexpr arma::uword kMostNumbersRoundedFinely = 1 << 25;
+  constexpr arma::uword kMostNumbersRoundedFinely = 1 << 22;
   return unit.rows() * unit.terms() > kMostNumbersRoundedFinely ? Precision::coarse
                                                                 : Precision::fine;
 }
