@@ -56,7 +56,12 @@ Source::Source(const std::string& path) : state_(std::make_unique<State>()) {
   if (S_ISREG(status.st_mode)) {
     state_->start = std::clamp<off_t>(lseek(file.number(), 0, SEEK_CUR), 0, status.st_size);
     state_->end = status.st_size;
-    if (size() > 0 && size() <= kTinyFile) state_->whole = read_head(kTinyFile);
+    if (size() == 0 || size() > kTinyFile) return;
+    // If it is not as long as it said, it is read again later, with all the checks.
+    std::string bytes(size() + 1, '\0');
+    if (file.read(bytes, state_->start) != size()) return;
+    bytes.pop_back();
+    state_->whole = std::move(bytes);
   } else {
     state_->pipe.emplace(std::move(file), name());
   }

@@ -172,13 +172,16 @@ arma::mat Summary::kept_rows() const {
 }
 
 void Summary::join_kept_rows() {
-  constexpr std::size_t kLeastWidthToMeasure = 1000;
+  // Spreads take the room of two rows.
+  constexpr std::size_t kLeastRowsToMeasure = 32, kLeastWidthToMeasure = 1000;
   spreads_.clear();
   if (kept_.size() > 1) {
     kept_ = {std::make_shared<MixedMatrix>(stacked(kept_))};
     release_free_memory(kept_.front()->dense.n_elem * sizeof(double));
   }
-  if (kept_.empty() || !kept_.front()->is_dense() || width() < kLeastWidthToMeasure) return;
+  if (kept_count_ < kLeastRowsToMeasure || width() < kLeastWidthToMeasure ||
+      !kept_.front()->is_dense())
+    return;
   if (auto found = spreads_of(kept_.front()->dense)) spreads_.push_back(std::move(found));
 }
 

@@ -278,23 +278,23 @@ Summary measured_fold(const arma::mat& rows, const arma::vec& weights) {
 }
 
 TEST(Spreads, OfWideFoldsGiveTheMeansAndVariationOfTheirSum) {
-  const arma::vec weights = 1.5 + noise(12, 1, 2);
+  const arma::vec weights = 1.5 + noise(120, 1, 2);
   // Columns that are constant, nearly so, or extreme are measured from the rows.
   for (const auto& [centre, size] :
        {std::pair(3.0, 1.0), {0, 0}, {0.1, 0}, {1, 1e-5}, {0, 1e-200}, {0, 1e200}}) {
-    arma::mat rows = with_ones(noise(12, 1200));
+    arma::mat rows = with_ones(noise(120, 1200));
     rows.col(5) = centre + size * rows.col(5);
-    const Summary sum = sum_of({measured_fold(rows.head_rows(1), weights.head(1)),
-                                measured_fold(rows.rows(1, 4), weights.subvec(1, 4)),
-                                measured_fold(rows.tail_rows(7), weights.tail(7))});
+    const Summary sum = sum_of({measured_fold(rows.head_rows(32), weights.head(32)),
+                                measured_fold(rows.rows(32, 69), weights.subvec(32, 69)),
+                                measured_fold(rows.tail_rows(50), weights.tail(50))});
     EXPECT_EQ(sum.spreads().has_value(), size == 1 || (size == 0 && centre == 0)) << size;
     const Factor factor = factor_of(sum);
     const Wide total = arma::accu(weights);
     for (const arma::uword j : {1, 5, 1200}) {
       Wide mean = 0, squares = 0;
-      for (arma::uword i = 0; i < 12; ++i) mean += weights[i] * Wide{rows(i, j)} / total;
-      for (arma::uword i = 0; i < 12; ++i) squares += weights[i] * std::pow(rows(i, j) - mean, 2);
-      const double tolerance = 1e-14 * arma::abs(rows.col(j)).max();
+      for (arma::uword i = 0; i < 120; ++i) mean += weights[i] * Wide{rows(i, j)} / total;
+      for (arma::uword i = 0; i < 120; ++i) squares += weights[i] * std::pow(rows(i, j) - mean, 2);
+      const double tolerance = 1e-13 * arma::abs(rows.col(j)).max();
       EXPECT_NEAR(factor.mean(j), double(mean), tolerance) << size;
       EXPECT_NEAR(factor.variation(j), double(std::sqrt(squares)), tolerance) << size;
     }

@@ -98,7 +98,7 @@ ParsedChunk BlockParser::parse(std::string_view chunk, const CellIndex& index) c
 ParsedChunk BlockParser::parse_by_fields(std::string_view chunk, const CellIndex& index) const {
   const Dialect& dialect = file_->dialect();
   BlockBuilder builder(*file_, readers_, chunk);
-  RegularRows regular(chunk.data(), steps_, file_->missing(), builder);
+  RegularRows regular(chunk.data(), index.lines(), steps_, file_->missing(), builder);
   // Blank lines are no rows, and there may be any number of them.
   builder.reserve(std::min(index.lines(), chunk.size() / dialect.names.size()));
   for (std::uint32_t line = 0; line < index.lines(); ++line) {

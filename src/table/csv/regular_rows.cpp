@@ -27,12 +27,12 @@ void copy_offsets(const std::uint32_t* from, std::size_t count, std::uint32_t* t
 
 }  // namespace
 
-RegularRows::RegularRows(const char* chunk, std::span<const FieldStep> steps,
+RegularRows::RegularRows(const char* chunk, std::size_t lines, std::span<const FieldStep> steps,
                          const MissingWords& missing, BlockBuilder& builder)
     : chunk_(chunk), steps_(steps), missing_(missing), builder_(builder) {
   // So few that their text and their values stay in the fastest cache.
   constexpr std::size_t kCellsAtOnce = 768, kMostRows = 128;
-  const std::size_t rows = std::min(kMostRows, 1 + kCellsAtOnce / (steps.size() + 1));
+  const std::size_t rows = std::min({lines, kMostRows, 1 + kCellsAtOnce / (steps.size() + 1)});
   bounds_.resize(rows);
   has_gap_.resize(rows);
   before_.resize(rows * steps.size() + kSpare);

@@ -16,8 +16,8 @@ namespace basisfit {
 /// the chunk's first, and does not know its line.
 class RegularRows {
  public:
-  RegularRows(const char* chunk, std::span<const FieldStep> steps, const MissingWords& missing,
-              BlockBuilder& builder);
+  RegularRows(const char* chunk, std::size_t lines, std::span<const FieldStep> steps,
+              const MissingWords& missing, BlockBuilder& builder);
 
   /// Takes the row that the builder has just started. It may be read at once, with those before it.
   void add(const IndexedRecord& record) {
