@@ -24,13 +24,14 @@ TEST_P(Screening, NeverHideACorrelationThatReachesItsBound) {
   const UnitProblem unit(problem);
   const arma::mat residuals = 1e-8 * (1 + 0.01 * draws.matrix(50, 11));
   const arma::mat exact = arma::normalise(x).t() * residuals;
+  const double roughly = GetParam() == Precision::fine ? 1e-3 : 1e-2;
   for (const double share : {1.0, 2.0}) {
     std::vector<Shrinkage> bounds;
     for (arma::uword k = 0; k < exact.n_cols; ++k) bounds.push_back({share * exact.col(k), {}});
     const RoundedColumns::Screening found =
         RoundedColumns(unit, GetParam()).screen(residuals, bounds);
     EXPECT_THAT(found.is_near, testing::Each(share == 1 ? 1 : 0));
-    EXPECT_TRUE(arma::approx_equal(found.last, exact.tail_cols(1), "reldiff", 1e-2));
+    EXPECT_TRUE(arma::approx_equal(found.last, exact.tail_cols(1), "reldiff", roughly));
 
     // The last set is the best, and so is in use again afterwards.
     for (const InstructionSet set : supported_instruction_sets()) {
@@ -39,7 +40,10 @@ TEST_P(Screening, NeverHideACorrelationThatReachesItsBound) {
       EXPECT_TRUE(arma::all(rounded.screen(residuals, bounds).last == found.last));
       const arma::vec some = rounded.correlations(residuals.col(0), bounds[0], {7, 59});
       EXPECT_TRUE(arma::approx_equal(some, arma::vec{exact(7, 0), exact(59, 0)}, "reldiff",
-                                     share == 1 ? 1e-14 : 1e-2));
+                                     share == 1 ? 1e-14 : roughly));
+      if (share == 1) continue;
+      EXPECT_THAT(rounded.correlations(residuals.tail_cols(1), bounds.back(), {7, 59}),
+                  testing::ElementsAre(found.last[7], found.last[59]));
     }
   }
 }

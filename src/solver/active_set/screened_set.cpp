@@ -13,7 +13,8 @@ Precision precision_for(const UnitProblem& unit) {
                                                                 : Precision::fine;
 }
 
-/// That happens where the columns are much alike, so that the rounding hides their differences.
+/// True if the rounding error alone keeps many terms from being cleared. That happens where the
+/// columns are much alike, so that the rounding hides their differences.
 bool leaves_many_in_doubt(const RoundedColumns::Screening& found, const Shrinkage& last) {
   constexpr arma::uword kTermsPerDoubt = 16;
   arma::uword doubts = 0;

@@ -201,7 +201,8 @@ void CellIndex::find_lines(std::string_view chunk, Counts counts) {
     return bounds_[k] == chunk.size() || chunk[bounds_[k]] == '\n';
   };
   line_ends_.resize(counts.lines + 1);
-  // Most often all lines have equally many cells. If a line ends wherever that says, none is left.
+  // Most often all lines have equally many cells. If each separator that would then end a line is
+  // an LF, those are all the LFs that were counted.
   const std::size_t cells = counts.separators / std::max<std::size_t>(counts.lines, 1);
   std::size_t line = 1;
   for (; line <= counts.lines && ends_line(line * cells); ++line) line_ends_[line] = line * cells;
