@@ -20,6 +20,10 @@ from typing import Iterable, Iterator
 from pyspark import RDD, SparkContext
 
 
+# A line that is not blank, a comment or Excel's sep=;
+HEADER = re.compile(r'(?!\s*(#|$)|"?sep=)')
+
+
 class Failure(Exception):
     """basisfit failed. The brackets let the driver find its words in Spark's stack trace."""
 
@@ -104,6 +108,8 @@ def summaries(spark: SparkContext, basisfit: Basisfit, args: argparse.Namespace)
     for path in args.data:
         lines = spark.textFile(path, args.partitions)
         header = [] if "--no-header" in basisfit.flags else lines.take(1)
+        if header and not HEADER.match(header[0]):
+            raise Failure(f"{path} does not start with its header, so it needs --whole-files")
         parts.append(lines.mapPartitionsWithIndex(partial(summarize_lines, basisfit, path, header)))
     return spark.union(parts)
 
@@ -126,7 +132,9 @@ def parse(words: list[str]) -> tuple[argparse.Namespace, Basisfit]:
     for flag in given & {"-o", "--output", "--like", "--seed"}:
         parser.error(f"{flag} goes before the --")
     if not args.whole_files:
-        for flag in given & {"--skip", "--encoding"}:
+        # These speak of the ends of a file, which most parts do not have, or of its line ends.
+        keeps_totals = re.search(r"--skip-footer[= ]0(?!\S)", " ".join(flags))
+        for flag in given & {"--skip", "--encoding", *([] if keeps_totals else ["--skip-footer"])}:
             parser.error(f"{flag} needs --whole-files")
         # A file with another header must fail, rather than have ours skipped as a title in its
         # first part and misname the columns of the others.

@@ -19,7 +19,7 @@ install(FILES ${generated}/basisfit.1.gz DESTINATION ${CMAKE_INSTALL_MANDIR}/man
 install(FILES ${generated}/basisfit.bash RENAME basisfit
         DESTINATION ${CMAKE_INSTALL_DATADIR}/bash-completion/completions)
 # Laid out as in the repository, so that the pages' links and examples hold.
-install(FILES README.md TYPE DOC)
+install(FILES README.md CHANGELOG.md TYPE DOC)
 install(DIRECTORY docs data TYPE DOC)
 
 set(CPACK_PACKAGE_VENDOR "The basisfit project")

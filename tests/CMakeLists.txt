@@ -33,7 +33,7 @@ if(BASISFIT_SANITIZE)
 endif()
 
 # These run the program itself.
-add_layer_tests(cli nlohmann_json::nlohmann_json)
+add_layer_tests(cli io nlohmann_json::nlohmann_json)
 add_dependencies(cli_tests basisfit)
 set(BASISFIT_NIST /usr/share/gretl/data/nist CACHE PATH "NIST's linear regression sets")
 target_compile_definitions(cli_tests PRIVATE

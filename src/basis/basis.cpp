@@ -293,8 +293,7 @@ Code Basis::code(const Schema& schema, std::span<const double> weights,
                  std::span<const double> anchor) const {
   std::vector<Code> x;
   for (std::size_t j = 0; j < schema.inputs.size(); ++j) {
-    x.push_back(schema.inputs[j].is_derived() ? code_of(*schema.inputs[j].expression)
-                                              : Code::input(j));
+    x.push_back(schema.inputs[j].is_derived() ? derived_code(schema, j) : Code::input(j));
     if (!zscores_.mean.empty()) x.back() = (x.back() - zscores_.mean[j]) / zscores_.sd[j];
   }
   std::vector<Code> summands;

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "dataset/derived_inputs.h"
+
 namespace basisfit {
 namespace {
 
@@ -39,13 +41,21 @@ Code Code::sum(std::vector<Code> summands) {
 
 Code Code::by_value(const Code& x, const std::vector<double>& bounds,
                     const std::vector<Code>& cases) {
-  Node node{Kind::by_value, 0, 0, nullptr, {x, cases.front()}};
-  for (std::size_t k = 0; k < bounds.size(); ++k) {
-    if (cases[k].is(0) && cases[k + 1].is(0)) continue;
-    node.bounds.push_back(bounds[k]);
-    node.operands.push_back(cases[k + 1]);
+  Node node{Kind::by_value, 0, 0, nullptr, {x}, bounds};
+  node.operands.insert(node.operands.end(), cases.begin(), cases.end());
+  return Code(std::move(node));
+}
+
+Code Code::spline(const Code& x, const std::vector<Piece>& pieces) {
+  const auto is_zero = [](const Piece& piece) {
+    return piece.coefficients == std::array<double, 4>{};
+  };
+  Node node{Kind::spline, 0, 0, nullptr, {x}};
+  for (const Piece& piece : pieces) {
+    if (node.pieces.empty() || !is_zero(piece) || !is_zero(node.pieces.back()))
+      node.pieces.push_back(piece);
   }
-  return node.bounds.empty() ? cases.front() : Code(std::move(node));
+  return node.pieces.size() == 1 ? Code(0) : Code(std::move(node));
 }
 
 Code Code::by_level(std::size_t input, std::vector<Code> cases) {
@@ -64,19 +74,34 @@ Code reduced(const Code& x, double origin, double period) {
   return x - period * floor_of((x - origin) / period);
 }
 
-Code code_of(const Expression& expression) {
+namespace {
+
+Code code_of(const Expression& expression, const Schema& schema) {
+  if (expression.level) {
+    std::vector<Code> cases;
+    for (const std::string& level : schema.inputs[expression.input].levels)
+      cases.emplace_back(level_key(level) == level_key(*expression.level) ? 1 : 0);
+    return Code::by_level(expression.input, std::move(cases));
+  }
   if (expression.operation == nullptr)
     return expression.input == Expression::kNoInput ? Code(expression.value)
                                                     : Code::input(expression.input);
   std::vector<Code> operands;
   operands.reserve(expression.operands.size());
-  for (const Expression& operand : expression.operands) operands.push_back(code_of(operand));
+  for (const Expression& operand : expression.operands)
+    operands.push_back(code_of(operand, schema));
   const std::string_view name = expression.operation->name;
   if (!expression.operation->takes_dates()) return Code::of(name, std::move(operands));
   if (name == "hour") return reduced(hours_in(operands[0]), 0, 24);
   if (name == "weekday") return reduced(days_in(operands[0]) + 4, 1, 7);
   const MarchYear date(operands[0]);
   return name == "year" ? date.year + floor_of(date.month / 10) : reduced(date.month + 3, 1, 12);
+}
+
+}  // namespace
+
+Code derived_code(const Schema& schema, std::size_t input) {
+  return code_of(with_clocks(*schema.inputs[input].expression, schema), schema);
 }
 
 }  // namespace basisfit

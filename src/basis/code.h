@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <memory>
 #include <span>
 #include <vector>
@@ -14,11 +15,18 @@ class Code {
  public:
   enum class Kind {
     constant,
-    input,      ///< A number or a date as it is read, with any gap filled.
+    input,      ///< A number or a date as it is read, with any gap filled; or a UTC offset.
     operation,  ///< On one or two operands.
     sum,
     by_value,  ///< Of the operands after the first, the one for the interval that the first is in.
+    spline,    ///< The piece that its operand is in.
     by_level,  ///< An operand for each level of a category.
+  };
+
+  /// A cubic in (x − start)/length, from its start to the next piece's. The first has no lower end.
+  struct Piece {
+    double start, length;
+    std::array<double, 4> coefficients;
   };
 
   struct Node {
@@ -28,6 +36,7 @@ class Code {
     const Operation* operation = nullptr;
     std::vector<Code> operands = {};
     std::vector<double> bounds = {};  ///< Between the intervals. Each belongs to the one above it.
+    std::vector<Piece> pieces = {};
   };
 
   Code(double value) : Code(Node{Kind::constant, value}) {}  // NOLINT(google-explicit-constructor)
@@ -37,6 +46,7 @@ class Code {
   static Code sum(std::vector<Code> summands);
   static Code by_value(const Code& x, const std::vector<double>& bounds,
                        const std::vector<Code>& cases);
+  static Code spline(const Code& x, const std::vector<Piece>& pieces);
   static Code by_level(std::size_t input, std::vector<Code> cases);
 
   const Node* operator->() const { return node_.get(); }
@@ -59,8 +69,8 @@ Code operator/(const Code& a, const Code& b);
 /// x less the whole periods in x − origin.
 Code reduced(const Code& x, double origin, double period);
 
-/// Calendar functions come out as arithmetic.
-Code code_of(const Expression& expression);
+/// A derived input. Calendar functions come out as arithmetic.
+Code derived_code(const Schema& schema, std::size_t input);
 
 /// Σ weightⱼ·term(j).
 template <class Term>

@@ -7,7 +7,6 @@
 #include <cmath>
 
 #include "support/text.h"
-#include "table/missing.h"
 
 namespace basisfit {
 namespace {
@@ -26,6 +25,7 @@ Reading reading_from(const Json& column) { return named_in(kReadingNames, column
 Json described(const Notation& notation) {
   Json entry = Json::object();
   if (notation.decimal != 0) entry["decimal"] = std::string{notation.decimal};
+  if (notation.is_assumed) entry["assumed"] = true;
   if (notation.delimiter != 0) entry["delimiter"] = std::string{notation.delimiter};
   if (notation.unit_sign) entry["unit_sign"] = *notation.unit_sign;
   if (!notation.date_format.empty()) entry["date_format"] = notation.date_format;
@@ -38,6 +38,7 @@ Notation notation_from(const Json& entry) {
   notation.decimal = entry.value("decimal", "")[0];
   require_valid(notation.decimal == 0 || notation.decimal == '.' || notation.decimal == ',',
                 "decimal");
+  notation.is_assumed = entry.value("assumed", false);
   notation.delimiter = entry.value("delimiter", "")[0];
   if (entry.contains("unit_sign"))
     notation.unit_sign = escaped(entry.at("unit_sign").get<std::string>());
@@ -48,12 +49,6 @@ Notation notation_from(const Json& entry) {
   return notation;
 }
 
-/// True if a reader that knows no notations could take such cells for other values.
-bool is_easily_misread(const Notation& notation) {
-  return notation.decimal == ',' || !notation.unit_sign.value_or("").empty() ||
-         !notation.date_format.empty() || notation.date_order == kYearFirst;
-}
-
 /// In postfix order, so that the list is flat: x + 1 is [{"input": 0}, 1, "+"].
 void append_steps(const Expression& expression, Json& steps) {
   for (const Expression& operand : expression.operands) append_steps(operand, steps);
@@ -61,6 +56,7 @@ void append_steps(const Expression& expression, Json& steps) {
     steps.push_back(expression.operation->name);
   } else if (expression.input != Expression::kNoInput) {
     steps.push_back({{"input", expression.input}});
+    if (expression.level) steps.back()["level"] = *expression.level;
   } else {
     steps.push_back(expression.value);
   }
@@ -76,9 +72,11 @@ Expression expression_from(const Json& steps, const Schema& earlier) {
     } else if (step.is_object()) {
       require_valid(step.at("input").is_number_unsigned(), "expression");
       const auto input = step.at("input").get<std::size_t>();
-      require_valid(input < read_inputs(earlier).size() && !earlier.inputs[input].is_category(),
+      require_valid(input < read_inputs(earlier).size() &&
+                        earlier.inputs[input].is_category() == step.contains("level"),
                     "expression");
       stack.push_back(Expression::of_input(input));
+      if (step.contains("level")) stack.back().level = step.at("level").get<std::string>();
     } else {
       const Operation* operation = find_operation(step.get<std::string>());
       require_valid(operation != nullptr && operation->operands <= stack.size(), "expression");
@@ -104,6 +102,7 @@ Json described(const Input& input) {
   if (input.mean) entry["mean"] = *input.mean;
   if (!input.level_weights.empty()) entry["level_weights"] = input.level_weights;
   if (input.fill) entry["fill"] = *input.fill;
+  if (input.utc_offset) entry["utc_offset"] = *input.utc_offset;
   if (input.positive) entry["positive"] = true;
   if (input.takes_new_levels) entry["takes_new_levels"] = true;
   if (input.notation != Notation()) entry["notation"] = described(input.notation);
@@ -125,6 +124,10 @@ Input input_from(const Json& entry, const Schema& earlier) {
   }
   require_valid(input.is_derived() || earlier.inputs.empty() || !earlier.inputs.back().is_derived(),
                 "inputs");
+  if (entry.contains("utc_offset")) input.utc_offset = entry.at("utc_offset").get<double>();
+  require_valid(!input.utc_offset || (input.reading == Reading::date && !input.is_derived() &&
+                                      std::abs(*input.utc_offset) < 1),
+                "utc_offset");
   if (entry.contains("mean")) input.mean = entry.at("mean").get<double>();
   require_valid(std::isfinite(input.mean.value_or(0)), "mean");
   if (entry.contains("notation")) input.notation = notation_from(entry.at("notation"));
@@ -188,13 +191,18 @@ void describe(const Schema& schema, const Basis& basis, Json& document) {
   document["target"] = {{"name", schema.target},
                         {"type", name_in(kReadingNames, schema.target_reading)},
                         {"log", schema.log_target}};
-  if (schema.target_notation) document["target"]["notation"] = described(*schema.target_notation);
+  document["target"]["notation"] = described(schema.target_notation);
   if (schema.error_column) document["target"]["errors"] = *schema.error_column;
   if (!schema.group_columns.empty()) document["by"] = schema.group_columns;
   document["missing_words"] = schema.missing_words;
   if (!schema.default_missing_words) document["default_missing_words"] = false;
+  if (!schema.level_words.empty()) document["level_words"] = schema.level_words;
+  if (!schema.caseless_columns.empty()) document["caseless"] = schema.caseless_columns;
   Json& inputs = document["inputs"] = Json::array();
   for (const Input& input : schema.inputs) inputs.push_back(described(input));
+  for (const Target& column : schema.offered)
+    document["offered"].push_back(
+        {{"name", column.name}, {"type", name_in(kReadingNames, column.reading)}});
   if (!basis.zscores().mean.empty()) {
     document["zscores"] = {{"mean", basis.zscores().mean}, {"sd", basis.zscores().sd}};
   }
@@ -204,20 +212,6 @@ void describe(const Schema& schema, const Basis& basis, Json& document) {
     document["set_aside"] = described(aside->spec);
     document["set_aside"]["place"] = aside->place;
   }
-}
-
-int version_needed(const Schema& schema, const Basis& basis) {
-  const auto is_product = [](const PartSpec& spec) { return !spec.factors.empty(); };
-  const auto needs_second = [](const Input& input) {
-    return input.is_derived() || !input.source.empty() || is_easily_misread(input.notation) ||
-           std::ranges::any_of(input.levels, is_default_missing_word);
-  };
-  const bool is_first =
-      schema.default_missing_words && !schema.error_column && schema.group_columns.empty() &&
-      !is_easily_misread(schema.target_notation.value_or(Notation())) &&
-      std::ranges::none_of(schema.inputs, needs_second) &&
-      std::ranges::none_of(basis.specs(), is_product) && !basis.has_priors() && !basis.absorbs();
-  return is_first ? 1 : 2;
 }
 
 Schema schema_from(const Json& document) {
@@ -230,10 +224,14 @@ Schema schema_from(const Json& document) {
   if (target.contains("errors")) schema.error_column = target.at("errors").get<std::string>();
   document.at("missing_words").get_to(schema.missing_words);
   schema.group_columns = document.value("by", std::vector<std::string>());
+  schema.level_words = document.value("level_words", std::vector<std::string>());
+  schema.caseless_columns = document.value("caseless", std::vector<std::string>());
   schema.default_missing_words = document.value("default_missing_words", true);
-  if (target.contains("notation")) schema.target_notation = notation_from(target.at("notation"));
+  schema.target_notation = notation_from(target.at("notation"));
   for (const Json& entry : document.at("inputs"))
     schema.inputs.push_back(input_from(entry, schema));
+  for (const Json& entry : document.value("offered", Json::array()))
+    schema.offered.push_back({entry.at("name").get<std::string>(), reading_from(entry)});
   return schema;
 }
 

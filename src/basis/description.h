@@ -9,9 +9,6 @@ namespace basisfit {
 /// Adds "target", "inputs" and "basis": the part that model and summary files have in common.
 void describe(const Schema& schema, const Basis& basis, Json& document);
 
-/// The oldest format version whose readers would read new rows as this schema means them.
-int version_needed(const Schema& schema, const Basis& basis);
-
 // These throw an Error or a Json::exception if the document is not as `describe` writes it.
 Schema schema_from(const Json& document);
 Basis basis_from(const Json& document, const Schema& schema);

@@ -68,10 +68,12 @@ std::string differing_constant(const NamedBasis& a, const NamedBasis& b) {
     if (ours.is_derived() != theirs.is_derived() ||
         (ours.is_derived() && *ours.expression != *theirs.expression))
       return "the meaning of " + in_quotes(ours.name);
+    if (ours.utc_offset.has_value() != theirs.utc_offset.has_value() &&
+        (ours.utc_offset.value_or(0) != 0 || theirs.utc_offset.value_or(0) != 0))
+      return "the clock by which they read " + in_quotes(ours.name);
     if (ours.fill != theirs.fill) return "what fills the gaps in " + in_quotes(ours.name);
   }
-  if (differ_in_unit(a.schema.target_notation.value_or(Notation()),
-                     b.schema.target_notation.value_or(Notation()))) {
+  if (differ_in_unit(a.schema.target_notation, b.schema.target_notation)) {
     return "the unit sign of " + in_quotes(a.schema.target);
   }
   if (a.basis.zscores() != b.basis.zscores()) return "the means and scales of --zscore-inputs";

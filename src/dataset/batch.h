@@ -21,7 +21,7 @@ struct Batch {
   bool log_target = false;
   const Schema* schema = nullptr;
   /// By input, what the numbers of a derived category stand for.
-  std::map<std::size_t, std::vector<std::string>> derived_texts = {};
+  std::map<std::size_t, std::shared_ptr<const Texts>> derived_texts = {};
 
   std::vector<double> factors = {};  ///< Empty, or what each row's weight is multiplied by.
 
@@ -32,7 +32,7 @@ struct Batch {
     return encoded.empty() ? block->row(row) : encoded.data() + row * block->width;
   }
   /// What the numbers in a category's cells stand for, before they are encoded.
-  [[nodiscard]] const std::vector<std::string>& texts(std::size_t input) const {
+  [[nodiscard]] const std::shared_ptr<const Texts>& texts(std::size_t input) const {
     return derived_texts.contains(input) ? derived_texts.at(input) : block->texts[input];
   }
   /// NaN if there is no such column.

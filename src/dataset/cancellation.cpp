@@ -4,6 +4,8 @@
 #include <array>
 #include <cmath>
 
+#include "dataset/derived_inputs.h"
+
 namespace basisfit {
 
 // The median of three points counts, since any one may lie near a pole.
@@ -14,11 +16,14 @@ std::vector<double> cancellation_by_input(const Schema& schema) {
     middle.push_back(input.mean.value_or(input.extent.low));
     high.push_back(input.extent.high);
   }
+  for (std::vector<double>* point : {&low, &middle, &high})
+    point->resize(offset_place(schema, schema.inputs.size()));
+  const DerivedInputs derived(schema);
   for (std::size_t j = 0; j < schema.inputs.size(); ++j) {
     const Input& input = schema.inputs[j];
     if (!input.is_derived() || input.is_category()) continue;
     const auto error_at = [&](const std::vector<double>& point) {
-      return std::fmin(input.expression->error_at(point.data()), HUGE_VAL);
+      return std::fmin(derived[j].error_at(point.data()), HUGE_VAL);
     };
     std::array errors{error_at(low), error_at(middle), error_at(high)};
     std::ranges::sort(errors);

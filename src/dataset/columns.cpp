@@ -8,6 +8,7 @@
 #include <set>
 #include <unordered_set>
 
+#include "dataset/field_map.h"
 #include "support/messages.h"
 #include "support/text.h"
 
@@ -73,11 +74,11 @@ Jobs jobs_of(const Table& table, const RowRules& rules) {
 }
 
 bool has_values(Table& table, std::size_t column) {
-  try {
-    return table.kinds(std::vector{column}).front() != ColumnKind::empty;
-  } catch (const Error&) {
-    return true;  // Unusable values are values too, and are judged only if the column is used.
-  }
+  return table.kind(column) != ColumnKind::empty;
+}
+
+bool is_row_label(const Table& table, std::size_t column) {
+  return std::ranges::count(table.row_labels(), column) > 0;
 }
 
 std::size_t default_target(Table& table, const Jobs& jobs, const std::vector<std::size_t>& ignored,
@@ -87,7 +88,7 @@ std::size_t default_target(Table& table, const Jobs& jobs, const std::vector<std
   }
   std::vector<std::size_t> last;
   for (std::size_t column = table.names().size(); column-- > 0 && last.size() < 3;) {
-    if (column == table.row_labels() || jobs.contains(column)) continue;
+    if (is_row_label(table, column) || jobs.contains(column)) continue;
     if (!table.has_header() && std::ranges::count(ignored, column) > 0) continue;
     if (has_values(table, column)) last.push_back(column);
   }
@@ -103,13 +104,14 @@ std::size_t default_target(Table& table, const Jobs& jobs, const std::vector<std
 }
 
 Reading target_reading(Table& table, std::size_t column) {
-  const ColumnKind kind = table.kinds(std::vector{column}).front();
+  const ColumnKind kind = table.kind(column);
   const std::string name = in_quotes(table.names()[column]);
   if (kind == ColumnKind::empty) {
     throw EmptyInput(fmt::format("{}: the target {} has no values", table.name(), name),
                      "the file needs rows of data below its header; -y names another target");
   }
   if (kind == ColumnKind::text) {
+    table.require_plain_text(column);
     throw Error(fmt::format("{}: the target {} holds text, not numbers", table.name(), name),
                 "name another column with -y, or mark words as missing with --na");
   }
@@ -132,89 +134,153 @@ std::vector<std::size_t> candidate_inputs(const Table& table, const ColumnChoice
     columns.push_back(column);
   };
   for_each_listed(table, choice.inputs, take);
-  const bool takes_rest = choice.inputs.empty() || choice.with_rest;
-  for (std::size_t column = 0; takes_rest && column < taken.size(); ++column) {
-    if (column == table.row_labels() || std::ranges::count(only_by_name, column) > 0) continue;
-    take(column, false);
-  }
   const std::vector<std::size_t> ignored = find_columns(table, choice.ignored);
   const std::set<std::size_t> unwanted(ignored.begin(), ignored.end());
+  const bool takes_rest = choice.inputs.empty() || choice.with_rest;
+  for (std::size_t column = 0; takes_rest && column < taken.size(); ++column) {
+    if (taken[column] || jobs.contains(column) || std::ranges::count(only_by_name, column) > 0)
+      continue;
+    if (!is_row_label(table, column)) {
+      take(column, false);
+    } else if (!unwanted.contains(column)) {
+      note(fmt::format(
+          "column {} numbers the rows, so it is no input unless it is asked for by name",
+          in_quotes(table.names()[column])));
+    }
+  }
   std::erase_if(columns, [&](std::size_t column) { return unwanted.contains(column); });
   return columns;
 }
 
-/// Of these text columns, those with too many distinct values to be categories.
-std::set<std::size_t> free_text(Table& table, const std::vector<Field>& fields) {
-  if (fields.empty()) return {};
-  std::vector<std::unordered_set<std::string>> distinct(fields.size());
-  std::uint64_t rows = 0;
-  table.scan(fields, [&](const std::shared_ptr<const Block>& block) {
-    rows += block->rows();
-    for (std::size_t field = 0; field < block->texts.size(); ++field) {
-      if (distinct[field].size() > kMostLevels) continue;
-      distinct[field].insert(block->texts[field].begin(), block->texts[field].end());
-    }
-    return Work();
-  });
-  std::set<std::size_t> columns;
-  for (std::size_t field = 0; field < fields.size(); ++field) {
-    const std::size_t count = distinct[field].size();
-    if (count <= kMostLevels && 2 * count <= rows) continue;
-    columns.insert(fields[field].column);
-    warn(fmt::format(
-        "column {} is left out: it is text with {} in {}; "
-        "name it in -x or --categorical to use it",
-        in_quotes(table.names()[fields[field].column]),
-        count > kMostLevels ? "over 1000 distinct values" : counted(count, "distinct value"),
-        counted(rows, "row")));
-  }
-  return columns;
-}
+/// An input, and what its rows must yet decide.
+struct Candidate {
+  Field field;
+  bool may_be_free_text = false;
+  std::string code = {};  ///< A cell such as 02134, if it holds such codes or else numbers.
+  bool is_forced = false;
+};
 
-/// Drops the columns that are empty or free text, unless they were asked for by name.
-std::vector<Field> usable_inputs(Table& table, const std::vector<std::size_t>& columns,
-                                 const ColumnChoice& choice) {
-  std::set<std::size_t> forced;
+std::set<std::size_t> forced_categories(Table& table, const std::vector<std::size_t>& columns,
+                                        const ColumnChoice& choice, const Jobs& roles) {
+  std::set<std::size_t> forced = choice.only_as_levels;
   for_each_listed(table, choice.categorical, [&](std::size_t column, bool by_name) {
     forced.insert(column);
-    if (!by_name || std::ranges::count(columns, column) > 0) return;
+    table.keep_case(column);
+    if (!by_name || std::ranges::count(columns, column) > 0 || roles.contains(column)) return;
     throw UsageError(
         fmt::format("--categorical: {} is not an input", in_quotes(table.names()[column])));
   });
-  std::vector<bool> is_listed(table.names().size());
-  for (const std::size_t column : find_columns(table, choice.inputs)) is_listed[column] = true;
-  std::vector<std::size_t> judged = columns;
-  std::erase_if(judged, [&](std::size_t column) { return forced.contains(column); });
-  const bool by_name = !choice.inputs.empty();
-  table.mark_inputs(columns, choice.by_terms ? Chosen::by_terms
-                             : by_name       ? Chosen::by_name
-                                             : Chosen::by_default);
-  const std::vector<ColumnKind> kinds = table.kinds(judged);
+  return forced;
+}
 
-  std::vector<Field> inputs;
-  std::vector<Field> doubtful;
+/// Decides by the first rows how each column is read. Those without values are left out.
+std::vector<Candidate> candidates_of(Table& table, const std::vector<std::size_t>& columns,
+                                     const ColumnChoice& choice, const Jobs& roles) {
+  const std::set<std::size_t> forced = forced_categories(table, columns, choice, roles);
+  const std::vector<std::size_t> listed_columns = find_columns(table, choice.inputs);
+  table.mark_inputs(columns, Chosen::by_default);
+  table.mark_inputs(listed_columns, choice.by_terms ? Chosen::by_terms : Chosen::by_name);
+  const std::vector<ColumnKind> kinds = table.kinds(columns);
+  std::vector<Candidate> candidates;
   std::vector<std::string> empty;
-  auto next_kind = kinds.begin();
-  for (const std::size_t column : columns) {
-    const ColumnKind kind = forced.contains(column) ? ColumnKind::text : *next_kind++;
-    if (kind == ColumnKind::empty) {
-      if (is_listed[column]) {
+  for (std::size_t k = 0; k < columns.size(); ++k) {
+    const std::size_t column = columns[k];
+    const bool is_listed = table.chosen(column) != Chosen::by_default;
+    const bool needs_numbers = choice.as_numbers.contains(column) ||
+                               (is_listed && choice.has_basis) ||
+                               (roles.contains(column) && roles.at(column) == "--time");
+    if (forced.contains(column)) {
+      candidates.push_back({.field = {column, Reading::category}, .is_forced = true});
+    } else if (kinds[k] == ColumnKind::empty) {
+      if (is_listed) {
         throw Error(fmt::format("{}: the input {} has no values", table.name(),
                                 in_quotes(table.names()[column])));
       }
       empty.push_back(table.names()[column]);
-    } else if (kind == ColumnKind::text) {
-      inputs.push_back({column, Reading::category});
-      if (!is_listed[column] && !forced.contains(column)) doubtful.push_back(inputs.back());
+    } else if (kinds[k] == ColumnKind::date) {
+      candidates.push_back({{column, Reading::date}});
     } else {
-      inputs.push_back({column, kind == ColumnKind::date ? Reading::date : Reading::number});
+      std::string code =
+          kinds[k] == ColumnKind::text || needs_numbers ? "" : table.padded_code(column);
+      const bool is_text = kinds[k] == ColumnKind::text || !code.empty();
+      candidates.push_back({{column, is_text ? Reading::category : Reading::number},
+                            is_text && !is_listed,
+                            std::move(code)});
     }
   }
   if (!empty.empty()) note(fmt::format("left out, having no values: {}", listed(empty)));
-  const std::set<std::size_t> left_out = free_text(table, doubtful);
-  std::erase_if(inputs, [&](const Field& field) { return left_out.contains(field.column); });
-  table.warn_of_labels(inputs);
-  return inputs;
+  return candidates;
+}
+
+/// Decides by all rows whether text is a category. Returns false if the column is left out.
+bool settle_text(Table& table, Candidate& candidate) {
+  const std::size_t column = candidate.field.column;
+  const std::string name = in_quotes(table.names()[column]);
+  const Table::LevelCounts counts = table.level_counts(column);
+  if (!candidate.code.empty() &&
+      (counts.is_given_up || 2 * counts.levels_of_one_row > counts.rows)) {
+    candidate.field.reading = Reading::number;
+    return true;
+  }
+  if (candidate.may_be_free_text && (counts.levels > kMostLevels ||
+                                     (candidate.code.empty() && 2 * counts.levels > counts.rows))) {
+    table.refuse_units(column);
+    warn(fmt::format(
+        "column {} is left out: it is text with {} in {}; name it in -x or --categorical to use it",
+        name,
+        counts.levels > kMostLevels ? "over 1000 distinct values"
+                                    : counted(counts.levels, "distinct value"),
+        counted(counts.rows, "row")));
+    return false;
+  }
+  if (candidate.code.empty() && !candidate.is_forced) table.require_plain_text(column);
+  if (!candidate.code.empty()) {
+    note(
+        fmt::format("column {} is a category, as it holds codes such as {}; in a formula, I() "
+                    "makes them numbers",
+                    name, candidate.code));
+  }
+  return true;
+}
+
+void set_inputs(Table& table, Schema& schema, const std::vector<Candidate>& candidates) {
+  schema.inputs.assign(candidates.size(), {});
+  for (std::size_t j = 0; j < candidates.size(); ++j) {
+    const Field field = candidates[j].field;
+    schema.inputs[j].name = table.names()[field.column];
+    schema.inputs[j].reading = field.reading;
+    schema.inputs[j].notation = table.notation(field);
+  }
+}
+
+/// Sets the schema's inputs. Text is judged on all rows, which are kept, with every field in use.
+void choose_inputs(Table& table, Schema& schema, std::vector<Candidate> candidates,
+                   const ColumnChoice& choice, const RowRules& rules) {
+  constexpr std::size_t kMostCodes = 1 << 21;
+  std::vector<Field> others = choice.also_read;
+  for (const std::size_t column : find_columns(table, choice.absorbed))
+    others.push_back({column, Reading::category});
+  const auto fields_in_use = [&] {
+    set_inputs(table, schema, candidates);
+    std::vector<Field> fields = FieldMap(table, schema, rules).fields;
+    fields.insert(fields.end(), others.begin(), others.end());
+    return fields;
+  };
+  std::vector<Field> fields = fields_in_use();
+  if (std::ranges::none_of(fields, &Field::is_text)) return;
+
+  std::map<std::size_t, std::size_t> most_levels;
+  for (const auto& [field, may_be_free_text, code, is_forced] : candidates) {
+    if ((may_be_free_text || !code.empty()) && std::ranges::count(fields, field) == 1)
+      most_levels[field.column] = code.empty() ? kMostLevels : kMostCodes;
+  }
+  table.keep(fields, most_levels);
+  std::vector<Candidate> settled;
+  for (Candidate& candidate : candidates) {
+    if (!candidate.field.is_text() || settle_text(table, candidate)) settled.push_back(candidate);
+  }
+  candidates = std::move(settled);
+  unify_cases(table, schema, fields_in_use());
 }
 
 }  // namespace
@@ -268,19 +334,22 @@ Schema choose_columns(Table& table, const ColumnChoice& choice, const RowRules& 
     schema.group_columns.push_back(table.names()[column]);
   schema.log_target = choice.log_target;
   if (rules.error_column) schema.error_column = table.names()[table.find(*rules.error_column)];
-  const std::vector<std::size_t> candidates = candidate_inputs(table, choice, jobs, only_by_name);
-  schema.inputs.reserve(candidates.size());
-  for (const Field& field : usable_inputs(table, candidates, choice)) {
-    Input& input = schema.inputs.emplace_back();
-    input.name = table.names()[field.column];
-    input.reading = field.reading;
-    input.notation = table.notation(field);
-  }
+  const std::vector<std::size_t> columns = candidate_inputs(table, choice, jobs, only_by_name);
+  choose_inputs(table, schema, candidates_of(table, columns, choice, no_target), choice, rules);
   if (schema.inputs.empty() && choice.absorbed.empty())
     warn("there is no input: the model is the intercept alone");
   detail(fmt::format("target {}, {}", in_quotes(schema.target),
                      counted(schema.inputs.size(), "input")));
   return schema;
+}
+
+void unify_cases(Table& table, Schema& schema, const std::vector<Field>& fields) {
+  table.keep(fields);
+  for (const Field& field : fields) {
+    const std::string& name = table.names()[field.column];
+    if (field.is_text() && !schema.is_caseless(name) && table.unify_case(field.column))
+      schema.caseless_columns.push_back(name);
+  }
 }
 
 }  // namespace basisfit

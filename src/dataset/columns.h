@@ -1,6 +1,7 @@
 #pragma once
 
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -20,6 +21,11 @@ struct ColumnChoice {
   bool by_terms = false;   ///< The inputs are those that --terms names.
   bool with_rest = false;  ///< And after them, those that would be chosen by default.
   std::vector<std::string> absorbed = {};
+  bool has_basis = false;  ///< The inputs that are asked for by name go into a basis.
+  // What a formula does with the table's columns.
+  std::set<std::size_t> as_numbers = {};  ///< They are in arithmetic or a basis.
+  std::set<std::size_t> only_as_levels = {};
+  std::vector<Field> also_read = {};  ///< Fields that it will add to the schema.
 };
 
 /// The columns of these lists, each once. x* is a pattern and a..f a range, but an exact name wins,
@@ -30,6 +36,10 @@ std::vector<std::size_t> find_columns(const Table& table, const std::vector<std:
 bool fits_pattern(std::string_view name, std::string_view pattern);
 
 /// Settles the target, the inputs and how each is read. Levels and fills await the survey.
+/// If a column holds text, the rows are parsed and kept.
 Schema choose_columns(Table& table, const ColumnChoice& choice, const RowRules& rules);
+
+/// Makes one level of North and north in each column of text that is in use.
+void unify_cases(Table& table, Schema& schema, const std::vector<Field>& fields);
 
 }  // namespace basisfit

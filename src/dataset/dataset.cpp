@@ -6,6 +6,7 @@
 #include <algorithm>
 
 #include "dataset/encoder.h"
+#include "dataset/gap_codes.h"
 #include "dataset/grouped_rows.h"
 #include "support/messages.h"
 #include "support/text.h"
@@ -52,10 +53,22 @@ bool Dataset::is_shorter_than(std::size_t bytes) const {
   return store_ != nullptr ? store_->bytes(group_) < bytes : table_.is_shorter_than(bytes);
 }
 
+void Dataset::keep_rows() const {
+  if (store_ == nullptr) table_.keep(field_map_.fields);
+}
+
 RowCounts Dataset::scan(const Pass& pass) const {
   std::vector<Field> fields = field_map_.fields;
   fields.insert(fields.end(), pass.extra_fields.begin(), pass.extra_fields.end());
-  for (const std::size_t input : pass.skimmed) fields[input].is_skimmed = true;
+  const bool is_first =
+      store_ == nullptr && rules_.purpose == Purpose::fit && table_.starts_first_pass();
+  std::optional<GapCodes> codes;
+  RowRules unsplit = rules_;
+  unsplit.trial_share.reset();
+  const std::optional<Dataset> whole =
+      is_first ? std::optional(with(schema_, unsplit)) : std::nullopt;
+  if (is_first && schema_.default_missing_words) codes.emplace(*whole);
+  const bool encodes = pass.cells == Pass::Cells::encoded;
   RowAssigner assigner(schema_, rules_, field_map_);
   const Encoder encoder(schema_, rules_.unseen);
   UnseenByInput unseen;
@@ -72,11 +85,14 @@ RowCounts Dataset::scan(const Pass& pass) const {
       prepared = true;
     }
     return [&, batch = std::move(batch)]() mutable -> Collect {
-      if (!pass.encode) encoder.derive(batch);
-      UnseenByInput found = pass.encode ? encoder.encode(batch) : UnseenByInput();
-      if (reweigh_ && pass.encode) batch.factors = reweigh_(batch);
-      return [&unseen, found = std::move(found), collect = pass.work(batch)] {
+      Collect extents = codes ? codes->add(*batch.block) : Collect();
+      if (pass.cells == Pass::Cells::derived) encoder.derive(batch);
+      UnseenByInput found = encodes ? encoder.encode(batch) : UnseenByInput();
+      if (reweigh_ && encodes) batch.factors = reweigh_(batch);
+      return [&unseen, found = std::move(found), extents = std::move(extents),
+              collect = pass.work(batch)] {
         add_unseen(unseen, found);
+        if (extents) extents();
         if (collect) collect();
       };
     };
@@ -93,11 +109,14 @@ RowCounts Dataset::scan(const Pass& pass) const {
 
   RowCounts counts = assigner.counts();
   const bool predicting = rules_.purpose == Purpose::predict;
+  if (is_first) refuse_costly_inputs(counts);
   if (!predicting) require_rows(counts);
+  if (codes) codes->refuse_any();
   if (counts.dropped > 0) {
-    warn(fmt::format("{}: {} of {} {} for missing values: {}", table_.name(), counts.dropped,
-                     counted(counts.read, "row"), predicting ? "not predicted" : "dropped",
-                     missing_by_column(counts)));
+    (rules_.expects_gaps ? note : warn)(
+        fmt::format("{}: {} of {} {} for missing values: {}", table_.name(), counts.dropped,
+                    counted(counts.read, "row"), predicting ? "not predicted" : "dropped",
+                    missing_by_column(counts)));
   }
   if (store_ != nullptr) counts.dropped += store_->dropped(group_);
   if (!rules_.is_split()) warn_of_unseen(unseen, schema_, rules_.unseen);
@@ -137,9 +156,27 @@ std::string Dataset::remedy_for_gaps(const RowCounts& counts) const {
                      : fmt::format("fill {} with --missing impute, or {}", name, way);
 }
 
+void Dataset::refuse_costly_inputs(const RowCounts& counts) const {
+  const std::uint64_t usable = counts.training + counts.test + counts.dropped_by_default;
+  std::vector<std::string> costly;
+  for (std::size_t j = 0; j < counts.cost.size(); ++j) {
+    if (2 * counts.cost[j] > usable) costly.push_back(field_map_.names[j]);
+  }
+  if (costly.empty() || rules_.trial_share) return;
+  throw Error(fmt::format("{}: over half of the {} would be dropped for gaps in {}", table_.name(),
+                          counted(usable, "row"), listed(costly)),
+              fmt::format("leave {0} out with --ignore {1}, fill the gaps with --missing impute, "
+                          "or ask for {0} by name",
+                          costly.size() > 1 ? "them" : "it",
+                          shell_word(fmt::format("{}", fmt::join(costly, ",")))));
+}
+
 void Dataset::require_rows(const RowCounts& counts) const {
   const std::string name = table_.name();
-  if (counts.read == 0) throw NoRows(name + ": there are no rows of data", "", 0);
+  if (counts.read == 0)
+    throw NoRows(
+        name + (table_.is_filtered() ? ": no row meets --where" : ": there are no rows of data"),
+        "", 0);
   if (counts.training + counts.test == 0) {
     if (counts.dropped == 0)
       throw NoRows(name + ": every row has weight 0", "check --row-weights", 0);

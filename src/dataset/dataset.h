@@ -19,14 +19,19 @@ class NoRows : public EmptyInput {
 
 /// What one pass does with each batch.
 struct Pass {
+  enum class Cells {
+    as_read,
+    derived,  ///< With the derived inputs, while levels and fills are still unknown.
+    encoded
+  };
+
   /// Runs on any thread. What it returns runs in the order of the rows.
   std::function<Collect(const Batch&)> work = {};
   /// Sees the first batch with a row in use, before `work` sees any such batch.
   std::function<void(const Batch&)> prepare = {};
   std::vector<Field> extra_fields = {};  ///< Read after the field map's.
-  bool encode = true;                    ///< False while levels and fills are still unknown.
-  std::size_t most_in_flight = 64;
-  std::vector<std::size_t> skimmed = {};  ///< Inputs of which only the gaps matter.
+  Cells cells = Cells::encoded;
+  std::size_t most_in_flight = kUsuallyInFlight;
 };
 
 class GroupedRows;
@@ -56,6 +61,9 @@ class Dataset {
   /// True if its text, or a group's numbers, take fewer bytes.
   [[nodiscard]] bool is_shorter_than(std::size_t bytes) const;
 
+  /// Parses the rows and keeps them, for a job of several passes.
+  void keep_rows() const;
+
   /// Warns of dropped rows and unseen levels. Unless rows are only to be predicted, an empty
   /// training or test set is an error.
   RowCounts scan(const Pass& pass) const;
@@ -64,6 +72,7 @@ class Dataset {
   [[nodiscard]] std::string missing_by_column(const RowCounts& counts) const;
   [[nodiscard]] std::string remedy_for_gaps(const RowCounts& counts) const;
   void require_rows(const RowCounts& counts) const;
+  void refuse_costly_inputs(const RowCounts& counts) const;
 
   Table& table_;
   Schema schema_;

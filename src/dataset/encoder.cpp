@@ -9,12 +9,9 @@ namespace basisfit {
 
 namespace {
 
-/// Adding 0 turns −0 into 0.
-std::string level_of_value(double value) { return fmt::to_string(value + 0.0); }
-
 /// Makes a derived category's cells like those that are read: numbers of texts.
 void number_values(Batch& batch, std::size_t input) {
-  std::vector<std::string>& texts = batch.derived_texts[input];
+  Texts texts;
   std::unordered_map<double, double> numbers;
   for (std::size_t row = 0; row < batch.rows(); ++row) {
     double& cell = batch.encoded[row * batch.block->width + input];
@@ -23,6 +20,7 @@ void number_values(Batch& batch, std::size_t input) {
     if (is_new) texts.push_back(level_of_value(cell));
     cell = entry->second;
   }
+  batch.derived_texts[input] = std::make_shared<const Texts>(std::move(texts));
 }
 
 std::string fate_of_unseen(const Input& input, Unseen rule) {
@@ -35,18 +33,18 @@ std::string fate_of_unseen(const Input& input, Unseen rule) {
 
 }  // namespace
 
-Encoder::Encoder(const Schema& schema, Unseen unseen) : schema_(schema), unseen_(unseen) {
+Encoder::Encoder(const Schema& schema, Unseen unseen)
+    : schema_(schema), unseen_(unseen), derived_(schema) {
   for (std::size_t index = 0; index < schema.inputs.size(); ++index) {
     const Input& input = schema.inputs[index];
     if (input.fill) filled_.push_back(index);
     if (input.positive) positive_.push_back(index);
-    if (input.is_derived()) derived_.push_back(index);
     if (!input.is_category()) continue;
     auto& numbers = level_numbers_[index];
     for (std::size_t level = 0; level < input.levels.size(); ++level) {
       numbers.add(input.levels[level], level);
     }
-    // Exact spellings come first, as an older model may hold both 2 and 2.0.
+    // Exact spellings come first, as a model may hold both 2 and 2.0.
     for (std::size_t level = 0; level < input.levels.size(); ++level) {
       const std::string_view key = level_key(input.levels[level]);
       if (key.size() < input.levels[level].size()) numbers.add(key, level);
@@ -64,38 +62,62 @@ UnseenByInput Encoder::encode(Batch& batch) const {
     }
   }
   const bool has_gaps_to_fill = !filled_.empty() && !block.incomplete.empty();
-  if (level_numbers_.empty() && positive_.empty() && derived_.empty() && !has_gaps_to_fill)
+  const std::size_t read = read_inputs(schema_).size();
+  if (level_numbers_.empty() && positive_.empty() && read == schema_.inputs.size() &&
+      !has_gaps_to_fill)
     return {};
 
-  derive(batch);
-  if (derived_.empty()) batch.encoded = block.values;
+  batch.encoded = block.values;
   UnseenByInput unseen;
-  for (const auto& entry : level_numbers_) number_levels(batch, entry.first, unseen);
-  for (const std::size_t input : positive_) require_positive(batch, input);
+  const auto first_derived = level_numbers_.lower_bound(read);
+  for (auto entry = level_numbers_.begin(); entry != first_derived; ++entry)
+    number_levels(batch, entry->first, unseen);
   for (const std::size_t row : block.incomplete) {
     for (const std::size_t input : filled_) {
-      if (!std::isnan(block.row(row)[input]) || schema_.inputs[input].is_derived()) continue;
-      batch.encoded[row * block.width + input] = *schema_.inputs[input].fill;
+      if (input < read && std::isnan(block.row(row)[input]))
+        batch.encoded[row * block.width + input] = *schema_.inputs[input].fill;
     }
   }
+  compute(batch, derived_);
+  for (auto entry = first_derived; entry != level_numbers_.end(); ++entry)
+    number_levels(batch, entry->first, unseen);
+  for (const std::size_t input : positive_) require_positive(batch, input);
   return unseen;
 }
 
 void Encoder::derive(Batch& batch) const {
-  if (derived_.empty()) return;
+  if (read_inputs(schema_).size() == schema_.inputs.size()) return;
   batch.encoded = batch.block->values;
-  std::vector<double> filled(schema_.inputs.size());
-  for (const std::size_t index : derived_) {
+  compute(batch, DerivedInputs(schema_, [&](std::size_t input) -> const Texts& {
+            return *batch.texts(input);
+          }));
+}
+
+void Encoder::compute(Batch& batch, const DerivedInputs& derived) const {
+  std::vector<double> filled(offset_place(schema_, schema_.inputs.size()));
+  for (std::size_t index = read_inputs(schema_).size(); index < schema_.inputs.size(); ++index) {
     const Input& input = schema_.inputs[index];
-    const std::vector<std::size_t> sources = input.expression->inputs();
+    const Expression& expression = derived[index];
+    const std::vector<std::size_t> sources = expression.inputs();
+    std::vector<double> fills;
+    for (const std::size_t j : sources) {
+      // An offset is missing with its date. A filled category has none of the levels that are
+      // tested.
+      const Input* source = j < schema_.inputs.size() ? &schema_.inputs[j] : nullptr;
+      fills.push_back(source == nullptr       ? 0
+                      : !source->fill         ? NAN
+                      : source->is_category() ? HUGE_VAL
+                                              : *source->fill);
+    }
     for (std::size_t row = 0; row < batch.rows(); ++row) {
       double* cells = &batch.encoded[row * batch.block->width];
       bool has_gap = false;
-      for (const std::size_t j : sources) {
-        filled[j] = std::isnan(cells[j]) ? schema_.inputs[j].fill.value_or(NAN) : cells[j];
+      for (std::size_t k = 0; k < sources.size(); ++k) {
+        const std::size_t j = sources[k];
+        filled[j] = std::isnan(cells[j]) && batch.keys[row].has_inputs ? fills[k] : cells[j];
         has_gap = has_gap || std::isnan(filled[j]);
       }
-      cells[index] = input.expression->at(filled.data());
+      cells[index] = expression.at(filled.data());
       if (has_gap || !std::isnan(cells[index])) continue;
       batch.keys[row].has_inputs = false;
       if (batch.keys[row].role == Role::left_out) continue;
@@ -108,21 +130,30 @@ void Encoder::derive(Batch& batch) const {
   }
 }
 
+std::shared_ptr<const std::vector<double>> Encoder::levels_of(
+    const std::shared_ptr<const Texts>& texts, std::size_t input) const {
+  const Spellings& known = level_numbers_.at(input);
+  if (const std::scoped_lock lock(mutex_); known.last_texts == texts) return known.last_levels;
+  const auto levels = std::make_shared<std::vector<double>>();
+  for (const std::string& text : *texts) {
+    std::uint32_t found = known.texts.find(text);
+    if (found == TextIndex::kAbsent) found = known.texts.find(level_key(text));
+    levels->push_back(found == TextIndex::kAbsent ? NAN : known.levels[found]);
+  }
+  const std::scoped_lock lock(mutex_);
+  known.last_texts = texts;
+  return known.last_levels = levels;
+}
+
 void Encoder::number_levels(Batch& batch, std::size_t input, UnseenByInput& unseen) const {
   if (batch.rows() == 0) return;
-  const std::vector<std::string>& texts = batch.texts(input);
-  const auto& numbers = level_numbers_.at(input);
-  std::vector<double> level_of_text;
-  for (const std::string& text : texts) {
-    std::uint32_t found = numbers.texts.find(text);
-    if (found == TextIndex::kAbsent) found = numbers.texts.find(level_key(text));
-    level_of_text.push_back(found == TextIndex::kAbsent ? NAN : numbers.levels[found]);
-  }
+  const Texts& texts = *batch.texts(input);
+  const auto level_of_text = levels_of(batch.texts(input), input);
   for (std::size_t row = 0; row < batch.rows(); ++row) {
     double& cell = batch.encoded[row * batch.block->width + input];
     if (std::isnan(cell)) continue;
     const auto text = static_cast<std::size_t>(cell);
-    cell = level_of_text[text];
+    cell = (*level_of_text)[text];
     if (batch.keys[row].role == Role::test && !std::isnan(cell) && is_absent(schema_, input, cell))
       cell = NAN;
     if (std::isnan(cell) && batch.keys[row].role != Role::left_out) {
@@ -183,18 +214,6 @@ void Encoder::require_positive(Batch& batch, std::size_t input) const {
     }
     cell = NAN;
     batch.keys[row].has_inputs = false;
-  }
-}
-
-void derive_inputs(const Schema& schema, double* point) {
-  for (std::size_t j = 0; j < schema.inputs.size(); ++j) {
-    const Input& input = schema.inputs[j];
-    if (!input.is_derived()) continue;
-    point[j] = input.expression->at(point);
-    if (!input.is_category()) continue;
-    const auto level = std::ranges::find(input.levels, level_of_value(point[j]));
-    point[j] =
-        level == input.levels.end() ? NAN : static_cast<double>(level - input.levels.begin());
   }
 }
 

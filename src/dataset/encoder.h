@@ -2,10 +2,12 @@
 
 #include <functional>
 #include <map>
+#include <mutex>
 #include <string_view>
 #include <unordered_map>
 
 #include "dataset/batch.h"
+#include "dataset/derived_inputs.h"
 #include "support/text_index.h"
 
 namespace basisfit {
@@ -24,7 +26,8 @@ class Encoder {
   Encoder(const Schema& schema, Unseen unseen);
 
   UnseenByInput encode(Batch& batch) const;
-  /// Only computes the derived inputs. Those that are categories become numbers of texts.
+  /// Only computes the derived inputs, before levels are known. Those that are categories become
+  /// numbers of texts.
   void derive(Batch& batch) const;
 
  private:
@@ -32,12 +35,19 @@ class Encoder {
   struct Spellings {
     TextIndex texts;
     std::vector<double> levels;
+    // The last list of texts that was looked up, which the next block may share.
+    mutable std::shared_ptr<const Texts> last_texts;
+    mutable std::shared_ptr<const std::vector<double>> last_levels;
 
     void add(std::string_view text, std::size_t level) {
       if (texts.add(text) == levels.size()) levels.push_back(static_cast<double>(level));
     }
   };
 
+  void compute(Batch& batch, const DerivedInputs& derived) const;
+  /// The level of each text, or NaN.
+  std::shared_ptr<const std::vector<double>> levels_of(const std::shared_ptr<const Texts>& texts,
+                                                       std::size_t input) const;
   void number_levels(Batch& batch, std::size_t input, UnseenByInput& unseen) const;
   void require_positive(Batch& batch, std::size_t input) const;
 
@@ -46,11 +56,9 @@ class Encoder {
   std::map<std::size_t, Spellings> level_numbers_;
   std::vector<std::size_t> filled_;
   std::vector<std::size_t> positive_;
-  std::vector<std::size_t> derived_;
+  DerivedInputs derived_;
+  mutable std::mutex mutex_;
 };
-
-/// Sets the derived inputs of a point from its others. What has no value or level becomes NaN.
-void derive_inputs(const Schema& schema, double* point);
 
 /// True if the schema is a group's, and none of its training rows had this level.
 bool is_absent(const Schema& schema, std::size_t input, double level);

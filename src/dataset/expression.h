@@ -1,7 +1,9 @@
 #pragma once
 
 #include <cstddef>
+#include <optional>
 #include <span>
+#include <string>
 #include <string_view>
 #include <vector>
 
@@ -37,7 +39,8 @@ std::span<const Operation> all_operations();
 /// Null if there is none. Negation is called "neg".
 const Operation* find_operation(std::string_view name);
 
-/// Arithmetic on the inputs of a row: a constant, an input, or an operation on expressions.
+/// Arithmetic on the inputs of a row: a constant, an input, whether a category has some level,
+/// or an operation on expressions.
 struct Expression {
   static constexpr std::size_t kNoInput = -1;
   /// What a formula or a model file may hold, so that walking it cannot exhaust the stack.
@@ -51,7 +54,9 @@ struct Expression {
   std::vector<Expression> operands = {};
   std::size_t input = kNoInput;
   double value = 0;
+  std::optional<std::string> level = {};
 
+  // These two need an expression that is bound to the layout of the rows.
   /// NaN if any step is not finite, so that 1/(1/0) and log(−1) > 0 do not hide the fault.
   [[nodiscard]] double at(const double* inputs) const;
   /// The rounding error of `at`, over ε. It is far more than the value where something cancels.

@@ -4,7 +4,6 @@
 
 #include "dataset/columns.h"
 #include "support/text.h"
-#include "table/dates.h"
 
 namespace basisfit {
 namespace {
@@ -18,30 +17,12 @@ std::size_t needed_column(const Table& table, const std::string& name) {
               nearest.empty() ? fmt::format("the columns are {}", listed(table.names())) : nearest);
 }
 
-Reading condition_reading(ColumnKind kind, const Condition& condition) {
-  if (kind == ColumnKind::number) return Reading::number;
-  if (kind == ColumnKind::date) return Reading::date;
-  if (condition.relation == "=") return Reading::category;
-  throw Error(fmt::format("--test-where: column {} holds text, which only = can compare",
-                          in_quotes(condition.column)));
-}
-
 Reading time_reading(Table& table, std::size_t column) {
-  const ColumnKind kind = table.kinds(std::vector{column}).front();
+  const ColumnKind kind = table.kind(column);
   if (kind != ColumnKind::text) return kind == ColumnKind::date ? Reading::date : Reading::number;
   throw Error(fmt::format("--time: column {} holds text, not numbers or dates",
                           in_quotes(table.names()[column])),
               "if these are dates, say how they are written with --date-format");
-}
-
-double value_to_compare(Reading reading, const Condition& condition) {
-  if (reading == Reading::category) return 0;
-  const bool dates = reading == Reading::date;
-  const auto value = dates ? parse_iso_date(condition.value) : typed_number(condition.value);
-  if (value) return *value;
-  throw UsageError(
-      fmt::format("--test-where: {} is not {}, which column {} holds", in_quotes(condition.value),
-                  dates ? "a date such as 2024-01-31" : "a number", in_quotes(condition.column)));
 }
 
 }  // namespace
@@ -50,6 +31,8 @@ FieldMap::FieldMap(Table& table, const Schema& schema, const RowRules& rules) {
   const auto add = [&](std::size_t column, Reading reading) {
     fields.push_back({column, reading});
     names.push_back(table.names()[column]);
+    is_by_default.push_back(fields.size() <= schema.inputs.size() &&
+                            table.chosen(column) == Chosen::by_default);
     return fields.size() - 1;
   };
   // Most inputs follow each other, and there may be very many.
@@ -63,6 +46,9 @@ FieldMap::FieldMap(Table& table, const Schema& schema, const RowRules& rules) {
     const Field field = input.is_derived() ? fields[input.expression->inputs().front()]
                                            : Field{column_of(input.column()), input.reading};
     add(field.column, field.reading);
+  }
+  for (std::size_t j = 0; j < schema.inputs.size(); ++j) {
+    if (schema.inputs[j].utc_offset) add(fields[j].column, Reading::utc_offset);
   }
   inputs_are_chosen = !fields.empty() && !table.way_to_leave_out(fields[0].column).empty();
   for (const Target& one : schema.targets.empty()
@@ -88,12 +74,8 @@ FieldMap::FieldMap(Table& table, const Schema& schema, const RowRules& rules) {
   }
   if (rules.fold_column) fold = add(table.find(*rules.fold_column), Reading::category);
   if (rules.test_where) {
-    const std::size_t column = table.find(rules.test_where->column);
-    const Reading reading =
-        condition_reading(table.kinds(std::vector{column}).front(), *rules.test_where);
-    condition = add(column, reading);
-    condition_value = value_to_compare(reading, *rules.test_where);
-    condition_text = composed(trimmed(rules.test_where->value));
+    test_rule = table.comparison(*rules.test_where, "--test-where");
+    condition = add(table.find(rules.test_where->column), test_rule->reading());
   }
   for (const std::string& name : schema.group_columns)
     groups.push_back(add(needed_column(table, name), Reading::category));

@@ -10,7 +10,8 @@
 
 namespace basisfit {
 
-/// The fields that a schema and its rules read from one table. The inputs come first.
+/// The fields that a schema and its rules read from one table. The inputs come first,
+/// and then their UTC offsets.
 struct FieldMap {
   FieldMap(Table& table, const Schema& schema, const RowRules& rules);
 
@@ -20,13 +21,14 @@ struct FieldMap {
   /// The command chose the inputs, and so can impute them. It cannot if a model gave them.
   bool inputs_are_chosen = false;
 
+  std::vector<bool> is_by_default;  ///< Per field: no one asked for its column by name.
+
   // Indices into `fields`.
   std::optional<std::size_t> target, weight, error, time, fold, condition;
   std::vector<std::size_t> clusters, groups;
   /// One per target of the schema, but none for a target that is only predicted and is not there.
   std::vector<std::optional<std::size_t>> targets;
-  double condition_value = 0;  ///< If the condition's column holds numbers or dates.
-  std::string condition_text;  ///< If it holds text: composed, as the cells are.
+  std::optional<Comparison> test_rule;  ///< For the field `condition`.
 };
 
 }  // namespace basisfit

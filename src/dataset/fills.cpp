@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "dataset/derived_inputs.h"
 #include "support/precise.h"
 
 namespace basisfit {
@@ -36,7 +37,7 @@ Schema with_own_fills(const Dataset& dataset) {
   };
   dataset.scan(
       {.work = [&](const Batch& batch) -> Collect { return [&add, batch] { add(batch); }; },
-       .encode = false});
+       .cells = Pass::Cells::as_read});
   Schema schema = dataset.schema();
   for (std::size_t k = 0; k < inputs.size(); ++k) {
     if (weights[k] > 0) schema.inputs[inputs[k]].fill = static_cast<double>(sums[k] / weights[k]);
@@ -50,9 +51,9 @@ void refill(const Schema& schema, std::span<const std::size_t> refillable, const
   for (const std::size_t j : refillable) {
     if (std::isnan(read[j])) encoded[j] = schema.inputs[j].fill.value_or(NAN);
   }
-  for (std::size_t j = 0; j < schema.inputs.size(); ++j) {
-    const Input& input = schema.inputs[j];
-    if (input.is_derived() && !input.is_category()) encoded[j] = input.expression->at(encoded);
+  const DerivedInputs derived(schema);
+  for (std::size_t j = read_inputs(schema).size(); j < schema.inputs.size(); ++j) {
+    if (!schema.inputs[j].is_category()) encoded[j] = derived[j].at(encoded);
   }
 }
 

@@ -35,6 +35,7 @@ struct Origin {
 
 GroupedRows::GroupedRows(const Dataset& dataset) {
   const Phase phase("read and sort into groups");
+  dataset.keep_rows();
   const FieldMap& map = dataset.field_map();
   for (std::size_t k = 0; k < map.fields.size(); ++k) {
     if (std::ranges::count(map.groups, k) > 0 || std::ranges::count(fields_, map.fields[k]) > 0)
@@ -42,9 +43,9 @@ GroupedRows::GroupedRows(const Dataset& dataset) {
     fields_.push_back(map.fields[k]);
     sources_.push_back(k);
   }
-  dictionaries_.resize(fields_.size());
+  texts_.resize(fields_.size());
   dataset.scan({.work = [this](const Batch& batch) { return take(batch); },
-                .encode = false,
+                .cells = Pass::Cells::as_read,
                 .most_in_flight = 24});
   flush(false);
 }
@@ -81,15 +82,8 @@ Collect GroupedRows::take(const Batch& batch) {
     for (std::uint32_t& group : records.groups) group = numbers[group];
     dropped_.resize(groups_.size());
     for (const std::uint32_t group : of_dropped) ++dropped_[numbers[group]];
-    for (std::size_t k = 0; k < fields_.size() && !records.values.empty(); ++k) {
-      if (fields_[k].reading != Reading::category) continue;
-      numbers.clear();
-      for (const std::string& text : source->texts[sources_[k]])
-        numbers.push_back(dictionaries_[k].add(text));
-      for (std::size_t at = k; at < records.values.size(); at += width()) {
-        if (!std::isnan(records.values[at]))
-          records.values[at] = numbers[static_cast<std::size_t>(records.values[at])];
-      }
+    for (std::size_t k = 0; k < fields_.size(); ++k) {
+      if (fields_[k].is_text()) texts_[k] = source->texts[sources_[k]];
     }
     const std::uint32_t file = files_.add(source->file);
     for (std::size_t at = fields_.size(); file > 0 && at < records.values.size(); at += width()) {
@@ -227,18 +221,7 @@ void GroupedRows::deliver(std::span<const double> records, const std::vector<std
     block->line_offsets[row] = origin.line - first.line;
     are_tests[row] = origin.is_test;
   }
-  for (std::size_t k = 0; k < places.size(); ++k) {
-    if (fields_[places[k]].reading != Reading::category) continue;
-    std::unordered_map<double, double> own;
-    for (std::size_t at = k; at < block->values.size(); at += places.size()) {
-      double& cell = block->values[at];
-      if (std::isnan(cell)) continue;
-      const auto [entry, is_new] = own.try_emplace(cell, own.size());
-      if (is_new)
-        block->texts[k].push_back(dictionaries_[places[k]].texts()[static_cast<std::size_t>(cell)]);
-      cell = entry->second;
-    }
-  }
+  for (std::size_t k = 0; k < places.size(); ++k) block->texts[k] = texts_[places[k]];
   visit(block, are_tests);
 }
 

@@ -48,8 +48,8 @@ class GroupedRows {
   [[nodiscard]] std::size_t width() const { return fields_.size() + 1; }
 
   std::vector<Field> fields_;
-  std::vector<std::size_t> sources_;     ///< Their places in the dataset's rows.
-  std::vector<TextIndex> dictionaries_;  ///< Per field.
+  std::vector<std::size_t> sources_;                 ///< Their places in the dataset's rows.
+  std::vector<std::shared_ptr<const Texts>> texts_;  ///< Per field.
   TextIndex groups_, files_;
   std::vector<std::uint64_t> dropped_;
   std::vector<std::vector<Extent>> extents_;  ///< Per group.

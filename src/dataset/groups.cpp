@@ -27,25 +27,23 @@ BatchGroups::BatchGroups(const Batch& batch) : of_row(batch.rows()) {
   // Each column splits the groups of those before it.
   for (const std::size_t field :
        batch.rows() > 0 ? batch.field_map->groups : std::vector<std::size_t>()) {
-    const std::vector<std::string>& texts = block.texts[field];
-    const bool is_first = field == batch.field_map->groups.front();
+    const Texts& texts = *block.texts[field];
     std::vector<GroupKey> finer;
-    for (std::size_t k = 0; is_first && k < texts.size(); ++k)
-      finer.emplace_back(level_key(texts[k]));
-    std::unordered_map<std::uint64_t, std::uint32_t> numbers;
+    TextIndex numbers;  // Of a row's group so far and its text, as 8 bytes.
     for (std::size_t row = 0; row < of_row.size(); ++row) {
       const double cell = block.row(row)[field];
       if (std::isnan(cell)) of_row[row] = kNone;
       if (of_row[row] == kNone) continue;
       const auto text = static_cast<std::uint32_t>(cell);
-      if (is_first) {
-        of_row[row] = text;
-        continue;
+      const std::uint64_t pair = std::uint64_t{of_row[row]} << 32 | text;
+      const std::uint32_t number =
+          numbers.add({reinterpret_cast<const char*>(&pair), of_row[row] < (1 << 24) ? 7U : 8U});
+      if (number == finer.size()) {
+        const std::string own(level_key(texts[text]));
+        finer.push_back(
+            field == batch.field_map->groups.front() ? own : key_of({keys[of_row[row]], own}));
       }
-      const auto [entry, is_new] =
-          numbers.try_emplace(std::uint64_t{of_row[row]} << 32 | text, finer.size());
-      if (is_new) finer.push_back(key_of({keys[of_row[row]], std::string(level_key(texts[text]))}));
-      of_row[row] = entry->second;
+      of_row[row] = number;
     }
     keys = std::move(finer);
   }

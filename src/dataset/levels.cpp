@@ -11,8 +11,6 @@
 namespace basisfit {
 namespace {
 
-constexpr const char* kMissingLevel = "(missing)";
-
 void warn_of_lookalikes(const Input& input) {
   std::unordered_map<std::string, const std::string*> by_look;
   for (const std::string& level : input.levels) {
@@ -22,7 +20,7 @@ void warn_of_lookalikes(const Input& input) {
     std::string look = folded(level);
     if (look.ends_with('.')) look.pop_back();
     if (const auto [twin, added] = by_look.emplace(look, &level); !added) {
-      warn(fmt::format(
+      (folded(*twin->second) == folded(level) ? note : warn)(fmt::format(
           "column {}: the levels {} and {} differ only in case or form, and count as two",
           in_quotes(input.name), in_quotes(*twin->second), in_quotes(level)));
       return;
@@ -34,14 +32,15 @@ bool is_called(const Input& input, const std::string& name) {
   return input.is_category() && (folded(name) == folded(input.name) || name == input.source);
 }
 
-void put_first(Input& input, const std::string& baseline) {
-  const auto level = std::ranges::find(input.levels, level_key(baseline), level_key);
-  if (level == input.levels.end()) {
+void put_first(const Schema& schema, Input& input, const std::string& baseline) {
+  const std::optional<std::size_t> place = schema.find_level(input, baseline);
+  if (!place) {
     const std::string nearest = suggestion(baseline, input.levels);
     throw Error(fmt::format("--baseline: no training row has {} in {}", in_quotes(baseline),
                             in_quotes(input.name)),
                 nearest.empty() ? "its levels are " + listed(input.levels) : nearest);
   }
+  const auto level = input.levels.begin() + static_cast<std::ptrdiff_t>(*place);
   std::rotate(input.levels.begin(), level, level + 1);
 }
 
@@ -61,7 +60,7 @@ void sort_by_value(std::vector<std::string>& texts) {
   for (std::size_t k = 0; k < texts.size(); ++k) texts[k] = std::move(sorted[k].second);
 }
 
-void learn_levels(Input& input, const TextWeights& texts, double gap_weight,
+void learn_levels(const Schema& schema, Input& input, const TextWeights& texts, double gap_weight,
                   const RowRules& rules) {
   std::vector<std::string> sorted = texts.index.texts();
   if (input.is_derived() || !input.source.empty()) {
@@ -82,9 +81,8 @@ void learn_levels(Input& input, const TextWeights& texts, double gap_weight,
     input.levels.emplace_back(kMissingLevel);
   for (const auto& [name, baseline] : rules.baselines) {
     // The early rows of a backtest may not have reached that level.
-    const bool may_lack =
-        rules.is_split() && weights.index.find(level_key(baseline)) == TextIndex::kAbsent;
-    if (is_called(input, name) && !may_lack) put_first(input, baseline);
+    if (is_called(input, name) && (!rules.is_split() || schema.find_level(input, baseline)))
+      put_first(schema, input, baseline);
   }
 
   input.level_weights.clear();

@@ -9,6 +9,8 @@
 
 namespace basisfit {
 
+inline constexpr const char* kMissingLevel = "(missing)";
+
 /// The total weight of the training rows that have each text.
 struct TextWeights {
   TextIndex index;
@@ -26,7 +28,8 @@ struct TextWeights {
 
 /// Sets a category's levels, their weights and its fill. Levels come in byte order; those of
 /// factor() and the calendar, by value. A chosen baseline goes first.
-void learn_levels(Input& input, const TextWeights& texts, double gap_weight, const RowRules& rules);
+void learn_levels(const Schema& schema, Input& input, const TextWeights& texts, double gap_weight,
+                  const RowRules& rules);
 
 /// An error if --baseline names what is not a category of the schema.
 void require_known_baselines(const Schema& schema, const RowRules& rules);

@@ -20,6 +20,7 @@ RowAssigner::RowAssigner(const Schema& schema, const RowRules& rules, const Fiel
       holdout_draws_(rules.seed, Random::Purpose::holdout),
       share_draws_(rules.seed, Random::Purpose::sample) {
   counts_.missing.resize(field_map.fields.size());
+  counts_.cost.resize(schema.inputs.size());
   std::iota(fold_order_.begin(), fold_order_.end(), 0);
 }
 
@@ -92,11 +93,13 @@ bool RowAssigner::is_test_row(const Block& block, std::size_t row) {
 }
 
 bool RowAssigner::lacks_a_value(const Block& block, std::size_t row) {
-  bool lacking = false, lacks_only_target = true;
+  bool lacking = false, lacks_only_target = true, lacks_named = false;
   for (std::size_t field = 0; field < field_map_.fields.size(); ++field) {
     if (!std::isnan(block.row(row)[field])) continue;
     const bool is_input = field < schema_.inputs.size();
-    if (is_input && schema_.inputs[field].is_derived()) continue;
+    if (is_input ? schema_.inputs[field].is_derived()
+                 : field_map_.fields[field].reading == Reading::utc_offset)
+      continue;
     if (is_input && (rules_.missing == Missing::impute || schema_.inputs[field].fill)) continue;
     const bool is_target = std::ranges::count(field_map_.targets, std::optional(field)) > 0;
     const bool prediction_can_lack_it =
@@ -113,8 +116,14 @@ bool RowAssigner::lacks_a_value(const Block& block, std::size_t row) {
     }
     ++counts_.missing[field];
     lacking = true;
+    lacks_named = lacks_named || !field_map_.is_by_default[field];
   }
   if (lacking) ++counts_.dropped;
+  if (lacking && !lacks_named) {
+    ++counts_.dropped_by_default;
+    for (std::size_t j = 0; j < read_inputs(schema_).size(); ++j)
+      counts_.cost[j] += std::isnan(block.row(row)[j]) ? 1 : 0;
+  }
   if (lacking && lacks_only_target && rules_.has_other_targets && rules_.holdout > 0)
     next_is_held_out();
   return lacking;
@@ -148,14 +157,8 @@ void RowAssigner::require_positive_target(const Block& block, std::size_t row) c
 
 bool RowAssigner::meets_condition(const Block& block, std::size_t row) const {
   const std::size_t field = *field_map_.condition;
-  const Condition& condition = *rules_.test_where;
-  const double value = block.row(row)[field];
-  if (field_map_.fields[field].reading == Reading::category) {
-    return level_key(block.texts[field][static_cast<std::size_t>(value)]) ==
-           level_key(field_map_.condition_text);
-  }
-  if (value == field_map_.condition_value) return condition.relation.ends_with('=');
-  return condition.relation.starts_with(value < field_map_.condition_value ? '<' : '>');
+  return field_map_.fields[field].is_text() ? field_map_.test_rule->holds(block.text(row, field))
+                                            : field_map_.test_rule->holds(block.row(row)[field]);
 }
 
 // One row is drawn from each stretch of 1/holdout rows, so the share is met to within a row.
@@ -178,7 +181,7 @@ void RowAssigner::shuffle_folds() {
 
 std::uint32_t RowAssigner::labelled_fold(const Block& block, std::size_t row) {
   const std::size_t field = *field_map_.fold;
-  const std::string& label = block.texts[field][static_cast<std::size_t>(block.row(row)[field])];
+  const std::string& label = block.text(row, field);
   const auto [entry, added] =
       fold_of_label_.try_emplace(std::string(level_key(label)), fold_of_label_.size());
   if (added) counts_.fold_labels.push_back(label);

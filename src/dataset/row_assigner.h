@@ -17,8 +17,11 @@ struct RowCounts {
   std::uint64_t read = 0;
   std::uint64_t training = 0;
   std::uint64_t test = 0;
-  std::uint64_t dropped = 0;             ///< For a missing value.
-  std::vector<std::uint64_t> missing;    ///< Per field, in the dropped rows.
+  std::uint64_t dropped = 0;           ///< For a missing value.
+  std::vector<std::uint64_t> missing;  ///< Per field, in the dropped rows.
+  /// Per input, in those that have all the columns which were asked for by name.
+  std::vector<std::uint64_t> cost;
+  std::uint64_t dropped_by_default = 0;  ///< The count of those rows.
   std::vector<std::string> fold_labels;  ///< Of a fold column, by fold.
 };
 

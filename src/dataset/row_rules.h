@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "table/block.h"
+#include "table/read_options.h"
 
 namespace basisfit {
 
@@ -26,13 +27,6 @@ enum class Missing { drop, error, impute };
 /// What to make of a level that the schema lacks.
 enum class Unseen { error, missing, baseline, average };
 
-/// "train=F" or "year>2015": the rows that form the test set.
-struct Condition {
-  std::string column;
-  std::string relation;  ///< =, <, >, <= or >=
-  std::string value;
-};
-
 /// One step of a backtest: the rows up to `origin` are fitted, and those from there to `end`
 /// tested.
 struct Window {
@@ -43,6 +37,7 @@ struct Window {
 struct RowRules {
   Purpose purpose = Purpose::fit;
   Missing missing = Missing::drop;
+  bool expects_gaps = false;  ///< The user chose `missing`, so dropped rows need no warning.
   Unseen unseen = Unseen::error;
   /// By the name of a category or its column, the level that comes first.
   std::map<std::string, std::string> baselines;

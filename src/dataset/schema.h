@@ -10,6 +10,7 @@
 
 #include "dataset/expression.h"
 #include "table/block.h"
+#include "table/level_spelling.h"
 #include "table/notation.h"
 
 namespace basisfit {
@@ -45,7 +46,11 @@ struct Input {
   /// Only parts with a prior use its levels, so a new level needs no rule: it adds 0.
   bool takes_new_levels = false;
 
-  // Of the training rows, with their weights. Files of the first release lack both.
+  /// Set for a date whose calendar functions read the clock as it is written. Points that come from
+  /// no file, such as those of a grid, are so many days ahead of UTC.
+  std::optional<double> utc_offset = {};
+
+  // Of the training rows, with their weights. A model may lack both.
   std::optional<double> mean = {};
   std::vector<double> level_weights = {};
 
@@ -65,7 +70,7 @@ struct Input {
 struct Target {
   std::string name;
   Reading reading = Reading::number;
-  std::optional<Notation> notation = {};
+  Notation notation = {};
 };
 
 /// The columns of a model, and all that it must remember to read them again.
@@ -76,17 +81,44 @@ struct Schema {
   bool log_target = false;
   std::vector<std::string> missing_words;
   bool default_missing_words = true;
-  /// Absent from the files of the first release, which recorded no notations.
-  std::optional<Notation> target_notation = {};
+  std::vector<std::string> level_words = {};       ///< Default missing words that are levels here.
+  std::vector<std::string> caseless_columns = {};  ///< North and north are one level in these.
+  Notation target_notation = {};
   std::optional<std::string> error_column = {};  ///< Of the target's known standard deviations.
   std::vector<std::string> group_columns = {};   ///< Of --by.
   /// All of -y, while rows are read for several at once. The first is `target`. No model has any.
   std::vector<Target> targets = {};
+  /// The columns that an automatic basis chose among. Exported code takes them all, so that its
+  /// parameters do not depend on the choice.
+  std::vector<Target> offered = {};
+
+  [[nodiscard]] bool is_caseless(const std::string& column) const {
+    return std::ranges::count(caseless_columns, column) > 0;
+  }
+  /// The same for all spellings of one level of this column.
+  [[nodiscard]] std::string key_of(const std::string& column, std::string_view level) const {
+    return is_caseless(column) ? caseless_key(level) : std::string(level_key(level));
+  }
+  /// The number of an input's level, however it is spelled.
+  [[nodiscard]] std::optional<std::size_t> find_level(const Input& input,
+                                                      std::string_view level) const {
+    const auto key = [&](std::string_view text) { return key_of(input.column(), text); };
+    const auto found = std::ranges::find(input.levels, key(level), key);
+    return found == input.levels.end() ? std::nullopt : std::optional(found - input.levels.begin());
+  }
 };
 
 /// The inputs that are read from columns, which come before the derived ones.
 inline std::span<const Input> read_inputs(const Schema& schema) {
   return {schema.inputs.begin(), std::ranges::find_if(schema.inputs, &Input::is_derived)};
+}
+
+/// In a row, the inputs are followed by the UTC offsets of the dates that have one. This is the
+/// place of an input's, or for the number of inputs, the place after them all.
+inline std::size_t offset_place(const Schema& schema, std::size_t input) {
+  const auto has_offset = [](const Input& other) { return other.utc_offset.has_value(); };
+  return schema.inputs.size() +
+         std::ranges::count_if(std::span(schema.inputs).first(input), has_offset);
 }
 
 /// The schema of one of its `targets`, or itself if it has none.

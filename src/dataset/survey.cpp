@@ -32,7 +32,6 @@ struct Findings {
   Wide weight = 0, mean = 0, squares = 0;
   Wide gap_weight = 0;
   std::vector<double> middles;
-  std::vector<double> text_weights;  ///< Of a category, in one batch.
 
   void add(const Findings& other) {
     extent.include(other.extent);
@@ -51,7 +50,6 @@ Findings examine(const Batch& batch, std::span<const std::uint32_t> rows,
                  std::span<const double> row_weights, std::size_t input, const Schema& schema) {
   Findings found;
   const bool is_category = schema.inputs[input].is_category();
-  if (is_category && !rows.empty()) found.text_weights.resize(batch.texts(input).size());
   std::vector<double> values(is_category ? 0 : rows.size()), weights(values.size());
   const double* const cells = batch.inputs(0) + input;
   std::size_t count = 0;
@@ -59,9 +57,7 @@ Findings examine(const Batch& batch, std::span<const std::uint32_t> rows,
     const double value = cells[rows[i] * batch.block->width];
     if (std::isnan(value)) {
       found.gap_weight += row_weights[i];
-    } else if (is_category) {
-      found.text_weights[static_cast<std::uint32_t>(value)] += row_weights[i];
-    } else {
+    } else if (!is_category) {
       values[count] = value;
       weights[count++] = row_weights[i];
     }
@@ -115,6 +111,43 @@ class Reservoir {
   Random draws_;
 };
 
+/// The weights of a category's texts. Rows are added by their codes for as long as they share a
+/// list.
+class LevelTally {
+ public:
+  void add(const std::shared_ptr<const Texts>& texts, std::span<const std::uint32_t> codes,
+           std::span<const double> weights) {
+    if (texts != texts_) settle();
+    texts_ = texts;
+    by_code_.resize(texts->size() + 1);
+    for (std::size_t i = 0; i < codes.size(); ++i) by_code_[codes[i]] += weights[i];
+  }
+
+  const TextWeights& settle() {
+    for (std::size_t k = 0; k + 1 < by_code_.size(); ++k) {
+      if (by_code_[k] > 0) all_.add((*texts_)[k], by_code_[k]);
+    }
+    by_code_.clear();
+    return all_;
+  }
+
+  /// The code of each row. That of a gap comes after the texts'.
+  static std::vector<std::uint32_t> codes_of(const Batch& batch,
+                                             std::span<const std::uint32_t> rows,
+                                             std::size_t input) {
+    const auto gap = static_cast<double>(batch.texts(input)->size());
+    std::vector<std::uint32_t> codes(rows.size());
+    for (std::size_t i = 0; i < rows.size(); ++i)
+      codes[i] = static_cast<std::uint32_t>(std::min(gap, batch.inputs(rows[i])[input]));
+    return codes;
+  }
+
+ private:
+  std::shared_ptr<const Texts> texts_;
+  std::vector<double> by_code_;
+  TextWeights all_;
+};
+
 Profile profile_of(const Input& input, const Findings& found, const Table& table) {
   if (found.weight == 0) {
     throw Error(fmt::format("column {} has no value in the rows that are fitted, so nothing can "
@@ -145,16 +178,9 @@ Survey take_survey(const Dataset& dataset, const std::vector<std::size_t>& sampl
   const auto is_wanted = [&](std::size_t j) {
     return impute || !levels_only || schema.inputs[j].is_category();
   };
-  // A small table is parsed once for all passes, and expressions need their numbers.
-  constexpr std::size_t kLeastBytesToSkim = 1 << 23;
-  std::vector<std::size_t> skimmed;
-  const bool has_expressions = std::ranges::any_of(schema.inputs, &Input::is_derived);
-  for (std::size_t j = 0; j < count; ++j) {
-    if (!has_expressions && !is_wanted(j)) skimmed.push_back(j);
-  }
-  if (!skimmed.empty() && dataset.is_shorter_than(kLeastBytesToSkim)) skimmed.clear();
+  dataset.keep_rows();
   std::vector<Findings> total(count);
-  std::map<std::size_t, TextWeights> texts;
+  std::map<std::size_t, LevelTally> texts;
   Reservoir reservoir(sampled.size(), dataset.rules().seed);
   const auto work = [&](const Batch& batch) -> Collect {
     const std::vector<std::uint32_t> rows = batch.training_rows();
@@ -168,24 +194,21 @@ Survey take_survey(const Dataset& dataset, const std::vector<std::size_t>& sampl
     for (std::size_t input = 0; input < count; ++input) {
       if (is_wanted(input)) found[input] = examine(batch, rows, weights, input, schema);
     }
-    const Batch rest{
-        .block = batch.block, .keys = {}, .encoded = {}, .derived_texts = batch.derived_texts};
-    return [&, rest, found = std::move(found), sample = std::move(sample)] {
-      for (std::size_t input = 0; input < count; ++input) {
-        total[input].add(found[input]);
-        const std::vector<double>& of_texts = found[input].text_weights;
-        if (of_texts.empty()) continue;
-        const std::vector<std::string>& own = rest.texts(input);
-        TextWeights& all = texts[input];
-        for (std::size_t k = 0; k < of_texts.size(); ++k) {
-          if (of_texts[k] > 0) all.add(own[k], of_texts[k]);
-        }
-      }
+    std::map<std::size_t, std::pair<std::shared_ptr<const Texts>, std::vector<std::uint32_t>>>
+        coded;
+    for (std::size_t input = 0; input < count; ++input) {
+      if (schema.inputs[input].is_category())
+        coded[input] = {batch.texts(input), LevelTally::codes_of(batch, rows, input)};
+    }
+    return [&, coded = std::move(coded), weights = std::move(weights), found = std::move(found),
+            sample = std::move(sample)] {
+      for (std::size_t input = 0; input < count; ++input) total[input].add(found[input]);
+      for (const auto& [input, cells] : coded) texts[input].add(cells.first, cells.second, weights);
       reservoir.add(sample);
     };
   };
   const RowCounts counts =
-      dataset.without_folds().scan({.work = work, .encode = false, .skimmed = skimmed});
+      dataset.without_folds().scan({.work = work, .cells = Pass::Cells::derived});
 
   std::vector<Profile> profiles(count);
   std::vector<std::string> with_gaps;
@@ -193,8 +216,8 @@ Survey take_survey(const Dataset& dataset, const std::vector<std::size_t>& sampl
     Input& input = schema.inputs[index];
     if (total[index].gap_weight > 0 && !input.is_derived()) with_gaps.push_back(input.name);
     if (input.is_category()) {
-      learn_levels(input, texts[index], static_cast<double>(total[index].gap_weight),
-                   dataset.rules());
+      learn_levels(schema, input, texts[index].settle(),
+                   static_cast<double>(total[index].gap_weight), dataset.rules());
     } else if (is_wanted(index)) {
       profiles[index] = profile_of(input, total[index], dataset.table());
       if (impute && !input.is_derived()) input.fill = profiles[index].mean;

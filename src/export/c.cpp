@@ -1,69 +1,120 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include "export/cell_texts.h"
 #include "export/export.h"
 #include "export/language.h"
-#include "model/model_code.h"
 
 namespace basisfit {
 namespace {
+
+constexpr std::string_view kLevelFunction =
+    R"(struct basisfit_text { const char *text; int is_caseless, level; };
+
+static int basisfit_level(const struct basisfit_text *texts, int count, int of_new, const char *text) {
+  size_t length, at;
+  if (text == NULL) text = "";
+  text += strspn(text, " \t");
+  for (length = strlen(text); length > 0 && strchr(" \t", text[length - 1]);) --length;
+  for (; count > 0; --count, ++texts) {
+    for (at = 0; at < length; ++at) {
+      const int is_upper = texts->is_caseless && text[at] >= 'A' && text[at] <= 'Z';
+      if ((is_upper ? text[at] - 'A' + 'a' : text[at]) != texts->text[at]) break;
+    }
+    if (at == length && texts->text[at] == 0) return texts->level;
+  }
+  return of_new;
+}
+
+)";
+
+constexpr std::string_view kSplineFunction =
+    R"(/* Each piece is its start, its length and the four coefficients of a cubic. */
+static double basisfit_spline(const double *piece, int count, double x) {
+  while (count > 1) {
+    const int half = count / 2;
+    if (x >= piece[6 * half]) piece += 6 * half;
+    count -= half;
+  }
+  x = (x - piece[0]) / piece[1];
+  return piece[2] + x * (piece[3] + x * (piece[4] + x * piece[5]));
+}
+
+)";
 
 class C : public Language {
  public:
   using Language::Language;
 
-  [[nodiscard]] std::string program(const Code& prediction) const override {
-    std::vector<std::string> parameters;
-    std::string tables, preparations;
-    for (std::size_t j = 0; j < read_inputs(schema).size(); ++j) {
-      const Input& input = schema.inputs[j];
-      const std::string name = variable(j);
-      parameters.push_back(input.is_category() ? fmt::format("const char *{}_text", name)
-                                               : "double " + name);
-      if (input.is_category()) {
-        tables += level_function(j);
-        preparations += fmt::format("  const double {0} = {0}_level({0}_text);\n", name);
-      } else if (input.fill) {
-        preparations += fmt::format("  if (isnan({0})) {0} = {1};\n", name, literal(*input.fill));
-      }
-      preparations += fmt::format("  (void){};\n", name);
-    }
-    return fmt::format(
-        "/* Written by basisfit export. A date is days since 1970-01-01 UTC, and a missing value "
-        "is NAN\n"
-        "   or NULL. A level that the model cannot predict gives NAN. Link with -lm. */\n"
-        "#include <math.h>\n#include <string.h>\n\n{}double predict({}) {{\n{}  return {};\n}}\n",
-        tables, parameters.empty() ? "void" : fmt::format("{}", fmt::join(parameters, ", ")),
-        preparations, spelled_in_lines(prediction, "\n      "));
-  }
-
  private:
-  [[nodiscard]] std::string level_function(std::size_t j) const {
-    const Input& input = schema.inputs[j];
-    std::string entries;
-    for (std::size_t level = 0; level < input.levels.size(); ++level) {
-      for (const std::string& text : spellings(input.levels[level]))
-        entries += fmt::format("    {{{}, {}}},\n", octal_string(text), level);
+  [[nodiscard]] std::string file(const std::string& result) const override {
+    std::vector<std::string> declarations;
+    std::string body;
+    for (const auto& [name, reading, input] : parameters()) {
+      declarations.push_back((reading == Reading::category ? "const char *" : "double ") + name);
+      if (!input) body += fmt::format("  (void){};\n", name);
     }
-    return fmt::format(
-        "static double {}_level(const char *text) {{\n"
-        "  static const struct {{ const char *text; double level; }} levels[] = {{\n{}  }};\n"
-        "  if (text == NULL || *text == 0) return {};\n"
-        "  for (size_t k = 0; k < sizeof levels / sizeof *levels; ++k)\n"
-        "    if (strcmp(text, levels[k].text) == 0) return levels[k].level;\n"
-        "  return {};\n}}\n\n",
-        variable(j), entries, input.fill.value_or(input.new_level()), input.new_level());
+    const auto require = [&](const std::vector<std::string>& all) {
+      if (!all.empty()) body += fmt::format("  if (!{}) return NAN;\n", joined(all, "&&"));
+    };
+    require(preconditions);
+    for (const auto& [name, value] : steps)
+      body += fmt::format("  const double {} = {};\n", name, value);
+    require(conditions);
+    return "/* Written by basisfit export. A date is days since 1970-01-01 UTC, and its offset "
+           "hours. A gap\n"
+           "   is NAN or NULL. A row that the model cannot predict gives NAN. Link with -lm. */\n"
+           "#include <math.h>\n#include <string.h>\n\n" +
+           fmt::format("{}{}", has_levels_ ? kLevelFunction : "",
+                       has_splines_ ? kSplineFunction : "") +
+           wrapped(
+               fmt::format(
+                   "{}double predict({}) {{\n{}  return {};\n}}\n", tables,
+                   declarations.empty() ? "void" : fmt::format("{}", fmt::join(declarations, ", ")),
+                   body, result),
+               "\n      ");
   }
 
+  Cell read(const Parameter& parameter, const Input& input) override {
+    if (!input.is_category()) return read_double(parameter, input, parameter.name);
+    has_levels_ = true;
+    const auto [exact, caseless] = level_texts(schema, input);
+    const std::string name = table_name();
+    tables += fmt::format("static const struct basisfit_text {}[] = {{\n", name);
+    for (const auto* texts : {&exact, &caseless}) {
+      for (const auto& [text, level] : *texts)
+        tables +=
+            fmt::format("  {{{}, {:d}, {}}},\n", octal_string(text), texts == &caseless, level);
+    }
+    tables += "};\n\n";
+    return {
+        define(fmt::format("basisfit_level({}, {}, {}, {})", name, exact.size() + caseless.size(),
+                           input.levels.size(), parameter.name))};
+  }
+
+  std::string table_of(std::span<const double> numbers) {
+    std::string name = table_name();
+    tables += fmt::format("static const double {}[] = {{{}}};\n\n", name, literals(numbers));
+    return name;
+  }
+  std::string entry(std::span<const double> table, const std::string& index) override {
+    return fmt::format("{}[(int){}]", table_of(table), index);
+  }
+  std::string spline(std::span<const Code::Piece> pieces, const std::string& x) override {
+    has_splines_ = true;
+    return fmt::format("basisfit_spline({}, {}, {})", table_of(numbers_of(pieces)), pieces.size(),
+                       x);
+  }
   [[nodiscard]] std::string call(std::string_view function,
                                  const std::vector<std::string>& arguments) const override {
     return Language::call(function == "abs" ? "fabs" : function, arguments);
   }
-  [[nodiscard]] std::string not_a_number() const override { return "NAN"; }
+
+  bool has_levels_ = false, has_splines_ = false;
 };
 
 }  // namespace
 
-std::string as_c(const Model& model) { return C(model.schema).program(code_of(model)); }
+std::string as_c(const Model& model) { return C(model).program(); }
 
 }  // namespace basisfit

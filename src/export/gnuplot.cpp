@@ -3,9 +3,10 @@
 
 #include <cmath>
 
+#include "export/cell_texts.h"
 #include "export/export.h"
 #include "export/language.h"
-#include "model/model_code.h"
+#include "support/text.h"
 
 namespace basisfit {
 namespace {
@@ -14,64 +15,95 @@ class Gnuplot : public Language {
  public:
   using Language::Language;
 
-  [[nodiscard]] std::string program(const Code& prediction) const override {
+ private:
+  // A comma runs the assignments before it in turn.
+  [[nodiscard]] std::string file(const std::string& result) const override {
     constexpr std::size_t kMostParameters = 12;
-    std::vector<std::string> parameters;
+    std::vector<std::string> names;
     std::string text =
-        "# Written by basisfit export. A date is days since 1970-01-01 UTC. A level that the "
-        "model\n# cannot predict gives NaN.\n";
-    for (std::size_t j = 0; j < read_inputs(schema).size(); ++j) {
-      if (schema.inputs[j].is_category()) text += level_function(j);
-      if (j < kMostParameters) {
-        parameters.push_back(variable(j));
-      } else {
+        "# Written by basisfit export. A date is days since 1970-01-01 UTC, and its offset hours. "
+        "A row\n"
+        "# that the model cannot predict gives NaN.\n";
+    for (const Parameter& parameter : parameters()) {
+      if (names.size() < kMostParameters) {
+        names.push_back(parameter.name);
+      } else if (parameter.input || parameter.reading == Reading::utc_offset) {
         text += fmt::format("# gnuplot allows no more parameters, so set the variable {} first.\n",
-                            variable(j));
+                            parameter.name);
       }
     }
-    if (parameters.empty()) parameters.emplace_back("x");
-    return text + fmt::format("predict({}) = {}\n", fmt::join(parameters, ", "),
-                              spelled_in_lines(prediction, " \\\n  "));
+    if (names.empty()) names.emplace_back("x");
+    const auto provided = [&](const std::vector<std::string>& all, const std::string& value) {
+      return all.empty() ? value : choice(joined(all, "&&"), value, "NaN");
+    };
+    std::string assignments;
+    for (const auto& [name, value] : steps) assignments += fmt::format("{} = {}, ", name, value);
+    const std::string body =
+        provided(preconditions, fmt::format("({}{})", assignments, provided(conditions, result)));
+    return text + wrapped(fmt::format("{}predict({}) = {}\n", tables, fmt::join(names, ", "), body),
+                          " \\\n  ");
   }
 
- private:
-  [[nodiscard]] std::string level_function(std::size_t j) const {
-    const Input& input = schema.inputs[j];
-    std::string cases = input.fill ? fmt::format(" \\\n  text eq \"\" ? {} :", *input.fill) : "";
-    for (std::size_t level = 0; level < input.levels.size(); ++level) {
-      for (const std::string& text : spellings(input.levels[level]))
-        cases += fmt::format(" \\\n  text eq {} ? {} :", octal_string(text), level);
+  // Whole numbers would divide without remainder. There is no function for lower case.
+  Cell read(const Parameter& parameter, const Input& input) override {
+    if (!input.is_category())
+      return read_double(parameter, input, fmt::format("real({})", parameter.name));
+    auto [texts, caseless] = level_texts(schema, input);
+    for (const auto& [text, level] : caseless) {
+      for (const std::string& other : plain_casings(text)) texts.emplace(other, level);
     }
-    return fmt::format("{}_level(text) ={} {}\n", variable(j), cases, input.levels.size());
+    std::vector<std::string> cases;
+    for (const auto& [text, level] : texts)
+      cases.push_back(fmt::format("(text eq {}) * {}", octal_string(text),
+                                  static_cast<std::ptrdiff_t>(level - input.levels.size())));
+    const std::string name = table_name();
+    tables += fmt::format("{}(text) = {} + {}\n", name, input.levels.size(), joined(cases, "+"));
+    return {define(fmt::format("{}(trim({}))", name, parameter.name))};
   }
 
-  // Whole numbers would divide without remainder.
-  [[nodiscard]] std::string number_input(std::size_t j) const override {
-    const std::optional<double>& fill = schema.inputs[j].fill;
-    const std::string value = fmt::format("real({})", variable(j));
-    return fill ? choice(fmt::format("{0} == {0}", variable(j)), value, literal(*fill)) : value;
+  std::string table_of(std::span<const double> numbers) {
+    std::string name = table_name();
+    tables += fmt::format("array {}[{}] = [{}]\n", name, numbers.size(), literals(numbers));
+    return name;
   }
-  [[nodiscard]] std::string level_input(std::size_t j) const override {
-    return fmt::format("{0}_level({0})", variable(j));
+  std::string entry(std::span<const double> table, const std::string& index) override {
+    return fmt::format("{}[{} + 1]", table_of(table), index);
+  }
+  std::string spline(std::span<const Code::Piece> pieces, const std::string& x) override {
+    const std::string name = table_of(numbers_of(pieces));
+    tables += fmt::format(
+        "{0}_piece(k, t) = {0}[k + 3] + t * ({0}[k + 4] + t * ({0}[k + 5] + t * {0}[k + 6]))\n"
+        "{0}_from(k, x) = {0}_piece(k, (x - {0}[k + 1]) / {0}[k + 2])\n"
+        "{0}_at(x) = {0}_from(6 * int(sum [basisfit_k = 1:{1}] (x >= {0}[6 * basisfit_k + 1])), "
+        "x)\n",
+        name, pieces.size() - 1);
+    return fmt::format("{}_at({})", name, x);
   }
 
   // A negative base has a real power only if the exponent is written as a whole number.
-  [[nodiscard]] std::string power(const std::string& base, const Code& exponent) const override {
+  [[nodiscard]] std::string power(const std::string& base, const Code& exponent,
+                                  const std::string& spelled_exponent) const override {
     const bool is_whole =
         exponent.is(std::round(exponent->value)) && std::abs(exponent->value) < 1e9;
-    return is_whole ? fmt::format("({}**({:.0f}))", base, exponent->value)
-                    : fmt::format("real({}**{})", base, spelled(exponent));
+    if (is_whole) return fmt::format("({}**({:.0f}))", base, exponent->value);
+    return choice(fmt::format("{0} >= 0 || {1} == floor({1})", base, spelled_exponent),
+                  fmt::format("real({}**{})", base, spelled_exponent), "NaN");
   }
+  // Outside their domains these would give complex numbers, or stop the script.
   [[nodiscard]] std::string call(std::string_view function,
                                  const std::vector<std::string>& arguments) const override {
     const std::string text = Language::call(function, arguments);
+    if (function == "log" || function == "sqrt")
+      return choice(arguments[0] + (function == "log" ? " > 0" : " >= 0"), text, "NaN");
     return function == "floor" ? "real(" + text + ")" : text;
   }
-  [[nodiscard]] std::string not_a_number() const override { return "NaN"; }
+  [[nodiscard]] std::string is_finite(const std::string& x) const override {
+    return fmt::format("abs({}) < 1e308", x);
+  }
 };
 
 }  // namespace
 
-std::string as_gnuplot(const Model& model) { return Gnuplot(model.schema).program(code_of(model)); }
+std::string as_gnuplot(const Model& model) { return Gnuplot(model).program(); }
 
 }  // namespace basisfit

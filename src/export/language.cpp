@@ -7,71 +7,213 @@
 #include <cmath>
 #include <numbers>
 
+#include "export/cell_texts.h"
 #include "support/text.h"
 
 namespace basisfit {
+namespace {
 
-std::string Language::spelled(const Code& code) const {
+std::size_t depth_of(std::string_view text) {
+  std::ptrdiff_t depth = 0, deepest = 0;
+  for (const char c : text) deepest = std::max(deepest, depth += c == '(' ? 1 : c == ')' ? -1 : 0);
+  return static_cast<std::size_t>(deepest);
+}
+
+/// x3_floor_area: its place among the parameters, and what of its name any language allows.
+std::string variable(std::size_t place, const std::string& column) {
+  std::string name = fmt::format("x{}_", place + 1);
+  for (const char c : column.substr(0, 30))
+    name += std::isalnum(static_cast<unsigned char>(c)) != 0 ? c : '_';
+  return name;
+}
+
+}  // namespace
+
+std::vector<Language::Parameter> Language::parameters() const {
+  std::vector<Parameter> all;
+  std::vector<bool> is_taken(read_inputs(schema).size());
+  const auto add = [&](const std::string& column, Reading reading,
+                       std::optional<std::size_t> input) {
+    all.push_back({variable(all.size(), column), reading, input});
+    if (input) is_taken[*input] = true;
+  };
+  for (const Target& column : schema.offered) {
+    std::optional<std::size_t> input;
+    for (std::size_t j = is_taken.size(); j-- > 0;) {
+      if (!is_taken[j] && schema.inputs[j].column() == column.name &&
+          schema.inputs[j].reading == column.reading)
+        input = j;
+    }
+    add(column.name, column.reading, input);
+  }
+  for (std::size_t j = 0; j < is_taken.size(); ++j) {
+    if (!is_taken[j]) add(schema.inputs[j].column(), schema.inputs[j].reading, j);
+  }
+  for (std::size_t k = 0, count = all.size(); k < count; ++k) {
+    const std::optional<std::size_t> input = all[k].input;
+    if (input && schema.inputs[*input].utc_offset.value_or(0) != 0)
+      all.push_back({all[k].name + "_utc_offset", Reading::utc_offset, {}});
+  }
+  return all;
+}
+
+std::string Language::program() && {
+  for (const Parameter& parameter : parameters()) {
+    if (!parameter.input) continue;
+    const Input& input = schema.inputs[*parameter.input];
+    const Cell cell = read(parameter, input);
+    cells_[*parameter.input] = cell.value;
+    if (input.utc_offset) cells_[offset_place(schema, *parameter.input)] = cell.utc_offset;
+    if (input.positive) conditions.push_back(cell.value + " > 0.0");
+  }
+  count_uses(prediction_);
+  for (std::size_t j = 0; j < schema.inputs.size(); ++j) {
+    const Input& input = schema.inputs[j];
+    if (input.is_derived()) derive(j);
+    if (input.is_category())
+      conditions.push_back(fmt::format("{} {} {}", cells_.at(j),
+                                       input.takes_new_levels ? "<=" : "<", input.levels.size()));
+  }
+  return file(spelled(prediction_));
+}
+
+void Language::derive(std::size_t input) {
+  const Code code = derived_.emplace_back(derived_code(schema, input));
+  count_uses(code);
+  require_finite_steps(code);
+  const Input& own = schema.inputs[input];
+  if (own.positive) conditions.push_back(shared(code) + " > 0.0");
+  if (!own.is_category()) return;
+  std::map<double, std::size_t> levels;
+  for (const std::string& level : own.levels)
+    levels.emplace(typed_number(level).value_or(0), levels.size());
+  std::vector<double> keys;
+  std::vector<std::string> numbers;
+  for (const auto& [value, level] : levels) {
+    keys.push_back(value);
+    numbers.push_back(std::to_string(level));
+  }
+  cells_[input] = define(by_key(shared(code), keys, numbers, std::to_string(own.levels.size())));
+}
+
+// As in `predict`, log(−1) > 0 is not 0 but no number.
+void Language::require_finite_steps(const Code& code) {
+  for (const Code& operand : code->operands) require_finite_steps(operand);
+  const std::string_view name = code->kind == Code::Kind::operation ? code->operation->name : "";
+  const bool may_fail = name == "^" || name == "sqrt" || name == "exp" || name.starts_with("log") ||
+                        (name == "/" && code->operands[1]->kind != Code::Kind::constant);
+  if (may_fail) conditions.push_back(is_finite(shared(code)));
+}
+
+void Language::count_uses(const Code& code) {
+  if (uses_[code.operator->()]++ > 0) return;
+  for (const Code& operand : code->operands) count_uses(operand);
+}
+
+std::string Language::define(const std::string& value) {
+  const auto [entry, is_new] =
+      names_.try_emplace(value, fmt::format("basisfit_{}", steps.size() + 1));
+  if (is_new) steps.push_back({entry->second, value});
+  return entry->second;
+}
+
+std::string Language::shared(const Code& code) {
+  const std::string text = spelled(code);
+  return code->operands.empty() || text.find('(') == text.npos ? text : define(text);
+}
+
+std::string Language::spelled(const Code& code) {
+  // SQLite's parser takes a hundred symbols that are open, and a bracket may cost six.
+  constexpr std::size_t kDeepest = 7, kLongestRepeated = 100;
+  const Code::Node* const node = code.operator->();
+  if (const auto known = spelled_.find(node); known != spelled_.end()) return known->second;
+  std::string text = spelled_anew(code);
+  const bool is_unwieldy =
+      depth_of(text) > kDeepest || (uses_[node] > 1 && text.size() > kLongestRepeated);
+  if (names_.contains(text) || (is_unwieldy && node != prediction_.operator->()))
+    text = define(text);
+  return spelled_[node] = text;
+}
+
+void Language::add_summands(const Code& code, std::vector<std::string>& summands) {
+  // A sum of two may be one of a formula's, whose brackets count.
+  if (code->kind != Code::Kind::sum || code->operands.size() == 2)
+    return summands.push_back(spelled(code));
+  for (const Code& operand : code->operands) add_summands(operand, summands);
+}
+
+std::string Language::spelled_anew(const Code& code) {
   switch (code->kind) {
     case Code::Kind::constant:
       return literal(code->value);
     case Code::Kind::input:
-      return number_input(code->input);
+      return cells_.at(code->input);
     case Code::Kind::operation:
       return operation(code);
-    case Code::Kind::sum:
-      return sum(code->operands, " ");
-    case Code::Kind::by_value:
-      return by_value(spelled(code->operands[0]), code->bounds,
-                      std::span(code->operands).subspan(1));
+    case Code::Kind::sum: {
+      std::vector<std::string> summands;
+      for (const Code& operand : code->operands) add_summands(operand, summands);
+      return joined(summands, "+");
+    }
+    case Code::Kind::by_value: {
+      const std::string x = spelled(code->operands[0]);
+      std::string text = spelled(code->operands.back());
+      for (std::size_t k = code->bounds.size(); k-- > 0;)
+        text = choice(fmt::format("{} < {}", x, literal(code->bounds[k])),
+                      spelled(code->operands[k + 1]), text);
+      return text;
+    }
+    case Code::Kind::spline:
+      return spline(code->pieces, shared(code->operands[0]));
     case Code::Kind::by_level:
       break;
   }
   return by_level(code);
 }
 
-std::string Language::spelled_in_lines(const Code& code, std::string_view line_break) const {
-  if (code->kind == Code::Kind::operation && code->operation->name == "exp")
-    return call("exp", {spelled_in_lines(code->operands[0], line_break)});
-  std::vector<Code> summands{code};
-  for (int depth = 0; depth < 3; ++depth) {
-    std::vector<Code> flatter;
-    for (const Code& one : summands) {
-      const std::vector<Code> own = one->kind == Code::Kind::sum ? one->operands : std::vector{one};
-      flatter.insert(flatter.end(), own.begin(), own.end());
-    }
-    summands = std::move(flatter);
+// A new level adds 0, unless a condition refuses it.
+std::string Language::by_level(const Code& code) {
+  std::vector<double> keys, values;
+  std::vector<std::string> cases;
+  for (const Code& operand : code->operands) {
+    if (operand->kind == Code::Kind::constant) values.push_back(operand->value);
+    keys.push_back(static_cast<double>(keys.size()));
+    cases.push_back(spelled(operand));
   }
-  return sum(summands, line_break);
+  if (values.size() < cases.size()) return by_key(cells_.at(code->input), keys, cases, "0.0");
+  values.resize(values.size() + 2);
+  return entry(values, cells_.at(code->input));
 }
 
-// Parsers limit the depth of an expression, and a long sum is as deep as it is long.
-std::string Language::sum(std::span<const Code> summands, std::string_view line_break) const {
-  constexpr std::size_t kLongestRun = 40;
-  const std::size_t step = (summands.size() + kLongestRun - 1) / kLongestRun;
-  std::vector<std::string> parts;
-  for (std::size_t k = 0; k < summands.size(); k += step)
-    parts.push_back(
-        step == 1 ? spelled(summands[k])
-                  : sum(summands.subspan(k, std::min(step, summands.size() - k)), line_break));
-  return fmt::format("({})", fmt::join(parts, fmt::format("{}+ ", line_break)));
-}
-
-std::string Language::operation(const Code& code) const {
+std::string Language::operation(const Code& code) {
   const std::string_view name = code->operation->name;
+  if (name == "min" || name == "max") {
+    const std::string a = shared(code->operands[0]), b = shared(code->operands[1]);
+    return choice(fmt::format("{} {} {}", b, name == "min" ? "<" : ">", a), b, a);
+  }
   const std::string a = spelled(code->operands[0]);
   if (name == "neg") return fmt::format("(-{})", a);
   if (name == "log2" || name == "log10")
     return fmt::format("({} / {})", call("log", {a}),
                        name == "log2" ? std::numbers::ln2 : std::numbers::ln10);
   if (code->operands.size() == 1) return call(name, {a});
-  if (name == "^") return power(a, code->operands[1]);
   const std::string b = spelled(code->operands[1]);
-  if (name == "min") return choice(fmt::format("{} < {}", b, a), b, a);
-  if (name == "max") return choice(fmt::format("{} > {}", b, a), b, a);
+  if (name == "^") return power(a, code->operands[1], b);
   if (name.find_first_of("<>=") != std::string_view::npos)
     return choice(fmt::format("{} {} {}", a, name == "==" ? equals() : name, b), "1.0", "0.0");
   return fmt::format("({} {} {})", a, name, b);
+}
+
+// A binary search, whose nesting stays shallow.
+std::string Language::by_key(const std::string& x, std::span<const double> keys,
+                             std::span<const std::string> cases,
+                             const std::string& otherwise) const {
+  if (keys.size() == 1)
+    return choice(fmt::format("{} {} {}", x, equals(), literal(keys[0])), cases[0], otherwise);
+  const std::size_t middle = keys.size() / 2;
+  return choice(fmt::format("{} < {}", x, literal(keys[middle])),
+                by_key(x, keys.first(middle), cases.first(middle), otherwise),
+                by_key(x, keys.subspan(middle), cases.subspan(middle), otherwise));
 }
 
 std::string Language::choice(const std::string& condition, const std::string& yes,
@@ -84,63 +226,84 @@ std::string Language::call(std::string_view function,
   return fmt::format("{}({})", function, fmt::join(arguments, ", "));
 }
 
-std::string Language::power(const std::string& base, const Code& exponent) const {
-  return call("pow", {base, spelled(exponent)});
+std::string Language::power(const std::string& base, const Code&,
+                            const std::string& spelled_exponent) const {
+  return call("pow", {base, spelled_exponent});
 }
 
-std::string Language::by_value(const std::string& x, std::span<const double> bounds,
-                               std::span<const Code> cases) const {
-  if (bounds.empty()) return std::isnan(cases[0]->value) ? not_a_number() : spelled(cases[0]);
-  const std::size_t middle = bounds.size() / 2;
-  return choice(fmt::format("{} < {}", x, literal(bounds[middle])),
-                by_value(x, bounds.first(middle), cases.first(middle + 1)),
-                by_value(x, bounds.subspan(middle + 1), cases.subspan(middle + 1)));
-}
-
-std::string Language::by_level(const Code& code) const {
-  const Input& input = schema.inputs[code->input];
-  const Code of_new = input.takes_new_levels ? 0 : NAN;
-  std::vector<double> bounds;
-  std::vector<Code> cases;
-  if (!input.is_derived()) {
-    cases = code->operands;
-    cases.push_back(of_new);
-    for (std::size_t k = 1; k < cases.size(); ++k) bounds.push_back(static_cast<double>(k));
-    return by_value(level_input(code->input), bounds, cases);
+std::string Language::filled(const Input& input, const std::string& x) {
+  std::vector<std::string> tests{fmt::format("{0} == {0}", x)};
+  for (const double gap :
+       input.reading == Reading::number ? gap_numbers(schema) : std::vector<double>())
+    tests.push_back(fmt::format("{} != {}", x, literal(gap)));
+  if (!input.fill) {
+    tests.front() = is_finite(x);
+    preconditions.insert(preconditions.end(), tests.begin(), tests.end());
+    return x;
   }
-  // The levels are values of an expression, and each is an interval of one double.
-  std::vector<std::pair<double, std::size_t>> values;
-  for (const std::string& level : input.levels)
-    values.emplace_back(typed_number(level).value_or(NAN), values.size());
-  std::ranges::sort(values);
-  cases.push_back(of_new);
-  for (const auto& [value, level] : values) {
-    bounds.insert(bounds.end(), {value, value + 1e-12 * std::abs(value) + 1e-100});
-    cases.insert(cases.end(), {code->operands[level], of_new});
-  }
-  return by_value(spelled(code_of(*input.expression)), bounds, cases);
+  std::string value = x;
+  for (const std::string& test : tests) value = choice(test, value, literal(*input.fill));
+  conditions.push_back(is_finite(define(value)));
+  return define(value);
 }
 
-std::string Language::variable(std::size_t input) const {
-  std::string name = fmt::format("x{}_", input + 1);
-  for (const char c : schema.inputs[input].column().substr(0, 30))
-    name += std::isalnum(static_cast<unsigned char>(c)) != 0 ? c : '_';
-  return name;
+Language::Cell Language::read_double(const Parameter& parameter, const Input& input,
+                                     const std::string& x) {
+  Cell cell{filled(input, x)};
+  if (input.utc_offset.value_or(0) == 0) return cell;
+  preconditions.push_back(is_finite(parameter.name + "_utc_offset"));
+  cell.utc_offset = fmt::format("({}_utc_offset / 24.0)", parameter.name);
+  return cell;
 }
 
-std::vector<std::string> Language::spellings(const std::string& level) {
-  const std::string key(level_key(level));
-  std::vector<std::string> all{level};
-  for (const std::string& other : {key, key + ".0"}) {
-    if (other != level && level_key(other) == key) all.push_back(other);
+std::string Language::joined(std::span<const std::string> parts, std::string_view sign) {
+  constexpr std::size_t kLongestRun = 40;
+  std::vector<std::string> runs;
+  for (std::size_t k = 0; k < parts.size(); k += kLongestRun) {
+    runs.push_back(
+        fmt::format("({})", fmt::join(parts.subspan(k, std::min(kLongestRun, parts.size() - k)),
+                                      fmt::format(" {} ", sign))));
   }
-  return all;
+  return runs.size() == 1 ? runs.front() : joined(runs, sign);
+}
+
+std::string Language::wrapped(std::string_view text, std::string_view line_break) {
+  constexpr std::size_t kLineLength = 85;
+  std::string result;
+  std::size_t length = 0;
+  char quote = 0;
+  for (const char c : text) {
+    if (quote == 0 ? c == '"' || c == '\'' : c == quote) quote = quote == 0 ? c : '\0';
+    if (c == ' ' && quote == 0 && length > kLineLength) {
+      result += line_break;
+      length = 0;
+    } else {
+      result += c;
+      length = c == '\n' ? 0 : length + 1;
+    }
+  }
+  return result;
 }
 
 std::string Language::literal(double value) {
   std::string text = fmt::to_string(value);
   if (text.find_first_of(".e") == std::string::npos) text += ".0";
   return std::signbit(value) ? "(" + text + ")" : text;
+}
+
+std::string Language::literals(std::span<const double> values) {
+  std::string text;
+  for (const double value : values)
+    text +=
+        (text.empty() ? "" : ", ") + std::string(value < 0 ? "-" : "") + literal(std::abs(value));
+  return text;
+}
+
+std::vector<double> Language::numbers_of(std::span<const Code::Piece> pieces) {
+  std::vector<double> numbers;
+  for (const auto& [start, length, c] : pieces)
+    numbers.insert(numbers.end(), {start, length, c[0], c[1], c[2], c[3]});
+  return numbers;
 }
 
 std::string Language::octal_string(std::string_view text) {

@@ -1,59 +1,113 @@
 #pragma once
 
+#include <map>
+#include <optional>
+#include <span>
 #include <string>
 #include <vector>
 
-#include "basis/code.h"
+#include "model/model_code.h"
 
 namespace basisfit {
 
-/// Writes a `Code` in one language. What is here suits those that look like C. Users' text goes
-/// only into string literals and quoted names, and never into a comment.
+/// Writes a model's prediction in one language: steps that each name a value, conditions without
+/// which there is no prediction, and the result. What is here suits languages that look like C.
+/// Users' text goes only into string literals and quoted names, and never into a comment.
 class Language {
  public:
-  /// The schema must outlive it.
-  explicit Language(const Schema& its_schema) : schema(its_schema) {}
+  /// The model must outlive it.
+  explicit Language(const Model& model) : schema(model.schema), prediction_(code_of(model)) {}
   virtual ~Language() = default;
 
   /// The whole file.
-  [[nodiscard]] virtual std::string program(const Code& prediction) const = 0;
+  [[nodiscard]] std::string program() &&;
 
  protected:
-  [[nodiscard]] std::string spelled(const Code& code) const;
-  /// A summand per line, each after `line_break`.
-  [[nodiscard]] std::string spelled_in_lines(const Code& code, std::string_view line_break) const;
+  /// What the program is given. A column that the model does not use has no input.
+  struct Parameter {
+    std::string name;
+    Reading reading;
+    std::optional<std::size_t> input;
+  };
+  /// A cell as arithmetic can use it: a number, days and their UTC offset, or a level's number.
+  struct Cell {
+    std::string value, utc_offset = "0.0";
+  };
+  struct Step {
+    std::string name, value;
+  };
 
-  [[nodiscard]] virtual std::string number_input(std::size_t input) const {
-    return variable(input);
-  }
-  /// The number of the input's level, or their count for a new one.
-  [[nodiscard]] virtual std::string level_input(std::size_t input) const { return variable(input); }
+  [[nodiscard]] virtual std::string file(const std::string& result) const = 0;
+  /// A gap is filled, or else fails a precondition or has the number after that of a new level.
+  virtual Cell read(const Parameter& parameter, const Input& input) = 0;
+  /// Entry `index` of a table of numbers.
+  virtual std::string entry(std::span<const double> table, const std::string& index) = 0;
+  virtual std::string spline(std::span<const Code::Piece> pieces, const std::string& x) = 0;
+
+  /// The case of the key that x equals. The keys ascend.
+  [[nodiscard]] virtual std::string by_key(const std::string& x, std::span<const double> keys,
+                                           std::span<const std::string> cases,
+                                           const std::string& otherwise) const;
   [[nodiscard]] virtual std::string choice(const std::string& condition, const std::string& yes,
                                            const std::string& no) const;
   [[nodiscard]] virtual std::string call(std::string_view function,
                                          const std::vector<std::string>& arguments) const;
-  [[nodiscard]] virtual std::string power(const std::string& base, const Code& exponent) const;
-  /// A binary search, whose nesting stays shallow.
-  [[nodiscard]] virtual std::string by_value(const std::string& x, std::span<const double> bounds,
-                                             std::span<const Code> cases) const;
-  [[nodiscard]] virtual std::string by_level(const Code& code) const;
+  [[nodiscard]] virtual std::string power(const std::string& base, const Code& exponent,
+                                          const std::string& spelled_exponent) const;
+  [[nodiscard]] virtual std::string is_finite(const std::string& x) const {
+    return call("isfinite", {x});
+  }
   [[nodiscard]] virtual std::string_view equals() const { return "=="; }
-  [[nodiscard]] virtual std::string not_a_number() const = 0;
 
-  /// x3_floor_area: its place among the inputs, and what of its name any language allows.
-  [[nodiscard]] std::string variable(std::size_t input) const;
-  /// How a level may be written: 2.0 is the level 2.
-  [[nodiscard]] static std::vector<std::string> spellings(const std::string& level);
+  /// The name of a step with this value. Equal values share one.
+  std::string define(const std::string& value);
+  /// The name of a new table, whose text is then added to `tables`.
+  std::string table_name() { return "basisfit_table" + std::to_string(++table_count_); }
+  /// The value of an input that is given as the double x, with NaN for a gap.
+  std::string filled(const Input& input, const std::string& x);
+  /// The same, where a further parameter may hold the UTC offset.
+  Cell read_double(const Parameter& parameter, const Input& input, const std::string& x);
+  /// With one more for the offset of each date that the training rows wrote with one.
+  [[nodiscard]] std::vector<Parameter> parameters() const;
+
+  /// Parsers limit the depth of an expression, so a long run gets brackets.
+  [[nodiscard]] static std::string joined(std::span<const std::string> parts,
+                                          std::string_view sign);
+  /// In lines that are broken at spaces outside quotes.
+  [[nodiscard]] static std::string wrapped(std::string_view text, std::string_view line_break);
   /// Always with a point or an exponent, so that no division is of integers.
   [[nodiscard]] static std::string literal(double value);
+  [[nodiscard]] static std::string literals(std::span<const double> values);
+  /// Each piece's start, length and coefficients.
+  [[nodiscard]] static std::vector<double> numbers_of(std::span<const Code::Piece> pieces);
   /// In double quotes, with all but letters, digits and spaces in octal.
   [[nodiscard]] static std::string octal_string(std::string_view text);
 
   const Schema& schema;
+  std::string tables;
+  std::vector<std::string> preconditions;  ///< On the parameters, before any step.
+  std::vector<Step> steps;
+  std::vector<std::string> conditions;  ///< On the steps.
 
  private:
-  [[nodiscard]] std::string operation(const Code& code) const;
-  [[nodiscard]] std::string sum(std::span<const Code> summands, std::string_view line_break) const;
+  std::string spelled(const Code& code);
+  std::string spelled_anew(const Code& code);
+  /// For what is written several times.
+  std::string shared(const Code& code);
+  std::string operation(const Code& code);
+  std::string by_level(const Code& code);
+  void add_summands(const Code& code, std::vector<std::string>& summands);
+  void count_uses(const Code& code);
+  void require_finite_steps(const Code& code);
+  void derive(std::size_t input);
+
+  Code prediction_;
+  std::vector<Code> derived_;
+  std::map<std::size_t, std::string> cells_;  ///< By their places in a row.
+  std::map<const Code::Node*, std::size_t> uses_;
+  std::map<const Code::Node*, std::string> spelled_;
+  std::map<std::string, std::string> names_;  ///< Of the steps, by their values.
+  std::size_t table_count_ = 0;
 };
 
 }  // namespace basisfit

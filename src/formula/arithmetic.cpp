@@ -9,6 +9,7 @@
 
 #include "dataset/expression.h"
 #include "support/text.h"
+#include "table/dates.h"
 
 namespace basisfit {
 namespace {
@@ -35,6 +36,11 @@ class ArithmeticParser {
         std::tie(inner.begin, inner.end) = std::pair(start, in_.at);
       return inner;
     }
+    if (in_.peek() == '"' || in_.peek() == '\'') {
+      std::string text = in_.quoted();
+      return {Syntax::Kind::quoted, std::move(text), start, in_.at};
+    }
+    if (std::optional<Syntax> day = date()) return std::move(*day);
     if (std::optional<Syntax> constant = number()) return std::move(*constant);
     Syntax name = in_.name(Scanner::kArithmeticStops);
     return in_.accept("(") ? in_.nested([&] { return call(name); }) : name;
@@ -61,6 +67,24 @@ class ArithmeticParser {
     Syntax base = operand();
     if (!in_.accept("^") && !in_.accept("**")) return base;
     return applied("^", start, {std::move(base), deeper()});
+  }
+
+  /// 2008-09-15 or 2008/9/15, perhaps with a time. It is never a difference of three numbers.
+  std::optional<Syntax> date() {
+    const std::string_view rest = in_.rest();
+    const std::size_t length = std::min(rest.find_first_not_of("0123456789-/"), rest.size());
+    std::string_view text = rest.substr(0, length);
+    const char mark = length > 4 ? text[4] : '\0';
+    if (text.find_first_of("-/") != 4 || std::ranges::count(text, mark) < 2) return {};
+    text = text.substr(0, text.find_first_of("-/", text.find(mark, 5) + 1));
+    if (text.back() == mark) return {};
+    if (rest.substr(text.size()).starts_with('T'))
+      text = rest.substr(0, rest.find_first_not_of("0123456789:.TZ+-", text.size()));
+    if (!typed_date(text))
+      in_.formula.fail(in_.at, "there is no such date",
+                       "to subtract numbers, put spaces around the signs");
+    in_.at += text.size();
+    return Syntax{Syntax::Kind::date, std::string(text), in_.at - text.size(), in_.at};
   }
 
   /// Nothing if what follows only starts like a number, as the column 2nd does.

@@ -10,7 +10,7 @@ namespace basisfit {
 ///     sum        = product {("+" | "-") product}
 ///     product    = power {("*" | "/") power}
 ///     power      = "-" power | operand ["^" power]
-///     operand    = number | column | "(" comparison ")"
+///     operand    = number | date | text | column | "(" comparison ")"
 ///                | function "(" comparison {"," comparison} ")"
 Syntax parse_arithmetic(Scanner& scanner);
 

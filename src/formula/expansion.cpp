@@ -93,6 +93,8 @@ class Expander {
         return expand(piece.children.front());
       case Syntax::Kind::column:
       case Syntax::Kind::constant:
+      case Syntax::Kind::date:
+      case Syntax::Kind::quoted:
       case Syntax::Kind::arithmetic:
       case Syntax::Kind::factor:
         break;

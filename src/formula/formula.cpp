@@ -15,6 +15,14 @@ std::vector<std::string> Formula::kinds() const {
   return found;
 }
 
+std::vector<std::string> Formula::columns() const {
+  std::vector<std::string> found;
+  walk(root, [&](const Syntax& piece) {
+    if (piece.kind == Syntax::Kind::column) found.push_back(piece.word);
+  });
+  return found;
+}
+
 bool has_dot(const Syntax& within) {
   bool found = false;
   walk(within, [&](const Syntax& piece) {

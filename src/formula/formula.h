@@ -12,6 +12,8 @@ struct Syntax {
   enum class Kind {
     column,      ///< Or a pattern, a range or the dot: only the table can tell.
     constant,    ///< In arithmetic.
+    date,        ///< Likewise, without quotes.
+    quoted,      ///< Likewise, in quotes. It may be a date.
     arithmetic,  ///< An `Operation` on its children.
     factor,
     basis,
@@ -42,6 +44,8 @@ struct Formula {
   [[nodiscard]] std::string text_of(const Syntax& piece) const {
     return text.substr(piece.begin, piece.end - piece.begin);
   }
+  /// The words that may be columns.
+  [[nodiscard]] std::vector<std::string> columns() const;
   /// The kinds of basis that it names.
   [[nodiscard]] std::vector<std::string> kinds() const;
 

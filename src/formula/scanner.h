@@ -53,18 +53,24 @@ class Scanner {
   /// A word, or any text in backticks, where two of them stand for one.
   Syntax name(std::string_view stops) {
     Syntax name{Syntax::Kind::column, "", skip_spaces()};
-    if (!accept("`")) {
-      name.word = until(stops);
-      if (name.word.empty()) formula.fail(name.begin, "expected a column or a basis");
-    } else {
-      for (;; name.word += text_[at++]) {
-        name.word += until("`");
-        if (at++ == text_.size()) formula.fail(name.begin, "this backtick is not closed");
-        if (!rest().starts_with('`')) break;
-      }
-    }
+    const bool is_quoted = peek() == '`';
+    name.word = is_quoted ? quoted() : std::string(until(stops));
+    if (name.word.empty() && !is_quoted) formula.fail(name.begin, "expected a column or a basis");
     name.end = at;
     return name;
+  }
+
+  /// The text up to the next mark like the one at hand, where two of them stand for one.
+  std::string quoted() {
+    const std::size_t start = at;
+    const std::string_view mark = text_.substr(at++, 1);
+    for (std::string text;; text += text_[at++]) {
+      text += until(mark);
+      if (at++ == text_.size())
+        formula.fail(start,
+                     mark == "`" ? "this backtick is not closed" : "this quote is not closed");
+      if (!rest().starts_with(mark)) return text;
+    }
   }
 
   /// Runs `parse` one level deeper.

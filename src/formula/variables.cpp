@@ -7,21 +7,31 @@
 
 #include "support/messages.h"
 #include "support/text.h"
+#include "table/dates.h"
 
 namespace basisfit {
 namespace {
 
 using Kind = Syntax::Kind;
 
-/// Without backticks, and without the spaces outside them.
+/// Without backticks, and without the spaces outside them and outside quotes.
 std::string compact_name(std::string_view text) {
   std::string name;
-  bool is_quoted = false;
+  char open = 0;
   for (const char c : text) {
-    if (c == '`') is_quoted = !is_quoted;
-    if (c != '`' && (is_quoted || (c != ' ' && c != '\t' && c != '\n'))) name += c;
+    if (open == 0 ? c == '`' || c == '"' || c == '\'' : c == open) open = open == 0 ? c : '\0';
+    if (c != '`' && (open != 0 || (c != ' ' && c != '\t' && c != '\n'))) name += c;
   }
   return name;
+}
+
+/// Of region == "west" and the like, the column and then the text.
+std::optional<std::pair<const Syntax*, const Syntax*>> column_and_text(const Syntax& piece) {
+  if (piece.kind != Kind::arithmetic || (piece.word != "==" && piece.word != "!=")) return {};
+  const Syntax *column = &piece.children.front(), *text = &piece.children.back();
+  if (column->kind == Kind::quoted) std::swap(column, text);
+  if (column->kind != Kind::column || text->kind != Kind::quoted) return {};
+  return std::pair(column, text);
 }
 
 std::size_t dots_in(const Syntax& piece) {
@@ -51,11 +61,13 @@ Variables::Variables(const Formula& formula, Table& table, ColumnChoice choice,
     : formula_(formula), table_(table) {
   collect(formula.root, Context::summand);
   choice.by_terms = true;
-  choice.inputs = named_;
+  choice.inputs.insert(choice.inputs.end(), named_.begin(), named_.end());
   choice.with_rest = has_dot_;
   for (const std::size_t column : as_factors_) {
-    if (!as_read_.contains(column)) choice.categorical.push_back(table.names()[column]);
+    if (!as_read_.contains(column)) choice.only_as_levels.insert(column);
+    if (as_read_.contains(column)) choice.also_read.push_back({column, Reading::category});
   }
+  collect_uses(formula.root, false, false, choice);
   // A column that is only removed from the dot must not cost rows, or raise errors of its own.
   for (const std::size_t column : removed_) {
     if (!has_dot_ || dot_in_product_ || as_read_.contains(column) || as_factors_.contains(column))
@@ -113,6 +125,25 @@ void Variables::collect(const Syntax& piece, Context context) {
                                                                 : Context::removed_from_some);
       }
     }
+  }
+}
+
+void Variables::collect_uses(const Syntax& piece, bool is_in_number, bool is_in_calendar,
+                             ColumnChoice& choice) const {
+  if (piece.kind == Kind::removal || is_dot(piece) || column_and_text(piece)) return;
+  if (const std::string word = column_word(piece); !word.empty()) {
+    for (const std::size_t column : find_columns(table_, {word})) {
+      if (is_in_number) choice.as_numbers.insert(column);
+      if (is_in_calendar && table_.kind(column) == ColumnKind::date)
+        choice.also_read.push_back({column, Reading::utc_offset});
+    }
+    return;
+  }
+  const bool is_arithmetic = piece.kind == Kind::arithmetic;
+  for (const Syntax& child : piece.children) {
+    collect_uses(child, is_arithmetic || piece.kind == Kind::basis,
+                 is_in_calendar || (is_arithmetic && find_operation(piece.word)->takes_dates()),
+                 choice);
   }
 }
 
@@ -178,17 +209,75 @@ bool Variables::leaves_unread(const Syntax& removed) const {
                              [&](std::size_t column) { return unread_.contains(column); });
 }
 
-Expression Variables::expression(const Syntax& piece) const {
-  if (piece.kind == Kind::constant) return Expression::constant(typed_number(piece.word).value());
-  if (piece.kind == Kind::column) {
-    const std::vector<std::size_t> found = columns(piece);
-    if (found.size() > 1)
-      formula_.fail(piece.begin, "arithmetic needs one column here, and this is several");
-    if (schema_.inputs[found.front()].is_category()) {
-      formula_.fail(piece.begin, "arithmetic needs numbers, and this column is a category",
-                    "a product with a category is written a:b");
+std::size_t Variables::sole_input(const Syntax& column) const {
+  const std::vector<std::size_t> found = columns(column);
+  if (found.size() > 1)
+    formula_.fail(column.begin, "arithmetic needs one column here, and this is several");
+  return found.front();
+}
+
+bool Variables::has_date(const Expression& expression) const {
+  if (expression.operation == nullptr)
+    return expression.input != Expression::kNoInput &&
+           schema_.inputs[expression.input].reading == Reading::date;
+  return !expression.operation->takes_dates() &&
+         std::ranges::any_of(expression.operands, std::bind_front(&Variables::has_date, this));
+}
+
+Expression Variables::level_test(const Syntax& comparison) {
+  const auto [column, text] = column_and_text(comparison).value();
+  Expression test = Expression::of_input(sole_input(*column));
+  Input& input = schema_.inputs[test.input];
+  input.levels = table_.levels(table_.find(input.name));
+  const std::optional<std::size_t> level = schema_.find_level(input, composed(trimmed(text->word)));
+  if (!level) {
+    const std::string nearest = suggestion(text->word, input.levels);
+    throw Error(
+        fmt::format("--terms: no row has {} in {}", in_quotes(text->word), in_quotes(input.name)),
+        nearest.empty() ? "its levels are " + listed(input.levels) : nearest);
+  }
+  test.level = input.levels[*level];
+  input.levels.clear();
+  input.takes_new_levels = true;
+  return Expression::of(comparison.word, {std::move(test), Expression::constant(1)});
+}
+
+/// Beside a date, 20080915 is a date too, and a date needs a column of dates beside it.
+void Variables::read_dates(const Syntax& piece, Expression& result) const {
+  for (std::size_t k = 0; k < 2 && piece.children.size() == 2; ++k) {
+    const Syntax& own = piece.children[k];
+    const Expression& other = result.operands[1 - k];
+    const std::optional<double> days =
+        own.kind == Kind::constant ? read_compact_date(own.word) : std::nullopt;
+    if (days && has_date(other) && piece.word.find_first_of("*/^+") == std::string::npos)
+      result.operands[k].value = *days;
+    if ((own.kind == Kind::date || own.kind == Kind::quoted) && !has_date(other) &&
+        !other.inputs().empty()) {
+      formula_.fail(own.begin, "this is a date, and what it goes with is not",
+                    "if the column holds dates, say how they are written with --date-format");
     }
-    return Expression::of_input(found.front());
+  }
+}
+
+Expression Variables::expression(const Syntax& piece) {
+  if (piece.kind == Kind::constant) return Expression::constant(typed_number(piece.word).value());
+  if (piece.kind == Kind::date || piece.kind == Kind::quoted) {
+    if (const auto date = typed_date(piece.word)) return Expression::constant(date->days);
+    formula_.fail(piece.begin,
+                  "text must be a date such as 2024-01-31, or be compared with a category",
+                  "write region == \"west\"; --categorical makes a category of numbers");
+  }
+  if (const auto test = column_and_text(piece);
+      test && schema_.inputs[sole_input(*test->first)].is_category())
+    return level_test(piece);
+  if (piece.kind == Kind::column) {
+    const std::size_t input = sole_input(piece);
+    if (schema_.inputs[input].is_category()) {
+      formula_.fail(
+          piece.begin, "arithmetic needs numbers, and this column is a category",
+          "a product with a category is written a:b, and a test for a level g == \"west\"");
+    }
+    return Expression::of_input(input);
   }
   std::vector<Expression> operands;
   if (const Syntax* number = constant_as_column(piece)) {
@@ -200,17 +289,21 @@ Expression Variables::expression(const Syntax& piece) const {
     for (const Syntax& child : piece.children) operands.push_back(expression(child));
   }
   Expression result = Expression::of(piece.word, std::move(operands));
-  const auto is_date = [&](std::size_t input) {
-    return schema_.inputs[input].reading == Reading::date;
-  };
-  if (result.operation->takes_dates() && std::ranges::none_of(result.inputs(), is_date)) {
+  read_dates(piece, result);
+  if (!result.operation->takes_dates()) return result;
+  if (!has_date(result.operands.front())) {
     formula_.fail(piece.begin, piece.word + "() needs a column of dates",
                   "if these are dates, say how they are written with --date-format");
+  }
+  for (const std::size_t j : result.inputs()) {
+    Input& input = schema_.inputs[j];
+    if (input.reading == Reading::date)
+      input.utc_offset = table_.utc_offset(table_.find(input.name));
   }
   return result;
 }
 
-Input Variables::derived(const Syntax& piece) const {
+Input Variables::derived(const Syntax& piece) {
   Input input;
   input.name = compact_name(formula_.text_of(piece));
   input.expression = std::make_shared<Expression>(expression(piece));

@@ -47,8 +47,14 @@ class Variables {
   [[nodiscard]] std::string column_word(const Syntax& piece) const;
   [[nodiscard]] std::vector<std::size_t> dot(bool is_basis) const;
   [[nodiscard]] std::vector<std::size_t> columns(const Syntax& piece) const;
-  [[nodiscard]] Expression expression(const Syntax& piece) const;
-  [[nodiscard]] Input derived(const Syntax& piece) const;
+  void collect_uses(const Syntax& piece, bool is_in_number, bool is_in_calendar,
+                    ColumnChoice& choice) const;
+  [[nodiscard]] std::size_t sole_input(const Syntax& column) const;
+  [[nodiscard]] bool has_date(const Expression& expression) const;
+  Expression expression(const Syntax& piece);
+  Expression level_test(const Syntax& comparison);
+  void read_dates(const Syntax& piece, Expression& result) const;
+  Input derived(const Syntax& piece);
   std::size_t factor(const Syntax& piece);
   std::size_t add(Input input);
 

@@ -100,7 +100,7 @@ std::optional<std::size_t> sorting_input(const Dataset& dataset) {
     }
   };
   const auto work = [&](const Batch& batch) -> Collect { return [&, batch] { follow(batch); }; };
-  dataset.scan({.work = work, .encode = false});
+  dataset.scan({.work = work, .cells = Pass::Cells::as_read});
   for (std::size_t j = 0; j < inputs.size(); ++j) {
     if (!inputs[j].is_category() && trends[j].rises != trends[j].falls) return j;
   }

@@ -8,11 +8,11 @@
 #include <cmath>
 
 #include "basis/description.h"
+#include "basis/upgrade.h"
 
 namespace basisfit {
 namespace {
 
-constexpr int kModelVersion = 2;
 constexpr std::string_view kModelFormat = "basisfit-model";
 constexpr EnumNames<Intercept, 3> kInterceptNames{
     {{Intercept::free, "free"}, {Intercept::penalized, "penalized"}, {Intercept::none, "none"}}};
@@ -254,10 +254,8 @@ auto guarded(const std::string& file, const Read& read) {
 }
 
 Json document_of(const Model& model) {
-  const bool has_new_variances = model.uncertainty && (model.uncertainty->subtracted > 0 ||
-                                                       !model.uncertainty->independent.empty());
   Json document{{"format", kModelFormat},
-                {"version", has_new_variances ? 2 : version_needed(model.schema, model.basis)},
+                {"version", kFormatVersion},
                 {"intercept", name_in(kInterceptNames, model.intercept)}};
   if (model.record) add_record(*model.record, document);
   const std::vector<std::string> names = model.basis.names(model.schema);
@@ -309,7 +307,6 @@ std::string several_laid_out(const ModelSet& set) {
     }
     fits.push_back(own.dump(-1, ' ', false, Json::error_handler_t::replace));
   }
-  shared["version"] = 2;
   describe(set.names, shared);
   const std::string top = laid_out(shared);
   return fmt::format("{},\n  \"fits\": [\n    {}\n  ]\n}}\n", top.substr(0, top.rfind("\n}")),
@@ -325,7 +322,10 @@ bool reads_alike(const Schema& a, const Schema& b) {
 }
 
 ModelSet set_from(Json document) {
+  const int version = document.at("version");
+  const Json groups = document.value("groups", Json::array());
   if (!document.contains("fits")) {
+    upgrade(document, version, groups);
     ModelSet set{FitNames(), {std::make_shared<Model>(model_from(document))}};
     require_fitting(set.first().schema.group_columns.empty(), "by");
     return set;
@@ -337,6 +337,7 @@ ModelSet set_from(Json document) {
     if (set.models.emplace_back(); own.is_null()) continue;
     Json whole = document;
     whole.update(own);
+    upgrade(whole, version, groups);
     set.models.back() = std::make_shared<Model>(model_from(whole));
     require_fitting(reads_alike(set.first().schema, set.models.back()->schema) &&
                         set.first().schema.group_columns == set.names.group_columns,
@@ -359,7 +360,7 @@ ModelSet decode_models(std::string_view text, const std::string& file) {
     if (parsed.at("format") != kModelFormat) throw Error("its \"format\" is another");
     return parsed;
   });
-  require_version(document.value("version", Json()), kModelVersion, file, "model");
+  require_version(document.value("version", Json()), kFormatVersion, file, "model");
   return guarded(file, [&] { return set_from(std::move(document)); });
 }
 

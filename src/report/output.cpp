@@ -7,6 +7,7 @@
 
 #include <cerrno>
 #include <charconv>
+#include <csignal>
 #include <optional>
 #include <random>
 
@@ -19,6 +20,12 @@ namespace basisfit {
 namespace {
 
 namespace fs = std::filesystem;
+
+/// The reader of a pipe has left.
+class ClosedPipe : public Error {
+ public:
+  using Error::Error;
+};
 
 /// N, if `path` is /dev/fd/N. Opening that anew would lose the stream's place in a file.
 std::optional<int> descriptor_named(const fs::path& path) {
@@ -117,7 +124,13 @@ void Output::open_temporary() {
   std::random_device random;
   temporary_ = target_.parent_path() / fmt::format(".basisfit-{:08x}{:08x}", random(), random());
   remove_on_signal(temporary_);
-  file_ = Descriptor(open(temporary_.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666));
+  // A file without a name vanishes even after SIGKILL. Naming it later needs /proc.
+  if (access("/proc/self/fd", F_OK) == 0)
+    file_ = Descriptor(
+        open((temporary_.parent_path() / ".").c_str(), O_WRONLY | O_TMPFILE | O_CLOEXEC, 0666));
+  is_unnamed_ = file_.is_open();
+  if (!is_unnamed_)
+    file_ = Descriptor(open(temporary_.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666));
   if (!file_.is_open()) fail(errno);
 }
 
@@ -138,30 +151,33 @@ void Output::flush() {
 
 void Output::send(std::string_view bytes) {
   enforce_strict();
-  if (discards_) return;
+  if (!bytes.empty()) is_synced_ = false;
   if (terminal_) erase_status();
   if (!file_.write(bytes)) fail(errno);
 }
 
+void Output::sync() {
+  flush();
+  if (temporary_.empty() || std::exchange(is_synced_, true)) return;
+  if (fsync(file_.number()) != 0 && errno != EINVAL) fail(errno);  // Not every file system can.
+}
+
 void Output::commit() {
   if (!file_.is_open()) return;
-  flush();
-  if (file_.close() && (temporary_.empty() || rename(temporary_.c_str(), target_.c_str()) == 0)) {
+  sync();
+  const std::string link = fmt::format("/proc/self/fd/{}", file_.number());
+  if (is_unnamed_ &&
+      linkat(AT_FDCWD, link.c_str(), AT_FDCWD, temporary_.c_str(), AT_SYMLINK_FOLLOW) != 0)
+    fail(errno);
+  if (file_.close() && (temporary_.empty() || rename(temporary_.c_str(), target_.c_str()) == 0))
     return;
-  }
   const int code = errno;
   if (!temporary_.empty()) unlink(temporary_.c_str());
   fail(code);
 }
 
-void Output::rehearse(const std::function<void(Output&)>& print) {
-  discards_ = true;
-  print(*this);
-  flush();
-  discards_ = false;
-}
-
 void Output::fail(int code) const {
+  if (code == EPIPE) throw ClosedPipe("cannot write " + path_ + ": its reader has left");
   throw Error(fmt::format("cannot write {}: {}", path_ == "-" ? "standard output" : path_,
                           std::generic_category().message(code)),
               remedy_for(code));
@@ -170,10 +186,18 @@ void Output::fail(int code) const {
 void commit_and_print(const std::vector<Output*>& files,
                       const std::function<void(Output&)>& print) {
   Output standard("-");
-  if (is_strict() && !files.empty()) standard.rehearse(print);
+  for (Output* file : files) file->sync();
+  const auto on_closed_pipe = std::signal(SIGPIPE, SIG_IGN);
+  bool has_reader = true;
+  try {
+    print(standard);
+    standard.commit();
+  } catch (const ClosedPipe&) {
+    has_reader = false;
+  }
   for (Output* file : files) file->commit();
-  print(standard);
-  standard.commit();
+  std::signal(SIGPIPE, on_closed_pipe);
+  if (!has_reader) std::raise(SIGPIPE);
 }
 
 std::string extension_of(const fs::path& path) { return folded(path.extension().string()); }

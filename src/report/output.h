@@ -26,11 +26,10 @@ class Output {
   void write(std::string_view bytes);
   /// Writes out all that is buffered, so that a full disk shows before any file is replaced.
   void flush();
-  /// Flushes, and puts the file in its place.
+  /// Flushes, and waits until the disk has a file's bytes.
+  void sync();
+  /// Does that, and puts the file in its place.
   void commit();
-
-  /// Runs `print` on this output, but discards what it writes.
-  void rehearse(const std::function<void(Output&)>& print);
 
  private:
   void open_path();
@@ -43,12 +42,13 @@ class Output {
   std::filesystem::path temporary_;  ///< Empty for what is written in place.
   Descriptor file_;
   bool terminal_ = false;
-  bool discards_ = false;
+  bool is_unnamed_ = false;  ///< The temporary file gets its name only as it is committed.
+  bool is_synced_ = false;
   std::string buffer_;
 };
 
-/// How a command ends: it puts its files in place, and then prints to standard output. In that
-/// order, a closed pipe loses no file. In strict mode, a warning from `print` still saves none.
+/// How a command ends: it prints to standard output, and only then puts its files in place. So a
+/// run that fails replaces nothing. A reader that leaves early, as `head` does, is no failure.
 void commit_and_print(const std::vector<Output*>& files, const std::function<void(Output&)>& print);
 
 /// In lower case, with its dot.

@@ -22,7 +22,7 @@ void for_each_time(const Dataset& dataset, const Visit& visit) {
     }
     return [&visit, times = std::move(times)] { std::ranges::for_each(times, visit); };
   };
-  dataset.scan({.work = work, .encode = false});
+  dataset.scan({.work = work, .cells = Pass::Cells::as_read});
 }
 
 std::vector<Window> windows_with_rows(const Dataset& dataset, double last, double horizon,

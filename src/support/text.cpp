@@ -86,7 +86,53 @@ std::string composed(std::string_view text) {
 }
 
 std::string folded(std::string_view text) {
+  if (is_ascii(text)) {
+    std::string lower(text);
+    for (char& c : lower) c = c >= 'A' && c <= 'Z' ? static_cast<char>(c - 'A' + 'a') : c;
+    return lower;
+  }
   return mapped(text, UTF8PROC_STABLE | UTF8PROC_COMPOSE | UTF8PROC_COMPAT | UTF8PROC_CASEFOLD);
+}
+
+Casing casing_of(std::string_view text) {
+  if (text.find_first_of("0123456789") != text.npos) return Casing::code;
+  std::size_t letters = 0, uppers = 0, lowers = 0;  // The last two in the word at hand.
+  bool is_mixed = false;
+  for_each_character(text, [&](int code, std::string_view) {
+    const utf8proc_category_t category = utf8proc_category(code);
+    if (category == UTF8PROC_CATEGORY_LU) {
+      is_mixed = is_mixed || lowers > 0;
+      ++uppers;
+    } else if (category == UTF8PROC_CATEGORY_LL) {
+      is_mixed = is_mixed || uppers > 1;
+      ++lowers;
+    } else {
+      uppers = lowers = 0;
+    }
+    if (uppers + lowers > 0) ++letters;
+  });
+  return is_mixed ? Casing::mixed : letters < 3 ? Casing::code : Casing::plain;
+}
+
+std::vector<std::string> plain_casings(std::string_view text) {
+  std::vector<std::string> casings(4);
+  bool starts_word = true;
+  for_each_character(text, [&](int code, std::string_view bytes) {
+    const auto encoded = [&](utf8proc_int32_t other) {
+      std::array<utf8proc_uint8_t, 4> buffer{};
+      return code < 0 ? std::string(bytes)
+                      : std::string(buffer.begin(),
+                                    buffer.begin() + utf8proc_encode_char(other, buffer.data()));
+    };
+    const std::string lower = encoded(utf8proc_tolower(code)),
+                      upper = encoded(utf8proc_toupper(code));
+    casings[0] += lower;
+    casings[1] += upper;
+    casings[2] += starts_word ? upper : lower;
+    casings[3] += casings[3].empty() ? upper : lower;
+    starts_word = lower == upper;
+  });
+  return casings;
 }
 
 std::string escaped(std::string_view text) {

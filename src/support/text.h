@@ -27,6 +27,16 @@ std::string composed(std::string_view text);
 /// Case-folded and in compatibility form (NFKC), for comparisons that ignore case.
 std::string folded(std::string_view text);
 
+enum class Casing {
+  code,   ///< It has digits, or fewer than three letters.
+  plain,  ///< Each word is in lower, upper or title case.
+  mixed   ///< As AaBb is.
+};
+Casing casing_of(std::string_view text);
+
+/// In lower case, in upper case, and with a capital for each word or for the first.
+std::vector<std::string> plain_casings(std::string_view text);
+
 /// With control characters and invalid bytes spelled out, safe to show at a terminal.
 std::string escaped(std::string_view text);
 

@@ -1,7 +1,10 @@
 #pragma once
 
+#include <compare>
 #include <cstddef>
 #include <cstdint>
+#include <memory>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -13,27 +16,32 @@ enum class ColumnKind { empty, number, date, text };
 /// How the cells of a column become doubles. A missing cell is NaN.
 enum class Reading {
   number,
-  date,      ///< Days since 1970-01-01 UTC.
-  category,  ///< An index into the block's texts, which are trimmed, composed and distinct.
-  verbatim,  ///< An index into the block's texts, as written but unquoted; never missing.
+  date,        ///< Days since 1970-01-01 UTC.
+  utc_offset,  ///< Of a date: the days by which its clock, as written, is ahead of UTC.
+  category,    ///< An index into the block's texts, which are trimmed and composed.
+  verbatim,    ///< An index into the block's texts, as written but unquoted; never missing.
 };
 
 /// A column to read. One column may be read in several ways at once.
 struct Field {
   std::size_t column = 0;
   Reading reading = Reading::number;
-  /// It matters only whether a number or date is missing. Any other may become 0, and go unchecked.
-  bool is_skimmed = false;
 
-  bool operator==(const Field&) const = default;
+  [[nodiscard]] bool is_text() const {
+    return reading == Reading::category || reading == Reading::verbatim;
+  }
+  auto operator<=>(const Field&) const = default;
 };
+
+using Texts = std::vector<std::string>;
 
 /// Consecutive rows of one file.
 struct Block {
-  std::size_t width = 0;                        ///< The number of fields.
-  std::vector<double> values;                   ///< Row by row.
-  std::vector<std::vector<std::string>> texts;  ///< Per field; empty if no field is text.
-  std::vector<std::uint32_t> incomplete;        ///< The rows that hold a NaN, ascending.
+  std::size_t width = 0;       ///< The number of fields.
+  std::vector<double> values;  ///< Row by row.
+  /// Per field; empty if no field is text. Blocks may share a list, and it may hold a text twice.
+  std::vector<std::shared_ptr<const Texts>> texts;
+  std::vector<std::uint32_t> incomplete;  ///< The rows that hold a NaN, ascending.
 
   std::string file;
   std::uint64_t first_line = 1;
@@ -41,10 +49,18 @@ struct Block {
 
   [[nodiscard]] std::size_t rows() const { return line_offsets.size(); }
   [[nodiscard]] const double* row(std::size_t index) const { return values.data() + index * width; }
+  /// Sets `incomplete`.
+  void find_gaps();
+  /// Of a cell of text that is not missing.
+  [[nodiscard]] const std::string& text(std::size_t index, std::size_t field) const {
+    return (*texts[field])[static_cast<std::size_t>(row(index)[field])];
+  }
   /// "houses.csv:1042"
   [[nodiscard]] std::string place(std::size_t index) const {
     return file + ":" + std::to_string(first_line + line_offsets[index]);
   }
 };
+
+bool has_nan(std::span<const double> values);
 
 }  // namespace basisfit

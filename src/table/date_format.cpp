@@ -10,6 +10,7 @@
 
 #include "support/error.h"
 #include "table/numbers.h"
+#include "table/read_options.h"
 
 namespace basisfit {
 namespace {
@@ -70,7 +71,7 @@ void require_sound_format(const std::string& format) {
 
 std::optional<FormattedDate> read_formatted_date(std::string_view text, const std::string& format) {
   constexpr double kNone = std::numeric_limits<double>::quiet_NaN();
-  if (format.empty()) return std::nullopt;
+  if (format.empty() || format == kNoDateFormat) return std::nullopt;
   const std::string cell(text);
   std::tm time{};
   time.tm_year = 70;
@@ -105,7 +106,8 @@ std::optional<FormattedDate> read_formatted_date(std::string_view text, const st
   if (!date.ok() || time.tm_mday < 1) return FormattedDate{kNone, {}};
   const long seconds = 3600 * time.tm_hour + 60 * time.tm_min + time.tm_sec - time.tm_gmtoff;
   const auto days = std::chrono::sys_days(date).time_since_epoch().count();
-  return FormattedDate{double(days) + (double(seconds) + *fraction) / 86400, {}};
+  return FormattedDate{
+      double(days) + (double(seconds) + *fraction) / 86400, {}, double(time.tm_gmtoff) / 86400};
 }
 
 std::optional<std::string> format_of(std::string_view text, char first, char second) {

@@ -214,8 +214,12 @@ double take_fraction(DateScanner& in) {
   return read_plain_number(text, text[0]).value_or(kNoDate);
 }
 
-/// The seconds since midnight UTC, or NaN unless the time is all that is left.
-double time_of_day(DateScanner in) {
+struct TimeOfDay {
+  double seconds;  ///< Since midnight UTC; NaN unless the time is all that is left.
+  double zone = 0;
+};
+
+TimeOfDay time_of_day(DateScanner in) {
   const DatePart hour = in.number(2);
   in.take(":.");
   const DatePart minute = in.number(2);
@@ -230,9 +234,9 @@ double time_of_day(DateScanner in) {
   if (!in.rest.empty() || hour.is_absent() || hour.value > (twelve_hours ? 12 : 24) ||
       (hours == 24 && minute.value + second.value > 0) || minute.digits == 1 || minute.value > 59 ||
       second.value > 60) {
-    return kNoDate;
+    return {kNoDate};
   }
-  return 3600 * hours + 60 * minute.value + second.value - zone + fraction;
+  return {3600 * hours + 60 * minute.value + second.value - zone + fraction, zone};
 }
 
 /// The seconds of 36:00:00, whose hours may pass 24. In 36:00 they could be minutes.
@@ -249,15 +253,17 @@ std::optional<double> elapsed_time(DateScanner in) {
 std::optional<DateText> read_usual_date(std::string_view text) {
   DateScanner in{text};
   if (DateScanner clock = in; clock.number(3).digits > 0 && clock.take(":") != 0) {
-    const double seconds = elapsed_time(in).value_or(time_of_day(in));
+    const double seconds = elapsed_time(in).value_or(time_of_day(in).seconds);
     // 08:00-09:00 is a span of time, and no zone.
     if (std::isnan(seconds) || text.find('-') != std::string_view::npos) return std::nullopt;
     return DateText{.days = in_any_order(seconds / kSecondsPerDay).days, .time_only = true};
   }
   std::optional<DateText> date = take_calendar_date(in);
   if (!date || in.rest.empty() || in.rest == "Z") return date;
-  if (!in.take_word(", ") && in.take("Tt _") == 0) return std::nullopt;
-  const double seconds = time_of_day(in);
+  const bool is_of_sas = text.find(' ') == text.npos;  // 30JAN2024:13:30:00
+  if (!in.take_word(", ") && in.take(is_of_sas ? "Tt_:" : "Tt _") == 0) return std::nullopt;
+  const auto [seconds, zone] = time_of_day(in);
+  date->utc_offset = zone / kSecondsPerDay;
   for (double& days : date->days) days += seconds / kSecondsPerDay;
   return date;
 }
@@ -319,42 +325,50 @@ std::optional<DateText> read_any_date(std::string_view text) {
 }  // namespace
 
 std::optional<DateText> read_date(std::string_view text, const std::string& format) {
-  if (format.empty()) return read_any_date(text);
-  if (const auto date = read_formatted_date(text, format)) return in_any_order(date->days);
+  if (format.empty() || format == kNoDateFormat) return read_any_date(text);
+  if (const auto date = read_formatted_date(text, format))
+    return DateText{in_any_order(date->days).days, date->utc_offset};
   // Another column may be in ISO 8601, but none may use another order than the one given.
   std::optional<DateText> date = read_any_date(text);
   if (date && date->days[kYearFirst] != date->days[kDayFirst]) date->days.fill(kNoDate);
   return date;
 }
 
-bool is_basic_date(std::string_view text) {
+std::optional<double> read_compact_date(std::string_view text) {
   const DatePart date = DateScanner{text}.number(8);
-  return text.size() == 8 && date.digits == 8 && DateScanner{text}.number(4).is_usual_year() &&
-         !std::isnan(days_of_basic_date(date.value));
+  if (std::size_t(date.digits) != text.size() || (date.digits != 6 && date.digits != 8) ||
+      !(text.starts_with("19") || text.starts_with("20")))
+    return std::nullopt;
+  const double days = days_of_basic_date(date.digits == 6 ? 100 * date.value + 1 : date.value);
+  return std::isnan(days) ? std::nullopt : std::optional(days);
 }
 
-std::optional<double> parse_iso_date(std::string_view text) {
+std::optional<TypedDate> typed_date(std::string_view text) {
+  if (const auto days = read_compact_date(text)) return TypedDate{*days, 0};
   if (DateScanner{text}.number(4).digits != 4) return std::nullopt;
   const std::optional<DateText> date = read_usual_date(text);
   if (!date || std::isnan(date->days[kYearFirst])) return std::nullopt;
-  return date->days[kYearFirst];
+  return TypedDate{date->days[kYearFirst], date->utc_offset};
 }
 
-std::string iso_date(double days) {
+std::string iso_date(double days, double utc_offset) {
   constexpr double kFarthest = 1e7;  // The calendar ends in the year 32767.
   if (!(std::abs(days) < kFarthest)) return fmt::format("{}", days);
   const std::chrono::sys_time<std::chrono::milliseconds> moment(
-      std::chrono::milliseconds(std::llround(days * kSecondsPerDay * 1000)));
+      std::chrono::milliseconds(std::llround((days + utc_offset) * kSecondsPerDay * 1000)));
   const auto midnight = std::chrono::floor<std::chrono::days>(moment);
   const std::chrono::year_month_day date(midnight);
   std::string text = fmt::format("{:04}-{:02}-{:02}", int(date.year()), unsigned(date.month()),
                                  unsigned(date.day()));
-  if (moment == midnight) return text;
+  if (moment == midnight && utc_offset == 0) return text;
   const std::chrono::hh_mm_ss time(moment - midnight);
   text += fmt::format("T{:02}:{:02}:{:02}", time.hours().count(), time.minutes().count(),
                       time.seconds().count());
   if (time.subseconds().count() != 0) text += fmt::format(".{:03}", time.subseconds().count());
-  return text + "Z";
+  if (utc_offset == 0) return text + "Z";
+  const long minutes = std::lround(std::abs(utc_offset) * 24 * 60);
+  return fmt::format("{}{}{:02}:{:02}", text, utc_offset < 0 ? '-' : '+', minutes / 60,
+                     minutes % 60);
 }
 
 }  // namespace basisfit

@@ -15,6 +15,7 @@ using DateOrders = std::bitset<kDateOrders>;
 /// Text in the shape of a date, as days since 1970-01-01 UTC.
 struct DateText {
   std::array<double, kDateOrders> days{};  ///< By order; NaN where there is no such date.
+  double utc_offset = 0;                   ///< The days by which its clock is ahead of UTC.
   bool short_year = false;                 ///< Two digits, which stand for 1969 to 2068.
   bool year_is_usually_last = false;       ///< As in 30/01/24, but not in 30-01-24.
   bool time_only = false;                  ///< A time of day, as a fraction of a day.
@@ -23,13 +24,17 @@ struct DateText {
 /// Tries `format` (as for strptime) if there is one, and then the usual spellings.
 std::optional<DateText> read_date(std::string_view text, const std::string& format);
 
-/// True for eight digits that could be a year, a month and a day.
-bool is_basic_date(std::string_view text);
+/// The days of 20240130, or of 202401, from 1900 to 2099.
+std::optional<double> read_compact_date(std::string_view text);
 
-/// Days since 1970-01-01 UTC of an ISO 8601 date or time.
-std::optional<double> parse_iso_date(std::string_view text);
+/// A date or time as it is typed in a flag or a formula: in ISO 8601, or compact.
+struct TypedDate {
+  double days, utc_offset;
+};
+std::optional<TypedDate> typed_date(std::string_view text);
 
-/// "2024-01-30", or "2024-01-30T12:00:00Z" if `days` is not whole.
-std::string iso_date(double days);
+/// "2024-01-30", or "2024-01-30T12:00:00Z" if `days` is not whole. With an offset it is
+/// "2024-01-30T04:00:00-08:00".
+std::string iso_date(double days, double utc_offset = 0);
 
 }  // namespace basisfit

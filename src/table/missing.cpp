@@ -1,7 +1,6 @@
 #include "table/missing.h"
 
 #include <algorithm>
-#include <array>
 #include <cmath>
 
 #include "support/text.h"
@@ -9,14 +8,18 @@
 
 namespace basisfit {
 
+namespace {
+
 bool is_default_missing_word(std::string_view text) {
-  constexpr std::array<std::string_view, 7> kWords{"NA", "N/A", "NaN", "-NaN", "null", "?", "#N/A"};
-  return text.size() <= 4 &&
-         std::ranges::any_of(kWords, [&](std::string_view word) { return same_word(word, text); });
+  return text.size() <= 4 && std::ranges::any_of(kDefaultMissingWords, [&](std::string_view word) {
+           return same_word(word, text);
+         });
 }
 
+}  // namespace
+
 MissingWords::MissingWords(const ReadOptions& options)
-    : has_defaults_(options.default_missing_words) {
+    : has_defaults_(options.default_missing_words), level_words_(options.level_words) {
   for (const std::string& word : options.missing_words) {
     words_.emplace_back(trimmed(word));
     if (const auto numeral = read_numeral(words_.back())) {
@@ -35,7 +38,7 @@ bool MissingWords::has_as_text(std::string_view text) const {
     return std::ranges::any_of(text, [&](char c) { return c >= first && c <= last; });
   };
   const bool is_name = holds('a', 'z') && holds('A', 'Z') && !holds('/', '/') && text != "NaN";
-  return !is_name || is_users(text);
+  return (!is_name && std::ranges::count(level_words_, text) == 0) || is_users(text);
 }
 
 bool MissingWords::is_users(std::string_view text) const {

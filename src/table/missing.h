@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <limits>
 #include <span>
 #include <string>
@@ -10,8 +11,8 @@
 
 namespace basisfit {
 
-/// True for NA, N/A, NaN, null and the like, in any case.
-bool is_default_missing_word(std::string_view text);
+inline constexpr std::array<std::string_view, 9> kDefaultMissingWords{
+    "NA", "N/A", "NaN", "-NaN", "null", "?", "#N/A", ".", "\\N"};
 
 /// The words that stand for no value: the default ones and the user's, in any case.
 class MissingWords {
@@ -23,6 +24,8 @@ class MissingWords {
   /// only as programs write them, which is in one case or as NaN.
   [[nodiscard]] bool has_as_text(std::string_view text) const;
 
+  /// The values of those words that are numbers.
+  [[nodiscard]] const std::vector<double>& numbers() const { return numbers_; }
   /// Sets to NaN the values that one of the words spells, so that -200 also stands for -200.0.
   /// True if there were any.
   [[nodiscard]] bool erase_numbers(std::span<double> values) const {
@@ -41,7 +44,7 @@ class MissingWords {
   [[nodiscard]] bool is_users(std::string_view text) const;
 
   bool has_defaults_;
-  std::vector<std::string> words_;
+  std::vector<std::string> level_words_, words_;
   std::vector<double> numbers_;
 };
 

@@ -12,7 +12,8 @@ namespace basisfit {
 /// mean in new rows what they meant in the training rows. What is unset was not shown.
 struct Notation {
   char decimal = 0;
-  char delimiter = 0;                    ///< Of the file that had this decimal mark.
+  bool is_assumed = false;  ///< All its numbers could as well have the other decimal mark.
+  char delimiter = 0;       ///< Of the file that had this decimal mark.
   std::optional<std::string> unit_sign;  ///< "$", "%", or "" for bare numbers.
   std::string date_format;
   std::optional<DateOrder> date_order;
@@ -25,9 +26,5 @@ struct Notation {
 inline bool units_conflict(std::string_view a, std::string_view b) {
   return a != b && (a == "%" || b == "%" || (!a.empty() && !b.empty()));
 }
-
-/// What two spellings of one level have in common: 2 for 2.0 and 2.00. Levels are text, so 1.1 and
-/// 1.10 stay apart, and so do 01 and 1.
-std::string_view level_key(std::string_view level);
 
 }  // namespace basisfit

@@ -6,17 +6,19 @@
 #include <charconv>
 #include <deque>
 #include <numeric>
+#include <set>
 #include <tuple>
+#include <unordered_set>
 #include <utility>
 
 #include "support/messages.h"
 #include "support/text.h"
-#include "table/block_cache.h"
 #include "table/csv/file_scan.h"
 #include "table/csv/heap.h"
 #include "table/csv/sniff/advice.h"
 #include "table/csv/sniff/settle.h"
 #include "table/csv/sniff/sniffer.h"
+#include "table/kept_rows.h"
 #include "table/names.h"
 
 namespace basisfit {
@@ -85,7 +87,12 @@ struct Table::State {
   std::deque<TablePart> parts;
   std::optional<NameIndex> index;
   std::vector<Chosen> chosen;  ///< Per column.
-  BlockCache cache;
+  std::set<std::size_t> case_sensitive;
+  std::map<std::size_t, CaseSpellings> cases;  ///< By column, where case does not count.
+  std::optional<std::vector<std::pair<std::size_t, Comparison>>>
+      conditions;  ///< With their columns.
+  std::optional<KeptRows> kept;
+  bool has_had_pass = false;
 
   [[nodiscard]] const Dialect& first_dialect() const { return parts[0].file.dialect(); }
   [[nodiscard]] Remedies remedies(std::size_t column) const {
@@ -123,24 +130,66 @@ struct Table::State {
     return fields;
   }
 
+  /// What the first rows of these columns show. Files that are too short to tell are heard
+  /// together.
+  std::vector<ColumnProfile> profiles(std::span<const std::size_t> columns) {
+    constexpr std::size_t kEnoughValues = 100;
+    std::vector<ColumnProfile> pooled(columns.size());
+    for (TablePart& part : parts) {
+      std::vector<std::size_t> open;
+      std::vector<std::size_t> own;
+      for (std::size_t i = 0; i < columns.size(); ++i) {
+        if (pooled[i].values >= kEnoughValues || !part.own_columns.at(columns[i])) continue;
+        open.push_back(i);
+        own.push_back(*part.own_columns[columns[i]]);
+      }
+      if (open.empty()) continue;
+      const std::vector<ColumnProfile>& profile = part.profile.start(own);
+      for (std::size_t i = 0; i < open.size(); ++i) pooled[open[i]].add_kind(profile[own[i]]);
+    }
+    return pooled;
+  }
+  ColumnProfile profile(std::size_t column) { return profiles({&column, 1}).front(); }
+
+  /// True if a column with these texts has words whose case does not count.
+  [[nodiscard]] bool ignores_case(std::size_t column, const Texts& texts) const {
+    const auto has = [&](Casing casing) {
+      return std::ranges::count(texts, casing, casing_of) > 0;
+    };
+    return !case_sensitive.contains(column) && has(Casing::plain) && !has(Casing::mixed);
+  }
+
+  RowFilter filter_for(TablePart& part) const {
+    RowFilter filter;
+    for (const auto& [column, comparison] : *conditions) {
+      const Field own = own_fields(part, {{column, comparison.reading()}}).front();
+      filter.add(
+          comparison,
+          {part.file, own, settle_spelling(part.profile, own), {first_dialect().names[column]}});
+    }
+    return filter;
+  }
+
   BlockParser parser_for(TablePart& part, const std::vector<Field>& fields,
                          std::vector<SpellingAcrossFiles>& earlier) const {
     const std::vector<Field> own = own_fields(part, fields);
     // Columns that start far down are sought together.
     std::vector<std::size_t> spelled;
-    for (const auto [column, reading, is_skimmed] : own) {
-      if (reading == Reading::number || reading == Reading::date) spelled.push_back(column);
+    for (const Field& field : own) {
+      if (!field.is_text()) spelled.push_back(field.column);
     }
     part.profile.start(spelled);
     std::vector<ColumnReader> readers;
     readers.reserve(own.size());
     for (std::size_t i = 0; i < own.size(); ++i) {
-      readers.emplace_back(part.file, own[i], settle_spelling(part.profile, own[i]),
-                           remedies(fields[i].column));
+      ColumnSpelling spelling = settle_spelling(part.profile, own[i]);
+      if (own[i].reading == Reading::category && cases.contains(fields[i].column))
+        spelling.cases = &cases.at(fields[i].column);
+      readers.emplace_back(part.file, own[i], std::move(spelling), remedies(fields[i].column));
       earlier[i].add(readers[i].spelling(), part.file.name(),
                      first_dialect().names[fields[i].column]);
     }
-    return {part.file, std::move(readers)};
+    return {part.file, std::move(readers), filter_for(part)};
   }
 
   void read(const std::vector<Field>& fields, const Admit& admit, std::size_t most_in_flight) {
@@ -192,7 +241,7 @@ Table::Table(Sources sources, ReadOptions options) : state_(std::make_unique<Sta
   }
   if (state_->parts.empty()) {
     throw EmptyInput(fmt::format("{}: there is no table, as it is empty{}", name(),
-                                 state_->options.skip || state_->options.skip_footer > 0
+                                 state_->options.skip || state_->options.skip_footer > 0U
                                      ? " without the lines of --skip and --skip-footer"
                                      : ""),
                      "a table has a line for each row; blank lines and # comments do not count");
@@ -200,6 +249,12 @@ Table::Table(Sources sources, ReadOptions options) : state_(std::make_unique<Sta
   if (!empty.empty()) warn(fmt::format("empty files add no rows: {}", listed(empty)));
   state_->index.emplace(names());
   state_->chosen.assign(names().size(), Chosen::fixed);
+  for (const auto& [name, levels] : state_->options.caseless_levels) {
+    const std::optional<std::size_t> column = named(name);
+    if (!column) continue;
+    CaseSpellings& cases = state_->cases[*column];
+    for (const std::string& level : levels) cases.add(level);
+  }
 }
 
 Table::~Table() = default;
@@ -210,9 +265,11 @@ const std::vector<std::string>& Table::names() const { return state_->first_dial
 
 bool Table::has_header() const { return state_->first_dialect().has_header; }
 
-std::optional<std::size_t> Table::row_labels() const {
-  return state_->first_dialect().has_row_labels ? std::optional<std::size_t>(0) : std::nullopt;
+const std::vector<std::size_t>& Table::row_labels() const {
+  return state_->first_dialect().row_labels;
 }
+
+bool Table::is_filtered() const { return !state_->options.where.empty(); }
 
 bool Table::is_shorter_than(std::size_t bytes) const {
   std::size_t seen = 0;
@@ -244,29 +301,26 @@ std::size_t Table::find(std::string_view name_or_number) const {
 }
 
 std::vector<ColumnKind> Table::kinds(std::span<const std::size_t> columns) {
-  // Files that are too short to tell are heard together.
-  constexpr std::size_t kEnoughValues = 100;
-  std::vector<ColumnProfile> pooled(columns.size());
-  for (TablePart& part : state_->parts) {
-    std::vector<std::size_t> open;
-    std::vector<std::size_t> own;
-    for (std::size_t i = 0; i < columns.size(); ++i) {
-      if (pooled[i].values >= kEnoughValues || !part.own_columns.at(columns[i])) continue;
-      open.push_back(i);
-      own.push_back(*part.own_columns[columns[i]]);
-    }
-    if (open.empty()) continue;
-    const std::vector<ColumnProfile>& profile = part.profile.start(own);
-    for (std::size_t i = 0; i < open.size(); ++i) pooled[open[i]].add_kind(profile[own[i]]);
-  }
   std::vector<ColumnKind> kinds;
-  for (std::size_t i = 0; i < columns.size(); ++i) {
-    kinds.push_back(pooled[i].kind());
-    if (kinds.back() == ColumnKind::text)
-      check_text_column(pooled[i], name(), state_->remedies(columns[i]));
-  }
+  for (const ColumnProfile& profile : state_->profiles(columns)) kinds.push_back(profile.kind());
   return kinds;
 }
+
+void Table::refuse_units(std::size_t column) {
+  refuse_numbers_with_unit(state_->profile(column), name(), state_->remedies(column));
+}
+
+void Table::require_plain_text(std::size_t column) {
+  refuse_units(column);
+  refuse_numbers_among_words(state_->profile(column), name(), state_->remedies(column));
+}
+
+std::string Table::padded_code(std::size_t column) {
+  const ColumnProfile profile = state_->profile(column);
+  return profile.has_codes() ? profile.padded_code : "";
+}
+
+double Table::utc_offset(std::size_t column) { return state_->profile(column).utc_offset; }
 
 void Table::mark_inputs(std::span<const std::size_t> columns, Chosen how) {
   for (const std::size_t column : columns) state_->chosen.at(column) = how;
@@ -276,13 +330,7 @@ std::string Table::way_to_leave_out(std::size_t column) const {
   return state_->remedies(column).leave_out();
 }
 
-void Table::warn_of_labels(const std::vector<Field>& inputs) {
-  const std::vector<ColumnProfile>& profiles = state_->parts.front().profile.start({});
-  for (const auto [column, reading, is_skimmed] : inputs) {
-    if (reading != Reading::number) continue;
-    check_number_input(profiles[column], inputs.size() == 1, state_->remedies(column));
-  }
-}
+Chosen Table::chosen(std::size_t column) const { return state_->chosen.at(column); }
 
 Notation Table::notation(Field field) {
   for (TablePart& part : state_->parts) {
@@ -294,15 +342,85 @@ Notation Table::notation(Field field) {
   return {};
 }
 
+void Table::keep_case(std::size_t column) { state_->case_sensitive.insert(column); }
+
+bool Table::unify_case(std::size_t column) {
+  KeptRows::Levels& levels = *state_->kept->levels(column);
+  Texts texts = *levels.texts;
+  if (!state_->ignores_case(column, texts)) return state_->cases.contains(column);
+  std::vector<std::size_t> words;
+  for (std::size_t k = 0; k < texts.size(); ++k) {
+    if (casing_of(texts[k]) == Casing::plain) words.push_back(k);
+  }
+  std::ranges::sort(words, [&](std::size_t a, std::size_t b) {
+    return std::tie(levels.rows[b], texts[a]) < std::tie(levels.rows[a], texts[b]);
+  });
+  CaseSpellings& cases = state_->cases[column];
+  for (const std::size_t k : words) cases.add(texts[k]);
+  cases.apply(texts, names()[column]);
+  levels.texts = std::make_shared<const Texts>(std::move(texts));
+  return true;
+}
+
+std::map<std::string, Texts> Table::caseless_levels() const {
+  std::map<std::string, Texts> levels;
+  for (const auto& [column, cases] : state_->cases) levels[names()[column]] = cases.all();
+  return levels;
+}
+
+Comparison Table::comparison(const Condition& condition, std::string_view flag) {
+  const std::size_t column = find(condition.column);
+  const ColumnProfile profile = state_->profile(column);
+  return {condition, profile.kind(),
+          !profile.mixes_cases && !state_->case_sensitive.contains(column), flag};
+}
+
+void Table::keep(const std::vector<Field>& fields,
+                 const std::map<std::size_t, std::size_t>& most_levels) {
+  if (state_->kept && state_->kept->has(fields)) return;
+  const Phase phase("parse");
+  std::vector<Field> distinct;
+  std::set<Field> seen;
+  std::ranges::copy_if(fields, std::back_inserter(distinct),
+                       [&](Field field) { return seen.insert(field).second; });
+  state_->kept.reset();
+  state_->kept.emplace(distinct, most_levels, state_->size(),
+                       [this, distinct](const Admit& admit, std::size_t most_in_flight) {
+                         parse(distinct, admit, most_in_flight);
+                       });
+}
+
+Table::LevelCounts Table::level_counts(std::size_t column) const {
+  const KeptRows::Levels& levels = *state_->kept->levels(column);
+  std::unordered_set<std::string> keys;
+  const bool is_caseless = !levels.is_given_up() && state_->ignores_case(column, *levels.texts);
+  for (const std::string& text : is_caseless ? *levels.texts : Texts())
+    keys.insert(caseless_key(text));
+  return {state_->kept->rows(), is_caseless ? keys.size() : levels.index.size(),
+          static_cast<std::uint64_t>(std::ranges::count(levels.rows, 1U)), levels.is_given_up()};
+}
+
+const Texts& Table::levels(std::size_t column) const {
+  return *state_->kept->levels(column)->texts;
+}
+
+void Table::parse(const std::vector<Field>& fields, const Admit& admit,
+                  std::size_t most_in_flight) {
+  if (!state_->conditions) {
+    std::vector<std::pair<std::size_t, Comparison>> conditions;
+    for (const Condition& condition : state_->options.where)
+      conditions.emplace_back(find(condition.column), comparison(condition, "--where"));
+    state_->conditions = std::move(conditions);
+  }
+  state_->read(fields, admit, most_in_flight);
+}
+
+bool Table::starts_first_pass() { return !std::exchange(state_->has_had_pass, true); }
+
 void Table::scan(const std::vector<Field>& fields, const Admit& admit, std::size_t most_in_flight) {
-  if (state_->cache.replay(fields, admit, most_in_flight)) return;
-  BlockCache::Recording recording(fields, state_->size());
-  const Admit record_and_admit = [&](const std::shared_ptr<const Block>& block) {
-    recording.add(block);
-    return admit(block);
-  };
-  state_->read(fields, record_and_admit, most_in_flight);
-  state_->cache.keep(std::move(recording));
+  if (state_->kept && state_->kept->has(fields))
+    return state_->kept->scan(fields, admit, most_in_flight);
+  parse(fields, admit, most_in_flight);
 }
 
 }  // namespace basisfit

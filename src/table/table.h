@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <functional>
+#include <map>
 #include <memory>
 #include <optional>
 #include <span>
@@ -12,6 +13,8 @@
 #include "io/source.h"
 #include "support/error.h"
 #include "table/block.h"
+#include "table/comparison.h"
+#include "table/level_spelling.h"
 #include "table/read_options.h"
 #include "table/remedies.h"
 
@@ -30,6 +33,8 @@ using Collect = std::function<void()>;
 using Work = std::function<Collect()>;
 using Admit = std::function<Work(const std::shared_ptr<const Block>&)>;
 
+inline constexpr std::size_t kUsuallyInFlight = 64;
+
 /// One or more files as one table, with columns matched by name.
 class Table {
  public:
@@ -42,8 +47,10 @@ class Table {
   /// Distinct names, in the first file's order.
   [[nodiscard]] const std::vector<std::string>& names() const;
   [[nodiscard]] bool has_header() const;
-  /// The column of row labels, if there is one.
-  [[nodiscard]] std::optional<std::size_t> row_labels() const;
+  /// The columns that only name or count the rows.
+  [[nodiscard]] const std::vector<std::size_t>& row_labels() const;
+  /// True if conditions leave some rows out.
+  [[nodiscard]] bool is_filtered() const;
   /// True if the text of all files together is. The same for a file and a pipe.
   [[nodiscard]] bool is_shorter_than(std::size_t bytes) const;
   /// A bound on the rows of a block.
@@ -55,25 +62,59 @@ class Table {
   [[nodiscard]] std::size_t find(std::string_view name_or_number) const;
 
   /// What these columns hold. It is `empty` only if no row of the whole table has a value.
-  /// Columns that can be nothing useful, such as numbers with a unit, are errors.
   std::vector<ColumnKind> kinds(std::span<const std::size_t> columns);
+  ColumnKind kind(std::size_t column) { return kinds({&column, 1}).front(); }
+  /// An error if a column of text holds numbers with a unit, such as 12 kg.
+  void refuse_units(std::size_t column);
+  /// The same, and also if it is numbers with many words for gaps.
+  void require_plain_text(std::size_t column);
+  /// A cell such as 02134, if the column's numbers may be codes; else nothing.
+  std::string padded_code(std::size_t column);
+  /// By how many days the clock of the latest of its first dates is ahead of UTC.
+  double utc_offset(std::size_t column);
 
   /// Tells that the user could leave these columns out, or read them as categories. Hints offer
   /// that for no others: a target, or an input of a saved model, has to be read as it is.
   void mark_inputs(std::span<const std::size_t> columns, Chosen how);
   /// "leave the column out with --ignore area", or nothing if the column is not marked as an input.
   [[nodiscard]] std::string way_to_leave_out(std::size_t column) const;
-  /// Warns of inputs whose numbers look like labels: row counters, and codes with leading zeros.
-  void warn_of_labels(const std::vector<Field>& inputs);
+  [[nodiscard]] Chosen chosen(std::size_t column) const;
 
   /// How the first file that has values in this column writes them.
   Notation notation(Field field);
 
+  /// Tells that North and north are two levels of this column.
+  void keep_case(std::size_t column);
+  /// Makes them one, as most kept rows spell it, unless the column keeps or mixes its cases.
+  /// Returns whether it has such words.
+  bool unify_case(std::size_t column);
+  /// By column name, the levels whose case does not count.
+  [[nodiscard]] std::map<std::string, Texts> caseless_levels() const;
+  Comparison comparison(const Condition& condition, std::string_view flag);
+
+  /// Parses these fields and keeps them, so that scans of any of them parse no more. A category is
+  /// given up if its column has an entry in `most_levels`, and more levels than that.
+  void keep(const std::vector<Field>& fields,
+            const std::map<std::size_t, std::size_t>& most_levels = {});
+  /// What the kept rows show of a category.
+  struct LevelCounts {
+    std::uint64_t rows = 0, levels = 0, levels_of_one_row = 0;
+    bool is_given_up = false;
+  };
+  [[nodiscard]] LevelCounts level_counts(std::size_t column) const;
+  [[nodiscard]] const Texts& levels(std::size_t column) const;
+
+  /// True the first time that it is asked.
+  bool starts_first_pass();
+
   /// Reads `fields` of every row. Only their cells are judged. The blocks are the same for any
   /// number of threads, and at most `most_in_flight` are between `Admit` and `Collect` at once.
-  void scan(const std::vector<Field>& fields, const Admit& admit, std::size_t most_in_flight = 64);
+  void scan(const std::vector<Field>& fields, const Admit& admit,
+            std::size_t most_in_flight = kUsuallyInFlight);
 
  private:
+  void parse(const std::vector<Field>& fields, const Admit& admit, std::size_t most_in_flight);
+
   struct State;
   std::unique_ptr<State> state_;
 };

@@ -1,3 +1,8 @@
+#include <fcntl.h>
+
+#include <csignal>
+
+#include "io/descriptor.h"
 #include "shell.h"
 
 namespace basisfit {
@@ -21,7 +26,8 @@ TEST_F(Cli, AFullDiskReplacesNoFile) {
   write("m.json", "earlier");
   expect_refusal("basisfit fit data/sine.csv --save-model m.json --save-stats /dev/full", 1,
                  "space");
-  expect_refusal("basisfit fit data/sine.csv > /dev/full", 1, "standard output");
+  expect_refusal("basisfit fit data/sine.csv --save-model m.json > /dev/full", 1,
+                 "standard output");
   EXPECT_EQ(read("m.json"), "earlier");
   EXPECT_THAT(files(), ElementsAre("m.json"));
 }
@@ -42,12 +48,17 @@ TEST_F(Cli, AClosedPipeIsSilentAndLosesNoFile) {
   EXPECT_THAT(files(), ElementsAre("d.csv", "m.json"));
 }
 
-TEST_F(Cli, AnInterruptLeavesNoTemporaryFile) {
-  const Ran ran = shell(
-      "set -m; mkfifo in; exec 3<>in; basisfit fit in --save-model m.json & "
-      "until ls .basisfit-* > /dev/null 2>&1; do sleep 0.02; done; kill -INT $!; wait $!");
-  EXPECT_EQ(ran.status, 130);
-  EXPECT_THAT(files(), ElementsAre("in"));
+TEST_F(Cli, ASignalLeavesNoTemporaryFile) {
+  ok("mkfifo in");
+  const Descriptor unnamed(open(path("").c_str(), O_WRONLY | O_TMPFILE, 0600));
+  for (const int signal : {SIGINT, SIGKILL}) {
+    if (signal == SIGKILL && !unnamed.is_open()) continue;  // This file system cannot.
+    // Opening the pipe waits for its reader, which has opened its outputs by then.
+    const Ran ran = shell(fmt::format(
+        "set -m; basisfit fit in --save-model m.json & exec 3>in; kill -{} $!; wait $!", signal));
+    EXPECT_EQ(ran.status, 128 + signal);
+    EXPECT_THAT(files(), ElementsAre("in"));
+  }
 }
 
 TEST_F(Cli, StreamsServeAsFiles) {
@@ -94,7 +105,7 @@ TEST_F(Cli, ALimitOnVirtualMemoryIsMetOrRefused) {
 
 TEST_F(Cli, ABadModelIsNamed) {
   ok("basisfit fit data/sine.csv --save-model m.json; head -c 200 m.json > cut.json;"
-     "sed 's/\"version\": 1/\"version\": 99/' m.json > new.json");
+     "sed 's/\"version\": 3/\"version\": 99/' m.json > new.json");
   expect_refusal("basisfit predict cut.json data/sine.csv", 1, "cut.json");
   expect_refusal("basisfit predict new.json data/sine.csv", 1, "version");
   expect_refusal("basisfit predict data/sine.csv m.json", 1, "before the data");

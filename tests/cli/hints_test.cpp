@@ -32,21 +32,11 @@ TEST_F(Hints, OfferToLeaveOutOnlyAChosenInput) {
 }
 
 TEST_F(Hints, LeadPastCommentsAndFooters) {
-  write("d", read("good") + "#6,1,3\nTotal,20,30\n");
-  expect_refusal("basisfit fit d", 1, "--comment '#'");
-  expect_refusal("basisfit fit d --comment '#'", 1, "--skip-footer");
-  EXPECT_EQ(ok("basisfit fit d --comment '#' --skip-footer 1").out, ok("basisfit fit good").out);
+  write("d", read("good") + "%6,1,3\nPage 1,of,1\n");
+  expect_refusal("basisfit fit d", 1, "--comment %");
+  expect_refusal("basisfit fit d --comment %", 1, "--skip-footer");
+  EXPECT_EQ(ok("basisfit fit d --comment % --skip-footer 1").out, ok("basisfit fit good").out);
   expect_refusal("basisfit fit d --comment //", 2, "--comment");
-}
-
-TEST_F(Hints, PointOutInputsThatAreLabelsAndKeepThem) {
-  ok("(echo n,zip,y; for i in {1..12}; do echo $i,0$((i % 3 + 10)),$((i * i % 7)); done) > d");
-  const Ran ran = ok("basisfit fit d");
-  EXPECT_THAT(ran.err, AllOf(HasSubstr("--ignore n"), HasSubstr("--categorical zip")));
-  EXPECT_THAT(ran.cells("term"), testing::ElementsAre("(intercept)", "n", "zip"));
-  EXPECT_EQ(ok("basisfit fit d --ignore n --categorical zip").err, "");
-  EXPECT_EQ(ok("basisfit fit d -x n,zip --categorical zip").err, "");
-  EXPECT_EQ(ok("basisfit fit d --ignore zip").err, "");
 }
 
 TEST_F(Cli, ACommentMarkAfterAnEmptyCellStartsNoComment) {

@@ -83,13 +83,6 @@ TEST_F(Remembered, MissingWordsStayAsTheyWere) {
   EXPECT_THAT(predicted("g\nNA\n"), near({2}));
 }
 
-TEST_F(Remembered, OnlyWhatAnOlderReaderWouldMisreadNeedsVersion2) {
-  fit("x,y\n0.5,1\n2,4\n3,6\n");
-  EXPECT_THAT(read("m.json"), HasSubstr("\"version\": 1"));
-  fit("x;y\n0,5;1\n2;4\n3;6\n");
-  EXPECT_THAT(read("m.json"), HasSubstr("\"version\": 2"));
-}
-
 // Both files hold y = 2·price + rate + days since 2024-01-01.
 TEST_F(Remembered, FilesOfVersion2Open) {
   const std::string rows = "price;rate;day\n1.500;10%;02.01.24\n";

@@ -105,13 +105,12 @@ TEST_F(Cli, TheRecordedFormulaGivesTheSameFit) {
   }
 }
 
-TEST_F(Cli, AnExportTakesForAGapWhatTheModelDoesOrWarns) {
-  write("d.csv", "g,x,y\nEU,1,1\nEU,2,1\nEU,-999,1\nNA,3,5\nNA,5,5\n");
+TEST_F(Cli, AnExportTakesForAGapWhatTheModelDoes) {
+  write("d.csv", "g,x,y\nEU,1,1\nEU,3,3\nEU,-999,3\nNA,3,5\nNA,5,7\n");
   ok("basisfit fit d.csv --no-default-na --na -999 --missing impute --save-model m.json");
   const Ran ran = ok(
-      R"sh(basisfit export m.json --as python > m.py; python3 -Bc 'import m; print(m.predict({"g": "NA", "x": 4}))')sh");
+      R"sh(basisfit export m.json --as python > m.py; python3 -Bc 'import m; print(m.predict({"g": "NA", "x": -999}))')sh");
   EXPECT_NEAR(std::stod(ran.out), 5, 1e-9);
-  EXPECT_THAT(ran.err, HasSubstr("\"-999\" stands for a gap"));
 }
 
 TEST_F(Cli, AnExactFitKeepsItsInfiniteLikelihood) {

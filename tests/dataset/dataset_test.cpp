@@ -153,10 +153,15 @@ TEST(RowAssigner, ComparesNumbersDatesAndText) {
   EXPECT_EQ(test_rows({"x", "<", "2"}), "t--");
   EXPECT_EQ(test_rows({"x", "<=", "2"}), "tt-");
   EXPECT_EQ(test_rows({"x", "=", "2.0"}), "-t-");
+  EXPECT_EQ(test_rows({"x", "!=", "2"}), "t-t");
+  EXPECT_EQ(test_rows({"set", "!=", "T"}), "t--");
   EXPECT_EQ(test_rows({"day", ">", "2020-01-02"}), "--t");
   EXPECT_EQ(test_rows({"set", "=", "e\u0301"}), "t--");
   EXPECT_THAT(error_of([&] { test_rows({"x", ">", "9"}); }), HasSubstr("none of the 3 rows"));
-  EXPECT_THAT(error_of([&] { test_rows({"set", ">", "F"}); }), HasSubstr("only = can compare"));
+  EXPECT_THAT(error_of([&] {
+                test_rows({"set", ">", "F"});
+              }),
+              HasSubstr("only = and != can compare"));
   EXPECT_THROW(test_rows({"day", ">", "2020"}), UsageError);
 }
 
@@ -171,11 +176,11 @@ TEST(RowAssigner, TakesARowOfWeightZeroAsAbsent) {
 }
 
 TEST(RowAssigner, CountsMissingValuesByColumn) {
-  const std::string text = "a,b,y\n1,,1\n,,2\n3,3,4\n";
+  const std::string text = "a,b,y\n1,,1\n,,2\n3,3,4\n5,1,4\n";
   const Heard heard;
-  EXPECT_THAT(dealt(text, {}), ElementsAre(kLeftOut, kLeftOut, 0));
+  EXPECT_THAT(dealt(text, {}), ElementsAre(kLeftOut, kLeftOut, 0, 0));
   EXPECT_THAT(heard.warnings,
-              HasSubstr(R"(2 of 3 rows dropped for missing values: 2 in "b", 1 in "a")"));
+              HasSubstr(R"(2 of 4 rows dropped for missing values: 2 in "b", 1 in "a")"));
   EXPECT_THAT(error_of([&] { dealt(text, with(&RowRules::missing, Missing::error)); }),
               HasSubstr("data.csv:2: column \"b\""));
   EXPECT_THAT(error_of([] { dealt("a,b,y\n1,,1\n,2,2\n", {}); }),
@@ -233,7 +238,7 @@ TEST(Survey, FindsALevelDeepInTheFileAndSortsByBytes) {
   EXPECT_TRUE(awaits_survey(data.dataset()));
   data.survey();
   EXPECT_THAT(data.schema.inputs[0].levels, ElementsAre("B", "a", "b"));
-  EXPECT_THAT(heard.warnings, HasSubstr("differ only in case"));
+  EXPECT_THAT(heard.notes, HasSubstr("differ only in case"));
   const std::vector<double> levels = scanned(data.dataset()).first_input;
   EXPECT_THAT((std::vector{levels[200], levels[201], levels[299]}), ElementsAre(2, 1, 0));
 }

@@ -6,7 +6,7 @@ import math
 import os
 import sys
 import tempfile
-from datetime import datetime, timedelta
+from datetime import datetime, timedelta, timezone
 from pathlib import Path
 from random import Random
 
@@ -42,6 +42,37 @@ MODELS = [
     ["--terms", "smooth(a, period=4) + smooth(b, increasing) + shrink(g)"],
     ["--terms", "smooth(a, b, count=5) + smooth(when, ranks)"],
     ["--terms", "g + smooth(a, count=6):g + shrink(gaussian(b))"],
+    ["--terms", "hour(local) + weekday(local) + I(local > 2000-01-01)"],
+    ["--terms", "I(g == \"o'k\") + I(a*(g != \"Plain\")) + shrink(g):a"],
+    ["--terms", "I(gaps > 0.5) + max(gaps, 0.2) + spline(gaps)"],
+    ["--terms", "max(" * 14 + "a" + "".join(f", b/{k})" for k in range(2, 16))],
+    ["-x", "a", "--basis", "poly", "--degree", "25"],
+    ["-x", "w0..w44", "--basis", "smooth"],
+]
+# Cells as databases and programs hold them: a model's flags, the cells of x
+# that it is fitted to, those that must give what `predict` gives for the text
+# beside them, and those that must give no number.
+NUMBERS = [str(k / 3) for k in range(1, 30)]
+DATES = [f"2024-03-{k:02}T{k % 24:02}:00:00Z" for k in range(1, 29)]
+WORDS = ["North", "South", "NY"]
+BAD_NUMBERS = ["7,5", "$7", "1-2", "1..2", "e5", "2024-03-05", "x", "12 kg"]
+CELLS = [
+    ("-x x", NUMBERS, {" 2.5": "2.5", "-1e-2": "-0.01", ".5": "0.5"},
+     ["", "NA", *BAD_NUMBERS]),
+    ("-x x --missing impute --na=-200", NUMBERS,
+     {"": "", "null": "", "-200.0": "", "3": "3"}, BAD_NUMBERS),
+    ("-x x --na=-200", NUMBERS, {}, [-200.0]),
+    ("-x x --decimal ,", ["1,5", "2", "1.200"], {}, ["1.200", "1,5"]),
+    ("--terms I(log(x)>1)", NUMBERS, {5.0: "5"}, [None]),
+    ("-x x", ["true", "false"], {True: "true", False: "false"}, [None]),
+    ("--terms shrink(x)", WORDS,
+     {" NORTH": "North", "south": "South", "ny": "ny", "West": "West"},
+     ["", "NA", None]),
+    ("--terms x+I(hour(x)/2)", DATES,
+     {text: text for text in (
+         "2024-03-05T22:30:00-08:00", "2024-03-05 01:02:03.25+05:30",
+         "2024-02-29", "2024-03-05T07:15Z", "20240305", "202403")},
+     ["", "2024-3-5", "05/03/2024", "2023-02-29", "2024-03-05 25:00"]),
 ]
 
 
@@ -59,6 +90,10 @@ def made_rows(random, count, reach):
             "gaps": None if random.random() < 0.2 else random.random(),
             "n": str(random.randrange(3)),
             "when": datetime(1995, 1, 1) + timedelta(seconds=seconds),
+            "local": (datetime(1995, 1, 1) + timedelta(seconds=seconds)).replace(
+                tzinfo=timezone(timedelta(hours=random.choice([-8, 5.5])))
+            ),
+            **{f"w{k}": random.random() for k in range(45)},
             "g": LEVELS[level],
             "y": 20 + math.sin(2 * a) * b + level + random.gauss(0, 0.3),
         })
@@ -72,22 +107,51 @@ def write(name, rows):
         writer.writerows(rows)
 
 
+def predictions(program, file):
+    predict = f"predict m.json {file} --keep none --unseen missing".split()
+    table = csv.DictReader(io.StringIO(output_of(program, *predict)))
+    return [float(row["prediction"] or "nan") for row in table]
+
+
+def agree(ours, theirs):
+    both_empty = math.isnan(ours) and math.isnan(theirs)
+    return both_empty or math.isclose(ours, theirs, rel_tol=1e-9)
+
+
+def faults_of_cells(program, case, languages):
+    flags, training, good, bad = case
+    rows = [{"x": x, "y": 50 * (k % len(training)) + k}
+            for k, x in enumerate(training * 9)]
+    write("x.csv", rows)
+    output_of(program, "fit", "x.csv", *flags.split(), "--save-model=m.json")
+    expected = dict.fromkeys(bad, math.nan)
+    for cell, text in good.items():
+        write("one.csv", [{"x": text, "other": 1}])
+        expected[cell] = predictions(program, "one.csv --header")[0]
+        assert not math.isnan(expected[cell])
+    for language, run in languages:
+        code = output_of(program, "export", "m.json", "--as", language)
+        for cell, ours in expected.items():
+            if not agree(ours, theirs := run(code, [{"x": cell}])[0]):
+                yield f"{run.__name__}, {flags}, {cell!r}: {theirs} for {ours}"
+        if run is in_sqlite and not math.isnan(run(code, [{"z": 1.0}])[0]):
+            yield f"{flags}: SQLite has a number for an unknown column"
+
+
 def faults_of(program, flags, rows, languages):
     output_of(program, "fit", "train.csv", *flags, "--save-model", "m.json")
-    predict = "predict m.json new.csv --keep none --unseen missing".split()
-    table = csv.DictReader(io.StringIO(output_of(program, *predict)))
-    expected = [float(row["prediction"] or "nan") for row in table]
+    expected = predictions(program, "new.csv")
+    model = json.loads(Path("m.json").read_text())
     columns = [
         entry.get("column", entry["name"])
-        for entry in json.loads(Path("m.json").read_text())["inputs"]
+        for entry in model.get("offered", model["inputs"])
         if "expression" not in entry
     ]
     inputs = [{name: row[name] for name in columns} for row in rows]
     for language, run in languages:
         code = output_of(program, "export", "m.json", "--as", language)
         for ours, theirs in zip(expected, run(code, inputs), strict=True):
-            both_empty = math.isnan(ours) and math.isnan(theirs)
-            if not both_empty and not math.isclose(ours, theirs, rel_tol=1e-9):
+            if not agree(ours, theirs):
                 yield f"{run.__name__}, {flags}: {theirs} for {ours}"
                 break
 
@@ -102,8 +166,8 @@ def main():
         write("new.csv", rows)
         languages = [
             ("c", in_c),
-            ("python", in_python),
             ("gnuplot", in_gnuplot),
+            ("python", in_python),
             ("sql", in_sqlite),
             ("sql", in_postgresql),
         ]
@@ -112,7 +176,12 @@ def main():
             for flags in MODELS
             for fault in faults_of(program, flags, rows, languages)
         ]
-    print(*faults, f"{len(MODELS)} models, {len(faults)} faults", sep="\n")
+        faults += [
+            fault
+            for case in CELLS
+            for fault in faults_of_cells(program, case, languages[2:])
+        ]
+    print(*faults, f"{len(MODELS + CELLS)} models, {len(faults)} faults", sep="\n")
     return 1 if faults else 0
 
 

@@ -4,6 +4,7 @@ A cell is a float, a datetime, text or None. No prediction is NaN.
 """
 import math
 import os
+import re
 import shutil
 import sqlite3
 import subprocess
@@ -21,22 +22,28 @@ def output_of(*command, **options):
 
 
 def arguments(row, missing):
-    """As C and gnuplot take them."""
+    """As C and gnuplot take them. The offsets of dates come last."""
 
     def one(cell):
         if isinstance(cell, datetime):
-            return repr(cell.replace(tzinfo=timezone.utc).timestamp() / 86400)
+            cell = cell.replace(tzinfo=cell.tzinfo or timezone.utc)
+            return repr(cell.timestamp() / 86400)
         if isinstance(cell, str):
             return '"' + "".join(f"\\{b:03o}" for b in cell.encode()) + '"'
         return missing if cell is None else repr(cell)
 
-    return ", ".join(map(one, row.values()))
+    offsets = [
+        cell.utcoffset().total_seconds() / 3600
+        for cell in row.values()
+        if isinstance(cell, datetime) and cell.tzinfo
+    ]
+    return [one(cell) for cell in [*row.values(), *offsets]]
 
 
 def in_c(code, rows):
     calls = "".join(
-        f'printf("%.17g\\n", predict({arguments(row, "NAN")}));\n'
-        for row in rows
+        f'printf("%.17g\\n", predict({", ".join(cells)}));\n'
+        for cells in (arguments(row, "NAN") for row in rows)
     )
     source = f"{code}#include <stdio.h>\nint main(void) {{\n{calls}}}\n"
     flags = "-std=c99 -Wall -Wextra -Werror -xc - -lm".split()
@@ -51,18 +58,25 @@ def in_python(code, rows):
 
 
 def in_gnuplot(code, rows):
-    calls = "".join(
-        f'print sprintf("%.17g", predict({arguments(row, "NaN")}))\n'
-        for row in rows
-    )
+    assert max(map(len, code.splitlines())) < 2000  # gnuplot 6 reads no more.
+    variables = re.findall(r"set the variable (x(\d+)_\w+) first", code)
+    calls = ""
+    for cells in (arguments(row, "NaN") for row in rows):
+        for name, place in variables:
+            calls += f"{name} = {cells[int(place) - 1]}\n"
+        calls += f'print sprintf("%.17g", predict({", ".join(cells[:12])}))\n'
     Path("model.gp").write_text(f"{code}set print '-'\n{calls}")
     return [float(line) for line in output_of("gnuplot", "model.gp").split()]
 
 
 def query(code, rows):
     def literal(cell):
-        if cell is None or isinstance(cell, float):
-            return f"CAST({cell or 'NULL'} AS DOUBLE PRECISION)"
+        if cell is None:
+            return "NULL"
+        if isinstance(cell, bool):
+            return str(cell)
+        if isinstance(cell, float):
+            return f"CAST({cell} AS DOUBLE PRECISION)"
         return "'" + str(cell).replace("'", "''") + "'"
 
     names = ", ".join('"' + name.replace('"', '""') + '"' for name in rows[0])

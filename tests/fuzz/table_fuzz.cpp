@@ -53,7 +53,7 @@ void check_block(const Block& block, const Field& field) {
     require(!std::isinf(value));
     require(std::isnan(value) ==
             std::binary_search(block.incomplete.begin(), block.incomplete.end(), row));
-    if (field.reading == Reading::category) require(!(value >= double(block.texts[0].size())));
+    if (field.reading == Reading::category) require(!(value >= double(block.texts[0]->size())));
   }
 }
 
@@ -85,7 +85,7 @@ std::optional<std::string> transcript(const std::string& path, const ReadOptions
   const auto copy = [&](const std::shared_ptr<const Block>& block) {
     for (std::size_t row = 0; row < block->rows(); ++row) {
       text += block->place(row);
-      for (const auto& texts : block->texts) text += '|' + texts.at(row);
+      for (const auto& texts : block->texts) text += '|' + texts->at(row);
     }
     return Work();
   };

@@ -266,7 +266,7 @@ TEST(ModelVersion1, OpensWithEveryBasisAndPredictsFromATable) {
     EXPECT_EQ(names[j - 1], file["terms"][j]["name"].get<std::string>());
     EXPECT_EQ(model.weights.at(j), file["terms"][j]["weight"].get<double>());
   }
-  EXPECT_THAT(model.schema.missing_words, testing::ElementsAre("-999"));
+  EXPECT_THAT(model.schema.missing_words, testing::ElementsAre("-999", "NA", "NaN", "null"));
   EXPECT_EQ(model.schema.inputs[0].extent.high, 19265);
   EXPECT_TRUE(model.schema.inputs[1].positive);
 

@@ -77,7 +77,7 @@ TEST(Limits, ARecordHasAtMost16MiB) {
   const std::string rows = "g,y\n" + repeated("a,1\n", 10'000);
   const std::string cell(16 << 20, 'a');
   EXPECT_THAT(shown(cell), says({"1.csv:1:", "16 MiB"}));
-  EXPECT_THAT(shown(rows + "\"\n" + cell), says({"1.csv:10002:", "16 MiB", "quote"}));
+  EXPECT_THAT(shown(rows + "\"\n" + cell + cell), says({"1.csv:10002:", "16 MiB", "quote"}));
   EXPECT_EQ(read_text(rows + cell.substr(5) + ",2\nb\n", {}, {"y"}).lines.size(), 10'002U);
 }
 

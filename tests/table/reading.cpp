@@ -20,6 +20,7 @@ std::vector<Field> fields_by_kind(Table& table, const std::vector<std::string>& 
   for (std::size_t i = 0; i < columns.size(); ++i) {
     if (kinds[i] == ColumnKind::number) fields.push_back({columns[i], Reading::number});
     if (kinds[i] == ColumnKind::date) fields.push_back({columns[i], Reading::date});
+    if (kinds[i] == ColumnKind::text) table.require_plain_text(columns[i]);
     if (kinds[i] == ColumnKind::text) fields.push_back({columns[i], Reading::category});
   }
   return fields;
@@ -30,13 +31,13 @@ std::string cell_shown(const Block& block, std::size_t row, std::size_t field, R
   if (std::isnan(value)) return "?";
   if (reading == Reading::number) return fmt::format("{}", value);
   if (reading == Reading::date) return iso_date(value);
-  return "<" + block.texts[field].at(std::size_t(value)) + ">";
+  return "<" + block.text(row, field) + ">";
 }
 
 Outcome read_table(Table& table, const std::vector<std::string>& columns) {
   const std::vector<Field> fields = fields_by_kind(table, columns);
   Outcome outcome;
-  outcome.has_row_labels = table.row_labels().has_value();
+  outcome.has_row_labels = !table.row_labels().empty();
   const auto add = [&](const std::string& cell, std::size_t field) {
     outcome.text += cell + (field + 1 < fields.size() ? '|' : '\n');
   };

@@ -7,6 +7,11 @@
 namespace basisfit {
 namespace {
 
+std::optional<double> days_typed(std::string_view text) {
+  const std::optional<TypedDate> date = typed_date(text);
+  return date ? std::optional(date->days) : std::nullopt;
+}
+
 /// The values of a column of these cells, with spaces between them; or the error.
 std::string column(const std::vector<std::string>& cells, ReadOptions options = {}) {
   options.delimiter = '\t';
@@ -71,11 +76,11 @@ TEST(DecimalMark, IsNeverGuessed) {
   EXPECT_EQ(column({"1,234", "2.000"}, with(&ReadOptions::decimal, '.')), "1234 2");
 }
 
-TEST(DecimalMark, BetweenSemicolonsIsAPointWithAWarningIfNothingShowsIt) {
-  const Outcome outcome = read_text("x;y\n1.234;1\n987;2\n");
-  EXPECT_EQ(outcome.text, "x|y\n1.234|1\n987|2\n");
-  EXPECT_THAT(outcome.warnings, says({"\"x\"", "--decimal ,"}));
-  EXPECT_EQ(read_text("x;y\n1.234;1.5\n").warnings, "");
+TEST(DecimalMark, BetweenSemicolonsMustBeShownOrNamed) {
+  const std::string text = "x;y\n1.234;1\n987;2\n";
+  EXPECT_THAT(shown(text), says({"error", "\"x\"", "--decimal ,"}));
+  EXPECT_EQ(shown(text, with(&ReadOptions::decimal, ',')), "x|y\n1234|1\n987|2\n");
+  EXPECT_EQ(shown("x;y\n1.234;1.5\n"), "x|y\n1.234|1.5\n");
 }
 
 TEST(StrayText, IsAnErrorWithARemedy) {
@@ -103,11 +108,15 @@ TEST(StrayText, ThatLooksLikeNumbersMakesNoCategory) {
   EXPECT_THAT(column({"12 kg", "7.5 kg"}), says({"unit \"kg\"", "--categorical x"}));
 }
 
-TEST(StrayText, ThatOutnumbersTheNumbersGetsAWarning) {
-  const Outcome outcome = read_text("x,y\n1,1\nnone,2\nnone,3\n");
-  EXPECT_EQ(outcome.text, "x|y\n<1>|1\n<none>|2\n<none>|3\n");
-  EXPECT_THAT(outcome.warnings, says({"\"x\" is text", "--na=none"}));
-  EXPECT_THAT(read_text("x,y\n7,1\n<5,2\n<2,3\n").warnings, says({"\"x\" is text", "\"<5\""}));
+TEST(StrayText, ThatOutnumbersMeasurementsIsAnError) {
+  EXPECT_THAT(shown("x,y\n1,1\n2,1\nnone,2\nnone,3\nnone,4\n"),
+              says({"--na=none", "--categorical"}));
+  EXPECT_THAT(shown("x,y\n7.5,1\n<5,2\n<2,3\n"), says({"error", "\"<5\""}));
+  EXPECT_EQ(shown("x,y\n1,1\nfew,2\nmany,3\n"), "x|y\n<1>|1\n<few>|2\n<many>|3\n");
+}
+
+TEST(Missing, IsAlsoWhatStataAndMySqlWrite) {
+  EXPECT_EQ(shown("x,g\n1,a\n.,\\N\n\\N,.\n"), "x|g\n1|<a>\n?|?\n?|?\n");
 }
 
 TEST(Missing, IsAnyOfTheUsualWords) {
@@ -136,11 +145,11 @@ TEST(Missing, MayBeAWordOrANumberOfTheUsers) {
 }
 
 TEST(Dates, CountDaysSince1970) {
-  EXPECT_EQ(parse_iso_date("1970-01-01"), 0);
-  EXPECT_EQ(parse_iso_date("2024-01-30"), 19752);
-  EXPECT_EQ(parse_iso_date("1969-12-31T18:00:00Z"), -0.25);
-  EXPECT_EQ(parse_iso_date("2023-02-29"), std::nullopt);
-  EXPECT_EQ(parse_iso_date("30/01/2024"), std::nullopt);
+  EXPECT_EQ(days_typed("1970-01-01"), 0);
+  EXPECT_EQ(days_typed("2024-01-30"), 19752);
+  EXPECT_EQ(days_typed("1969-12-31T18:00:00Z"), -0.25);
+  EXPECT_EQ(days_typed("2023-02-29"), std::nullopt);
+  EXPECT_EQ(days_typed("30/01/2024"), std::nullopt);
   EXPECT_EQ(iso_date(-0.25), "1969-12-31T18:00:00Z");
 }
 
@@ -227,11 +236,16 @@ TEST(Times, MayPass24Hours) {
   EXPECT_THAT(column({"12:30", "13:30", "59:30"}), says({"1.csv:4:"}));
 }
 
-TEST(Dates, OfEightDigitsAreNumbersWithAWarning) {
-  const Outcome outcome = read_text("x,y\n20240130,20240130\n20240201,20241301\n");
-  EXPECT_THAT(outcome.text, says({"20240201|"}));
-  EXPECT_EQ(outcome.warnings,
-            "column \"x\" is read as numbers; if they are dates, use --date-format %Y%m%d\n");
+TEST(Dates, MayBeCompactIfEveryRowIs) {
+  const std::string text = "x,m,y\n20240130,202401,20240130\n20240201,202312,20241301\n";
+  EXPECT_EQ(shown(text), "x|m|y\n2024-01-30|2024-01-01|20240130\n2024-02-01|2023-12-01|20241301\n");
+  EXPECT_THAT(shown(text, with(&ReadOptions::date_format, "none")), says({"20240201|202312|"}));
+  EXPECT_EQ(column({"30JAN2024:13:30:00"}), "2024-01-30T13:30:00Z");
+}
+
+TEST(Dates, DoNotMixWithTimesAlone) {
+  EXPECT_THAT(column({"16:00", "2020/03/13", "2020/03/14"}), says({":2:", "16:00"}));
+  EXPECT_THAT(column({"16:00", "17:00", "2020/03/14"}), says({":4:", "2020/03/14"}));
 }
 
 TEST(Categories, AreTrimmedAndComposed) {
@@ -250,8 +264,8 @@ TEST(Fields, MayReadOneColumnInSeveralWays) {
   });
   ASSERT_EQ(block.rows(), 3U);
   EXPECT_EQ(std::vector(block.row(2), block.row(3)), (std::vector<double>{9, 2, 1, 0}));
-  EXPECT_EQ(block.texts[1], (std::vector<std::string>{"+1.0", "NA", "+1.0"}));
-  EXPECT_EQ(block.texts[3], std::vector<std::string>{"+1.0"});
+  EXPECT_EQ(*block.texts[1], (std::vector<std::string>{"+1.0", "NA", "+1.0"}));
+  EXPECT_EQ(*block.texts[3], std::vector<std::string>{"+1.0"});
   EXPECT_EQ(block.incomplete, std::vector<std::uint32_t>{1});
 }
 

@@ -71,22 +71,15 @@ Code BSplines::code(const Code& x, std::span<const double> weights, bool follows
     }
     return sum;
   };
-  const auto beyond = [&](const Span& span, double t) {
+  const auto beyond = [&](const Span& span, double t) -> Code::Piece {
     const double slope =
         follows_tangents ? value_at(derivative_of(piece_in(span)), t) / span.length : 0;
-    return value_at(piece_in(span), t) + slope * (x - (span.start + t * span.length));
+    return {span.start + t * span.length, 1, {value_at(piece_in(span), t), slope}};
   };
-  std::vector<double> bounds;
-  std::vector<Code> cases{beyond(spans_.front(), 0)};
-  for (const Span& span : spans_) {
-    const Cubic c = piece_in(span);
-    const Code t = (x - span.start) / span.length;
-    bounds.push_back(span.start);
-    cases.push_back(c[0] + t * (c[1] + t * (c[2] + t * c[3])));
-  }
-  bounds.push_back(spans_.back().start + spans_.back().length);
-  cases.push_back(beyond(spans_.back(), 1));
-  return Code::by_value(x, bounds, cases);
+  std::vector<Code::Piece> pieces{beyond(spans_.front(), 0)};
+  for (const Span& span : spans_) pieces.push_back({span.start, span.length, piece_in(span)});
+  pieces.push_back(beyond(spans_.back(), 1));
+  return Code::spline(x, pieces);
 }
 
 }  // namespace basisfit

@@ -94,7 +94,7 @@ class Product : public Part {
   }
 
   [[nodiscard]] Code code(std::span<const Code> x, std::span<const double> weights) const override {
-    return size_ == 0 ? 0 : code_of_first(factors_.size(), x, weights);
+    return size_ == 0 ? 0 : code_of_some(0, factors_.size(), x, weights);
   }
 
   [[nodiscard]] std::string name(std::size_t term, std::span<const std::string> labels,
@@ -145,23 +145,32 @@ class Product : public Part {
  private:
   /// Of the first `count` factors: for each term of the last of them, that times the code of the
   /// rest.
-  [[nodiscard]] Code code_of_first(std::size_t count, std::span<const Code> x,
-                                   std::span<const double> weights) const {
-    const Part& last = *factors_[count - 1];
-    if (count == 1) return last.code(x, weights);
-    const std::size_t stride = weights.size() / last.size();
+  [[nodiscard]] Code code_of_some(std::size_t begin, std::size_t end, std::span<const Code> x,
+                                  std::span<const double> weights) const {
+    if (end == begin + 1) return factors_[begin]->code(x, weights);
+    // A category goes outside, where it picks one case.
+    const auto of_zeros = [&](const Part& factor) {
+      return factor.code(x, std::vector<double>(factor.size()));
+    };
+    const bool takes_first = of_zeros(*factors_[begin])->kind == Code::Kind::by_level;
+    const Part& outer = *factors_[takes_first ? begin : end - 1];
+    std::vector<double> own(weights.size() / outer.size());
     std::vector<Code> rests;
-    rests.reserve(last.size());
-    for (std::size_t k = 0; k < last.size(); ++k)
-      rests.push_back(code_of_first(count - 1, x, weights.subspan(k * stride, stride)));
-    std::vector<double> unit(last.size());
-    if (const Code none = last.code(x, unit); none->kind == Code::Kind::by_level) {
+    rests.reserve(outer.size());
+    for (std::size_t k = 0; k < outer.size(); ++k) {
+      for (std::size_t i = 0; i < own.size(); ++i)
+        own[i] = weights[takes_first ? i * outer.size() + k : k * own.size() + i];
+      rests.push_back(takes_first ? code_of_some(begin + 1, end, x, own)
+                                  : code_of_some(begin, end - 1, x, own));
+    }
+    if (const Code none = of_zeros(outer); none->kind == Code::Kind::by_level) {
       rests.insert(rests.begin(), none->operands.size() - rests.size(), 0.0);
       return Code::by_level(none->input, std::move(rests));
     }
-    for (std::size_t k = 0; k < last.size(); ++k) {
+    std::vector<double> unit(outer.size());
+    for (std::size_t k = 0; k < outer.size(); ++k) {
       unit[k] = 1;
-      rests[k] = last.code(x, unit) * rests[k];
+      rests[k] = outer.code(x, unit) * rests[k];
       unit[k] = 0;
     }
     return Code::sum(std::move(rests));

@@ -1,4 +1,3 @@
-#include <fmt/format.h>
 
 #include "cli/commands/command.h"
 #include "cli/commands/files.h"
@@ -6,8 +5,6 @@
 #include "export/export.h"
 #include "model/model_file.h"
 #include "report/output.h"
-#include "support/messages.h"
-#include "support/text.h"
 
 namespace basisfit {
 
@@ -29,11 +26,6 @@ void run_export(const Arguments& arguments) {
   Source source(path);
   const ModelSet models = load_models(source);
   const Model& model = models.only("export");
-  if (!model.schema.missing_words.empty()) {
-    warn(fmt::format(
-        "the code does not know that {} stands for a gap (--na); give it NaN, None or NULL there",
-        listed(model.schema.missing_words)));
-  }
   const std::string code = (*write)(model);
   commit_and_print({}, [&](Output& output) { output.write(code); });
 }

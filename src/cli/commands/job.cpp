@@ -27,6 +27,8 @@ std::vector<std::string> flags_to_record(const Arguments& arguments) {
         typed.push_back(flag.name() + (flag.value.empty() ? "" : " " + shell_word(value)));
     }
   }
+  for (const std::string& rule : arguments.texts(flag::kWhere))
+    typed.push_back("--where " + shell_word(rule));
   return typed;
 }
 
@@ -57,6 +59,11 @@ ManyFits Job::run(const std::vector<std::string>& paths,
     refuse_for_summaries(needs_rows);
     return fit_each(merged(sources), request, sources.front()->name());
   }
+  const InferenceRequest& inference = request.inference;
+  data_request_.has_several_passes =
+      request.is_robust || inference.sandwich || inference.is_conformal() ||
+      request.search.criterion == Criterion::loo || data_request_.rules.time_column ||
+      (inference.wants_scores && data_request_.rules.has_test_set());
   const EachFit rows(data_.emplace(std::move(sources), data_request_));
   return fit_each(rows, request, data_->dataset().table().name());
 }

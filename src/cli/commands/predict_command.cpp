@@ -113,7 +113,7 @@ void run_predict(const Arguments& arguments) {
   }
 
   Schema schema = models.shared_schema();
-  Table table(open_tables(paths), reading_for(schema, read_options(arguments)));
+  Table table(open_tables(paths), reading_for(models, read_options(arguments)));
   if (arguments.has(flag::kInverse)) {
     std::ignore = models.only("--inverse");
     schema.inputs.clear();

@@ -28,7 +28,8 @@ void run_summarize(const Arguments& arguments) {
                        "a model that was fitted with it fills the gaps with its own values");
     }
   }
-  const DataRequest request = data_request(arguments, true);
+  DataRequest request = data_request(arguments, true);
+  request.reading.may_be_cut = true;
   if (request.bases.front().is_auto) {
     throw UsageError(
         "--basis auto cannot go with summarize, as every shard and fold would choose its own terms",

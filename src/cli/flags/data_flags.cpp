@@ -28,24 +28,12 @@ const Flag kTestWhere{"--test-where", "RULE", "The rows where 'train=F' or 'year
 
 namespace {
 
-Condition condition_from(const Arguments& arguments) {
-  const std::string text = *arguments.text(flag::kTestWhere);
-  const std::size_t start = text.find_first_of("<>=");
-  if (start == 0 || start == std::string::npos || text[start - 1] == '!') {
-    arguments.reject(flag::kTestWhere, "a column, then =, < or >, then a value",
-                     "quote it for the shell, as in 'year>2015' or 'train=F'");
-  }
-  const std::size_t end = start + (text[start + 1] == '=' ? 2 : 1);
-  return {std::string(trimmed(text.substr(0, start))),
-          text[start] == '=' ? "=" : text.substr(start, end - start),
-          composed(trimmed(text.substr(end)))};
-}
-
 RowRules row_rules(const Arguments& arguments, bool in_folds) {
   arguments.exclude(flag::kTest, {flag::kHoldout, flag::kTestWhere});
   arguments.exclude(flag::kHoldout, {flag::kTestWhere});
   RowRules rules;
   rules.missing = arguments.choice(flag::kMissing).value_or(Missing::drop);
+  rules.expects_gaps = arguments.has(flag::kMissing);
   rules.unseen = arguments.choice(flag::kUnseen).value_or(Unseen::baseline);
   if (rules.unseen == Unseen::missing) {
     arguments.reject(flag::kUnseen, "a rule for a test set, whose rows must all be scored",
@@ -71,7 +59,8 @@ RowRules row_rules(const Arguments& arguments, bool in_folds) {
   if (in_folds && !rules.fold_column) rules.folds = folds_from(arguments).value_or(kDefaultFolds);
   rules.seed = arguments.whole(flag::kSeed, 0, std::uint64_t{1} << 53).value_or(1);
   rules.holdout = arguments.fraction(flag::kHoldout).value_or(0);
-  if (arguments.has(flag::kTestWhere)) rules.test_where = condition_from(arguments);
+  if (const auto rule = arguments.text(flag::kTestWhere))
+    rules.test_where = condition_from(flag::kTestWhere, *rule);
   add_inference_columns(arguments, rules);
   return rules;
 }

@@ -15,12 +15,25 @@ namespace {
 
 constexpr std::uint64_t kMostGridPoints = 10'000'000;
 
+std::optional<double> typed_value(std::string_view text, const Input& input) {
+  if (input.reading != Reading::date) return typed_number(text);
+  const std::optional<TypedDate> date = typed_date(text);
+  return date ? std::optional(date->days) : std::nullopt;
+}
+
+/// The UTC offset of the date that a flag's value starts with.
+std::optional<double> offset_in(std::string_view text) {
+  for (std::size_t end = text.size(); end != text.npos && end > 0; end = text.rfind(':', end - 1)) {
+    if (const auto date = typed_date(text.substr(0, end))) return date->utc_offset;
+  }
+  return {};
+}
+
 /// "FROM:TO". A time has colons of its own, so each colon is tried.
 std::optional<Extent> ends_in(std::string_view text, const Input& input) {
-  const auto read = input.reading == Reading::date ? parse_iso_date : typed_number;
   for (auto colon = text.find(':'); colon != text.npos; colon = text.find(':', colon + 1)) {
-    const auto from = read(text.substr(0, colon));
-    const auto to = read(text.substr(colon + 1));
+    const auto from = typed_value(text.substr(0, colon), input);
+    const auto to = typed_value(text.substr(colon + 1), input);
     if (from && to && std::isfinite(*from) && std::isfinite(*to)) return Extent{*from, *to};
   }
   return {};
@@ -52,17 +65,16 @@ std::optional<std::pair<std::size_t, std::string>> named_input(const std::string
       fmt::format("write {} {}, for one of {}", flag.name(), flag.value, listed(names)));
 }
 
-double value_of(const Flag& flag, const std::string& text, const Input& input) {
+double value_of(const Flag& flag, const std::string& text, const Schema& schema,
+                const Input& input) {
   if (input.is_category()) {
-    const std::string composed_text = composed(trimmed(text));
-    const auto level = std::ranges::find(input.levels, level_key(composed_text), level_key);
-    if (level != input.levels.end()) return static_cast<double>(level - input.levels.begin());
+    if (const auto level = schema.find_level(input, composed(trimmed(text))))
+      return static_cast<double>(*level);
     throw UsageError(fmt::format("{}: {} has no level {}", flag.name(), in_quotes(input.column()),
                                  in_quotes(text)),
                      "its levels are " + listed(input.levels));
   }
-  const std::optional<double> value =
-      (input.reading == Reading::date ? parse_iso_date : typed_number)(text);
+  const std::optional<double> value = typed_value(text, input);
   if (value && std::isfinite(*value)) return *value;
   throw UsageError(
       fmt::format("{}: {} is not {}", flag.name(), in_quotes(text),
@@ -75,7 +87,7 @@ std::vector<double> grid_values(const std::string& text, const Schema& schema, s
   std::vector<double> levels;
   if (input.is_category() && !text.empty()) {
     for (const std::string& level : split_list(text))
-      levels.push_back(value_of(flag::kGrid, level, input));
+      levels.push_back(value_of(flag::kGrid, level, schema, input));
   }
   for (std::size_t level = 0; text.empty() && level < input.levels.size(); ++level) {
     if (!is_absent(schema, j, static_cast<double>(level)))
@@ -124,17 +136,19 @@ InputGrid::InputGrid(const Arguments& arguments, const Model& model) : schema_(m
     auto named = sole != nullptr && typed_number(text) ? std::nullopt : named_input(text, schema_);
     if (!named && sole != nullptr && text.find('=') == text.npos) named = {0, text};
     if (!named) reject_input(flag::kGrid, text, schema_);
-    varied_.push_back({named->first, grid_values(named->second, schema_, named->first)});
+    varied_.push_back({named->first, grid_values(named->second, schema_, named->first),
+                       offset_in(named->second)});
   }
   for (const std::string& text : arguments.texts(flag::kAt)) {
     const auto named = named_input(text, schema_);
     if (!named) reject_input(flag::kAt, text, schema_);
-    fixed_.push_back(
-        {named->first, {value_of(flag::kAt, named->second, schema_.inputs[named->first])}});
+    fixed_.push_back({named->first,
+                      {value_of(flag::kAt, named->second, schema_, schema_.inputs[named->first])},
+                      offset_in(named->second)});
   }
   std::set<std::size_t> given;
   for (const std::vector<Values>* list : {&varied_, &fixed_}) {
-    for (const auto& [input, values] : *list) {
+    for (const auto& [input, values, utc_offset] : *list) {
       if (!given.insert(input).second)
         throw UsageError(fmt::format("--grid and --at name {} twice",
                                      in_quotes(schema_.inputs[input].column())));
@@ -160,7 +174,7 @@ void InputGrid::set(Points& points, std::size_t point, std::size_t input, double
       return given.is_category() ? given.levels[static_cast<std::size_t>(value)]
                                  : fmt::to_string(value);
     };
-    points.set(point, j, j == input ? value : value_of(flag::kGrid, text(), own));
+    points.set(point, j, j == input ? value : value_of(flag::kGrid, text(), schema_, own));
   }
 }
 
@@ -169,7 +183,9 @@ Points InputGrid::points(std::size_t first, std::size_t count) const {
   for (std::size_t k = 0; k < count; ++k) {
     std::size_t rest = first + k;
     for (const std::vector<Values>* list : {&varied_, &fixed_}) {
-      for (const auto& [input, values] : *list) {
+      for (const auto& [input, values, utc_offset] : *list) {
+        if (utc_offset && schema_.inputs[input].utc_offset)
+          points.set(k, offset_place(schema_, input), *utc_offset);
         set(points, k, input, values[rest % values.size()]);
         rest /= values.size();
       }

@@ -36,6 +36,7 @@ class InputGrid {
   struct Values {
     std::size_t input;
     std::vector<double> values;
+    std::optional<double> utc_offset = {};  ///< Of dates that were typed.
   };
 
   void set(Points& points, std::size_t point, std::size_t input, double value) const;

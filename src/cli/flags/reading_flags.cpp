@@ -1,5 +1,8 @@
 #include "cli/flags/reading_flags.h"
 
+#include <fmt/format.h>
+
+#include "support/error.h"
 #include "support/text.h"
 #include "table/date_format.h"
 
@@ -9,10 +12,11 @@ const Flag kDelimiter{"--delimiter", "CHAR", "A character, tab, or space for run
 const Flag kHeader{"--header", "", "The first row holds names"};
 const Flag kNoHeader{"--no-header", "", "It does not; names are col1, col2..."};
 const Flag kSkip{"--skip", "N", "Lines above the table"};
-const Flag kSkipFooter{"--skip-footer", "N", "Lines below it, not counting blank ones"};
-const Flag kComment{"--comment", "CHAR", "Skip the lines that start with it"};
+const Flag kSkipFooter{"--skip-footer", "N",
+                       "Lines below it, not counting blank ones; 0 keeps totals"};
+const Flag kComment{"--comment", "CHAR", "Skip the lines that start with it; none keeps #4,90"};
 const Flag kDecimal{"--decimal", "MARK", "The decimal mark: . or ,", {".", ","}};
-const Flag kDateFormat{"--date-format", "FORMAT", "As for strptime, such as %d/%m/%Y"};
+const Flag kDateFormat{"--date-format", "FORMAT", "As for strptime, such as %d/%m/%Y; or none"};
 const Flag kEncoding{"--encoding", "NAME", "A name that iconv knows (default: UTF-8)"};
 const Flag kNa{"--na", "A,B", "More words that mean a missing value", {}, true};
 const Flag kNoDefaultNa{"--no-default-na", "",
@@ -34,7 +38,7 @@ char delimiter_from(const Arguments& arguments) {
 char comment_from(const Arguments& arguments) {
   const std::string text = arguments.text(flag::kComment).value_or("");
   if (text.size() != 1 || text[0] <= ' ' || text[0] > '~' || text[0] == '"') {
-    arguments.reject(flag::kComment, "one ASCII character other than a quote or a space");
+    arguments.reject(flag::kComment, "none, or one ASCII character other than a quote or a space");
   }
   return text.front();
 }
@@ -43,9 +47,9 @@ char comment_from(const Arguments& arguments) {
 
 FlagGroup reading_flags() {
   return {"Reading files (all but the encoding is detected)",
-          {flag::kDelimiter, flag::kHeader, flag::kNoHeader, flag::kSkip, flag::kSkipFooter,
-           flag::kComment, flag::kDecimal, flag::kDateFormat, flag::kEncoding, flag::kNa,
-           flag::kNoDefaultNa}};
+          {flag::kWhere, flag::kDelimiter, flag::kHeader, flag::kNoHeader, flag::kSkip,
+           flag::kSkipFooter, flag::kComment, flag::kDecimal, flag::kDateFormat, flag::kEncoding,
+           flag::kNa, flag::kNoDefaultNa}};
 }
 
 ReadOptions read_options(const Arguments& arguments) {
@@ -58,8 +62,10 @@ ReadOptions read_options(const Arguments& arguments) {
     options.header = arguments.has(flag::kHeader);
   }
   options.skip = arguments.whole(flag::kSkip, 0, kMostSkipped);
-  options.skip_footer = arguments.whole(flag::kSkipFooter, 0, kLongestFooter).value_or(0);
-  if (arguments.has(flag::kComment)) options.comment = comment_from(arguments);
+  options.skip_footer = arguments.whole(flag::kSkipFooter, 0, kLongestFooter);
+  options.keeps_marked_rows = arguments.text(flag::kComment) == "none";
+  if (arguments.has(flag::kComment) && !options.keeps_marked_rows)
+    options.comment = comment_from(arguments);
   if (const auto mark = arguments.text(flag::kDecimal)) options.decimal = mark->front();
   options.date_format = arguments.text(flag::kDateFormat).value_or("");
   require_sound_format(options.date_format);
@@ -68,7 +74,22 @@ ReadOptions read_options(const Arguments& arguments) {
     for (std::string& word : split_list(list)) options.missing_words.push_back(std::move(word));
   }
   options.default_missing_words = !arguments.has(flag::kNoDefaultNa);
+  for (const std::string& rule : arguments.texts(flag::kWhere))
+    options.where.push_back(condition_from(flag::kWhere, rule));
   return options;
+}
+
+Condition condition_from(const Flag& flag, const std::string& rule) {
+  const std::size_t start = std::min(rule.find_first_of("<>="), rule.find("!="));
+  if (start == 0 || start == std::string::npos) {
+    throw UsageError(fmt::format("{}: {} is not a column, then =, !=, < or >, then a value",
+                                 flag.name(), in_quotes(rule)),
+                     "quote it for the shell, as in 'year>2015' or 'train=F'");
+  }
+  const std::size_t end = start + (rule[start + 1] == '=' ? 2 : 1);
+  return {std::string(trimmed(rule.substr(0, start))),
+          rule[start] == '=' ? "=" : rule.substr(start, end - start),
+          composed(trimmed(rule.substr(end)))};
 }
 
 }  // namespace basisfit

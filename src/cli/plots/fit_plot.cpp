@@ -75,9 +75,9 @@ DrawnRows drawn_rows(const Predictors& predictors, const PredictedRows& rows, co
   DrawnRows drawn;
   for (const Dataset* dataset : rows.datasets) {
     std::vector<Field> names;
-    if (const auto column = dataset->table().row_labels();
-        column && highlight.kind == Highlight::Kind::influential)
-      names.push_back({*column, Reading::verbatim});
+    if (const auto& labels = dataset->table().row_labels();
+        !labels.empty() && highlight.kind == Highlight::Kind::influential)
+      names.push_back({labels.front(), Reading::verbatim});
     const std::size_t name_field = dataset->field_map().fields.size();
     const auto collect = [&](const Batch& batch, std::span<const PredictedBatch> predicted,
                              auto) -> Collect {
@@ -95,9 +95,8 @@ DrawnRows drawn_rows(const Predictors& predictors, const PredictedRows& rows, co
           continue;
         }
         const std::string name =
-            names.empty()
-                ? fmt::format("line {}", block.first_line + block.line_offsets[row])
-                : block.texts[name_field][static_cast<std::size_t>(block.row(row)[name_field])];
+            names.empty() ? fmt::format("line {}", block.first_line + block.line_offsets[row])
+                          : block.text(row, name_field);
         own.add_candidate(statistics(row, statistics.n_cols - 1), {name, points.back()});
       }
       return [&drawn, points = std::move(points), labels = std::move(own.influential)] {

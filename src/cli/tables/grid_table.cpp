@@ -32,7 +32,11 @@ void write_grid(Output& output, const Arguments& arguments, const Predictors& pr
     const auto write = [&](const Points& points, const PredictedBatch& predicted) {
       RowBatch rows = out.batch();
       for (std::size_t k = 0; k < points.size(); ++k) {
-        for (const std::size_t j : inputs) add_value(rows, model.schema.inputs[j], points[k][j]);
+        for (const std::size_t j : inputs) {
+          const Input& input = model.schema.inputs[j];
+          add_value(rows, input, points[k][j],
+                    input.utc_offset ? points[k][offset_place(model.schema, j)] : 0);
+        }
         rows.number(predicted.predictions[k].value);
         if (predictors.interval())
           rows.number(predicted.predictions[k].lower).number(predicted.predictions[k].upper);

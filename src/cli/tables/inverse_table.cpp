@@ -38,8 +38,7 @@ void write_inverse(Output& output, const TableStyle& style, const Predictor& pre
     for (std::size_t row = 0; row < batch.rows(); ++row) {
       for (std::size_t field = dataset.field_map().fields.size(); field < batch.block->width;
            ++field)
-        rows.copied(
-            batch.block->texts[field][static_cast<std::size_t>(batch.block->row(row)[field])]);
+        rows.copied(batch.block->text(row, field));
       const auto& [estimate, lower, upper, count] = solutions[row];
       add_value(rows, input, estimate);
       if (predictor.interval()) {

@@ -49,8 +49,7 @@ void write_rows(TableWriter& table, const Predictors& predictors, const Dataset&
     RowBatch rows = table.batch();
     for (std::size_t row = 0; row < batch.rows(); ++row) {
       for (const auto& field : fields) {
-        rows.copied(field ? block.texts[*field][static_cast<std::size_t>(block.row(row)[*field])]
-                          : std::string_view());
+        rows.copied(field ? block.text(row, *field) : std::string_view());
       }
       if (const Role role = batch.keys[row].role; marks_sets) {
         rows.copied(role == Role::left_out ? "" : (role == Role::test ? "test" : "train"));
@@ -84,11 +83,11 @@ std::vector<std::string> kept_in_fit(const FinishedFits& results) {
   return kept_names(results.data->dataset(), results.arguments.texts(flag::kKeep));
 }
 
-void add_value(RowBatch& row, const Input& input, double value) {
+void add_value(RowBatch& row, const Input& input, double value, double utc_offset) {
   if (!std::isnan(value) && input.is_category()) {
     row.text(input.levels[static_cast<std::size_t>(value)]);
   } else if (!std::isnan(value) && input.reading == Reading::date) {
-    row.text(iso_date(value));
+    row.text(iso_date(value, utc_offset));
   } else {
     row.number(value);
   }
@@ -105,8 +104,8 @@ std::vector<std::string> kept_names(const Dataset& dataset, const std::vector<st
   std::vector<std::size_t> columns;
   if (keep.empty()) {
     const FieldMap& field_map = dataset.field_map();
-    if (table.row_labels()) columns.push_back(*table.row_labels());
-    std::set<std::size_t> seen;
+    columns = table.row_labels();
+    std::set<std::size_t> seen(columns.begin(), columns.end());
     std::vector<std::size_t> fields = field_map.groups;
     for (std::size_t j = 0; j < dataset.schema().inputs.size(); ++j) fields.push_back(j);
     for (const std::optional<std::size_t>& target : field_map.targets) {
@@ -114,7 +113,7 @@ std::vector<std::string> kept_names(const Dataset& dataset, const std::vector<st
     }
     for (const std::size_t field : fields) {
       const std::size_t column = field_map.fields[field].column;
-      if (seen.insert(column).second && column != table.row_labels()) columns.push_back(column);
+      if (seen.insert(column).second) columns.push_back(column);
     }
   } else if (keep != std::vector<std::string>{"none"}) {
     columns = find_columns(table, keep);

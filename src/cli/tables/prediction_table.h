@@ -43,6 +43,6 @@ std::vector<std::string> header_beside(std::vector<std::string> kept,
                                        const std::vector<std::string>& own);
 
 /// The value of an input as people write it: a number, a date or a level.
-void add_value(RowBatch& row, const Input& input, double value);
+void add_value(RowBatch& row, const Input& input, double value, double utc_offset = 0);
 
 }  // namespace basisfit

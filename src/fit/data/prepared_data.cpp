@@ -45,6 +45,27 @@ void add_absorbed(Schema& schema, std::vector<BasisRequest>& requests, Table& ta
   }
 }
 
+/// A shard records its own decimal mark, for the merge to compare.
+void adopt_mark(Notation& notation, const Notation& own) {
+  notation.is_assumed = own.is_assumed;
+  if (own.decimal != 0)
+    std::tie(notation.decimal, notation.delimiter) = std::tie(own.decimal, own.delimiter);
+}
+
+/// With the columns that the request names.
+ReadOptions reading_of(const DataRequest& request) {
+  ReadOptions reading = request.reading;
+  std::vector<std::string> lists = request.columns.inputs;
+  if (request.columns.target) lists.push_back(*request.columns.target);
+  if (request.formula) reading.wanted = request.formula->columns();
+  for (const std::string& list : lists) {
+    const std::vector<std::string> words = split_list(list);
+    reading.wanted.insert(reading.wanted.end(), words.begin(), words.end());
+    if (words.size() > 1) reading.wanted.push_back(list);  // A name may hold a comma.
+  }
+  return reading;
+}
+
 }  // namespace
 
 Schema PreparedData::choose_inputs(const DataRequest& request) {
@@ -54,7 +75,10 @@ Schema PreparedData::choose_inputs(const DataRequest& request) {
     chosen = std::move(expanded.schema);
     requests_.front().parts = std::move(expanded.parts);
   } else {
-    chosen = choose_columns(table_, request.columns, request.rules);
+    ColumnChoice choice = request.columns;
+    choice.has_basis =
+        !requests_.front().is_auto && requests_.front().parts.front().kind != "linear";
+    chosen = choose_columns(table_, choice, request.rules);
   }
   add_absorbed(chosen, requests_, table_, request.columns.absorbed, request.formula.has_value());
   chosen.missing_words = request.reading.missing_words;
@@ -70,34 +94,47 @@ Schema PreparedData::choose_automatically(Schema schema, DataRequest request) {
   }
   all_inputs_.emplace(table_, std::move(schema), request.rules);
   std::vector<std::string> summands;
-  request.columns.categorical.clear();
+  std::set<std::size_t> used;
+  request.columns.categorical.clear();  // The table remembers whose case counts.
   for (const PartRequest& part : choose_parts(*all_inputs_, requests_.front()).parts) {
     summands.push_back(part.name);
     for (const PartRequest& factor : part.factors.empty() ? std::vector{part} : part.factors) {
+      used.insert(factor.inputs.begin(), factor.inputs.end());
       const Input& input = all_inputs_->schema().inputs[factor.inputs.front()];
-      if (input.is_category()) request.columns.categorical.push_back(input.name);
+      if (input.is_category()) request.columns.only_as_levels.insert(table_.find(input.name));
     }
   }
   const std::string formula = fmt::format("{}", fmt::join(summands, " + "));
   note("--basis auto chose --terms " + shell_word(formula));
   request.formula = parse_formula(formula);
-  return choose_inputs(request);
+  request.columns.inputs.clear();
+  for (const std::size_t j : used)
+    request.columns.inputs.push_back(all_inputs_->schema().inputs[j].name);
+  Schema chosen = choose_inputs(request);
+  for (const Input& input : all_inputs_->schema().inputs)
+    chosen.offered.push_back({input.column(), input.reading});
+  return chosen;
 }
 
 PreparedData::PreparedData(Sources sources, const DataRequest& request)
-    : table_(std::move(sources), request.reading), requests_(request.bases) {
+    : table_(std::move(sources), reading_of(request)), requests_(request.bases) {
   Schema chosen = choose_inputs(request);
   const std::vector<BasisRequest> as_asked = requests_;
   if (requests_.front().is_auto) chosen = choose_automatically(std::move(chosen), request);
   if (request.test_file) {  // Opened first, so that a wrong path costs no survey.
+    ReadOptions reading = reading_for(chosen, request.reading);
+    reading.caseless_levels = table_.caseless_levels();
     test_table_ = std::make_unique<Table>(Sources{std::make_shared<Source>(*request.test_file)},
-                                          reading_for(chosen, request.reading));
+                                          std::move(reading));
   }
-  LearnedBases learned = learn_bases({table_, std::move(chosen), request.rules}, requests_);
+  const Dataset unlearned(table_, std::move(chosen), request.rules);
+  if (request.has_several_passes || unlearned.is_shorter_than(kMostBytesOfSmallData))
+    unlearned.keep_rows();
+  LearnedBases learned = learn_bases(unlearned, requests_);
   bases_ = std::move(learned.bases);
   requests_ = as_asked;
   dataset_.emplace(table_, std::move(learned.schema), request.rules);
-  if (!request.reading.date_format.empty() &&
+  if (!request.reading.date_format.empty() && request.reading.date_format != kNoDateFormat &&
       std::ranges::count(dataset_->field_map().fields, Reading::date, &Field::reading) == 0) {
     warn(
         "--date-format fits none of the columns in use; every digit counts, and %Y is a year of "
@@ -108,6 +145,7 @@ PreparedData::PreparedData(Sources sources, const DataRequest& request)
   RowRules rules;
   rules.purpose = Purpose::test;
   rules.missing = request.rules.missing;
+  rules.expects_gaps = request.rules.expects_gaps;
   rules.unseen = request.rules.unseen;
   const FieldMap& fields = dataset_->field_map();
   if (fields.weight) rules.weight_column = fields.names[*fields.weight];
@@ -115,18 +153,21 @@ PreparedData::PreparedData(Sources sources, const DataRequest& request)
   if (fields.time && test_table_->named(fields.names[*fields.time]))
     rules.time_column = fields.names[*fields.time];
   test_.emplace(*test_table_, dataset_->schema(), rules);
+  test_->keep_rows();
 }
 
 PreparedData::PreparedData(Sources sources, const DataRequest& request, const ModelSet& like)
-    : table_(std::move(sources), reading_for(like.shared_schema(), request.reading)),
-      requests_(1),
-      like_(&like) {
+    : table_(std::move(sources), reading_for(like, request.reading)), requests_(1), like_(&like) {
   Schema schema = like.shared_schema();
   const Model& model = like.first();
   std::vector<PartSpec> specs = model.basis.specs();
   std::optional<SetAside> aside = set_largest_aside(specs, model.intercept == Intercept::free);
   bases_ = {Basis(schema, std::move(specs), model.basis.zscores(), std::move(aside))};
   schema.error_column = request.rules.error_column;
+  const FieldMap fields(table_, schema, request.rules);
+  for (std::size_t j = 0; j < read_inputs(schema).size(); ++j)
+    adopt_mark(schema.inputs[j].notation, table_.notation(fields.fields[j]));
+  adopt_mark(schema.target_notation, table_.notation(fields.fields[fields.target.value()]));
   dataset_.emplace(table_, std::move(schema), request.rules);
   // No sample has every level of a huge category, so its levels are these rows' own.
   const std::optional<SetAside> huge = bases_.front().set_aside();
@@ -147,22 +188,32 @@ ReadOptions reading_for(const Schema& schema, ReadOptions reading) {
   reading.missing_words.insert(reading.missing_words.end(), schema.missing_words.begin(),
                                schema.missing_words.end());
   reading.default_missing_words = reading.default_missing_words && schema.default_missing_words;
-  if (!schema.target_notation) {
-    // Such a model was fitted with Na and Null as missing values, in columns of text too.
-    if (reading.default_missing_words) {
-      reading.missing_words.insert(reading.missing_words.end(), {"NA", "NaN", "null"});
-    }
-    return reading;
-  }
-  reading.remembered[schema.target] = *schema.target_notation;
-  for (const Target& target : schema.targets)
-    reading.remembered[target.name] = target.notation.value_or(Notation());
+  reading.level_words = schema.level_words;
+  reading.remembered[schema.target] = schema.target_notation;
+  for (const Target& target : schema.targets) reading.remembered[target.name] = target.notation;
   for (const Input& input : read_inputs(schema)) {
     // A column that is both a number and a factor() is written as the number says.
     if (input.source.empty() || !reading.remembered.contains(input.source))
       reading.remembered[input.column()] = input.notation;
   }
+  for (const auto& entry : reading.remembered) reading.wanted.push_back(entry.first);
   return reading;
+}
+
+ReadOptions reading_for(const ModelSet& models, ReadOptions reading) {
+  const Schema schema = models.shared_schema();
+  for (const Input& input : read_inputs(schema)) {
+    if (input.is_category() && schema.is_caseless(input.column()))
+      reading.caseless_levels[input.column()] = input.levels;
+  }
+  for (const GroupKey& group : models.names.groups) {
+    const std::vector<std::string> values = values_of(group);
+    for (std::size_t k = 0; k < values.size(); ++k) {
+      const std::string& column = schema.group_columns[k];
+      if (schema.is_caseless(column)) reading.caseless_levels[column].push_back(values[k]);
+    }
+  }
+  return reading_for(schema, std::move(reading));
 }
 
 }  // namespace basisfit

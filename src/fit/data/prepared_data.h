@@ -13,6 +13,9 @@
 
 namespace basisfit {
 
+/// A small table is fitted by QR and checked by further passes, which cost it next to nothing.
+inline constexpr std::size_t kMostBytesOfSmallData = 1 << 20;
+
 /// Which rows and columns of some files are used, and for which terms.
 struct DataRequest {
   ReadOptions reading;
@@ -21,6 +24,7 @@ struct DataRequest {
   std::vector<BasisRequest> bases = {BasisRequest()};  ///< The candidates.
   std::optional<std::string> test_file;
   std::optional<Formula> formula = {};  ///< Gives the inputs, and the parts of the one candidate.
+  bool has_several_passes = false;
 };
 
 struct SharedSummaries;
@@ -78,7 +82,9 @@ class PreparedData {
   const ModelSet* like_ = nullptr;
 };
 
-/// `reading` with what `schema` remembers: its missing words, and how its columns were written.
+/// `reading` with what `schema` remembers: its columns, its missing words, and how it was written.
 ReadOptions reading_for(const Schema& schema, ReadOptions reading);
+/// The same, with the spellings of their levels and groups.
+ReadOptions reading_for(const ModelSet& models, ReadOptions reading);
 
 }  // namespace basisfit

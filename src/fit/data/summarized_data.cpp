@@ -11,7 +11,6 @@
 namespace basisfit {
 namespace {
 
-constexpr std::size_t kMostBytesOfSmallData = 1 << 20;
 constexpr std::size_t kMostTermsForQuickQr = 500;
 
 std::optional<Summary> take_test_set(Summaries& summaries) {

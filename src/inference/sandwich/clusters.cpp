@@ -73,11 +73,12 @@ struct Clustering {
   ClusterSums sums;
   std::vector<Nesting> absorbed;
   TextIndex numbers = {};
+  std::vector<std::optional<std::uint32_t>> of_text = {};
 
   /// The cluster of each training row of a block.
   std::vector<std::uint32_t> number_rows(const Batch& batch) {
-    const std::vector<std::string>& texts = batch.block->texts[field];
-    std::vector<std::optional<std::uint32_t>> of_text(texts.size());
+    const Texts& texts = *batch.block->texts[field];  // All kept blocks share them.
+    of_text.resize(texts.size());
     std::vector<std::uint32_t> clusters(batch.rows());
     for (std::size_t row = 0; row < batch.rows(); ++row) {
       if (batch.keys[row].role != Role::training) continue;

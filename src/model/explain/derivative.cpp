@@ -42,6 +42,14 @@ struct Differentiator {
         return at(
             code->operands[1 + std::ranges::upper_bound(code->bounds, at(code->operands[0]).value) -
                            code->bounds.begin()]);
+      case Code::Kind::spline: {
+        const ValueAndSlope x = at(code->operands[0]);
+        const auto& [start, length, c] = *std::prev(std::ranges::upper_bound(
+            code->pieces.begin() + 1, code->pieces.end(), x.value, {}, &Code::Piece::start));
+        const double t = (x.value - start) / length;
+        return {c[0] + t * (c[1] + t * (c[2] + t * c[3])),
+                (c[1] + t * (2 * c[2] + t * 3 * c[3])) / length * x.slope};
+      }
       case Code::Kind::by_level:
         break;
     }

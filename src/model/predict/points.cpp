@@ -4,14 +4,13 @@
 #include <cmath>
 #include <numeric>
 
-#include "dataset/encoder.h"
-
 namespace basisfit {
 
 Points::Points(const Schema& schema, std::size_t count)
     : schema_(schema),
+      derived_(schema),
       count_(count),
-      width_(std::max<std::size_t>(schema.inputs.size(), 1)),
+      width_(std::max<std::size_t>(offset_place(schema, schema.inputs.size()), 1)),
       rows_(count) {
   std::iota(rows_.begin(), rows_.end(), 0);
   std::vector<double> typical(width_);
@@ -22,8 +21,9 @@ Points::Points(const Schema& schema, std::size_t count)
     typical[j] = input.is_category()
                      ? static_cast<double>(commonest)
                      : input.mean.value_or(std::midpoint(input.extent.low, input.extent.high));
+    if (input.utc_offset) typical[offset_place(schema, j)] = *input.utc_offset;
   }
-  derive_inputs(schema, typical.data());
+  derived_.apply(typical.data());
   values_.reserve(count * width_);
   for (std::size_t k = 0; k < count; ++k)
     values_.insert(values_.end(), typical.begin(), typical.end());
@@ -40,7 +40,7 @@ void Points::set_all(std::size_t input, std::span<const double> values) {
 
 void Points::set(std::size_t point, std::size_t input, double value) {
   values_[point * width_ + input] = value;
-  if (schema_.inputs.back().is_derived()) derive_inputs(schema_, &values_[point * width_]);
+  derived_.apply(&values_[point * width_]);
   values_[point * width_ + input] = value;
 }
 

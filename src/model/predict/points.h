@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "basis/basis.h"
+#include "dataset/derived_inputs.h"
 #include "design/block.h"
 
 namespace basisfit {
@@ -18,7 +19,7 @@ class Points {
   Points(const Schema& schema, std::size_t input, std::span<const double> values);
 
   [[nodiscard]] std::size_t size() const { return count_; }
-  /// Sets an input, and those that are derived from it.
+  /// Sets an input or a UTC offset, and the inputs that are derived from it.
   void set(std::size_t point, std::size_t input, double value);
   void set_all(std::size_t input, std::span<const double> values);
   [[nodiscard]] const double* operator[](std::size_t point) const {
@@ -34,6 +35,7 @@ class Points {
 
  private:
   const Schema& schema_;
+  DerivedInputs derived_;
   std::size_t count_, width_;
   std::vector<double> values_;
   std::vector<std::uint32_t> rows_;

@@ -36,6 +36,22 @@ double weight_of(const Shard& shard) {
   return weight;
 }
 
+/// A shard that only assumed a column's decimal mark may have read 1.200 wrongly, if another shows
+/// the other mark.
+void pool_marks(Notation& ours, const Notation& theirs, const std::string& column,
+                const std::string& file) {
+  if (ours.decimal != 0 && theirs.decimal != 0 && ours.decimal != theirs.decimal &&
+      (ours.is_assumed || theirs.is_assumed)) {
+    throw Error(fmt::format("{}: column {} has another decimal mark than in the summaries before "
+                            "it, and one of them was only assumed",
+                            file, in_quotes(column)),
+                "summarize every shard with --decimal . or with --decimal ,");
+  }
+  if (theirs.is_assumed || (theirs.decimal != 0 && !ours.is_assumed && ours.decimal != ','))
+    std::tie(ours.decimal, ours.delimiter, ours.is_assumed) =
+        std::tie(theirs.decimal, theirs.delimiter, theirs.is_assumed);
+}
+
 void change_basis(Shard& shard, const Basis& basis) {
   if (const auto map = shard.basis.map_to(basis)) {
     for (Summary& fold : shard.folds) {
@@ -50,12 +66,15 @@ void change_basis(Shard& shard, const Basis& basis) {
 void renumber_levels(Shard& shard, const std::vector<std::string>& levels) {
   SetAside aside = shard.basis.set_aside().value();
   Input& input = shard.schema.inputs[aside.input()];
-  std::unordered_map<std::string_view, std::uint32_t> numbers(levels.size());
-  for (const std::string& level : levels) numbers.emplace(level_key(level), numbers.size());
+  const auto key = [&](const std::string& level) {
+    return shard.schema.key_of(input.column(), level);
+  };
+  std::unordered_map<std::string, std::uint32_t> numbers(levels.size());
+  for (const std::string& level : levels) numbers.emplace(key(level), numbers.size());
   for (Summary& fold : shard.folds) {
     if (!fold.levels()) continue;
     std::vector<std::uint32_t> renumbered = fold.levels()->levels();
-    for (std::uint32_t& level : renumbered) level = numbers.at(level_key(input.levels[level]));
+    for (std::uint32_t& level : renumbered) level = numbers.at(key(input.levels[level]));
     fold.finish();
     Summary other = fold.within_levels_and(arma::mat(0, fold.width()));
     other.add_by_level(fold.levels()->copy_of_means(), fold.levels()->weights(), renumbered, {});
@@ -63,7 +82,7 @@ void renumber_levels(Shard& shard, const std::vector<std::string>& levels) {
   }
   std::vector<double> weights(levels.size());
   for (std::size_t k = 0; k < input.level_weights.size(); ++k)
-    weights[numbers.at(level_key(input.levels[k]))] = input.level_weights[k];
+    weights[numbers.at(key(input.levels[k]))] = input.level_weights[k];
   input.level_weights = std::move(weights);
   input.levels = levels;
   if (input.fill) input.fill = level_for_gaps(input);
@@ -100,6 +119,7 @@ void Merger::add(Shard shard, const std::string& file) {
                               folds_of(shard)),
                   "summarize every shard with the same --cv or --fold-column");
     }
+    pool_notations(sum_.schema, shard.schema, file);
     turn_folds(sum_);
     turn_folds(shard);
     align_frames(shard);
@@ -182,10 +202,15 @@ void unite_levels(Shard& a, Shard& b) {
   std::vector<std::string> levels = a.schema.inputs[ours->input()].levels;
   const std::vector<std::string>& more = b.schema.inputs[ours->input()].levels;
   if (levels == more) return;
+  const std::string& column = a.schema.inputs[ours->input()].column();
+  if (a.schema.is_caseless(column) != b.schema.is_caseless(column)) {
+    std::erase(a.schema.caseless_columns, column);
+    std::erase(b.schema.caseless_columns, column);
+  }
   std::unordered_set<std::string> known;
-  for (const std::string& level : levels) known.emplace(level_key(level));
+  for (const std::string& level : levels) known.insert(a.schema.key_of(column, level));
   for (const std::string& level : more) {
-    if (known.emplace(level_key(level)).second) levels.push_back(level);
+    if (known.insert(a.schema.key_of(column, level)).second) levels.push_back(level);
   }
   renumber_levels(a, levels);
   renumber_levels(b, levels);
@@ -197,6 +222,13 @@ void require_same_terms(const NamedBasis& a, const NamedBasis& b) {
   throw Error(
       "the summaries have different terms: " + fault,
       "fit a model on a sample that has every level, and summarize each shard with --like MODEL");
+}
+
+void pool_notations(Schema& schema, const Schema& other, const std::string& file) {
+  if (schema.target == other.target)
+    pool_marks(schema.target_notation, other.target_notation, schema.target, file);
+  for (std::size_t j = 0; j < std::min(schema.inputs.size(), other.inputs.size()); ++j)
+    pool_marks(schema.inputs[j].notation, other.inputs[j].notation, schema.inputs[j].name, file);
 }
 
 }  // namespace basisfit

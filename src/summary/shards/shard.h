@@ -52,4 +52,7 @@ void unite_levels(Shard& a, Shard& b);
 
 void require_same_terms(const NamedBasis& a, const NamedBasis& b);
 
+/// Adds what another file shows of the decimal marks. It is an error if that casts doubt on either.
+void pool_notations(Schema& schema, const Schema& other, const std::string& file);
+
 }  // namespace basisfit

@@ -8,6 +8,7 @@
 #include <limits>
 
 #include "basis/description.h"
+#include "basis/upgrade.h"
 #include "dataset/row_rules.h"
 #include "linalg/triangle.h"
 #include "summary/shards/shard.h"
@@ -20,7 +21,6 @@ namespace {
 static_assert(std::endian::native == std::endian::little,
               "matrices are stored as they lie in memory");
 
-constexpr int kSummaryVersion = 2;
 constexpr std::string_view kSummaryFormat = "basisfit-summary";
 /// MessagePack for "an array of four, and first a string of sixteen bytes", then that string.
 constexpr std::string_view kSignature =
@@ -137,7 +137,7 @@ Summary decoded_fold(const Json& entry, Summary fold, const std::optional<SetAsi
   return fold;
 }
 
-Bytes encoded_body(const Shard& shard, const Schema& schema, const Basis& basis) {
+Json body_of(const Shard& shard, const Schema& schema, const Basis& basis) {
   Json body{{"rows_dropped", shard.rows_dropped},
             {"parts", shard.fingerprints},
             {"folds", Json::array()}};
@@ -149,7 +149,7 @@ Bytes encoded_body(const Shard& shard, const Schema& schema, const Basis& basis)
     body["fold_labels"] = shard.fold_labels;
     for (const Summary& fold : shard.folds) body["folds"].push_back(encoded_fold(fold));
   }
-  return Json::to_msgpack(body);
+  return body;
 }
 
 Json parsed_body(const Bytes& bytes) {
@@ -157,7 +157,8 @@ Json parsed_body(const Bytes& bytes) {
                         Json::input_format_t::msgpack);
 }
 
-Shard decoded_shard(const Json& body) {
+Shard decoded_shard(Json body, int version, const Json& groups) {
+  upgrade(body, version, groups);
   Shard shard;
   shard.rows_dropped = count_in(body.at("rows_dropped"));
   for (const Json& part : body.at("parts")) shard.fingerprints.push_back(count_in(part));
@@ -181,7 +182,7 @@ Shard decoded_shard(const Json& body) {
 
 Bytes encoded_set(const ShardSet& set) {
   const auto encoded = [](const Shard& shard) {
-    return encoded_body(shard, shard.schema, shard.basis);
+    return Json::to_msgpack(body_of(shard, shard.schema, shard.basis));
   };
   if (set.names.is_single()) return encoded(set.shards.front());
   Json body;
@@ -190,11 +191,13 @@ Bytes encoded_set(const ShardSet& set) {
   return Json::to_msgpack(body);
 }
 
-ShardSet decoded_set(const Json& body) {
-  if (!body.contains("fits")) return {FitNames(), {decoded_shard(body)}};
+ShardSet decoded_set(Json body, int version) {
+  if (!body.contains("fits"))
+    return {FitNames(), {decoded_shard(std::move(body), version, Json::array())}};
   ShardSet set{fit_names_from(body), {}};
   for (const Json& entry : body.at("fits"))
-    set.shards.push_back(decoded_shard(parsed_body(entry.get_binary())));
+    set.shards.push_back(
+        decoded_shard(parsed_body(entry.get_binary()), version, body.at("groups")));
   return set;
 }
 
@@ -214,7 +217,6 @@ bool is_summary(Source& source) { return begins_as_summary(source.head(kSignatur
 
 std::string encode_shards(const ShardSet& set) {
   Bytes body = encoded_set(set);
-  const Shard& shard = set.shards.front();
   // MessagePack states a length in 32 bits.
   if (body.size() > std::numeric_limits<std::uint32_t>::max()) {
     throw Error(fmt::format("the summary would take {}, and its file holds less than 4 GiB",
@@ -224,10 +226,7 @@ std::string encode_shards(const ShardSet& set) {
   const std::uint64_t sum = checksum(body);
   std::string bytes;
   Json::to_msgpack(
-      Json::array({kSummaryFormat,
-                   set.names.is_single() ? version_needed(shard.schema, shard.basis) : 2, sum,
-                   Json::binary(std::move(body))}),
-      bytes);
+      Json::array({kSummaryFormat, kFormatVersion, sum, Json::binary(std::move(body))}), bytes);
   return bytes;
 }
 
@@ -243,12 +242,12 @@ ShardSet decode_shards(std::string_view bytes, const std::string& file) {
   } catch (const std::exception&) {
     reject_damaged(file, "its length is not the one it states");
   }
-  require_version(envelope[1], kSummaryVersion, file, "summary");
+  require_version(envelope[1], kFormatVersion, file, "summary");
   if (!envelope[3].is_binary() || envelope[2] != checksum(envelope[3].get_binary())) {
     reject_damaged(file, "its checksum does not match");
   }
   try {
-    return decoded_set(parsed_body(envelope[3].get_binary()));
+    return decoded_set(parsed_body(envelope[3].get_binary()), envelope[1]);
   } catch (const Json::exception& fault) {
     reject_damaged(file, reason_of(fault));
   } catch (const Error& fault) {
@@ -263,16 +262,19 @@ ShardSet load_shards(Source& source) {
 std::uint64_t fingerprint(const Shard& shard, std::uint64_t seed) {
   // The same rows have the same fingerprint, however they were written and in any release.
   Schema schema = shard.schema;
-  schema.target_notation.reset();
+  schema.caseless_columns.clear();
   for (Input& input : schema.inputs) {
+    input.utc_offset.reset();
     input.notation = {};
     input.mean.reset();
     input.level_weights.clear();
   }
   std::vector<PartSpec> specs = shard.basis.specs();
   for (PartSpec& spec : specs) spec.name.clear();
-  const Bytes body = encoded_body(
-      shard, schema, {schema, std::move(specs), shard.basis.zscores(), shard.basis.set_aside()});
+  Json plain = body_of(shard, schema,
+                       {schema, std::move(specs), shard.basis.zscores(), shard.basis.set_aside()});
+  if (plain.contains("target")) plain["target"].erase("notation");
+  const Bytes body = Json::to_msgpack(plain);
   return (adler32_z(1, body.data(), body.size()) << 32 | checksum(body)) + seed;
 }
 

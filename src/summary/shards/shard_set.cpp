@@ -23,8 +23,19 @@ void SetMerger::add(ShardSet set, const std::string& file) {
     throw Error(fmt::format("{} and {} differ in --by or in their targets", first_file_, file),
                 "summarize every shard with the same flags, or with --like MODEL");
   }
+  const auto filled = std::ranges::find_if_not(set.shards, is_empty);
+  const Schema schema = filled == set.shards.end() ? Schema() : filled->schema;
+  if (!marks_) marks_ = schema;
+  pool_notations(*marks_, schema, file);  // Also where no two files share a group.
   for (std::size_t k = 0; k < set.shards.size(); ++k) {
-    std::vector<Merger>& mergers = groups_[set.names.groups[k / targets]];
+    const GroupKey& group = set.names.groups[k / targets];
+    std::vector<std::string> keys = values_of(group);
+    for (std::size_t c = 0; c < keys.size(); ++c)
+      keys[c] = schema.key_of(set.names.group_columns[c], keys[c]);
+    std::vector<Merger>& mergers =
+        groups_[groups_.contains(group)
+                    ? group
+                    : spellings_.try_emplace(key_of(keys), group).first->second];
     mergers.resize(targets);
     mergers[k % targets].add(std::move(set.shards[k]), file);
   }

@@ -21,6 +21,9 @@ class SetMerger {
 
  private:
   std::optional<FitNames> names_;
+  std::optional<Schema> marks_;  ///< The decimal marks of all files.
+  std::map<GroupKey, GroupKey>
+      spellings_;  ///< The first of each group, by what its spellings share.
   std::string first_file_;
   std::map<GroupKey, std::vector<Merger>> groups_;
   Merger of_empty_;  ///< Files without rows, which may still have dropped some.

@@ -14,24 +14,20 @@ namespace {
 
 constexpr double kMissingValue = std::numeric_limits<double>::quiet_NaN();
 
-bool reads_text(const ColumnReader& reader) {
-  return reader.field().reading == Reading::category || reader.field().reading == Reading::verbatim;
-}
+bool reads_text(const ColumnReader& reader) { return reader.field().is_text(); }
 
-/// True if one of the first cells of the record says "Total", and no other record does.
-bool is_labelled_total(std::string_view record, std::string_view chunk, char delimiter) {
-  for (Cells cells(record, delimiter); !cells.done() && cells.taken() < 3;) {
-    const std::string_view text = cells.next().bare();
-    if (is_total_label(text)) return chunk.find(text) == chunk.rfind(text);
-  }
-  return false;
+/// Labels such as @ann and *new are common, and comments that start so are not.
+bool starts_like_comment(std::string_view record, char delimiter) {
+  record = Cells(record, delimiter).rest();
+  return starts_with_mark(record, delimiter) &&
+         (record.starts_with("//") || record.find_first_of("@*/") != 0);
 }
 
 }  // namespace
 
 BlockBuilder::BlockBuilder(const CsvFile& file, std::span<const ColumnReader> readers,
-                           std::string_view chunk)
-    : file_(file), dialect_(file.dialect()), readers_(readers), chunk_(chunk) {
+                           const RowFilter& filter, std::string_view chunk)
+    : file_(file), dialect_(file.dialect()), readers_(readers), filter_(filter), chunk_(chunk) {
   for (const auto* range : {"09", "--", "az", "AZ"})
     std::fill(&usual_starts_[range[0]], &usual_starts_[range[1] + 1], true);
   usual_starts_[static_cast<unsigned char>(dialect_.delimiter)] = false;
@@ -39,6 +35,7 @@ BlockBuilder::BlockBuilder(const CsvFile& file, std::span<const ColumnReader> re
   block_.file = file.name();
   if (std::ranges::any_of(readers, reads_text)) block_.texts.resize(block_.width);
   levels_.resize(block_.texts.size());
+  verbatim_.resize(block_.texts.size());
 }
 
 void BlockBuilder::reserve(std::size_t rows) {
@@ -75,11 +72,24 @@ bool BlockBuilder::is_row() {
     if (!parsed_.first_blank_line) parsed_.first_blank_line = line_;
     return false;
   }
-  if (starts_with_mark(record_, dialect_.delimiter) && parsed_.marked_rows++ == 0) {
+  if (file_.is_comment_row(record_)) {
+    if (parsed_.comments++ == 0) parsed_.first_comment_line = line_;
+    return false;
+  }
+  if (starts_like_comment(record_, dialect_.delimiter) && parsed_.marked_rows++ == 0) {
     parsed_.first_marked_line = line_;
     parsed_.first_mark = trimmed(record_)[0];
   }
   return true;
+}
+
+bool BlockBuilder::meets_conditions() {
+  const RowFilter::Verdict verdict = filter_.judge(record_, line_);
+  if (verdict == RowFilter::Verdict::meets) return true;
+  check_length(Cells(record_, dialect_.delimiter));  // Else the cell may be another column's.
+  ++parsed_.unmet_rows;
+  if (verdict == RowFilter::Verdict::lacks_value) ++parsed_.undecided_rows;
+  return false;
 }
 
 double BlockBuilder::read_cell(const Cell& cell, std::size_t field) {
@@ -87,13 +97,11 @@ double BlockBuilder::read_cell(const Cell& cell, std::size_t field) {
   const Reading reading = reader.field().reading;
   if (reading == Reading::category) return read_level(cell, field);
   if (reading == Reading::verbatim) {
-    block_.texts[field].push_back(checked(cell.text(), field));
-    return double(block_.texts[field].size() - 1);
+    verbatim_[field].push_back(checked(cell.text(), field));
+    return double(verbatim_[field].size() - 1);
   }
-  const std::string_view text = cell.bare();
-  if (file_.missing().has(text)) return kMissingValue;
   try {
-    return reading == Reading::number ? reader.number(text, line_) : reader.date(text, line_);
+    return reader.value(cell.bare(), line_);
   } catch (const Fault&) {
     // In a row that is too long, the cell is only the symptom.
     check_length(Cells(record_, dialect_.delimiter));
@@ -143,30 +151,19 @@ void BlockBuilder::refuse_long_row(Cells cells) const {
               hint);
 }
 
-std::optional<std::size_t> BlockBuilder::first_labelled_total() const {
-  const std::size_t rows = block_.rows();
-  for (std::size_t row = rows - std::min(rows, last_records_.size()); row < rows; ++row) {
-    const std::string_view record = last_records_[row % last_records_.size()];
-    if (is_labelled_total(record, chunk_, dialect_.delimiter)) return row;
-  }
-  return std::nullopt;
-}
-
 ParsedChunk BlockBuilder::finish(std::uint32_t lines) && {
   block_.values.resize(block_.rows() * block_.width);
   parsed_.lines = lines;
   for (std::size_t field = 0; field < levels_.size(); ++field) {
-    if (levels_[field].texts.size() > 0)
-      block_.texts[field] = std::move(levels_[field].texts).texts();
+    const ColumnReader& reader = readers_[field];
+    if (!reads_text(reader)) continue;
+    Texts texts = reader.field().reading == Reading::verbatim
+                      ? std::move(verbatim_[field])
+                      : std::move(levels_[field].texts).texts();
+    if (const CaseSpellings* cases = reader.spelling().cases)
+      cases->apply(texts, std::string(reader.name()));
+    block_.texts[field] = std::make_shared<const Texts>(std::move(texts));
   }
-  std::vector<std::size_t> numbers;
-  for (std::size_t field = 0; field < block_.width && numbers.size() < TotalsCheck::kMostFields;
-       ++field) {
-    if (readers_[field].field().reading == Reading::number) numbers.push_back(field);
-  }
-  const auto is_skimmed = [](const ColumnReader& reader) { return reader.field().is_skimmed; };
-  if (std::ranges::none_of(readers_, is_skimmed))
-    parsed_.totals = TotalsCheck(block_, numbers, first_labelled_total());
   return std::move(parsed_);
 }
 

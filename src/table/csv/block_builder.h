@@ -13,7 +13,7 @@
 #include "table/block.h"
 #include "table/csv/cells.h"
 #include "table/csv/column_reader.h"
-#include "table/csv/totals.h"
+#include "table/csv/row_filter.h"
 
 namespace basisfit {
 
@@ -33,14 +33,16 @@ struct ParsedChunk {
   std::uint32_t marked_rows = 0;
   std::uint32_t first_marked_line = 0;
   char first_mark = 0;
-  TotalsCheck totals;
+  std::uint32_t comments = 0, first_comment_line = 0;
+  std::uint32_t unmet_rows = 0, undecided_rows = 0;  ///< By --where; the latter for a gap.
 };
 
 /// Gathers the rows of one chunk, however their cells were found. It holds the rules on which
 /// records are rows, and on what a cell means.
 class BlockBuilder {
  public:
-  BlockBuilder(const CsvFile& file, std::span<const ColumnReader> readers, std::string_view chunk);
+  BlockBuilder(const CsvFile& file, std::span<const ColumnReader> readers, const RowFilter& filter,
+               std::string_view chunk);
 
   /// Makes room for so many rows.
   void reserve(std::size_t rows);
@@ -50,7 +52,7 @@ class BlockBuilder {
     record_ = record;
     line_ = line;
     if (!starts_as_usual() && !is_row()) return false;
-    last_records_[rows() % last_records_.size()] = record;
+    if (!filter_.is_empty() && !meets_conditions()) return false;
     block_.line_offsets.push_back(line);
     if (rows() * block_.width > block_.values.size()) grow();
     return true;
@@ -89,15 +91,16 @@ class BlockBuilder {
     return usual_starts_[static_cast<unsigned char>(first)] && !file_.repeats_header(record_);
   }
   bool is_row();
+  bool meets_conditions();
   void grow();
   double level_of(const Cell& cell, std::size_t field);
   [[nodiscard]] std::string checked(std::string text, std::size_t field) const;
   [[noreturn]] void refuse_long_row(Cells cells) const;
-  [[nodiscard]] std::optional<std::size_t> first_labelled_total() const;
 
   const CsvFile& file_;
   const Dialect& dialect_;
   std::span<const ColumnReader> readers_;  ///< Per field.
+  const RowFilter& filter_;
   std::string_view chunk_;
   std::array<bool, 256> usual_starts_{};
 
@@ -105,8 +108,8 @@ class BlockBuilder {
   std::uint32_t line_ = 0;
   ParsedChunk parsed_;
   Block& block_ = parsed_.block;
-  std::array<std::string_view, TotalsCheck::kLastRows> last_records_;  ///< A ring.
-  std::vector<Levels> levels_;                                         ///< Per field.
+  std::vector<Levels> levels_;   ///< Per field.
+  std::vector<Texts> verbatim_;  ///< Per field.
 };
 
 }  // namespace basisfit

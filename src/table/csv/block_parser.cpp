@@ -50,15 +50,13 @@ bool is_regular(const IndexedRecord& record, const Dialect& dialect) {
 
 }  // namespace
 
-BlockParser::BlockParser(const CsvFile& file, std::vector<ColumnReader> readers)
-    : file_(&file), readers_(std::move(readers)) {
+BlockParser::BlockParser(const CsvFile& file, std::vector<ColumnReader> readers, RowFilter filter)
+    : file_(&file), readers_(std::move(readers)), filter_(std::move(filter)) {
   std::vector<std::size_t> uses(file.dialect().names.size());
   for (std::uint32_t field = 0; field < readers_.size(); ++field) {
     const auto column = static_cast<std::uint32_t>(readers_[field].field().column);
-    // No word for a missing value ends in a digit, unless the user has added it.
-    const bool skims = readers_[field].field().is_skimmed && file.options().missing_words.empty();
     steps_.push_back({column, field, 0, readers_[field].spelling().decimal,
-                      readers_[field].field().reading == Reading::category, skims});
+                      readers_[field].field().reading == Reading::category});
     ++uses[column];
   }
   std::ranges::sort(steps_, {},
@@ -66,7 +64,7 @@ BlockParser::BlockParser(const CsvFile& file, std::vector<ColumnReader> readers)
   FieldStep next{};
   for (auto step = steps_.rbegin(); step != steps_.rend(); next = *step++) {
     const ColumnReader& reader = readers_[step->field];
-    const bool is_bare = reader.field().reading == Reading::number && !step->is_skimmed &&
+    const bool is_bare = reader.field().reading == Reading::number &&
                          reader.spelling().unit_sign.value_or("").empty() &&
                          step->decimal != file.dialect().delimiter && uses[step->column] == 1;
     const bool goes_on = next.column == step->column + 1 && next.field == step->field + 1 &&
@@ -76,7 +74,7 @@ BlockParser::BlockParser(const CsvFile& file, std::vector<ColumnReader> readers)
 }
 
 ParsedChunk BlockParser::parse(std::string_view chunk) const {
-  BlockBuilder builder(*file_, readers_, chunk);
+  BlockBuilder builder(*file_, readers_, filter_, chunk);
   Records records(chunk, file_->dialect().delimiter);
   while (records.next()) {
     if (builder.start_row(records.text(), records.line())) read_row(records.text(), builder);
@@ -97,7 +95,7 @@ ParsedChunk BlockParser::parse(std::string_view chunk, const CellIndex& index) c
 
 ParsedChunk BlockParser::parse_by_fields(std::string_view chunk, const CellIndex& index) const {
   const Dialect& dialect = file_->dialect();
-  BlockBuilder builder(*file_, readers_, chunk);
+  BlockBuilder builder(*file_, readers_, filter_, chunk);
   RegularRows regular(chunk.data(), index.lines(), steps_, file_->missing(), builder);
   // Blank lines are no rows, and there may be any number of them.
   builder.reserve(std::min(index.lines(), chunk.size() / dialect.names.size()));

@@ -15,7 +15,7 @@ namespace basisfit {
 class BlockParser {
  public:
   /// `readers` has one per field of the blocks.
-  BlockParser(const CsvFile& file, std::vector<ColumnReader> readers);
+  BlockParser(const CsvFile& file, std::vector<ColumnReader> readers, RowFilter filter = {});
 
   // These give the same result. They throw a Fault at the first cell or row that is wrong, or
   // NeedsWholeFile.
@@ -26,6 +26,7 @@ class BlockParser {
   [[nodiscard]] ParsedChunk parse(std::string_view chunk, const CellIndex& index) const;
 
   [[nodiscard]] const CsvFile& file() const { return *file_; }
+  [[nodiscard]] const RowFilter& filter() const { return filter_; }
 
  private:
   [[nodiscard]] ParsedChunk parse_by_fields(std::string_view chunk, const CellIndex& index) const;
@@ -33,6 +34,7 @@ class BlockParser {
 
   const CsvFile* file_;
   std::vector<ColumnReader> readers_;
+  RowFilter filter_;
   std::vector<FieldStep> steps_;
 };
 

@@ -1,6 +1,8 @@
 #include "table/csv/cells.h"
 
 #include <algorithm>
+#include <array>
+#include <cctype>
 
 #include "support/text.h"
 #include "table/missing.h"
@@ -42,6 +44,21 @@ std::size_t first_record_end(std::string_view text, char delimiter) {
   return text.size();
 }
 
+std::string_view take_record(std::string_view& text, char delimiter) {
+  const std::size_t end = first_record_end(text, delimiter);
+  const std::string_view record = end == kNowhere ? first_line(text) : text.substr(0, end);
+  text.remove_prefix(past_line_end(text, record.size()));
+  return record;
+}
+
+std::uint64_t lines_in(std::string_view record) {
+  std::uint64_t lines = 1;
+  for (std::size_t at = 0; at < record.size(); ++at) {
+    if (is_line_end(record[at]) && past_line_end(record, at) == at + 1) ++lines;
+  }
+  return lines;
+}
+
 std::size_t whole_records(std::string_view text, char delimiter) {
   if (text.ends_with('\r')) text.remove_suffix(1);  // It may be half of a CRLF.
   std::size_t length = 0;
@@ -58,6 +75,11 @@ std::size_t whole_records(std::string_view text, char delimiter) {
   }
 }
 
+bool has_letter(std::string_view text) {
+  return std::ranges::any_of(text,
+                             [](unsigned char c) { return std::isalpha(c) != 0 || c >= 0xc3; });
+}
+
 bool is_blank(std::string_view record, char delimiter) {
   const auto is_filler = [&](char c) { return c == delimiter || c == '"' || is_space(c); };
   if (!std::ranges::all_of(record, is_filler)) return record == "```";  // A Markdown fence.
@@ -67,16 +89,20 @@ bool is_blank(std::string_view record, char delimiter) {
   return true;
 }
 
-bool is_comment(std::string_view line) {
-  line = trimmed(line);
-  return line.starts_with('#') && !same_word(line.substr(0, 4), "#N/A");
+bool is_comment(std::string_view line, char delimiter) {
+  line = Cells(line, delimiter).rest();  // A tab before the mark may end an empty cell.
+  constexpr std::array<std::string_view, 7> kErrors{"#N/A",   "#DIV/0!", "#VALUE!", "#REF!",
+                                                    "#NAME?", "#NUM!",   "#NULL!"};
+  return line.starts_with('#') && std::ranges::none_of(kErrors, [&](std::string_view error) {
+           return same_word(line.substr(0, error.size()), error);
+         });
 }
 
 bool starts_with_mark(std::string_view line, char delimiter) {
   constexpr std::string_view kMarks = "#%!;*/@";
-  line = trimmed(line);
+  line = Cells(line, delimiter).rest();
   if (line.empty() || line[0] > '@' || line[0] == delimiter) return false;
-  return line[0] == '#' ? is_comment(line) : std::ranges::count(kMarks, line[0]) > 0;
+  return line[0] == '#' ? is_comment(line, delimiter) : std::ranges::count(kMarks, line[0]) > 0;
 }
 
 std::string comment_hint(std::string_view line) {
@@ -114,6 +140,12 @@ Cell Cells::next() {
   take(1, stop);
   if (closing == kNowhere || closing + 1 != written.size()) return {written, false};
   return {written.substr(1, closing - 1), true};
+}
+
+Cell cell_at(std::string_view record, std::size_t column, char delimiter) {
+  Cells cells(record, delimiter);
+  while (cells.taken() < column && !cells.done()) cells.next();
+  return cells.next();
 }
 
 }  // namespace basisfit

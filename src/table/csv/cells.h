@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstddef>
+#include <cstdint>
 #include <string>
 #include <string_view>
 
@@ -31,14 +32,21 @@ inline std::size_t past_line_end(std::string_view text, std::size_t end) {
 /// Where the first record of `text` ends, before its line end; npos if a quote is never closed.
 std::size_t first_record_end(std::string_view text, char delimiter);
 
+/// Removes the first record and its line end from `text`. An unclosed quote ends with its line.
+std::string_view take_record(std::string_view& text, char delimiter);
+
+std::uint64_t lines_in(std::string_view record);
+
 /// The length of the whole records at the start of `text`, line ends included, when more follows.
 std::size_t whole_records(std::string_view text, char delimiter);
+
+bool has_letter(std::string_view text);
 
 /// True if no cell of the record holds anything.
 bool is_blank(std::string_view record, char delimiter);
 
-/// True if the line starts with #, and is not Excel's #N/A.
-bool is_comment(std::string_view line);
+/// True if the line starts with #, and not with an error of Excel's, such as #N/A or #REF!.
+bool is_comment(std::string_view line, char delimiter = ' ');
 /// The same for any character that some program starts its comments with, such as % or @.
 bool starts_with_mark(std::string_view line, char delimiter);
 /// "skip such lines with --comment '#'", for a line that starts with a mark.
@@ -90,5 +98,8 @@ class Cells {
   bool done_ = false;
   std::size_t taken_ = 0;
 };
+
+/// One cell of a record; an empty one if the record is too short.
+Cell cell_at(std::string_view record, std::size_t column, char delimiter);
 
 }  // namespace basisfit

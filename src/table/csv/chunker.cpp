@@ -9,6 +9,11 @@
 #include "table/csv/cells.h"
 
 namespace basisfit {
+namespace {
+
+std::size_t shortest_rest(std::size_t chunk_bytes) { return chunk_bytes / 16; }
+
+}  // namespace
 
 Fault record_too_long(std::uint64_t line) {
   return {line, fmt::format("the record is longer than the limit of {}", byte_size(kLongestRecord)),
@@ -28,19 +33,20 @@ Chunker::Chunker(std::unique_ptr<Stream> text, std::uint64_t start, char delimit
 }
 
 Chunk Chunker::next() {
-  while (unfinished_.size() < kLongestRecord) {
+  for (std::size_t limit = chunk_bytes_;; limit = std::min(2 * limit, kLongestRecord)) {
     const std::size_t kept = unfinished_.size();
-    const std::size_t size = std::clamp(2 * kept, chunk_bytes_, kLongestRecord);
+    const std::size_t size = std::max(kept, limit + shortest_rest(chunk_bytes_));
     std::shared_ptr<char[]> storage(new char[size]);  // Not cleared: only what is read is touched.
     unfinished_.copy(storage.get(), kept);
     const std::string_view text(storage.get(),
                                 kept + text_->read({storage.get() + kept, size - kept}));
     done_ = text.size() < size;
-    const std::size_t length = done_ ? text.size() : whole_records(text, delimiter_);
+    const std::size_t length =
+        done_ ? text.size() : whole_records(text.substr(0, limit), delimiter_);
     unfinished_ = text.substr(length);
     if (length > 0 || done_) return {std::move(storage), text.substr(0, length)};
+    if (limit == kLongestRecord) throw record_too_long(0);
   }
-  throw record_too_long(0);
 }
 
 Chunk ChunkRange::read() const {
@@ -54,9 +60,8 @@ std::optional<ChunkRange> guess_chunk(Source& source, std::uint64_t begin,
   constexpr std::size_t kUsualLine = 4096;
   chunk_bytes = std::clamp<std::size_t>(chunk_bytes, 1, kLongestRecord);
   const std::uint64_t limit = begin + chunk_bytes;
-  if (limit > source.size())
+  if (limit + shortest_rest(chunk_bytes) > source.size())
     return ChunkRange{&source, begin, std::max(begin, source.size()), true};
-  // After a longer rest than half a chunk, a Chunker would read more than `chunk_bytes`.
   for (std::size_t wanted = kUsualLine, size = 0; size < chunk_bytes / 2; wanted *= 4) {
     size = std::min(wanted, chunk_bytes / 2);
     const Chunk chunk = ChunkRange{&source, limit - size, limit, false}.read();

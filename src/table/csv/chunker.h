@@ -23,7 +23,8 @@ struct Chunk {
 };
 
 /// Cuts text into chunks of about `chunk_bytes`, at places that depend on the text alone: each ends
-/// with the last record that is whole within that many bytes.
+/// with the last record that is whole within that many bytes. A short rest of the text goes with
+/// the chunk before it, so that the last chunk holds a footer whole.
 class Chunker {
  public:
   /// The first record starts `start` bytes into `text`.

@@ -40,6 +40,16 @@ std::string date_format_hint(std::string_view text) {
 
 }  // namespace
 
+double ColumnReader::value(std::string_view text, std::uint32_t line) const {
+  if (file_->missing().has(text)) return NAN;
+  if (field_.reading == Reading::number) return number(text, line);
+  if (field_.reading == Reading::date) return date(text, line);
+  // Most dates have no zone, and so no sign after their day.
+  constexpr std::size_t kLengthOfDay = 8;
+  if (text.find_first_of("+-", kLengthOfDay) == text.npos) return 0;
+  return read_date(text, spelling_.date_format).value_or(DateText()).utc_offset;
+}
+
 double ColumnReader::number(std::string_view text, std::uint32_t line) const {
   const std::optional<double> plain = read_plain_number(text, spelling_.decimal);
   const std::optional<Numeral> numeral = plain ? Numeral{*plain, *plain, {}} : read_numeral(text);
@@ -78,7 +88,25 @@ double ColumnReader::number(std::string_view text, std::uint32_t line) const {
 
 double ColumnReader::date(std::string_view text, std::uint32_t line) const {
   const std::optional<DateText> date = read_date(text, spelling_.date_format);
-  if (!date) throw stray(text, line, "is not a date");
+  if (!date) {
+    if (const auto days = read_compact_date(text)) return *days;
+    const auto number = read_plain_number(text, '.');
+    if (double value = number.value_or(0); number && file_->missing().erase_numbers({&value, 1}))
+      return value;
+    if (!number) throw stray(text, line, "is not a date");
+    throw fault(
+        text, line, "is not a date",
+        fmt::format(
+            "fix the cell, treat it as missing with --na={}, or read a column of digits as numbers "
+            "with --date-format {}",
+            text, kNoDateFormat));
+  }
+  if (date->time_only == spelling_.has_days) {
+    throw fault(text, line,
+                date->time_only ? "is a time without a day, among dates"
+                                : "is a date, among times without a day",
+                remedies_.or_leave_out("write the whole column in one way"));
+  }
   if (const double days = agreed_days(*date, spelling_.date_orders); !std::isnan(days)) return days;
   if (std::ranges::all_of(date->days, [](double days) { return std::isnan(days); })) {
     throw bad_date(text, line, "cannot be read as a date");
@@ -116,10 +144,14 @@ Fault ColumnReader::stray(std::string_view text, std::uint32_t line,
   if (!is_utf8(text)) return fault(text, line, "is not UTF-8 text", kEncodingHint);
   const Dialect& dialect = file_->dialect();
   std::string hint = "fix the cell";
+  if (const std::uint64_t names = dialect.lower_names_line; names > 0)
+    hint += fmt::format(", use --skip {} if line {} is the header", names - 1, names);
   if (!dialect.has_header) hint += ", --skip the lines above it if it is the header";
   if (field_.column == 0 && text.find(' ') != text.npos)
     hint += ", use --skip-footer if it starts a footer";
-  if (is_total_label(text)) hint = "leave this row out with --skip-footer if it is a total";
+  if (is_total_label(text))
+    hint = fmt::format("if the row is a total, leave it out with --where {}",
+                       shell_word(fmt::format("{}!={}", dialect.names[field_.column], text)));
   if (text == dialect.names[field_.column]) hint = "remove this row if it repeats the header";
   if (field_.column == 0 && starts_with_mark(text, dialect.delimiter)) {
     hint = "fix the cell, " + comment_hint(text);

@@ -22,17 +22,20 @@ class ColumnReader {
   ColumnReader(const CsvFile& file, Field field, ColumnSpelling spelling, Remedies remedies)
       : file_(&file), field_(field), spelling_(std::move(spelling)), remedies_(remedies) {}
 
+  [[nodiscard]] const CsvFile& file() const { return *file_; }
   [[nodiscard]] Field field() const { return field_; }
+  [[nodiscard]] std::string_view name() const { return remedies_.column; }
   [[nodiscard]] const ColumnSpelling& spelling() const { return spelling_; }
 
-  /// The value of a cell that is not missing; NaN if it is a number that stands for missing.
-  [[nodiscard]] double number(std::string_view text, std::uint32_t line) const;
-  [[nodiscard]] double date(std::string_view text, std::uint32_t line) const;
+  /// NaN if the cell is missing.
+  [[nodiscard]] double value(std::string_view text, std::uint32_t line) const;
 
   [[nodiscard]] Fault fault(std::string_view text, std::uint32_t line, std::string_view problem,
                             std::string hint) const;
 
  private:
+  [[nodiscard]] double number(std::string_view text, std::uint32_t line) const;
+  [[nodiscard]] double date(std::string_view text, std::uint32_t line) const;
   [[nodiscard]] Fault stray(std::string_view text, std::uint32_t line,
                             std::string_view problem) const;
   [[nodiscard]] Fault bad_date(std::string_view text, std::uint32_t line,

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <memory>
+#include <mutex>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -9,8 +10,10 @@
 
 #include "io/source.h"
 #include "io/stream.h"
+#include "table/csv/cells.h"
 #include "table/csv/chunker.h"
 #include "table/csv/dialect.h"
+#include "table/csv/totals.h"
 #include "table/missing.h"
 #include "table/read_options.h"
 
@@ -35,7 +38,11 @@ class CsvFile {
   [[nodiscard]] const MissingWords& missing() const { return missing_; }
 
   /// The rows from the first one on.
-  [[nodiscard]] Chunker chunks() const;
+  [[nodiscard]] Chunker chunks(std::optional<std::size_t> chunk_bytes = {}) const;
+  /// The last chunk without a total and what follows it. Any thread may call it.
+  [[nodiscard]] std::string_view without_footer(std::string_view last_chunk) const;
+  /// What that has found.
+  [[nodiscard]] const TotalRows& total_rows() const { return total_rows_; }
   /// The length of its text, or at least `enough` if it is longer than that.
   [[nodiscard]] std::size_t text_bytes(std::size_t enough) const;
   /// The chunk that starts at `begin`, if the file's text is its bytes as they are and a guess can
@@ -52,11 +59,20 @@ class CsvFile {
     return false;
   }
 
+  /// True for a line that starts with #, where a row would start with a number or a date.
+  [[nodiscard]] bool is_comment_row(std::string_view record) const {
+    return dialect_.starts_with_values && !options_.keeps_marked_rows &&
+           is_comment(record, dialect_.delimiter);
+  }
+
  private:
   std::shared_ptr<Source> source_;
   Dialect dialect_;
   const ReadOptions& options_;
   MissingWords missing_;
+  mutable std::mutex mutex_;
+  mutable std::optional<std::size_t> searched_chunk_bytes_;
+  mutable TotalRows total_rows_;
 };
 
 }  // namespace basisfit

@@ -12,7 +12,6 @@ struct FieldStep {
   std::uint32_t run;
   char decimal;
   bool is_category;
-  bool is_skimmed;  ///< A cell that ends in a digit is not missing, and that is all that matters.
 };
 
 }  // namespace basisfit

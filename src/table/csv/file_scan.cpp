@@ -58,13 +58,14 @@ Parse FileScan::cut() {
 Deliver FileScan::parse(const Chunk& chunk, bool is_guess, bool is_last, std::uint64_t bytes) {
   const auto self = shared_from_this();
   const char delimiter = file().dialect().delimiter;
-  const std::optional<CellIndex> index = CellIndex::of(chunk.text, delimiter);
-  if (is_guess && !index && whole_records(chunk.text, delimiter) != chunk.text.size()) {
+  const std::string_view text = is_last ? file().without_footer(chunk.text) : chunk.text;
+  const std::optional<CellIndex> index = CellIndex::of(text, delimiter);
+  if (is_guess && !index && whole_records(text, delimiter) != text.size()) {
     throw Interruption{self, false};
   }
   try {
-    const auto parsed = std::make_shared<ParsedChunk>(index ? parser_.parse(chunk.text, *index)
-                                                            : parser_.parse(chunk.text));
+    const auto parsed =
+        std::make_shared<ParsedChunk>(index ? parser_.parse(text, *index) : parser_.parse(text));
     return [self, parsed, is_last, bytes] {
       self->progress_.advance(bytes - std::exchange(self->bytes_, bytes));
       return self->deliver(*parsed, is_last);
@@ -91,13 +92,12 @@ Work FileScan::deliver(ParsedChunk& parsed, bool is_last) {
   block.first_line = next_line_;
   if (block.rows() > 0) last_row_line_ = next_line_ + block.line_offsets.back();
   tell_of_lines(parsed);
-  totals_.append(parsed.totals, next_line_);
   next_line_ += parsed.lines;
   rows_ += block.rows();
   ++chunks_;
   if (is_last) tell_of_whole_file();
   if (block.rows() == 0) return {};
-  return admit_(std::make_shared<const Block>(std::move(block)));
+  return admit_(std::make_shared<Block>(std::move(block)));
 }
 
 void FileScan::tell_of_lines(const ParsedChunk& parsed) {
@@ -119,6 +119,10 @@ void FileScan::tell_of_lines(const ParsedChunk& parsed) {
     first_mark_ = parsed.first_mark;
   }
   marked_rows_ += parsed.marked_rows;
+  if (comments_ == 0) first_comment_line_ = next_line_ + parsed.first_comment_line;
+  comments_ += parsed.comments;
+  unmet_rows_ += parsed.unmet_rows;
+  undecided_rows_ += parsed.undecided_rows;
 }
 
 void FileScan::tell_of_whole_file() const {
@@ -128,15 +132,43 @@ void FileScan::tell_of_whole_file() const {
     warn(place(*first_blank_line_) + ": blank lines are not rows; write a missing value as NA");
   }
   // Where most rows have a mark, it belongs to their first cell, as in #ff0000.
-  if (marked_rows_ > 0 && 2 * marked_rows_ <= rows_) {
-    warn(fmt::format("{}: the row starts like a comment, and is read as data; if it is one, {}",
-                     place(first_marked_line_), comment_hint({&first_mark_, 1})));
+  if (marked_rows_ > 0 && 2 * marked_rows_ <= rows_ + unmet_rows_ &&
+      !file().options().keeps_marked_rows) {
+    throw Error(place(first_marked_line_) + ": the line may be a comment or a row",
+                comment_hint({&first_mark_, 1}) + ", or keep them as rows with --comment none");
   }
-  if (const auto line = totals_.suspect_line()) {
-    warn(place(*line) +
-         ": the row looks like a total or an average of the rows above, and is read "
-         "as data; --skip-footer leaves the last lines out");
+  if (comments_ > 0) {
+    note(fmt::format("{}: skipped {} among the rows", place(first_comment_line_),
+                     counted(comments_, "comment")));
   }
+  if (undecided_rows_ > 0) {
+    note(fmt::format("{}: --where leaves out {} for a missing value", file().name(),
+                     counted(undecided_rows_, "row")));
+  }
+  tell_of_totals();
+}
+
+void FileScan::tell_of_totals() const {
+  const TotalRows& totals = file().total_rows();
+  for (const TotalRows::Row& row : totals.doubtful) {
+    if (parser_.filter().judge(row.record, 0) != RowFilter::Verdict::meets) continue;
+    const std::string& column =
+        file().dialect().names[std::min(row.label_column, file().dialect().names.size() - 1)];
+    const std::string way_out =
+        row.lines_left > 0  ? fmt::format("--skip-footer {}",
+                                          row.lines_left + file().options().skip_footer.value_or(0))
+        : row.label.empty() ? "--where"
+                            : "--where " + shell_word(column + "!=" + row.label);
+    throw Error(
+        place(row.line) + ": the row is the sum or the average of other rows",
+        fmt::format("leave it out with {}, or keep it as data with --skip-footer 0", way_out));
+  }
+  if (!totals.footer) return;
+  note(
+      fmt::format("{}: left out {}{}, as it is the sum or the average of the rows above "
+                  "(--skip-footer 0 keeps it)",
+                  place(totals.footer->line), in_quotes(totals.footer->label),
+                  totals.footer->lines_left > 1 ? " and what follows" : ""));
 }
 
 }  // namespace basisfit

@@ -40,6 +40,7 @@ class FileScan : public std::enable_shared_from_this<FileScan> {
   Work deliver(ParsedChunk& parsed, bool is_last);
   void tell_of_lines(const ParsedChunk& parsed);
   void tell_of_whole_file() const;
+  void tell_of_totals() const;
   [[nodiscard]] std::string place(std::uint64_t line) const;
 
   BlockParser parser_;
@@ -64,7 +65,8 @@ class FileScan : public std::enable_shared_from_this<FileScan> {
   std::uint64_t marked_rows_ = 0;
   std::uint64_t first_marked_line_ = 0;
   char first_mark_ = 0;
-  TotalsCheck totals_;
+  std::uint64_t comments_ = 0, first_comment_line_ = 0;
+  std::uint64_t unmet_rows_ = 0, undecided_rows_ = 0;
 };
 
 }  // namespace basisfit

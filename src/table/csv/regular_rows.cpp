@@ -4,7 +4,6 @@
 #include <cmath>
 #include <cstring>
 
-#include "support/vectorized.h"
 #include "table/csv/decimals.h"
 #include "table/numbers.h"
 
@@ -12,12 +11,6 @@ namespace basisfit {
 namespace {
 
 constexpr std::size_t kSpare = CellIndex::kMostLanes;
-
-BASISFIT_VECTORIZED bool has_nan(std::span<const double> values) {
-  std::uint64_t found = 0;
-  for (const double value : values) found |= std::isnan(value) ? 1 : 0;
-  return found != 0;
-}
 
 /// Copies in whole pieces, and so up to `kSpare` too many.
 void copy_offsets(const std::uint32_t* from, std::size_t count, std::uint32_t* to) {
@@ -46,8 +39,6 @@ void RegularRows::read() {
     const std::size_t field = step->field;
     if (step->run > 0) {
       read_numbers(*step);
-    } else if (step->is_skimmed) {
-      skim(*step);
     } else if (step->is_category) {
       read_each(*step, [&](const Cell& one) { return builder_.read_level(one, field); });
     } else {
@@ -67,19 +58,6 @@ void RegularRows::read_each(const FieldStep& step, const Read& value_of) {
   for (std::size_t row = 0; row < count_; ++row, value += steps_.size()) {
     *value = value_of(cell(row, step.column));
     if (std::isnan(*value)) has_gap_[row] = 1;
-  }
-}
-
-void RegularRows::skim(const FieldStep& step) {
-  for (std::size_t row = 0; row < count_; ++row) {
-    const std::uint32_t begin = bounds_[row][step.column] + 1, end = bounds_[row][step.column + 1];
-    if (begin < end) {
-      const char last = chunk_[chunk_[end - 1] == '"' ? end - 2 : end - 1];
-      if (last >= '0' && last <= '9') continue;
-    }
-    double& value = builder_.row(first_row_ + row)[step.field];
-    value = builder_.read_cell(cell(row, step.column), step.field);
-    if (std::isnan(value)) has_gap_[row] = 1;
   }
 }
 

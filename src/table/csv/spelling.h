@@ -5,6 +5,7 @@
 #include <string_view>
 
 #include "table/dates.h"
+#include "table/level_spelling.h"
 
 namespace basisfit {
 
@@ -20,7 +21,10 @@ struct ColumnSpelling {
   /// "$", "%" or ""; nothing if the column has shown no number but 0.
   std::optional<std::string_view> unit_sign;
 
+  const CaseSpellings* cases = nullptr;  ///< Of a category whose case does not count.
+
   std::string date_format;
+  bool has_days = true;    ///< Its dates are days of the calendar, and not times alone.
   DateOrders date_orders;  ///< Those in which the first dates may be meant.
   std::optional<DateOrders> final_date_orders;
 

@@ -39,11 +39,12 @@ TEST_P(LateRows, AreRefusedOnTheirOwnLine) {
   EXPECT_THAT(after("a;3", "\xe9;3\n").text, says({":5002:", "--encoding"}));
 }
 
-TEST_P(LateRows, GetTheirWarnings) {
+TEST_P(LateRows, GetTheirMessages) {
   EXPECT_THAT(after("1;3", "2").warnings, says({":5002:", "1 cell"}));
-  EXPECT_THAT(after("1;3", "5000;15000\n\n").warnings, says({":5002:", "total"}));
+  EXPECT_THAT(after("1;3", "5000;15000\n\n").text, says({":5002:", "--skip-footer 1"}));
+  EXPECT_THAT(after("1;3", "Total;15000\nPage 1; of; 1\n").text, EndsWith("1|3\n1|3\n"));
   EXPECT_THAT(after("1;3", "x;y\n2;5\n").notes, says({":5002:", "header is repeated"}));
-  EXPECT_THAT(after("a;3", "#b;5\n").warnings, says({":5002:", "--comment '#'"}));
+  EXPECT_THAT(after("a;3", "#b;5\n").text, says({":5002:", "--comment '#'"}));
 }
 
 TEST_P(LateRows, GiveAColumnItsKind) {
@@ -56,7 +57,7 @@ TEST_P(LateRows, SettleTheDecimalMark) {
   EXPECT_THAT(after("1,234;3", "2,5;5\n").text, EndsWith("1.234|3\n2.5|5\n"));
   EXPECT_THAT(after("1,234;3", "2.5;5\n").text, EndsWith("1234|3\n2.5|5\n"));
   EXPECT_THAT(after("1;3", "1,234;5\n").text, says({":5002:", "--decimal"}));
-  EXPECT_THAT(after("1.234;3", "2,5;5\n").text, says({":5002:", "--decimal"}));
+  EXPECT_THAT(after("1.234;3", "2,5;5\n").text, EndsWith("1234|3\n2.5|5\n"));
 }
 
 TEST_P(LateRows, SettleTheOrderOfDayAndMonth) {

@@ -146,7 +146,7 @@ TEST_P(VectorCode, ParsesAsThePlainParserDoes) {
   EXPECT_GT(indexed, 900);
 }
 
-TEST_P(VectorCode, SkimmingFindsEveryGap) {
+TEST_P(VectorCode, FindsEveryGap) {
   const std::vector<std::string> gaps{"", "\"\"", "NA", "\"NA\"", " ", "?"};
   const std::vector<std::string> numbers{"1", "-2.5", "\"7\"", "3 ", "4.", "\"5 \""};
   std::string text = "a,b,day,y\n1,2,2024-01-30,3\n";
@@ -163,12 +163,10 @@ TEST_P(VectorCode, SkimmingFindsEveryGap) {
   Scratch scratch;
   Table table({std::make_shared<Source>(scratch.write("d", text))}, {});
   std::vector<std::uint32_t> found;
-  table.scan(
-      {{0, Reading::number, true}, {1, Reading::number, true}, {2, Reading::date, true}, {3}},
-      [&](const std::shared_ptr<const Block>& block) {
-        found = block->incomplete;
-        return Work();
-      });
+  table.scan({{0}, {1}, {2, Reading::date}, {3}}, [&](const std::shared_ptr<const Block>& block) {
+    found = block->incomplete;
+    return Work();
+  });
   EXPECT_EQ(found, expected);
 }
 

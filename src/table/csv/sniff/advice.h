@@ -9,12 +9,9 @@
 
 namespace basisfit {
 
-/// Refuses numbers with a unit, and points out numbers that words outnumber.
-void check_text_column(const ColumnProfile& profile, const std::string& table,
-                       const Remedies& remedies);
-
-/// Points out an input whose numbers look like labels: a row counter, or codes with leading zeros.
-/// A counter that is the only input, or was asked for, is meant.
-void check_number_input(const ColumnProfile& profile, bool is_only_input, const Remedies& remedies);
+void refuse_numbers_with_unit(const ColumnProfile& profile, const std::string& table,
+                              const Remedies& remedies);
+void refuse_numbers_among_words(const ColumnProfile& profile, const std::string& table,
+                                const Remedies& remedies);
 
 }  // namespace basisfit

@@ -1,11 +1,10 @@
 #include "table/csv/sniff/column_profile.h"
 
 #include <algorithm>
-#include <array>
-#include <charconv>
 #include <cmath>
 
-#include "table/missing.h"
+#include "support/text.h"
+#include "table/read_options.h"
 
 namespace basisfit {
 
@@ -14,7 +13,8 @@ void ColumnProfile::add(std::string_view text, const std::string& date_format) {
   const bool is_number = add_number(text);
   if (is_number) ++numbers;
   if (is_number && whole_numbers + 1 == values) add_digits(text);
-  all_basic_dates = all_basic_dates && is_basic_date(text);
+  if (compact_dates + 1 == values && date_format.empty() && read_compact_date(text))
+    ++compact_dates;
   // Only a format can make a date of a number, such as 20240130.
   if (is_number && date_format.empty()) return;
   if (const auto date = read_date(text, date_format)) {
@@ -27,23 +27,9 @@ void ColumnProfile::add(std::string_view text, const std::string& date_format) {
 }
 
 void ColumnProfile::add_digits(std::string_view text) {
-  std::uint64_t number = 0;
-  const char* const end = text.data() + text.size();
-  if (std::from_chars(text.data(), end, number).ptr != end) return;
-  if (padded_code.empty() && text.size() > 1 && text[0] == '0') padded_code = text;
-  counts_up_ = counts_up_ && (whole_numbers == 0 ? number <= 1 : number > last_whole_number_);
-  last_whole_number_ = number;
+  if (text.find_first_not_of("0123456789") != text.npos) return;
+  if (padded_code.empty() && text.size() >= 3 && text[0] == '0') padded_code = text;
   ++whole_numbers;
-}
-
-bool ColumnProfile::counts_rows(std::string_view name) const {
-  constexpr std::size_t kShortestCount = 10;
-  constexpr std::array<std::string_view, 5> kUsualNames{"Unnamed: 0", "rownames", "row", "index",
-                                                        "id"};
-  if (values == 0 || whole_numbers < values) return false;
-  // Rows may have been removed since they were numbered.
-  if (counts_up_ && values >= kShortestCount && 4 * last_whole_number_ <= 5 * values) return true;
-  return std::ranges::any_of(kUsualNames, [&](auto usual) { return same_word(name, usual); });
 }
 
 bool ColumnProfile::add_number(std::string_view text) {
@@ -67,7 +53,8 @@ void ColumnProfile::add_date(const DateText& date) {
   ++dates;
   order_matters = order_matters || date.days[kDayFirst] != date.days[kYearFirst];
   has_short_years = has_short_years || date.short_year;
-  has_times_of_day = has_times_of_day || date.time_only;
+  if (date.time_only) ++times_of_day;
+  if (!(date.days[kYearFirst] < timelines_[kYearFirst].latest)) utc_offset = date.utc_offset;
   year_is_usually_last_ = year_is_usually_last_ || date.year_is_usually_last;
   DateOrders fitting = fitting_;
   for (std::size_t order = 0; order < kDateOrders; ++order) {
@@ -107,15 +94,22 @@ DateOrders ColumnProfile::orders(std::optional<DateOrder> remembered) const {
 void ColumnProfile::add_word(std::string_view text) {
   if (word.empty()) word = text;
   one_word = one_word && text == word;
+  mixes_cases = mixes_cases || casing_of(text) == Casing::mixed;
   if (!one_unit) return;
   const std::string_view unit = unit_after_number(text);
   one_unit = !unit.empty() && unit == unit_after_number(word);
 }
 
 void ColumnProfile::add_kind(const ColumnProfile& other) {
+  if (dates == 0) utc_offset = other.utc_offset;
   values += other.values;
   numbers += other.numbers;
   dates += other.dates;
+  compact_dates += other.compact_dates;
+  whole_numbers += other.whole_numbers;
+  if (padded_code.empty()) padded_code = other.padded_code;
+  if (decimal == 0) decimal = other.decimal;
+  mixes_cases = mixes_cases || other.mixes_cases;
   if (!other.word.empty()) add_word(other.word);
   one_word = one_word && other.one_word;
   one_unit = one_unit && other.one_unit;
@@ -123,13 +117,13 @@ void ColumnProfile::add_kind(const ColumnProfile& other) {
 
 bool ColumnProfile::is_settled() const {
   constexpr std::size_t kEnoughNumbers = 1000;
-  return numbers >= kEnoughNumbers && numbers == values && unit_sign &&
+  return numbers >= kEnoughNumbers && numbers == values && compact_dates < values && unit_sign &&
          (decimal != 0 || !(doubtful_point || doubtful_comma));
 }
 
 ColumnKind ColumnProfile::kind() const {
   if (values == 0) return ColumnKind::empty;
-  if (2 * dates >= values && dates >= numbers) return ColumnKind::date;
+  if (compact_dates == values || (2 * dates >= values && dates >= numbers)) return ColumnKind::date;
   return 2 * numbers >= values ? ColumnKind::number : ColumnKind::text;
 }
 

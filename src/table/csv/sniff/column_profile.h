@@ -25,13 +25,15 @@ struct ColumnProfile {
   bool doubtful_comma = false;  ///< A number such as 1,234 was seen.
   /// "$", "%" or "": that of the first number other than a bare 0.
   std::optional<std::string_view> unit_sign;
-  bool all_basic_dates = true;  ///< Every value is a number such as 20240130.
-  bool order_matters = false;   ///< A date such as 01/02/2024 was seen.
+  std::size_t compact_dates = 0;  ///< Numbers such as 20240130, which count as numbers too.
+  bool order_matters = false;     ///< A date such as 01/02/2024 was seen.
   bool has_short_years = false;
-  bool has_times_of_day = false;
+  std::size_t times_of_day = 0;  ///< Dates such as 13:30.
+  double utc_offset = 0;         ///< Of the latest date.
 
-  std::size_t whole_numbers = 0;  ///< The first cells, while they are nothing but digits.
-  std::string padded_code;        ///< The first of them with a leading zero, such as 02134.
+  std::size_t whole_numbers = 0;  ///< Cells that are nothing but digits.
+  std::string padded_code;        ///< The first of three digits or more that starts with 0.
+  bool mixes_cases = false;       ///< A word such as AaBb was seen.
 
   std::string first_value;
   std::string word;      ///< The first cell that is neither a number nor a date.
@@ -45,13 +47,13 @@ struct ColumnProfile {
   void add_kind(const ColumnProfile& other);
 
   [[nodiscard]] ColumnKind kind() const;
-  /// True if a column of this name seems to hold the numbers of the rows.
-  [[nodiscard]] bool counts_rows(std::string_view name) const;
+  /// True if its numbers may be codes, as 02134 is.
+  [[nodiscard]] bool has_codes() const { return !padded_code.empty() && whole_numbers == values; }
   /// The orders in which the dates may be meant; only the `remembered` one if that fits them all.
   [[nodiscard]] DateOrders orders(std::optional<DateOrder> remembered = {}) const;
   /// True if only a format makes dates of its numbers.
   [[nodiscard]] bool is_date_of_digits() const {
-    return kind() == ColumnKind::date && numbers == values;
+    return dates > 0 && kind() == ColumnKind::date && numbers == values;
   }
   /// True if so many cells were numbers, with no doubt of their spelling, that more would add
   /// nothing.
@@ -80,8 +82,6 @@ struct ColumnProfile {
   DateOrders fitting_ = ~0ULL;  ///< The orders that fit every date.
   std::array<Timeline, kDateOrders> timelines_;
   bool year_is_usually_last_ = false;
-  std::uint64_t last_whole_number_ = 0;
-  bool counts_up_ = true;  ///< The whole numbers start at 0 or 1, and rise.
 };
 
 }  // namespace basisfit

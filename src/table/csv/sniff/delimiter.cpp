@@ -1,9 +1,8 @@
 #include "table/csv/sniff/delimiter.h"
 
-#include <span>
+#include <tuple>
 #include <utility>
 
-#include "support/text.h"
 #include "table/csv/sniff/header.h"
 
 namespace basisfit {
@@ -24,40 +23,18 @@ bool has_leftovers(const SampleRow& row) {
   return false;
 }
 
-/// Two points for each line in a row of the table's width, or one if the row has leftovers; 0 if it
-/// cannot be the delimiter. Lines count, as a wrong delimiter makes rows of a quoted cell's lines.
-std::size_t fitness(const Sample& sample, const ReadOptions& options) {
-  constexpr std::size_t kShortestUnderPreamble = 4;
-  if (sample.width == 1) return 0;
-  const auto table = std::span(sample.rows).subspan(find_table_start(sample, options).row);
+/// A point for each line in a row of the table's width, and one more if splitting it gives values
+/// and no leftovers. Words hold spaces too, so between spaces and in one column only values count.
+std::size_t regularity(const Sample& sample) {
+  const bool needs_values = sample.delimiter == ' ' || sample.width == 1;
   std::size_t points = 0;
-  std::size_t regular = 0;
-  std::size_t lines = 0;
-  std::size_t split = 0;
-  std::size_t numbers = 0;
-  for (const SampleRow& row : table) {
-    if (row.cells.size() > 1) ++split;
-    if (row.cells.size() != sample.width) continue;
-    ++regular;
-    lines += row.lines();
-    points += (has_leftovers(row) ? 1 : 2) * row.lines();
-    numbers += row.count(CellType::number) + row.count(CellType::missing);
+  for (const SampleRow& row : sample.rows) {
+    if (row.cells.size() != sample.width || (needs_values && row.values() == 0)) continue;
+    const bool is_neat = sample.width > 1 && row.values() > 0 && !has_leftovers(row);
+    if (!is_comment(row.text) || points == 0)
+      points += (is_neat ? 2 : 1) * (row.next.line - row.start.line);
   }
-  // A spreadsheet pads its titles with delimiters.
-  for (const SampleRow& row : std::span(sample.rows).first(sample.rows.size() - table.size())) {
-    if (row.cells.size() == sample.width && row.filled() == 1) points += 2;
-  }
-  // Words above rows that are all as wide outweigh any leftovers.
-  const bool all_regular = regular == sample.rows.size();
-  if (all_regular && table[0].is_all_text() && !has_leftovers(table[0])) points += lines;
-  const bool mostly_split =
-      2 * split >= (split >= kShortestUnderPreamble ? table.size() : sample.rows.size());
-  if (sample.delimiter != ' ') return mostly_split || sample.rows[0].cells.size() > 1 ? points : 0;
-  // Names and words hold spaces too, so text alone is split only if it is quoted or aligned.
-  const std::string_view first = table[0].text;
-  const bool is_set_off =
-      first.starts_with('"') || trimmed(first).find("  ") != std::string_view::npos;
-  return (is_set_off && all_regular) || (mostly_split && 2 * numbers >= regular) ? points : 0;
+  return points;
 }
 
 }  // namespace
@@ -65,21 +42,25 @@ std::size_t fitness(const Sample& sample, const ReadOptions& options) {
 Sample best_sample(const Sampler& sampler, Position start, const ReadOptions& options) {
   const std::string_view text = sampler.text().substr(start.offset);
   const bool commas_are_decimal = options.decimal == ',' && text.find('"') == text.npos;
-  Sample best;
-  std::size_t best_points = 0;
+  const char usual = commas_are_decimal ? ';' : ',';
+  std::optional<Sample> best;
+  std::tuple<std::size_t, bool, std::size_t> best_rank;
   for (const char delimiter : kDelimiters) {
-    if (text.find(delimiter) == text.npos || (delimiter == ',' && commas_are_decimal)) continue;
-    Sample candidate = sampler.sample(start, delimiter);
-    const std::size_t points = fitness(candidate, options);
-    if (points > 0 && candidate.is_certain) return candidate;
-    if (points <= best_points) continue;
-    best = std::move(candidate);
-    best_points = points;
+    if (delimiter != usual && (delimiter == ',' || text.find(delimiter) == text.npos)) continue;
+    Sample sample = sampler.sample(start, delimiter);
+    if (sample.rows.empty()) return sample;
+    const std::size_t named = options.wanted.empty() ? 0 : find_table_start(sample, options).named;
+    const std::size_t points = regularity(sample);
+    const std::tuple rank(named, points > 0 && sample.is_plain(), points);
+    if (sample.is_certain && (named > 0 || options.wanted.empty())) return sample;
+    // With no sign of any other, a table has one column.
+    if (best && (rank < best_rank ||
+                 (rank == best_rank && (delimiter != usual || (points > 0 && best->width > 1)))))
+      continue;
+    best = std::move(sample);
+    best_rank = rank;
   }
-  if (best_points > 0) return best;
-  best = sampler.sample(start, commas_are_decimal ? ';' : ',');
-  best.width = 1;
-  return best;
+  return std::move(best).value();
 }
 
 }  // namespace basisfit

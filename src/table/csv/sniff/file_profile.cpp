@@ -84,7 +84,8 @@ void FileProfile::gather(std::vector<ColumnProfile>& profiles, std::vector<std::
     for (Chunker chunker = file_.chunks(); !chunker.done() && !open.empty();) {
       const Chunk chunk = chunker.next();
       if (!fits_one_chunk_) fits_one_chunk_ = chunker.done();
-      Records records(chunk.text, file_.dialect().delimiter);
+      Records records(chunker.done() ? file_.without_footer(chunk.text) : chunk.text,
+                      file_.dialect().delimiter);
       for (std::size_t count = 1; !open.empty() && records.next(); ++count) {
         gather_record(profiles, open, records.text());
         if (reach != Reach::whole_file && count % kLinesBetweenChecks == 0) {
@@ -104,7 +105,8 @@ void FileProfile::gather_record(std::vector<ColumnProfile>& profiles,
                                 const std::vector<std::size_t>& open,
                                 std::string_view record) const {
   const char delimiter = file_.dialect().delimiter;
-  if (is_blank(record, delimiter) || file_.repeats_header(record)) return;
+  if (is_blank(record, delimiter) || file_.repeats_header(record) || file_.is_comment_row(record))
+    return;
   Cells cells(record, delimiter);
   for (const std::size_t column : open) {
     while (cells.taken() < column && !cells.done()) cells.next();

@@ -7,137 +7,81 @@
 #include <span>
 #include <unordered_set>
 
+#include "support/text.h"
 #include "table/numbers.h"
 
 namespace basisfit {
 namespace {
 
-bool holds_value(CellType type) { return type == CellType::number || type == CellType::date; }
-
+/// True for kg, m/s, (s), 10s and ---.
 bool is_unit(std::string_view text) {
   constexpr std::array kUnits{"A",   "C",   "EUR", "Hz", "J",   "K",    "L",   "N",   "Pa",  "USD",
                               "V",   "W",   "bar", "cm", "d",   "days", "UTC", "ft",  "g",   "h",
                               "hPa", "in",  "kPa", "kW", "kWh", "kg",   "km",  "lb",  "m",   "m2",
                               "m3",  "mA",  "mV",  "mg", "min", "ml",   "mm",  "mol", "mph", "ms",
                               "nm",  "ppm", "rpm", "s",  "sec", "years"};
-  const bool has_sign = text.size() <= 8 && (text.find_first_of("%/$") != std::string_view::npos ||
-                                             text.starts_with("°") || text.starts_with("µ") ||
-                                             text.starts_with("€") || text.ends_with("²"));
-  const bool is_rule = text.find_first_not_of("-=:+") == std::string_view::npos;
-  return has_sign || is_rule || text.starts_with('(') || text.starts_with('[') ||
+  const auto has = [&](std::string_view sign) { return text.find(sign) != text.npos; };
+  return !has_letter(text) || text.find_first_of("([0123456789") == 0 ||
+         (text.size() <= 8 && std::ranges::any_of(std::array{"%", "/", "$", "°", "µ", "€"}, has)) ||
          same_word(text.substr(0, 3), "deg") || std::ranges::find(kUnits, text) != kUnits.end();
 }
 
-bool is_year(double value) { return value >= 1800 && value <= 2200 && value == std::floor(value); }
-
-/// The plain numbers of a row.
-std::vector<double> numbers_of(const SampleRow& row) {
-  std::vector<double> numbers;
-  for (const Cell& cell : row.cells) {
-    if (const auto value = read_plain_number(cell.bare(), '.')) numbers.push_back(*value);
-  }
-  return numbers;
-}
-
-/// True if there are `fewest` numbers or more, which rise or fall in steps of about one size.
-bool is_series(const std::vector<double>& numbers, std::size_t fewest) {
-  if (numbers.size() < fewest) return false;
-  const double step = (numbers.back() - numbers.front()) / double(numbers.size() - 1);
-  const auto is_uneven = [&](double a, double b) {
-    return !(std::abs(b - a - step) < 0.2 * std::abs(step));
-  };
-  return std::ranges::adjacent_find(numbers, is_uneven) == numbers.end();
-}
-
-/// True if the numbers of a row are names, unlike those `below`: years, a series such as
-/// wavelengths, or the 0, 1, 2… of pandas beside its index. A row of nothing but numbers is data.
-bool has_numbered_names(const SampleRow& row, const SampleRow& below) {
-  constexpr std::size_t kShortestSeries = 4;
-  const std::vector<double> names = numbers_of(row);
-  if (names.size() < 2 || (row.count(CellType::text) == 0 && row.type(0) != CellType::blank))
-    return false;
-  const std::vector<double> values = numbers_of(below);
-  if (std::ranges::all_of(names, is_year))
-    return values.empty() || !std::ranges::all_of(values, is_year);
-  if (row.type(0) == CellType::blank && names[0] == 0 && names[1] == 1) return is_series(names, 2);
-  return is_series(names, kShortestSeries) && !is_series(values, kShortestSeries);
-}
-
-/// How many different names the row would give. The first may be blank, above row labels.
-std::size_t name_count(const SampleRow& row) {
-  std::unordered_set<std::string_view> names{row.cells[0].bare()};
+std::size_t distinct_names(const SampleRow& row) {
+  std::unordered_set<std::string_view> names{row.cells[0].bare()};  // Row labels have no name.
   for (const Cell& cell : row.cells) {
     if (!cell.bare().empty()) names.insert(cell.bare());
   }
   return names.size();
 }
 
+/// Numbers that can name columns: years in order, 0, 1… beside pandas' index, or a series in even
+/// steps, such as wavelengths.
+enum class Numbering { none, years, index, series };
+
+Numbering numbering_of(const SampleRow& row) {
+  std::vector<double> numbers;
+  for (const Cell& cell : row.cells) {
+    if (const auto value = read_plain_number(cell.bare(), '.')) numbers.push_back(*value);
+  }
+  if (numbers.size() < 2 || numbers.size() == row.cells.size()) return Numbering::none;
+  const double step = (numbers.back() - numbers.front()) / double(numbers.size() - 1);
+  bool are_years = true, are_even = true;
+  for (std::size_t k = 1; k < numbers.size(); ++k) {
+    const double own = numbers[k] - numbers[k - 1];
+    are_years = are_years && std::abs(numbers[k] - 2000) <= 200 && own == std::floor(own) &&
+                own * step > 0 && std::abs(own) <= 25;
+    are_even = are_even && std::abs(own - step) < 0.2 * std::abs(step);
+  }
+  if (are_years) return Numbering::years;
+  if (are_even && row.type(0) == CellType::blank && numbers[0] == 0) return Numbering::index;
+  return are_even && numbers.size() >= 4 ? Numbering::series : Numbering::none;
+}
+
 class HeaderSearch {
  public:
-  explicit HeaderSearch(const Sample& sample) : sample_(sample), rows_(sample.rows) {
-    // In a short sample, the header and its units would outvote the data.
-    constexpr std::size_t kShortSample = 20;
-    const auto block = std::span(rows_).subspan(
-        rows_.size() > kShortSample ? sample.block : (sample.block + rows_.size()) / 2);
+  HeaderSearch(const Sample& sample, const ReadOptions& options)
+      : sample_(sample), rows_(sample.rows), options_(options) {
+    for (const std::string& name : options.wanted) wanted_.insert(folded(trimmed(name)));
+    const auto block = std::span(rows_).first(sample.block_end).subspan(sample.block);
     for (std::size_t column = 0; column < sample.width; ++column) {
       const auto count = [&](CellType type) {
         return std::ranges::count(block, type,
                                   [&](const SampleRow& row) { return row.type(column); });
       };
-      const auto numbers = count(CellType::number);
-      const auto dates = count(CellType::date);
+      const auto numbers = count(CellType::number), dates = count(CellType::date);
       if (numbers + dates == 0 || 3 * (numbers + dates) < count(CellType::text)) continue;
       typed_.push_back({column, numbers >= dates ? CellType::number : CellType::date});
     }
+    first_ = options.skip ? 0 : first_data_row();
   }
 
-  /// The first row that is no preamble.
-  [[nodiscard]] std::size_t first_row(bool seek_names) const {
-    std::size_t first = 0;
-    if (typed_.empty()) {
-      while (first + 1 < rows_.size() && is_foreign(first)) ++first;
-      return first;
-    }
-    while (first < sample_.block && (!is_like_block(first) || is_setting(first))) ++first;
-    while (first + 1 < rows_.size() && is_names(first)) ++first;
-    // Above the first regular row there may be short or faulty ones, and then the names.
-    std::size_t top = first;
-    while (top > 0 && !is_foreign(top - 1) && !is_names(top - 1)) --top;
-    if (seek_names && top > 0 && !is_foreign(top - 1)) return header_above(top - 1);
-    // One line of text under the names, such as a section's title, does not take them away.
-    if (seek_names && top == 2 && is_names(0) && !is_foreign(0) && !rows_[1].follows_gap) return 0;
-    // Without names, several rows such as "Gain,4" are settings.
-    return top + 1 < first && differs_from_data(top) && differs_from_data(first - 1) &&
-                   !is_words(first - 1)
-               ? first
-               : top;
-  }
-
-  /// True if the row does not fit the columns of numbers and dates below it.
-  [[nodiscard]] bool differs_from_data(std::size_t i) const {
-    const SampleRow& row = rows_[i];
-    return is_names(i) || std::ranges::any_of(typed_, [&](const TypedColumn& column) {
-             const CellType type = row.type(column.index);
-             return type == CellType::text ? has_letter(row.cells[column.index].raw)
-                                           : holds_value(type) && type != column.type;
-           });
-  }
-
-  /// A table of nothing but text has a header.
-  [[nodiscard]] bool could_be_header(std::size_t i) const {
-    const SampleRow& row = rows_[i];
-    if (typed_.empty()) return row.count(CellType::text) > 0;
-    // Names that leave out the row labels stand one column to the left of their own.
-    return (row.is_all_text() && row.cells.size() + 1 == sample_.width) || differs_from_data(i);
-  }
-
-  /// The first row of data under a header. Rows of words come before it if they look like units, or
-  /// are several; one row of other words may be a faulty row of data.
-  [[nodiscard]] std::size_t past_annotations(std::size_t header) const {
-    std::size_t end = header + 1;
-    while (end + 1 < rows_.size() && !rows_[end].follows_gap && is_words(end)) ++end;
-    if (end > header + 2 && typed_.size() > 1 && is_like_block(end)) return end;
-    return end > header + 1 && is_units(header + 1) ? header + 2 : header + 1;
+  [[nodiscard]] TableStart start() const {
+    TableStart table = options_.header == false ? without_header() : guessed();
+    if (options_.header != false) follow_wanted_names(table);
+    if (table.named > 0 || options_.header) table.doubt = TableStart::Doubt::none;
+    if (table.named == 0 && has_data_above(table)) table.doubt = TableStart::Doubt::rows_above;
+    table.starts_with_values = !typed_.empty() && typed_[0].index == 0;
+    return table;
   }
 
  private:
@@ -146,135 +90,211 @@ class HeaderSearch {
     CellType type;
   };
 
-  /// Counts the texts that pass `test`, among the columns of numbers and dates.
+  // What a row has in the columns of numbers and dates.
   template <class Test>
   [[nodiscard]] std::size_t count_words(const SampleRow& row, const Test& test) const {
     return std::ranges::count_if(typed_, [&](const TypedColumn& column) {
       return row.type(column.index) == CellType::text && test(row.cells[column.index].bare());
     });
   }
-
+  [[nodiscard]] std::size_t words_in(const SampleRow& row) const {
+    return count_words(row, [](std::string_view) { return true; });
+  }
   [[nodiscard]] std::size_t values_in(const SampleRow& row) const {
     return std::ranges::count_if(
-        typed_, [&](const TypedColumn& column) { return holds_value(row.type(column.index)); });
+        typed_, [&](const TypedColumn& column) { return row.type(column.index) == column.type; });
+  }
+  /// True if it has a word there, or dates above numbers.
+  [[nodiscard]] bool misfits(const SampleRow& row) const {
+    return count_words(row, has_letter) > 0 || (values_in(row) == 0 && row.values() > 0);
+  }
+  [[nodiscard]] bool is_units(const SampleRow& row) const {
+    return 2 * count_words(row, is_unit) > words_in(row);
+  }
+  [[nodiscard]] bool is_data(const SampleRow& row) const {
+    return row.cells.size() >= sample_.width && (typed_.empty() || values_in(row) > 0) &&
+           !misfits(row);
   }
 
-  [[nodiscard]] bool is_like_block(std::size_t i) const {
-    const SampleRow& row = rows_[i];
-    return row.cells.size() >= sample_.width && values_in(row) > 0 &&
-           count_words(row, has_letter) == 0 && !is_names(i) && !is_remark(i);
-  }
-
-  /// True if the row has words, and no values, where the data has numbers and dates.
-  [[nodiscard]] bool is_words(std::size_t i) const {
-    return values_in(rows_[i]) == 0 &&
-           count_words(rows_[i], [](auto text) { return text != "-"; }) > 0;
-  }
-
-  /// Names such as d and m are units too, so one is not enough, unless it is most of the row. No
-  /// name starts with a digit, as the format 10s does.
-  [[nodiscard]] bool is_units(std::size_t i) const {
-    const std::size_t units = count_words(rows_[i], [](std::string_view text) {
-      return (is_unit(text) && text.size() > 1) || text == "%" ||
-             (text[0] >= '0' && text[0] <= '9');
-    });
-    const std::size_t words = count_words(rows_[i], [](std::string_view) { return true; });
-    return 2 * count_words(rows_[i], is_unit) > words || (units >= 2 && 2 * units >= words);
-  }
-
-  [[nodiscard]] bool is_names(std::size_t i) const {
-    const SampleRow& row = rows_[i];
-    if (typed_.empty() || 2 * row.filled() < sample_.width) return false;
-    if (values_in(row) > 0) return i + 1 < rows_.size() && has_numbered_names(row, rows_[i + 1]);
-    const bool unnamed_first = typed_[0].index == 0 && row.type(0) == CellType::blank;
-    return 2 * count_words(row, has_letter) > typed_.size() - (unnamed_first ? 1 : 0);
-  }
-
-  /// True if row i is in a run of "key,value" rows that a gap and a row of other names end.
-  [[nodiscard]] bool is_setting(std::size_t i) const {
-    for (; i < sample_.block && rows_[i].type(0) == CellType::text; ++i) {
-      if (rows_[i + 1].follows_gap && is_names(i + 1)) return rows_[i + 1].text != rows_[0].text;
-    }
-    return false;
-  }
-
-  /// True if this line and the one above start with a mark such as @ or %, unlike the data.
-  [[nodiscard]] bool is_remark(std::size_t i) const {
-    return i > 0 && starts_with_mark(rows_[i].text, sample_.delimiter) &&
-           starts_with_mark(rows_[i - 1].text, sample_.delimiter) &&
-           rows_[i].values() < rows_.back().values() &&
-           !starts_with_mark(rows_.back().text, sample_.delimiter);
-  }
-
-  /// "Readings, March" has a space after its comma, which the table below does not.
+  /// "Readings, March" has a space after its comma, which the row below does not.
   [[nodiscard]] bool is_prose(std::size_t i) const {
     const std::string spaced{sample_.delimiter, ' '};
-    return rows_[i].text.find(spaced) != std::string_view::npos &&
+    return sample_.delimiter != ' ' && rows_[i].text.find(spaced) != std::string_view::npos &&
            rows_[i + 1].text.find(spaced) == std::string_view::npos;
   }
 
-  /// True if the row is neither the table's names nor its data: a title, a setting or a remark.
-  [[nodiscard]] bool is_foreign(std::size_t i) const {
+  /// True for words where the data has values. Row i must not be the last.
+  [[nodiscard]] bool is_names(std::size_t i) const {
     const SampleRow& row = rows_[i];
-    if (is_remark(i)) return true;
-    if (sample_.width == 1 || (row.values() > 0 && !differs_from_data(i))) return false;
-    if (row.filled() == 1 && row.is_all_text()) return is_title(i);
     const bool stands_apart = rows_[i + 1].follows_gap;
-    if (row.cells.size() == sample_.width) return stands_apart && is_prose(i);
-    const bool is_spaced = sample_.delimiter == ' ';
-    if (row.values() > 0 && !is_names(i)) return row.cells.size() < sample_.width || is_spaced;
-    // Between spaces, a sentence falls into any number of cells. A header may be one name short.
-    const bool is_sentence = is_spaced && row.cells.size() + 1 != sample_.width;
-    if (!stands_apart) return is_sentence && i > 0;
-    return is_sentence || is_prose(i) || 2 * row.filled() <= sample_.width + 1;
-  }
-
-  /// Whether a row with one cell of text is a title.
-  [[nodiscard]] bool is_title(std::size_t i) const {
-    const SampleRow& row = rows_[i];
-    const bool is_full_width = row.cells.size() == sample_.width;
-    if (row.type(0) == CellType::blank && is_names(i)) return false;
-    // Just under the names, it may be a row that lacks its numbers, or the only unit.
-    const bool is_under_names =
-        i > 0 && !row.follows_gap && (is_names(i - 1) || rows_[i - 1].filled() > 1);
-    if (is_full_width && is_under_names && !typed_.empty() &&
-        (!is_words(i) || row.type(0) == CellType::blank))
+    if (values_in(row) > 0 || (stands_apart && is_prose(i))) return false;
+    // A header may leave out the row labels' name. But one word is more often a title.
+    if (row.cells.size() + 1 == sample_.width && row.count(CellType::text) == row.cells.size())
+      return sample_.width > 2 || (i == 0 && !stands_apart && row.text.find(' ') == row.text.npos);
+    // Between spaces, a sentence falls into any number of cells.
+    if (row.cells.size() != sample_.width && sample_.delimiter == ' ' && (i > 0 || stands_apart))
       return false;
-    // Above two columns, one word may be a header that leaves out the row labels.
-    return sample_.width > 2 || i > 0 || rows_[i + 1].follows_gap ||
-           row.text.find(' ') != row.text.npos;
+    const std::size_t unnamed = row.type(0) == CellType::blank ? 1 : 0;
+    return words_in(row) > 0 && 2 * (row.filled() + unnamed) > sample_.width &&
+           2 * words_in(row) + unnamed > typed_.size();
   }
 
-  /// Of the rows of names that stand on `lowest`, the lowest that does not merely go with the one
-  /// above it, as units do, or a row with fewer names.
-  [[nodiscard]] std::size_t header_above(std::size_t lowest) const {
-    std::size_t i = lowest;
-    for (; i > 0 && !rows_[i].follows_gap; --i) {
-      const SampleRow& above = rows_[i - 1];
-      if (i > 1 && is_words(i - 1) && is_units(i - 1) && is_names(i - 2)) continue;
-      if (!is_names(i - 1) || is_foreign(i - 1) || is_prose(i - 1)) break;
-      if (is_units(i) && !is_units(i + 1)) continue;
-      if (above.cells.size() != rows_[i].cells.size() || name_count(above) < name_count(rows_[i]))
-        break;
-      // One column of numbers cannot tell a second row of names from a stray word.
-      const bool is_lesser = name_count(above) > name_count(rows_[i]) || typed_.size() == 1;
-      if (is_units(i + 1) || !(is_lesser || i < lowest)) break;
+  /// The block may go on above a faulty row. Above a line of names, rows that are set apart or
+  /// mostly empty are settings.
+  [[nodiscard]] std::size_t first_data_row() const {
+    std::size_t first = sample_.block;
+    while (first + 1 < sample_.block_end && !is_data(rows_[first])) ++first;
+    bool is_above_names = false;
+    for (std::size_t i = first; i-- > 0 && !(is_above_names && rows_[i + 1].follows_gap);) {
+      if (is_data(rows_[i]) && (!is_above_names || 2 * values_in(rows_[i]) > typed_.size())) {
+        std::tie(first, is_above_names) = std::pair(i, false);
+      } else if (is_names(i)) {
+        is_above_names = &*std::ranges::find(rows_, rows_[i].text, &SampleRow::text) == &rows_[i];
+      }
     }
-    return i;
+    return first;
+  }
+
+  /// The names above the data. Short and faulty rows may lie between, but no title.
+  [[nodiscard]] std::optional<std::size_t> names_above_data() const {
+    for (std::size_t i = first_; i-- > 0;) {
+      if (is_names(i)) return topmost_names(i);
+      const bool is_foreign = rows_[i].cells.size() != sample_.width || rows_[i + 1].follows_gap;
+      if (is_foreign && misfits(rows_[i]) && i != 1) break;
+    }
+    return {};
+  }
+
+  /// Of several lines of words, the one with the most names. Between equals it is the one above
+  /// the units, else the first. But of just two it is the second, unless that may be a faulty cell.
+  [[nodiscard]] std::size_t topmost_names(std::size_t lowest) const {
+    std::size_t best = lowest;
+    for (std::size_t i = lowest; i-- > 0;) {
+      const std::size_t cells = rows_[i].cells.size();
+      if (rows_[i + 1].follows_gap || !is_names(i) || is_prose(i) ||
+          (cells != sample_.width && cells != rows_[lowest].cells.size()))
+        break;
+      const bool wins_ties =
+          is_units(rows_[lowest]) ? is_units(rows_[i + 1]) : i + 1 < lowest || typed_.size() == 1;
+      if (distinct_names(rows_[i]) + (wins_ties ? 1 : 0) > distinct_names(rows_[best])) best = i;
+    }
+    return best;
+  }
+
+  [[nodiscard]] TableStart without_header() const {
+    std::size_t top = first_;
+    while (top > 0 && values_in(rows_[top - 1]) > 0 && !misfits(rows_[top - 1])) --top;
+    return {nullptr, top, top};
+  }
+
+  /// Skips the annotations from row `data` on. One word that is no unit may be a faulty cell.
+  [[nodiscard]] TableStart headed_by(const SampleRow& header, std::size_t top,
+                                     std::size_t data) const {
+    std::size_t end = data, words = 0;
+    for (; end + 1 < rows_.size() && values_in(rows_[end]) == 0 && words_in(rows_[end]) > 0; ++end)
+      words += words_in(rows_[end]);
+    if (typed_.size() == 1 || words == 1)
+      end = end > data && is_units(rows_[data]) ? data + 1 : data;
+    return {&header, top, end, names_in(header), misfits(header)};
+  }
+  [[nodiscard]] TableStart headed_by(std::size_t i) const { return headed_by(rows_[i], i, i + 1); }
+
+  [[nodiscard]] TableStart guessed() const {
+    const std::optional<std::size_t> names = names_above_data();
+    if (sample_.is_plain()) {
+      TableStart table = headed_by(0);
+      if (names > 0U) table.lower_names = &rows_[*names];
+      return table;
+    }
+    if (names) return headed_by(*names);
+    const TableStart bare = without_header();
+    const std::size_t top = bare.top;
+    // Names may be partly numbers, as in "octane,900,902". Several such lines are settings.
+    const auto is_mixed = [&](std::size_t i) {
+      return rows_[i].cells.size() == sample_.width && misfits(rows_[i]) && rows_[i].filled() > 1 &&
+             !rows_[i + 1].follows_gap && !is_prose(i);
+    };
+    if (top > 0 && is_mixed(top - 1) && (top == 1 || !is_mixed(top - 2))) return headed_by(top - 1);
+    const SampleRow& row = rows_[top];
+    if (options_.header == true || misfits(row) ||
+        (row.values() == 0 && row.count(CellType::text) > 0))
+      return headed_by(top);
+    const auto is_numbered_alike = [&](const SampleRow& other) {
+      return numbering_of(other) == numbering_of(row);
+    };
+    if (numbering_of(row) != Numbering::none && top + 1 < rows_.size() &&
+        std::ranges::none_of(std::span(rows_).subspan(top + 1), is_numbered_alike)) {
+      TableStart table = headed_by(top);
+      if (numbering_of(row) == Numbering::series) table.doubt = TableStart::Doubt::numbered_names;
+      return table;
+    }
+    const SampleRow* comment = top == 0 ? commented_names() : nullptr;
+    return comment != nullptr ? headed_by(*comment, 0, 0) : bare;
+  }
+
+  /// The last comment, if it has a name per column; the one before it, if the last holds units.
+  [[nodiscard]] const SampleRow* commented_names() const {
+    const SampleRow* names = nullptr;
+    for (auto line = sample_.comments.rbegin(); line != sample_.comments.rend(); ++line) {
+      if (line->cells.size() != rows_[0].cells.size() || line->count(CellType::text) == 0) break;
+      if (names != nullptr && count_words(*names, is_unit) < 2) break;
+      names = &*line;
+    }
+    return names;
+  }
+
+  /// A number that could count the columns says nothing of their names.
+  [[nodiscard]] std::size_t names_in(const SampleRow& row) const {
+    if (wanted_.empty()) return 0;
+    std::unordered_set<std::string> found;
+    for (const Cell& cell : row.cells) {
+      const double place = read_plain_number(cell.bare(), '.').value_or(0);
+      if (place >= 1 && place <= double(row.cells.size())) continue;
+      std::string name = folded(Cell{cell.bare(), cell.quoted}.text());
+      if (wanted_.contains(name)) found.insert(std::move(name));
+    }
+    return found.size();
+  }
+
+  /// Takes another line for the header if it has more of the wanted names.
+  void follow_wanted_names(TableStart& table) const {
+    for (std::size_t i = options_.skip ? 1 : rows_.size();
+         i-- > 0 && table.named < wanted_.size();) {
+      if ((i <= first_ || !is_data(rows_[i])) && &rows_[i] != table.header &&
+          names_in(rows_[i]) > table.named) {
+        table = headed_by(&*std::ranges::find(rows_, rows_[i].text, &SampleRow::text) - &rows_[0]);
+      }
+    }
+    for (const SampleRow& line : sample_.comments) {
+      if (line.cells.size() == sample_.width && names_in(line) > table.named)
+        table = headed_by(line, 0, 0);
+    }
+  }
+
+  [[nodiscard]] bool has_data_above(const TableStart& table) const {
+    std::size_t signs = 0;
+    for (const SampleRow& row : std::span(rows_).first(table.top)) {
+      const bool is_all_values = row.values() > 1 && row.count(CellType::text) == 0;
+      const bool adjoins = table.header == nullptr && &row + 1 == &rows_[table.top] &&
+                           row.cells.size() == sample_.width && row.values() > 1;
+      signs += (is_all_values ? 1 : 0) +
+               (is_data(row) && 2 * values_in(row) > typed_.size() ? 1 : 0) + (adjoins ? 2 : 0);
+    }
+    return signs > 1;
   }
 
   const Sample& sample_;
   const std::vector<SampleRow>& rows_;
+  const ReadOptions& options_;
+  std::unordered_set<std::string> wanted_;
   std::vector<TypedColumn> typed_;  ///< The columns that hold numbers or dates.
+  std::size_t first_ = 0;           ///< The first row that is like the block of data.
 };
 
 }  // namespace
 
 TableStart find_table_start(const Sample& sample, const ReadOptions& options) {
-  const HeaderSearch search(sample);
-  const std::size_t row = options.skip ? 0 : search.first_row(options.header != false);
-  if (!options.header.value_or(search.could_be_header(row))) return {row, row};
-  return {row, search.past_annotations(row), search.differs_from_data(row)};
+  return HeaderSearch(sample, options).start();
 }
 
 }  // namespace basisfit

@@ -7,19 +7,28 @@
 
 namespace basisfit {
 
-/// Where a table starts among the rows of a sample. The rows before it are a preamble, and those
-/// between the header and the data are annotations, such as units.
+/// Where a table starts in a sample. The rows before `top` are a preamble, and those from there to
+/// `data` are the header and its annotations, such as units.
 struct TableStart {
-  std::size_t row = 0;   ///< The header, or else the first row of data.
-  std::size_t data = 0;  ///< The first row of data.
+  const SampleRow* header = nullptr;  ///< One of the sample's rows or comments, or none.
+  std::size_t top = 0, data = 0;
+  std::size_t named = 0;  ///< How many of the wanted columns the header has.
   /// The header has words above numbers or dates, so no row of data can look like it.
   bool is_distinctive = false;
+  const SampleRow* lower_names =
+      nullptr;                      ///< Of a plain table, a line that looks like a header too.
+  bool starts_with_values = false;  ///< The first column holds numbers or dates.
 
-  [[nodiscard]] bool has_header() const { return data > row; }
+  enum class Doubt {
+    none,
+    rows_above,     ///< The preamble may be data.
+    numbered_names  ///< The header may be data.
+  };
+  Doubt doubt = Doubt::none;
 };
 
-/// Finds the first row that is like the sample's block of data, and looks upwards from there for
-/// the names. Requires a row.
+/// The header is the line that has the columns which the command names. Failing that, it is the
+/// first line of a plain table, and else the line of words above the block of data. Requires a row.
 TableStart find_table_start(const Sample& sample, const ReadOptions& options);
 
 }  // namespace basisfit

@@ -3,25 +3,18 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <cctype>
-#include <map>
+#include <deque>
+#include <tuple>
 #include <utility>
 
 #include "support/text.h"
 #include "table/csv/fault.h"
+#include "table/csv/sniff/file_start.h"
 #include "table/dates.h"
 #include "table/numbers.h"
 
 namespace basisfit {
 namespace {
-
-std::uint64_t lines_in(std::string_view record) {
-  std::uint64_t lines = 1;
-  for (std::size_t at = 0; at < record.size(); ++at) {
-    if (is_line_end(record[at]) && past_line_end(record, at) == at + 1) ++lines;
-  }
-  return lines;
-}
 
 /// True if the last rows are so many, so alike and so full of values that they must be the data.
 bool ends_in_plain_block(const std::vector<SampleRow>& rows) {
@@ -33,37 +26,30 @@ bool ends_in_plain_block(const std::vector<SampleRow>& rows) {
          });
 }
 
-/// True if `row` goes on as `above` did: as wide, and not with the first numbers after words.
-bool continues(const SampleRow& above, const SampleRow& row) {
-  const bool follows_words =
-      above.values() == 0 || (above.type(0) == CellType::text && row.type(0) != CellType::text);
-  return row.cells.size() == above.cells.size() &&
-         !(follows_words && row.values() > above.values());
+/// #4,90 is a comment if the other rows start with values.
+void drop_comments(std::vector<SampleRow>& rows) {
+  const auto is_marked = [](const SampleRow& row) {
+    return is_comment(row.cells[0].raw) && !row.cells[0].quoted;
+  };
+  const auto count = [&](CellType type) {
+    return std::ranges::count_if(
+        rows, [&](const SampleRow& row) { return row.type(0) == type && !is_marked(row); });
+  };
+  const auto values = count(CellType::number) + count(CellType::date);
+  if (values > 0 && 3 * values >= count(CellType::text)) std::erase_if(rows, is_marked);
 }
 
-/// Finds the block of data. Rows with numbers count the most towards its width, and those further
-/// down count more than those that may be a preamble.
 void find_block(Sample& sample) {
-  struct Run {
-    std::size_t weight = 0;
-    std::size_t start = 0;
-  };
-  std::map<std::size_t, std::size_t> weight_by_width;
-  std::map<std::size_t, Run> best_by_width;
-  Run run;
+  std::size_t start = 0, weight = 0, most = 0;
   for (std::size_t i = 0; i < sample.rows.size(); ++i) {
-    const SampleRow& row = sample.rows[i];
-    const std::size_t width = row.cells.size();
-    const std::size_t weight =
-        (1 + 4 * std::min<std::size_t>(row.values(), 2)) * (2 * i < sample.rows.size() ? 1 : 2);
-    if (i > 0 && !continues(sample.rows[i - 1], row)) run = {.start = i};
-    run.weight += weight;
-    if (run.weight >= best_by_width[width].weight) best_by_width[width] = run;
-    if (width == 1) continue;
-    weight_by_width[width] += weight;
-    if (weight_by_width[width] >= weight_by_width[sample.width]) sample.width = width;
+    const SampleRow &row = sample.rows[i], &first = sample.rows[start];
+    if (row.cells.size() != first.cells.size() || (row.values() > 0) != (first.values() > 0))
+      std::tie(start, weight) = std::pair(i, 0);
+    weight += 1 + 4 * std::min<std::size_t>(row.values(), 2);
+    if (weight < most) continue;
+    std::tie(sample.block, sample.block_end, most) = std::tuple(start, i + 1, weight);
+    sample.width = row.cells.size();
   }
-  sample.block = best_by_width[sample.width].start;
 }
 
 }  // namespace
@@ -76,9 +62,10 @@ std::size_t SampleRow::extent() const {
   return extent;
 }
 
-bool has_letter(std::string_view text) {
-  return std::ranges::any_of(text,
-                             [](unsigned char c) { return std::isalpha(c) != 0 || c >= 0xc3; });
+bool Sample::is_plain() const {
+  const auto is_as_wide = [&](const SampleRow& row) { return row.cells.size() == width; };
+  return rows.size() > 1 && rows[0].count(CellType::text) == width && rows[1].values() > 0 &&
+         !rows[1].follows_gap && std::all_of(rows.data(), rows.data() + block_end, is_as_wide);
 }
 
 CellType Sampler::type_of(std::string_view text) const {
@@ -108,18 +95,56 @@ SampleRow Sampler::split(std::string_view record, Position start, char delimiter
       "keep fewer columns, or name the separator with --delimiter");
 }
 
+std::vector<SampleRow> Sampler::take_comments(Position& position, char delimiter) const {
+  constexpr std::size_t kMostKept = 20;
+  std::deque<std::pair<Position, std::string_view>> lines;
+  Position past_hashes = position, past_marks = position;
+  std::size_t other_marks = 0;
+  for (Position next = position; next.offset < text_.size(); past_marks = next) {
+    const std::string_view line = take_line(text_, next);
+    if (starts_with_mark(line, delimiter)) {
+      lines.emplace_back(past_marks, trimmed(line));
+      if (!is_comment(line)) ++other_marks;
+    } else if (!is_blank(line, delimiter)) {
+      break;
+    }
+    if (other_marks == 0) past_hashes = next;
+    if (other_marks == 0 && lines.size() > kMostKept) lines.pop_front();
+  }
+  // Marks other than #, such as % and @, may also start a name or a row. They start comments if
+  // they are several or stand alone, and the last of their lines is no row.
+  position = past_hashes;
+  if (other_marks > 0 && !options_.skip && past_marks.offset < text_.size()) {
+    const SampleRow last = split(lines.back().second, lines.back().first, delimiter);
+    const SampleRow below = split(first_line(text_.substr(past_marks.offset)), {}, delimiter);
+    const bool is_row = last.values() > 0 && last.cells.size() == below.cells.size();
+    if (!is_row && (lines.size() > 1 || last.cells[0].raw.size() == 1)) position = past_marks;
+  }
+  std::vector<SampleRow> comments;
+  for (auto [start, line] : lines) {
+    if (start.offset >= position.offset) break;
+    if (line.starts_with('@')) return {};  // Such lines are commands.
+    // In "# of rooms" the sign is part of the name.
+    if (!line.starts_with("# of "))
+      line = trimmed(line.substr(std::min(line.find_first_not_of(line[0]), line.size())));
+    const char usual = delimiter == ' ' ? ',' : delimiter;
+    comments.push_back(split(line, start, line.find(usual) == line.npos ? ' ' : usual));
+  }
+  return comments;
+}
+
 Sample Sampler::sample(Position start, char delimiter) const {
   Sample sample;
   sample.delimiter = delimiter;
+  sample.comments = take_comments(start, delimiter);
   bool follows_gap = false;
   while (start.offset < text_.size() && sample.rows.size() < kSampleRows && !sample.is_certain) {
-    const std::string_view rest = text_.substr(start.offset);
+    std::string_view rest = text_.substr(start.offset);
     const std::string_view line = first_line(rest);
-    const bool is_data_like =
-        !sample.rows.empty() && line.find(delimiter) != std::string_view::npos;
-    const bool is_skipped = is_comment(line) && !(is_data_like && delimiter != ' ');
-    const std::size_t length = is_skipped ? line.size() : first_record_end(rest, delimiter);
-    const std::string_view record = length <= rest.size() ? rest.substr(0, length) : line;
+    // Among the rows, a line such as #4,90 may be one of them.
+    const bool is_skipped =
+        is_comment(line) && (delimiter == ' ' || line.find(delimiter) == line.npos);
+    const std::string_view record = is_skipped ? line : take_record(rest, delimiter);
     if (is_skipped || is_blank(record, delimiter)) {
       start = {past_line_end(text_, start.offset + record.size()), start.line + lines_in(record)};
       follows_gap = true;
@@ -130,6 +155,7 @@ Sample Sampler::sample(Position start, char delimiter) const {
       sample.is_certain = ends_in_plain_block(sample.rows);
     }
   }
+  drop_comments(sample.rows);
   find_block(sample);
   return sample;
 }

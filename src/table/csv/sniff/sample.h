@@ -35,10 +35,8 @@ struct SampleRow {
   [[nodiscard]] std::size_t values() const {
     return count(CellType::number) + count(CellType::date);
   }
-  [[nodiscard]] std::size_t lines() const { return next.line - start.line; }
   /// The number of cells that are not blank.
   [[nodiscard]] std::size_t filled() const { return cells.size() - count(CellType::blank); }
-  [[nodiscard]] bool is_all_text() const { return count(CellType::text) == filled(); }
   /// The number of cells up to the last that is not blank.
   [[nodiscard]] std::size_t extent() const;
 };
@@ -47,12 +45,16 @@ struct SampleRow {
 struct Sample {
   char delimiter = ',';
   std::vector<SampleRow> rows;  ///< Without blank rows and comments.
-  std::size_t width = 1;        ///< The number of cells in the block of data.
-  std::size_t block = 0;        ///< Where the longest run of such rows starts.
-  bool is_certain = false;      ///< The block is so plain that the sample was ended early.
-};
+  /// The last few comments above the rows, without their marks. One may be the header.
+  std::vector<SampleRow> comments;
+  /// The block of data is the run of equally wide rows that holds the most values.
+  std::size_t block = 0, block_end = 0, width = 1;
+  bool is_certain = false;  ///< It has so many rows of nothing but values that the sample ends.
 
-bool has_letter(std::string_view text);
+  /// True if the first line has a word in every cell, the next has a number or a date, and all down
+  /// to the block are equally wide.
+  [[nodiscard]] bool is_plain() const;
+};
 
 /// Splits the start of a file. `text` must outlive it and the samples.
 class Sampler {
@@ -60,13 +62,15 @@ class Sampler {
   Sampler(std::string_view text, const ReadOptions& options)
       : text_(text), options_(options), missing_(options) {}
 
-  /// Throws a Fault, whose line is the file's own, if there are too many cells.
-  [[nodiscard]] SampleRow split(std::string_view record, Position start, char delimiter) const;
+  /// Throws a Fault, whose line is the file's own, if a row has too many cells.
   [[nodiscard]] Sample sample(Position start, char delimiter) const;
   [[nodiscard]] std::string_view text() const { return text_; }
 
  private:
+  [[nodiscard]] SampleRow split(std::string_view record, Position start, char delimiter) const;
   [[nodiscard]] CellType type_of(std::string_view text) const;
+  /// Moves `position` past the comments and blank lines at it.
+  std::vector<SampleRow> take_comments(Position& position, char delimiter) const;
 
   std::string_view text_;
   const ReadOptions& options_;

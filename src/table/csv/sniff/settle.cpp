@@ -28,14 +28,14 @@ class ColumnFacts {
     choose_decimal(spelling);
     // Semicolons separate cells where commas are decimal.
     if (spelling.assumes_point && file_.dialect().delimiter == ';') {
-      warn(
-          fmt::format("column {}: numbers such as 1.234 are read with a decimal point; if it marks "
-                      "thousands, use --decimal ,",
-                      name()));
-    }
-    if (shown_.values > 1 && shown_.all_basic_dates) {
-      warn(fmt::format("column {} is read as numbers; if they are dates, use --date-format %Y%m%d",
-                       name()));
+      if (whole().decimal == 0) {
+        throw Error(
+            fmt::format("{}: column {}: a point, as in 1.234, may be decimal or mark thousands",
+                        file_.name(), name()),
+            "use --decimal . if it is decimal, and --decimal , if it marks thousands");
+      }
+      spelling.decimal_beside_other = spelling.decimal = whole().decimal;
+      spelling.assumes_point = false;
     }
     return spelling;
   }
@@ -46,6 +46,7 @@ class ColumnFacts {
     if (spelling.date_format.empty() && fits(remembered_.date_format)) {
       spelling.date_format = remembered_.date_format;
     }
+    spelling.has_days = 2 * shown_.times_of_day <= shown_.dates;
     spelling.date_orders = shown_.orders();
     const bool is_open =
         spelling.date_orders.count() > 1 && shown_.order_matters && spelling.date_format.empty();
@@ -68,6 +69,9 @@ class ColumnFacts {
     if (file_.options().decimal || profile_.shared_decimal() != 0 || shown_.decimal != 0 ||
         shown_.doubtful_point || shown_.doubtful_comma) {
       notation.decimal = spelling.decimal;
+      notation.is_assumed = !file_.options().decimal && profile_.shared_decimal() == 0 &&
+                            shown_.decimal == 0 &&
+                            (!profile_.has_read_whole() || whole().decimal == 0);
       notation.delimiter = file_.dialect().delimiter;
     }
     return notation;
@@ -150,7 +154,12 @@ class ColumnFacts {
       return fmt::format("column {}: {}", name(), what);
     };
     if (shown_.has_short_years) note(about("two-digit years stand for 1969 to 2068"));
-    if (shown_.has_times_of_day) note(about("hours and minutes are read as a fraction of a day"));
+    if (shown_.compact_dates == shown_.values && shown_.values > 0) {
+      note(about(fmt::format("numbers such as {} are dates (--date-format {} keeps them numbers)",
+                             shown_.first_value, kNoDateFormat)));
+    }
+    if (2 * shown_.times_of_day > shown_.dates)
+      note(about("hours and minutes are read as a fraction of a day"));
     if (shown_.is_date_of_digits() && profile_.numbers_taken_as_dates() > 1) {
       warn(about(
           "its numbers are read as dates, since they fit --date-format, as another column's do"));
@@ -168,7 +177,7 @@ class ColumnFacts {
 
 ColumnSpelling settle_spelling(FileProfile& profile, Field field) {
   if (field.reading == Reading::number) return ColumnFacts(profile, field.column).number_spelling();
-  if (field.reading == Reading::date) return ColumnFacts(profile, field.column).date_spelling();
+  if (!field.is_text()) return ColumnFacts(profile, field.column).date_spelling();
   return {};
 }
 

@@ -35,28 +35,30 @@ class Sniffer {
     take_sample();
     if (sample_.rows.empty()) return std::nullopt;
     const TableStart table = find_table_start(sample_, options_);
-    const auto rows = std::span(sample_.rows).subspan(table.row);
+    refuse_doubtful(table);
+    const SampleRow& top = sample_.rows[table.top];
     body_ = std::span(sample_.rows).subspan(table.data);
     dialect_.delimiter = sample_.delimiter;
-    dialect_.data = table.has_header() ? sample_.rows[table.data - 1].next : rows[0].start;
-
-    const std::optional<SampleRow> header =
-        table.has_header() ? rows[0] : commented_header(rows[0]);
-    tell_of_preamble(std::span(sample_.rows).first(table.row), header.value_or(rows[0]));
-    for (std::size_t i = table.row; i < table.data; ++i) {
-      const SampleRow& row = sample_.rows[i];
+    dialect_.data = table.data > table.top ? sample_.rows[table.data - 1].next : top.start;
+    dialect_.starts_with_values = table.starts_with_values;
+    if (table.lower_names != nullptr) dialect_.lower_names_line = table.lower_names->start.line;
+    if (table.top > 0) {
+      dialect_.notes.push_back(fmt::format("{}: skipped {} above the table (--skip sets how many)",
+                                           file_,
+                                           counted(top.start.line - start_.first.line, "line")));
+    }
+    for (const SampleRow& row : std::span(sample_.rows).first(table.data).subspan(table.top)) {
       if (table.is_distinctive) dialect_.header_lines.emplace_back(row.text);
-      if (i == table.row) continue;
+      if (&row == table.header) continue;
       tell(dialect_.notes, row,
            fmt::format("skipped {}, as units or a rule under the header", in_quotes(row.text)));
     }
-    if (header && !table.has_header()) {
-      tell(dialect_.notes, *header, "this comment is the header (--no-header skips it)");
-    }
-    if (header) {
-      take_names(*header);
+    if (table.header == nullptr) {
+      number_columns(top);
     } else {
-      number_columns(rows[0]);
+      if (table.header != &top)
+        tell(dialect_.notes, *table.header, "this comment is the header (--no-header skips it)");
+      take_names(*table.header);
     }
     return std::move(dialect_);
   }
@@ -74,36 +76,17 @@ class Sniffer {
     sample_ = known ? sampler_.sample(first, *known) : best_sample(sampler_, first, options_);
   }
 
-  /// Blank lines and # comments need no word, and rows of numbers need a warning.
-  void tell_of_preamble(std::span<const SampleRow> preamble, const SampleRow& first) {
-    if (preamble.empty()) return;
-    const bool has_numbers = std::ranges::any_of(preamble, [](const SampleRow& row) {
-      return row.values() > 1 && row.count(CellType::text) == 0;
-    });
-    (has_numbers ? dialect_.warnings : dialect_.notes)
-        .push_back(fmt::format("{}: skipped {} above the table{} (--skip sets how many)", file_,
-                               counted(first.start.line - start_.first.line, "line"),
-                               has_numbers ? ", with rows of numbers among them" : ""));
-  }
-
-  /// The comment just above the first row, if it has one name per column.
-  [[nodiscard]] std::optional<SampleRow> commented_header(const SampleRow& first) const {
-    if (options_.header == false) return std::nullopt;
-    Position above;
-    std::string_view line;
-    for (Position next = start_.first; next.offset < first.start.offset;) {
-      above = next;
-      line = trimmed(take_line(start_.text, next));
+  void refuse_doubtful(const TableStart& table) const {
+    const std::uint64_t line = sample_.rows[table.top].start.line;
+    if (table.doubt == TableStart::Doubt::numbered_names) {
+      throw Fault(line, "the numbers of this line, in even steps, may be names or data",
+                  "say which with --header or --no-header");
     }
-    if (!is_comment(line) && !line.starts_with('%')) return std::nullopt;
-    // In "# of rooms" the sign is part of the name.
-    if (!line.starts_with("# of "))
-      line.remove_prefix(std::min(line.find_first_not_of(line[0]), line.size()));
-    for (const char delimiter : {sample_.delimiter == ' ' ? ',' : sample_.delimiter, ' '}) {
-      SampleRow row = sampler_.split(trimmed(line), above, delimiter);
-      if (row.cells.size() == first.cells.size() && row.count(CellType::text) > 0) return row;
+    if (table.doubt == TableStart::Doubt::rows_above) {
+      throw Fault(line, "a table seems to start here, but there are rows of data above it",
+                  fmt::format("leave them out with --skip {}, or read from the top with --skip 0",
+                              line - 1));
     }
-    return std::nullopt;
   }
 
   [[nodiscard]] std::size_t body_extent() const {
@@ -121,17 +104,49 @@ class Sniffer {
          "the first row is data, so the columns are col1, col2… (--header makes it their names)");
   }
 
-  /// True if the first cells of the rows at the start of the file are all there, and all differ.
-  [[nodiscard]] bool first_cells_are_distinct() const {
+  /// The cells of a column at the start of the file, if they are all there and all differ.
+  [[nodiscard]] std::optional<std::vector<std::string_view>> distinct_cells(
+      std::size_t column) const {
+    std::vector<std::string_view> labels;
     std::unordered_set<std::string_view> seen;
     for (auto rest = std::string_view(start_.text).substr(dialect_.data.offset); !rest.empty();) {
-      const std::string_view record = rest.substr(0, first_record_end(rest, dialect_.delimiter));
-      rest.remove_prefix(past_line_end(rest, record.size()));
-      if (is_blank(record, dialect_.delimiter)) continue;
-      const std::string_view label = Cells(record, dialect_.delimiter).next().bare();
-      if (label.empty() || !seen.insert(label).second) return false;
+      const std::string_view record = take_record(rest, dialect_.delimiter);
+      if (is_blank(record, dialect_.delimiter) ||
+          std::ranges::count(dialect_.header_lines, record) > 0)
+        continue;
+      labels.push_back(cell_at(record, column, dialect_.delimiter).bare());
+      if (labels.back().empty() || !seen.insert(labels.back()).second) return {};
     }
-    return true;
+    return labels;
+  }
+
+  /// True if the column's whole numbers could number the rows: they leave few gaps, or else they
+  /// differ, which is enough if `may_skip`. A few words among them may be a footer.
+  [[nodiscard]] bool counts_rows(std::size_t column, bool may_skip) const {
+    const std::vector<std::string_view> cells =
+        distinct_cells(column).value_or(std::vector<std::string_view>());
+    std::vector<double> numbers;
+    for (const std::string_view cell : cells) {
+      if (cell.find_first_not_of("0123456789") == cell.npos)
+        numbers.push_back(typed_number(cell).value_or(0));
+    }
+    if (4 * numbers.size() <= 3 * cells.size()) return false;
+    const auto [least, most] = std::ranges::minmax(numbers);
+    return may_skip || most - least < 2 * double(numbers.size());
+  }
+
+  /// Beside a single other column, a counter is meant as the input.
+  void find_named_counters() {
+    for (std::size_t column = 0; column < dialect_.names.size() && dialect_.names.size() > 2;
+         ++column) {
+      const std::string_view name = dialect_.names[column];
+      const bool is_label =
+          same_word(name, "id") || same_word(name, "rownames") || name.starts_with("Unnamed: 0");
+      const bool may_be_label = same_word(name, "index") || same_word(name, "row");
+      if ((is_label || may_be_label) && std::ranges::count(dialect_.row_labels, column) == 0 &&
+          counts_rows(column, is_label))
+        dialect_.row_labels.push_back(column);
+    }
   }
 
   /// True if the rows have one cell more than the header, as R's write.table leaves them.
@@ -155,10 +170,10 @@ class Sniffer {
     }
     const bool is_short = is_one_name_short(header);
     dialect_.has_header = true;
-    dialect_.has_row_labels = (is_short || names[0].empty()) && first_cells_are_distinct();
-    if (dialect_.has_row_labels) {
+    if ((is_short || names[0].empty()) && distinct_cells(0)) {
+      if (is_short) require_labels(header);
       if (is_short) names.emplace(names.begin());
-      if (is_short) warn_of_shifted_names(header);
+      dialect_.row_labels = {0};
       const bool name_is_taken = std::ranges::find(names, "row") != names.end();
       names[0] = name_is_taken ? "row_label" : "row";
       tell(dialect_.notes, header,
@@ -171,6 +186,7 @@ class Sniffer {
       names.pop_back();
     const bool first_is_unnamed = names[0].empty();
     check_names(header);
+    find_named_counters();
     if (first_is_unnamed && std::ranges::any_of(body_, [](const SampleRow& row) {
           return row.type(0) != CellType::blank;
         })) {
@@ -181,12 +197,15 @@ class Sniffer {
     }
   }
 
-  /// R quotes its labels; bare numbers may as well be the values of the first name.
-  void warn_of_shifted_names(const SampleRow& header) {
-    if (body_[0].cells[0].quoted || body_[0].type(0) == CellType::text) return;
-    tell(dialect_.warnings, header,
-         "the header is one name short, so the names are given to the second column and onwards; "
-         "if that is wrong, add the name, or put cells that hold the separator in quotes");
+  /// R quotes its labels or counts them. Other numbers may be the values of the first name.
+  void require_labels(const SampleRow& header) const {
+    if (body_[0].cells[0].quoted || body_[0].type(0) == CellType::text || counts_rows(0, false))
+      return;
+    throw Fault(header.start.line,
+                fmt::format("the header has {}, and the rows have {}",
+                            counted(header.cells.size(), "name"), counted(sample_.width, "cell")),
+                "if the first cells label the rows, start the header with a separator; else add "
+                "the name, or put cells that hold the separator in quotes");
   }
 
   void require_aligned_names(const SampleRow& header) const {

@@ -5,6 +5,8 @@ namespace {
 
 using namespace std::string_literals;
 using testing::ElementsAre;
+using testing::StartsWith;
+using Names = std::vector<std::string>;
 
 constexpr const char* kPlain = "x|y\n1|3\n2|5\n4|9\n";
 
@@ -119,7 +121,7 @@ TEST(Preamble, OfCommentsNeedsNoNote) {
 TEST(Preamble, OfAnyShapeEndsAboveTheBlockOfData) {
   const std::string rows = "1\t3\n2\t5\n4\t9\n";
   for (const std::string& above :
-       {"Model\tZ 100\nGain\t4\nRate\t50\nDate\t2021-03-04\nx\ty\n"s,
+       {"Logger\nModel\tZ 100\nGain\t4\nRate\t50\nDate\t2021-03-04\nx\ty\n"s,
         "[Setup]\nSpeed = 4, fast\nRange = 1, 2, 3\n[Data]\nx\ty\n"s,
         "Logger\tB7\t12\tnorth\t3\nx\ty\nSeconds\tVolts\nMean\tMean\n"s,
         repeated("Option\t7\nMode\tslow\n", 70) + "x\ty\n", "% made today\n% x y\n"s}) {
@@ -131,10 +133,37 @@ TEST(Preamble, OfAnyShapeEndsAboveTheBlockOfData) {
   }
 }
 
-TEST(Preamble, WithRowsOfNumbersGetsAWarning) {
-  const Outcome outcome = read_text("7,7\n\na,b,c\n1,2,3\n4,5,6\n");
-  EXPECT_EQ(outcome.text, "a|b|c\n1|2|3\n4|5|6\n");
-  EXPECT_THAT(outcome.warnings, says({"rows of numbers", "--skip"}));
+TEST(Preamble, ThatMayBeDataIsAnError) {
+  EXPECT_EQ(shown("2,3\n\na,b,c\n1,2,3\n4,5,6\n"), "a|b|c\n1|2|3\n4|5|6\n");
+  const std::string two_tables = "a,b\n7,7\n8,9\n\nx,y,z\n1,2,3\n4,5,6\n7,8,8\n";
+  EXPECT_THAT(shown(two_tables), says({"1.csv:5:", "--skip 4", "--skip 0"}));
+  EXPECT_THAT(shown(two_tables, with(&ReadOptions::wanted, Names{"z"})),
+              StartsWith("x|y|z\n1|2|3"));
+}
+
+TEST(Header, OfAPlainTableIsItsFirstLine) {
+  EXPECT_EQ(shown("city,sqft,rent\nA,1850,2100\nB,1200,1500\n"),
+            "city|sqft|rent\n<A>|1850|2100\n<B>|1200|1500\n");
+  EXPECT_THAT(shown("g,a,b,c,d\np,10,20,30,40\nq,7,1,9,2\n"), StartsWith("g|a|b|c|d\n<p>|10"));
+  EXPECT_THAT(shown("Model,Z\nGain,4\nx,y\n1,3\n2,5\n4,9\n"), says({"\"Gain\"", "--skip 2"}));
+}
+
+TEST(Header, IsTheLineWithTheWantedNames) {
+  const ReadOptions options = with(&ReadOptions::wanted, Names{"X", "y"});
+  for (const std::string above :
+       {"Model,Z\nGain,4\nx,y\n", "x,y\nfirst,second\n", "#x,y\n#one,two\n"})
+    EXPECT_EQ(shown(above + "1,3\n2,5\n4,9\n", options), kPlain) << above;
+  EXPECT_EQ(shown("a;b;x,y\n1;2;c,5\n", with(&ReadOptions::wanted, Names{"y"})),
+            "a;b;x|y\n<1;2;c>|5\n");
+  // A number that could be a column's place is no name.
+  EXPECT_EQ(shown("2,3\n4,5\n", with(&ReadOptions::wanted, Names{"2"})), "col1|col2\n2|3\n4|5\n");
+}
+
+TEST(Header, OfEvenStepsAloneIsAnError) {
+  const std::string text = "p,10,20,30,40\nq,7,1,9,2\n";
+  EXPECT_THAT(shown(text), says({"1.csv:1:", "--header", "--no-header"}));
+  EXPECT_THAT(shown(text, with(&ReadOptions::wanted, Names{"20"})), StartsWith("p|10|20"));
+  EXPECT_THAT(shown("A,1850,2100\nB,1200,1500\n"), StartsWith("col1|col2|col3\n<A>"));
 }
 
 TEST(Comments, AreSkippedAnywhereOnRequest) {
@@ -146,10 +175,15 @@ TEST(Comments, AreSkippedAnywhereOnRequest) {
   EXPECT_EQ(outcome.notes + outcome.warnings, "");
 }
 
-TEST(Comments, AmongTheRowsAreOtherwiseDataWithAWarning) {
-  EXPECT_THAT(read_text("g,y\na,1\n//b,2\nc,3\n").warnings, says({"1.csv:3:", "--comment /"}));
-  EXPECT_THAT(shown("x,y\n1,1\n#2,2\n3,3\n"), says({"1.csv:3:", "--comment '#'"}));
-  EXPECT_EQ(read_text("colour,y\n#f00,1\n#0f0,2\nred,4\n").warnings, "");
+TEST(Comments, AmongTheRowsAreSkippedOrRefused) {
+  EXPECT_EQ(shown("x,y\n1,3\n#2,2\n2,5\n# so far, so good, too\n4,9\n"), kPlain);
+  EXPECT_THAT(shown("x,y\n1,3\n#DIV/0!,2\n2,5\n"), says({"1.csv:3:", "not a number"}));
+  EXPECT_THAT(shown("g,y\na,1\n//b,2\nc,3\n"), says({"1.csv:3:", "--comment /"}));
+  const std::string marked = "g,y\na,1\n#b,2\nc,3\n";
+  EXPECT_THAT(shown(marked), says({"1.csv:3:", "--comment '#'", "--comment none"}));
+  EXPECT_EQ(shown(marked, with(&ReadOptions::keeps_marked_rows, true)),
+            "g|y\n<a>|1\n<#b>|2\n<c>|3\n");
+  EXPECT_EQ(read_text("colour,y\n#f00,1\n#0f0,2\nred,4\n").lines.size(), 3U);
 }
 
 TEST(Footer, IsSkippedOnRequest) {
@@ -217,9 +251,18 @@ TEST(RowLabels, AreAnUnnamedFirstColumnOfDistinctValues) {
   EXPECT_EQ(shown(",row\n0,7\n1,7\n"), "row_label|row\n0|7\n1|7\n");
 }
 
-TEST(RowLabels, OfBareNumbersUnderAShortHeaderGetAWarning) {
-  EXPECT_THAT(read_text("age,pay\n25,50,000\n30,60,000\n").warnings, says({"one name short"}));
-  EXPECT_EQ(read_text("x,y\n\"1\",1,3\n\"2\",2,5\n").warnings, "");
+TEST(RowLabels, UnderAShortHeaderAreQuotedOrCountTheRows) {
+  EXPECT_THAT(shown("age,pay\n25,50,000\n30,60,000\n"), says({"1.csv:1:", "2 names", "3 cells"}));
+  EXPECT_EQ(shown("x,y\n1,1,3\n2,2,5\n"), "row|x|y\n1|1|3\n2|2|5\n");
+  EXPECT_EQ(shown("x,y\n\"7\",1,3\n\"20\",2,5\n"), "row|x|y\n7|1|3\n20|2|5\n");
+}
+
+TEST(RowLabels, MayBeACounterThatIsNamedLikeOne) {
+  for (const std::string name : {"Id", "index", "rownames", "Unnamed: 0"})
+    EXPECT_TRUE(read_text(name + ",x,y\n1,7,3\n2,2,5\n4,1,1\n").has_row_labels) << name;
+  for (const char* text : {"day,x,y\n1,7,3\n2,2,5\n", "id,x,y\n1,7,3\n1,2,5\n",
+                           "index,x,y\n3412,7,3\n3390,2,5\n", "index,y\n1,3\n2,5\n"})
+    EXPECT_FALSE(read_text(text).has_row_labels) << text;
 }
 
 TEST(RowLabels, NeverRepeat) {
@@ -233,7 +276,7 @@ TEST(RaggedRows, ThatAreLongAreErrors) {
   const char* const text = "x,y\n1,3\n2,5\nfour,9,1\n5,11\n";
   EXPECT_THAT(shown(text), says({"1.csv:4:", "3 cells", "2 names"}));
   EXPECT_THAT(read_text(text, {}, {"y"}).text, says({"1.csv:4:", "3 cells"}));
-  EXPECT_THAT(shown("x y\n1 3\n# the very end\n"), says({"1.csv:3:", "comment"}));
+  EXPECT_THAT(shown("x y\n1 3\n% the very end\n"), says({"1.csv:3:", "comment"}));
   EXPECT_THAT(shown("y\n1,5\n2,5\n"), says({"1.csv:2:", "2 cells"}));
 }
 
@@ -242,26 +285,6 @@ TEST(RaggedRows, ThatAreShortLackValues) {
   EXPECT_EQ(outcome.text, "x|y\n1|3\n2|?\n4|9\n5|?\n");
   EXPECT_THAT(outcome.warnings, says({"1.csv:3:", "1 cell for 2 columns"}));
   EXPECT_THAT(outcome.warnings, testing::Not(says({"1.csv:5:"})));
-}
-
-TEST(Totals, GetAWarning) {
-  EXPECT_THAT(read_text("x,y\n1,3\n2,6\n4,9\n5,12\n12,30\n").warnings, says({"1.csv:6:", "total"}));
-  EXPECT_THAT(read_text("g,y\na,3\nb,6\nTotal,8\n").warnings, says({"1.csv:4:", "total"}));
-  EXPECT_THAT(shown("x,y\n1,3\n2,6\nTotal,9\n"), says({"1.csv:4:", "if it is a total"}));
-}
-
-TEST(Totals, AreFoundAboveAFooterAndAsAverages) {
-  const std::string rows = "g,x,y\na,1,3\nb,2,7\nc,4,8\nd,5,12\ne,9,20\n";
-  for (const char* last : {"All,21,50\nPage 1,,\n", "Mean,4,9\nSD,3,6\n", "All,4.2,10\n"}) {
-    EXPECT_THAT(read_text(rows + last).warnings, says({"1.csv:7:", "--skip-footer"})) << last;
-  }
-}
-
-TEST(Totals, AreNotSeenInChanceSums) {
-  for (const char* text :
-       {"x,y\n1,1\n2,2\n3,3\n", "x,y\n0,0\n1,1\n0,0\n1,1\n", "x,y\n1,3\n2,6\n3,9\n6,11\n"}) {
-    EXPECT_EQ(read_text(text).warnings, "") << text;
-  }
 }
 
 TEST(Columns, AreFoundByNameThenByNumber) {

@@ -1,0 +1,76 @@
+#pragma once
+
+#include <atomic>
+#include <cstdint>
+#include <functional>
+#include <map>
+#include <memory>
+#include <optional>
+#include <vector>
+
+#include "io/descriptor.h"
+#include "support/text_index.h"
+#include "table/pipeline.h"
+
+namespace basisfit {
+
+/// Some fields of all rows of a table, parsed once. The blocks share one list of texts per
+/// category. What does not fit in a fixed amount of memory goes to a temporary file.
+class KeptRows {
+ public:
+  /// The distinct texts of a category, and how many rows have each.
+  struct Levels {
+    TextIndex index;
+    std::vector<std::uint64_t> rows;
+    std::size_t most = SIZE_MAX;         ///< With more, it is given up, and its cells mean nothing.
+    std::shared_ptr<const Texts> texts;  ///< As the blocks get them.
+
+    [[nodiscard]] bool is_given_up() const { return index.size() > most; }
+  };
+  /// Scans the fields in the files.
+  using Parser = std::function<void(const Admit&, std::size_t most_in_flight)>;
+
+  /// Parses the rows. `most_levels` is by column, and `source_bytes` is 0 if it is not known.
+  KeptRows(std::vector<Field> fields, const std::map<std::size_t, std::size_t>& most_levels,
+           std::uint64_t source_bytes, Parser parse);
+
+  [[nodiscard]] std::uint64_t rows() const { return rows_; }
+  [[nodiscard]] bool has(const std::vector<Field>& fields) const;
+  /// Null unless the column is kept as a category.
+  [[nodiscard]] Levels* levels(std::size_t column);
+
+  /// Requires `has(fields)`.
+  void scan(const std::vector<Field>& fields, const Admit& admit, std::size_t most_in_flight);
+
+ private:
+  /// A block. If it is in the file, it lacks its values and lines.
+  struct Stored {
+    std::shared_ptr<Block> block;
+    std::size_t rows;
+    std::optional<std::uint64_t> offset;
+  };
+  /// Per field, what the block's own numbers of texts become.
+  using Codes = std::vector<std::vector<std::uint32_t>>;
+
+  Work keep(const std::shared_ptr<Block>& block);
+  Codes codes_of(const Block& block);
+  /// Where the block goes in the file; nothing if it stays in memory, or if there is no room.
+  std::optional<std::uint64_t> reserve(const Block& block);
+  [[nodiscard]] std::shared_ptr<Block> load(const Stored& stored) const;
+  [[nodiscard]] std::shared_ptr<const Block> project(std::shared_ptr<Block> block,
+                                                     const std::vector<std::size_t>& places) const;
+  [[nodiscard]] std::size_t place_of(Field field) const;
+
+  std::vector<Field> fields_;
+  std::map<Field, std::size_t> places_;
+  std::map<std::size_t, Levels> levels_;  ///< By field.
+  Parser parse_;
+  std::uint64_t rows_ = 0;
+  std::vector<Stored> stored_;
+  double free_memory_;
+  Descriptor file_;
+  std::uint64_t file_bytes_ = 0, free_disk_ = 0;
+  std::atomic<bool> is_whole_ = true;  ///< False if the disk had no room. Each scan then parses.
+};
+
+}  // namespace basisfit
