@@ -20,8 +20,7 @@ std::string between(char mark, std::string_view text) {
 }
 
 /// What SQLite and PostgreSQL have in common. SQLite casts any text to a number, and takes an
-/// unknown column for text, so each cell is first checked as text. PostgreSQL compiles long
-/// queries, which takes minutes unless their numbers are in tables.
+/// unknown column for text, so each cell is first checked as text.
 class Sql : public Language {
  public:
   using Language::Language;
@@ -48,20 +47,30 @@ class Sql : public Language {
       return all.empty() ? value
                          : fmt::format("CASE WHEN {}\nTHEN {} END", joined(all, "AND"), value);
     };
-    std::string query;
+    if (layers.empty())
+      return wrapped(provided(preconditions, provided(conditions, result)), "\n  ") + "\n";
+    std::string query =
+        fmt::format("WITH basisfit_steps0 AS (SELECT {} AS basisfit_0 LIMIT 1 OFFSET 0)",
+                    provided(preconditions, "1"));
     for (std::size_t k = 0; k < layers.size(); ++k) {
-      query += fmt::format("{} basisfit_steps{} AS (SELECT {}\n  {}{} LIMIT 1 OFFSET 0)",
-                           k == 0 ? "(WITH" : ",\n", k + 1, k == 0 ? "" : "*,",
-                           fmt::join(layers[k], ",\n  "),
-                           k == 0 ? "" : fmt::format(" FROM basisfit_steps{}", k));
+      query += fmt::format(
+          ",\nbasisfit_steps{} AS (SELECT *,\n  {}\n  FROM basisfit_steps{} WHERE basisfit_0 = 1 "
+          "LIMIT 1 OFFSET 0)",
+          k + 1, fmt::join(layers[k], ",\n  "), k);
     }
-    const std::string value = provided(conditions, result);
-    return wrapped(provided(preconditions, layers.empty()
-                                               ? value
-                                               : fmt::format("{}\nSELECT {} FROM basisfit_steps{})",
-                                                             query, value, layers.size())),
-                   "\n  ") +
-           "\n";
+    query += fmt::format("\nSELECT {} FROM basisfit_steps{}", provided(conditions, result),
+                         layers.size());
+    return wrapped(without_jit(query), "\n  ") + "\n";
+  }
+
+  /// The query in brackets. PostgreSQL compiles what it expects to be slow, which for a long
+  /// expression takes far longer than running it. It expects LIMIT 1 of a hundred rows to cost a
+  /// hundredth, and never reads the rows after the first.
+  static std::string without_jit(const std::string& query) {
+    constexpr std::size_t kLongestCompiled = 10'000, kUnreadRows = 100;
+    if (query.size() <= kLongestCompiled) return "(" + query + ")";
+    return fmt::format("({}\nUNION ALL SELECT NULL FROM (VALUES {}) AS basisfit_unread LIMIT 1)",
+                       query, fmt::join(std::vector<std::string_view>(kUnreadRows, "(0)"), ", "));
   }
 
   Cell read(const Parameter&, const Input& input) override {
@@ -104,19 +113,17 @@ class Sql : public Language {
     auto [exact, caseless] = level_texts(schema, input);
     exact.emplace(input.column(),
                   input.levels.size() + 1);  // SQLite's value for an unknown column.
-    const auto lookup = [](const LevelTexts::Numbers& texts, const std::string& key) {
-      std::vector<std::string> rows;
+    const auto lookup = [](const LevelTexts::Numbers& texts, const std::string& key,
+                           const std::string& otherwise) {
+      std::string cases;
       for (const auto& [one, level] : texts)
-        rows.push_back(fmt::format("({}, {})", between('\'', one), level));
-      return fmt::format(
-          "(SELECT basisfit_texts.column2 FROM (VALUES {}) AS basisfit_texts WHERE "
-          "basisfit_texts.column1 = {})",
-          fmt::join(rows, ", "), key);
+        cases += fmt::format(" WHEN {} THEN {}", between('\'', one), level);
+      return texts.empty() ? otherwise
+                           : fmt::format("CASE {}{} ELSE {} END", key, cases, otherwise);
     };
-    const std::string key = define(fmt::format("COALESCE({}, '')", text));
-    return define(fmt::format("COALESCE({}, {}{})", lookup(exact, key),
-                              caseless.empty() ? "" : lookup(caseless, "lower(" + key + ")") + ", ",
-                              input.levels.size()));
+    const std::string key = fmt::format("COALESCE({}, '')", text);
+    return define(lookup(
+        exact, key, lookup(caseless, "lower(" + key + ")", std::to_string(input.levels.size()))));
   }
 
   /// From ISO text, as the two databases have no function of dates in common. Whole numbers divide
@@ -171,39 +178,27 @@ class Sql : public Language {
   }
 
   std::string entry(std::span<const double> table, const std::string& index) override {
-    std::vector<std::string> rows;
-    for (const double value : table)
-      rows.push_back(
-          fmt::format("({}, {})", rows.size(), rows.empty() ? as_double(value) : literal(value)));
-    return fmt::format(
-        "(SELECT basisfit_entries.column2 FROM (VALUES {}) AS basisfit_entries WHERE "
-        "basisfit_entries.column1 = {})",
-        fmt::join(rows, ", "), index);
-  }
-
-  // Each row is a piece's start, its length, its coefficients, and the ends between which it holds.
-  std::string spline(std::span<const Code::Piece> pieces, const std::string& x) override {
-    std::vector<std::string> rows;
-    for (std::size_t k = 0; k < pieces.size(); ++k) {
-      std::vector<double> numbers = numbers_of(pieces.subspan(k, 1));
-      numbers.insert(numbers.end(), {k == 0 ? -1e308 : pieces[k].start,
-                                     k + 1 == pieces.size() ? 1e308 : pieces[k + 1].start});
-      std::vector<std::string> typed;  // The first row decides the columns' types.
-      std::ranges::transform(numbers, std::back_inserter(typed), as_double);
-      rows.push_back(k == 0 ? fmt::format("({})", fmt::join(typed, ", "))
-                            : "(" + literals(numbers) + ")");
+    std::string text = "(CASE " + index;
+    for (std::size_t k = 0; k < table.size(); ++k) {
+      if (k == 0 || table[k] != 0) text += fmt::format(" WHEN {} THEN {}", k, literal(table[k]));
     }
-    return fmt::format(
-        "(SELECT {0}3 + {1} * ({0}4 + {1} * ({0}5 + {1} * {0}6)) FROM (VALUES {3}) AS "
-        "basisfit_pieces "
-        "WHERE {2} >= {0}7 AND {2} < {0}8)",
-        "basisfit_pieces.column",
-        "((" + x + " - basisfit_pieces.column1) / basisfit_pieces.column2)", x,
-        fmt::join(rows, ", "));
+    return fmt::format("{} ELSE CAST(0 AS DOUBLE PRECISION) END)", text);
   }
 
-  static std::string as_double(double value) {
-    return fmt::format("CAST({} AS DOUBLE PRECISION)", value);
+  std::string spline(std::span<const Code::Piece> pieces, const std::string& operand) override {
+    const std::string x = define(operand);
+    std::string text = "(CASE";
+    for (std::size_t k = 0; k < pieces.size(); ++k) {
+      const auto& [start, length, c] = pieces[k];
+      text += k + 1 < pieces.size()
+                  ? fmt::format(" WHEN {} < {} THEN ", x, literal(pieces[k + 1].start))
+                  : " ELSE ";
+      const std::string t = fmt::format("({} - {}) / {}", x, literal(start), literal(length));
+      text += c[2] == 0 && c[3] == 0 ? fmt::format("{} + {} * {}", c[0], t, literal(c[1]))
+                                     : fmt::format("{1} + {0} * ({2} + {0} * ({3} + {0} * {4}))", t,
+                                                   c[0], c[1], c[2], literal(c[3]));
+    }
+    return text + " END)";
   }
 
   [[nodiscard]] std::string by_key(const std::string& x, std::span<const double> keys,
