@@ -49,26 +49,33 @@ class Sql : public Language {
     };
     if (layers.empty())
       return wrapped(provided(preconditions, provided(conditions, result)), "\n  ") + "\n";
-    std::string query =
-        fmt::format("WITH basisfit_steps0 AS (SELECT {} AS basisfit_0 LIMIT 1 OFFSET 0)",
-                    provided(preconditions, "1"));
+    std::string rest;
     for (std::size_t k = 0; k < layers.size(); ++k) {
-      query += fmt::format(
+      rest += fmt::format(
           ",\nbasisfit_steps{} AS (SELECT *,\n  {}\n  FROM basisfit_steps{} WHERE basisfit_0 = 1 "
           "LIMIT 1 OFFSET 0)",
           k + 1, fmt::join(layers[k], ",\n  "), k);
     }
-    query += fmt::format("\nSELECT {} FROM basisfit_steps{}", provided(conditions, result),
-                         layers.size());
-    return wrapped(without_jit(query), "\n  ") + "\n";
+    rest += fmt::format("\nSELECT {} FROM basisfit_steps{}", provided(conditions, result),
+                        layers.size());
+    const auto query = [&](const std::string& is_readable) {
+      return fmt::format("WITH basisfit_steps0 AS (SELECT {} AS basisfit_0 LIMIT 1 OFFSET 0){}",
+                         is_readable, rest);
+    };
+    constexpr std::size_t kLongestCompiled = 10'000;
+    const std::string plain = provided(preconditions, "(" + query("1") + ")");
+    return wrapped(plain.size() <= kLongestCompiled
+                       ? plain
+                       : without_jit(query(provided(preconditions, "1"))),
+                   "\n  ") +
+           "\n";
   }
 
   /// The query in brackets. PostgreSQL compiles what it expects to be slow, which for a long
   /// expression takes far longer than running it. It expects LIMIT 1 of a hundred rows to cost a
   /// hundredth, and never reads the rows after the first.
   static std::string without_jit(const std::string& query) {
-    constexpr std::size_t kLongestCompiled = 10'000, kUnreadRows = 100;
-    if (query.size() <= kLongestCompiled) return "(" + query + ")";
+    constexpr std::size_t kUnreadRows = 100;
     return fmt::format("({}\nUNION ALL SELECT NULL FROM (VALUES {}) AS basisfit_unread LIMIT 1)",
                        query, fmt::join(std::vector<std::string_view>(kUnreadRows, "(0)"), ", "));
   }
