@@ -193,6 +193,7 @@ void describe(const Schema& schema, const Basis& basis, Json& document) {
                         {"log", schema.log_target}};
   document["target"]["notation"] = described(schema.target_notation);
   if (schema.error_column) document["target"]["errors"] = *schema.error_column;
+  if (schema.weight_column) document["target"]["row_weights"] = *schema.weight_column;
   if (!schema.group_columns.empty()) document["by"] = schema.group_columns;
   document["missing_words"] = schema.missing_words;
   if (!schema.default_missing_words) document["default_missing_words"] = false;
@@ -222,6 +223,8 @@ Schema schema_from(const Json& document) {
   require_valid(is_utf8(schema.target) && schema.target_reading != Reading::category, "target");
   target.at("log").get_to(schema.log_target);
   if (target.contains("errors")) schema.error_column = target.at("errors").get<std::string>();
+  if (target.contains("row_weights"))
+    schema.weight_column = target.at("row_weights").get<std::string>();
   document.at("missing_words").get_to(schema.missing_words);
   schema.group_columns = document.value("by", std::vector<std::string>());
   schema.level_words = document.value("level_words", std::vector<std::string>());

@@ -71,7 +71,10 @@ Basis learn_basis(const BasisRequest& request, const Survey& survey, std::uint64
   return {survey.schema, std::move(plan), zscores, std::move(aside)};
 }
 
-LearnedBases learn_bases(const Dataset& dataset, const std::vector<BasisRequest>& requests) {
+namespace {
+
+/// With all that the requests need of the rows.
+Survey survey_for(const Dataset& dataset, const std::vector<BasisRequest>& requests) {
   bool needs_profiles = false;
   std::set<std::size_t> sampled;
   std::set<std::size_t> positive;
@@ -90,12 +93,30 @@ LearnedBases learn_bases(const Dataset& dataset, const std::vector<BasisRequest>
                       ? take_survey(dataset, {sampled.begin(), sampled.end()}, !needs_profiles)
                       : Survey{dataset.schema(), {}};
   for (const std::size_t input : positive) survey.schema.inputs[input].positive = true;
+  return survey;
+}
+
+LearnedBases learned_from(Survey survey, const std::vector<BasisRequest>& requests,
+                          std::uint64_t seed) {
   std::vector<Basis> bases;
   bases.reserve(requests.size());
-  for (const BasisRequest& request : requests)
-    bases.push_back(learn_basis(request, survey, dataset.rules().seed));
+  for (const BasisRequest& request : requests) bases.push_back(learn_basis(request, survey, seed));
   mark_shrunk_levels(survey.schema, bases.front());
   return {std::move(survey.schema), std::move(bases)};
+}
+
+}  // namespace
+
+LearnedBases learn_bases(const Dataset& dataset, const std::vector<BasisRequest>& requests) {
+  return learned_from(survey_for(dataset, requests), requests, dataset.rules().seed);
+}
+
+LearnedBases learn_with_given_levels(const Dataset& dataset, const BasisRequest& request) {
+  Survey survey = survey_for(dataset, {request});
+  for (std::size_t j = 0; j < survey.schema.inputs.size(); ++j) {
+    if (survey.schema.inputs[j].is_category()) survey.schema.inputs[j] = dataset.schema().inputs[j];
+  }
+  return learned_from(std::move(survey), {request}, dataset.rules().seed);
 }
 
 }  // namespace basisfit

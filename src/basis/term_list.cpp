@@ -78,7 +78,8 @@ class TermFinder {
 }  // namespace
 
 std::vector<std::size_t> listed_terms(const Schema& schema, const Basis& basis,
-                                      const std::string& list, const std::string& flag) {
+                                      const std::string& list, const std::string& flag,
+                                      bool may_lack) {
   const TermFinder finder(schema, basis);
   // A name may hold a comma.
   std::vector<std::size_t> all =
@@ -93,7 +94,7 @@ std::vector<std::size_t> listed_terms(const Schema& schema, const Basis& basis,
       terms = finder.called([&](const std::string& name) { return fits_pattern(name, word); });
     if (terms.empty()) terms = finder.in_range(word);
     // At degree 0 an input has no terms, and there is nothing to find.
-    if (terms.empty() && basis.size() > 0) {
+    if (terms.empty() && basis.size() > 0 && !may_lack) {
       const std::string nearest = suggestion(word, finder.names);
       throw Error(fmt::format("{}: there is no term {}, nor one of that input alone", flag,
                               in_quotes(word)),

@@ -334,6 +334,7 @@ Schema choose_columns(Table& table, const ColumnChoice& choice, const RowRules& 
     schema.group_columns.push_back(table.names()[column]);
   schema.log_target = choice.log_target;
   if (rules.error_column) schema.error_column = table.names()[table.find(*rules.error_column)];
+  if (rules.weight_column) schema.weight_column = table.names()[table.find(*rules.weight_column)];
   const std::vector<std::size_t> columns = candidate_inputs(table, choice, jobs, only_by_name);
   choose_inputs(table, schema, candidates_of(table, columns, choice, no_target), choice, rules);
   if (schema.inputs.empty() && choice.absorbed.empty())

@@ -74,10 +74,8 @@ RowCounts Dataset::scan(const Pass& pass) const {
   UnseenByInput unseen;
   bool prepared = !pass.prepare;
 
-  std::span<const char> are_tests;
   const auto admit = [&](const std::shared_ptr<const Block>& block) -> Work {
-    Batch batch{block,   assigner.assign(*block, are_tests), {}, &field_map_, schema_.log_target,
-                &schema_};
+    Batch batch{block, assigner.assign(*block), {}, &field_map_, schema_.log_target, &schema_};
     if (!prepared && assigner.counts().training + assigner.counts().test > 0) {
       Batch first = batch;
       encoder.encode(first);
@@ -101,10 +99,7 @@ RowCounts Dataset::scan(const Pass& pass) const {
     table_.scan(fields, admit, pass.most_in_flight);
   } else {
     store_->read(group_, fields,
-                 [&](const std::shared_ptr<const Block>& block, std::span<const char> tests) {
-                   are_tests = tests;
-                   admit(block)()();
-                 });
+                 [&](const std::shared_ptr<const Block>& block) { admit(block)()(); });
   }
 
   RowCounts counts = assigner.counts();

@@ -167,7 +167,7 @@ void Encoder::number_levels(Batch& batch, std::size_t input, UnseenByInput& unse
 
 bool is_absent(const Schema& schema, std::size_t input, double level) {
   const Input& column = schema.inputs[input];
-  return !schema.group_columns.empty() && !column.takes_new_levels && column.is_category() &&
+  return !column.takes_new_levels && column.is_category() &&
          level < static_cast<double>(column.level_weights.size()) &&
          column.level_weights[static_cast<std::size_t>(level)] == 0;
 }
@@ -195,7 +195,7 @@ double unseen_level(const Input& column, Unseen rule, const std::string& text, R
   const std::string nearest = is_of_others ? "" : suggestion(text, column.levels);
   throw Error(fmt::format("{}: column {}: the model has not seen the level {}{}", place(),
                           in_quotes(column.name), in_quotes(text),
-                          is_of_others ? " in this row's group" : ""),
+                          is_of_others ? " in the rows of this fit" : ""),
               fmt::format("{}{}{}", nearest, nearest.empty() ? "" : " Otherwise ",
                           training ? "give --like a model that was fitted on every level"
                                    : "use --unseen average for the mean of the levels, "

@@ -60,7 +60,7 @@ class Encoder {
   mutable std::mutex mutex_;
 };
 
-/// True if the schema is a group's, and none of its training rows had this level.
+/// True if no training row had this level, as in one of several fits that share their levels.
 bool is_absent(const Schema& schema, std::size_t input, double level);
 
 /// What the cell of a level becomes that the fit has not seen. `place` names the row in an error.

@@ -21,8 +21,7 @@ constexpr std::size_t kRowsPerGroupBlock = 4096, kValuesPerWrite = 1 << 15;
 /// Where a row came from, in the room of one double.
 struct Origin {
   std::uint64_t line : 40;
-  std::uint64_t file : 23;
-  std::uint64_t is_test : 1;
+  std::uint64_t file : 24;
 };
 
 [[noreturn]] void cannot_keep_rows() {
@@ -68,8 +67,7 @@ Collect GroupedRows::take(const Batch& batch) {
       continue;
     }
     for (const std::size_t source : sources_) *next++ = block.row(row)[source];
-    const Origin origin{block.first_line + block.line_offsets[row], 0,
-                        batch.keys[row].role == Role::test ? 1U : 0U};
+    const Origin origin{block.first_line + block.line_offsets[row], 0};
     *next++ = std::bit_cast<double>(origin);
     records.groups.push_back(groups.of_row[row]);
   }
@@ -210,7 +208,7 @@ void GroupedRows::deliver(std::span<const double> records, const std::vector<std
   const auto first = std::bit_cast<Origin>(records[fields_.size()]);
   block->file = files_.texts()[first.file];
   block->first_line = first.line;
-  std::vector<char> are_tests(rows);
+
   for (std::uint32_t row = 0; row < rows; ++row) {
     const double* record = &records[row * width()];
     bool has_gap = false;
@@ -219,10 +217,9 @@ void GroupedRows::deliver(std::span<const double> records, const std::vector<std
     if (has_gap) block->incomplete.push_back(row);
     const auto origin = std::bit_cast<Origin>(record[fields_.size()]);
     block->line_offsets[row] = origin.line - first.line;
-    are_tests[row] = origin.is_test;
   }
   for (std::size_t k = 0; k < places.size(); ++k) block->texts[k] = texts_[places[k]];
-  visit(block, are_tests);
+  visit(block);
 }
 
 }  // namespace basisfit

@@ -23,8 +23,7 @@ class GroupedRows {
   [[nodiscard]] std::uint64_t dropped(std::size_t group) const { return dropped_[group]; }
   [[nodiscard]] std::size_t bytes(std::size_t group) const;
 
-  /// Takes a block, and which of its rows are in the test set.
-  using Visit = std::function<void(const std::shared_ptr<const Block>&, std::span<const char>)>;
+  using Visit = std::function<void(const std::shared_ptr<const Block>&)>;
   /// The group's rows in their order. The fields must be among the dataset's.
   void read(std::size_t group, const std::vector<Field>& fields, const Visit& visit) const;
 

@@ -24,10 +24,9 @@ RowAssigner::RowAssigner(const Schema& schema, const RowRules& rules, const Fiel
   std::iota(fold_order_.begin(), fold_order_.end(), 0);
 }
 
-std::vector<RowKey> RowAssigner::assign(const Block& block, std::span<const char> are_tests) {
-  are_tests_ = are_tests;
+std::vector<RowKey> RowAssigner::assign(const Block& block) {
   std::vector<RowKey> keys(block.rows());
-  if (are_tests.empty() && trains_on_complete_rows() && block.incomplete.empty()) {
+  if (trains_on_complete_rows() && block.incomplete.empty()) {
     std::uint64_t number = counts_.read;
     for (RowKey& key : keys) {
       key.role = Role::training;
@@ -43,7 +42,8 @@ std::vector<RowKey> RowAssigner::assign(const Block& block, std::span<const char
     keys[row].number = counts_.read++;
     const bool has_gap = incomplete != block.incomplete.end() && *incomplete == row;
     if (has_gap) ++incomplete;
-    if (field_map_.weight && !has_weight(block, row)) continue;
+    if (field_map_.weight && !has_weight(block, row) && rules_.purpose != Purpose::predict)
+      continue;
     if (has_gap && lacks_a_value(block, row)) continue;
     if (schema_.log_target && rules_.purpose != Purpose::predict) {
       require_positive_target(block, row);
@@ -87,9 +87,9 @@ Role RowAssigner::role_of(const Block& block, std::size_t row) {
 
 bool RowAssigner::is_test_row(const Block& block, std::size_t row) {
   if (rules_.purpose != Purpose::fit) return true;
-  if (!are_tests_.empty()) return are_tests_[row] != 0;
+
   if (field_map_.condition) return meets_condition(block, row);
-  return rules_.holdout > 0 && next_is_held_out();
+  return rules_.holdout > 0 && is_held_out(block, row);
 }
 
 bool RowAssigner::lacks_a_value(const Block& block, std::size_t row) {
@@ -102,10 +102,11 @@ bool RowAssigner::lacks_a_value(const Block& block, std::size_t row) {
       continue;
     if (is_input && (rules_.missing == Missing::impute || schema_.inputs[field].fill)) continue;
     const bool is_target = std::ranges::count(field_map_.targets, std::optional(field)) > 0;
-    const bool prediction_can_lack_it =
-        is_target || field == field_map_.error || field == field_map_.time;
+    const bool prediction_can_lack_it = is_target || field == field_map_.error ||
+                                        field == field_map_.time || field == field_map_.weight;
     if (prediction_can_lack_it && rules_.purpose == Purpose::predict) continue;
     if (is_target && field_map_.targets.size() > 1 && rules_.missing != Missing::error) continue;
+    if (!is_input && is_for_training_only(field) && is_named_as_test(block, row)) continue;
     if (!is_target) lacks_only_target = false;
     if (rules_.missing == Missing::error) {
       throw Error(fmt::format("{}: column {}: the value is missing", block.place(row),
@@ -125,8 +126,17 @@ bool RowAssigner::lacks_a_value(const Block& block, std::size_t row) {
       counts_.cost[j] += std::isnan(block.row(row)[j]) ? 1 : 0;
   }
   if (lacking && lacks_only_target && rules_.has_other_targets && rules_.holdout > 0)
-    next_is_held_out();
+    is_held_out(block, row);
   return lacking;
+}
+
+bool RowAssigner::is_for_training_only(std::size_t field) const {
+  return field == field_map_.fold || std::ranges::count(field_map_.clusters, field) > 0;
+}
+
+bool RowAssigner::is_named_as_test(const Block& block, std::size_t row) const {
+  return field_map_.condition && !std::isnan(block.row(row)[*field_map_.condition]) &&
+         meets_condition(block, row);
 }
 
 bool RowAssigner::has_weight(const Block& block, std::size_t row) const {
@@ -159,6 +169,17 @@ bool RowAssigner::meets_condition(const Block& block, std::size_t row) const {
   const std::size_t field = *field_map_.condition;
   return field_map_.fields[field].is_text() ? field_map_.test_rule->holds(block.text(row, field))
                                             : field_map_.test_rule->holds(block.row(row)[field]);
+}
+
+// Each group is dealt as a file of its own rows would be, so all follow one sequence.
+bool RowAssigner::is_held_out(const Block& block, std::size_t row) {
+  if (field_map_.groups.empty()) return next_is_held_out();
+  std::string group;
+  for (const std::size_t field : field_map_.groups)
+    group.append(level_key(block.text(row, field))) += '\0';
+  const std::uint64_t position = dealt_by_group_[group]++;
+  if (position == dealt_.size()) dealt_.push_back(next_is_held_out());
+  return dealt_[position];
 }
 
 // One row is drawn from each stretch of 1/holdout rows, so the share is met to within a row.

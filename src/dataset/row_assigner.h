@@ -2,8 +2,8 @@
 
 #include <cstdint>
 #include <map>
-#include <span>
 #include <string>
+#include <unordered_map>
 #include <vector>
 
 #include "dataset/field_map.h"
@@ -30,14 +30,15 @@ class RowAssigner {
  public:
   RowAssigner(const Schema& schema, const RowRules& rules, const FieldMap& field_map);
 
-  /// `are_tests` says which rows are in the test set, if that has been decided already.
-  std::vector<RowKey> assign(const Block& block, std::span<const char> are_tests = {});
+  std::vector<RowKey> assign(const Block& block);
   [[nodiscard]] const RowCounts& counts() const { return counts_; }
 
  private:
   /// True if nothing but a gap can keep a row from training, in a fold that is drawn for it.
   [[nodiscard]] bool trains_on_complete_rows() const;
   bool lacks_a_value(const Block& block, std::size_t row);
+  [[nodiscard]] bool is_for_training_only(std::size_t field) const;
+  [[nodiscard]] bool is_named_as_test(const Block& block, std::size_t row) const;
   [[nodiscard]] bool has_weight(const Block& block, std::size_t row) const;
   void require_usable_error(const Block& block, std::size_t row) const;
   void require_positive_target(const Block& block, std::size_t row) const;
@@ -45,6 +46,7 @@ class RowAssigner {
   void place(RowKey& key, const Block& block, std::size_t row);
   Role role_of(const Block& block, std::size_t row);
   bool is_test_row(const Block& block, std::size_t row);
+  bool is_held_out(const Block& block, std::size_t row);
   bool next_is_held_out();
   std::uint32_t next_fold() {
     if (next_in_order_ == fold_order_.size()) shuffle_folds();
@@ -57,7 +59,6 @@ class RowAssigner {
   const RowRules& rules_;
   const FieldMap& field_map_;
   RowCounts counts_;
-  std::span<const char> are_tests_;
 
   Random fold_draws_;
   std::vector<std::uint32_t> fold_order_;  ///< Shuffled anew for each run of as many rows.
@@ -69,6 +70,8 @@ class RowAssigner {
   std::uint64_t strata_ = 0;
   std::uint64_t stratum_end_ = 0;
   std::uint64_t held_row_ = 0;
+  std::vector<bool> dealt_;  ///< Whether the row at each position of a group is held out.
+  std::unordered_map<std::string, std::uint64_t> dealt_by_group_;
 };
 
 }  // namespace basisfit

@@ -84,8 +84,9 @@ struct Schema {
   std::vector<std::string> level_words = {};       ///< Default missing words that are levels here.
   std::vector<std::string> caseless_columns = {};  ///< North and north are one level in these.
   Notation target_notation = {};
-  std::optional<std::string> error_column = {};  ///< Of the target's known standard deviations.
-  std::vector<std::string> group_columns = {};   ///< Of --by.
+  std::optional<std::string> error_column = {};   ///< Of the target's known standard deviations.
+  std::optional<std::string> weight_column = {};  ///< Of the rows' weights.
+  std::vector<std::string> group_columns = {};    ///< Of --by.
   /// All of -y, while rows are read for several at once. The first is `target`. No model has any.
   std::vector<Target> targets = {};
   /// The columns that an automatic basis chose among. Exported code takes them all, so that its

@@ -44,9 +44,10 @@ BASISFIT_VECTORIZED void tally_rows(const Batch& batch, std::span<const std::uin
 }  // namespace
 
 InputTally::Sums::Sums(std::size_t inputs)
-    : low(inputs, Extent().low), high(inputs, Extent().high), weighted(inputs) {}
+    : low(inputs, Extent().low), high(inputs, Extent().high), weighted(inputs), trends(inputs) {}
 
-InputTally::InputTally(const Schema& schema) : total_(schema.inputs.size()) {
+InputTally::InputTally(const Schema& schema)
+    : total_(schema.inputs.size()), read_(read_inputs(schema).size()) {
   for (std::size_t j = 0; j < schema.inputs.size(); ++j) {
     if (schema.inputs[j].is_category()) level_weights_[j].resize(schema.inputs[j].levels.size());
   }
@@ -61,6 +62,10 @@ Collect InputTally::add(const Batch& batch) {
   sums.weight = std::accumulate(weights.begin(), weights.end(), 0.0);
   tally_rows(batch, rows, weights.data(), count, sums.low.data(), sums.high.data(),
              sums.weighted.data());
+  for (std::size_t j = 0; j < read_; ++j) {
+    for (std::size_t i = 0; i < rows.size() && !sums.trends[j].has_turned(); ++i)
+      sums.trends[j].add(batch.inputs(rows[i])[j]);
+  }
   std::vector<std::uint32_t> levels(level_weights_.size() * rows.size());  // Input by input.
   auto next = levels.begin();
   for (const auto& entry : level_weights_) {
@@ -74,6 +79,7 @@ Collect InputTally::add(const Batch& batch) {
       total_.low[j] = std::min(total_.low[j], sums.low[j]);
       total_.high[j] = std::max(total_.high[j], sums.high[j]);
       total_.weighted[j] += sums.weighted[j];
+      total_.trends[j].add(sums.trends[j]);
     }
     auto level = levels.begin();
     for (auto& entry : level_weights_) {
@@ -95,6 +101,13 @@ Schema InputTally::applied_to(Schema schema) const {
     }
   }
   return schema;
+}
+
+std::optional<std::size_t> InputTally::sorting_input() const {
+  for (std::size_t j = 0; j < read_; ++j) {
+    if (!level_weights_.contains(j) && total_.trends[j].rises != total_.trends[j].falls) return j;
+  }
+  return {};
 }
 
 void pool_tallies(Schema& schema, double weight, const Schema& other, double other_weight) {

@@ -5,6 +5,25 @@
 
 namespace basisfit {
 
+/// Which ways a sequence has moved so far.
+struct Trend {
+  bool rises = false, falls = false;
+  double first = NAN, last = NAN;
+
+  [[nodiscard]] bool has_turned() const { return rises && falls; }
+  void add(double value) {
+    if (std::isnan(first)) first = value;
+    rises = rises || value > last;
+    falls = falls || value < last;
+    last = value;
+  }
+  void add(const Trend& next) {
+    if (std::isnan(next.first)) return;
+    add(next.first);
+    *this = {rises || next.rises, falls || next.falls, first, next.last};
+  }
+};
+
 /// The extents, means and level weights of the training rows, taken in passing.
 class InputTally {
  public:
@@ -15,15 +34,19 @@ class InputTally {
 
   /// `schema` with what has been counted.
   [[nodiscard]] Schema applied_to(Schema schema) const;
+  /// The first number that is read and only rises or only falls along the training rows.
+  [[nodiscard]] std::optional<std::size_t> sorting_input() const;
 
  private:
   struct Sums {
     explicit Sums(std::size_t inputs);
     std::vector<double> low, high, weighted;
+    std::vector<Trend> trends;
     double weight = 0;
   };
 
   Sums total_;
+  std::size_t read_;                                          ///< How many of the inputs are read.
   std::map<std::size_t, std::vector<double>> level_weights_;  ///< By input.
 };
 

@@ -15,8 +15,21 @@ LeastSquares& Estimator::least_squares() {
   return *least_squares_;
 }
 
+const std::shared_ptr<const Factor>& Estimator::factor_with_priors() {
+  if (!with_priors_)
+    with_priors_ =
+        spec_.has_priors ? std::make_shared<Factor>(smoother().with_priors_as_rows()) : factor_;
+  return with_priors_;
+}
+
+void Estimator::complete(Estimate& estimate, double lambda, Depth depth) {
+  estimate.df += level_df();
+  if (spec_.has_priors && !is_smoother(lambda) && depth == Depth::everything)
+    smoother().discount_priors(estimate);
+}
+
 Penalized& Estimator::penalized() {
-  if (!penalized_) penalized_.emplace(spec_, factor_, rule_);
+  if (!penalized_) penalized_.emplace(spec_, factor_with_priors(), rule_);
   return *penalized_;
 }
 
@@ -44,19 +57,17 @@ double Estimator::level_df() {
 }
 
 const Coordinates& Estimator::coordinates(double lambda) {
-  if (spec_.has_priors) return smoother().coordinates();
+  if (is_smoother(lambda)) return smoother().coordinates();
   return is_least_squares(lambda) ? least_squares().coordinates() : penalized().coordinates();
 }
 
 Axes Estimator::axes(double lambda) {
-  if (spec_.has_priors) return smoother().axes();
+  if (is_smoother(lambda)) return smoother().axes();
   return is_least_squares(lambda) ? least_squares().axes() : penalized().axes();
 }
 
-const Elimination* Estimator::elimination(double lambda) {
-  if (spec_.has_priors) return nullptr;
-  return is_least_squares(lambda) ? &least_squares().elimination()
-                                  : &penalized().reduction().free();
+const Elimination& Estimator::elimination(double lambda) {
+  return is_least_squares(lambda) ? least_squares().elimination() : penalized().reduction().free();
 }
 
 Solver::Range Estimator::range(double depth) {
@@ -69,10 +80,10 @@ Solver::Range Estimator::range(double depth) {
 }
 
 std::vector<std::size_t> Estimator::dropped(double lambda) {
-  if (spec_.has_priors) return smoother().dropped();
+  if (is_smoother(lambda)) return smoother().dropped();
   std::vector<std::size_t> terms =
       is_least_squares(lambda) ? std::vector<std::size_t>() : penalized().flattened();
-  for (const Dependent& dependent : elimination(lambda)->dependent())
+  for (const Dependent& dependent : elimination(lambda).dependent())
     terms.push_back(dependent.column);
   return terms;
 }
@@ -88,21 +99,16 @@ void Estimator::solve(const std::vector<double>& lambdas, Depth depth, const Sum
   std::map<double, std::vector<std::size_t>, std::greater<>> positions;
   for (std::size_t k = 0; k < lambdas.size(); ++k) positions[lambdas[k]].push_back(k);
   const auto deliver = [&](double lambda, Estimate& estimate) {
-    estimate.df += level_df();
+    complete(estimate, lambda, depth);
     for (const std::size_t k : positions.at(lambda)) visit(k, estimate);
   };
   const std::optional<Summary> within = without_levels(held_out);
   if (within) held_out = &*within;
-  if (spec_.has_priors) {
-    Estimate estimate = smoother().estimate(depth);
-    score_on(held_out, {&estimate, 1});
-    return deliver(0, estimate);
-  }
   const FittedRows rows{spec_, *factor_, held_out, depth};
 
-  for (auto next = positions.begin(); next != positions.end() && !is_least_squares(next->first);) {
+  for (auto next = positions.begin(); next != positions.end() && !is_quadratic(next->first);) {
     std::vector<double> some;
-    while (next != positions.end() && !is_least_squares(next->first) &&
+    while (next != positions.end() && !is_quadratic(next->first) &&
            some.size() < lambdas_at_once(spec_.size())) {
       some.push_back((next++)->first);
     }
@@ -115,10 +121,11 @@ void Estimator::solve(const std::vector<double>& lambdas, Depth depth, const Sum
     if (spec_.objective.is_relaxed) relax(estimates, rows);
     for (std::size_t k = 0; k < some.size(); ++k) deliver(some[k], estimates[k]);
   }
-  if (!positions.contains(0) || !is_least_squares(0)) return;
-  Estimate estimate = least_squares().estimate(depth);
+  if (!positions.contains(0) || !is_quadratic(0)) return;
+  Estimate estimate =
+      spec_.has_priors ? smoother().estimate(depth) : least_squares().estimate(depth);
   score_on(held_out, {&estimate, 1});
-  measure_rounding(least_squares(), rows, estimate);
+  if (!spec_.has_priors) measure_rounding(least_squares(), rows, estimate);
   estimate.objective /= spec_.objective.conversion(factor_->totals.weight, 1, 1).divisor;
   deliver(0, estimate);
 }
@@ -127,7 +134,8 @@ void Estimator::relax(std::vector<Estimate>& estimates, const FittedRows& rows) 
   std::optional<Estimate> plain;
   for (Estimate& estimate : estimates) {
     if (!plain || plain->kept != estimate.kept) {
-      const LeastSquares fit(spec_, factor_, Eliminated(penalized().coordinates(), estimate.kept));
+      const LeastSquares fit(spec_, factor_with_priors(),
+                             Eliminated(penalized().coordinates(), estimate.kept));
       plain = fit.estimate(rows.depth);
       score_on(rows.held_out, {&*plain, 1});
       measure_rounding(fit, rows, *plain);
@@ -146,7 +154,7 @@ void Estimator::solve_at_knots(const Summary* held_out,
   if (within) held_out = &*within;
   std::vector<double> lambdas;
   std::vector<Estimate> estimates = penalized().knots(lambdas);
-  for (Estimate& estimate : estimates) estimate.df += level_df();
+  for (Estimate& estimate : estimates) complete(estimate, HUGE_VAL, Depth::everything);
   score_on(held_out, estimates);
   // The last knot is λ = 0, where the solver that would check it needs a constraint.
   measure_rounding(penalized(), {spec_, *factor_, held_out, Depth::everything},

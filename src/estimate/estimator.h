@@ -20,7 +20,10 @@ class Estimator {
   /// Of the working terms.
   [[nodiscard]] const Factor& factor() const { return *factor_; }
   [[nodiscard]] bool is_least_squares(double lambda) const {
-    return lambda == 0 && !spec_.objective.is_constrained() && !spec_.has_priors;
+    return is_quadratic(lambda) && !spec_.has_priors;
+  }
+  [[nodiscard]] bool is_smoother(double lambda) const {
+    return is_quadratic(lambda) && spec_.has_priors;
   }
 
   /// Takes the estimate for the λ at a position of the list.
@@ -52,10 +55,17 @@ class Estimator {
   [[nodiscard]] const Coordinates& coordinates(double lambda);
   /// Requires a fit that is linear in the target.
   [[nodiscard]] Axes axes(double lambda);
-  /// Of the terms that are not penalized. Null if the basis has priors.
-  [[nodiscard]] const Elimination* elimination(double lambda);
+  /// Of the terms that are not penalized. Requires that the smoother does not serve.
+  [[nodiscard]] const Elimination& elimination(double lambda);
 
  private:
+  [[nodiscard]] bool is_quadratic(double lambda) const {
+    return lambda == 0 && !spec_.objective.is_constrained();
+  }
+  /// What a penalty is laid on: the factor, with any priors as more rows.
+  const std::shared_ptr<const Factor>& factor_with_priors();
+  /// Adds what the solver does not know of: the levels that are set aside, and the priors.
+  void complete(Estimate& estimate, double lambda, Depth depth);
   /// Replaces each by least squares on the terms that it keeps.
   void relax(std::vector<Estimate>& estimates, const FittedRows& rows);
   /// `held_out` as the terms see it: without the effects of the levels that are set aside.
@@ -63,7 +73,7 @@ class Estimator {
 
   const Specification& spec_;
   ScalingRule rule_;
-  std::shared_ptr<const Factor> factor_;
+  std::shared_ptr<const Factor> factor_, with_priors_;
   std::optional<LeastSquares> least_squares_;
   std::optional<Penalized> penalized_;
   std::optional<Smoother> smoother_;

@@ -84,6 +84,7 @@ std::vector<double> LevelEffects::completed(std::vector<double> weights,
 void LevelEffects::complete(Model& model) const {
   const std::size_t others = model.weights.size();
   const arma::vec effects = of(model.working_weights);
+  spell_out_prior(model);
   model.basis = model.basis.whole(model.schema);
   model.weights = completed(std::move(model.weights), effects);
   model.working_weights = completed(std::move(model.working_weights), effects);
@@ -92,7 +93,7 @@ void LevelEffects::complete(Model& model) const {
     dependence.weights = completed(dependence.weights, of(dependence.weights, 0));
     if (dependence.term >= terms_.first) dependence.term += terms_.count;
   }
-  if (model.uncertainty && !model.uncertainty->prior.empty()) model.uncertainty.reset();
+
   if (model.uncertainty) complete(*model.uncertainty, others);
 }
 

@@ -38,7 +38,8 @@ struct Objective {
   std::optional<Prior> prior;
   std::vector<PenaltyFactor> factors = {};
   std::vector<Bounds> bounds = {};
-  bool is_relaxed = false;  ///< The terms that the penalty keeps get their least-squares weights.
+  bool is_relaxed = false;   ///< The terms that the penalty keeps get their least-squares weights.
+  bool is_of_split = false;  ///< Its rows may lack a term that it names, such as a late level.
 
   [[nodiscard]] bool is_constrained() const { return nonnegative || !bounds.empty(); }
 

@@ -14,13 +14,12 @@ namespace basisfit {
 Smoother::Smoother(const Specification& spec, const std::shared_ptr<const Factor>& factor,
                    double tolerance)
     : spec_(spec),
+      working_(factor),
       coordinates_(spec.unpenalized_columns, factor),
-      is_flat_(spec.size(), true),
-      has_prior_(spec.size()) {
+      is_flat_(spec.size(), true) {
   for (const PartPrior& prior : spec.priors) {
     for (arma::uword j = 0; j < prior.precisions.n_rows; ++j) {
       is_flat_[prior.first + j] = prior.precisions.row(j).is_zero();
-      has_prior_[prior.first + j] = true;
     }
   }
   choose_units();
@@ -84,9 +83,9 @@ arma::mat Smoother::along_axes(arma::mat columns) const {
   return columns;
 }
 
-arma::mat Smoother::on_terms(const arma::mat& weights) const {
+arma::mat Smoother::on_terms(const arma::mat& weights, const arma::uvec& axes) const {
   arma::mat all(spec_.size(), weights.n_cols, arma::fill::zeros);
-  all.rows(kept_) = weights;
+  all.rows(axes) = weights;
   for (const PartPrior& prior : spec_.priors) {
     if (!prior.axes.is_empty()) all.rows(prior.terms()) = prior.axes * all.rows(prior.terms());
   }
@@ -94,19 +93,26 @@ arma::mat Smoother::on_terms(const arma::mat& weights) const {
 }
 
 // Cholesky's method on the flat axes, skipping those that add nothing. Plain terms go first, so in
-// x + smooth(x) it is the smooth that loses its straight line.
+// x + smooth(x) it is the smooth that loses its straight line, unless x is penalized or bounded.
 std::size_t Smoother::drop_dependent(const arma::mat& products) {
   constexpr double kLeastPivot = 1e-10, kErrorOfProducts = 1e-14;
   std::vector<std::size_t> flat = spec_.all_terms();
   std::erase_if(flat, [&](std::size_t j) { return !is_flat_[j]; });
-  std::stable_partition(flat.begin(), flat.end(), [&](std::size_t j) { return !has_prior_[j]; });
+  const bool all_are_free = !spec_.objective.is_penalized() && !spec_.objective.is_constrained();
+  std::ranges::stable_sort(flat, {}, [&](std::size_t j) {
+    return spec_.has_prior[j] ? 1 : (all_are_free || spec_.is_free(j) ? 0 : 2);
+  });
   arma::mat factor(flat.size(), flat.size(), arma::fill::zeros);
   std::vector<arma::uword> kept;
   for (const std::size_t j : flat) {
     const arma::vec known =
         solve_upper_transposed(factor, products(arma::uvec(kept), arma::uvec{j}));
     const double pivot = products(j, j) - arma::dot(known, known);
-    if (pivot <= kLeastPivot) continue;
+    if (pivot <= kLeastPivot) {
+      note_dependence(arma::join_cols(arma::uvec(kept), arma::uvec{j}),
+                      arma::join_cols(arma::vec(-solve_upper(factor, known)), arma::vec{1}));
+      continue;
+    }
     rounding_error_ = std::max(rounding_error_, kErrorOfProducts / pivot);
     factor.col(kept.size()).head(kept.size() + 1) =
         arma::join_cols(known, arma::vec{std::sqrt(pivot)});
@@ -118,6 +124,25 @@ std::size_t Smoother::drop_dependent(const arma::mat& products) {
   }
   kept_ = arma::sort(arma::uvec(kept));
   return count;
+}
+
+// The columns have lengths near 1, and what is left of a dropped one is below 1e-5.
+void Smoother::note_dependence(const arma::uvec& axes, const arma::vec& weights) {
+  constexpr double kNegligible = 1e-4;
+  bool has_plain_term = false;
+  for (arma::uword k = 0; k < axes.n_elem; ++k)
+    has_plain_term |=
+        axes[k] > 0 && !spec_.has_prior[axes[k]] && std::abs(weights[k]) > kNegligible;
+  if (!has_plain_term) return;
+  // As for least squares: scaled irregularly, so that breaking several does not cancel.
+  const double scale = 2 + std::sin(axes.back());
+  const arma::vec relation = scale * coordinates_.working(on_terms(weights, axes));
+  const double tolerance = scale * kNegligible * arma::norm(weights, 1) / working_->root_weight();
+  if (dependences_.size() <= kMostNamedDependences)
+    return dependences_.push_back({axes.back(), converted<double>(relation), tolerance});
+  Dependence& rest = dependences_.back();
+  rest.weights = converted<double>(arma::vec(arma::vec(rest.weights) + relation));
+  rest.tolerance += tolerance;
 }
 
 std::vector<MixedProblem::Scale> Smoother::scales() const {
@@ -159,7 +184,6 @@ void Smoother::constrain() {
 }
 
 Estimate Smoother::estimate(Depth depth) const {
-  const Factor& factor = coordinates_.factor();
   arma::mat weights = on_terms(solution_.weights) * units_.back();
   // A constraint holds to rounding error, and is made to hold exactly: each has a last weight.
   for (const PartPrior& prior : spec_.priors) {
@@ -178,16 +202,76 @@ Estimate Smoother::estimate(Depth depth) const {
 
   estimate.printed = converted<double>(coordinates_.printed(weights));
   estimate.df = arma::accu(solution_.df);
-  const arma::vec with_target = arma::join_cols(weights, arma::vec{-1});
-  arma::vec residuals = factor.r.times(with_target);
-  if (shrinks_levels()) {
-    const arma::vec n = factor.levels->weights();
-    residuals[0] = length(arma::vec((factor.levels->means().t() * with_target) % arma::sqrt(n) /
-                                    (1 + n / solution_.level_lambda)));
-  }
-  estimate.rss = std::pow(Wide{length(residuals)}, 2);
+  estimate.rss = rss_of(coordinates_.factor(), arma::join_cols(weights, arma::vec{-1}));
   estimate.objective = solution_.squares * Wide{units_.back()} * units_.back();
   return estimate;
+}
+
+Wide Smoother::rss_of(const Factor& factor, const arma::vec& with_target) const {
+  arma::vec residuals = factor.r.times(with_target);
+  if (shrinks_levels()) {
+    const arma::vec n = working_->levels->weights();
+    residuals[0] = length(arma::vec((working_->levels->means().t() * with_target) % arma::sqrt(n) /
+                                    (1 + n / solution_.level_lambda)));
+  }
+  return std::pow(Wide{length(residuals)}, 2);
+}
+
+// A dropped axis changes no fitted value, so a row of any size holds it at 0.
+arma::mat Smoother::prior_rows() const {
+  arma::vec precisions(spec_.size(), arma::fill::ones);
+  precisions(kept_) = solution_.precisions;
+  arma::mat rows(0, spec_.size() + 1);
+  for (const PartPrior& prior : spec_.priors) {
+    const arma::vec roots = arma::sqrt(precisions(prior.terms())) * units_[prior.first];
+    arma::mat own(roots.n_elem, rows.n_cols, arma::fill::zeros);
+    own.cols(prior.terms()) = prior.axes.is_empty() ? arma::eye(roots.n_elem, roots.n_elem)
+                                                    : arma::mat(arma::inv(prior.axes));
+    own.each_col() %= roots;
+    rows = arma::join_cols(rows, own);
+  }
+  // Without an intercept, the priors are on the named terms.
+  for (arma::uword i = 0; coordinates_.columns().from_working && i < rows.n_rows; ++i) {
+    const std::vector<Wide> named(rows.begin_row(i), rows.end_row(i));
+    const std::vector<Wide> working =
+        spec_.to_working->terms(std::vector(named.begin(), named.end() - 1));
+    rows.row(i).head(spec_.size()) = arma::rowvec(converted<double>(working));
+  }
+  return rows;
+}
+
+// With its effect integrated out, a shrunk level's mean counts as a row of weight n·λ/(n + λ).
+Factor Smoother::with_priors_as_rows() const {
+  Factor factor = *working_;
+  arma::mat rows = factor.r.copy(), q, r, between;
+  if (shrinks_levels()) {
+    const arma::mat means = factor.levels->means().t();
+    const arma::vec n = factor.levels->weights(), kept = n / (1 + n / solution_.level_lambda);
+    rows.shed_row(0);
+    rows = arma::join_cols(means.each_col() % arma::sqrt(kept), rows);
+    // The rest of the variation between levels, so that each term keeps its spread.
+    const arma::mat centred = means.each_row() - n.t() * means / arma::accu(n);
+    between = arma::join_cols(centred.each_col() % arma::sqrt(arma::abs(n - kept)),
+                              kept.t() * centred / std::sqrt(arma::accu(kept)));
+    arma::qr_econ(q, factor.between, between);
+    factor.magnitude = arma::max(factor.magnitude, factor.mean_magnitude);
+  }
+  arma::qr_econ(q, r, arma::join_cols(rows, prior_rows()));
+  for (arma::uword i = 0; i < r.n_rows; ++i) r.row(i) *= r(i, i) < 0 ? -1 : 1;
+  factor.is_triangular = r.is_square();
+  factor.r = LazyMatrix(std::move(r));
+
+  factor.clear_noise();
+  return factor;
+}
+
+// The parts with priors keep the df that they have without the penalty.
+void Smoother::discount_priors(Estimate& estimate) const {
+  arma::vec with_target = arma::join_cols(arma::vec(estimate.working), arma::vec{-1});
+  with_target[0] += arma::dot(working_->shift - *estimate.anchor, with_target);
+  estimate.rss = rss_of(*working_, with_target);
+  const arma::vec df = df_by_term();
+  for (const PartPrior& prior : spec_.priors) estimate.df -= arma::accu(1 - df(prior.terms()));
 }
 
 Axes Smoother::axes() const {
@@ -212,8 +296,9 @@ arma::vec Smoother::df_by_term() const {
 
 std::vector<std::size_t> Smoother::dropped() const {
   std::vector<std::size_t> terms = spec_.all_terms();
-  std::erase_if(
-      terms, [&](std::size_t j) { return has_prior_[j] || std::ranges::binary_search(kept_, j); });
+  std::erase_if(terms, [&](std::size_t j) {
+    return spec_.has_prior[j] || std::ranges::binary_search(kept_, j);
+  });
   return terms;
 }
 

@@ -27,23 +27,42 @@ class Smoother {
   [[nodiscard]] bool is_constrained() const;
   /// The terms without a prior that the others of that kind determine.
   [[nodiscard]] std::vector<std::size_t> dropped() const;
+  /// The relations for which an axis was dropped, if a term without a prior has a part in them.
+  [[nodiscard]] const std::vector<Dependence>& dependences() const { return dependences_; }
+
+  /// The factor with the priors as more rows, at these scales. Least squares on it is this fit, so
+  /// a penalty or bounds can be laid on top.
+  [[nodiscard]] Factor with_priors_as_rows() const;
+  /// Takes the priors' rows out of the RSS and the df of an estimate from that factor.
+  void discount_priors(Estimate& estimate) const;
 
  private:
   /// Each column from that of a term to that of an axis, of a size near 1.
   [[nodiscard]] arma::mat along_axes(arma::mat columns) const;
-  /// From weights on the kept axes to weights on the terms, in each column.
-  [[nodiscard]] arma::mat on_terms(const arma::mat& weights) const;
+  /// From weights on some axes to weights on the terms, in each column.
+  [[nodiscard]] arma::mat on_terms(const arma::mat& weights, const arma::uvec& axes) const;
+  [[nodiscard]] arma::mat on_terms(const arma::mat& weights) const {
+    return on_terms(weights, kept_);
+  }
   void choose_units();
   /// Returns how many of the kept axes have a flat prior.
   std::size_t drop_dependent(const arma::mat& products);
+  /// From weights on all axes whose sum is 0 in every row, of which the last was dropped.
+  void note_dependence(const arma::uvec& axes, const arma::vec& weights);
+  /// A row of [1, Φ, y] for each axis of a part with a prior, but for the flat ones that are kept.
+  [[nodiscard]] arma::mat prior_rows() const;
+  /// Of weights on the columns of a factor, with −1 for the target.
+  [[nodiscard]] Wide rss_of(const Factor& factor, const arma::vec& with_target) const;
   [[nodiscard]] std::vector<MixedProblem::Scale> scales() const;
   void constrain();
   [[nodiscard]] bool shrinks_levels() const;
 
   const Specification& spec_;
+  std::shared_ptr<const Factor> working_;
   Coordinates coordinates_;
   arma::vec units_;  ///< Per axis, and for the target.
-  std::vector<bool> is_flat_, has_prior_;
+  std::vector<bool> is_flat_;
+  std::vector<Dependence> dependences_;
   arma::uvec kept_;
   double freedom_ = 0, rounding_error_ = 0;
   MixedSolution solution_;

@@ -44,6 +44,7 @@ Specification::Specification(const Schema& its_schema, const Basis& its_basis,
       named_basis(basis.as_named(schema)),
       names(basis.names(schema)),
       penalized(basis.size() + 1, true),
+      has_prior(basis.size() + 1),
       priors(basis.priors()),
       has_priors(basis.has_priors()),
       to_named(shared(basis.map_to(named_basis))),
@@ -51,8 +52,15 @@ Specification::Specification(const Schema& its_schema, const Basis& its_basis,
   names.insert(names.begin(), kInterceptName);
   std::fill_n(penalized.begin() + 1, basis.absorbed_terms(), false);
   penalized[0] = objective.intercept == Intercept::penalized;
+  for (const PartPrior& prior : priors) {
+    for (std::size_t term = prior.first; term < prior.first + prior.precisions.n_rows; ++term) {
+      has_prior[term] = true;
+      penalized[term] = false;
+    }
+  }
   for (const std::string& list : objective.unpenalized) {
-    for (const std::size_t term : listed_terms(schema, basis, list, "--unpenalized"))
+    for (const std::size_t term :
+         listed_terms(schema, basis, list, "--unpenalized", objective.is_of_split))
       penalized[term] = false;
   }
   set_factors();
@@ -68,7 +76,8 @@ void Specification::set_factors() {
   if (objective.factors.empty()) return;
   penalty_factors.ones(size());
   for (const auto& [terms, factor] : objective.factors) {
-    for (const std::size_t term : listed_terms(schema, basis, terms, "--penalty-factor"))
+    for (const std::size_t term :
+         listed_terms(schema, basis, terms, "--penalty-factor", objective.is_of_split))
       penalty_factors[term] = factor;
   }
   const std::size_t first = 1 + basis.absorbed_terms();
@@ -87,11 +96,21 @@ void Specification::set_bounds() {
   upper = arma::vec(size()).fill(HUGE_VAL);
   lower = -upper;
   for (const Bounds& bounds : objective.bounds) {
-    for (const std::size_t term : listed_terms(schema, basis, bounds.terms, "--bounds"))
+    for (const std::size_t term :
+         listed_terms(schema, basis, bounds.terms, "--bounds", objective.is_of_split)) {
+      if (has_prior[term]) {
+        throw UsageError(
+            fmt::format(
+                "--bounds: {} belongs to a smooth or shrunk part, whose prior has no limits",
+                in_quotes(names[term])),
+            "smooth(x, increasing) keeps a curve from falling");
+      }
       std::tie(lower[term], upper[term]) = std::pair(bounds.lower, bounds.upper);
+    }
   }
   for (std::size_t term = 1 + basis.absorbed_terms(); objective.nonnegative && term < size();
        ++term) {
+    if (has_prior[term]) continue;
     lower[term] = std::max(lower[term], 0.0);
     if (upper[term] < 0)
       throw UsageError(
@@ -112,7 +131,8 @@ std::vector<std::size_t> Specification::all_terms() const {
 bool Specification::is_free(std::size_t term) const {
   if (term == 0) return objective.intercept == Intercept::free;
   if (!lower.is_empty() && (std::isfinite(lower[term]) || std::isfinite(upper[term]))) return false;
-  return !penalized[term] && (!objective.nonnegative || term <= basis.absorbed_terms());
+  return !penalized[term] &&
+         (!objective.nonnegative || term <= basis.absorbed_terms() || has_prior[term]);
 }
 
 Columns Specification::columns(std::vector<bool> is_free, bool centred) const {

@@ -37,7 +37,7 @@ struct Specification {
   const Objective& objective;
   Basis named_basis;
   std::vector<std::string> names;
-  std::vector<bool> penalized;
+  std::vector<bool> penalized, has_prior;  ///< No term has both.
   // Per term; each is empty unless it was asked for.
   arma::vec penalty_factors, lower, upper;
   std::vector<PartPrior> priors;

@@ -67,6 +67,7 @@ std::string Language::program() && {
     if (input.positive) conditions.push_back(cell.value + " > 0.0");
   }
   count_uses(prediction_);
+  if (dependence_) count_uses(dependence_->gap);
   for (std::size_t j = 0; j < schema.inputs.size(); ++j) {
     const Input& input = schema.inputs[j];
     if (input.is_derived()) derive(j);
@@ -74,6 +75,9 @@ std::string Language::program() && {
       conditions.push_back(fmt::format("{} {} {}", cells_.at(j),
                                        input.takes_new_levels ? "<=" : "<", input.levels.size()));
   }
+  if (dependence_)
+    conditions.push_back(
+        fmt::format("{} <= {}", shared(dependence_->gap), literal(dependence_->tolerance)));
   return file(spelled(prediction_));
 }
 

@@ -16,7 +16,8 @@ namespace basisfit {
 class Language {
  public:
   /// The model must outlive it.
-  explicit Language(const Model& model) : schema(model.schema), prediction_(code_of(model)) {}
+  explicit Language(const Model& model)
+      : schema(model.schema), prediction_(code_of(model)), dependence_(dependence_code_of(model)) {}
   virtual ~Language() = default;
 
   /// The whole file.
@@ -102,6 +103,7 @@ class Language {
   void derive(std::size_t input);
 
   Code prediction_;
+  std::optional<DependenceCode> dependence_;
   std::vector<Code> derived_;
   std::map<std::size_t, std::string> cells_;  ///< By their places in a row.
   std::map<const Code::Node*, std::size_t> uses_;

@@ -5,6 +5,7 @@
 #include <cmath>
 
 #include "fit/independence.h"
+#include "inference/reweighting.h"
 #include "model/covariance_root.h"
 #include "model/distributions.h"
 #include "model/explain/part_tests.h"
@@ -35,17 +36,9 @@ void test_whole_model(Fit& fit) {
   statistics.f_p_value = test.p_value;
 }
 
-/// The arithmetic and the geometric mean are both 1 only if all weights are.
-std::optional<double> weight_far_from_one(const Totals& totals) {
-  const double mean = totals.weight / static_cast<double>(totals.rows);
-  const double geometric = std::exp(totals.log_weight / static_cast<double>(totals.rows));
-  return mean > 1.5 || geometric < 1 / 1.5 ? std::optional(mean) : std::nullopt;
-}
-
-void use_sandwich(Fit& fit, const Dataset& rows, const SandwichRequest& request,
-                  Messages& messages) {
+/// Puts another uncertainty in the place of the classical one.
+void use_instead(Fit& fit, Uncertainty robust, Messages& messages) {
   Model& model = fit.model;
-  Uncertainty robust = sandwich_uncertainty(rows, model, fit.statistics, request, messages);
   fit.classical = std::exchange(model.uncertainty, std::move(robust));
   const arma::vec errors = printed_covariance(model).std_errors();
   std::vector<std::size_t> negative;
@@ -82,21 +75,29 @@ void assess(Fit& fit, const Totals& totals, const SummarizedData& data, const Fi
   const InferenceRequest& asked = request.inference;
   Model& model = fit.model;
   if (data.series) model.timeline = data.series->timeline;
-  if (model.uncertainty && !model.schema.error_column)
-    model.uncertainty->typical_weight = weight_far_from_one(totals);
-  if (model.uncertainty && asked.sandwich) use_sandwich(fit, *data.rows, *asked.sandwich, messages);
-  if (model.uncertainty && asked.correct_uncertainty) {
-    fit.classical = model.uncertainty;
-    asked.correct_uncertainty(model);
-    const std::vector<double> errors = std_errors_of(model);
-    for (std::size_t j = 0; j < errors.size(); ++j)
-      fit.std_errors[j] = std::isnan(fit.std_errors[j]) ? NAN : errors[j];
+  const Reweighted* reweighted = data.rows != nullptr ? data.rows->reweighted : nullptr;
+  if (model.uncertainty && !model.schema.error_column) {
+    const double mean = (reweighted != nullptr ? reweighted->sums.own_weights : totals.weight) /
+                        static_cast<double>(totals.rows);
+    if (mean != 1) model.uncertainty->typical_weight = mean;
+  }
+  if (model.uncertainty && asked.sandwich) {
+    spell_out_prior(model);
+    use_instead(
+        fit,
+        sandwich_uncertainty({data.rows->dataset.reweighted({}), model, fit.statistics, reweighted,
+                              request.objective.prior || model.basis.has_priors()},
+                             *asked.sandwich, messages),
+        messages);
+  } else if (model.uncertainty && reweighted != nullptr) {
+    use_instead(fit, reweighted->uncertainty_of(model, fit.statistics.df), messages);
   }
   test_whole_model(fit);
   if (data.rows == nullptr) return;
-  check_independence(fit, *data.rows, data.is_small, request, messages);
+  const FitRows& rows = *data.rows;
+  check_independence(fit, rows.dataset, data.sorted_by, request, messages);
   if (asked.wants_scores && fit.statistics.test_mse) {
-    score_test_set(fit, data.test_file != nullptr ? *data.test_file : *data.rows, asked.interval);
+    score_test_set(fit, rows.test_file != nullptr ? *rows.test_file : rows.dataset, asked.interval);
   }
 }
 

@@ -128,10 +128,10 @@ std::optional<HeldOutScores> BasisFit::validate(const std::vector<double>& lambd
     throw Error("cross-validation needs at least two folds, and all rows are in one",
                 "check --cv or --fold-column, or give a single --lambda");
   }
-  if (data_.series || data_.all_inputs != nullptr) {
-    own_bases_.emplace(data_.all_inputs != nullptr ? *data_.all_inputs : *data_.rows,
+  if (const FitRows* rows = data_.rows; rows != nullptr && rows->splits_learn_bases()) {
+    own_bases_.emplace(rows->all_inputs != nullptr ? *rows->all_inputs : rows->dataset,
                        rules_of_own_splits(), *candidate_.request, spec_.objective,
-                       candidate_.factorization());
+                       candidate_.factorization(), rows->weigh_split);
   }
   validation_.emplace(SummarizedDesign{spec_, candidate_.folds},
                       own_bases_ ? own_bases_->splits() : leave_each_out(candidate_.folds));
@@ -140,10 +140,10 @@ std::optional<HeldOutScores> BasisFit::validate(const std::vector<double>& lambd
 }
 
 std::vector<RowRules> BasisFit::rules_of_own_splits() const {
-  if (data_.series) return rules_of_windows(data_.rows->rules(), data_.series->windows);
+  if (data_.series) return rules_of_windows(data_.rows->dataset.rules(), data_.series->windows);
   std::vector<RowRules> all;
   for (const auto& entry : candidate_.folds)
-    all.emplace_back(data_.rows->rules()).held_fold = entry.first;
+    all.emplace_back(data_.rows->dataset.rules()).held_fold = entry.first;
   return all;
 }
 
@@ -153,17 +153,23 @@ ConformalErrors BasisFit::conformal_errors(double lambda) {
   std::vector<Estimate> by_fold(candidate_.folds.rbegin()->first + 1);
   auto next = fits.begin();
   for (const auto& entry : candidate_.folds) by_fold[entry.first] = std::move(*next++);
-  return HeldOutErrors(*data_.rows, spec_.basis, by_fold).calibrated();
+  return HeldOutErrors(data_.rows->dataset, spec_.basis, by_fold).calibrated();
 }
 
 bool BasisFit::add_validation(std::vector<PathPoint>& points) {
   if (!request_.search.cross_validate) return true;
   const std::vector<double> lambdas = lambdas_of(points);
-  const std::optional<HeldOutScores> scores = validate(lambdas, false);
+  std::optional<HeldOutScores> scores = validate(lambdas, false);
   if (!scores) return false;
   for (std::size_t k = 0; k < points.size(); ++k) {
     points[k].statistics.cv_mse = scores->by_lambda[k].mse;
     points[k].statistics.cv_se = scores->by_lambda[k].se;
+  }
+  // What all rows leave undetermined is no fault of a fold.
+  for (const double lambda : {std::ranges::min(lambdas), std::ranges::max(lambdas)}) {
+    if (scores->dropped.empty()) break;
+    for (const std::size_t term : estimator_->dropped(lambda))
+      scores->dropped.erase(spec_.names[term]);
   }
   scores->review(spec_, lambdas, "cv_mse",
                  data_.series ? "in a fold of the backtest" : "when a fold is held out", messages);
@@ -174,7 +180,7 @@ void BasisFit::refine_if_due(bool may_reread) {
   if (refined_ || data_.rows == nullptr || spec_.basis.set_aside()) return;
   LeastSquares& fit = estimator_->least_squares();
   refined_ = data_.is_small || (may_reread && fit.is_delicate());
-  if (refined_) fit.refine(*data_.rows);
+  if (refined_) fit.refine(data_.rows->dataset);
 }
 
 void BasisFit::describe(PathPoint& point, const Estimate& estimate, Accuracy& accuracy) const {
@@ -193,9 +199,10 @@ void BasisFit::describe(PathPoint& point, const Estimate& estimate, Accuracy& ac
 
 void BasisFit::review(double lambda, const Estimate& estimate) {
   require_finite(estimate);
-  if (spec_.has_priors) {
+  if (spec_.has_priors && !std::exchange(reviewed_priors_, true))
     review_smoother(*estimator_, messages);
-  } else if (estimator_->is_least_squares(lambda)) {
+  if (estimator_->is_smoother(lambda)) return;
+  if (estimator_->is_least_squares(lambda)) {
     review_least_squares(*estimator_, estimate, messages);
   } else if (!std::exchange(reviewed_penalty_, true)) {
     review_penalty(*estimator_, messages);
@@ -205,7 +212,8 @@ void BasisFit::review(double lambda, const Estimate& estimate) {
 Inference BasisFit::inference_at(Statistics& statistics) {
   if (spec_.has_priors) {
     statistics.noise_sd = estimator_->smoother().noise_sd();
-    return infer(estimator_->smoother(), spec_);
+    return estimator_->is_smoother(statistics.lambda) ? infer(estimator_->smoother(), spec_)
+                                                      : Inference();
   }
   if (gaussian_prior_) {
     statistics.noise_sd = gaussian_prior_->noise_sd;

@@ -58,7 +58,7 @@ class BasisFit {
   std::optional<OwnBases> own_bases_;
   std::optional<CrossValidation> validation_;
   bool refined_ = false;
-  bool reviewed_penalty_ = false;
+  bool reviewed_penalty_ = false, reviewed_priors_ = false;
 };
 
 std::vector<double> lambdas_of(std::span<const PathPoint> points);

@@ -17,11 +17,12 @@ struct Fit {
   std::vector<double> std_errors;  ///< Empty if the fit has none.
   /// What the model's uncertainty was, if a robust one has taken its place.
   std::optional<Uncertainty> classical = {};
-  /// The column robust_weight, under Huber's loss.
+  /// The column robust_weight, if a loss has reweighted the rows.
   RowStatistics robust_weights = {};
 };
 
-/// The leverage, the studentized residual and Cook's distance. Requires least squares.
+/// The leverage, the studentized residual and Cook's distance, after any robust weights.
+/// Requires least squares, if need be with those weights.
 RowStatistics influence_of(const Fit& fit);
 
 }  // namespace basisfit

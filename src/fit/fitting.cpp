@@ -105,7 +105,7 @@ class ModelSearch {
       BasisFit& fit = *fits_[first + k];
       requests.push_back({fit.estimator(), lambdas_of(*points[k]), fit.messages});
     }
-    const std::vector<std::vector<Wide>> errors = leave_one_out(*data_.rows, requests);
+    const std::vector<std::vector<Wide>> errors = leave_one_out(data_.rows->dataset, requests);
     for (std::size_t k = 0; k < points.size(); ++k) {
       for (std::size_t i = 0; i < errors[k].size(); ++i)
         (*points[k])[i].statistics.loo_mse = errors[k][i];
@@ -152,7 +152,7 @@ class ModelSearch {
     if (!request_.folds || *request_.folds == folds()) return;
     const std::string text =
         fmt::format("--cv {}: the rows fill {}", *request_.folds, counted(folds(), "fold"));
-    if (data_.rows != nullptr && data_.rows->rules().fold_column) {
+    if (data_.rows != nullptr && data_.rows->dataset.rules().fold_column) {
       throw UsageError(text, "--fold-column sets the folds, so leave --cv out");
     }
     results_.messages.warn(text);

@@ -13,20 +13,14 @@ namespace basisfit {
 namespace {
 
 /// The flags that would mend what this request takes the rows to be independent for.
-std::vector<std::string> remedies_for_correlation(const FitRequest& request, const Dataset& rows,
-                                                  const Basis& basis) {
+std::vector<std::string> remedies_for_correlation(const FitRequest& request, const Dataset& rows) {
   const InferenceRequest& asked = request.inference;
   const bool is_series = rows.rules().time_column.has_value();
   const auto is = [&](Interval::Of of) { return asked.interval && asked.interval->of == of; };
   const bool allows_for_it = asked.sandwich && asked.sandwich->kind != SandwichRequest::Kind::white;
   const bool has_errors = request.objective.has_inference() && !allows_for_it &&
                           (asked.shows_errors || is(Interval::Of::confidence));
-  const bool may_use_hac =
-      !request.objective.is_penalized() && !rows.rules().error_column && !basis.has_priors();
-  if (asked.correct_uncertainty) {
-    if (!has_errors) return {};
-    return {"--se hac in place of --loss huber"};
-  }
+  const bool may_use_hac = !rows.rules().error_column;
   std::vector<std::string> remedies;
   if (rows.rules().folds > 1) remedies.emplace_back("a backtest in place of random folds");
   if (has_errors && may_use_hac) remedies.emplace_back("--se hac for standard errors");
@@ -40,19 +34,17 @@ std::vector<std::string> remedies_for_correlation(const FitRequest& request, con
 
 }  // namespace
 
-void check_independence(Fit& fit, const Dataset& rows, bool is_small, const FitRequest& request,
-                        Messages& messages) {
+void check_independence(Fit& fit, const Dataset& rows, std::optional<std::size_t> sorted_by,
+                        const FitRequest& request, Messages& messages) {
   constexpr std::uint64_t kFewestRows = 50;
   constexpr double kLeastCorrelation = 0.3, kLeastStandardErrors = 3.5;
   Statistics& statistics = fit.statistics;
-  const std::vector<std::string> remedies =
-      remedies_for_correlation(request, rows, fit.model.basis);
+  const std::vector<std::string> remedies = remedies_for_correlation(request, rows);
   // What a nearly exact fit leaves is rounding error, whose pattern means nothing.
   const bool may_warn =
       !remedies.empty() && statistics.rows >= kFewestRows && statistics.r2 < 1 - 1e-12;
   const bool is_series = rows.rules().time_column.has_value();
-  std::optional<std::size_t> sorted_by;
-  if (!is_series && may_warn && is_small) sorted_by = sorting_input(rows);
+  if (is_series || !may_warn) sorted_by.reset();
   if (!sorted_by && !(is_series && (may_warn || request.inference.wants_scores))) return;
 
   const double correlation = residual_autocorrelation(rows, fit.model);

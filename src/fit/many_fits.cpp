@@ -9,8 +9,8 @@
 #include <exception>
 #include <map>
 
+#include "fit/loss_loop.h"
 #include "fit/memory.h"
-#include "fit/robust_fit.h"
 #include "support/machine.h"
 #include "support/text.h"
 
@@ -182,7 +182,7 @@ ManyFits fit_each(const EachFit& rows, const FitRequest& request, const std::str
                  require_room_for(rows.names().size(), rows.bases(), request),
                  [&](std::size_t group) {
                    std::optional<SharedSummaries> shared;
-                   if (targets > 1 && !request.is_robust) {
+                   if (rows.targets_share_terms() && !request.loss->reweighs()) {
                      outcomes.attempt(group * targets, [&] {
                        rows.with_rows(group, {}, false, [&](const FitRows& all) {
                          shared = summarize_all_targets(all, request);
@@ -195,8 +195,7 @@ ManyFits fit_each(const EachFit& rows, const FitRequest& request, const std::str
                        rows.with_rows(group, target, !is_shared, [&](FitRows own) {
                          if (is_shared)
                            std::tie(own.shared, own.target) = std::pair(&*shared, target);
-                         outcomes.keep(group * targets + target,
-                                       (request.is_robust ? fit_robustly : fit_rows)(own, request));
+                         outcomes.keep(group * targets + target, minimize_loss(own, request));
                        });
                      });
                    }

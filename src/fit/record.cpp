@@ -24,7 +24,8 @@ std::vector<FitRecord::Statistic> listed_statistics(const Fit& fit, const FitReq
       {"terms", s.terms},
       {"nonzero", s.nonzero},
       {"df", s.df},
-      {"lambda", fit.model.basis.has_priors() ? NAN : s.lambda},
+      {"lambda",
+       fit.model.basis.has_priors() && !request.objective.is_penalized() ? NAN : s.lambda},
       {"rss", s.rss},
       {"mse", s.mse},
       {"rmse", std::sqrt(s.mse)},
@@ -110,7 +111,7 @@ FitRecord record_of(const Fit& fit, const FitRequest& request, const BasisReques
     record.formula = formula_of(fit.model, basis);
     record.flags = request.flags;
   }
-  record.solver = has_priors ? "reml" : objective.penalty->name();
+  record.solver = has_priors && !objective.is_penalized() ? "reml" : objective.penalty->name();
   if (objective.has_inference()) {
     record.errors =
         has_priors || objective.prior ? FitRecord::Errors::posterior : FitRecord::Errors::sampling;

@@ -4,6 +4,16 @@
 
 namespace basisfit {
 
+namespace {
+
+bool has_term_without_prior(const Basis& basis) {
+  std::size_t count = basis.size() - basis.absorbed_terms();
+  for (const PartPrior& prior : basis.priors()) count -= prior.precisions.n_rows;
+  return count > 0;
+}
+
+}  // namespace
+
 void require_compatible(const Basis& basis, const FitRequest& request) {
   const Objective& objective = request.objective;
   if (basis.absorbs() && objective.intercept != Intercept::free) {
@@ -11,20 +21,31 @@ void require_compatible(const Basis& basis, const FitRequest& request) {
                      "the absorbed levels take the intercept's place");
   }
   if (!basis.has_priors()) return;
-  const auto refuse = [](bool is_given, const std::string& flags, const std::string& hint) {
-    if (is_given) throw UsageError(flags + " cannot go with smooth or shrunk parts", hint);
-  };
-  refuse(objective.is_penalized(), objective.prior ? "--prior" : "--solver",
-         "each has a prior of its own, and no λ to choose; shrink(PART) gives one to any part");
-  refuse(objective.is_constrained(), "--nonnegative and --bounds",
-         "smooth(x, increasing) keeps a curve from falling");
-  refuse(request.inference.sandwich.has_value(), "--se and --cluster",
-         "shrink(COL) gives each cluster an effect of its own; or use --interval conformal");
+  if (objective.prior) {
+    throw UsageError(
+        "--prior cannot go with smooth or shrunk parts, as the evidence must set all scales "
+        "together",
+        "shrink(PART) gives a Gaussian prior to any part");
+  }
+  const bool limits_terms = objective.is_penalized() || objective.is_constrained();
+  const std::string limit = objective.is_penalized() ? "--solver" : "--nonnegative and --bounds";
+  if (limits_terms && !has_term_without_prior(basis)) {
+    throw UsageError(limit + " would act on nothing, as every part is smooth or shrunk",
+                     "each has a prior of its own, and no λ to choose; smooth(x, increasing) keeps "
+                     "a curve from falling");
+  }
   const auto is_monotone = [](const PartSpec& spec) {
     return spec.constants.contains("direction");
   };
-  if (request.search.criterion == Criterion::loo && std::ranges::any_of(basis.specs(), is_monotone))
-    throw UsageError("--select loo cannot go with an increasing or decreasing smooth", "use --cv");
+  if (std::ranges::none_of(basis.specs(), is_monotone)) return;
+  const auto refuse = [](bool is_given, const std::string& flags, const std::string& hint) {
+    if (is_given)
+      throw UsageError(flags + " cannot go with an increasing or decreasing smooth", hint);
+  };
+  refuse(limits_terms, limit, "shrink(PART) draws the other parts towards 0");
+  refuse(request.inference.sandwich.has_value(), "--se and --cluster",
+         "a fit at a constraint has no standard errors; use --interval conformal");
+  refuse(request.search.criterion == Criterion::loo, "--select loo", "use --cv");
 }
 
 }  // namespace basisfit

@@ -2,6 +2,7 @@
 
 #include "estimate/objective.h"
 #include "inference/sandwich/sandwich.h"
+#include "loss/loss.h"
 #include "model/predict/predictor.h"
 #include "select/search.h"
 
@@ -21,8 +22,6 @@ struct InferenceRequest {
   bool shows_errors = false;      ///< Standard errors or tests are written.
   bool wants_scores = false;      ///< All statistics, also those that take a pass over the rows.
   bool wants_parts = false;
-  /// Replaces the uncertainty of a fit whose row weights came from its own residuals.
-  std::function<void(Model&)> correct_uncertainty = {};
 
   [[nodiscard]] bool is_conformal() const {
     return interval && interval->of == Interval::Of::conformal;
@@ -35,10 +34,10 @@ struct FitRequest {
   Sweep sweep;
   InferenceRequest inference;
   std::optional<std::size_t> folds;  ///< If the user named a number.
-  bool is_robust = false;            ///< By Huber's loss.
-  std::vector<std::string> flags;    ///< For the model's record.
-  bool wants_paths = false;          ///< Weights and statistics at every λ.
-  bool wants_fit = false;            ///< One model. With several λ or bases, needs a criterion.
+  const Loss* loss = losses().front();
+  std::vector<std::string> flags;  ///< For the model's record.
+  bool wants_paths = false;        ///< Weights and statistics at every λ.
+  bool wants_fit = false;          ///< One model. With several λ or bases, needs a criterion.
 
   [[nodiscard]] bool may_extend_grid() const {
     return wants_fit && search.lambdas.empty() && objective.is_penalized() && !objective.prior;

@@ -5,23 +5,12 @@
 #include <cmath>
 #include <vector>
 
+#include "dataset/tally.h"
 #include "design/scan.h"
 #include "inference/residuals.h"
 
 namespace basisfit {
 namespace {
-
-/// Which ways a sequence has moved so far.
-struct Trend {
-  bool rises = false, falls = false;
-  double last = NAN;
-
-  void add(double value) {
-    rises = rises || value > last;
-    falls = falls || value < last;
-    last = value;
-  }
-};
 
 struct TimedResidual {
   double time, residual;
@@ -62,7 +51,7 @@ class ResidualSeries : public Accumulator {
 
   double autocorrelation() {
     LagProducts sums = in_file_order_;
-    if (times_.rises && times_.falls) {
+    if (times_.has_turned()) {
       if (kept_.size() == kMostSorted) return NAN;
       std::ranges::stable_sort(kept_, {}, &TimedResidual::time);
       sums = {};
@@ -86,25 +75,6 @@ double residual_autocorrelation(const Dataset& dataset, const Model& model) {
   ResidualSeries series(model);
   scan_design(dataset, series);
   return series.autocorrelation();
-}
-
-std::optional<std::size_t> sorting_input(const Dataset& dataset) {
-  const std::vector<Input>& inputs = dataset.schema().inputs;
-  std::vector<Trend> trends(inputs.size());
-  const auto follow = [&](const Batch& batch) {
-    for (std::size_t j = 0; j < inputs.size(); ++j) {
-      Trend& trend = trends[j];
-      for (std::size_t row = 0; row < batch.rows() && !(trend.rises && trend.falls); ++row) {
-        if (batch.keys[row].role == Role::training) trend.add(batch.inputs(row)[j]);
-      }
-    }
-  };
-  const auto work = [&](const Batch& batch) -> Collect { return [&, batch] { follow(batch); }; };
-  dataset.scan({.work = work, .cells = Pass::Cells::as_read});
-  for (std::size_t j = 0; j < inputs.size(); ++j) {
-    if (!inputs[j].is_category() && trends[j].rises != trends[j].falls) return j;
-  }
-  return {};
 }
 
 }  // namespace basisfit

@@ -1,8 +1,5 @@
 #pragma once
 
-#include <cstddef>
-#include <optional>
-
 #include "dataset/dataset.h"
 #include "model/model.h"
 
@@ -11,8 +8,5 @@ namespace basisfit {
 /// Σ rᵢ·rᵢ₋₁ / Σ rᵢ² over the weighted residuals of the training rows: in the order of their times
 /// or, without a time column, of the file. NaN if there are too many rows out of order to sort.
 double residual_autocorrelation(const Dataset& dataset, const Model& model);
-
-/// The first numeric input that only rises or only falls along the training rows.
-std::optional<std::size_t> sorting_input(const Dataset& dataset);
 
 }  // namespace basisfit

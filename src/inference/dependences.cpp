@@ -7,8 +7,6 @@
 namespace basisfit {
 namespace {
 
-constexpr std::size_t kMostNamedDependences = 30;
-
 /// The relation that a sum of dependent columns is a combination of the kept ones.
 Dependence relation_of(const Coordinates& coordinates, const Elimination& elimination,
                        std::span<const Dependent> dependents) {
@@ -40,9 +38,9 @@ Dependence relation_of(const Coordinates& coordinates, const Elimination& elimin
 }  // namespace
 
 std::vector<Dependence> dependences_of(Estimator& estimator, double lambda) {
-  if (estimator.elimination(lambda) == nullptr) return {};
+  if (estimator.is_smoother(lambda)) return estimator.smoother().dependences();
   const Coordinates& coordinates = estimator.coordinates(lambda);
-  const Elimination& elimination = *estimator.elimination(lambda);
+  const Elimination& elimination = estimator.elimination(lambda);
   std::vector<Dependence> dependences;
   for (std::span left = elimination.dependent(); !left.empty();) {
     const std::size_t count = dependences.size() < kMostNamedDependences ? 1 : left.size();

@@ -11,11 +11,13 @@ namespace {
 
 /// Each term's share of the trace of the hat matrix. NaN where only the sum is known.
 arma::vec df_by_term(Estimator& estimator, const Estimate& estimate, double lambda) {
-  if (estimator.spec().has_priors) return estimator.smoother().df_by_term();
+  if (estimator.is_smoother(lambda)) return estimator.smoother().df_by_term();
   arma::vec shares(estimator.spec().size(), arma::fill::zeros);
-  for (const std::size_t term : estimator.elimination(lambda)->kept()) shares[term] = 1;
+  for (const std::size_t term : estimator.elimination(lambda).kept()) shares[term] = 1;
   if (estimator.is_least_squares(lambda)) return shares;
 
+  for (const PartPrior& prior : estimator.spec().priors)
+    shares(prior.terms()) = estimator.smoother().df_by_term()(prior.terms());
   Penalized& fit = estimator.penalized();
   const arma::uvec& penalized = fit.reduction().terms();
   const Objective& objective = estimator.spec().objective;
@@ -101,7 +103,7 @@ void record_parts(Model& model, Estimator& estimator, const Estimate& estimate, 
                                std::sqrt(factor.totals.weight)});
   }
   if (estimator.is_least_squares(lambda))
-    mark_untestable(model, *estimator.elimination(lambda),
+    mark_untestable(model, estimator.elimination(lambda),
                     levels != nullptr ? levels->terms() : PartTerms{1, 0});
 }
 

@@ -1,6 +1,7 @@
 #include "model/covariance_root.h"
 
 #include <algorithm>
+#include <utility>
 
 #include "linalg/wide_columns.h"
 #include "model/distributions.h"
@@ -77,6 +78,20 @@ CovarianceRoot working_covariance(const Model& model) {
   signs.head(uncertainty.subtracted).fill(-1);
   return {uncertainty.sigma * factor, std::move(signs),
           uncertainty.sigma * arma::vec(uncertainty.independent)};
+}
+
+void spell_out_prior(Model& model) {
+  if (!model.uncertainty || model.uncertainty->prior.empty()) return;
+  Uncertainty& uncertainty = *model.uncertainty;
+  const double sigma = std::exchange(uncertainty.sigma, 1);
+  const arma::mat root = working_covariance(model).factor;
+  for (arma::uword k = uncertainty.directions.size(); k < root.n_cols; ++k) {
+    if (!root.col(k).is_zero())
+      uncertainty.directions.emplace_back(root.begin_col(k), root.end_col(k));
+  }
+  uncertainty.sigma = sigma;
+  uncertainty.prior.clear();
+  uncertainty.overlap.clear();
 }
 
 CovarianceRoot printed_covariance(const Model& model) {

@@ -46,4 +46,7 @@ WaldTest wald_test(const arma::vec& estimates, const CovarianceRoot& root,
 /// A matrix of `width` columns from rows that may leave out trailing zeros.
 arma::mat padded_rows(const std::vector<std::vector<double>>& rows, std::size_t width);
 
+/// Makes the prior's variance, where the data do not reach, some more of the model's directions.
+void spell_out_prior(Model& model);
+
 }  // namespace basisfit

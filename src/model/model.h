@@ -30,13 +30,13 @@ struct Uncertainty {
   std::vector<double> independent = {};
   /// Empty, or the c for which c·z is the prior variance of a row's new levels, over σ².
   std::vector<double> new_levels = {};
-  /// Robust errors of a fit with absorbed levels hold for its printed weights, but give no
-  /// interval.
+  /// Robust errors of the printed weights, beside classical ones of the absorbed levels. Those are
+  /// too rough for a confidence interval, and are a small part of a prediction interval.
   bool is_of_weights_only = false;
   /// The first few directions, whose gₖ² count negatively. Only two-way clusters have any.
   std::size_t subtracted = 0;
   std::string name = {};  ///< Of the kind of standard error, unless that is the classical one.
-  /// The mean row weight, if the weights were far from the 1 that a prediction interval is for.
+  /// The mean row weight, which the prediction interval of a row without one is for.
   std::optional<double> typical_weight = {};
 };
 
@@ -47,6 +47,9 @@ struct Dependence {
   std::vector<double> weights;  ///< May leave out trailing zeros.
   double tolerance;
 };
+
+/// Any more relations are checked as one sum.
+inline constexpr std::size_t kMostNamedDependences = 30;
 
 /// What only the training rows can tell of a part.
 struct PartRecord {

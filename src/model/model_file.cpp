@@ -70,6 +70,7 @@ Uncertainty uncertainty_from(const Json& entry, std::size_t size) {
   uncertainty.name = entry.value("name", "");
   if (entry.contains("typical_weight"))
     uncertainty.typical_weight = entry.at("typical_weight").get<double>();
+  require_fitting(uncertainty.typical_weight.value_or(1) > 0, "typical_weight");
   return uncertainty;
 }
 

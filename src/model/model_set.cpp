@@ -25,6 +25,16 @@ Schema ModelSet::shared_schema() const {
   return schema;
 }
 
+bool ModelSet::have_same_parts() const {
+  const std::vector<PartSpec>& common = first().basis.specs();
+  const auto is_same = [](const PartSpec& a, const PartSpec& b) { return a.name == b.name; };
+  return std::ranges::all_of(models, [&](const auto& model) {
+    const auto is_named = [](const PartSpec& spec) { return !spec.name.empty(); };
+    return !model || std::ranges::none_of(common, is_named) ||
+           std::ranges::equal(model->basis.specs(), common, is_same);
+  });
+}
+
 const Model& ModelSet::only(const std::string& what) const {
   if (names.is_single()) return first();
   throw UsageError(what + " needs a single fit, and this has one per group or target",

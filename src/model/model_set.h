@@ -7,7 +7,7 @@
 
 namespace basisfit {
 
-/// The models of one run, or of one file. They read the same inputs, and have the same terms.
+/// The models of one run, or of one file. They read the same inputs.
 struct ModelSet {
   FitNames names;
   std::vector<std::shared_ptr<const Model>> models;  ///< Null for a fit that failed; not all are.
@@ -15,6 +15,8 @@ struct ModelSet {
   [[nodiscard]] const Model& first() const;
   /// What reads the rows for all of them: it has every target, and lacks no level.
   [[nodiscard]] Schema shared_schema() const;
+  /// They have, unless --basis auto chose for each. Their degrees and counts may still differ.
+  [[nodiscard]] bool have_same_parts() const;
   /// The only model. If there are several, a usage error says that `what` needs one.
   [[nodiscard]] const Model& only(const std::string& what) const;
 };

@@ -49,7 +49,7 @@ class HatMatrix {
             : std::max(kLeastSlack, variance_error(factor, axes.directions.each_row() % kept) /
                                         kMostRoundingError);
     saturated_ =
-        !plain && s_.n_elem == factor.totals.rows &&
+        !plain && !spec.has_priors && s_.n_elem == factor.totals.rows &&
         variance_error(factor, axes.directions) <= std::sqrt(kLeastSlack) * kMostRoundingError;
   }
 

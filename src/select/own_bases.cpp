@@ -23,17 +23,21 @@ OwnBases::Step::Step(Dataset its_dataset, Basis its_basis, const Objective& obje
 }
 
 OwnBases::OwnBases(const Dataset& dataset, std::vector<RowRules> rules, const BasisRequest& request,
-                   const Objective& objective, Factorization factorization) {
+                   Objective objective, Factorization factorization, const WeighSplit& weigh)
+    : objective_(std::move(objective)) {
+  objective_.is_of_split = true;
   Schema unlearned = dataset.schema();
   for (Input& input : unlearned.inputs) input.fill.reset();
   for (RowRules& own : rules) {
     own.unseen = Unseen::average;
-    const Dataset rows = dataset.with(unlearned, own);
+    const Dataset rows = dataset.reweighted({}).with(unlearned, own);
     LearnedBases learned =
         learn_bases(rows, {request.is_auto ? choose_parts(rows, request) : request});
-    steps_.push_back(std::make_unique<Step>(dataset.with(std::move(learned.schema), std::move(own)),
-                                            std::move(learned.bases.front()), objective,
-                                            factorization));
+    const Dataset encoded = rows.with(std::move(learned.schema), std::move(own));
+    Basis& basis = learned.bases.front();
+    Dataset weighted = weigh ? weigh(encoded, basis) : encoded;
+    steps_.push_back(
+        std::make_unique<Step>(std::move(weighted), std::move(basis), objective_, factorization));
     splits_.push_back(
         {KeySet::only(kFitted), KeySet::only(kTested), &steps_.back()->design.value()});
   }

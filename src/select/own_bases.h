@@ -8,13 +8,18 @@
 
 namespace basisfit {
 
+/// Gives a split's training rows the weights of a loss, for this basis. Empty if they need none.
+using WeighSplit = std::function<Dataset(const Dataset&, const Basis&)>;
+
 /// Splits that each learn their levels, fills, knots and scales anew, from their own training rows.
 /// A backtest needs that, and so does a basis whose parts are chosen by the target.
 class OwnBases {
  public:
-  /// Each of `rules` makes one split. The objective must outlive it.
+  /// Each of `rules` makes one split.
   OwnBases(const Dataset& dataset, std::vector<RowRules> rules, const BasisRequest& request,
-           const Objective& objective, Factorization factorization);
+           Objective objective, Factorization factorization, const WeighSplit& weigh);
+  OwnBases(const OwnBases&) = delete;
+  OwnBases& operator=(const OwnBases&) = delete;
 
   [[nodiscard]] const std::vector<Split>& splits() const { return splits_; }
   /// The rows as split k sees them.
@@ -33,6 +38,7 @@ class OwnBases {
     std::optional<SummarizedDesign> design;
   };
 
+  Objective objective_;
   std::vector<std::unique_ptr<Step>> steps_;
   std::vector<Split> splits_;
 };

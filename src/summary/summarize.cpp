@@ -21,8 +21,8 @@ using KeyedSummaries = std::deque<std::pair<Key, Summary>>;
 
 class Summarizer : public Accumulator {
  public:
-  Summarizer(const Basis& basis, const SummaryOptions& options)
-      : basis_(basis), options_(options) {}
+  Summarizer(const Basis& basis, const SummaryOptions& options, const arma::vec* shift)
+      : basis_(basis), options_(options), shift_(shift) {}
 
   [[nodiscard]] const Basis& basis() const override { return basis_; }
 
@@ -33,7 +33,9 @@ class Summarizer : public Accumulator {
 
   void prepare(const DesignChunk& first) override {
     if (options_.factorization == Factorization::cholesky) moments_ = basis_.moments();
-    blank_ = blank_summary(first, options_.factorization, moments_.get());
+    blank_ = shift_ != nullptr
+                 ? Summary(options_.factorization, *shift_, shift_->n_elem - 1 - basis_.size())
+                 : blank_summary(first, options_.factorization, moments_.get());
   }
 
   Collect add(const DesignChunk& chunk) override {
@@ -92,6 +94,7 @@ class Summarizer : public Accumulator {
 
   const Basis& basis_;
   const SummaryOptions& options_;
+  const arma::vec* shift_;
   std::shared_ptr<const Moments> moments_;
   std::optional<Summary> blank_;
   Summaries total_;
@@ -157,8 +160,10 @@ SummarizedRows summarize(const Dataset& dataset, const std::vector<Basis>& bases
   std::deque<Summarizer> summarizers;
   std::vector<Accumulator*> accumulators;
   accumulators.reserve(bases.size());
-  for (const Basis& basis : bases)
-    accumulators.push_back(&summarizers.emplace_back(basis, options));
+  for (std::size_t k = 0; k < bases.size(); ++k) {
+    accumulators.push_back(&summarizers.emplace_back(
+        bases[k], options, options.shifts.empty() ? nullptr : &options.shifts[k]));
+  }
 
   SummarizedRows result;
   InputTally tally(dataset.schema());
@@ -177,6 +182,7 @@ SummarizedRows summarize(const Dataset& dataset, const std::vector<Basis>& bases
     throw std::bad_alloc();
   }
   result.schema = tally.applied_to(dataset.schema());
+  result.sorted_by = tally.sorting_input();
   result.targets_with_gaps = summarizers.front().targets_with_gaps;
   for (Summarizer& summarizer : summarizers)
     result.by_basis.push_back(std::move(summarizer).finish());
@@ -184,7 +190,7 @@ SummarizedRows summarize(const Dataset& dataset, const std::vector<Basis>& bases
 }
 
 SummarizedRows SummarizedRows::for_target(std::size_t target) const {
-  SummarizedRows one{{}, counts, basisfit::for_target(schema, target), {}};
+  SummarizedRows one{{}, counts, basisfit::for_target(schema, target), {}, sorted_by};
   for (const Summaries& summaries : by_basis) {
     one.by_basis.emplace_back();
     for (const auto& [key, summary] : summaries)

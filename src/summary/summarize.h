@@ -16,6 +16,9 @@ struct SummaryOptions {
   /// The memory that the whole job takes with this many rows and keys. If the data turn out to need
   /// more than the limit, the pass is refused.
   std::function<double(double rows, double keys)> bytes_needed = [](double, double) { return 0; };
+  /// By basis, the shift of the summaries that these are compared with. Otherwise it is near the
+  /// rows.
+  std::vector<arma::vec> shifts = {};
 };
 
 struct SummarizedRows {
@@ -24,6 +27,7 @@ struct SummarizedRows {
   Schema schema;  ///< The dataset's, with the extents and means of the training rows.
   /// Of several targets, those that some row lacks. Their columns of the summaries mean nothing.
   std::set<std::size_t> targets_with_gaps;
+  std::optional<std::size_t> sorted_by = {};  ///< As `InputTally::sorting_input`.
 
   [[nodiscard]] SummarizedRows for_target(std::size_t target) const;
 };

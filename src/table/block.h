@@ -30,7 +30,10 @@ struct Field {
   [[nodiscard]] bool is_text() const {
     return reading == Reading::category || reading == Reading::verbatim;
   }
-  auto operator<=>(const Field&) const = default;
+  bool operator==(const Field&) const = default;
+  bool operator<(const Field& other) const {
+    return std::pair(column, reading) < std::pair(other.column, other.reading);
+  }
 };
 
 using Texts = std::vector<std::string>;

@@ -32,10 +32,10 @@ TEST_F(Hints, OfferToLeaveOutOnlyAChosenInput) {
 }
 
 TEST_F(Hints, LeadPastCommentsAndFooters) {
-  write("d", read("good") + "%6,1,3\nPage 1,of,1\n");
-  expect_refusal("basisfit fit d", 1, "--comment %");
-  expect_refusal("basisfit fit d --comment %", 1, "--skip-footer");
-  EXPECT_EQ(ok("basisfit fit d --comment % --skip-footer 1").out, ok("basisfit fit good").out);
+  write("d", read("good") + "@6,1,3\nPage 1,of,1\n");
+  expect_refusal("basisfit fit d", 1, "--comment @");
+  expect_refusal("basisfit fit d --comment @", 1, "--skip-footer");
+  EXPECT_EQ(ok("basisfit fit d --comment @ --skip-footer 1").out, ok("basisfit fit good").out);
   expect_refusal("basisfit fit d --comment //", 2, "--comment");
 }
 

@@ -24,10 +24,6 @@ TEST_F(Cli, KnownErrorsAreNotRescaled) {
         ok("basisfit predict m.json d.csv --interval prediction").numbers("upper"),
         near({2 + 1.959963984540054 * std::sqrt(1.8), 2 + 1.959963984540054 * std::sqrt(4.8)}));
   }
-  EXPECT_THAT(ok("sed 's/,[12]$/,400/' d.csv | basisfit fit --row-weights sd --interval prediction "
-                 "--print predictions")
-                  .err,
-              HasSubstr("--errors"));
 }
 
 TEST_F(Cli, DiagnosticsAreThoseOfLeavingTheRowOut) {

@@ -74,15 +74,15 @@ TEST_F(Cli, AFlagThatCannotApplyIsRefusedByName) {
            "--solver ridge --relax",
            "--solver lasso --bounds x=0: --relax",
            "--loss absolute",
-           "--loss huber --se hc3",
-           "--print diagnostics --loss huber",
-           "--time x --cv 3 --loss huber",
+           "--loss huber --errors x",
+           "--se cr1",
+           "--solver ridge --se hc1",
            "--basis smooth --solver ridge",
-           "--basis smooth --se hc1",
+           "--terms 'smooth(x, increasing)' --se hc1",
            "--basis smooth --bounds x=0:",
            "--basis auto --count 5",
            "--no-intercept --absorb x",
-           "--basis auto --by x",
+
            "--cv",
        }) {
     const std::string last = flags.substr(flags.rfind("--"));

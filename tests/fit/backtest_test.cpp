@@ -48,7 +48,7 @@ std::vector<double> earliest_fit(const std::string& table) {
                             .prior = {}};
   const OwnBases backtest(data.dataset(),
                           rules_of_windows(data.dataset().rules(), {{60, 70}, {70, 80}}),
-                          data.rows().requests.front(), objective, Factorization::qr);
+                          data.rows().requests.front(), objective, Factorization::qr, {});
   const Estimate fit =
       CrossValidation(*backtest.splits()[0].own, backtest.splits()).score({0.01}, true)->fits[0];
   std::vector<double> numbers = fit.working;

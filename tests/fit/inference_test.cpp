@@ -88,8 +88,9 @@ TEST(GaussianPrior, GivesThePosteriorAndTheEvidenceOfTheTextbook) {
     const arma::rowvec point = c.x.row(0) + 0.5;
     const Prediction prediction = predict_at(Predictor(fit.model, Interval()), point.memptr());
     const double variance = arma::as_scalar(terms(point) * covariance * terms(point).t());
-    expect_close(prediction.upper - prediction.value,
-                 1.959963984540054 * std::sqrt(kSigma * kSigma + variance), 1e-7);
+    expect_close(
+        prediction.upper - prediction.value,
+        1.959963984540054 * std::sqrt(kSigma * kSigma / arma::mean(c.weights()) + variance), 1e-7);
 
     // p(y) = p(y | w)·p(w) / p(w | y), at the posterior mean.
     const arma::vec proper = prior(arma::find(prior > 0));

@@ -157,7 +157,7 @@ std::string refusal_with(const std::string& pointer, const Json& value) {
   Json body = Json::from_msgpack(envelope[3].get_binary());
   body.at(Json::json_pointer(pointer)) = value;
   const std::vector<std::uint8_t> bytes = Json::to_msgpack(body);
-  envelope[2] = crc32_z(0, bytes.data(), bytes.size());
+  envelope[2] = crc32_z(0, bytes.data(), bytes.size()) + envelope[1].get<unsigned>();
   envelope[3] = Json::binary(bytes);
   std::string file;
   Json::to_msgpack(envelope, file);
@@ -239,7 +239,7 @@ TEST(SummaryVersion1, OpensWhole) {
                           "region=(missing)"));
   EXPECT_EQ(shard.schema.target, "price");
   EXPECT_TRUE(shard.schema.log_target);
-  EXPECT_THAT(shard.schema.missing_words, ElementsAre("-999"));
+  EXPECT_THAT(shard.schema.missing_words, ElementsAre("-999", "NA", "NaN", "null"));
   EXPECT_EQ(shard.schema.inputs.at(0).reading, Reading::date);
   EXPECT_EQ(shard.schema.inputs.at(0).extent.low, 18262);
   EXPECT_DOUBLE_EQ(shard.schema.inputs.at(2).fill.value(), 257.0 / 6);

@@ -61,7 +61,7 @@ ManyFits Job::run(const std::vector<std::string>& paths,
   }
   const InferenceRequest& inference = request.inference;
   data_request_.has_several_passes =
-      request.is_robust || inference.sandwich || inference.is_conformal() ||
+      request.loss->reweighs() || inference.sandwich || inference.is_conformal() ||
       request.search.criterion == Criterion::loo || data_request_.rules.time_column ||
       (inference.wants_scores && data_request_.rules.has_test_set());
   const EachFit rows(data_.emplace(std::move(sources), data_request_));

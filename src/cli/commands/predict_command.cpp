@@ -52,19 +52,39 @@ void check_predict_flags(const Arguments& arguments) {
 /// The extra columns of each model.
 std::vector<RowStatistics> statistics_for(const Arguments& arguments, const ModelSet& models) {
   std::vector<RowStatistics> all(models.models.size());
+  const bool have_same_parts = models.have_same_parts();
   for (std::size_t fit = 0; fit < all.size(); ++fit) {
     const Model* model = models.models[fit].get();
     if (model == nullptr) continue;
     if (arguments.has(flag::kContributions)) {
-      if (model->parts.size() != models.first().parts.size())
-        throw UsageError("--contributions needs the same parts in every fit",
-                         "leave 0 out of --degree");
+      if (!have_same_parts || model->parts.size() != models.first().parts.size())
+        throw UsageError(
+            "--contributions needs the same parts in every fit",
+            have_same_parts ? "leave 0 out of --degree" : "fit the model with --terms");
       all[fit] = contributions_of(*model);
     }
     if (const auto column = arguments.text(flag::kDerivative))
       all[fit] = joined(all[fit], derivative_by(*model, *column));
   }
   return all;
+}
+
+bool has_prediction_interval(const Predictors& predictors) {
+  return predictors.interval() && predictors.interval()->of == Interval::Of::prediction;
+}
+
+bool uses_row_weights(const Arguments& arguments, const Predictors& predictors) {
+  return has_prediction_interval(predictors) || arguments.text(flag::kPrintPredicted) == "stats";
+}
+
+void note_mean_weight(const Predictors& predictors) {
+  const Model& model = predictors.models().first();
+  if (!has_prediction_interval(predictors) || !model.uncertainty ||
+      !model.uncertainty->typical_weight)
+    return;
+  note(
+      "the fit had row weights and these rows have none, so each interval is for a row of the mean "
+      "weight");
 }
 
 RowRules rules_to_predict(const Arguments& arguments, const Predictors& predictors,
@@ -78,6 +98,9 @@ RowRules rules_to_predict(const Arguments& arguments, const Predictors& predicto
     if (interval->of == Interval::Of::conformal && model.timeline && !arguments.has(flag::kInverse))
       rules.time_column = model.timeline->column;
   }
+  if (uses_row_weights(arguments, predictors) && model.schema.weight_column &&
+      table.named(*model.schema.weight_column))
+    rules.weight_column = model.schema.weight_column;
   for (const auto& column : {rules.error_column, rules.time_column}) {
     if (!column || table.named(*column)) continue;
     throw Error(fmt::format("{}: there is no column {}, which this interval needs", table.name(),
@@ -107,6 +130,7 @@ void run_predict(const Arguments& arguments) {
   const Predictors predictors(models, interval_from(arguments));
   const std::vector<RowStatistics> statistics = statistics_for(arguments, models);
   if (on_grid) {
+    note_mean_weight(predictors);
     if (plot) plot_grid(*plot, arguments, predictors);
     return commit_and_print(
         files, [&](Output& output) { write_grid(output, arguments, predictors, statistics); });
@@ -119,6 +143,7 @@ void run_predict(const Arguments& arguments) {
     schema.inputs.clear();
   }
   const Dataset dataset(table, std::move(schema), rules_to_predict(arguments, predictors, table));
+  if (!dataset.rules().weight_column) note_mean_weight(predictors);
   const std::vector<std::string> kept = kept_names(dataset, arguments.texts(flag::kKeep));
   if (plot) plot_fit(*plot, predictors, {{&dataset}});
   commit_and_print(files, [&](Output& output) {

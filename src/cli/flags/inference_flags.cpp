@@ -11,10 +11,15 @@ namespace {
 std::optional<SandwichRequest> sandwich_from(const Arguments& arguments) {
   constexpr std::uint64_t kLongestLag = 1'000'000'000;
   using Kind = SandwichRequest::Kind;
-  if (arguments.has(flag::kCluster)) return SandwichRequest{Kind::clusters};
-  const std::optional<std::string> text = arguments.text(flag::kSe);
-  if (!text) return {};
-  const std::string name = folded(*text);
+  const std::string name = folded(arguments.text(flag::kSe).value_or("cr1"));
+  if (arguments.has(flag::kCluster)) {
+    if (name != "cr1")
+      arguments.exclude(flag::kCluster, {flag::kSe},
+                        "clustered errors are robust already, and their kind is cr1");
+    return SandwichRequest{Kind::clusters};
+  }
+  if (!arguments.has(flag::kSe)) return {};
+  if (name == "cr1") throw UsageError("--se cr1 needs --cluster");
   for (const int variant : {0, 1, 2, 3}) {
     if (name == "hc" + std::to_string(variant)) return SandwichRequest{Kind::white, variant};
   }
@@ -22,7 +27,7 @@ std::optional<SandwichRequest> sandwich_from(const Arguments& arguments) {
   const auto lag =
       name.starts_with("hac:") ? typed_whole(name.substr(4), 0, kLongestLag) : std::nullopt;
   if (!lag)
-    arguments.reject(flag::kSe, "hc0, hc1, hc2, hc3, hac, or hac with a lag such as hac:12");
+    arguments.reject(flag::kSe, "hc0, hc1, hc2, hc3, cr1, hac, or hac with a lag such as hac:12");
   return SandwichRequest{Kind::newey_west, 0, lag};
 }
 
@@ -47,18 +52,17 @@ FlagGroup inference_flags(bool for_path) {
 
 void add_inference(const Arguments& arguments, FitRequest& request) {
   const Objective& objective = request.objective;
-  arguments.exclude(flag::kCluster, {flag::kSe}, "clustered errors are robust already");
-
-  if (objective.is_penalized() || !objective.has_inference()) {
-    arguments.refuse({flag::kSe, flag::kCluster}, "applies only to plain least squares",
-                     "--interval conformal gives intervals for any fit");
+  if (!objective.has_inference()) {
+    arguments.refuse(
+        {flag::kSe, flag::kCluster},
+        "needs standard errors, and a penalty or a bound biases the weights by an unknown amount",
+        "--interval conformal gives intervals for any fit");
   }
 
   check_time_flags(arguments, request.search);
-  request.is_robust = arguments.choice(flag::kLoss).value_or(false);
-  if (request.is_robust)
-    arguments.exclude(flag::kLoss, {flag::kSe, flag::kCluster, flag::kErrors},
-                      "huber has standard errors of its own");
+  request.loss = arguments.choice(flag::kLoss).value_or(request.loss);
+  if (request.loss->reweighs())
+    arguments.exclude(flag::kLoss, {flag::kErrors}, "it estimates the scale that --errors fixes");
 
   InferenceRequest& inference = request.inference;
   inference.sandwich = sandwich_from(arguments);

@@ -7,12 +7,15 @@
 namespace basisfit {
 
 namespace flag {
-inline const Flag kSe{"--se", "KIND", "Robust: hc0, hc1, hc2, hc3; for a series: hac, hac:LAG"};
+inline const Flag kSe{"--se", "KIND", "hc0 to hc3; for a series hac, hac:LAG; for clusters cr1"};
 inline const Flag kCluster{"--cluster", "A[,B]", "Rows that share a value may be correlated"};
 inline const Flag kErrors{"--errors", "COL", "Each row's known standard deviation"};
-inline const ChoiceFlag<bool> kLoss{
-    {"--loss", "NAME", "squared (default), or huber against outliers"},
-    {{"squared", false}, {"huber", true}}};
+inline const ChoiceFlag<const Loss*> kLoss{
+    {"--loss", "NAME", "squared (default), or huber against outliers"}, [] {
+      std::vector<std::pair<std::string, const Loss*>> all;
+      for (const Loss* loss : losses()) all.emplace_back(loss->name, loss);
+      return all;
+    }()};
 inline const Flag kTime{"--time", "COL", "The rows are a series; folds become a backtest"};
 inline const Flag kHorizon{"--horizon", "H", "How far ahead it looks, in COL's unit or days"};
 }  // namespace flag

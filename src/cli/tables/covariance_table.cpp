@@ -10,9 +10,10 @@ void require_covariance(const FinishedFits& results) {
   const auto has_other_terms = [&](const auto& model) {
     return model && model->basis.size() != results.models.first().basis.size();
   };
-  if (std::ranges::any_of(results.models.models, has_other_terms)) {
+  if (!results.models.have_same_parts() ||
+      std::ranges::any_of(results.models.models, has_other_terms)) {
     throw UsageError("--print covariance and --save-covariance need the same terms in every fit",
-                     "give one --degree or --count");
+                     "give --terms, or one --degree or --count");
   }
   if (std::ranges::any_of(results.models.models,
                           [](const auto& model) { return model && model->uncertainty; }))

@@ -12,9 +12,6 @@ bool has_influence(const std::shared_ptr<const FitResults>& results) {
 
 void require_least_squares(const FinishedFits& results) {
   kept_in_fit(results);
-  if (results.request->is_robust)
-    throw UsageError("--loss huber cannot go with the diagnostics",
-                     "--print predictions gives each row's robust_weight");
   if (results.models.first().record.value().errors == FitRecord::Errors::sampling &&
       std::ranges::any_of(results.fits->results, has_influence))
     return;

@@ -37,9 +37,9 @@ void write_grid(Output& output, const Arguments& arguments, const Predictors& pr
           add_value(rows, input, points[k][j],
                     input.utc_offset ? points[k][offset_place(model.schema, j)] : 0);
         }
-        rows.number(predicted.predictions[k].value);
-        if (predictors.interval())
-          rows.number(predicted.predictions[k].lower).number(predicted.predictions[k].upper);
+        const Prediction shown = predicted.predictions[k].as_reported();
+        rows.number(shown.value);
+        if (predictors.interval()) rows.number(shown.lower).number(shown.upper);
         for (arma::uword j = 0; j < predicted.statistics.n_cols; ++j)
           rows.number(predicted.statistics(k, j));
         rows.end_row();

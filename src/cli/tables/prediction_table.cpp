@@ -56,11 +56,11 @@ void write_rows(TableWriter& table, const Predictors& predictors, const Dataset&
       }
       for (std::size_t target = 0; target < by_target.size(); ++target) {
         const auto& [predictions, more] = by_target[target];
-        rows.number(predictions[row].value);
-        if (predictors.interval())
-          rows.number(predictions[row].lower).number(predictions[row].upper);
+        const Prediction shown = predictions[row].as_reported();
+        rows.number(shown.value);
+        if (predictors.interval()) rows.number(shown.lower).number(shown.upper);
         if (dataset.field_map().targets[target])
-          rows.number(batch.target(row, target) - predictions[row].value);
+          rows.number(batch.target(row, target) - shown.value);
         for (arma::uword j = 0; j < more.n_cols; ++j) rows.number(more.at(row, j));
       }
       rows.end_row();

@@ -29,11 +29,12 @@ void write_weights(Output& output, const TableStyle& style, const FinishedFits& 
   const double level = level_from(results.arguments);
   const Model& first = results.models.first();
   const std::vector<std::string> first_names = first.basis.names(first.schema);
+  const bool have_same_parts = results.models.have_same_parts();
 
   write_each_model(
       output, style, results.models, header, [&](const Model& model, const FitRowsOut& out) {
-        // The fits have the same terms, unless each has chosen its degree or count.
-        const bool differs = model.basis.size() != first.basis.size();
+        // The fits have the same terms, unless each has chosen its parts, degree or count.
+        const bool differs = !have_same_parts || model.basis.size() != first.basis.size();
         const auto own_names =
             differs ? model.basis.names(model.schema) : std::vector<std::string>();
         const std::vector<std::string>& names = differs ? own_names : first_names;

@@ -4,8 +4,10 @@
 
 #include <algorithm>
 
+#include "basis/learn.h"
 #include "dataset/fills.h"
 #include "dataset/tally.h"
+#include "select/auto_parts.h"
 #include "support/messages.h"
 #include "support/text.h"
 
@@ -80,6 +82,12 @@ Schema EachFit::refilled(const Dataset& rows, std::size_t group, std::size_t tar
   return schema;
 }
 
+// The model of --like may have filled each target's gaps with other values.
+bool EachFit::targets_share_terms() const {
+  return names_.targets.size() > 1 && !data_.each_fit_chooses() &&
+         (data_.like() == nullptr || refillable_inputs(data_.dataset().schema()).empty());
+}
+
 void EachFit::with_rows(std::size_t group, std::optional<std::size_t> target, bool has_gaps,
                         const std::function<void(FitRows)>& visit) const {
   const FitRows whole = data_.rows();
@@ -105,13 +113,25 @@ void EachFit::with_rows(std::size_t group, std::optional<std::size_t> target, bo
   if ((store_ || has_gaps) && !refillable_inputs(training.schema()).empty())
     use(refilled(*rows, group, target.value_or(0)));
 
+  if (data_.each_fit_chooses()) {
+    use(tallied(*rows));
+    const Dataset offered = *rows;
+    LearnedBases chosen =
+        learn_with_given_levels(offered, choose_parts(offered, whole.requests.front()));
+    use(chosen.schema);
+    return visit(
+        {*rows, test ? &*test : nullptr, std::move(chosen.bases), whole.requests, &offered, true});
+  }
+
   std::vector<Basis> bases = whole.bases;
   // Powers are taken about the group's own middle, and its test rows need to know its levels.
   const bool tests_levels =
       whole.has_test_set() && std::ranges::any_of(training.schema().inputs, &Input::is_category);
-  if (store_ && (tests_levels || std::ranges::any_of(bases, has_frames))) {
+  const bool recentres = store_ && std::ranges::any_of(bases, has_frames);
+  if (recentres || (tests_levels && (store_ || has_gaps))) {
     const Schema schema = tallied(*rows);
-    for (Basis& basis : bases) basis = basis.recentred(schema);
+    for (std::size_t k = 0; recentres && k < bases.size(); ++k)
+      bases[k] = bases[k].recentred(schema);
     use(schema);
   }
   visit({*rows, test ? &*test : nullptr, std::move(bases), whole.requests, nullptr, true});

@@ -17,6 +17,9 @@ class EachFit {
   [[nodiscard]] const FitNames& names() const { return names_; }
   [[nodiscard]] const std::vector<Basis>& bases() const { return data_.bases(); }
 
+  /// True if there are several targets, and those without gaps have the same terms in each row.
+  [[nodiscard]] bool targets_share_terms() const;
+
   /// Calls `visit` with the rows of one group: for one target, or for all at once. Without
   /// `has_gaps`, the target is known to be in every row.
   void with_rows(std::size_t group, std::optional<std::size_t> target, bool has_gaps,

@@ -87,11 +87,6 @@ Schema PreparedData::choose_inputs(const DataRequest& request) {
 }
 
 Schema PreparedData::choose_automatically(Schema schema, DataRequest request) {
-  if (!schema.group_columns.empty() || !schema.targets.empty()) {
-    throw UsageError(
-        "--basis auto cannot go with --by or several targets, as each fit would want other terms",
-        "use --basis smooth; or run it for one fit, and give all the --terms that it prints");
-  }
   all_inputs_.emplace(table_, std::move(schema), request.rules);
   std::vector<std::string> summands;
   std::set<std::size_t> used;
@@ -120,7 +115,13 @@ PreparedData::PreparedData(Sources sources, const DataRequest& request)
     : table_(std::move(sources), reading_of(request)), requests_(request.bases) {
   Schema chosen = choose_inputs(request);
   const std::vector<BasisRequest> as_asked = requests_;
-  if (requests_.front().is_auto) chosen = choose_automatically(std::move(chosen), request);
+  const bool is_auto = requests_.front().is_auto;
+  each_fit_chooses_ = is_auto && (!chosen.group_columns.empty() || !chosen.targets.empty());
+  if (each_fit_chooses_) {
+    requests_.front().parts = BasisRequest().parts;  // Until then, straight lines stand in.
+  } else if (is_auto) {
+    chosen = choose_automatically(std::move(chosen), request);
+  }
   if (request.test_file) {  // Opened first, so that a wrong path costs no survey.
     ReadOptions reading = reading_for(chosen, request.reading);
     reading.caseless_levels = table_.caseless_levels();
@@ -133,6 +134,11 @@ PreparedData::PreparedData(Sources sources, const DataRequest& request)
   LearnedBases learned = learn_bases(unlearned, requests_);
   bases_ = std::move(learned.bases);
   requests_ = as_asked;
+  for (std::size_t j = 0; each_fit_chooses_ && j < learned.schema.inputs.size(); ++j) {
+    Input& input = learned.schema.inputs[j];
+    input.takes_new_levels =
+        input.is_category() && std::ranges::count(requests_.front().absorbed, j) == 0;
+  }
   dataset_.emplace(table_, std::move(learned.schema), request.rules);
   if (!request.reading.date_format.empty() && request.reading.date_format != kNoDateFormat &&
       std::ranges::count(dataset_->field_map().fields, Reading::date, &Field::reading) == 0) {
@@ -160,10 +166,17 @@ PreparedData::PreparedData(Sources sources, const DataRequest& request, const Mo
     : table_(std::move(sources), reading_for(like, request.reading)), requests_(1), like_(&like) {
   Schema schema = like.shared_schema();
   const Model& model = like.first();
+  if (!like.have_same_parts()) {
+    throw UsageError("--like needs the same parts in every fit, and these have chosen their own",
+                     "fit the model with --terms");
+  }
   std::vector<PartSpec> specs = model.basis.specs();
   std::optional<SetAside> aside = set_largest_aside(specs, model.intercept == Intercept::free);
   bases_ = {Basis(schema, std::move(specs), model.basis.zscores(), std::move(aside))};
   schema.error_column = request.rules.error_column;
+  schema.weight_column.reset();
+  if (request.rules.weight_column)
+    schema.weight_column = table_.names()[table_.find(*request.rules.weight_column)];
   const FieldMap fields(table_, schema, request.rules);
   for (std::size_t j = 0; j < read_inputs(schema).size(); ++j)
     adopt_mark(schema.inputs[j].notation, table_.notation(fields.fields[j]));

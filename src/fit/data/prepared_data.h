@@ -10,6 +10,7 @@
 #include "formula/formula.h"
 #include "model/model.h"
 #include "model/model_set.h"
+#include "select/own_bases.h"
 
 namespace basisfit {
 
@@ -28,6 +29,7 @@ struct DataRequest {
 };
 
 struct SharedSummaries;
+struct Reweighted;
 
 /// What one fit is made from.
 struct FitRows {
@@ -42,7 +44,20 @@ struct FitRows {
   /// The summaries of all targets, if this one's can be taken from them.
   const SharedSummaries* shared = nullptr;
   std::size_t target = 0;
+  /// If a loss has given the rows their weights: what the rounds ended with, and how a split with a
+  /// basis of its own gets weights from its own training rows.
+  const Reweighted* reweighted = nullptr;
+  WeighSplit weigh_split = {};
 
+  /// The same but for the rows' weights.
+  [[nodiscard]] FitRows with(const Dataset& weighted) const {
+    return {weighted,   test_file, bases, requests,   all_inputs, is_one_of_many,
+            is_interim, nullptr,   0,     reweighted, weigh_split};
+  }
+  /// True for a backtest, and for parts that the target has chosen.
+  [[nodiscard]] bool splits_learn_bases() const {
+    return all_inputs != nullptr || dataset.rules().time_column;
+  }
   [[nodiscard]] bool has_test_set() const {
     return test_file != nullptr || dataset.rules().has_test_set();
   }
@@ -61,6 +76,8 @@ class PreparedData {
   /// The rows of the test file, or null.
   [[nodiscard]] const Dataset* test_file() const { return test_ ? &*test_ : nullptr; }
   [[nodiscard]] const std::vector<Basis>& bases() const { return bases_; }
+  /// True under --basis auto with several fits. `bases` then only stands in for theirs.
+  [[nodiscard]] bool each_fit_chooses() const { return each_fit_chooses_; }
   /// The model that they were prepared like, or null.
   [[nodiscard]] const ModelSet* like() const { return like_; }
   [[nodiscard]] FitRows rows() const {
@@ -80,6 +97,7 @@ class PreparedData {
   std::unique_ptr<Table> test_table_;
   std::optional<Dataset> test_;
   const ModelSet* like_ = nullptr;
+  bool each_fit_chooses_ = false;
 };
 
 /// `reading` with what `schema` remembers: its columns, its missing words, and how it was written.

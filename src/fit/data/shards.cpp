@@ -24,16 +24,23 @@ SummarizedRows summarized_by_qr(const FitRows& rows) {
 }
 
 ShardSet summarized_set(const PreparedData& data) {
+  if (data.each_fit_chooses()) {
+    throw UsageError(
+        "--basis auto gives each group or target its own terms, and summaries must share them to "
+        "be merged",
+        "use --basis smooth, or --terms");
+  }
   const EachFit fits(data);
   const std::size_t targets = fits.names().targets.size();
   ShardSet set{fits.names(), std::vector<Shard>(fits.names().size())};
   const auto summarize_group = [&](std::size_t group) {
     SummarizedRows shared;
-    if (targets > 1)
+    if (fits.targets_share_terms())
       fits.with_rows(group, {}, false,
                      [&](const FitRows& rows) { shared = summarized_by_qr(rows); });
     for (std::size_t target = 0; target < targets; ++target) {
-      const bool is_shared = targets > 1 && !shared.targets_with_gaps.contains(target);
+      const bool is_shared =
+          fits.targets_share_terms() && !shared.targets_with_gaps.contains(target);
       try {
         fits.with_rows(group, target, !is_shared, [&](const FitRows& rows) {
           set.shards[group * targets + target] =

@@ -32,8 +32,11 @@ SharedSummaries summarize_for(const FitRows& data, const std::vector<Basis>& bas
       data.dataset, bases,
       {.factorization = must_use_qr || is_quick ? Factorization::qr : Factorization::cholesky,
        .bytes_needed = bytes_needed});
-  if (data.test_file != nullptr)
-    all.test_rows = summarize(*data.test_file, bases, {.bytes_needed = bytes_needed});
+  if (data.test_file == nullptr) return all;
+  SummaryOptions alike{.bytes_needed = bytes_needed};
+  for (const Summaries& training : all.rows.by_basis)
+    alike.shifts.push_back(training.begin()->second.shift());
+  all.test_rows = summarize(*data.test_file, bases, alike);
   return all;
 }
 
@@ -52,11 +55,11 @@ SummarizedData summarize_data(const FitRows& data, const std::vector<std::size_t
                                ? SharedSummaries{data.shared->rows.for_target(data.target),
                                                  data.shared->test_rows.for_target(data.target)}
                                : summarize_for(data, bases, request, must_use_qr);
-  const bool is_small = !data.is_one_of_many && !data.is_interim &&
-                        data.dataset.is_shorter_than(kMostBytesOfSmallData);
-  SummarizedData result{std::move(rows.schema), {},       rows.counts.dropped,
-                        &data.dataset,          is_small, data.test_file,
-                        data.all_inputs};
+  SummarizedData result{std::move(rows.schema), {}, rows.counts.dropped, &data};
+  if (data.dataset.is_shorter_than(kMostBytesOfSmallData)) {
+    result.is_small = !data.is_one_of_many && !data.is_interim;
+    result.sorted_by = rows.sorted_by;
+  }
   for (std::size_t k = 0; k < bases.size(); ++k) {
     std::optional<Summary> test =
         take_test_set((data.test_file != nullptr ? test_rows : rows).by_basis[k]);

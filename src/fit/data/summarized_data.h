@@ -27,11 +27,10 @@ struct SummarizedData {
   Schema schema;
   std::vector<SummarizedBasis> candidates;
   std::uint64_t rows_dropped = 0;
-  const Dataset* rows = nullptr;  ///< Null if there are only summaries.
-  bool is_small = false;          ///< Another pass over the rows costs next to nothing.
-  const Dataset* test_file = nullptr;
-  const Dataset* all_inputs = nullptr;      ///< As in `FitRows`.
-  std::optional<BacktestPlan> series = {};  ///< If the rows have a time.
+  const FitRows* rows = nullptr;              ///< Null if there are only summaries.
+  bool is_small = false;                      ///< Another pass over the rows costs next to nothing.
+  std::optional<std::size_t> sorted_by = {};  ///< An input that only rises or falls, in few rows.
+  std::optional<BacktestPlan> series = {};    ///< If the rows have a time.
 };
 
 /// The training rows and the test file, summarized for all their targets at once.

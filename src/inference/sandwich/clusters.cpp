@@ -231,7 +231,8 @@ Meat cluster_meat(const Sandwich& fit) {
   meat *= count / (count - 1) * (fit.rows - 1) / (fit.rows - df);
   return {
       std::move(meat), count - 1,
-      fmt::format("clustered by {} ({})", fmt::join(names, " and "), counted(fewest, "cluster"))};
+      fmt::format("clustered by {} ({})", fmt::join(names, " and "), counted(fewest, "cluster")),
+      df < fit.df};
 }
 
 }  // namespace basisfit

@@ -14,7 +14,7 @@ namespace basisfit {
 // the design is orthonormal: Σ v·g·gᵀ = I, for g = D·z. A row's score is v·(y − ŷ)·g, and the meat
 // M estimates the covariance of the sum of all scores. Each kind of meat has a file of its own.
 
-/// A least-squares fit, and the rows that it was fitted to.
+/// A fit, and the rows that it was fitted to. Their v includes any weights that a loss gave them.
 struct Sandwich {
   const Dataset& dataset;
   const Model& model;
@@ -37,9 +37,10 @@ struct Sandwich {
 };
 
 struct Meat {
-  arma::mat matrix;  ///< M/σ²
-  double freedom;    ///< Of Student's t.
-  std::string name;  ///< "clustered by firm (11 clusters)"
+  arma::mat matrix;                ///< M/σ²
+  double freedom;                  ///< Of Student's t.
+  std::string name;                ///< "clustered by firm (11 clusters)"
+  bool has_nested_levels = false;  ///< Absorbed ones that each lie within a cluster.
 };
 
 /// White's HC0 to HC3: each row may have a variance of its own.

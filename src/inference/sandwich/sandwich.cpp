@@ -4,6 +4,7 @@
 
 #include <cmath>
 
+#include "design/scan.h"
 #include "inference/sandwich/meat.h"
 #include "model/covariance_root.h"
 
@@ -22,55 +23,154 @@ Meat meat_of(const Sandwich& fit, const SandwichRequest& request) {
   return cluster_meat(fit);
 }
 
+using Directions = std::vector<std::vector<double>>;
+
+/// Takes the directions of the absorbed levels out of an uncertainty, with those that only a level
+/// of its own has. The printed weights have no part in them.
+Uncertainty take_levels(Uncertainty& uncertainty, const Model& model) {
+  Uncertainty levels;
+  levels.independent = std::exchange(uncertainty.independent, {});
+  if (!model.basis.absorbs()) return levels;
+  const auto is_of_levels = [&](const auto& one) { return one.size() <= model.first_printed(); };
+  std::ranges::copy_if(uncertainty.directions, std::back_inserter(levels.directions), is_of_levels);
+  std::erase_if(uncertainty.directions, is_of_levels);
+  return levels;
+}
+
+/// All directions of the levels, if a sandwich of them takes next to no time. Otherwise none.
+Directions affordable(const Uncertainty& levels, double others, double rows) {
+  constexpr double kMostProducts = 2e8;
+  const arma::uvec own = arma::find(arma::vec(levels.independent));
+  if (rows * std::pow(others + static_cast<double>(levels.directions.size() + own.n_elem), 2) >
+      kMostProducts)
+    return {};
+  Directions all = levels.directions;
+  for (const arma::uword term : own) all.emplace_back(term + 1).back() = levels.independent[term];
+  return all;
+}
+
+/// Σ v·g·gᵀ over the rows: with the weights of the last round, and with the loss's curvature.
+struct Information {
+  arma::mat weighted, curved;
+
+  void operator+=(const Information& more) {
+    weighted += more.weighted;
+    curved += more.curved;
+  }
+};
+
+Information information_of(const Sandwich& fit, const SandwichedFit& fitted) {
+  const arma::mat zero(fit.directions.n_rows, fit.directions.n_rows, arma::fill::zeros);
+  return sum_over_rows(fitted.rows, fit.model.basis, Information{zero, zero},
+                       [&](Information& sums, const DesignBlock& block) {
+                         const arma::mat g =
+                             fit.orthonormal(WeightedResiduals(fit.model, block, fit.anchored));
+                         if (fitted.reweighted == nullptr) {
+                           const arma::mat products = g * g.t();
+                           return sums += {products, products};
+                         }
+                         const Reweighting& loss = fitted.reweighted->weights;
+                         sums += {(g.each_row() % loss.of(block).t()) * g.t(),
+                                  (g.each_row() % loss.curvatures(block).t()) * g.t()};
+                       });
+}
+
+// What the rows leave of I is the priors' precision P. The Hessian is P plus the rows' curvature.
+// P joins the meat too, where it stands for the bias of shrinking, as in the posterior.
+void allow_for_priors_and_loss(Meat& meat, const Sandwich& fit, const SandwichedFit& fitted) {
+  const Information rows = information_of(fit, fitted);
+  arma::mat priors(arma::size(rows.weighted), arma::fill::zeros), bread;
+  if (fitted.has_priors) priors = arma::eye(arma::size(priors)) - rows.weighted;
+  meat.matrix += priors;
+  if (fitted.reweighted == nullptr) return;
+  // Where every row of some direction lies past the corner, their weights stand for the curvature.
+  constexpr double kLeastCurvature = 1e-8;
+  arma::vec values;
+  arma::eig_sym(values, bread, arma::symmatu(priors + rows.curved));
+  values.transform([](double value) { return value > kLeastCurvature ? value : 1; });
+  bread = bread * arma::diagmat(1 / values) * bread.t();
+  meat.matrix = bread * meat.matrix * bread;
+}
+
+struct Spectral {
+  arma::vec values;  ///< Ascending, so the negative ones come first. 0 if they are noise.
+  arma::mat vectors;
+
+  explicit Spectral(const arma::mat& meat) {
+    constexpr double kRoundingError = 1e-14;
+    if (!arma::eig_sym(values, vectors, arma::symmatu(meat))) {
+      throw Error("the robust covariance is beyond the range of double precision",
+                  "rescale the data");
+    }
+    // Classical errors would give values of 1, so even the largest may be noise.
+    values.clean(kRoundingError * std::max(arma::norm(values, "inf"), 1e-10));
+  }
+};
+
+// For White's errors, white.cpp has already warned of the rows with leverage 1.
+void review_rank(const arma::vec& values, const SandwichRequest& request, Messages& messages) {
+  if (arma::all(values != 0) || request.kind == SandwichRequest::Kind::white) return;
+  messages.warn(fmt::format(
+      "the residuals show the variance of only {} combinations of the {} weights; the standard "
+      "error of a term that rests on a single {} is too small",
+      arma::accu(values != 0), values.n_elem,
+      request.kind == SandwichRequest::Kind::clusters ? "cluster" : "row"));
+}
+
 }  // namespace
 
 // With M = Q·diag(m)·Qᵀ, the new directions are the rows of diag(√|m|)·Qᵀ·D.
-Uncertainty sandwich_uncertainty(const Dataset& dataset, const Model& model,
-                                 const Statistics& statistics, const SandwichRequest& request,
+Uncertainty sandwich_uncertainty(const SandwichedFit& fitted, const SandwichRequest& request,
                                  Messages& messages) {
-  constexpr double kRoundingError = 1e-14;
   const Phase phase("robust standard errors");
+  const Model& model = fitted.model;
+  const auto rows = static_cast<double>(fitted.statistics.rows);
   Uncertainty uncertainty = model.uncertainty.value();
-  if (model.basis.absorbs()) {
-    // The printed weights have no part in the directions of the absorbed levels, which come first.
-    std::erase_if(uncertainty.directions,
-                  [&](const auto& direction) { return direction.size() <= model.first_printed(); });
-    uncertainty.independent.clear();
-    uncertainty.is_of_weights_only = true;
-  }
-  const Sandwich fit{dataset,
+  const Uncertainty levels = take_levels(uncertainty, model);
+  const std::size_t others = uncertainty.directions.size();
+  const Directions of_levels = affordable(levels, static_cast<double>(others), rows);
+  uncertainty.directions.insert(uncertainty.directions.end(), of_levels.begin(), of_levels.end());
+
+  const Dataset weighted =
+      fitted.reweighted == nullptr ? fitted.rows : fitted.rows.reweighted([&](const Batch& batch) {
+        return fitted.reweighted->weights.of(batch);
+      });
+  const Sandwich fit{weighted,
                      model,
                      padded_rows(uncertainty.directions, model.working_weights.size()),
-                     static_cast<double>(statistics.rows),
-                     statistics.df,
+                     rows,
+                     fitted.statistics.df,
                      messages};
-  const Meat meat = meat_of(fit, request);
-  arma::vec values;  // Ascending, so the negative ones come first.
-  arma::mat vectors;
-  if (!arma::eig_sym(values, vectors, arma::symmatu(meat.matrix))) {
-    throw Error("the robust covariance is beyond the range of double precision",
-                "rescale the data");
+  Meat meat = meat_of(fit, request);
+  if (fitted.has_priors || fitted.reweighted != nullptr)
+    allow_for_priors_and_loss(meat, fit, fitted);
+  if (fitted.reweighted != nullptr && uncertainty.sigma > 0) {
+    // A new row varies as it does without the sandwich.
+    const double sigma = fitted.reweighted->uncertainty_of(model, fit.df).sigma;
+    meat.matrix *= std::pow(std::exchange(uncertainty.sigma, sigma) / sigma, 2);
   }
-  const arma::mat directions = fit.directions.t() * vectors;
+  const Spectral whole(meat.matrix);
+  if (uncertainty.sigma > 0 && others > 0) {
+    review_rank(of_levels.empty()
+                    ? whole.values
+                    : Spectral(meat.matrix.submat(0, 0, others - 1, others - 1)).values,
+                request, messages);
+  }
+
+  const arma::mat directions = fit.directions.t() * whole.vectors;
   uncertainty.name = meat.name;
-  uncertainty.freedom = meat.freedom;
+  uncertainty.freedom = std::max(meat.freedom, 1.0);
   uncertainty.directions.clear();
-  // Classical errors would give values of 1, so even the largest may be noise.
-  const double noise = kRoundingError * std::max(arma::norm(values, "inf"), 1e-10);
-  for (arma::uword k = 0; k < values.n_elem; ++k) {
-    if (std::abs(values[k]) <= noise) continue;
-    if (values[k] < 0) ++uncertainty.subtracted;
-    const arma::vec direction = std::sqrt(std::abs(values[k])) * directions.col(k);
+  for (const arma::uword k : arma::uvec(arma::find(whole.values))) {
+    if (whole.values[k] < 0) ++uncertainty.subtracted;
+    const arma::vec direction = std::sqrt(std::abs(whole.values[k])) * directions.col(k);
     uncertainty.directions.emplace_back(direction.begin(), direction.end());
   }
-  // For White's errors, white.cpp has already warned of the rows with leverage 1.
-  if (uncertainty.directions.size() < values.n_elem && uncertainty.sigma > 0 &&
-      request.kind != SandwichRequest::Kind::white) {
-    messages.warn(fmt::format(
-        "the residuals show the variance of only {} combinations of the {} weights; the standard "
-        "error of a term that rests on a single {} is too small",
-        uncertainty.directions.size(), values.n_elem,
-        request.kind == SandwichRequest::Kind::clusters ? "cluster" : "row"));
+  if (of_levels.empty() || meat.has_nested_levels) {
+    uncertainty.directions.insert(uncertainty.directions.end(), levels.directions.begin(),
+                                  levels.directions.end());
+    uncertainty.independent = levels.independent;
+    uncertainty.is_of_weights_only = model.basis.absorbs();
   }
   return uncertainty;
 }

@@ -4,6 +4,7 @@
 #include <optional>
 
 #include "dataset/dataset.h"
+#include "inference/reweighting.h"
 #include "inference/statistics.h"
 #include "model/model.h"
 #include "support/messages.h"
@@ -19,10 +20,17 @@ struct SandwichRequest {
   std::optional<std::uint64_t> lag = {};  ///< Of Newey and West's.
 };
 
-/// The uncertainty of a least-squares model that still has its classical one, from one more pass
-/// over its rows.
-Uncertainty sandwich_uncertainty(const Dataset& dataset, const Model& model,
-                                 const Statistics& statistics, const SandwichRequest& request,
+/// A fit whose uncertainty is still the inverse Hessian of its last round of least squares.
+struct SandwichedFit {
+  Dataset rows;  ///< With their own weights.
+  const Model& model;
+  const Statistics& statistics;
+  const Reweighted* reweighted;  ///< Null under the squared loss.
+  bool has_priors;
+};
+
+/// The covariance bread·meat·bread, from one more pass over the rows, or two.
+Uncertainty sandwich_uncertainty(const SandwichedFit& fitted, const SandwichRequest& request,
                                  Messages& messages);
 
 }  // namespace basisfit

@@ -24,7 +24,7 @@ struct WhiteSums {
 // M = Σ s·sᵀ/(1 − h)ᵏ over the scores s, where k is 1 for HC2 and 2 for HC3.
 Meat white_meat(const Sandwich& fit, int variant) {
   std::optional<Predictor> with_levels;
-  if (fit.model.basis.absorbs() && variant >= 2)
+  if (!fit.model.uncertainty.value().independent.empty() && variant >= 2)
     with_levels.emplace(fit.model, Interval{Interval::Of::confidence});
   const auto add = [&](WhiteSums& sums, const DesignBlock& block) {
     const WeightedResiduals rows(fit.model, block, fit.anchored);
@@ -42,7 +42,7 @@ Meat white_meat(const Sandwich& fit, int variant) {
   const arma::uword rank = fit.directions.n_rows;
   WhiteSums sums =
       sum_over_rows(fit.dataset, fit.model.basis, WhiteSums{arma::zeros(rank, rank)}, add);
-  if (sums.rows_fitted_exactly > 0 && !with_levels) {
+  if (sums.rows_fitted_exactly > 0 && !fit.model.basis.absorbs()) {
     fit.messages.warn(fmt::format(
         "--se hc{}: {} with a leverage of 1, as for a level with one row; such a row has no "
         "residual, so the errors of the weights that rest on it are too small. --print "

@@ -78,7 +78,8 @@ std::string broken_dependence(const std::string& rows, const Model& model,
                               const Dependence& dependence) {
   return fmt::format(
       "{} in which {} does not follow from the other terms as it did in every training row; the "
-      "data cannot tell what to predict there, and that term's weight of 0 is arbitrary",
+      "data cannot tell what to predict there, so predictions are left empty, and scores give that "
+      "term the weight 0",
       rows, in_quotes(model.basis.names(model.schema)[dependence.term - 1]));
 }
 

@@ -61,10 +61,13 @@ void Predictor::prepare_variances(const Interval& interval) {
                      "fit with --interval conformal for any other");
   }
   const Uncertainty& uncertainty = *model_.uncertainty;
-  if (uncertainty.is_of_weights_only) {
+  // A file of version 2 has nothing of the levels.
+  if (uncertainty.is_of_weights_only &&
+      (interval.of == Interval::Of::confidence || uncertainty.independent.empty())) {
     throw UsageError(
-        "--interval: under --absorb, --se and --cluster give errors for the weights only",
-        "fit with --interval conformal");
+        "--interval: --se and --cluster cannot tell the error of an absorbed level that lies "
+        "within one cluster, or is one of very many",
+        "fit with --interval prediction or conformal");
   }
   const std::size_t size = model_.working_weights.size();
   critical_value_ = critical_value(interval.level, uncertainty.freedom);
@@ -74,20 +77,14 @@ void Predictor::prepare_variances(const Interval& interval) {
   is_triangular_ = directions_.is_square() && directions_.is_trimatl();
   if (!uncertainty.prior.empty())
     to_named_ = model_.basis.map_to(model_.basis.as_named(model_.schema));
-  if (interval.of == Interval::Of::prediction && uncertainty.typical_weight) {
-    warn(
-        fmt::format("prediction intervals are for a row of weight 1, and the row weights were far "
-                    "from 1 (mean {:.3g}); "
-                    "if they come from known standard deviations, give those to --errors",
-                    *uncertainty.typical_weight));
-  }
 }
 
 std::vector<Prediction> Predictor::predict(const DesignBlock& block, const Batch& batch) const {
   arma::vec errors(block.terms.rows(), arma::fill::none), times = errors;
   for (arma::uword i = 0; i < errors.n_elem; ++i) {
-    errors[i] = batch.error(block.inputs.rows[i]);
-    times[i] = batch.time(block.inputs.rows[i]);
+    const std::uint32_t row = block.inputs.rows[i];
+    errors[i] = batch.field_map->weight ? 1 / std::sqrt(batch.weight(row)) : batch.error(row);
+    times[i] = batch.time(row);
   }
   return predict(block.terms, errors, times);
 }
@@ -139,8 +136,10 @@ arma::vec Predictor::half_widths(const MixedMatrix& z, const arma::vec& values,
     const double scale = critical_value_ * model_.uncertainty->sigma;
     arma::vec variances = relative_variances(z);
     if (interval_->of == Interval::Of::prediction) {
-      variances +=
-          model_.schema.error_column ? arma::vec(arma::square(errors)) : arma::ones(z.rows());
+      arma::vec noise = arma::square(errors);
+      if (!model_.schema.error_column)
+        noise.replace(NAN, 1 / model_.uncertainty->typical_weight.value_or(1));
+      variances += noise.replace(HUGE_VAL, NAN);  // A row of weight 0 could be anything.
     }
     widths = scale * arma::sqrt(variances);
   }

@@ -25,6 +25,9 @@ struct Prediction {
   double upper = NAN;
   const Dependence* broken = nullptr;  ///< The first that the row does not keep to.
   bool is_past_horizon = false;        ///< Further ahead than the backtest that made its interval.
+
+  /// Nothing, where the fit does not determine it. Scores still count its value.
+  [[nodiscard]] Prediction as_reported() const { return broken != nullptr ? Prediction() : *this; }
 };
 
 /// The one place where predictions are made. A row's value has the same bits whatever rows come
@@ -48,7 +51,7 @@ class Predictor {
  private:
   void prepare_conformal(double level);
   void prepare_variances(const Interval& interval);
-  /// `errors` are the rows' known standard deviations. They and the `times` may be NaN.
+  /// `errors` are the rows' standard deviations over σ. They and the `times` may be NaN.
   [[nodiscard]] std::vector<Prediction> predict(const MixedMatrix& terms, const arma::vec& errors,
                                                 const arma::vec& times) const;
   [[nodiscard]] arma::vec half_widths(const MixedMatrix& z, const arma::vec& values,

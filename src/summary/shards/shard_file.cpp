@@ -201,6 +201,11 @@ ShardSet decoded_set(Json body, int version) {
   return set;
 }
 
+/// From version 3 on it covers the version, which one flipped bit could make an earlier one.
+std::uint64_t seal(const Bytes& body, int version) {
+  return checksum(body) + (version < 3 ? 0 : version);
+}
+
 /// Also true of one that was cut off within its signature.
 bool begins_as_summary(std::string_view bytes) {
   return !bytes.empty() && kSignature.starts_with(bytes.substr(0, kSignature.size()));
@@ -223,7 +228,7 @@ std::string encode_shards(const ShardSet& set) {
                             byte_size(static_cast<double>(body.size()))),
                 "summarize with fewer terms or folds, or fit the data itself");
   }
-  const std::uint64_t sum = checksum(body);
+  const std::uint64_t sum = seal(body, kFormatVersion);
   std::string bytes;
   Json::to_msgpack(
       Json::array({kSummaryFormat, kFormatVersion, sum, Json::binary(std::move(body))}), bytes);
@@ -243,7 +248,7 @@ ShardSet decode_shards(std::string_view bytes, const std::string& file) {
     reject_damaged(file, "its length is not the one it states");
   }
   require_version(envelope[1], kFormatVersion, file, "summary");
-  if (!envelope[3].is_binary() || envelope[2] != checksum(envelope[3].get_binary())) {
+  if (!envelope[3].is_binary() || envelope[2] != seal(envelope[3].get_binary(), envelope[1])) {
     reject_damaged(file, "its checksum does not match");
   }
   try {
@@ -263,6 +268,7 @@ std::uint64_t fingerprint(const Shard& shard, std::uint64_t seed) {
   // The same rows have the same fingerprint, however they were written and in any release.
   Schema schema = shard.schema;
   schema.caseless_columns.clear();
+  schema.weight_column.reset();
   for (Input& input : schema.inputs) {
     input.utc_offset.reset();
     input.notation = {};

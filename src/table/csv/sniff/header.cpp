@@ -235,10 +235,11 @@ class HeaderSearch {
   /// The last comment, if it has a name per column; the one before it, if the last holds units.
   [[nodiscard]] const SampleRow* commented_names() const {
     const SampleRow* names = nullptr;
-    for (auto line = sample_.comments.rbegin(); line != sample_.comments.rend(); ++line) {
+    for (std::size_t k = sample_.comments.size(); k-- > 0;) {
+      const SampleRow* line = &sample_.comments[k];
       if (line->cells.size() != rows_[0].cells.size() || line->count(CellType::text) == 0) break;
       if (names != nullptr && count_words(*names, is_unit) < 2) break;
-      names = &*line;
+      names = line;
     }
     return names;
   }

@@ -40,6 +40,7 @@ class RandomTable {
     }
     starts_with_values = kinds[0] <= 6;
     std::vector<std::string> units;
+    units.reserve(kinds.size());
     for (const int kind : kinds)
       units.push_back(kind > 6 ? "-" : one_of({"mm", "m/s", "(s)", "%RH", "°C"}));
     unit_row = line(units);

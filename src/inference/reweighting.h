@@ -1,0 +1,58 @@
+#pragma once
+
+#include "dataset/dataset.h"
+#include "loss/loss.h"
+#include "model/predict/predictors.h"
+
+namespace basisfit {
+
+/// The row weights that a loss gives after one fit: its weight at r/s, where s = median|r|/0.6745
+/// and the residuals r are times the root of any row weight.
+class Reweighting {
+ public:
+  /// Takes a pass over the training rows. `before` is the previous fit's, or null.
+  Reweighting(const Loss& loss, const Dataset& rows, Model model, const Reweighting* before);
+
+  [[nodiscard]] double scale() const { return scale_; }
+  /// The root mean square change of the residuals since `before`, over s.
+  [[nodiscard]] double change() const { return change_; }
+
+  /// For a block that has the rows' own weights. NaN for a row that was not fitted.
+  [[nodiscard]] arma::vec of(const DesignBlock& block) const;
+  /// As `Dataset::Reweigh`.
+  [[nodiscard]] std::vector<double> of(const Batch& batch) const;
+  /// The loss's curvature in each row of such a block.
+  [[nodiscard]] arma::vec curvatures(const DesignBlock& block) const;
+
+  struct Sums {
+    double rows = 0, turned_down = 0, weights = 0, curvatures = 0, squared_curvatures = 0;
+    double own_weights = 0;  ///< Of the rows, before the loss has changed them.
+    Wide squares = 0;        ///< Of the residuals times their weights.
+
+    void operator+=(const Sums& more);
+    /// Huber's estimate of the σ for which σ²·(ZᵀZ)⁻¹ is the covariance of the weights.
+    [[nodiscard]] double sigma(double df) const;
+  };
+  /// Takes another pass, over rows that have their own weights.
+  [[nodiscard]] Sums sums(const Dataset& rows) const;
+
+ private:
+  /// A function of the loss at each row's r/s.
+  [[nodiscard]] arma::vec at_residuals(double (*function)(double), const DesignBlock& block) const;
+
+  const Loss& loss_;
+  Model model_;
+  double scale_ = 0, change_ = HUGE_VAL;
+};
+
+/// What the rounds of a fit with such a loss end with.
+struct Reweighted {
+  const Reweighting& weights;
+  Reweighting::Sums sums;
+  const Model& unweighted;  ///< The same fit under the squared loss.
+
+  /// From the uncertainty of the last weighted fit to that of the estimate.
+  [[nodiscard]] Uncertainty uncertainty_of(const Model& model, double df) const;
+};
+
+}  // namespace basisfit

@@ -1,0 +1,15 @@
+#include <array>
+
+#include "loss/loss.h"
+
+namespace basisfit {
+
+extern const Loss kHuberLoss;
+
+std::span<const Loss* const> losses() {
+  static constexpr Loss kSquaredLoss{"squared"};
+  static constexpr std::array kAll{&kSquaredLoss, &kHuberLoss};
+  return kAll;
+}
+
+}  // namespace basisfit
