@@ -44,6 +44,9 @@ target_compile_definitions(cli_tests PRIVATE
 add_test(NAME differential
          COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/differential/differential.py $<TARGET_FILE:basisfit>
                  $<IF:$<BOOL:${BASISFIT_SANITIZE}>,50,300>)
+add_test(NAME combinations
+         COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/combinations/combinations.py $<TARGET_FILE:basisfit>
+                 $<IF:$<BOOL:${BASISFIT_SANITIZE}>,12,200>)
 if(NOT BASISFIT_SANITIZE)
   add_test(NAME coverage
            COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/coverage/coverage.py $<TARGET_FILE:basisfit> 300)

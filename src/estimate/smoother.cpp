@@ -127,13 +127,14 @@ std::size_t Smoother::drop_dependent(const arma::mat& products) {
 }
 
 // The columns have lengths near 1, and what is left of a dropped one is below 1e-5.
-void Smoother::note_dependence(const arma::uvec& axes, const arma::vec& weights) {
+void Smoother::note_dependence(const arma::uvec& axes, arma::vec weights) {
   constexpr double kNegligible = 1e-4;
-  bool has_plain_term = false;
-  for (arma::uword k = 0; k < axes.n_elem; ++k)
-    has_plain_term |=
-        axes[k] > 0 && !spec_.has_prior[axes[k]] && std::abs(weights[k]) > kNegligible;
-  if (!has_plain_term) return;
+  weights.clean(1e-8);  // Rounding errors, which would grow without bound far from the data.
+  const arma::uvec used = axes(arma::find(axes > 0 && arma::abs(weights) > kNegligible));
+  const auto holds_all = [&](const PartPrior& prior) {
+    return arma::all(used >= prior.first && used < prior.first + prior.precisions.n_rows);
+  };
+  if (used.is_empty() || std::ranges::any_of(spec_.priors, holds_all)) return;
   // As for least squares: scaled irregularly, so that breaking several does not cancel.
   const double scale = 2 + std::sin(axes.back());
   const arma::vec relation = scale * coordinates_.working(on_terms(weights, axes));

@@ -27,7 +27,7 @@ class Smoother {
   [[nodiscard]] bool is_constrained() const;
   /// The terms without a prior that the others of that kind determine.
   [[nodiscard]] std::vector<std::size_t> dropped() const;
-  /// The relations for which an axis was dropped, if a term without a prior has a part in them.
+  /// The relations for which an axis was dropped, unless they lie within one prior.
   [[nodiscard]] const std::vector<Dependence>& dependences() const { return dependences_; }
 
   /// The factor with the priors as more rows, at these scales. Least squares on it is this fit, so
@@ -48,7 +48,7 @@ class Smoother {
   /// Returns how many of the kept axes have a flat prior.
   std::size_t drop_dependent(const arma::mat& products);
   /// From weights on all axes whose sum is 0 in every row, of which the last was dropped.
-  void note_dependence(const arma::uvec& axes, const arma::vec& weights);
+  void note_dependence(const arma::uvec& axes, arma::vec weights);
   /// A row of [1, Φ, y] for each axis of a part with a prior, but for the flat ones that are kept.
   [[nodiscard]] arma::mat prior_rows() const;
   /// Of weights on the columns of a factor, with −1 for the target.

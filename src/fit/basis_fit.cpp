@@ -251,7 +251,8 @@ Model BasisFit::model_of(const Estimate& estimate, Inference& inference, double 
     if (model.uncertainty && !spec_.basis.absorbs()) inference.std_errors = std_errors_of(model);
   } else if (const Dependence* broken =
                  candidate_.test ? first_broken(model, *candidate_.test) : nullptr) {
-    messages.warn(broken_dependence("the test set has rows", model, *broken));
+    messages.warn(broken_dependence("the test set has rows", model, *broken,
+                                    "the scores count that term as 0"));
   }
   if (request_.inference.wants_parts || (spec_.has_priors && request_.inference.wants_scores))
     record_parts(model, *estimator_, estimate, lambda);

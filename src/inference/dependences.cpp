@@ -24,6 +24,11 @@ Dependence relation_of(const Coordinates& coordinates, const Elimination& elimin
   u(arma::conv_to<arma::uvec>::from(elimination.kept())) =
       -solve_upper(elimination.r(), sum.head(elimination.rank()));
 
+  // Rounding gives other terms a tiny part, which would grow without bound far from the data.
+  const arma::vec parts = arma::abs(u) % factor.mean_magnitude.head(u.n_elem);
+  const double noise = 1e-12 * parts.max();
+  for (const std::size_t j : elimination.kept()) u(j) = parts(j) < noise ? 0 : u(j);
+
   // Far above what rounding leaves in a training row, also where its cells had only 15 digits.
   double tolerance = 0;
   for (arma::uword j = 0; j < u.n_elem; ++j) {

@@ -4,17 +4,17 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <atomic>
+#include <chrono>
 #include <cmath>
 #include <cstdlib>
+#include <latch>
+#include <thread>
 #include <vector>
 
 #include "support/error.h"
 #include "support/machine.h"
 #include "support/text.h"
-
-// OpenBLAS's pool of work buffers, of which each call borrows one.
-extern "C" void* blas_memory_alloc(int);
-extern "C" void blas_memory_free(void*);
 
 namespace basisfit {
 namespace {
@@ -23,6 +23,46 @@ constexpr std::size_t kMostBlasBuffers = 128;
 constexpr double kBlasBufferBytes = 129 << 20;
 /// What a thread maps besides: its stack, and its arena of malloc.
 constexpr double kThreadBytes = 72 << 20;
+
+/// Each call of OpenBLAS borrows a work buffer from a pool, which maps a new one if none is free.
+/// So this multiplies in several threads at once, and returns how many buffers that has mapped.
+std::size_t fill_buffer_pool(std::size_t wanted) {
+  constexpr int kSide = 128;  // Smaller products take no buffer.
+  const std::vector<double> factor(std::size_t{kSide} * kSide);
+  const auto multiply = [&](std::vector<double>& product) {
+    cblas_dgemm(CblasColMajor, CblasNoTrans, CblasNoTrans, kSide, kSide, kSide, 1, factor.data(),
+                kSide, factor.data(), kSide, 0, product.data(), kSide);
+  };
+  if (wanted == 1) {  // There may be no room for a thread's stack.
+    std::vector<double> product(factor.size());
+    multiply(product);
+    return 1;
+  }
+  std::latch ready(static_cast<std::ptrdiff_t>(wanted)), start(1);
+  std::atomic<bool> is_done = false;
+  std::vector<std::jthread> threads;
+  threads.reserve(wanted);
+  while (threads.size() < wanted) {
+    threads.emplace_back([&] {
+      std::vector<double> product(factor.size());
+      ready.count_down();
+      start.wait();
+      do multiply(product);
+      while (!is_done);
+    });
+  }
+  ready.wait();
+  const double before = free_address_space();
+  start.count_down();
+  std::size_t mapped = 0;
+  for (int waits = 0; mapped < wanted && waits < 100; ++waits) {
+    std::this_thread::sleep_for(std::chrono::milliseconds(1));
+    mapped =
+        static_cast<std::size_t>(std::lround((before - free_address_space()) / kBlasBufferBytes));
+  }
+  is_done = true;
+  return mapped;
+}
 
 }  // namespace
 
@@ -55,10 +95,7 @@ std::size_t prepare_blas(std::size_t threads) {
   if (const auto refusal = lack_of_room_for_blas()) throw Error(*refusal);
   const double affordable = room / 2 / (kBlasBufferBytes + kThreadBytes);
   threads = static_cast<std::size_t>(std::clamp(affordable, 1.0, static_cast<double>(threads)));
-  std::vector<void*> buffers(threads);
-  for (void*& buffer : buffers) buffer = blas_memory_alloc(0);
-  for (void* buffer : buffers) blas_memory_free(buffer);
-  return threads;
+  return std::clamp<std::size_t>(fill_buffer_pool(threads), 1, threads);
 }
 
 }  // namespace basisfit

@@ -132,7 +132,9 @@ TEST_F(ManyFitsByShell, FilesOfSeveralFitsStillOpen) {
       ok("basisfit fit s03.csv -y returns -x price").numbers("weight");
   for (const std::string& command :
        {"show " + shell_word(BASISFIT_SOURCE_DIR "/tests/model/version2_fits.json"),
-        "fit " + shell_word(BASISFIT_SOURCE_DIR "/tests/summary/version2_fits.sum")})
+        "fit " + shell_word(BASISFIT_SOURCE_DIR "/tests/summary/version2_fits.sum"),
+        "show " + shell_word(BASISFIT_SOURCE_DIR "/tests/model/version3_fits.json"),
+        "fit " + shell_word(BASISFIT_SOURCE_DIR "/tests/summary/version3_fits.sum")})
     EXPECT_THAT(picked("basisfit " + command, "^s03,returns\\|^returns,s03", "weight"),
                 near(expected, 1e-9));
 }

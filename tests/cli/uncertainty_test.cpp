@@ -88,8 +88,9 @@ TEST_F(Cli, CorrelatedResidualsGetAWarningUnlessTheyAreAllowedFor) {
   EXPECT_NEAR(ok("(head -1 s.csv; tail -n +2 s.csv | sort) | basisfit fit --time t --print stats")
                   .value("autocorrelation"),
               ok("basisfit fit s.csv --time t --print stats").value("autocorrelation"), 1e-12);
-  expect_refusal("(head -1 s.csv; tail -n +2 s.csv | sort) | basisfit fit --time t --se hac", 1,
-                 "time order");
+  EXPECT_THAT(ok("(head -1 s.csv; tail -n +2 s.csv | sort) | basisfit fit --time t --se hac")
+                  .numbers("std_error"),
+              near(ok("basisfit fit s.csv --time t --se hac").numbers("std_error"), 1e-9));
 }
 
 TEST_F(Cli, AForecastWidensWithTheLeadAndWarnsPastItsHorizon) {

@@ -1,7 +1,7 @@
 #!/usr/bin/env python3
 """Compares basisfit with exact answers on seeded problems: differential.py PROGRAM COUNT [FIRST].
 
-Each result must be right to 1e-6, or come with a warning or a refusal that says why it may not be.
+Each result must be right to 1e-6, or come with a warning about that very result.
 """
 import csv
 import io
@@ -16,6 +16,7 @@ from pathlib import Path
 from expected import Expected
 from oracle import dot
 from problems import draw_problem
+from terms import first_wrong_term
 
 TOLERANCE = Decimal("1e-6")
 # Nearly constant terms, standardized without a free intercept: rare, so they always run.
@@ -118,15 +119,22 @@ def errors(run, expected):
                 yield "interval", off(upper, dot(fit.weights, row) + half, max(sd, half))
 
 
-def is_admitted(run, expected):
-    """True if a warning admits lost digits, or drops a term that exact arithmetic keeps."""
+def admitted(run, expected):
+    """Which results a warning doubts: "validation", "uncertainty" or "all"."""
     exactly_dependent = {expected.names[j] for j in expected.dropped}
+    doubted = set()
     for line in run.messages.splitlines():
         terms = re.search(r'term (".*?") gets weight 0|gets? (?:weight )?0\D*?: (".*)', line)
         named = set(re.findall('"(.*?)"', terms[1] or terms[2])) if terms else set()
         if "warning" in line and (ADMITS_ROUNDING.search(line) or named - exactly_dependent):
-            return True
-    return False
+            doubted.add(subject_of(line))
+    return doubted
+
+
+def subject_of(text):
+    if re.search("cv_mse|loo_mse|is held out|is left out", text):
+        return "validation"
+    return "uncertainty" if re.search("std_error|interval", text) else "all"
 
 
 def verdict(program, seed):
@@ -137,12 +145,18 @@ def verdict(program, seed):
         except Refused as refusal:
             print(f"seed {seed}: {refusal}", end="")
             return "refused"
+    if wrong := first_wrong_term(run.design, problem):
+        print(f"seed {seed}: the term {wrong} is not as defined")
+        return "silently wrong"
     expected = Expected(problem, run.design)
-    what, error = max(errors(run, expected), key=lambda pair: pair[1])
-    if is_admitted(run, expected):
-        return "right, with a warning" if error <= TOLERANCE else "off, with a warning"
-    if error <= TOLERANCE:
-        return "right"
+    doubted = admitted(run, expected)
+    off = [(error, what) for what, error in errors(run, expected) if error > TOLERANCE]
+    if not off:
+        return "right, with a warning" if doubted else "right"
+    unexcused = [(error, what) for error, what in off if not doubted & {"all", subject_of(what)}]
+    if not unexcused:
+        return "off, with a warning"
+    error, what = max(unexcused)
     flags = " ".join(problem.basis + problem.objective_flags())
     print(f"seed {seed}: {what} is off by {error:.1e}: {problem.rows} rows, {flags}, "
           f"{len(problem.cuts) + 1} shards")
@@ -156,7 +170,9 @@ def main():
     verdicts = Counter(verdict(program, seed) for seed in seeds)
     print("; ".join(f"{name}: {number}" for name, number in verdicts.most_common()))
     # Warning of everything would be no answer either.
-    return 1 if verdicts["silently wrong"] or verdicts["right"] < 0.75 * count else 0
+    is_evasive = (verdicts["off, with a warning"] > 0.08 * len(seeds) + 2
+                  or verdicts["right, with a warning"] > 0.15 * len(seeds) + 2)
+    return 1 if verdicts["silently wrong"] or verdicts["refused"] or is_evasive else 0
 
 
 if __name__ == "__main__":

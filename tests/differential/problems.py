@@ -31,7 +31,7 @@ class Problem:
         return ",".join(self.columns) + "\n" + body
 
     def column_flags(self):
-        return ["-y", "y", "-x", ",".join(self.inputs), *self.basis]
+        return ["-y", "y", "-x", ",".join(self.inputs), *self.basis, "--no-default-na"]
 
     def objective_flags(self):
         flags = {"free": [], "none": ["--no-intercept"], "penalized": ["--penalize-intercept"]}

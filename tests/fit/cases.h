@@ -7,7 +7,7 @@
 #include <armadillo>
 #include <random>
 
-#include "fit/fitting.h"
+#include "fit/loss_loop.h"
 #include "formula/parser.h"
 #include "harness/heard.h"
 #include "harness/scratch.h"
@@ -68,7 +68,7 @@ struct Case {
     FitRequest wanted = request;
     wanted.wants_fit = wants_fit;
     wanted.wants_paths = wants_paths;
-    FitResults results = fit_rows(
+    FitResults results = minimize_loss(
         PreparedData({std::make_shared<Source>(scratch.write("d.csv", csv()))}, asked).rows(),
         wanted);
     results.messages.tell();

@@ -24,12 +24,6 @@ SummarizedRows summarized_by_qr(const FitRows& rows) {
 }
 
 ShardSet summarized_set(const PreparedData& data) {
-  if (data.each_fit_chooses()) {
-    throw UsageError(
-        "--basis auto gives each group or target its own terms, and summaries must share them to "
-        "be merged",
-        "use --basis smooth, or --terms");
-  }
   const EachFit fits(data);
   const std::size_t targets = fits.names().targets.size();
   ShardSet set{fits.names(), std::vector<Shard>(fits.names().size())};

@@ -53,7 +53,7 @@ class ClusterSums {
   std::deque<arma::mat> pages_;
 };
 
-/// Whether each level of an absorbed category lies within one cluster.
+/// Whether each level of a category lies within one cluster.
 struct Nesting {
   PartTerms part;
   std::size_t input;
@@ -71,7 +71,7 @@ struct Nesting {
 struct Clustering {
   std::size_t field;
   ClusterSums sums;
-  std::vector<Nesting> absorbed;
+  std::vector<Nesting> categories;
   TextIndex numbers = {};
   std::vector<std::optional<std::uint32_t>> of_text = {};
 
@@ -97,16 +97,19 @@ class ClusterScores : public Accumulator {
  public:
   ClusterScores(const Sandwich& fit, std::size_t slice, std::size_t slices)
       : pairs(fit.directions.n_rows), fit_(fit), slice_(slice), slices_(slices) {
-    std::vector<Nesting> absorbed;
+    std::vector<Nesting> categories;
     for (const PartTerms& part : fit.model.basis.boundaries()) {
       const PartSpec& spec = fit.model.basis.specs()[part.spec];
-      if (spec.is_absorbed())
-        absorbed.push_back(
-            {part, spec.inputs[0], decltype(Nesting::cluster_of_level)(part.count + 1)});
+      if (!spec.is_absorbed() && !fit.has_priors) continue;
+      for (const PartSpec& factor : spec.leaves()) {
+        if (!factor.is_category()) continue;
+        const std::size_t levels = fit.model.schema.inputs[factor.inputs[0]].levels.size();
+        categories.push_back({part, factor.inputs[0], decltype(Nesting::cluster_of_level)(levels)});
+      }
     }
     columns.reserve(fit.dataset.field_map().clusters.size());
     for (const std::size_t field : fit.dataset.field_map().clusters) {
-      columns.push_back({field, ClusterSums(fit.directions.n_rows), absorbed});
+      columns.push_back({field, ClusterSums(fit.directions.n_rows), categories});
     }
     scan_design(fit.dataset, *this);
   }
@@ -120,7 +123,7 @@ class ClusterScores : public Accumulator {
       Scores& own = all.emplace_back(
           Scores{fit_.orthonormal(rows), {block.inputs.rows.begin(), block.inputs.rows.end()}});
       own.values.each_row() %= fit_.scaled_residuals(rows);
-      for (const Nesting& nesting : columns.front().absorbed)
+      for (const Nesting& nesting : columns.front().categories)
         own.levels.push_back(block.inputs.column(nesting.input));
     });
     const Batch& batch = chunk.batch();
@@ -136,7 +139,7 @@ class ClusterScores : public Accumulator {
   struct Scores {
     arma::mat values;  ///< A column per row.
     std::vector<std::uint32_t> rows;
-    std::vector<std::vector<double>> levels = {};  ///< Of each absorbed category.
+    std::vector<std::vector<double>> levels = {};  ///< Of each of those categories.
   };
 
   void collect(const Batch& batch, const std::vector<Scores>& all) {
@@ -149,7 +152,7 @@ class ClusterScores : public Accumulator {
         for (std::size_t c = 0; c < columns.size(); ++c) {
           columns[c].sums.add(clusters[c][rows[i]], scores.colptr(i));
           for (std::size_t k = 0; k < levels.size(); ++k)
-            columns[c].absorbed[k].add(levels[k][i], clusters[c][rows[i]]);
+            columns[c].categories[k].add(levels[k][i], clusters[c][rows[i]]);
         }
         if (columns.size() == 1) continue;
         const std::uint64_t first = clusters[0][rows[i]], second = clusters[1][rows[i]];
@@ -165,14 +168,21 @@ class ClusterScores : public Accumulator {
   std::unordered_map<std::uint64_t, std::uint32_t> pair_numbers_;
 };
 
+std::vector<PartTerms> nested_parts(const std::vector<Clustering>& columns) {
+  std::vector<PartTerms> parts;
+  for (std::size_t k = 0; k < columns.front().categories.size(); ++k) {
+    if (std::ranges::any_of(columns,
+                            [&](const Clustering& column) { return column.categories[k].holds; }))
+      parts.push_back(columns.front().categories[k].part);
+  }
+  return parts;
+}
+
 /// The df of the absorbed levels that are nested in clusters, which the clusters have paid for.
-double nested_df(const std::vector<Clustering>& columns, const Model& model) {
+double nested_df(const std::vector<PartTerms>& nested, const Model& model) {
   double df = 0;
-  for (std::size_t k = 0; k < columns.front().absorbed.size(); ++k) {
-    if (std::ranges::none_of(columns,
-                             [&](const Clustering& column) { return column.absorbed[k].holds; }))
-      continue;
-    const PartTerms& part = columns.front().absorbed[k].part;
+  for (const PartTerms& part : nested) {
+    if (!model.basis.specs()[part.spec].is_absorbed()) continue;
     const std::vector<double>& own = model.uncertainty.value().independent;
     for (std::size_t j = part.first; j < part.first + part.count; ++j) {
       // A level counts if it was estimated: it then has a variance of its own if it is set aside,
@@ -188,7 +198,7 @@ double nested_df(const std::vector<Clustering>& columns, const Model& model) {
 std::size_t slices_for(double pairs, const Sandwich& fit) {
   constexpr double kBytesForPairs = 1 << 27, kBytesToFindOne = 48;
   const double bytes = pairs * (sizeof(double) * fit.directions.n_rows + kBytesToFindOne);
-  return static_cast<std::size_t>(std::ceil(bytes / kBytesForPairs));
+  return static_cast<std::size_t>(std::ceil(bytes / std::min(kBytesForPairs, memory_limit() / 4)));
 }
 
 }  // namespace
@@ -196,6 +206,7 @@ std::size_t slices_for(double pairs, const Sandwich& fit) {
 // With two columns, M is the sum of their meats less that of their pairs, which both have counted.
 Meat cluster_meat(const Sandwich& fit) {
   std::vector<std::string> names;
+  std::vector<PartTerms> nested;
   std::size_t fewest = SIZE_MAX;
   double most_pairs = 1, df = fit.df;
   arma::mat meat(fit.directions.n_rows, fit.directions.n_rows, arma::fill::zeros);
@@ -208,7 +219,8 @@ Meat cluster_meat(const Sandwich& fit) {
       most_pairs *= static_cast<double>(column.sums.count());
       meat += column.sums.meat();
     }
-    df -= nested_df(scores.columns, fit.model);
+    nested = nested_parts(scores.columns);
+    df -= nested_df(nested, fit.model);
     if (first_slices == 1) meat -= scores.pairs.meat();
   }
   if (names.size() == 2 && first_slices > 1) {
@@ -232,7 +244,7 @@ Meat cluster_meat(const Sandwich& fit) {
   return {
       std::move(meat), count - 1,
       fmt::format("clustered by {} ({})", fmt::join(names, " and "), counted(fewest, "cluster")),
-      df < fit.df};
+      std::move(nested)};
 }
 
 }  // namespace basisfit

@@ -20,6 +20,7 @@ struct Sandwich {
   const Model& model;
   arma::mat directions;  ///< D
   double rows, df;
+  bool has_priors;
   Messages& messages;
   Anchoring anchored = {model.basis, model.anchor};
 
@@ -37,10 +38,12 @@ struct Sandwich {
 };
 
 struct Meat {
-  arma::mat matrix;                ///< M/σ²
-  double freedom;                  ///< Of Student's t.
-  std::string name;                ///< "clustered by firm (11 clusters)"
-  bool has_nested_levels = false;  ///< Absorbed ones that each lie within a cluster.
+  arma::mat matrix;  ///< M/σ²
+  double freedom;    ///< Of Student's t.
+  std::string name;  ///< "clustered by firm (11 clusters)"
+  /// The parts of a category whose levels each lie within one cluster: absorbed ones, and the
+  /// others if the fit has priors.
+  std::vector<PartTerms> nested = {};
 };
 
 /// White's HC0 to HC3: each row may have a variance of its own.

@@ -1,47 +1,27 @@
 #include <fmt/format.h>
 
-#include <array>
+#include <algorithm>
 #include <cmath>
+#include <deque>
 
+#include "dataset/tally.h"
 #include "design/scan.h"
 #include "inference/sandwich/meat.h"
 #include "support/machine.h"
-#include "support/text.h"
 
 namespace basisfit {
 namespace {
 
 /// Bartlett's weights 1 − j/(L + 1) count how often two rows that are j apart share a window of
 /// L + 1 rows. So M = Σ m·mᵀ/(L + 1), over the sums m of the scores in every such window.
-class MovingSums : public Accumulator {
+class MovingSums {
  public:
-  MovingSums(const Sandwich& fit, arma::uword lag)
-      : fit_(fit),
-        window_(fit.directions.n_rows, lag + 1, arma::fill::zeros),
-        sum_(window_.n_rows, arma::fill::zeros),
-        products_(window_.n_rows, window_.n_rows, arma::fill::zeros) {}
+  MovingSums(arma::uword width, arma::uword lag)
+      : window_(width, lag + 1, arma::fill::zeros),
+        sum_(width, arma::fill::zeros),
+        products_(width, width, arma::fill::zeros) {}
 
-  [[nodiscard]] const Basis& basis() const override { return fit_.model.basis; }
-
-  Collect add(const DesignChunk& chunk) override {
-    std::vector<arma::mat> all;
-    chunk.for_each_block([&](const DesignBlock& block) {
-      const WeightedResiduals rows(fit_.model, block, fit_.anchored);
-      all.push_back(fit_.orthonormal(rows));
-      all.back().each_row() %= fit_.scaled_residuals(rows);
-    });
-    return [this, all = std::move(all)]() mutable {
-      for (arma::mat& scores : all) slide_over(std::move(scores));
-    };
-  }
-
-  /// Slides the window past the last row.
-  arma::mat finish() {
-    slide_over(arma::zeros(arma::size(window_)));
-    return products_ / window_.n_cols;
-  }
-
- private:
+  /// The scores of the next rows, with a column for each.
   void slide_over(arma::mat scores) {
     for (arma::uword i = 0; i < scores.n_cols; ++i) {
       sum_ += scores.col(i) - window_.col(oldest_);
@@ -52,28 +32,77 @@ class MovingSums : public Accumulator {
     products_ += scores * scores.t();
   }
 
-  const Sandwich& fit_;
+  /// Slides the window past the last row.
+  arma::mat finish() {
+    slide_over(arma::zeros(arma::size(window_)));
+    return products_ / window_.n_cols;
+  }
+
+ private:
   arma::mat window_;  ///< The last scores, as a ring.
   arma::uword oldest_ = 0;
   arma::vec sum_;
   arma::mat products_;
 };
 
-/// Also counts the rows that share their time with the one before.
-void require_time_order(const Batch& batch, double& latest, double& ties) {
-  for (std::size_t row = 0; row < batch.rows(); ++row) {
-    if (batch.keys[row].role != Role::training) continue;
-    if (batch.time(row) < latest) {
-      throw Error(
-          fmt::format("{}: column {}: --se hac needs the rows in time order, and this one "
-                      "is earlier than the one before",
-                      batch.block->place(row),
-                      in_quotes(batch.field_map->names[batch.field_map->time.value()])),
-          "for several series in one file, use --cluster; for one, sort the rows by that column");
-    }
-    ties += batch.time(row) == latest ? 1 : 0;
-    latest = batch.time(row);
+/// Shows the training rows' scores and times, block by block in the order of the file.
+class TimedScores : public Accumulator {
+ public:
+  using Visit = std::function<void(const arma::mat& scores, const std::vector<double>& times)>;
+
+  TimedScores(const Sandwich& fit, Visit visit) : fit_(fit), visit_(std::move(visit)) {}
+
+  [[nodiscard]] const Basis& basis() const override { return fit_.model.basis; }
+
+  Collect add(const DesignChunk& chunk) override {
+    std::deque<std::pair<arma::mat, std::vector<double>>> all;
+    chunk.for_each_block([&](const DesignBlock& block) {
+      const WeightedResiduals rows(fit_.model, block, fit_.anchored);
+      auto& [scores, times] = all.emplace_back(fit_.orthonormal(rows), std::vector<double>());
+      scores.each_row() %= fit_.scaled_residuals(rows);
+      for (const std::uint32_t row : block.inputs.rows) times.push_back(chunk.batch().time(row));
+    });
+    return [this, all = std::move(all)] {
+      for (const auto& [scores, times] : all) visit_(scores, times);
+    };
   }
+
+ private:
+  const Sandwich& fit_;
+  Visit visit_;
+};
+
+struct SeriesSums {
+  MovingSums sums;
+  Trend trend = {};
+  double ties = 0;  ///< Rows that share their time with the one before.
+
+  void add(const arma::mat& scores, const std::vector<double>& times) {
+    sums.slide_over(scores);
+    for (const double time : times) {
+      ties += time == trend.last ? 1 : 0;
+      trend.add(time);
+    }
+  }
+};
+
+/// Takes another pass, and holds all scores.
+SeriesSums sorted_by_time(const Sandwich& fit, arma::uword lag) {
+  const arma::uword width = fit.directions.n_rows;
+  require_memory(3.0 * sizeof(double) * fit.rows * static_cast<double>(width + 1),
+                 "--se hac on rows that are not in time order", "sort the rows by time");
+  arma::mat all(width, static_cast<arma::uword>(fit.rows));
+  std::vector<double> all_times;
+  TimedScores keeper(fit, [&](const arma::mat& scores, const std::vector<double>& times) {
+    all.submat(0, all_times.size(), arma::size(scores)) = scores;
+    all_times.insert(all_times.end(), times.begin(), times.end());
+  });
+  scan_design(fit.dataset, keeper);
+  const arma::uvec order = arma::stable_sort_index(arma::vec(all_times));
+  std::ranges::sort(all_times);
+  SeriesSums series{{width, lag}};
+  series.add(all.cols(order), all_times);
+  return series;
 }
 
 }  // namespace
@@ -93,19 +122,17 @@ Meat newey_west_meat(const Sandwich& fit, std::optional<std::uint64_t> lag) {
   }
   require_memory(2.0 * sizeof(double) * reach * fit.directions.n_rows, "--se hac",
                  "give a shorter lag");
-  MovingSums sums(fit, reach);
-  double latest = -HUGE_VAL, ties = 0;
-  const auto check_order = [&](const Batch& batch) -> Collect {
-    if (!batch.field_map->time) return {};
-    return [&, batch] { require_time_order(batch, latest, ties); };
-  };
-  scan_design(fit.dataset, sums, {.work = check_order});
-  if (3 * ties > fit.rows) {
+  SeriesSums series{{fit.directions.n_rows, reach}};
+  TimedScores in_file_order(
+      fit, [&](const auto& scores, const auto& times) { series.add(scores, times); });
+  scan_design(fit.dataset, in_file_order);
+  if (series.trend.has_turned()) series = sorted_by_time(fit, reach);
+  if (3 * series.ties > fit.rows) {
     fit.messages.warn(
         "--se hac: many rows share their time, and its lags count rows and not times; for several "
         "series in one file, use --cluster");
   }
-  return {sums.finish() * (fit.rows / (fit.rows - fit.df)), fit.rows - fit.df,
+  return {series.sums.finish() * (fit.rows / (fit.rows - fit.df)), fit.rows - fit.df,
           fmt::format("Newey–West, to lag {}", reach)};
 }
 

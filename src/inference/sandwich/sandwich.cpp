@@ -92,6 +92,22 @@ void allow_for_priors_and_loss(Meat& meat, const Sandwich& fit, const Sandwiched
   meat.matrix = bread * meat.matrix * bread;
 }
 
+// The residuals of a level that lies within one cluster sum to nearly 0 there, and say nothing of
+// its error. So the directions in which only such weights change keep the posterior's variance.
+void keep_posterior_of_nested(Meat& meat, const Sandwich& fit) {
+  arma::uvec is_nested(fit.directions.n_cols, arma::fill::zeros);
+  for (const PartTerms& part : meat.nested) {
+    if (!fit.model.basis.specs()[part.spec].is_absorbed())
+      is_nested.subvec(part.first, arma::size(part.count, 1)).ones();
+  }
+  if (!arma::any(is_nested)) return;
+  const arma::mat others =
+      arma::orth(arma::normalise(fit.directions.cols(arma::find(is_nested == 0))));
+  const arma::mat projection = others * others.t();
+  meat.matrix =
+      projection * meat.matrix * projection + arma::eye(arma::size(projection)) - projection;
+}
+
 struct Spectral {
   arma::vec values;  ///< Ascending, so the negative ones come first. 0 if they are noise.
   arma::mat vectors;
@@ -140,10 +156,12 @@ Uncertainty sandwich_uncertainty(const SandwichedFit& fitted, const SandwichRequ
                      padded_rows(uncertainty.directions, model.working_weights.size()),
                      rows,
                      fitted.statistics.df,
+                     fitted.has_priors,
                      messages};
   Meat meat = meat_of(fit, request);
   if (fitted.has_priors || fitted.reweighted != nullptr)
     allow_for_priors_and_loss(meat, fit, fitted);
+  keep_posterior_of_nested(meat, fit);
   if (fitted.reweighted != nullptr && uncertainty.sigma > 0) {
     // A new row varies as it does without the sandwich.
     const double sigma = fitted.reweighted->uncertainty_of(model, fit.df).sigma;
@@ -166,7 +184,10 @@ Uncertainty sandwich_uncertainty(const SandwichedFit& fitted, const SandwichRequ
     const arma::vec direction = std::sqrt(std::abs(whole.values[k])) * directions.col(k);
     uncertainty.directions.emplace_back(direction.begin(), direction.end());
   }
-  if (of_levels.empty() || meat.has_nested_levels) {
+  const auto is_absorbed = [&](const PartTerms& part) {
+    return model.basis.specs()[part.spec].is_absorbed();
+  };
+  if (of_levels.empty() || std::ranges::any_of(meat.nested, is_absorbed)) {
     uncertainty.directions.insert(uncertainty.directions.end(), levels.directions.begin(),
                                   levels.directions.end());
     uncertainty.independent = levels.independent;

@@ -60,7 +60,12 @@ void Caveats::tell(const Model& model, const std::string& source, std::string_vi
     note(fmt::format("{} outside the range of the training rows, first in {}", some(outside.rows),
                      in_quotes(outside.first->name)));
   }
-  if (broken.rows > 0) warn(broken_dependence(some(broken.rows), model, *broken.first));
+  if (broken.rows > 0) {
+    warn(broken_dependence(some(broken.rows), model, *broken.first,
+                           mean_is_broken ? "that term counts as 0; an input's mean is a value "
+                                            "that no row has, and --at sets another"
+                                          : "predictions are left empty"));
+  }
   if (without_fit > 0)
     warn(some(without_fit) + " without a prediction, as the fit of their group failed");
   if (undefined > 0) warn(some(undefined) + " without a prediction, as a term has no value there");
@@ -75,12 +80,11 @@ void Caveats::tell(const Model& model, const std::string& source, std::string_vi
 }
 
 std::string broken_dependence(const std::string& rows, const Model& model,
-                              const Dependence& dependence) {
+                              const Dependence& dependence, std::string_view outcome) {
   return fmt::format(
       "{} in which {} does not follow from the other terms as it did in every training row; the "
-      "data cannot tell what to predict there, so predictions are left empty, and scores give that "
-      "term the weight 0",
-      rows, in_quotes(model.basis.names(model.schema)[dependence.term - 1]));
+      "data cannot tell what to predict there, so {}",
+      rows, in_quotes(model.basis.names(model.schema)[dependence.term - 1]), outcome);
 }
 
 }  // namespace basisfit

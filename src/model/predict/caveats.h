@@ -27,6 +27,10 @@ struct Caveats {
   Occurrences<Dependence> broken;
   std::uint64_t without_interval = 0, undefined = 0, past_horizon = 0;
 
+  /// The point at which a grid holds its other inputs breaks a dependence itself, as the mean of a
+  /// 0/1 input breaks b² = b. Its points then keep their predictions.
+  bool mean_is_broken = false;
+
   void add(const Predictor& predictor, const double* inputs, const Prediction& prediction);
   void add(const Caveats& more);
   /// `source` names what was predicted, and `noun` one of its rows.
@@ -35,6 +39,6 @@ struct Caveats {
 
 /// What a warning says of `rows`, which do not keep to a dependence.
 std::string broken_dependence(const std::string& rows, const Model& model,
-                              const Dependence& dependence);
+                              const Dependence& dependence, std::string_view outcome);
 
 }  // namespace basisfit

@@ -198,12 +198,15 @@ void predict_points(const Predictor& predictor, const RowStatistics& statistics,
                     const std::string& source, const std::function<std::optional<Points>()>& next,
                     const std::function<void(const Points&, const PredictedBatch&)>& visit) {
   Caveats caveats;
+  caveats.mean_is_broken =
+      predictor.predict(Points(predictor.model().schema, 1)).front().broken != nullptr;
   while (const std::optional<Points> points = next()) {
     PredictedBatch predicted{
         predictor.predict(*points),
         statistics.of ? statistics.of(points->block(predictor.model().basis)) : arma::mat()};
     for (std::size_t i = 0; i < points->size(); ++i) {
       caveats.add(predictor, (*points)[i], predicted.predictions[i]);
+      if (caveats.mean_is_broken) predicted.predictions[i].broken = nullptr;
       if (!points->is_defined(i) && statistics.of) predicted.statistics.row(i).fill(NAN);
     }
     visit(*points, predicted);

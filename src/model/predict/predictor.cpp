@@ -66,7 +66,7 @@ void Predictor::prepare_variances(const Interval& interval) {
       (interval.of == Interval::Of::confidence || uncertainty.independent.empty())) {
     throw UsageError(
         "--interval: --se and --cluster cannot tell the error of an absorbed level that lies "
-        "within one cluster, or is one of very many",
+        "within one cluster, or of any in a fit of very many levels",
         "fit with --interval prediction or conformal");
   }
   const std::size_t size = model_.working_weights.size();
@@ -83,7 +83,8 @@ std::vector<Prediction> Predictor::predict(const DesignBlock& block, const Batch
   arma::vec errors(block.terms.rows(), arma::fill::none), times = errors;
   for (arma::uword i = 0; i < errors.n_elem; ++i) {
     const std::uint32_t row = block.inputs.rows[i];
-    errors[i] = batch.field_map->weight ? 1 / std::sqrt(batch.weight(row)) : batch.error(row);
+    const bool has_weight = batch.field_map->weight && batch.weight(row) > 0;
+    errors[i] = has_weight ? 1 / std::sqrt(batch.weight(row)) : batch.error(row);
     times[i] = batch.time(row);
   }
   return predict(block.terms, errors, times);
@@ -139,7 +140,7 @@ arma::vec Predictor::half_widths(const MixedMatrix& z, const arma::vec& values,
       arma::vec noise = arma::square(errors);
       if (!model_.schema.error_column)
         noise.replace(NAN, 1 / model_.uncertainty->typical_weight.value_or(1));
-      variances += noise.replace(HUGE_VAL, NAN);  // A row of weight 0 could be anything.
+      variances += noise;
     }
     widths = scale * arma::sqrt(variances);
   }
