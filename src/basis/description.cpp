@@ -29,6 +29,7 @@ Json described(const Notation& notation) {
   if (notation.delimiter != 0) entry["delimiter"] = std::string{notation.delimiter};
   if (notation.unit_sign) entry["unit_sign"] = *notation.unit_sign;
   if (!notation.date_format.empty()) entry["date_format"] = notation.date_format;
+  if (notation.has_days) entry["has_days"] = *notation.has_days;
   if (notation.date_order) entry["date_order"] = name_in(kDateOrderNames, *notation.date_order);
   return entry;
 }
@@ -43,6 +44,7 @@ Notation notation_from(const Json& entry) {
   if (entry.contains("unit_sign"))
     notation.unit_sign = escaped(entry.at("unit_sign").get<std::string>());
   notation.date_format = entry.value("date_format", "");
+  if (entry.contains("has_days")) notation.has_days = entry.at("has_days").get<bool>();
   if (entry.contains("date_order")) {
     notation.date_order = named_in(kDateOrderNames, entry, "date_order");
   }

@@ -124,7 +124,9 @@ std::vector<std::size_t> candidate_inputs(const Table& table, const ColumnChoice
   std::vector<std::size_t> columns;
   std::vector<bool> taken(table.names().size());
   const auto take = [&](std::size_t column, bool by_name) {
-    const auto job = jobs.find(column);
+    auto job = jobs.find(column);
+    // Folds of whole levels measure the error for a new level.
+    if (job != jobs.end() && by_name && job->second == "--fold-column") job = jobs.end();
     if (job != jobs.end() && by_name) {
       throw UsageError(fmt::format("{} cannot be both an input (-x, --terms) and {}",
                                    in_quotes(table.names()[column]), job->second));

@@ -187,7 +187,10 @@ void Dataset::require_rows(const RowCounts& counts) const {
                             rules_.test_where ? "--test-where" : "--holdout",
                             counts.test == 0 ? "none" : "all",
                             counted(counts.training + counts.test, "row")),
-                "both the fit and the test need rows");
+                rules_.holdout > 0 && !schema_.group_columns.empty()
+                    ? "each group gives its own share, and these are too small for it; raise "
+                      "--holdout, or use --test-where"
+                    : "both the fit and the test need rows");
   }
 }
 

@@ -58,6 +58,7 @@ class Dataset {
   /// Gives a factor for the weight of each row of an encoded batch. Any thread may call it.
   using Reweigh = std::function<std::vector<double>(const Batch&)>;
   [[nodiscard]] Dataset reweighted(Reweigh reweigh) const;
+  [[nodiscard]] Dataset with_own_weights() const { return reweighted({}); }
   /// True if its text, or a group's numbers, take fewer bytes.
   [[nodiscard]] bool is_shorter_than(std::size_t bytes) const;
 

@@ -34,7 +34,6 @@ struct Origin {
 
 GroupedRows::GroupedRows(const Dataset& dataset) {
   const Phase phase("read and sort into groups");
-  dataset.keep_rows();
   const FieldMap& map = dataset.field_map();
   for (std::size_t k = 0; k < map.fields.size(); ++k) {
     if (std::ranges::count(map.groups, k) > 0 || std::ranges::count(fields_, map.fields[k]) > 0)
@@ -42,6 +41,8 @@ GroupedRows::GroupedRows(const Dataset& dataset) {
     fields_.push_back(map.fields[k]);
     sources_.push_back(k);
   }
+  // Kept blocks share their texts, so that a code means the same in all of them.
+  if (std::ranges::any_of(fields_, &Field::is_text)) dataset.keep_rows();
   texts_.resize(fields_.size());
   dataset.scan({.work = [this](const Batch& batch) { return take(batch); },
                 .cells = Pass::Cells::as_read,

@@ -218,7 +218,7 @@ Wide Smoother::rss_of(const Factor& factor, const arma::vec& with_target) const 
   return std::pow(Wide{length(residuals)}, 2);
 }
 
-// A dropped axis changes no fitted value, so a row of any size holds it at 0.
+// A dropped axis changes the fitted values by under 1e-5, so a row of size 1 holds it at 0.
 arma::mat Smoother::prior_rows() const {
   arma::vec precisions(spec_.size(), arma::fill::ones);
   precisions(kept_) = solution_.precisions;

@@ -72,21 +72,34 @@ Specification::Specification(const Schema& its_schema, const Basis& its_basis,
   penalized_columns = columns(free, is_free(0));
 }
 
+void Specification::require_no_prior(std::size_t term, std::string_view flag) const {
+  if (!has_prior[term]) return;
+  throw UsageError(
+      fmt::format("{}: {} belongs to a smooth or shrunk part, which has a prior of its own", flag,
+                  in_quotes(names[term])),
+      "name the other terms; smooth(x, increasing) keeps a curve from falling");
+}
+
 void Specification::set_factors() {
   if (objective.factors.empty()) return;
   penalty_factors.ones(size());
   for (const auto& [terms, factor] : objective.factors) {
     for (const std::size_t term :
-         listed_terms(schema, basis, terms, "--penalty-factor", objective.is_of_split))
+         listed_terms(schema, basis, terms, "--penalty-factor", objective.is_of_split)) {
+      require_no_prior(term, "--penalty-factor");
       penalty_factors[term] = factor;
+    }
   }
   const std::size_t first = 1 + basis.absorbed_terms();
   for (std::size_t term = first; term < size(); ++term) {
     penalized[term] = penalized[term] && penalty_factors[term] > 0;
     if (!penalized[term]) penalty_factors[term] = 0;
   }
-  if (objective.convention == Convention::glmnet && first < size())
-    penalty_factors.tail(size() - first) /= arma::mean(penalty_factors.tail(size() - first));
+  const auto count = static_cast<double>(
+      std::count(has_prior.begin() + static_cast<std::ptrdiff_t>(first), has_prior.end(), false));
+  if (objective.convention == Convention::glmnet && count > 0)
+    penalty_factors.tail(size() - first) /=
+        arma::accu(penalty_factors.tail(size() - first)) / count;
   for (std::size_t term = 0; term < size(); ++term)
     penalty_factors[term] = penalized[term] ? penalty_factors[term] : 1;
 }
@@ -98,13 +111,7 @@ void Specification::set_bounds() {
   for (const Bounds& bounds : objective.bounds) {
     for (const std::size_t term :
          listed_terms(schema, basis, bounds.terms, "--bounds", objective.is_of_split)) {
-      if (has_prior[term]) {
-        throw UsageError(
-            fmt::format(
-                "--bounds: {} belongs to a smooth or shrunk part, whose prior has no limits",
-                in_quotes(names[term])),
-            "smooth(x, increasing) keeps a curve from falling");
-      }
+      require_no_prior(term, "--bounds");
       std::tie(lower[term], upper[term]) = std::pair(bounds.lower, bounds.upper);
     }
   }

@@ -51,6 +51,7 @@ struct Specification {
   [[nodiscard]] Columns columns(std::vector<bool> is_free, bool centred) const;
 
  private:
+  void require_no_prior(std::size_t term, std::string_view flag) const;
   void set_factors();
   void set_bounds();
 };

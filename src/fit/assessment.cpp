@@ -85,8 +85,8 @@ void assess(Fit& fit, const Totals& totals, const SummarizedData& data, const Fi
     spell_out_prior(model);
     use_instead(
         fit,
-        sandwich_uncertainty({data.rows->dataset.reweighted({}), model, fit.statistics, reweighted,
-                              request.objective.prior || model.basis.has_priors()},
+        sandwich_uncertainty({data.rows->dataset.with_own_weights(), model, fit.statistics,
+                              reweighted, request.objective.prior || model.basis.has_priors()},
                              *asked.sandwich, messages),
         messages);
   } else if (model.uncertainty && reweighted != nullptr) {

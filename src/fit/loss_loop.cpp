@@ -2,7 +2,6 @@
 
 #include <fmt/format.h>
 
-#include "fit/loss_loop.h"
 #include "inference/reweighting.h"
 #include "support/text.h"
 

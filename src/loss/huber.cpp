@@ -11,7 +11,7 @@ constexpr double kCorner = 1.345;
 }  // namespace
 
 /// Squared up to the corner, and linear beyond.
-extern constexpr Loss kHuberLoss{
+constexpr Loss kHuberLoss{
     .name = "huber",
     .weight = [](double u) { return std::abs(u) > kCorner ? kCorner / std::abs(u) : 1; },
     .curvature = [](double u) { return std::abs(u) > kCorner ? 0.0 : 1.0; }};

@@ -4,8 +4,6 @@
 
 namespace basisfit {
 
-extern const Loss kHuberLoss;
-
 std::span<const Loss* const> losses() {
   static constexpr Loss kSquaredLoss{"squared"};
   static constexpr std::array kAll{&kSquaredLoss, &kHuberLoss};

@@ -15,6 +15,8 @@ struct Loss {
   [[nodiscard]] bool reweighs() const { return weight != nullptr; }
 };
 
+extern const Loss kHuberLoss;
+
 /// The default comes first.
 std::span<const Loss* const> losses();
 

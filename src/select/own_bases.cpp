@@ -30,7 +30,7 @@ OwnBases::OwnBases(const Dataset& dataset, std::vector<RowRules> rules, const Ba
   for (Input& input : unlearned.inputs) input.fill.reset();
   for (RowRules& own : rules) {
     own.unseen = Unseen::average;
-    const Dataset rows = dataset.reweighted({}).with(unlearned, own);
+    const Dataset rows = dataset.with_own_weights().with(unlearned, own);
     LearnedBases learned =
         learn_bases(rows, {request.is_auto ? choose_parts(rows, request) : request});
     const Dataset encoded = rows.with(std::move(learned.schema), std::move(own));

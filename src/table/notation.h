@@ -17,6 +17,7 @@ struct Notation {
   std::optional<std::string> unit_sign;  ///< "$", "%", or "" for bare numbers.
   std::string date_format;
   std::optional<DateOrder> date_order;
+  std::optional<bool> has_days;  ///< Its dates are days of the calendar, and not times alone.
 
   bool operator==(const Notation&) const = default;
 };

@@ -155,5 +155,48 @@ TEST_F(Cli, RowsGiveTheSameFitFromMemoryFromDiskAndParsedAgain) {
   EXPECT_THAT(parsed_again.err, HasSubstr("no room"));
 }
 
+TEST_F(Cli, APointFarDownBetweenSemicolonsIsSettledByTheWholeFile) {
+  ok(R"((echo 'x;y'; seq 1500 | awk '{ print 500 + $1 % 400 ";" $1 % 7 }') > start)");
+  expect_refusal("(cat start; echo '1.200;3') | basisfit fit", 1, "--decimal");
+  for (const auto& [rows, mark] :
+       {std::pair{R"(1.200;3\n2.5;1\n)", "."}, {R"(1.200;3\n2,5;1\n)", ","}}) {
+    const std::string fit = fmt::format("(cat start; printf '{}') | basisfit fit", rows);
+    EXPECT_EQ(ok(fit).out, ok(fit + " --decimal " + mark).out) << rows;
+  }
+}
+
+TEST_F(Cli, ASpoiltFirstRowIsNoRowOfUnits) {
+  for (const std::string first : {"g,y\na,<0.5", "g,y\na,12 kg", "x,y\n<1,<2"}) {
+    write("d.csv", first + (first[0] == 'g' ? "\nb,2\na,4\nb,7\na,3\n" : "\n1,2\n2,4\n3,7\n4,3\n"));
+    expect_refusal("basisfit fit d.csv -y y", 1, "d.csv:2");
+  }
+}
+
+TEST_F(Cli, TotalsAmongOtherStatisticsAndJoinedTablesAreNoData) {
+  const std::string rows = "n,x,y\na,12,30\nb,15,41\nc,19,47\nd,23,60\n";
+  const auto fit = [&](const std::string& text) {
+    write("d.csv", text);
+    return "basisfit fit d.csv -y y -x x";
+  };
+  const std::string clean = ok(fit(rows)).out;
+  EXPECT_EQ(ok(fit(rows + "Count,4,4\nTotal,69,178\n")).out, clean);
+  EXPECT_EQ(ok(fit(rows + "Min,12,30\nMax,23,60\nMean,17.25,44.5\n")).out, clean);
+  expect_refusal(fit(rows + rows + "Total,69,178\n"), 1, "--where");
+  expect_refusal(fit(rows + "Total,69,178\nn,x,y\ne,30,20\nf,31,25\n"), 1, "--where");
+  expect_refusal(fit("n,x,y\nA,12,310\nA,15,415\nA,19,472\n,46,1197\nB,23,605\nB,31,717\nB,44,"
+                     "923\n,98,2245\n"),
+                 1, "d.csv:5");
+}
+
+TEST_F(Cli, CodesAreFoundPastTheFirstThousandRows) {
+  ok(R"((echo zip,y; for z in 12134 94110 02134; do seq 700 | awk -v z=$z '{ print z "," $1 % 7 }'; done) > d)");
+  EXPECT_THAT(ok("basisfit fit d").cells("term"), testing::Contains("zip=94110"));
+}
+
+TEST_F(Cli, AModelOfDatesRefusesABareTime) {
+  ok(R"(printf 'x,y\n2024-01-30,1\n2024-01-31,2\n2024-02-01,4\n' | basisfit fit --save-model m.json)");
+  expect_refusal(R"(printf 'x\n16:00\n' | basisfit predict m.json)", 1, "time without a day");
+}
+
 }  // namespace
 }  // namespace basisfit

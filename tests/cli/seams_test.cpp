@@ -105,6 +105,33 @@ TEST_F(Cli, AShrunkLevelWithinAClusterKeepsItsPosteriorError) {
   EXPECT_NEAR(half_width(" --cluster g") / half_width(""), 1, 0.1);
 }
 
+TEST_F(Cli, FoldsOfShrunkLevelsScoreEachAsANewOne) {
+  ok(kPanel);
+  const std::string fit = "basisfit fit d.csv --terms 'x + shrink(g)' --print stats ";
+  double sum = 0;
+  for (const std::string level : {"g0", "g1", "g2", "g3"}) {
+    ok(fmt::format("grep -v {0} d.csv > fit.csv; grep -e {0} -e ^t d.csv > test.csv", level));
+    sum += ok("basisfit fit fit.csv --terms 'x + shrink(g)' --test test.csv --print stats")
+               .value("test_mse");
+  }
+  EXPECT_NEAR(ok(fit + "--fold-column g --select cv").value("cv_mse"), sum / 4, 1e-4);
+}
+
+TEST_F(Cli, ASmoothHasNoPartInTheMeanPenaltyFactor) {
+  ok(kPanel);
+  const std::string fit =
+      "basisfit fit d.csv --terms 'x + smooth(t)' --solver lasso --convention glmnet --lambda 0.1";
+  EXPECT_NEAR(ok(fit + " --penalty-factor x=1").value("x"), ok(fit).value("x"), 1e-9);
+  expect_refusal(fit + " --penalty-factor t=2", 2, "prior of its own");
+}
+
+TEST_F(Cli, ARowOfWeightZeroIsInNoScore) {
+  write("d.csv", "v,x,y\n0,9,0\n1,1,1\n2,2,3\n1,3,2\n");
+  const Ran fit = ok("basisfit fit d.csv --row-weights v --save-model m.json --print stats");
+  EXPECT_NEAR(ok("basisfit predict m.json d.csv --print stats").value("r2"), fit.value("r2"),
+              1e-12);
+}
+
 TEST_F(Cli, ABoundMayNameALevelThatEarlyWindowsLack) {
   ok(kPanel);
   ok("awk -F, '{ print $0 \",\" (NR == 1 ? \"promo\" : NR > 52 ? \"yes\" : \"no\") }' d.csv > "

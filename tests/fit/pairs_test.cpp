@@ -29,7 +29,7 @@ TEST(PenaltyBesideAPrior, MeetsTheLassosConditionsAndKeepsThePriorsScale) {
     const Fit fit = c.penalty("lasso", {kLambda}).fit();
     expect_close(precision_of_first(c, fit.model), precision, 1e-6);
     const arma::vec r = residuals_of(c, fit.model), pulls = 2 * c.x.t() * (c.weights() % r);
-    expect_close(fit.statistics.rss, arma::dot(c.weights(), r % r), 1e-9);
+    expect_close(fit.statistics.rss, arma::dot(c.weights(), arma::square(r)), 1e-9);
     EXPECT_NEAR(pulls[1], 0, 1e-6);  // The smooth's straight line is free.
     for (arma::uword j = 2; j < 5; ++j) {
       const double weight = fit.model.weights[fit.model.weights.size() - 5 + j];

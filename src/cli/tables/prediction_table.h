@@ -24,7 +24,7 @@ struct PredictedRows {
 /// The training rows of a fit, and its test rows. Requires its data.
 PredictedRows rows_of(const FinishedFits& results);
 
-/// Per fit. Each is empty but under Huber's loss.
+/// Per fit. Each is empty under the squared loss.
 std::vector<RowStatistics> robust_weights_of(const FinishedFits& results);
 
 /// The columns beside the predictions, given what was typed after --keep.

@@ -11,8 +11,9 @@
 namespace basisfit {
 
 // A sandwich is the covariance Dᵀ·M·D. The rows of D are the directions of least squares, in which
-// the design is orthonormal: Σ v·g·gᵀ = I, for g = D·z. A row's score is v·(y − ŷ)·g, and the meat
-// M estimates the covariance of the sum of all scores. Each kind of meat has a file of its own.
+// the design is orthonormal: Σ v·g·gᵀ plus any priors is I, for g = D·z. A row's score is v·(y −
+// ŷ)·g, and the meat M estimates the covariance of the sum of all scores. Each kind of meat has a
+// file of its own.
 
 /// A fit, and the rows that it was fitted to. Their v includes any weights that a loss gave them.
 struct Sandwich {

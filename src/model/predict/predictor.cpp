@@ -61,7 +61,7 @@ void Predictor::prepare_variances(const Interval& interval) {
                      "fit with --interval conformal for any other");
   }
   const Uncertainty& uncertainty = *model_.uncertainty;
-  // A file of version 2 has nothing of the levels.
+  // Without errors of the levels, there is no interval of either kind.
   if (uncertainty.is_of_weights_only &&
       (interval.of == Interval::Of::confidence || uncertainty.independent.empty())) {
     throw UsageError(

@@ -39,6 +39,7 @@ void ScoreSums::add(const Batch& batch, std::size_t row, std::size_t target,
                     const Prediction& predicted) {
   const double observed = batch.target(row, target), response = batch.response(row, target);
   if (!std::isfinite(response) || std::isnan(predicted.value)) return;
+  if (batch.field_map->weight && !(batch.weight(row) > 0)) return;  // As in a test set.
   const Wide error = response - (batch.log_target ? std::log(predicted.value) : predicted.value);
   ScoreSums one;
   one.rows_ = 1;

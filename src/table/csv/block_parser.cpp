@@ -55,7 +55,9 @@ BlockParser::BlockParser(const CsvFile& file, std::vector<ColumnReader> readers,
   std::vector<std::size_t> uses(file.dialect().names.size());
   for (std::uint32_t field = 0; field < readers_.size(); ++field) {
     const auto column = static_cast<std::uint32_t>(readers_[field].field().column);
-    steps_.push_back({column, field, 0, readers_[field].spelling().decimal,
+    // With a mark that no number has, the quick ways take only whole numbers.
+    const ColumnSpelling& spelling = readers_[field].spelling();
+    steps_.push_back({column, field, 0, spelling.doubts_points ? '\x7f' : spelling.decimal,
                       readers_[field].field().reading == Reading::category});
     ++uses[column];
   }

@@ -51,6 +51,7 @@ double ColumnReader::value(std::string_view text, std::uint32_t line) const {
 }
 
 double ColumnReader::number(std::string_view text, std::uint32_t line) const {
+  if (spelling_.doubts_points && text.find('.') != std::string_view::npos) throw NeedsWholeFile();
   const std::optional<double> plain = read_plain_number(text, spelling_.decimal);
   const std::optional<Numeral> numeral = plain ? Numeral{*plain, *plain, {}} : read_numeral(text);
   if (!numeral && resembles_number(text)) {

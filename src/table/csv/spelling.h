@@ -18,6 +18,8 @@ struct ColumnSpelling {
   std::optional<char> decimal_beside_other = '.';
   /// Numbers such as 1.234 are read with a decimal point, though nothing shows that it is one.
   bool assumes_point = false;
+  /// The first rows have only whole numbers, and it takes the whole file to say what a point is.
+  bool doubts_points = false;
   /// "$", "%" or ""; nothing if the column has shown no number but 0.
   std::optional<std::string_view> unit_sign;
 

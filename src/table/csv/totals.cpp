@@ -96,8 +96,8 @@ struct RowSums {
   /// True if the row is too near their sums or means for chance. A label lowers the bar.
   [[nodiscard]] bool give(const NumberRow& row, bool may_be_mean, bool is_labelled) const {
     constexpr double kRareWithLabel = 0.2, kRare = 2e-5, kDoubtOfMeans = 20;
-    if (rows < (is_labelled ? 2 : 4)) return false;
-    double chance = 1, misses = 0, doubt = is_labelled ? kDoubtOfMeans : 1;
+    if (rows < (is_labelled ? 2 : 3)) return false;
+    double chance = 1, hits = 0, misses = 0, doubt = is_labelled ? kDoubtOfMeans : 1;
     for (std::size_t k = 0; k < columns.size(); ++k) {
       const WrittenNumber cell = row.numbers[k];
       if (columns[k].count == 0 || !(std::abs(cell.value) > 0)) continue;
@@ -107,8 +107,11 @@ struct RowSums {
       if (!own) ++misses;
       // Columns that repeat each other are one piece of evidence.
       const auto is_same = [&](const ColumnSum& other) { return other.total == columns[k].total; };
-      if (own && std::none_of(columns.data(), &columns[k], is_same)) chance *= *own;
+      if (!own || std::any_of(columns.data(), &columns[k], is_same)) continue;
+      chance *= *own;
+      ++hits;
     }
+    if (!is_labelled && rows == 3 && (hits < 2 || misses > 0)) return false;
     return chance * doubt * std::pow(1 + misses, 2) < (is_labelled ? kRareWithLabel : kRare);
   }
 
@@ -121,6 +124,15 @@ struct RowSums {
     return false;
   }
 };
+
+bool is_statistic_label(std::string_view text) {
+  constexpr std::array<std::string_view, 13> kWords{
+      "count", "n",   "min",   "minimum",  "max",      "maximum", "median",
+      "sd",    "std", "stdev", "standard", "variance", "anzahl"};
+  return std::ranges::any_of(kWords, [&](std::string_view word) {
+    return same_word(text.substr(0, text.find_first_of(" :.")), word);
+  });
+}
 
 /// Takes the rows of a file in order, and compares each with the sums of those above it.
 class TotalSearch {
@@ -149,9 +161,11 @@ class TotalSearch {
     while (!text.empty()) {
       const std::size_t before = text.size();
       const std::string_view record = take_record(text, delimiter_);
-      if (!is_blank(record, delimiter_) && !file_.repeats_header(record) &&
-          !file_.is_comment_row(record)) {
-        waiting_.push_back({numbers_of(record), std::string(record), bytes_});
+      if (file_.repeats_header(record)) {
+        follows_header_ = true;
+      } else if (!is_blank(record, delimiter_) && !file_.is_comment_row(record)) {
+        waiting_.push_back({numbers_of(record), std::string(record), bytes_,
+                            std::exchange(follows_header_, false)});
         if (waiting_.size() > kLastRows) take_waiting_row(false);
       }
       bytes_ += before - text.size();
@@ -190,6 +204,13 @@ class TotalSearch {
   struct Waiting : NumberRow {
     std::string record;
     std::uint64_t offset;
+    bool starts_table;  ///< It follows a repeated header, as where files were joined.
+  };
+  /// Last rows such as Count and Max, which a total below them does not include.
+  struct Statistics {
+    TotalRows::Row first;
+    std::uint64_t offset;
+    RowSums above;
   };
 
   [[nodiscard]] NumberRow numbers_of(std::string_view record) const {
@@ -224,14 +245,18 @@ class TotalSearch {
     constexpr std::size_t kMostDoubtful = 1000, kRowsToCompare = 200;
     const Waiting row = std::move(waiting_.front());
     waiting_.pop_front();
+    if (row.starts_table) group_ = {};
     const bool has_label = is_labelled(row);
     const bool ends_group = group_.give(row, false, has_label);
-    // A second sum shows that the first one ended a group, and not the table.
-    if (ends_group && found_.footer) {
+    // A second sum or table shows that the first sum ended a group, and not the file.
+    if ((ends_group || row.starts_table) && found_.footer) {
       found_.doubtful.push_back(*std::exchange(found_.footer, {}));
       found_.doubtful.back().lines_left = 0;
     }
-    const bool ends_table = is_near_end && !found_.footer && all_.give(row, true, has_label);
+    const bool ends_statistics =
+        statistics_ && has_label && statistics_->above.give(row, true, true);
+    const bool ends_table =
+        is_near_end && !found_.footer && (ends_statistics || all_.give(row, true, has_label));
     // The end of a table that was cut may have a total of more rows than are here.
     const bool ends_more =
         file_.options().may_be_cut && has_label && all_.are_dwarfed_by(row, double(all_.rows));
@@ -240,13 +265,17 @@ class TotalSearch {
       LabelUses& uses = uses_[row.total_word];
       ++(ends_table || ends_group || ends_more ? uses.in_sums : uses.in_data);
     }
-    if (ends_table) {
+    if (ends_table && ends_statistics) {
+      found_.footer = statistics_->first;
+      found_.footer_bytes = bytes_ - statistics_->offset;
+    } else if (ends_table) {
       found_.footer = described(row);
       found_.footer->lines_left = waiting_.size() + 1;
       found_.footer_bytes = bytes_ - row.offset;
     } else if (ends_group || (ends_more && !found_.footer)) {
       if (found_.doubtful.size() < kMostDoubtful) found_.doubtful.push_back(described(row));
     } else {
+      if (is_near_end) follow_statistics(row);
       if (first_) rest_.add(row);
       if (!first_) first_ = row;
       all_.add(row);
@@ -255,6 +284,15 @@ class TotalSearch {
       recent_.push_back(row.record);
     }
     if (ends_table || ends_group || (has_label && file_.options().may_be_cut)) group_ = {};
+  }
+
+  void follow_statistics(const Waiting& row) {
+    TotalRows::Row own = described(row);
+    own.lines_left = waiting_.size() + 1;
+    if (!is_statistic_label(own.label))
+      statistics_.reset();
+    else if (!statistics_)
+      statistics_ = {std::move(own), row.offset, all_};
   }
 
   /// Its label is a word such as Total, or else text that the rows above do not have.
@@ -282,6 +320,8 @@ class TotalSearch {
   std::deque<Waiting> waiting_;     ///< They may be the last rows.
   std::deque<std::string> recent_;  ///< The last records of data.
   std::optional<Waiting> first_;
+  std::optional<Statistics> statistics_;
+  bool follows_header_ = false;
   RowSums all_, group_, rest_;  ///< Of all rows, those since the last sum, and all but the first.
   std::map<std::string, LabelUses> uses_;
   TotalRows found_;

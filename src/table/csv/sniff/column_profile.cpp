@@ -29,6 +29,7 @@ void ColumnProfile::add(std::string_view text, const std::string& date_format) {
 void ColumnProfile::add_digits(std::string_view text) {
   if (text.find_first_not_of("0123456789") != text.npos) return;
   if (padded_code.empty() && text.size() >= 3 && text[0] == '0') padded_code = text;
+  has_one_width_ = has_one_width_ && text.size() >= 3 && text.size() == first_value.size();
   ++whole_numbers;
 }
 
@@ -117,7 +118,9 @@ void ColumnProfile::add_kind(const ColumnProfile& other) {
 
 bool ColumnProfile::is_settled() const {
   constexpr std::size_t kEnoughNumbers = 1000;
-  return numbers >= kEnoughNumbers && numbers == values && compact_dates < values && unit_sign &&
+  const bool may_be_codes = has_one_width_ && whole_numbers == values && padded_code.empty();
+  return !may_be_codes && numbers >= kEnoughNumbers && numbers == values &&
+         compact_dates < values && unit_sign &&
          (decimal != 0 || !(doubtful_point || doubtful_comma));
 }
 

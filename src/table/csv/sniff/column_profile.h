@@ -82,6 +82,7 @@ struct ColumnProfile {
   DateOrders fitting_ = ~0ULL;  ///< The orders that fit every date.
   std::array<Timeline, kDateOrders> timelines_;
   bool year_is_usually_last_ = false;
+  bool has_one_width_ = true;  ///< Of its whole numbers, as codes have.
 };
 
 }  // namespace basisfit

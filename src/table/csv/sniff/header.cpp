@@ -13,6 +13,14 @@
 namespace basisfit {
 namespace {
 
+/// True for <0.5, 12 kg and 1O.5, but not for 1/s, 10^3 or a field's width such as 10s.
+bool is_spoilt_number(std::string_view text) {
+  text.remove_prefix(std::min(text.find_first_not_of("<>=~+-. "), text.size()));
+  const std::size_t digits = std::min(text.find_first_not_of("0123456789"), text.size());
+  const std::string_view rest = text.substr(digits);
+  return digits > 0 && rest != "s" && rest != "d" && rest != "n" && rest.find_first_of("/^") != 0;
+}
+
 /// True for kg, m/s, (s), 10s and ---.
 bool is_unit(std::string_view text) {
   constexpr std::array kUnits{"A",   "C",   "EUR", "Hz", "J",   "K",    "L",   "N",   "Pa",  "USD",
@@ -111,6 +119,9 @@ class HeaderSearch {
   [[nodiscard]] bool is_units(const SampleRow& row) const {
     return 2 * count_words(row, is_unit) > words_in(row);
   }
+  [[nodiscard]] bool is_annotation(const SampleRow& row) const {
+    return values_in(row) == 0 && words_in(row) > 2 * count_words(row, is_spoilt_number);
+  }
   [[nodiscard]] bool is_data(const SampleRow& row) const {
     return row.cells.size() >= sample_.width && (typed_.empty() || values_in(row) > 0) &&
            !misfits(row);
@@ -191,7 +202,7 @@ class HeaderSearch {
   [[nodiscard]] TableStart headed_by(const SampleRow& header, std::size_t top,
                                      std::size_t data) const {
     std::size_t end = data, words = 0;
-    for (; end + 1 < rows_.size() && values_in(rows_[end]) == 0 && words_in(rows_[end]) > 0; ++end)
+    for (; end + 1 < rows_.size() && is_annotation(rows_[end]); ++end)
       words += words_in(rows_[end]);
     if (typed_.size() == 1 || words == 1)
       end = end > data && is_units(rows_[data]) ? data + 1 : data;

@@ -46,7 +46,7 @@ class ColumnFacts {
     if (spelling.date_format.empty() && fits(remembered_.date_format)) {
       spelling.date_format = remembered_.date_format;
     }
-    spelling.has_days = 2 * shown_.times_of_day <= shown_.dates;
+    spelling.has_days = remembered_.has_days.value_or(2 * shown_.times_of_day <= shown_.dates);
     spelling.date_orders = shown_.orders();
     const bool is_open =
         spelling.date_orders.count() > 1 && shown_.order_matters && spelling.date_format.empty();
@@ -80,6 +80,7 @@ class ColumnFacts {
   Notation date_notation() {
     const ColumnSpelling spelling = date_spelling();
     Notation notation;
+    notation.has_days = spelling.has_days;
     if (fits(spelling.date_format)) notation.date_format = spelling.date_format;
     for (const DateOrder order : {kDayFirst, kMonthFirst, kYearFirst}) {
       if (spelling.date_orders == DateOrders().set(order)) notation.date_order = order;
@@ -140,7 +141,12 @@ class ColumnFacts {
             file_.name(), spelling.other_mark(), name()));
       }
     }
-    spelling.assumes_point = remembered == 0 && spelling.decimal == '.' && shown_.doubtful_point;
+    const bool is_open = remembered == 0 && spelling.decimal == '.';
+    const bool has_semicolons = file_.dialect().delimiter == ';';
+    spelling.assumes_point =
+        is_open && (has_semicolons && profile_.has_read_whole() ? whole() : shown_).doubtful_point;
+    spelling.doubts_points =
+        is_open && has_semicolons && !spelling.assumes_point && !profile_.has_read_whole();
     spelling.decimal_beside_other.reset();
     if (!profile_.has_read_whole()) return;
     // A mark that shows far down cannot change how the rows above it were read.
