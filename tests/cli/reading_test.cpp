@@ -172,6 +172,11 @@ TEST_F(Cli, ASpoiltFirstRowIsNoRowOfUnits) {
   }
 }
 
+TEST_F(Cli, AnotherHeaderUnderTheFirstIsNoRowOfUnits) {
+  write("d.csv", "a,b\nb,a\n1,2\n2,5\n3,5\n4,9\n");
+  expect_refusal("basisfit fit d.csv -y b --skip 0", 1, "d.csv:2");
+}
+
 TEST_F(Cli, TotalsAmongOtherStatisticsAndJoinedTablesAreNoData) {
   const std::string rows = "n,x,y\na,12,30\nb,15,41\nc,19,47\nd,23,60\n";
   const auto fit = [&](const std::string& text) {

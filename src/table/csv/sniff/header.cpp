@@ -119,7 +119,10 @@ class HeaderSearch {
   [[nodiscard]] bool is_units(const SampleRow& row) const {
     return 2 * count_words(row, is_unit) > words_in(row);
   }
+  /// Under --skip 0, more names may be those of another file that a program has put one header
+  /// above.
   [[nodiscard]] bool is_annotation(const SampleRow& row) const {
+    if (options_.skip == 0U && !is_units(row)) return false;
     return values_in(row) == 0 && words_in(row) > 2 * count_words(row, is_spoilt_number);
   }
   [[nodiscard]] bool is_data(const SampleRow& row) const {
