@@ -6,6 +6,7 @@
 #include <cmath>
 #include <numeric>
 
+#include "dataset/groups.h"
 #include "support/text.h"
 
 namespace basisfit {
@@ -87,7 +88,6 @@ Role RowAssigner::role_of(const Block& block, std::size_t row) {
 
 bool RowAssigner::is_test_row(const Block& block, std::size_t row) {
   if (rules_.purpose != Purpose::fit) return true;
-
   if (field_map_.condition) return meets_condition(block, row);
   return rules_.holdout > 0 && is_held_out(block, row);
 }
@@ -174,10 +174,10 @@ bool RowAssigner::meets_condition(const Block& block, std::size_t row) const {
 // Each group is dealt as a file of its own rows would be, so all follow one sequence.
 bool RowAssigner::is_held_out(const Block& block, std::size_t row) {
   if (field_map_.groups.empty()) return next_is_held_out();
-  std::string group;
-  for (const std::size_t field : field_map_.groups)
-    group.append(level_key(block.text(row, field))) += '\0';
-  const std::uint64_t position = dealt_by_group_[group]++;
+  std::vector<std::string> values(field_map_.groups.size());
+  std::ranges::transform(field_map_.groups, values.begin(),
+                         [&](std::size_t field) { return level_key(block.text(row, field)); });
+  const std::uint64_t position = dealt_by_group_[key_of(values)]++;
   if (position == dealt_.size()) dealt_.push_back(next_is_held_out());
   return dealt_[position];
 }

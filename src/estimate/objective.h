@@ -44,6 +44,8 @@ struct Objective {
   [[nodiscard]] bool is_constrained() const { return nonnegative || !bounds.empty(); }
 
   [[nodiscard]] bool is_penalized() const { return !penalty->is_zero(); }
+  /// By a penalty or by bounds.
+  [[nodiscard]] bool restrains_weights() const { return is_penalized() || is_constrained(); }
   [[nodiscard]] bool standardizes() const {
     return standardize.value_or(convention == Convention::glmnet);
   }
@@ -52,9 +54,7 @@ struct Objective {
     return penalty->conversion(convention, {n, share, target_sd > 0 ? target_sd : 1}).value();
   }
   /// Whether the weights come with standard errors, and predictions with intervals.
-  [[nodiscard]] bool has_inference() const {
-    return has_gaussian_prior() || (!is_penalized() && !is_constrained());
-  }
+  [[nodiscard]] bool has_inference() const { return has_gaussian_prior() || !restrains_weights(); }
   [[nodiscard]] bool has_gaussian_prior() const {
     return prior && penalty->prior_family() == PriorFamily::gaussian;
   }

@@ -98,7 +98,7 @@ std::size_t Smoother::drop_dependent(const arma::mat& products) {
   constexpr double kLeastPivot = 1e-10, kErrorOfProducts = 1e-14;
   std::vector<std::size_t> flat = spec_.all_terms();
   std::erase_if(flat, [&](std::size_t j) { return !is_flat_[j]; });
-  const bool all_are_free = !spec_.objective.is_penalized() && !spec_.objective.is_constrained();
+  const bool all_are_free = !spec_.objective.restrains_weights();
   std::ranges::stable_sort(flat, {}, [&](std::size_t j) {
     return spec_.has_prior[j] ? 1 : (all_are_free || spec_.is_free(j) ? 0 : 2);
   });
@@ -261,7 +261,6 @@ Factor Smoother::with_priors_as_rows() const {
   for (arma::uword i = 0; i < r.n_rows; ++i) r.row(i) *= r(i, i) < 0 ? -1 : 1;
   factor.is_triangular = r.is_square();
   factor.r = LazyMatrix(std::move(r));
-
   factor.clear_noise();
   return factor;
 }

@@ -245,7 +245,7 @@ void review_smoother(Estimator& estimator, Messages& messages) {
   std::erase_if(dropped, [&](std::size_t term) {
     return term <= spec.basis.absorbed_terms() || lacks_a_level(spec, factors[term - 1]);
   });
-  if (!dropped.empty() && !spec.objective.is_penalized() && !spec.objective.is_constrained()) {
+  if (!dropped.empty() && !spec.objective.restrains_weights()) {
     messages.warn(fmt::format(
         "these terms get weight 0, as {}earlier ones determine them to 5 digits: {}",
         spec.basis.absorbs() ? "the absorbed levels and " : "", names_of(spec, dropped)));

@@ -37,7 +37,7 @@ void test_whole_model(Fit& fit) {
 }
 
 /// Puts another uncertainty in the place of the classical one.
-void use_instead(Fit& fit, Uncertainty robust, Messages& messages) {
+void replace_uncertainty(Fit& fit, Uncertainty robust, Messages& messages) {
   Model& model = fit.model;
   fit.classical = std::exchange(model.uncertainty, std::move(robust));
   const arma::vec errors = printed_covariance(model).std_errors();
@@ -83,14 +83,14 @@ void assess(Fit& fit, const Totals& totals, const SummarizedData& data, const Fi
   }
   if (model.uncertainty && asked.sandwich) {
     spell_out_prior(model);
-    use_instead(
+    replace_uncertainty(
         fit,
         sandwich_uncertainty({data.rows->dataset.with_own_weights(), model, fit.statistics,
                               reweighted, request.objective.prior || model.basis.has_priors()},
                              *asked.sandwich, messages),
         messages);
   } else if (model.uncertainty && reweighted != nullptr) {
-    use_instead(fit, reweighted->uncertainty_of(model, fit.statistics.df), messages);
+    replace_uncertainty(fit, reweighted->uncertainty_of(model, fit.statistics.df), messages);
   }
   test_whole_model(fit);
   if (data.rows == nullptr) return;

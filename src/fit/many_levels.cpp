@@ -10,9 +10,9 @@ constexpr std::size_t kMostOrdinaryLevels = 1000;
 
 bool is_plain_least_squares(const FitRequest& request) {
   const Objective& objective = request.objective;
-  return !objective.is_penalized() && !objective.is_constrained() &&
-         objective.intercept == Intercept::free && !request.wants_paths &&
-         !request.search.cross_validate && !request.search.criterion && !request.inference.sandwich;
+  return !objective.restrains_weights() && objective.intercept == Intercept::free &&
+         !request.wants_paths && !request.search.cross_validate && !request.search.criterion &&
+         !request.inference.sandwich;
 }
 
 }  // namespace

@@ -27,9 +27,8 @@ void require_compatible(const Basis& basis, const FitRequest& request) {
         "together",
         "shrink(PART) gives a Gaussian prior to any part");
   }
-  const bool limits_terms = objective.is_penalized() || objective.is_constrained();
   const std::string limit = objective.is_penalized() ? "--solver" : "--nonnegative and --bounds";
-  if (limits_terms && !has_term_without_prior(basis)) {
+  if (objective.restrains_weights() && !has_term_without_prior(basis)) {
     throw UsageError(limit + " would act on nothing, as every part is smooth or shrunk",
                      "each has a prior of its own, and no λ to choose; smooth(x, increasing) keeps "
                      "a curve from falling");
@@ -42,7 +41,7 @@ void require_compatible(const Basis& basis, const FitRequest& request) {
     if (is_given)
       throw UsageError(flags + " cannot go with an increasing or decreasing smooth", hint);
   };
-  refuse(limits_terms, limit, "shrink(PART) draws the other parts towards 0");
+  refuse(objective.restrains_weights(), limit, "shrink(PART) draws the other parts towards 0");
   refuse(request.inference.sandwich.has_value(), "--se and --cluster",
          "a fit at a constraint has no standard errors; use --interval conformal");
   refuse(request.search.criterion == Criterion::loo, "--select loo", "use --cv");

@@ -119,10 +119,8 @@ class ClusterScores : public Accumulator {
   Collect add(const DesignChunk& chunk) final {
     std::vector<Scores> all;
     chunk.for_each_block([&](const DesignBlock& block) {
-      const WeightedResiduals rows(fit_.model, block, fit_.anchored);
       Scores& own = all.emplace_back(
-          Scores{fit_.orthonormal(rows), {block.inputs.rows.begin(), block.inputs.rows.end()}});
-      own.values.each_row() %= fit_.scaled_residuals(rows);
+          Scores{fit_.scores(block), {block.inputs.rows.begin(), block.inputs.rows.end()}});
       for (const Nesting& nesting : columns.front().categories)
         own.levels.push_back(block.inputs.column(nesting.input));
     });

@@ -11,9 +11,9 @@
 namespace basisfit {
 
 // A sandwich is the covariance Dᵀ·M·D. The rows of D are the directions of least squares, in which
-// the design is orthonormal: Σ v·g·gᵀ plus any priors is I, for g = D·z. A row's score is v·(y −
-// ŷ)·g, and the meat M estimates the covariance of the sum of all scores. Each kind of meat has a
-// file of its own.
+// the design is orthonormal: Σ v·g·gᵀ plus any priors is I, for g = D·z.
+// A row's score is v·(y − ŷ)·g, and the meat M estimates the covariance of the sum of all scores.
+// Each kind of meat has a file of its own.
 
 /// A fit, and the rows that it was fitted to. Their v includes any weights that a loss gave them.
 struct Sandwich {
@@ -31,10 +31,17 @@ struct Sandwich {
     g.each_row() %= block.roots.t();
     return g;
   }
-  /// The scores over σ, whose squares stay in range.
+  /// The weighted residuals over σ, whose squares stay in range.
   [[nodiscard]] arma::rowvec scaled_residuals(const WeightedResiduals& block) const {
     const double sigma = model.uncertainty.value().sigma;
     return block.residuals.t() / (sigma > 0 ? sigma : 1);
+  }
+  /// Each row's score over σ, in a column.
+  [[nodiscard]] arma::mat scores(const DesignBlock& block) const {
+    const WeightedResiduals weighted(model, block, anchored);
+    arma::mat g = orthonormal(weighted);
+    g.each_row() %= scaled_residuals(weighted);
+    return g;
   }
 };
 

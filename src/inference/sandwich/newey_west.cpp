@@ -57,9 +57,8 @@ class TimedScores : public Accumulator {
   Collect add(const DesignChunk& chunk) override {
     std::deque<std::pair<arma::mat, std::vector<double>>> all;
     chunk.for_each_block([&](const DesignBlock& block) {
-      const WeightedResiduals rows(fit_.model, block, fit_.anchored);
-      auto& [scores, times] = all.emplace_back(fit_.orthonormal(rows), std::vector<double>());
-      scores.each_row() %= fit_.scaled_residuals(rows);
+      std::vector<double>& times =
+          all.emplace_back(fit_.scores(block), std::vector<double>()).second;
       for (const std::uint32_t row : block.inputs.rows) times.push_back(chunk.batch().time(row));
     });
     return [this, all = std::move(all)] {

@@ -38,7 +38,7 @@ Uncertainty take_levels(Uncertainty& uncertainty, const Model& model) {
 }
 
 /// All directions of the levels, if a sandwich of them takes next to no time. Otherwise none.
-Directions affordable(const Uncertainty& levels, double others, double rows) {
+Directions affordable_directions(const Uncertainty& levels, double others, double rows) {
   constexpr double kMostProducts = 2e8;
   const arma::uvec own = arma::find(arma::vec(levels.independent));
   if (rows * std::pow(others + static_cast<double>(levels.directions.size() + own.n_elem), 2) >
@@ -144,7 +144,7 @@ Uncertainty sandwich_uncertainty(const SandwichedFit& fitted, const SandwichRequ
   Uncertainty uncertainty = model.uncertainty.value();
   const Uncertainty levels = take_levels(uncertainty, model);
   const std::size_t others = uncertainty.directions.size();
-  const Directions of_levels = affordable(levels, static_cast<double>(others), rows);
+  const Directions of_levels = affordable_directions(levels, static_cast<double>(others), rows);
   uncertainty.directions.insert(uncertainty.directions.end(), of_levels.begin(), of_levels.end());
 
   const Dataset weighted =
