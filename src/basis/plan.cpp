@@ -102,13 +102,19 @@ void choose_baselines(std::vector<PartSpec>& plan, bool keep_first_baseline) {
   }
 }
 
-std::optional<SetAside> set_largest_aside(std::vector<PartSpec>& plan, bool has_intercept) {
-  constexpr std::size_t kMostShrunkAsTerms = 200;
+std::optional<SetAside> set_largest_aside(std::vector<PartSpec>& plan, bool has_intercept,
+                                          bool may_be_free) {
+  // Up to these, indicators take no time either, and serve every request.
+  constexpr std::size_t kMostShrunkAsTerms = 200, kMostFreeAsTerms = 1000;
+  may_be_free = may_be_free && std::ranges::none_of(plan, &PartSpec::has_prior);
   const auto rank = [&](const PartSpec& spec) {
     const std::size_t levels = spec.is_category() ? spec.whole("levels") : 0;
-    const bool suits =
-        spec.is_absorbed() || (spec.is_shrunk() && has_intercept && levels > kMostShrunkAsTerms);
-    return std::pair(spec.is_absorbed(), suits ? levels : 0);
+    const auto uses_it = [&](const PartSpec& other) { return other.uses(spec.inputs.front()); };
+    const bool suits = spec.is_shrunk() ? levels > kMostShrunkAsTerms
+                                        : may_be_free && levels > kMostFreeAsTerms &&
+                                              std::ranges::count_if(plan, uses_it) == 1;
+    return std::pair(spec.is_absorbed(),
+                     spec.is_absorbed() || (has_intercept && suits) ? levels : 0);
   };
   const auto largest = std::ranges::max_element(plan, {}, rank);
   if (largest == plan.end() || rank(*largest).second == 0) return {};

@@ -15,9 +15,10 @@ std::vector<PartSpec> plan_parts(const BasisRequest& request, const Schema& sche
 /// only if the product of the other factors is a part. What is shrunk keeps it.
 void choose_baselines(std::vector<PartSpec>& plan, bool keep_first_baseline);
 
-/// Takes the largest absorbed category out of the plan or else, with an intercept, the largest
-/// shrunk one if it has many levels.
-std::optional<SetAside> set_largest_aside(std::vector<PartSpec>& plan, bool has_intercept);
+/// Takes the category out of the plan whose weights are best found from its levels' means: the
+/// largest that is absorbed, or else shrunk, or else free. The last two must have many levels.
+std::optional<SetAside> set_largest_aside(std::vector<PartSpec>& plan, bool has_intercept,
+                                          bool may_be_free);
 
 /// A power in a product keeps the origin 0 if the margins that a shift would need are not there, or
 /// have a prior.

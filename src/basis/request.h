@@ -37,6 +37,8 @@ struct BasisRequest {
   bool keep_baseline = false;  ///< Without an intercept, the first category keeps every level.
   bool is_auto = false;        ///< The parts are still to be chosen from the rows.
   std::vector<std::size_t> absorbed = {};  ///< The inputs of --absorb.
+  /// The fit is plain least squares, and nothing will ask for the cross products of all its terms.
+  bool is_plain = false;
 };
 
 }  // namespace basisfit

@@ -23,7 +23,8 @@ struct Batch {
   /// By input, what the numbers of a derived category stand for.
   std::map<std::size_t, std::shared_ptr<const Texts>> derived_texts = {};
 
-  std::vector<double> factors = {};  ///< Empty, or what each row's weight is multiplied by.
+  // Per row, what a loss multiplies its weight by, and puts in its response's place. Else empty.
+  std::vector<double> factors = {}, working_targets = {};
 
   [[nodiscard]] std::size_t rows() const { return keys.size(); }
 
@@ -56,6 +57,8 @@ struct Batch {
     for (std::size_t i = 0; i < rows.size(); ++i)
       out[i] = field ? values[rows[i] * block->width + *field] : NAN;
     for (std::size_t i = 0; log_target && i < rows.size(); ++i) out[i] = std::log(out[i]);
+    for (std::size_t i = 0; !working_targets.empty() && i < rows.size(); ++i)
+      out[i] = working_targets[rows[i]];
   }
   void copy_weights(std::span<const std::uint32_t> rows, double* out) const {
     const bool are_ones = !field_map->error && !field_map->weight && factors.empty();

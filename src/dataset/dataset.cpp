@@ -14,33 +14,55 @@
 namespace basisfit {
 
 Dataset::Dataset(Table& table, Schema schema, RowRules rules)
-    : table_(table),
-      schema_(std::move(schema)),
-      rules_(std::move(rules)),
-      field_map_(table, schema_, rules_) {}
+    : table_(&table),
+      schema_(std::make_shared<Schema>(std::move(schema))),
+      rules_(std::make_shared<RowRules>(std::move(rules))),
+      field_map_(std::make_shared<FieldMap>(table, *schema_, *rules_)) {}
 
-Dataset Dataset::with(Schema schema, RowRules rules) const {
+Dataset Dataset::with_test_file(Dataset rows) const {
   Dataset other = *this;
-  other.schema_ = std::move(schema);
-  other.rules_ = std::move(rules);
+  other.test_file_ = std::make_shared<Dataset>(std::move(rows));
+  return other;
+}
+
+Dataset Dataset::with(Schema schema) const {
+  Dataset other = test_file_ ? with_test_file(test_file_->with(schema)) : *this;
+  other.schema_ = std::make_shared<Schema>(std::move(schema));
+  return other;
+}
+
+Dataset Dataset::with(RowRules rules) const {
+  Dataset other = *this;
+  other.rules_ = std::make_shared<RowRules>(std::move(rules));
+  other.test_file_.reset();
   return other;
 }
 
 Dataset Dataset::without_folds() const {
-  Dataset other = *this;
+  RowRules rules = *rules_;
   // With a fold held out, a row's fold decides its role, so the folds must still be dealt.
-  if (!rules_.held_fold) other.rules_.folds = 1;
-  return other;
+  if (!rules.held_fold) rules.folds = 1;
+  return with(std::move(rules));
 }
 
-Dataset Dataset::of_group(const GroupedRows& store, std::size_t group) const {
+Dataset Dataset::of_target(std::size_t target) const {
+  RowRules rules = *rules_;
+  rules.has_other_targets = true;
+  const Dataset one(*table_, for_target(*schema_, target), std::move(rules));
+  return test_file_ ? one.with_test_file(test_file_->of_target(target)) : one;
+}
+
+Dataset Dataset::of_group(const GroupedRows& store, const GroupKey& group) const {
   Dataset one = *this;
   one.store_ = &store;
-  one.group_ = group;
-  // The columns of --by come last. They are the same in all its rows, and are not stored.
-  one.field_map_.fields.resize(field_map_.fields.size() -
-                               std::exchange(one.field_map_.groups, {}).size());
-  return one;
+  one.group_ = store.find(group).value();
+  // The columns of the groups come last. They are the same in all its rows, and are not stored.
+  FieldMap map = *field_map_;
+  map.fields.resize(map.fields.size() - std::exchange(map.groups, {}).size());
+  one.field_map_ = std::make_shared<FieldMap>(std::move(map));
+  one.test_file_.reset();
+  if (!test_file_ || !store.of_test_file()->find(group)) return one;
+  return one.with_test_file(test_file_->of_group(*store.of_test_file(), group));
 }
 
 Dataset Dataset::reweighted(Reweigh reweigh) const {
@@ -50,32 +72,33 @@ Dataset Dataset::reweighted(Reweigh reweigh) const {
 }
 
 bool Dataset::is_shorter_than(std::size_t bytes) const {
-  return store_ != nullptr ? store_->bytes(group_) < bytes : table_.is_shorter_than(bytes);
+  return store_ != nullptr ? store_->bytes(group_) < bytes : table_->is_shorter_than(bytes);
 }
 
 void Dataset::keep_rows() const {
-  if (store_ == nullptr) table_.keep(field_map_.fields);
+  if (store_ == nullptr) table_->keep(field_map_->fields);
 }
 
 RowCounts Dataset::scan(const Pass& pass) const {
-  std::vector<Field> fields = field_map_.fields;
+  std::vector<Field> fields = field_map_->fields;
   fields.insert(fields.end(), pass.extra_fields.begin(), pass.extra_fields.end());
   const bool is_first =
-      store_ == nullptr && rules_.purpose == Purpose::fit && table_.starts_first_pass();
+      store_ == nullptr && rules_->purpose == Purpose::fit && table_->starts_first_pass();
   std::optional<GapCodes> codes;
-  RowRules unsplit = rules_;
-  unsplit.trial_share.reset();
-  const std::optional<Dataset> whole =
-      is_first ? std::optional(with(schema_, unsplit)) : std::nullopt;
-  if (is_first && schema_.default_missing_words) codes.emplace(*whole);
+  if (is_first && schema_->default_missing_words) {
+    RowRules unthinned = *rules_;
+    unthinned.trial_share.reset();
+    codes.emplace(with(std::move(unthinned)));
+  }
   const bool encodes = pass.cells == Pass::Cells::encoded;
-  RowAssigner assigner(schema_, rules_, field_map_);
-  const Encoder encoder(schema_, rules_.unseen);
+  RowAssigner assigner(*schema_, *rules_, *field_map_);
+  const Encoder encoder(*schema_, rules_->unseen);
   UnseenByInput unseen;
   bool prepared = !pass.prepare;
 
   const auto admit = [&](const std::shared_ptr<const Block>& block) -> Work {
-    Batch batch{block, assigner.assign(*block), {}, &field_map_, schema_.log_target, &schema_};
+    Batch batch{block,        assigner.assign(*block), {}, field_map_.get(), schema_->log_target,
+                schema_.get()};
     if (!prepared && assigner.counts().training + assigner.counts().test > 0) {
       Batch first = batch;
       encoder.encode(first);
@@ -86,7 +109,7 @@ RowCounts Dataset::scan(const Pass& pass) const {
       Collect extents = codes ? codes->add(*batch.block) : Collect();
       if (pass.cells == Pass::Cells::derived) encoder.derive(batch);
       UnseenByInput found = encodes ? encoder.encode(batch) : UnseenByInput();
-      if (reweigh_ && encodes) batch.factors = reweigh_(batch);
+      if (reweigh_ && encodes) reweigh_(batch);
       return [&unseen, found = std::move(found), extents = std::move(extents),
               collect = pass.work(batch)] {
         add_unseen(unseen, found);
@@ -96,30 +119,35 @@ RowCounts Dataset::scan(const Pass& pass) const {
     };
   };
   if (store_ == nullptr) {
-    table_.scan(fields, admit, pass.most_in_flight);
+    table_->scan(fields, admit, pass.most_in_flight);
   } else {
     store_->read(group_, fields,
                  [&](const std::shared_ptr<const Block>& block) { admit(block)()(); });
   }
 
   RowCounts counts = assigner.counts();
-  const bool predicting = rules_.purpose == Purpose::predict;
+  const bool predicting = rules_->purpose == Purpose::predict;
   if (is_first) refuse_costly_inputs(counts);
   if (!predicting) require_rows(counts);
   if (codes) codes->refuse_any();
   if (counts.dropped > 0) {
-    (rules_.expects_gaps ? note : warn)(
-        fmt::format("{}: {} of {} {} for missing values: {}", table_.name(), counts.dropped,
+    (rules_->expects_gaps ? note : warn)(
+        fmt::format("{}: {} of {} {} for missing values: {}", table_->name(), counts.dropped,
                     counted(counts.read, "row"), predicting ? "not predicted" : "dropped",
                     missing_by_column(counts)));
   }
   if (store_ != nullptr) counts.dropped += store_->dropped(group_);
-  if (!rules_.is_split()) warn_of_unseen(unseen, schema_, rules_.unseen);
-  for (const auto& entry : rules_.window ? unseen : UnseenByInput()) {
+  if (!rules_->is_split()) warn_of_unseen(unseen, *schema_, rules_->unseen);
+  for (const auto& entry : rules_->window ? unseen : UnseenByInput()) {
     note(
         fmt::format("column {}: in the backtest, a level that has not occurred yet counts as the "
                     "average of the others",
-                    in_quotes(schema_.inputs[entry.first].name)));
+                    in_quotes(schema_->inputs[entry.first].name)));
+  }
+  if (pass.with_test_file && test_file_) {
+    Pass rest = pass;
+    rest.prepare = {};
+    test_file_->scan(rest);
   }
   return counts;
 }
@@ -134,8 +162,8 @@ std::string Dataset::missing_by_column(const RowCounts& counts) const {
                            [&](auto field) { return counts.missing[field]; });
   std::vector<std::string> shown;
   for (std::size_t i = 0; i < std::min(fields.size(), kMostShown); ++i) {
-    shown.push_back(
-        fmt::format("{} in {}", counts.missing[fields[i]], in_quotes(field_map_.names[fields[i]])));
+    shown.push_back(fmt::format("{} in {}", counts.missing[fields[i]],
+                                in_quotes(field_map_->names[fields[i]])));
   }
   if (fields.size() > kMostShown) {
     shown.push_back("and in " + counted(fields.size() - kMostShown, "more column"));
@@ -145,8 +173,8 @@ std::string Dataset::missing_by_column(const RowCounts& counts) const {
 
 std::string Dataset::remedy_for_gaps(const RowCounts& counts) const {
   const auto emptiest = std::ranges::max_element(counts.missing) - counts.missing.begin();
-  const std::string way = table_.way_to_leave_out(field_map_.fields[emptiest].column);
-  const std::string name = in_quotes(field_map_.names[emptiest]);
+  const std::string way = table_->way_to_leave_out(field_map_->fields[emptiest].column);
+  const std::string name = in_quotes(field_map_->names[emptiest]);
   return way.empty() ? "fill in the values of " + name
                      : fmt::format("fill {} with --missing impute, or {}", name, way);
 }
@@ -155,10 +183,10 @@ void Dataset::refuse_costly_inputs(const RowCounts& counts) const {
   const std::uint64_t usable = counts.training + counts.test + counts.dropped_by_default;
   std::vector<std::string> costly;
   for (std::size_t j = 0; j < counts.cost.size(); ++j) {
-    if (2 * counts.cost[j] > usable) costly.push_back(field_map_.names[j]);
+    if (2 * counts.cost[j] > usable) costly.push_back(field_map_->names[j]);
   }
-  if (costly.empty() || rules_.trial_share) return;
-  throw Error(fmt::format("{}: over half of the {} would be dropped for gaps in {}", table_.name(),
+  if (costly.empty() || rules_->trial_share) return;
+  throw Error(fmt::format("{}: over half of the {} would be dropped for gaps in {}", table_->name(),
                           counted(usable, "row"), listed(costly)),
               fmt::format("leave {0} out with --ignore {1}, fill the gaps with --missing impute, "
                           "or ask for {0} by name",
@@ -167,10 +195,10 @@ void Dataset::refuse_costly_inputs(const RowCounts& counts) const {
 }
 
 void Dataset::require_rows(const RowCounts& counts) const {
-  const std::string name = table_.name();
+  const std::string name = table_->name();
   if (counts.read == 0)
     throw NoRows(
-        name + (table_.is_filtered() ? ": no row meets --where" : ": there are no rows of data"),
+        name + (table_->is_filtered() ? ": no row meets --where" : ": there are no rows of data"),
         "", 0);
   if (counts.training + counts.test == 0) {
     if (counts.dropped == 0)
@@ -179,15 +207,15 @@ void Dataset::require_rows(const RowCounts& counts) const {
                              missing_by_column(counts)),
                  remedy_for_gaps(counts), counts.dropped);
   }
-  if (store_ != nullptr && rules_.purpose == Purpose::fit && counts.training == 0)
+  if (store_ != nullptr && rules_->purpose == Purpose::fit && counts.training == 0)
     throw NoRows("it has no training rows", "", 0);
-  const bool splits = rules_.has_test_set() && !rules_.trial_share && store_ == nullptr;
+  const bool splits = rules_->has_test_set() && !rules_->trial_share && store_ == nullptr;
   if (splits && (counts.training == 0 || counts.test == 0)) {
     throw Error(fmt::format("{}: {} puts {} of the {} in the test set", name,
-                            rules_.test_where ? "--test-where" : "--holdout",
+                            rules_->test_where ? "--test-where" : "--holdout",
                             counts.test == 0 ? "none" : "all",
                             counted(counts.training + counts.test, "row")),
-                rules_.holdout > 0 && !schema_.group_columns.empty()
+                rules_->holdout > 0 && !schema_->group_columns.empty()
                     ? "each group gives its own share, and these are too small for it; raise "
                       "--holdout, or use --test-where"
                     : "both the fit and the test need rows");

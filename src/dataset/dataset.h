@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "dataset/batch.h"
+#include "dataset/groups.h"
 #include "dataset/row_assigner.h"
 
 namespace basisfit {
@@ -32,33 +33,48 @@ struct Pass {
   std::vector<Field> extra_fields = {};  ///< Read after the field map's.
   Cells cells = Cells::encoded;
   std::size_t most_in_flight = kUsuallyInFlight;
+  bool with_test_file = false;  ///< Its rows follow the others.
 };
 
 class GroupedRows;
 
-/// A table seen through a schema: which rows count, in which fold, with which inputs.
-/// Every pass gives the rows the same keys.
+/// Some rows of a table, seen through a schema: which count, in which fold, with which inputs and
+/// weights. Every pass gives the rows the same keys. Copies are cheap, and share the rows.
 class Dataset {
  public:
   /// The table must outlive it.
   Dataset(Table& table, Schema schema, RowRules rules);
 
-  [[nodiscard]] Table& table() const { return table_; }
-  [[nodiscard]] const Schema& schema() const { return schema_; }
-  [[nodiscard]] const RowRules& rules() const { return rules_; }
-  [[nodiscard]] const FieldMap& field_map() const { return field_map_; }
+  [[nodiscard]] Table& table() const { return *table_; }
+  [[nodiscard]] const Schema& schema() const { return *schema_; }
+  [[nodiscard]] const RowRules& rules() const { return *rules_; }
+  [[nodiscard]] const FieldMap& field_map() const { return *field_map_; }
 
-  /// The same rows and columns, with other levels and fills, or sent to other places.
-  [[nodiscard]] Dataset with(Schema schema, RowRules rules) const;
+  /// The rows of another table that are its test set, or null.
+  [[nodiscard]] const Dataset* test_file() const { return test_file_.get(); }
+  [[nodiscard]] bool has_test_set() const { return test_file_ || rules_->has_test_set(); }
+  [[nodiscard]] Dataset with_test_file(Dataset rows) const;
+
+  /// The same rows and columns, with other levels and fills.
+  [[nodiscard]] Dataset with(Schema schema) const;
+
+  /// The same rows, sent to other places, and without a test file.
+  [[nodiscard]] Dataset with(RowRules rules) const;
+
   /// The same rows in the same roles, for a pass that need not know their folds.
   [[nodiscard]] Dataset without_folds() const;
 
-  /// The rows of one group alone, from a store of this table's rows that must outlive the result.
-  [[nodiscard]] Dataset of_group(const GroupedRows& store, std::size_t group) const;
-  /// Gives a factor for the weight of each row of an encoded batch. Any thread may call it.
-  using Reweigh = std::function<std::vector<double>(const Batch&)>;
+  /// With one of the schema's several targets.
+  [[nodiscard]] Dataset of_target(std::size_t target) const;
+
+  /// The rows of a group that the store has. It must outlive the result.
+  [[nodiscard]] Dataset of_group(const GroupedRows& store, const GroupKey& group) const;
+
+  /// Gives an encoded batch its `factors` and `working_targets`. Any thread may call it.
+  using Reweigh = std::function<void(Batch&)>;
   [[nodiscard]] Dataset reweighted(Reweigh reweigh) const;
   [[nodiscard]] Dataset with_own_weights() const { return reweighted({}); }
+
   /// True if its text, or a group's numbers, take fewer bytes.
   [[nodiscard]] bool is_shorter_than(std::size_t bytes) const;
 
@@ -75,10 +91,11 @@ class Dataset {
   void require_rows(const RowCounts& counts) const;
   void refuse_costly_inputs(const RowCounts& counts) const;
 
-  Table& table_;
-  Schema schema_;
-  RowRules rules_;
-  FieldMap field_map_;
+  Table* table_;
+  std::shared_ptr<const Schema> schema_;
+  std::shared_ptr<const RowRules> rules_;
+  std::shared_ptr<const FieldMap> field_map_;
+  std::shared_ptr<const Dataset> test_file_;
   const GroupedRows* store_ = nullptr;
   std::size_t group_ = 0;
   Reweigh reweigh_;

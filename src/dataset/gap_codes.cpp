@@ -58,7 +58,7 @@ struct Nines {
 
 }  // namespace
 
-GapCodes::GapCodes(const Dataset& dataset) : dataset_(dataset) {}
+GapCodes::GapCodes(Dataset dataset) : dataset_(std::move(dataset)) {}
 
 Collect GapCodes::add(const Block& block) {
   std::vector<double> low(block.width, Extent().low), high(block.width, Extent().high);

@@ -9,7 +9,7 @@ namespace basisfit {
 /// Looks for numbers such as -9999, which many programs write for a missing value.
 class GapCodes {
  public:
-  explicit GapCodes(const Dataset& dataset);
+  explicit GapCodes(Dataset dataset);
 
   /// Takes a block of the dataset's first pass. What it returns runs in the order of the rows.
   [[nodiscard]] Collect add(const Block& block);
@@ -19,7 +19,7 @@ class GapCodes {
   void refuse_any() const;
 
  private:
-  const Dataset& dataset_;
+  Dataset dataset_;
   std::vector<double> low_, high_;  ///< Per field.
 };
 

@@ -48,6 +48,8 @@ GroupedRows::GroupedRows(const Dataset& dataset) {
                 .cells = Pass::Cells::as_read,
                 .most_in_flight = 24});
   flush(false);
+  if (dataset.test_file() != nullptr)
+    of_test_file_ = std::make_unique<GroupedRows>(*dataset.test_file());
 }
 
 Collect GroupedRows::take(const Batch& batch) {

@@ -20,6 +20,9 @@ class GroupedRows {
   /// As they first appeared.
   [[nodiscard]] const std::vector<GroupKey>& keys() const { return groups_.texts(); }
   [[nodiscard]] std::optional<std::size_t> find(const GroupKey& key) const;
+  /// Null unless the dataset has one.
+  [[nodiscard]] const GroupedRows* of_test_file() const { return of_test_file_.get(); }
+
   [[nodiscard]] std::uint64_t dropped(std::size_t group) const { return dropped_[group]; }
   [[nodiscard]] std::size_t bytes(std::size_t group) const;
 
@@ -50,6 +53,7 @@ class GroupedRows {
   std::vector<std::size_t> sources_;                 ///< Their places in the dataset's rows.
   std::vector<std::shared_ptr<const Texts>> texts_;  ///< Per field.
   TextIndex groups_, files_;
+  std::unique_ptr<GroupedRows> of_test_file_;
   std::vector<std::uint64_t> dropped_;
   std::vector<std::vector<Extent>> extents_;  ///< Per group.
   std::vector<Records> pending_;

@@ -228,8 +228,7 @@ Survey take_survey(const Dataset& dataset, const std::vector<std::size_t>& sampl
     return schema.inputs[index].is_derived() && total[index].gap_weight > 0;
   };
   for (std::size_t index = 0; index < count; ++index) {
-    if (awaits_fills(index))
-      return take_survey(dataset.with(std::move(schema), dataset.rules()), sampled);
+    if (awaits_fills(index)) return take_survey(dataset.with(std::move(schema)), sampled);
   }
   require_known_baselines(schema, dataset.rules());
 

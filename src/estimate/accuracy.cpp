@@ -29,17 +29,16 @@ void Accuracy::add(double lambda, double optimality, double rounding_error) {
   rounding_.add(lambda, rounding_error, kMostRoundingError);
 }
 
-void Accuracy::review(const Specification& spec, const std::string& what,
-                      Messages& messages) const {
+void Accuracy::review(const Specification& spec, const std::string& what) const {
   if (!optimality_.lambdas.empty()) {
-    messages.warn(fmt::format("the optimality conditions are off by up to {:.2g} at λ = {}, in {}",
-                              optimality_.worst, optimality_.listed(), what));
+    warn(fmt::format("the optimality conditions are off by up to {:.2g} at λ = {}, in {}",
+                     optimality_.worst, optimality_.listed(), what));
   }
   if (rounding_.lambdas.empty()) return;
   const double worst = rounding_.worst;
   const int digits = worst > 0 && worst < 1e-2 ? static_cast<int>(-std::log10(worst)) : 0;
   const bool has_raw_powers = spec.to_named && spec.basis.zscores().mean.empty();
-  messages.warn(fmt::format(
+  warn(fmt::format(
       "rounding errors may leave {} in {}{}, as the terms nearly depend on each other; look for "
       "far outliers, or use {}",
       digits > 0 ? fmt::format("only {} right digits", digits) : "no right digit", what,

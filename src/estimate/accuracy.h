@@ -14,7 +14,7 @@ class Accuracy {
   /// Takes one λ: the violation of its optimality conditions, and its relative rounding error.
   void add(double lambda, double optimality, double rounding_error);
   /// Warns of each that is above its tolerance. `what` names the results: "the fit", "cv_mse".
-  void review(const Specification& spec, const std::string& what, Messages& messages) const;
+  void review(const Specification& spec, const std::string& what) const;
 
  private:
   /// The λ at which an error is too large, or is not a number.

@@ -20,7 +20,6 @@ enum class Depth {
 struct Estimate {
   std::shared_ptr<const arma::vec> anchor;
   std::vector<double> working;
-  arma::vec level_effects;        ///< Of a category that is set aside, if they are asked for.
   std::vector<std::size_t> kept;  ///< The terms to fit again, if the objective is relaxed.
   double optimality = 0;
   /// How far rounding errors may have moved its results, relative to their size.
@@ -44,9 +43,5 @@ struct Axes {
 
 /// Sets `held_out` of estimates with one anchor, from the rows of `summary` unless that is null.
 void score_on(const Summary* summary, std::span<Estimate> estimates);
-
-/// What an estimate predicts for some rows. It needs its `level_effects` if a category is set
-/// aside.
-arma::vec fitted_values(const Estimate& estimate, const Basis& basis, const DesignBlock& block);
 
 }  // namespace basisfit

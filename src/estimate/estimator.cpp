@@ -70,6 +70,15 @@ const Elimination& Estimator::elimination(double lambda) {
   return is_least_squares(lambda) ? least_squares().elimination() : penalized().reduction().free();
 }
 
+Model Estimator::model_of(const Estimate& estimate, std::optional<Uncertainty> uncertainty,
+                          std::vector<Dependence> dependences) {
+  Model model{spec_.schema,           spec_.basis,           spec_.objective.intercept,
+              estimate.printed,       estimate.working,      converted<double>(*estimate.anchor),
+              std::move(uncertainty), std::move(dependences)};
+  if (const LevelEffects* levels = level_effects()) levels->complete(model);
+  return model;
+}
+
 Solver::Range Estimator::range(double depth) {
   if (!solver_ || least_solved_ < HUGE_VAL) solver_ = penalized().new_solver();
   least_solved_ = HUGE_VAL;

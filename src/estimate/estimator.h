@@ -36,6 +36,11 @@ class Estimator {
   /// The lasso at its breakpoints: calls `visit(λ, estimate)` for each.
   void solve_at_knots(const Summary* held_out,
                       const std::function<void(double, const Estimate&)>& visit);
+  /// Of the whole basis, with any category that is set aside back in its place.
+  [[nodiscard]] Model model_of(const Estimate& estimate,
+                               std::optional<Uncertainty> uncertainty = {},
+                               std::vector<Dependence> dependences = {});
+
   /// As `Solver::range`.
   [[nodiscard]] Solver::Range range(double depth);
   /// The terms that the rows leave undetermined at this λ, and that get weight 0 for that reason.

@@ -75,6 +75,7 @@ bool LeastSquares::is_delicate() const {
 
 void LeastSquares::refine(const Dataset& rows) {
   const Phase phase("refine in 32 digits");
+  rows.keep_rows();
   const std::vector<std::size_t>& kept = elimination_.kept();
   const double unit = Frame::unit_for(target_length());
   const arma::vec& anchor = *coordinates_.anchor();

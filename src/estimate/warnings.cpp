@@ -66,7 +66,7 @@ bool lacks_a_level(const Specification& spec, const std::vector<std::size_t>& in
 }
 
 void warn_of_dependent(const Specification& spec, const Coordinates& coordinates,
-                       const Elimination& elimination, Messages& messages) {
+                       const Elimination& elimination) {
   const Factor& factor = coordinates.factor();
   if (elimination.dependent().empty()) return;
   const std::vector<std::vector<std::size_t>> factors = spec.basis.inputs_by_term();
@@ -76,7 +76,7 @@ void warn_of_dependent(const Specification& spec, const Coordinates& coordinates
   for (const Dependent& dependent : elimination.dependent()) {
     if (dependent.column <= spec.basis.absorbed_terms() && dependent.column > 0) continue;
     if (dependent.column > 0 && lacks_a_level(spec, factors[dependent.column - 1])) {
-      messages.note(
+      note(
           "some levels do not occur in it, and count as new ones in its predictions; if the "
           "baseline is one of them, the last level takes its place");
     } else if (dependent.for_lack_of_rows) {
@@ -84,23 +84,21 @@ void warn_of_dependent(const Specification& spec, const Coordinates& coordinates
     } else if (++explained > kMostExplained) {
       unexplained.push_back(dependent.column);
     } else {
-      messages.warn(fmt::format("term {} gets weight 0: {}",
-                                in_quotes(spec.names[dependent.column]),
-                                cause_of(spec, coordinates, dependent, factors)));
+      warn(fmt::format("term {} gets weight 0: {}", in_quotes(spec.names[dependent.column]),
+                       cause_of(spec, coordinates, dependent, factors)));
     }
   }
   if (!unexplained.empty()) {
-    messages.warn("these terms too get weight 0, as earlier ones determine them: " +
-                  names_of(spec, unexplained));
+    warn("these terms too get weight 0, as earlier ones determine them: " +
+         names_of(spec, unexplained));
   }
   if (!beyond_rows.empty()) {
-    messages.warn(fmt::format("{} cannot determine more weights, so these get 0: {}",
-                              counted(factor.totals.rows, "row"), names_of(spec, beyond_rows)));
+    warn(fmt::format("{} cannot determine more weights, so these get 0: {}",
+                     counted(factor.totals.rows, "row"), names_of(spec, beyond_rows)));
   }
   if (elimination.rank() + elimination.dependent().size() > factor.totals.rows &&
       (!beyond_rows.empty() || spec.schema.group_columns.empty())) {
-    messages.warn(
-        "there are more terms than rows; use --solver ridge or --solver lasso, with λ above 0");
+    warn("there are more terms than rows; use --solver ridge or --solver lasso, with λ above 0");
   }
 }
 
@@ -128,8 +126,7 @@ std::vector<std::string> empty_cells(const Specification& spec, const Factor& wo
   return empty;
 }
 
-void warn_of_empty_cells(const Estimator& estimator, const Elimination& elimination,
-                         Messages& messages) {
+void warn_of_empty_cells(const Estimator& estimator, const Elimination& elimination) {
   const Specification& spec = estimator.spec();
   for (const PartTerms& part : spec.basis.boundaries()) {
     const PartSpec& product = spec.basis.specs()[part.spec];
@@ -140,9 +137,8 @@ void warn_of_empty_cells(const Estimator& estimator, const Elimination& eliminat
       continue;
     const std::vector<std::string> cells = empty_cells(spec, estimator.factor(), product);
     if (cells.empty()) continue;
-    messages.warn(fmt::format("{} has {}, and loses a term for each: no row has {}",
-                              in_quotes(product.name), counted(cells.size(), "empty cell"),
-                              listed(cells, 5)));
+    warn(fmt::format("{} has {}, and loses a term for each: no row has {}", in_quotes(product.name),
+                     counted(cells.size(), "empty cell"), listed(cells, 5)));
   }
 }
 
@@ -151,27 +147,25 @@ std::string remedy_for_cancelling(const Specification& spec) {
   return spec.to_named ? "use --zscore-inputs" : "use fewer terms, a penalty or --zscore-inputs";
 }
 
-void warn_of_cancelling(const Estimator& estimator, const std::vector<double>& printed,
-                        Messages& messages) {
+void warn_of_cancelling(const Estimator& estimator, const std::vector<double>& printed) {
   const std::vector<Wide> sizes = named_sizes(estimator.spec(), estimator.factor());
   Wide parts = 0;
   for (std::size_t j = 0; j < sizes.size(); ++j) parts += std::abs(printed[j]) * sizes[j];
   const Wide rounding = parts * std::numeric_limits<double>::epsilon() / 2;
   if (rounding <= 1e-6L * estimator.factor().size(estimator.factor().target())) return;
-  messages.warn(fmt::format(
+  warn(fmt::format(
       "the printed weights cancel so much that they do not give the predictions to 6 digits; "
       "predict from the saved model, or {}",
       remedy_for_cancelling(estimator.spec())));
 }
 
-void warn_of_flattened(const Specification& spec, const Penalized& fit, Messages& messages) {
+void warn_of_flattened(const Specification& spec, const Penalized& fit) {
   std::vector<std::size_t> terms = fit.flattened();
   if (terms.empty()) return;
-  messages.warn("these terms are constant to within rounding, and get weight 0: " +
-                names_of(spec, terms));
+  warn("these terms are constant to within rounding, and get weight 0: " + names_of(spec, terms));
 }
 
-void warn_of_spreads(const Specification& spec, const Factor& named, Messages& messages) {
+void warn_of_spreads(const Specification& spec, const Factor& named) {
   if (spec.objective.standardize || spec.objective.standardizes()) return;
   if (!spec.objective.is_penalized() || !spec.objective.factors.empty()) return;
   // Splines, indicators and the like share one unit, and a narrow one is only rarely in use. So
@@ -193,7 +187,7 @@ void warn_of_spreads(const Specification& spec, const Factor& named, Messages& m
   if (spreads.empty()) return;
   const auto [narrow, wide] = std::ranges::minmax(spreads);
   if (wide.first <= 10 * narrow.first) return;
-  messages.warn(
+  warn(
       fmt::format("{} spreads {:.3g} times as widely as {}, so the penalty treats them unequally; "
                   "use --standardize, or --no-standardize to keep it so",
                   in_quotes(spec.names[wide.second]), wide.first / narrow.first,
@@ -211,32 +205,31 @@ void require_finite(const Estimate& estimate) {
   }
 }
 
-void review_least_squares(Estimator& estimator, const Estimate& estimate, Messages& messages) {
+void review_least_squares(Estimator& estimator, const Estimate& estimate) {
   const LeastSquares& fit = estimator.least_squares();
-  warn_of_empty_cells(estimator, fit.elimination(), messages);
-  warn_of_dependent(estimator.spec(), fit.coordinates(), fit.elimination(), messages);
-  warn_of_cancelling(estimator, estimate.printed, messages);
+  warn_of_empty_cells(estimator, fit.elimination());
+  warn_of_dependent(estimator.spec(), fit.coordinates(), fit.elimination());
+  warn_of_cancelling(estimator, estimate.printed);
 }
 
-void review_penalty(Estimator& estimator, Messages& messages) {
+void review_penalty(Estimator& estimator) {
   const Specification& spec = estimator.spec();
   const Factor& named = estimator.penalized().coordinates().factor();
   warn_of_dependent(spec, estimator.penalized().coordinates(),
-                    estimator.penalized().reduction().free(), messages);
-  warn_of_flattened(spec, estimator.penalized(), messages);
-  warn_of_spreads(spec, named, messages);
+                    estimator.penalized().reduction().free());
+  warn_of_flattened(spec, estimator.penalized());
+  warn_of_spreads(spec, named);
   const auto is_spline = [](const PartSpec& part) { return part.kind == "spline"; };
   if (spec.objective.penalty->prior_family() == PriorFamily::gaussian &&
       std::ranges::any_of(spec.basis.specs(), is_spline)) {
-    messages.note(
+    note(
         "ridge pulls a spline towards its left end, not towards a smooth curve; --basis smooth, or "
         "smooth(x) in --terms, does that and needs no λ");
   }
-  if (const std::string caveat = spec.objective.penalty->caveat(); !caveat.empty())
-    messages.note(caveat);
+  if (const std::string caveat = spec.objective.penalty->caveat(); !caveat.empty()) note(caveat);
 }
 
-void review_smoother(Estimator& estimator, Messages& messages) {
+void review_smoother(Estimator& estimator) {
   constexpr double kMostShareInUse = 0.9;
   const Specification& spec = estimator.spec();
   const Smoother& fit = estimator.smoother();
@@ -246,12 +239,12 @@ void review_smoother(Estimator& estimator, Messages& messages) {
     return term <= spec.basis.absorbed_terms() || lacks_a_level(spec, factors[term - 1]);
   });
   if (!dropped.empty() && !spec.objective.restrains_weights()) {
-    messages.warn(fmt::format(
-        "these terms get weight 0, as {}earlier ones determine them to 5 digits: {}",
-        spec.basis.absorbs() ? "the absorbed levels and " : "", names_of(spec, dropped)));
+    warn(fmt::format("these terms get weight 0, as {}earlier ones determine them to 5 digits: {}",
+                     spec.basis.absorbs() ? "the absorbed levels and " : "",
+                     names_of(spec, dropped)));
   }
   if (!fit.solution().has_converged) {
-    messages.warn(
+    warn(
         "the search for the scales of the priors did not converge, so the fit may be too smooth or "
         "too rough; use fewer parts");
   }
@@ -264,18 +257,17 @@ void review_smoother(Estimator& estimator, Messages& messages) {
     if (used < kMostShareInUse * part.count ||
         std::ranges::none_of(spec.basis.specs()[part.spec].leaves(), could_grow))
       continue;
-    messages.warn(
-        fmt::format("{} uses {:.1f} of its {} degrees of freedom; a higher count may fit better",
-                    escaped(spec.basis.spec_of(part, spec.schema).name), used, part.count));
+    warn(fmt::format("{} uses {:.1f} of its {} degrees of freedom; a higher count may fit better",
+                     escaped(spec.basis.spec_of(part, spec.schema).name), used, part.count));
   }
 }
 
-void review_prior(const MarginalLikelihood& best, const Prior& prior, Messages& messages) {
+void review_prior(const MarginalLikelihood& best, const Prior& prior) {
   if (prior.noise_sd && prior.scale) return;
-  messages.note(fmt::format("the evidence is greatest at --noise-sd {:.6g} --prior-scale {:.6g}",
-                            best.noise_sd, best.prior_scale));
+  note(fmt::format("the evidence is greatest at --noise-sd {:.6g} --prior-scale {:.6g}",
+                   best.noise_sd, best.prior_scale));
   if (!best.at_boundary) return;
-  messages.warn(
+  warn(
       "the evidence has no maximum, but grows as the noise or the prior's scale tends to 0; "
       "give both --noise-sd and --prior-scale");
 }

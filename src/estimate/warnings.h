@@ -10,16 +10,16 @@ namespace basisfit {
 void require_finite(const Estimate& estimate);
 
 /// Warns of dependent terms, and of printed weights that cancel.
-void review_least_squares(Estimator& estimator, const Estimate& estimate, Messages& messages);
+void review_least_squares(Estimator& estimator, const Estimate& estimate);
 
 /// Warns of dependent free terms, and of spreads that are uneven.
-void review_penalty(Estimator& estimator, Messages& messages);
+void review_penalty(Estimator& estimator);
 
 /// Warns of dependent free terms, of scales that did not settle, and of a `count` that binds.
-void review_smoother(Estimator& estimator, Messages& messages);
+void review_smoother(Estimator& estimator);
 
 /// Gives the estimates as a note, and warns if they are a limit.
-void review_prior(const MarginalLikelihood& best, const Prior& prior, Messages& messages);
+void review_prior(const MarginalLikelihood& best, const Prior& prior);
 
 /// "a", "b" and 3 more
 std::string names_of(const Specification& spec, const std::vector<std::size_t>& terms);

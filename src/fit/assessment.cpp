@@ -10,6 +10,7 @@
 #include "model/distributions.h"
 #include "model/explain/part_tests.h"
 #include "model/predict/scores.h"
+#include "select/held_out.h"
 #include "support/text.h"
 
 namespace basisfit {
@@ -37,7 +38,7 @@ void test_whole_model(Fit& fit) {
 }
 
 /// Puts another uncertainty in the place of the classical one.
-void replace_uncertainty(Fit& fit, Uncertainty robust, Messages& messages) {
+void replace_uncertainty(Fit& fit, Uncertainty robust) {
   Model& model = fit.model;
   fit.classical = std::exchange(model.uncertainty, std::move(robust));
   const arma::vec errors = printed_covariance(model).std_errors();
@@ -52,17 +53,22 @@ void replace_uncertainty(Fit& fit, Uncertainty robust, Messages& messages) {
   std::vector<std::string> names;
   names.reserve(negative.size());
   for (const std::size_t j : negative) names.push_back(j == 0 ? kInterceptName : all[j - 1]);
-  messages.warn(fmt::format(
+  warn(fmt::format(
       "--cluster: two columns give a negative variance, and so no standard error, to {}; cluster "
       "by one of them",
       listed(names, 8)));
 }
 
-void score_test_set(Fit& fit, const Dataset& test, std::optional<Interval> interval) {
+void score_test_set(Fit& fit, const Dataset& rows, std::optional<Interval> interval) {
   if (interval && interval->of != Interval::Of::conformal && !fit.model.uncertainty) {
     interval.reset();
   }
-  const Scores scores = score_test_rows(test, Predictor(fit.model, interval));
+  const Predictor predictor(fit.model, interval);
+  ScoreSums sums;
+  predict_held_out(rows, Role::test, std::array{&predictor}, [&](const HeldOutRow& held) {
+    sums.add(held.batch, held.row, 0, held.prediction);
+  });
+  const Scores scores = sums.scores();
   fit.statistics.test_mae = scores.mae;
   fit.statistics.test_r2 = scores.r2;
   if (interval) fit.statistics.test_coverage = scores.coverage;
@@ -70,12 +76,11 @@ void score_test_set(Fit& fit, const Dataset& test, std::optional<Interval> inter
 
 }  // namespace
 
-void assess(Fit& fit, const Totals& totals, const SummarizedData& data, const FitRequest& request,
-            Messages& messages) {
+void assess(Fit& fit, const Totals& totals, const SummarizedData& data, const FitRequest& request) {
   const InferenceRequest& asked = request.inference;
   Model& model = fit.model;
   if (data.series) model.timeline = data.series->timeline;
-  const Reweighted* reweighted = data.rows != nullptr ? data.rows->reweighted : nullptr;
+  const Reweighted* reweighted = data.view != nullptr ? data.view->reweighted : nullptr;
   if (model.uncertainty && !model.schema.error_column) {
     const double mean = (reweighted != nullptr ? reweighted->sums.own_weights : totals.weight) /
                         static_cast<double>(totals.rows);
@@ -84,21 +89,17 @@ void assess(Fit& fit, const Totals& totals, const SummarizedData& data, const Fi
   if (model.uncertainty && asked.sandwich) {
     spell_out_prior(model);
     replace_uncertainty(
-        fit,
-        sandwich_uncertainty({data.rows->dataset.with_own_weights(), model, fit.statistics,
-                              reweighted, request.objective.prior || model.basis.has_priors()},
-                             *asked.sandwich, messages),
-        messages);
+        fit, sandwich_uncertainty({data.view->rows.with_own_weights(), model, fit.statistics,
+                                   reweighted, request.objective.prior || model.basis.has_priors()},
+                                  *asked.sandwich));
   } else if (model.uncertainty && reweighted != nullptr) {
-    replace_uncertainty(fit, reweighted->uncertainty_of(model, fit.statistics.df), messages);
+    replace_uncertainty(fit, reweighted->uncertainty_of(model, fit.statistics.df));
   }
   test_whole_model(fit);
-  if (data.rows == nullptr) return;
-  const FitRows& rows = *data.rows;
-  check_independence(fit, rows.dataset, data.sorted_by, request, messages);
-  if (asked.wants_scores && fit.statistics.test_mse) {
-    score_test_set(fit, rows.test_file != nullptr ? *rows.test_file : rows.dataset, asked.interval);
-  }
+  if (data.view == nullptr) return;
+  check_independence(fit, data.view->rows, data.sorted_by, request);
+  if (asked.wants_scores && fit.statistics.test_mse)
+    score_test_set(fit, data.view->rows, asked.interval);
 }
 
 }  // namespace basisfit

@@ -1,14 +1,13 @@
 #pragma once
 
 #include "fit/data/summarized_data.h"
-#include "fit/fit.h"
+#include "fit/results.h"
 #include "support/messages.h"
 
 namespace basisfit {
 
 /// Adds what follows from a finished fit, mostly by another pass over its rows: robust standard
 /// errors, tests of the whole model, the residuals' autocorrelation, and scores on the test set.
-void assess(Fit& fit, const Totals& totals, const SummarizedData& data, const FitRequest& request,
-            Messages& messages);
+void assess(Fit& fit, const Totals& totals, const SummarizedData& data, const FitRequest& request);
 
 }  // namespace basisfit

@@ -10,20 +10,19 @@
 #include "inference/part_records.h"
 #include "model/covariance_root.h"
 #include "model/predict/caveats.h"
+#include "select/calibration.h"
 #include "select/criteria.h"
 #include "select/cross_validation.h"
 #include "select/grid.h"
-#include "select/held_out_errors.h"
 #include "support/text.h"
 
 namespace basisfit {
 namespace {
 
-void check_rows_for_criterion(const Search& search, std::uint64_t rows, std::size_t terms,
-                              Messages& messages) {
+void check_rows_for_criterion(const Search& search, std::uint64_t rows, std::size_t terms) {
   if (!search.uses_likelihood() || rows >= 2 * terms) return;
   if (rows > terms) {
-    return messages.warn(fmt::format(
+    return warn(fmt::format(
         "--select {}: with {} on only {}, it tends to keep nearly all of them; use --select cv",
         name_of(*search.criterion), counted(terms, "term"), counted(rows, "row")));
   }
@@ -45,21 +44,23 @@ std::vector<double> default_grid(Estimator& estimator) {
 
 }  // namespace
 
-BasisFit::BasisFit(const SummarizedData& data, const SummarizedBasis& candidate,
-                   const FitRequest& request)
+BasisFit::BasisFit(const SummarizedData& data, std::size_t basis, const FitRequest& request)
     : data_(data),
-      candidate_(candidate),
+      basis_(basis),
+      candidate_(data.candidates[basis]),
       request_(request),
-      spec_(data.schema, candidate.basis, request.objective) {}
+      spec_(data.schema, candidate_.basis, request.objective) {}
 
 const Summary* BasisFit::test_set() const { return candidate_.test ? &*candidate_.test : nullptr; }
 
 std::optional<RegularizationPath> BasisFit::path() {
-  std::optional<Factor> factor =
-      factorize(sum_of(candidate_.folds, KeySet::training()), spec_.has_priors);
+  std::optional<Factor> factor = factorize(sum_of(candidate_.folds), spec_.has_priors);
   if (!factor) return {};
-  check_rows_for_criterion(request_.search, factor->totals.rows, spec_.basis.size(), messages);
-  estimator_.emplace(spec_, std::move(*factor));
+  check_rows_for_criterion(request_.search, factor->totals.rows, spec_.basis.size());
+  // A split has the same λ per row as the whole, unless it estimates its own.
+  const bool inherits_lambda = request_.whole_weight && !spec_.objective.has_gaussian_prior();
+  const ScalingRule rule{inherits_lambda ? factor->totals.weight / *request_.whole_weight : 1};
+  estimator_.emplace(spec_, std::move(*factor), rule);
   if (spec_.objective.has_gaussian_prior())
     gaussian_prior_ = estimate_prior(estimator_->penalized(), spec_);
 
@@ -103,7 +104,7 @@ std::optional<std::vector<PathPoint>> BasisFit::points_at(const std::vector<doub
                       describe(points[k], estimate, accuracy);
                       if (request_.wants_paths) review(lambdas[k], estimate);
                     });
-  accuracy.review(spec_, "the fit", messages);
+  accuracy.review(spec_, "the fit");
   return points;
 }
 
@@ -116,54 +117,24 @@ std::vector<PathPoint> BasisFit::points_at_knots() {
     describe(points.back(), estimate, accuracy);
     review(HUGE_VAL, estimate);  // Even the last, at λ = 0, is the lasso's and not least squares.
   });
-  accuracy.review(spec_, "the fit", messages);
+  accuracy.review(spec_, "the fit");
   return points;
 }
 
-std::optional<HeldOutScores> BasisFit::validate(const std::vector<double>& lambdas,
-                                                bool keeps_fits) {
-  const Phase phase("cross-validate");
-  if (validation_) return validation_->score(lambdas, keeps_fits);
-  if (!data_.series && candidate_.folds.size() < 2) {
-    throw Error("cross-validation needs at least two folds, and all rows are in one",
-                "check --cv or --fold-column, or give a single --lambda");
-  }
-  if (const FitRows* rows = data_.rows; rows != nullptr && rows->splits_learn_bases()) {
-    own_bases_.emplace(rows->all_inputs != nullptr ? *rows->all_inputs : rows->dataset,
-                       rules_of_own_splits(), *candidate_.request, spec_.objective,
-                       candidate_.factorization(), rows->weigh_split);
-  }
-  validation_.emplace(SummarizedDesign{spec_, candidate_.folds},
-                      own_bases_ ? own_bases_->splits() : leave_each_out(candidate_.folds));
-  if (request_.may_extend_grid()) validation_->keep_solvers();
-  return validation_->score(lambdas, keeps_fits);
-}
-
-std::vector<RowRules> BasisFit::rules_of_own_splits() const {
-  if (data_.series) return rules_of_windows(data_.rows->dataset.rules(), data_.series->windows);
-  std::vector<RowRules> all;
-  for (const auto& entry : candidate_.folds)
-    all.emplace_back(data_.rows->dataset.rules()).held_fold = entry.first;
-  return all;
-}
-
-ConformalErrors BasisFit::conformal_errors(double lambda) {
-  std::vector<Estimate> fits = validate({lambda}, true).value().fits;
-  if (own_bases_) return HeldOutErrors(*own_bases_, fits).calibrated();
-  std::vector<Estimate> by_fold(candidate_.folds.rbegin()->first + 1);
-  auto next = fits.begin();
-  for (const auto& entry : candidate_.folds) by_fold[entry.first] = std::move(*next++);
-  return HeldOutErrors(data_.rows->dataset, spec_.basis, by_fold).calibrated();
+BareFit BasisFit::bare() {
+  return fit_bare(*estimator_, test_set(), lambdas(), request_.wants_fit);
 }
 
 bool BasisFit::add_validation(std::vector<PathPoint>& points) {
   if (!request_.search.cross_validate) return true;
   const std::vector<double> lambdas = lambdas_of(points);
-  std::optional<HeldOutScores> scores = validate(lambdas, false);
+  if (!validation_) validation_.emplace(data_, basis_, spec_, request_);
+  std::optional<SplitScores> scores = validation_->score(lambdas);
   if (!scores) return false;
+  const std::vector<HeldOutScore> pooled = scores->pooled();
   for (std::size_t k = 0; k < points.size(); ++k) {
-    points[k].statistics.cv_mse = scores->by_lambda[k].mse;
-    points[k].statistics.cv_se = scores->by_lambda[k].se;
+    points[k].statistics.cv_mse = pooled[k].mse;
+    points[k].statistics.cv_se = pooled[k].se;
   }
   // What all rows leave undetermined is no fault of a fold.
   for (const double lambda : {std::ranges::min(lambdas), std::ranges::max(lambdas)}) {
@@ -171,16 +142,16 @@ bool BasisFit::add_validation(std::vector<PathPoint>& points) {
     for (const std::size_t term : estimator_->dropped(lambda))
       scores->dropped.erase(spec_.names[term]);
   }
-  scores->review(spec_, lambdas, "cv_mse",
-                 data_.series ? "in a fold of the backtest" : "when a fold is held out", messages);
+  scores->review(spec_, lambdas, pooled, "cv_mse",
+                 data_.series ? "in a fold of the backtest" : "when a fold is held out");
   return true;
 }
 
 void BasisFit::refine_if_due(bool may_reread) {
-  if (refined_ || data_.rows == nullptr || spec_.basis.set_aside()) return;
+  if (refined_ || data_.view == nullptr || spec_.basis.set_aside()) return;
   LeastSquares& fit = estimator_->least_squares();
   refined_ = data_.is_small || (may_reread && fit.is_delicate());
-  if (refined_) fit.refine(data_.rows->dataset);
+  if (refined_) fit.refine(data_.view->rows);
 }
 
 void BasisFit::describe(PathPoint& point, const Estimate& estimate, Accuracy& accuracy) const {
@@ -199,13 +170,12 @@ void BasisFit::describe(PathPoint& point, const Estimate& estimate, Accuracy& ac
 
 void BasisFit::review(double lambda, const Estimate& estimate) {
   require_finite(estimate);
-  if (spec_.has_priors && !std::exchange(reviewed_priors_, true))
-    review_smoother(*estimator_, messages);
+  if (spec_.has_priors && !std::exchange(reviewed_priors_, true)) review_smoother(*estimator_);
   if (estimator_->is_smoother(lambda)) return;
   if (estimator_->is_least_squares(lambda)) {
-    review_least_squares(*estimator_, estimate, messages);
+    review_least_squares(*estimator_, estimate);
   } else if (!std::exchange(reviewed_penalty_, true)) {
-    review_penalty(*estimator_, messages);
+    review_penalty(*estimator_);
   }
 }
 
@@ -219,7 +189,7 @@ Inference BasisFit::inference_at(Statistics& statistics) {
     statistics.noise_sd = gaussian_prior_->noise_sd;
     statistics.prior_scale = gaussian_prior_->prior_scale;
     statistics.log_evidence = gaussian_prior_->log_likelihood;
-    review_prior(*gaussian_prior_, *spec_.objective.prior, messages);
+    review_prior(*gaussian_prior_, *spec_.objective.prior);
     return infer(estimator_->penalized(), gaussian_prior_->noise_sd, statistics.lambda);
   }
   if (const auto& prior = spec_.objective.prior) {
@@ -235,24 +205,17 @@ Inference BasisFit::inference_at(Statistics& statistics) {
 }
 
 Model BasisFit::model_of(const Estimate& estimate, Inference& inference, double lambda) {
-  Model model{data_.schema,
-              spec_.basis,
-              spec_.objective.intercept,
-              estimate.printed,
-              estimate.working,
-              converted<double>(*estimate.anchor),
-              std::move(inference.uncertainty),
-              dependences_of(*estimator_, lambda)};
+  Model model = estimator_->model_of(estimate, std::move(inference.uncertainty),
+                                     dependences_of(*estimator_, lambda));
   if (const LevelEffects* levels = estimator_->level_effects()) {
-    levels->complete(model);
     if (!inference.std_errors.empty())
       inference.std_errors =
           levels->inserted(std::move(inference.std_errors), arma::vec(levels->count()).fill(NAN));
     if (model.uncertainty && !spec_.basis.absorbs()) inference.std_errors = std_errors_of(model);
   } else if (const Dependence* broken =
                  candidate_.test ? first_broken(model, *candidate_.test) : nullptr) {
-    messages.warn(broken_dependence("the test set has rows", model, *broken,
-                                    "the scores count that term as 0"));
+    warn(broken_dependence("the test set has rows", model, *broken,
+                           "the scores count that term as 0"));
   }
   if (request_.inference.wants_parts || (spec_.has_priors && request_.inference.wants_scores))
     record_parts(model, *estimator_, estimate, lambda);
@@ -272,17 +235,21 @@ Fit BasisFit::fit(PathPoint point) {
   review(lambda, estimate);
 
   Inference inference = inference_at(statistics);
-  accuracy.review(spec_, "the fit", messages);
+  accuracy.review(spec_, "the fit");
   if (estimate.rounding_error <= kMostRoundingError) {
     Accuracy of_errors;
     of_errors.add(lambda, 0, inference.rounding_error);
-    of_errors.review(spec_, "the standard errors and intervals", messages);
+    of_errors.review(spec_, "the standard errors and intervals");
   }
 
   Model model = model_of(estimate, inference, lambda);
-  if (request_.inference.is_conformal()) model.conformal = conformal_errors(lambda);
+  if (request_.inference.is_conformal()) {
+    Calibration calibration(data_.view->rows.rules());
+    validation_->predict(lambda, [&](const HeldOutRow& row) { calibration.add(row); });
+    model.conformal = std::move(calibration).calibrated();
+  }
   Fit fit{0, std::move(model), statistics, std::move(inference.std_errors)};
-  assess(fit, estimator_->factor().totals, data_, request_, messages);
+  assess(fit, estimator_->factor().totals, data_, request_);
   return fit;
 }
 

@@ -4,10 +4,9 @@
 
 #include "estimate/accuracy.h"
 #include "fit/data/summarized_data.h"
-#include "fit/fit.h"
+#include "fit/results.h"
+#include "fit/validation.h"
 #include "inference/covariance.h"
-#include "select/cross_validation.h"
-#include "select/own_bases.h"
 #include "select/paths.h"
 #include "solver/ridge/marginal_likelihood.h"
 
@@ -18,7 +17,7 @@ namespace basisfit {
 class BasisFit {
  public:
   /// The arguments must outlive it.
-  BasisFit(const SummarizedData& data, const SummarizedBasis& candidate, const FitRequest& request);
+  BasisFit(const SummarizedData& data, std::size_t basis, const FitRequest& request);
   BasisFit(const BasisFit&) = delete;
   BasisFit& operator=(const BasisFit&) = delete;
 
@@ -30,18 +29,15 @@ class BasisFit {
   /// The model at a point's λ, with the point's scores.
   [[nodiscard]] Fit fit(PathPoint point);
 
-  [[nodiscard]] Estimator& estimator() { return *estimator_; }
+  /// In place of that, at all the λ of the request.
+  [[nodiscard]] BareFit bare();
 
-  Messages messages;
+  [[nodiscard]] Estimator& estimator() { return *estimator_; }
 
  private:
   [[nodiscard]] std::vector<double> lambdas();
   [[nodiscard]] std::vector<PathPoint> points_at_knots();
   [[nodiscard]] bool add_validation(std::vector<PathPoint>& points);
-  [[nodiscard]] std::optional<HeldOutScores> validate(const std::vector<double>& lambdas,
-                                                      bool keeps_fits);
-  [[nodiscard]] ConformalErrors conformal_errors(double lambda);
-  [[nodiscard]] std::vector<RowRules> rules_of_own_splits() const;
   [[nodiscard]] Model model_of(const Estimate& estimate, Inference& inference, double lambda);
   [[nodiscard]] Inference inference_at(Statistics& statistics);
   void refine_if_due(bool may_reread);
@@ -50,13 +46,13 @@ class BasisFit {
   [[nodiscard]] const Summary* test_set() const;
 
   const SummarizedData& data_;
+  std::size_t basis_;
   const SummarizedBasis& candidate_;
   const FitRequest& request_;
   Specification spec_;
   std::optional<Estimator> estimator_;
   std::optional<MarginalLikelihood> gaussian_prior_;
-  std::optional<OwnBases> own_bases_;
-  std::optional<CrossValidation> validation_;
+  std::optional<Validation> validation_;
   bool refined_ = false;
   bool reviewed_penalty_ = false, reviewed_priors_ = false;
 };

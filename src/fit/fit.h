@@ -1,28 +1,14 @@
 #pragma once
 
-#include <optional>
-#include <vector>
-
-#include "inference/statistics.h"
-#include "model/model.h"
-#include "model/predict/predictors.h"
+#include "fit/data/view.h"
+#include "fit/request.h"
+#include "fit/results.h"
 
 namespace basisfit {
 
-/// One model, with what is reported of it.
-struct Fit {
-  std::size_t basis = 0;  ///< Which of the candidates it has.
-  Model model;
-  Statistics statistics;
-  std::vector<double> std_errors;  ///< Empty if the fit has none.
-  /// What the model's uncertainty was, if a robust one has taken its place.
-  std::optional<Uncertainty> classical = {};
-  /// The column robust_weight, if a loss has reweighted the rows.
-  RowStatistics robust_weights = {};
-};
-
-/// The leverage, the studentized residual and Cook's distance, after any robust weights.
-/// Requires least squares, if need be with those weights.
-RowStatistics influence_of(const Fit& fit);
+/// The one loop: fits by least squares, gives the rows the weights and targets that the loss asks
+/// for, and repeats until they settle. The squared loss takes one round. All that the fit has to
+/// say is in its results.
+FitResults fit(const View& view, const FitRequest& request);
 
 }  // namespace basisfit

@@ -35,7 +35,7 @@ std::vector<std::string> remedies_for_correlation(const FitRequest& request, con
 }  // namespace
 
 void check_independence(Fit& fit, const Dataset& rows, std::optional<std::size_t> sorted_by,
-                        const FitRequest& request, Messages& messages) {
+                        const FitRequest& request) {
   constexpr std::uint64_t kFewestRows = 50;
   constexpr double kLeastCorrelation = 0.3, kLeastStandardErrors = 3.5;
   Statistics& statistics = fit.statistics;
@@ -50,18 +50,18 @@ void check_independence(Fit& fit, const Dataset& rows, std::optional<std::size_t
   const double correlation = residual_autocorrelation(rows, fit.model);
   if (is_series) statistics.autocorrelation = correlation;
   if (std::isnan(correlation) && statistics.rss > 0) {
-    messages.note("the residuals' autocorrelation is not checked: sort the rows by time for that");
+    note("the residuals' autocorrelation is not checked: sort the rows by time for that");
   }
   const double plain = kLeastStandardErrors / std::sqrt(static_cast<double>(statistics.rows));
   if (!may_warn || !(correlation > std::max(kLeastCorrelation, plain))) return;
   const std::string advice = fmt::format("{}", fmt::join(remedies, ", and "));
   if (!sorted_by) {
-    return messages.warn(fmt::format(
+    return warn(fmt::format(
         "successive residuals are correlated ({:.2f}), so the error bars are too narrow; use {}",
         correlation, advice));
   }
   const std::string& name = rows.schema().inputs[*sorted_by].name;
-  messages.warn(fmt::format(
+  warn(fmt::format(
       "the residuals are correlated along {} ({:.2f}): the model may miss a curve, such as --basis "
       "spline can follow. If the rows are a series, add --time {}, with {}",
       in_quotes(name), correlation, shell_word(name), advice));

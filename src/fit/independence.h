@@ -1,7 +1,7 @@
 #pragma once
 
-#include "fit/fit.h"
 #include "fit/request.h"
+#include "fit/results.h"
 
 namespace basisfit {
 
@@ -9,6 +9,6 @@ namespace basisfit {
 /// takes them to be independent and they are not. Rows without a time need an input that they are
 /// `sorted_by`.
 void check_independence(Fit& fit, const Dataset& rows, std::optional<std::size_t> sorted_by,
-                        const FitRequest& request, Messages& messages);
+                        const FitRequest& request);
 
 }  // namespace basisfit

@@ -2,15 +2,14 @@
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
-#include <tbb/parallel_for.h>
-#include <tbb/task_arena.h>
 
 #include <algorithm>
 #include <exception>
 #include <map>
 
-#include "fit/loss_loop.h"
+#include "fit/fit.h"
 #include "fit/memory.h"
+#include "fit/side_by_side.h"
 #include "support/machine.h"
 #include "support/text.h"
 
@@ -24,27 +23,18 @@ class Outcomes {
       : fits_{names, std::vector<std::shared_ptr<const FitResults>>(names.size())},
         request_(request),
         file_(file),
-        messages_(names.size()),
-        faults_(names.size()),
-        reasons_(names.size()) {}
+        attempts_(names.size()) {}
 
   /// Runs some work for one fit, and keeps what it says or throws.
   void attempt(std::size_t fit, const std::function<void()>& work) {
     if (fits_.names.is_single()) return work();
-    const Capture capture(messages_[fit]);
-    try {
-      work();
-    } catch (const Error& fault) {
-      faults_[fit] = std::current_exception();
-      reasons_[fit] = fault.what();
-    }
+    attempts_[fit].run(work);
   }
 
   void keep(std::size_t fit, FitResults results) {
     results.messages.tell();
     results.messages = {};
     if (!request_.wants_paths) results.paths = {};
-    faults_[fit] = nullptr;
     fits_.results[fit] = std::make_shared<FitResults>(std::move(results));
   }
 
@@ -73,13 +63,13 @@ class Outcomes {
   /// A run goes on if some groups fail, but not if all do, or a target does.
   void throw_if_fatal() const {
     std::vector<std::size_t> failed;
-    for (std::size_t fit = 0; fit < faults_.size(); ++fit) {
-      if (faults_[fit]) failed.push_back(fit);
+    for (std::size_t fit = 0; fit < attempts_.size(); ++fit) {
+      if (attempts_[fit].fault) failed.push_back(fit);
     }
     if (failed.empty()) return;
-    if (failed.size() < faults_.size() && !fits_.names.group_columns.empty()) return;
+    if (failed.size() < attempts_.size() && !fits_.names.group_columns.empty()) return;
     try {
-      std::rethrow_exception(faults_[failed.front()]);
+      std::rethrow_exception(attempts_[failed.front()].fault);
     } catch (const UsageError&) {
       throw;
     } catch (const Error& fault) {
@@ -105,12 +95,13 @@ class Outcomes {
       alike.fits.push_back(fit);
       alike.are_equal = alike.are_equal && text == alike.first;
     };
-    for (std::size_t fit = 0; fit < faults_.size(); ++fit) {
-      if (faults_[fit]) add(fit, Severity::warning, "there is no fit: " + reasons_[fit]);
+    for (std::size_t fit = 0; fit < attempts_.size(); ++fit) {
+      if (attempts_[fit].fault)
+        add(fit, Severity::warning, "there is no fit: " + attempts_[fit].reason);
     }
-    for (std::size_t fit = 0; fit < messages_.size(); ++fit) {
-      if (faults_[fit]) continue;
-      for (const auto& [severity, text] : messages_[fit].all()) add(fit, severity, text);
+    for (std::size_t fit = 0; fit < attempts_.size(); ++fit) {
+      if (attempts_[fit].fault) continue;
+      for (const auto& [severity, text] : attempts_[fit].messages.all()) add(fit, severity, text);
     }
     for (const Alike& one : all)
       (one.severity == Severity::warning ? warn : note)(
@@ -131,37 +122,15 @@ class Outcomes {
   ManyFits fits_;
   const FitRequest& request_;
   const std::string& file_;
-  std::vector<Messages> messages_;
-  std::vector<std::exception_ptr> faults_;
-  std::vector<std::string> reasons_;  ///< What those say.
+  std::vector<Attempt> attempts_;
 };
 
-/// Groups that are fitted at once each take a fit's memory, so only as many run as there is room
-/// for.
-void for_each_group(std::size_t count, double bytes_each,
-                    const std::function<void(std::size_t)>& visit) {
-  if (count == 1) return visit(0);
-  const Phase phase("fit the groups");
-  Progress progress("groups", count);
-  const double affordable =
-      std::clamp<double>(memory_limit() / bytes_each, 1, tbb::this_task_arena::max_concurrency());
-  tbb::task_arena(static_cast<int>(affordable)).execute([&] {
-    tbb::parallel_for(std::size_t{0}, count, [&](std::size_t group) {
-      tbb::this_task_arena::isolate([&] { visit(group); });
-      progress.advance();
-    });
-  });
-}
-
 /// The results of all fits are held until the last is done.
-double require_room_for(std::size_t fits, const std::vector<Basis>& bases,
-                        const FitRequest& request) {
-  if (fits == 1) return 0;
+void require_room_for(std::size_t fits, const std::vector<Basis>& bases,
+                      const FitRequest& request) {
+  if (fits == 1) return;
   require_memory(static_cast<double>(fits) * bytes_of_results(bases, request),
                  "a run of " + counted(fits, "fit"), "use fewer groups, targets or terms");
-  const auto width = static_cast<double>(bases.front().size() + 2);
-  return bytes_to_fit(bases, request, kDefaultFolds * width,
-                      request.search.cross_validate ? kDefaultFolds : 1);
 }
 
 }  // namespace
@@ -174,44 +143,40 @@ ModelSet ManyFits::models() const {
   return set;
 }
 
-ManyFits fit_each(const EachFit& rows, const FitRequest& request, const std::string& file) {
-  Outcomes outcomes(rows.names(), request, file);
-  const std::size_t targets = rows.names().targets.size();
-  require_compatible(rows.bases().front(), request);
-  for_each_group(rows.names().groups.size(),
-                 require_room_for(rows.names().size(), rows.bases(), request),
-                 [&](std::size_t group) {
-                   std::optional<SharedSummaries> shared;
-                   if (rows.targets_share_terms() && !request.loss->reweighs()) {
-                     outcomes.attempt(group * targets, [&] {
-                       rows.with_rows(group, {}, false, [&](const FitRows& all) {
-                         shared = summarize_all_targets(all, request);
-                       });
-                     });
-                   }
-                   for (std::size_t target = 0; target < targets; ++target) {
-                     outcomes.attempt(group * targets + target, [&] {
-                       const bool is_shared = shared && shared->serve(target);
-                       rows.with_rows(group, target, !is_shared, [&](FitRows own) {
-                         if (is_shared)
-                           std::tie(own.shared, own.target) = std::pair(&*shared, target);
-                         outcomes.keep(group * targets + target, minimize_loss(own, request));
-                       });
-                     });
-                   }
-                 });
+ManyFits fit_each(const Views& views, const FitRequest& request, const std::string& file) {
+  const std::vector<Basis>& bases = views.whole().bases;
+  const std::size_t targets = views.names().targets.size();
+  require_compatible(bases.front(), request);
+  require_room_for(views.names().size(), bases, request);
+  Outcomes outcomes(views.names(), request, file);
+  const auto fit_group = [&](std::size_t group) {
+    // A loss gives each target's rows other weights.
+    std::optional<SummarizedRows> shared;
+    outcomes.attempt(group * targets, [&] {
+      const std::optional<View> all =
+          request.loss->reweighs() ? std::nullopt : views.of_all_targets(group);
+      if (all) shared = summarize_view(*all, request, false);
+    });
+    for (std::size_t target = 0; target < targets; ++target) {
+      const std::size_t number = group * targets + target;
+      outcomes.attempt(
+          number, [&] { outcomes.keep(number, fit(views.of(group, target, shared), request)); });
+    }
+  };
+  side_by_side(views.names().groups.size(), "groups", bytes_to_fit(bases, request), fit_group);
   return std::move(outcomes).finish();
 }
 
 ManyFits fit_each(ShardSet summaries, const FitRequest& request, const std::string& file) {
+  const std::vector<Basis> bases{summaries.shards.front().basis};
+  require_room_for(summaries.shards.size(), bases, request);
   Outcomes outcomes(summaries.names, request, file);
-  const std::size_t count = summaries.shards.size();
-  for_each_group(count, require_room_for(count, {summaries.shards.front().basis}, request),
-                 [&](std::size_t fit) {
-                   outcomes.attempt(fit, [&] {
-                     outcomes.keep(fit, fit_shard(std::move(summaries.shards[fit]), file, request));
-                   });
-                 });
+  side_by_side(
+      summaries.shards.size(), "groups", bytes_to_fit(bases, request), [&](std::size_t number) {
+        outcomes.attempt(number, [&] {
+          outcomes.keep(number, search(std::move(summaries.shards[number]), file, request));
+        });
+      });
   return std::move(outcomes).finish();
 }
 

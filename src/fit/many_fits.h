@@ -1,7 +1,7 @@
 #pragma once
 
-#include "fit/data/each_fit.h"
-#include "fit/fitting.h"
+#include "fit/data/views.h"
+#include "fit/search.h"
 #include "model/model_set.h"
 #include "summary/shards/shard_set.h"
 
@@ -18,7 +18,7 @@ struct ManyFits {
 
 // A group whose fit fails does not stop the others. Messages that several fits share are told once,
 // with a count.
-ManyFits fit_each(const EachFit& rows, const FitRequest& request, const std::string& file);
+ManyFits fit_each(const Views& views, const FitRequest& request, const std::string& file);
 ManyFits fit_each(ShardSet summaries, const FitRequest& request, const std::string& file);
 
 }  // namespace basisfit

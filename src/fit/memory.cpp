@@ -4,7 +4,6 @@
 
 #include "select/cross_validation.h"
 #include "select/paths.h"
-#include "select/splits.h"
 #include "summary/summarize.h"
 
 namespace basisfit {
@@ -55,6 +54,12 @@ double bytes_to_fit(const std::vector<Basis>& bases, const FitRequest& request, 
          training_set_bytes(width, rows, splits, lambdas) + splits * lambdas * kBytesPerScore});
   }
   return kept + passing;
+}
+
+double bytes_to_fit(const std::vector<Basis>& bases, const FitRequest& request) {
+  const auto width = static_cast<double>(bases.front().size() + 2);
+  return bytes_to_fit(bases, request, kDefaultFolds * width,
+                      request.search.cross_validate ? kDefaultFolds : 1);
 }
 
 double bytes_of_results(const std::vector<Basis>& bases, const FitRequest& request) {

@@ -9,6 +9,9 @@ namespace basisfit {
 double bytes_to_fit(const std::vector<Basis>& bases, const FitRequest& request, double rows,
                     double folds);
 
+/// The same for one of many fits, whose rows have not been counted.
+double bytes_to_fit(const std::vector<Basis>& bases, const FitRequest& request);
+
 /// What is kept of one fit among many.
 double bytes_of_results(const std::vector<Basis>& bases, const FitRequest& request);
 

@@ -1,8 +1,8 @@
 #pragma once
 
 #include "basis/request.h"
-#include "fit/fit.h"
 #include "fit/request.h"
+#include "fit/results.h"
 
 namespace basisfit {
 

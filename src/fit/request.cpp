@@ -14,6 +14,29 @@ bool has_term_without_prior(const Basis& basis) {
 
 }  // namespace
 
+FitRequest FitRequest::bare(std::vector<double> lambdas, bool with_model) const {
+  FitRequest request;
+  request.objective = objective;
+  request.loss = loss;
+  request.whole_weight = whole_weight;
+  request.search.lambdas = std::move(lambdas);
+  request.search.pilot = search.pilot;
+  request.wants_fit = with_model;
+  request.is_bare = true;
+  return request;
+}
+
+bool FitRequest::is_plain() const {
+  return !objective.restrains_weights() && !wants_paths && !search.cross_validate &&
+         !search.criterion && !inference.sandwich;
+}
+
+bool FitRequest::reads_rows_again(const RowRules& rules) const {
+  return loss->reweighs() || inference.sandwich || inference.is_conformal() ||
+         search.criterion == Criterion::loo || rules.time_column ||
+         (inference.wants_scores && rules.has_test_set());
+}
+
 void require_compatible(const Basis& basis, const FitRequest& request) {
   const Objective& objective = request.objective;
   if (basis.absorbs() && objective.intercept != Intercept::free) {

@@ -39,6 +39,19 @@ struct FitRequest {
   bool wants_paths = false;        ///< Weights and statistics at every λ.
   bool wants_fit = false;          ///< One model. With several λ or bases, needs a criterion.
 
+  bool is_bare = false;  ///< A `BareFit` of the only basis takes the place of both.
+  /// The total weight of the rows that λ was stated for, if these are a split of them.
+  std::optional<double> whole_weight;
+
+  /// For a bare fit of the same objective.
+  [[nodiscard]] FitRequest bare(std::vector<double> lambdas, bool with_model) const;
+
+  /// As `BasisRequest::is_plain`.
+  [[nodiscard]] bool is_plain() const;
+
+  /// True if it takes more than the one pass that summarizes the rows.
+  [[nodiscard]] bool reads_rows_again(const RowRules& rules) const;
+
   [[nodiscard]] bool may_extend_grid() const {
     return wants_fit && search.lambdas.empty() && objective.is_penalized() && !objective.prior;
   }

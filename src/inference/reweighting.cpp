@@ -62,30 +62,38 @@ Reweighting::Reweighting(const Loss& loss, const Dataset& rows, Model model,
   if (earlier != nullptr) change_ = static_cast<double>(std::sqrt(mean_square) / scale_);
 }
 
-arma::vec Reweighting::at_residuals(double (*function)(double), const DesignBlock& block) const {
-  arma::vec values = WeightedResiduals(model_, block).residuals;
-  for (arma::uword i = 0; i < values.n_elem; ++i)
-    values[i] = block.row_key(i).role == Role::training
-                    ? function(scale_ > 0 ? values[i] / scale_ : 0)
-                    : NAN;
-  return values;
+Reweighting::Rows Reweighting::of(const DesignBlock& block) const {
+  const WeightedResiduals fitted(model_, block);
+  const arma::vec predictions =
+      fitted.z.times(model_.working_weights.data()) + model_.anchor.back();
+  const arma::vec none(predictions.n_elem, arma::fill::value(NAN));
+  Rows rows{none, none, none};
+  for (arma::uword i = 0; i < none.n_elem; ++i) {
+    if (block.row_key(i).role != Role::training) continue;
+    const double root = fitted.roots[i];
+    const WorkingRow row =
+        loss_.working_row({block.targets[i], predictions[i], fitted.residuals[i] / root,
+                           scale_ > 0 ? scale_ / root : HUGE_VAL});
+    std::tie(rows.weights[i], rows.targets[i], rows.curvatures[i]) =
+        std::tie(row.weight, row.target, row.curvature);
+  }
+  return rows;
 }
 
-arma::vec Reweighting::of(const DesignBlock& block) const {
-  return at_residuals(loss_.weight, block);
-}
-
-arma::vec Reweighting::curvatures(const DesignBlock& block) const {
-  return at_residuals(loss_.curvature, block);
-}
-
-std::vector<double> Reweighting::of(const Batch& batch) const {
-  std::vector<double> factors(batch.rows(), 1);
-  for_each_training_block(batch, model_.basis, [&](const DesignBlock& block) {
-    const arma::vec weights = of(block);
-    for (arma::uword i = 0; i < weights.n_elem; ++i) factors[block.inputs.rows[i]] = weights[i];
+Dataset Reweighting::applied_to(const Dataset& rows) const {
+  return rows.reweighted([this](Batch& batch) {
+    std::vector<double> factors(batch.rows(), 1), targets(batch.rows());
+    for (std::size_t row = 0; row < batch.rows(); ++row) targets[row] = batch.response(row);
+    for_each_training_block(batch, model_.basis, [&](const DesignBlock& block) {
+      const Rows working = of(block);
+      for (arma::uword i = 0; i < working.weights.n_elem; ++i) {
+        factors[block.inputs.rows[i]] = working.weights[i];
+        targets[block.inputs.rows[i]] = working.targets[i];
+      }
+    });
+    batch.factors = std::move(factors);
+    batch.working_targets = std::move(targets);
   });
-  return factors;
 }
 
 void Reweighting::Sums::operator+=(const Sums& more) {
@@ -107,8 +115,9 @@ double Reweighting::Sums::sigma(double df) const {
 }
 
 Reweighting::Sums Reweighting::sums(const Dataset& rows) const {
-  return sum_over_rows(rows, model_.basis, Sums(), [&](Sums& sums, const DesignBlock& block) {
-    const arma::vec weights = of(block), bends = curvatures(block);
+  return sum_over_rows(rows, model_.basis, Sums(), [&](Sums& sums, DesignBlock block) {
+    const auto [weights, targets, bends] = of(block);
+    block.targets = targets;
     const Wide norm = arma::norm(weights % WeightedResiduals(model_, block).residuals);
     sums += {static_cast<double>(weights.n_elem),
              static_cast<double>(arma::accu(weights < 1)),
@@ -124,16 +133,16 @@ Reweighting::Sums Reweighting::sums(const Dataset& rows) const {
 // ones stand for them.
 Uncertainty Reweighted::uncertainty_of(const Model& model, double df) const {
   Uncertainty uncertainty = model.uncertainty.value();
-  const bool is_plain = uncertainty.freedom && unweighted.uncertainty &&
-                        unweighted.basis.specs() == model.basis.specs();
+  const bool is_plain = uncertainty.freedom && unweighted->uncertainty &&
+                        unweighted->basis.specs() == model.basis.specs();
   uncertainty.sigma = sums.sigma(df) * (is_plain ? 1 : std::sqrt(sums.weights / sums.rows));
   uncertainty.name = "Huber's, for the reweighting";
   if (!is_plain) return uncertainty;
-  uncertainty.directions = unweighted.uncertainty->directions;
-  uncertainty.independent = unweighted.uncertainty->independent;
+  uncertainty.directions = unweighted->uncertainty->directions;
+  uncertainty.independent = unweighted->uncertainty->independent;
   for (std::vector<double>& direction : uncertainty.directions) {
     for (std::size_t j = 1; j < direction.size(); ++j)
-      direction[0] += direction[j] * (model.anchor[j] - unweighted.anchor[j]);
+      direction[0] += direction[j] * (model.anchor[j] - unweighted->anchor[j]);
   }
   return uncertainty;
 }

@@ -6,8 +6,8 @@
 
 namespace basisfit {
 
-/// The row weights that a loss gives after one fit: its weight at r/s, where s = median|r|/0.6745
-/// and the residuals r are times the root of any row weight.
+/// The working rows that a loss makes of one fit. The noise is estimated as s = median|r|/0.6745,
+/// where the residuals r are times the root of any row weight.
 class Reweighting {
  public:
   /// Takes a pass over the training rows. `before` is the previous fit's, or null.
@@ -17,12 +17,16 @@ class Reweighting {
   /// The root mean square change of the residuals since `before`, over s.
   [[nodiscard]] double change() const { return change_; }
 
-  /// For a block that has the rows' own weights. NaN for a row that was not fitted.
-  [[nodiscard]] arma::vec of(const DesignBlock& block) const;
-  /// As `Dataset::Reweigh`.
-  [[nodiscard]] std::vector<double> of(const Batch& batch) const;
-  /// The loss's curvature in each row of such a block.
-  [[nodiscard]] arma::vec curvatures(const DesignBlock& block) const;
+  /// The members of `WorkingRow`, for each row of a block. NaN for a row that was not fitted.
+  struct Rows {
+    arma::vec weights, targets, curvatures;
+  };
+
+  /// The block must have the rows' own weights and targets.
+  [[nodiscard]] Rows of(const DesignBlock& block) const;
+
+  /// The same rows with their working weights and targets. This must outlive them.
+  [[nodiscard]] Dataset applied_to(const Dataset& rows) const;
 
   struct Sums {
     double rows = 0, turned_down = 0, weights = 0, curvatures = 0, squared_curvatures = 0;
@@ -37,9 +41,6 @@ class Reweighting {
   [[nodiscard]] Sums sums(const Dataset& rows) const;
 
  private:
-  /// A function of the loss at each row's r/s.
-  [[nodiscard]] arma::vec at_residuals(double (*function)(double), const DesignBlock& block) const;
-
   const Loss& loss_;
   Model model_;
   double scale_ = 0, change_ = HUGE_VAL;
@@ -49,7 +50,8 @@ class Reweighting {
 struct Reweighted {
   const Reweighting& weights;
   Reweighting::Sums sums;
-  const Model& unweighted;  ///< The same fit under the squared loss.
+  std::optional<Model>
+      unweighted;  ///< The same fit under the squared loss, if it has an uncertainty.
 
   /// From the uncertainty of the last weighted fit to that of the estimate.
   [[nodiscard]] Uncertainty uncertainty_of(const Model& model, double df) const;

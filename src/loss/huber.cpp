@@ -3,17 +3,18 @@
 #include "loss/loss.h"
 
 namespace basisfit {
-namespace {
 
-/// Keeps 95% of the efficiency of least squares under normal noise.
-constexpr double kCorner = 1.345;
-
-}  // namespace
-
-/// Squared up to the corner, and linear beyond.
-constexpr Loss kHuberLoss{
-    .name = "huber",
-    .weight = [](double u) { return std::abs(u) > kCorner ? kCorner / std::abs(u) : 1; },
-    .curvature = [](double u) { return std::abs(u) > kCorner ? 0.0 : 1.0; }};
+/// Squared up to a corner, and linear beyond.
+const Loss& huber_loss() {
+  // Keeps 95% of the efficiency of least squares under normal noise.
+  constexpr double kCorner = 1.345;
+  static constexpr Loss kLoss{
+      "huber", [](const FittedRow& row) -> WorkingRow {
+        const double size = std::abs(row.residual) / row.sd;
+        if (size > kCorner) return {.weight = kCorner / size, .target = row.target, .curvature = 0};
+        return {.weight = 1, .target = row.target, .curvature = 1};
+      }};
+  return kLoss;
+}
 
 }  // namespace basisfit

@@ -123,7 +123,7 @@ class PartChooser {
     RowRules rules = dataset.rules();
     rules.trial_share = std::min(1.0, kMostRowsToChooseOn / static_cast<double>(survey_.rows));
     rows_count_ = *rules.trial_share * static_cast<double>(survey_.rows);
-    return dataset.with(survey_.schema, std::move(rules));
+    return dataset.with(std::move(rules)).with(survey_.schema);
   }
 
   [[nodiscard]] BasisRequest request_with(const std::vector<AutoPart>& parts) const {

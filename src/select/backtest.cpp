@@ -88,10 +88,4 @@ BacktestPlan plan_backtest(const Dataset& dataset, std::size_t folds,
   return plan;
 }
 
-std::vector<RowRules> rules_of_windows(const RowRules& rules, const std::vector<Window>& windows) {
-  std::vector<RowRules> all(windows.size(), rules);
-  for (std::size_t k = 0; k < all.size(); ++k) all[k].window = windows[k];
-  return all;
-}
-
 }  // namespace basisfit

@@ -21,7 +21,4 @@ struct BacktestPlan {
 BacktestPlan plan_backtest(const Dataset& dataset, std::size_t folds,
                            std::optional<double> horizon);
 
-/// The rules that fit the rows up to each window, and test those in it.
-std::vector<RowRules> rules_of_windows(const RowRules& rules, const std::vector<Window>& windows);
-
 }  // namespace basisfit

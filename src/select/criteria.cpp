@@ -93,17 +93,17 @@ Choice choose(const std::vector<RegularizationPath>& by_basis, Criterion criteri
   });
 }
 
-void warn_of_end(const RegularizationPath& path, std::size_t point, Messages& messages) {
+void warn_of_end(const RegularizationPath& path, std::size_t point) {
   const auto lambda_of = [](const PathPoint& one) { return one.statistics.lambda; };
   const double lowest = lambda_of(*std::ranges::min_element(path.points, {}, lambda_of));
   const double highest = lambda_of(*std::ranges::max_element(path.points, {}, lambda_of));
   const double lambda = lambda_of(path.points[point]);
   if (lowest == highest || lambda == 0 || std::isinf(lambda)) return;
   if (lambda == lowest) {
-    messages.warn(fmt::format(
-        "λ = {:.6g} is at the end of the grid; a smaller --lambda may do better", lambda));
+    warn(fmt::format("λ = {:.6g} is at the end of the grid; a smaller --lambda may do better",
+                     lambda));
   } else if (lambda == highest) {
-    messages.warn(fmt::format(
+    warn(fmt::format(
         "λ = {:.6g} is at the start of the grid; a larger --lambda, or no terms, may do as well",
         lambda));
   }

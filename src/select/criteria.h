@@ -13,7 +13,7 @@ namespace basisfit {
 Choice choose(const std::vector<RegularizationPath>& by_basis, Criterion criterion);
 
 /// Warns if the choice is the largest or smallest λ tried, and a better one may lie beyond.
-void warn_of_end(const RegularizationPath& path, std::size_t point, Messages& messages);
+void warn_of_end(const RegularizationPath& path, std::size_t point);
 
 std::string name_of(Criterion criterion);
 

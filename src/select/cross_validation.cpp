@@ -1,154 +1,127 @@
 #include "select/cross_validation.h"
 
-#include <fmt/format.h>
 #include <tbb/parallel_for.h>
+#include <tbb/parallel_invoke.h>
 #include <tbb/task_arena.h>
 
+#include <algorithm>
 #include <atomic>
 #include <mutex>
+#include <utility>
 
-#include "estimate/accuracy.h"
-#include "inference/covariance.h"
 #include "support/machine.h"
-#include "support/text.h"
+#include "support/messages.h"
 
 namespace basisfit {
-namespace {
 
-struct SplitScores {
-  struct AtLambda {
-    Wide squares;
-    float optimality, relative_error;
-  };
-  std::vector<AtLambda> by_lambda;
-  double weight = 0;  ///< Of the test rows.
-};
-
-HeldOutScore pooled(const std::vector<SplitScores>& splits, std::size_t lambda) {
-  HeldOutScore score;
-  double weight = 0;
-  for (const SplitScores& split : splits) {
-    const auto [squares, optimality, relative_error] = split.by_lambda[lambda];
-    weight += split.weight;
-    score.squares += squares;
-    score.rounding_error += relative_error * squares;
-    if (!(optimality <= score.optimality)) score.optimality = optimality;
-  }
-  score.mse = score.squares / weight;
-  Wide spread = 0;
-  for (const SplitScores& split : splits) {
-    const Wide deviation = split.by_lambda[lambda].squares / split.weight - score.mse;
-    spread += split.weight * deviation * deviation;
-  }
-  score.se = std::sqrt(spread / weight / static_cast<Wide>(splits.size() - 1));
-  return score;
+double training_set_bytes(double width, double rows, double folds, double lambdas) {
+  constexpr double kCopiesToSolve = 6, kCopiesOfWeights = 5;
+  // One for each halving but the first, which starts from nothing.
+  const double partial_sums = rows > width ? std::max(std::floor(std::log2(folds)) - 1, 0.0) : 0;
+  lambdas = std::min<double>(lambdas, lambdas_at_once(static_cast<std::size_t>(width)));
+  return ((kCopiesToSolve + partial_sums) * std::min(rows, width) + kCopiesOfWeights * lambdas) *
+         width * sizeof(double);
 }
 
-}  // namespace
-
-double bytes_for_kept_solvers(double width, double rows, double splits) {
+double bytes_for_kept_solvers(double width, double rows, double folds) {
   constexpr double kMostBytes = 64 << 20;
-  const double bytes = splits * training_set_bytes(width, rows, 1, 0);
+  const double bytes = folds * training_set_bytes(width, rows, 1, 0);
   return bytes <= kMostBytes ? bytes : 0;
 }
 
-CrossValidation::CrossValidation(SummarizedDesign design, std::vector<Split> splits,
+CrossValidation::CrossValidation(const Specification& spec, const Summaries& summaries, Key first,
                                  const Scaling* fixed)
-    : design_(design), splits_(std::move(splits)), fixed_(fixed) {}
-
-void CrossValidation::keep_solvers() {
-  const auto width = static_cast<double>(design_.spec.size() + 1);
-  const auto splits = static_cast<double>(splits_.size());
-  double rows = 0;
-  for (const auto& [key, summary] : design_.summaries)
-    rows += static_cast<double>(summary.totals().rows);
-  // On wide data the way down the path is the dear part, and is worth some memory that is spare.
-  const double spare = std::min(memory_limit() / 8, 0x1p29);
-  const bool has_room = rows < width && splits * training_set_bytes(width, rows, 1, 0) <= spare;
-  if (has_room || bytes_for_kept_solvers(width, width, splits) > 0) kept_.resize(splits_.size());
+    : spec_(spec), fixed_(fixed), never_held_(summaries.begin()->second.blank()) {
+  for (const auto& [key, summary] : summaries) {
+    if (key == kTestKey) continue;
+    totals_ += summary.totals();
+    key < first ? never_held_.add(summary) : folds_.push_back(&summary);
+  }
 }
 
-std::optional<HeldOutScores> CrossValidation::score(const std::vector<double>& lambdas,
-                                                    bool with_fits) {
-  HeldOutScores result;
-  if (with_fits) result.fits.resize(splits_.size());
-  std::mutex dropped_mutex;
-  std::vector<SplitScores> scores(splits_.size());
-  // A split that learns its own basis learns the scale of a prior too.
-  const auto learns_prior = [&](std::size_t k) {
-    return splits_[k].own != nullptr && design_.spec.objective.has_gaussian_prior();
-  };
-  const auto score_split = [&](std::size_t k, Estimator& estimator) {
-    const Summary test =
-        sum_of((splits_[k].own != nullptr ? *splits_[k].own : design_).summaries, splits_[k].test);
-    scores[k] = {std::vector<SplitScores::AtLambda>(lambdas.size()), test.totals().weight};
-    std::vector<double> own = lambdas;
-    if (learns_prior(k)) own = {lambda_of(estimate_prior(estimator.penalized(), estimator.spec()))};
-    estimator.solve(own, Depth::predictor, &test, [&](std::size_t i, const Estimate& fit) {
-      if (with_fits && i == 0) {
-        result.fits[k] = fit;
-        if (const auto* levels = estimator.level_effects())
-          result.fits[k].level_effects = levels->of(fit.working);
-      }
-      const Wide error = fit.held_out > 0 ? fit.held_out_error / fit.held_out : 0;
-      scores[k].by_lambda[i] = {fit.held_out, static_cast<float>(fit.optimality),
-                                static_cast<float>(std::min(error, 1e30L))};
-    });
-    const std::scoped_lock lock(dropped_mutex);
-    for (const double lambda : {std::ranges::min(lambdas), std::ranges::max(lambdas)}) {
-      for (const std::size_t term : estimator.dropped(lambda))
-        result.dropped.insert(estimator.spec().names[term]);
-    }
-  };
+void CrossValidation::keep_solvers() {
+  const auto width = static_cast<double>(spec_.size() + 1),
+             rows = static_cast<double>(totals_.rows);
+  const auto folds = static_cast<double>(folds_.size());
+  // On wide data the way down the path is the dear part, and is worth some memory that is spare.
+  const double spare = std::min(memory_limit() / 8, 0x1p29);
+  const bool has_room = rows < width && folds * training_set_bytes(width, rows, 1, 0) <= spare;
+  if (has_room || bytes_for_kept_solvers(width, width, folds) > 0) kept_.resize(folds_.size());
+}
 
-  double all_weight = 0;
-  for (const Summary* fold : KeySet::training().among(design_.summaries))
-    all_weight += fold->totals().weight;
+double CrossValidation::affordable_sets() const {
+  const auto width = static_cast<double>(spec_.size() + 1),
+             rows = static_cast<double>(totals_.rows);
+  // The fit on all rows waits meanwhile.
+  const double numbers = std::min(rows, width) * width;
+  double held = numbers > kMostNumbersOfKeptSolver ? kCopiesKept * numbers * sizeof(double)
+                                                   : training_set_bytes(width, rows, 1, HUGE_VAL);
+  for (const Summary* fold : folds_)
+    held += width * std::min(width, static_cast<double>(fold->totals().rows)) * sizeof(double);
+  return (memory_limit() - held) /
+         training_set_bytes(width, rows, static_cast<double>(folds_.size()), HUGE_VAL);
+}
+
+// Each half adds the other to the sum. Subtracting a fold from the total would cancel.
+void CrossValidation::halve(std::size_t first, std::size_t last, Summary others,
+                            const Visit& visit) const {
+  if (last - first == 1) {
+    others.finish();
+    return tbb::this_task_arena::isolate([&] { visit(first, std::move(others)); });
+  }
+  const std::size_t middle = first + (last - first) / 2;
+  // The sum lives until both halves have copied it. The last task, the smaller, starts first.
+  auto for_smaller = std::make_shared<const Summary>(std::move(others));
+  auto for_larger = for_smaller;
+  const auto visit_half = [&](std::size_t from, std::size_t to, auto& shared) {
+    Summary sum = *std::exchange(shared, nullptr);
+    for (std::size_t k = first; k < last; ++k) {
+      if (k < from || k >= to) sum.add(*folds_[k]);
+    }
+    halve(from, to, std::move(sum), visit);
+  };
+  tbb::parallel_invoke([&] { visit_half(middle, last, for_larger); },
+                       [&] { visit_half(first, middle, for_smaller); });
+}
+
+std::optional<SplitScores> CrossValidation::score(const std::vector<double>& lambdas,
+                                                  bool with_models) {
+  SplitScores scores{std::vector<BareFit>(folds_.size())};
+  std::mutex mutex;
+  Progress progress("folds", folds_.size());
+  const auto score_fold = [&](std::size_t k, Estimator& estimator) {
+    BareFit fit = fit_bare(estimator, folds_[k], lambdas, with_models);
+    const std::scoped_lock lock(mutex);
+    scores.add(k, std::move(fit));
+    progress.advance();
+  };
+  if (!kept_.empty() && std::count(kept_.begin(), kept_.end(), nullptr) == 0) {
+    tbb::parallel_for(std::size_t{0}, kept_.size(), [&](std::size_t k) {
+      tbb::this_task_arena::isolate([&] { score_fold(k, *kept_[k]); });
+    });
+    return scores;
+  }
+
   std::atomic<bool> lost_digits = false;
-  const auto fit_split = [&](std::size_t k, Summary training) {
-    const Specification& spec = (splits_[k].own != nullptr ? *splits_[k].own : design_).spec;
+  const Visit fit_fold = [&](std::size_t k, Summary training) {
     std::optional<Factor> factor =
-        lost_digits ? std::nullopt : factorize(training, spec.has_priors);
+        lost_digits ? std::nullopt : factorize(training, spec_.has_priors);
     if (!factor) return lost_digits.store(true);
     training = training.blank();  // The solver may need its room.
-    const double share = learns_prior(k) ? 1 : factor->totals.weight / all_weight;
+    const ScalingRule rule{factor->totals.weight / totals_.weight, fixed_};
     // A huge solver leaves holes in the heap, which the next would not all find again.
     constexpr double kHugeFactor = 1 << 25;
     const bool is_huge = !factor->is_triangular &&
                          static_cast<double>(factor->r.n_rows * factor->r.n_cols) > kHugeFactor;
-    auto estimator =
-        std::make_unique<Estimator>(spec, std::move(*factor), ScalingRule{share, fixed_});
-    score_split(k, *estimator);
+    auto estimator = std::make_unique<Estimator>(spec_, std::move(*factor), rule);
+    score_fold(k, *estimator);
     if (!kept_.empty()) kept_[k] = std::move(estimator);
     estimator.reset();
     if (is_huge) release_free_memory(SIZE_MAX);
   };
-  if (!kept_.empty() && std::count(kept_.begin(), kept_.end(), nullptr) == 0) {
-    tbb::parallel_for(std::size_t{0}, kept_.size(), [&](std::size_t k) {
-      tbb::this_task_arena::isolate([&] { score_split(k, *kept_[k]); });
-    });
-  } else {
-    for_each_training_set(design_.summaries, splits_, fit_split);
-  }
+  with_room_for(affordable_sets(), [&] { halve(0, folds_.size(), never_held_, fit_fold); });
   if (lost_digits) return {};
-  for (std::size_t i = 0; i < lambdas.size(); ++i) result.by_lambda.push_back(pooled(scores, i));
-  return result;
-}
-
-void HeldOutScores::review(const Specification& spec, const std::vector<double>& lambdas,
-                           const std::string& what, const std::string& when,
-                           Messages& messages) const {
-  Accuracy accuracy;
-  for (std::size_t k = 0; k < lambdas.size(); ++k) {
-    const HeldOutScore& score = by_lambda[k];
-    const Wide error = score.rounding_error > 0 ? score.rounding_error / score.squares : 0;
-    accuracy.add(lambdas[k], score.optimality, static_cast<double>(error));
-  }
-  accuracy.review(spec, what, messages);
-  if (dropped.empty()) return;
-  messages.warn(
-      fmt::format("{}, the other rows do not determine these terms, which then get weight 0: {}",
-                  when, listed(std::vector(dropped.begin(), dropped.end()), 8)));
+  return scores;
 }
 
 }  // namespace basisfit

@@ -141,7 +141,7 @@ class HatMatrix {
 };
 
 /// Adds the errors of the rows that the formula cannot serve, from a fit without each.
-void refit(const Dataset& rows, const HatMatrix& hat, LooSums& sums, Messages& messages) {
+void refit(const Dataset& rows, const HatMatrix& hat, LooSums& sums) {
   const std::vector<std::uint64_t>& alone = sums.to_refit;
   if (alone.empty()) return;
   const auto key_of = [&](const RowKey& row) {
@@ -151,14 +151,12 @@ void refit(const Dataset& rows, const HatMatrix& hat, LooSums& sums, Messages& m
   };
   const Summaries summaries =
       std::move(summarize(rows, {hat.spec.basis}, {.key_of = key_of}).by_basis.front());
-  HeldOutScores scores =
-      CrossValidation({hat.spec, summaries}, leave_each_out(summaries, 1), hat.scaling)
-          .score(hat.lambdas)
-          .value();
-  for (std::size_t k = 0; k < hat.lambdas.size(); ++k) {
-    scores.by_lambda[k].squares = sums.squares[k] += scores.by_lambda[k].squares;
-  }
-  scores.review(hat.spec, hat.lambdas, "loo_mse", "when a row is left out", messages);
+  const SplitScores refits =
+      CrossValidation(hat.spec, summaries, 1, hat.scaling).score(hat.lambdas).value();
+  std::vector<HeldOutScore> scores = refits.pooled();
+  for (std::size_t k = 0; k < scores.size(); ++k)
+    scores[k].squares = sums.squares[k] += scores[k].squares;
+  refits.review(hat.spec, hat.lambdas, scores, "loo_mse", "when a row is left out");
 }
 
 /// One pass for all.
@@ -200,7 +198,7 @@ std::vector<std::vector<Wide>> leave_one_out(const Dataset& rows,
   for (const LooRequest& request : requests) {
     std::map<double, Wide> by_lambda;
     for (; next < hats.size() && &hats[next].spec == &request.estimator.spec(); ++next) {
-      refit(rows, hats[next], sums[next], request.messages);
+      request.messages.capture([&] { refit(rows, hats[next], sums[next]); });
       for (std::size_t k = 0; k < hats[next].lambdas.size(); ++k) {
         by_lambda[hats[next].lambdas[k]] = sums[next].squares[k] / totals.weight;
       }

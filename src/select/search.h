@@ -13,6 +13,8 @@ struct Search {
   bool knots = false;           ///< The lasso's breakpoints in place of a grid.
   bool cross_validate = false;
   std::optional<Criterion> criterion;
+  /// The λ at which a loss weighs the rows for all the others. Unless it is set, the first.
+  std::optional<double> pilot = {};
 
   [[nodiscard]] bool uses_likelihood() const {
     return criterion == Criterion::aic || criterion == Criterion::bic;

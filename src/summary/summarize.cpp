@@ -21,8 +21,8 @@ using KeyedSummaries = std::deque<std::pair<Key, Summary>>;
 
 class Summarizer : public Accumulator {
  public:
-  Summarizer(const Basis& basis, const SummaryOptions& options, const arma::vec* shift)
-      : basis_(basis), options_(options), shift_(shift) {}
+  Summarizer(const Basis& basis, const SummaryOptions& options)
+      : basis_(basis), options_(options) {}
 
   [[nodiscard]] const Basis& basis() const override { return basis_; }
 
@@ -33,9 +33,7 @@ class Summarizer : public Accumulator {
 
   void prepare(const DesignChunk& first) override {
     if (options_.factorization == Factorization::cholesky) moments_ = basis_.moments();
-    blank_ = shift_ != nullptr
-                 ? Summary(options_.factorization, *shift_, shift_->n_elem - 1 - basis_.size())
-                 : blank_summary(first, options_.factorization, moments_.get());
+    blank_ = blank_summary(first, options_.factorization, moments_.get());
   }
 
   Collect add(const DesignChunk& chunk) override {
@@ -94,7 +92,6 @@ class Summarizer : public Accumulator {
 
   const Basis& basis_;
   const SummaryOptions& options_;
-  const arma::vec* shift_;
   std::shared_ptr<const Moments> moments_;
   std::optional<Summary> blank_;
   Summaries total_;
@@ -160,11 +157,8 @@ SummarizedRows summarize(const Dataset& dataset, const std::vector<Basis>& bases
   std::deque<Summarizer> summarizers;
   std::vector<Accumulator*> accumulators;
   accumulators.reserve(bases.size());
-  for (std::size_t k = 0; k < bases.size(); ++k) {
-    accumulators.push_back(&summarizers.emplace_back(
-        bases[k], options, options.shifts.empty() ? nullptr : &options.shifts[k]));
-  }
-
+  for (const Basis& basis : bases)
+    accumulators.push_back(&summarizers.emplace_back(basis, options));
   SummarizedRows result;
   InputTally tally(dataset.schema());
   const auto work = [&](const Batch& batch) {
@@ -175,7 +169,8 @@ SummarizedRows summarize(const Dataset& dataset, const std::vector<Basis>& bases
     result.counts = scan_design(dataset, accumulators,
                                 {.work = work,
                                  .prepare = [&](const Batch& batch) { check_room(batch, options); },
-                                 .most_in_flight = affordable_chunks(dataset, bases)});
+                                 .most_in_flight = affordable_chunks(dataset, bases),
+                                 .with_test_file = true});
   } catch (const OutOfRoom&) {
     summarizers.clear();
     refuse_for_memory(dataset, bases, options);

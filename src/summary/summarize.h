@@ -5,7 +5,7 @@
 
 #include "basis/basis.h"
 #include "dataset/dataset.h"
-#include "summary/keys.h"
+#include "summary/summary.h"
 
 namespace basisfit {
 
@@ -16,9 +16,6 @@ struct SummaryOptions {
   /// The memory that the whole job takes with this many rows and keys. If the data turn out to need
   /// more than the limit, the pass is refused.
   std::function<double(double rows, double keys)> bytes_needed = [](double, double) { return 0; };
-  /// By basis, the shift of the summaries that these are compared with. Otherwise it is near the
-  /// rows.
-  std::vector<arma::vec> shifts = {};
 };
 
 struct SummarizedRows {
@@ -32,7 +29,7 @@ struct SummarizedRows {
   [[nodiscard]] SummarizedRows for_target(std::size_t target) const;
 };
 
-/// One pass over the data, however many bases and keys there are.
+/// One pass over the rows and their test file, however many bases and keys there are.
 SummarizedRows summarize(const Dataset& dataset, const std::vector<Basis>& bases,
                          const SummaryOptions& options);
 

@@ -248,4 +248,11 @@ std::vector<Wide> Summary::sums_of_squares(const arma::vec& anchor, arma::mat co
   return sums;
 }
 
+Summary sum_of(const Summaries& summaries) {
+  Summary sum = summaries.begin()->second.blank();
+  for (const auto& entry : summaries) sum.add(entry.second);
+  sum.finish();
+  return sum;
+}
+
 }  // namespace basisfit

@@ -2,6 +2,7 @@
 
 #include <armadillo>
 #include <cstdint>
+#include <map>
 #include <memory>
 #include <optional>
 #include <vector>
@@ -118,5 +119,15 @@ class Summary {
   arma::vec inherited_;
   bool underflowed_ = false;
 };
+
+/// Which summary a row is added to. Unless a pass says otherwise, that of its fold.
+using Key = std::uint32_t;
+constexpr Key kTestKey = UINT32_MAX;
+
+/// Only keys that have rows have a summary, and all have the same shift.
+using Summaries = std::map<Key, Summary>;
+
+/// Finished. There must be at least one.
+Summary sum_of(const Summaries& summaries);
 
 }  // namespace basisfit

@@ -4,6 +4,7 @@
 #include <malloc.h>
 #include <sched.h>
 #include <sys/resource.h>
+#include <tbb/task_arena.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -135,6 +136,11 @@ void require_memory(double bytes, std::string_view job, std::string_view remedy)
                           byte_size(memory_limit())),
               fmt::format("{}, or raise the limit with --memory {}{}", remedy,
                           memory_argument(bytes), where));
+}
+
+void with_room_for(double tasks, const std::function<void()>& work) {
+  if (!(tasks < tbb::this_task_arena::max_concurrency())) return work();
+  tbb::task_arena(static_cast<int>(std::max(tasks, 1.0))).execute(work);
 }
 
 }  // namespace basisfit

@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <filesystem>
+#include <functional>
 #include <istream>
 #include <string_view>
 
@@ -37,5 +38,8 @@ void set_memory_limit(double bytes);
 /// Refuses `job` if it needs more than the limit. `remedy` says how to make it smaller, and the
 /// hint adds a --memory that holds `bytes`.
 void require_memory(double bytes, std::string_view job, std::string_view remedy);
+
+/// Runs `work` on no more threads than there is memory for `tasks` of its tasks, and at least one.
+void with_room_for(double tasks, const std::function<void()>& work);
 
 }  // namespace basisfit

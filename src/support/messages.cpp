@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <atomic>
 #include <mutex>
 #include <set>
@@ -25,13 +26,39 @@ Channel& channel() {
   return instance;
 }
 
-thread_local Messages* captured = nullptr;
+/// Where this thread's messages go, and where they would go without it.
+struct Capture {
+  std::vector<Messages::Entry>& entries;
+  Capture* outer;
+};
+
+thread_local Capture* innermost = nullptr;
+thread_local bool is_quiet = false;
+
+/// Sets a variable for as long as it lives.
+template <class Value>
+struct Scoped {
+  Scoped(Value& its_variable, Value value)
+      : variable(its_variable), before(std::exchange(variable, value)) {}
+  ~Scoped() { variable = before; }
+
+  Value& variable;
+  Value before;
+};
 
 void say(Severity severity, const std::string& text) {
-  const std::scoped_lock lock(channel().mutex);
-  if (channel().listener != nullptr && channel().said.insert(text).second) {
-    channel().listener->message(severity, text);
+  const Messages::Entry entry(severity, text);
+  for (const Capture* capture = innermost; capture != nullptr; capture = capture->outer) {
+    if (std::ranges::count(capture->entries, entry) > 0) return;
   }
+  const std::scoped_lock lock(channel().mutex);
+  if (channel().said.contains(text)) return;
+  if (innermost != nullptr && severity != Severity::detail)
+    return innermost->entries.push_back(entry);
+  if (severity == Severity::warning) channel().warned = true;
+  if (channel().listener == nullptr) return;
+  channel().said.insert(text);
+  channel().listener->message(severity, text);
 }
 
 }  // namespace
@@ -43,22 +70,33 @@ void set_listener(Listener* listener) {
 }
 
 void detail(const std::string& text) {
-  if (captured == nullptr) say(Severity::detail, text);
+  if (!is_quiet) say(Severity::detail, text);
 }
 
-void note(const std::string& text) {
-  if (captured != nullptr) return captured->note(text);
-  say(Severity::note, text);
+void note(const std::string& text) { say(Severity::note, text); }
+
+void warn(const std::string& text) { say(Severity::warning, text); }
+
+void Messages::capture(const std::function<void()>& work) {
+  Capture capture{all_, innermost};
+  try {
+    const Scoped<Capture*> scope(innermost, &capture);
+    work();
+  } catch (...) {
+    tell();
+    throw;
+  }
 }
 
-void warn(const std::string& text) {
-  if (captured != nullptr) return captured->warn(text);
-  channel().warned = true;
-  say(Severity::warning, text);
+void Messages::tell(const std::string& name) const {
+  for (const auto& [severity, text] : all_)
+    say(severity, name.empty() ? text : fmt::format("{}: {}", name, text));
 }
 
-Capture::Capture(Messages& messages) : outer_(std::exchange(captured, &messages)) {}
-Capture::~Capture() { captured = outer_; }
+void quietly(const std::function<void()>& work) {
+  const Scoped<bool> scope(is_quiet, true);
+  work();
+}
 
 void set_strict(bool strict) {
   channel().strict = strict;
@@ -73,20 +111,8 @@ void enforce_strict() {
               "remove the cause of each warning above, or leave out --strict");
 }
 
-void Messages::append(const Messages& others, const std::string& name) {
-  for (const auto& [severity, text] : others.all_) {
-    all_.emplace_back(severity, name.empty() ? text : fmt::format("{}: {}", name, text));
-  }
-}
-
-void Messages::tell() const {
-  for (const auto& [severity, text] : all_) {
-    (severity == Severity::warning ? basisfit::warn : basisfit::note)(text);
-  }
-}
-
 Progress::Progress(std::string_view unit, std::uint64_t total)
-    : unit_(unit), total_(total), is_shown_(captured == nullptr) {}
+    : unit_(unit), total_(total), is_shown_(!is_quiet) {}
 
 void Progress::advance(std::uint64_t amount) {
   if (!is_shown_) return;
@@ -102,7 +128,7 @@ Progress::~Progress() {
 }
 
 Phase::~Phase() {
-  if (captured != nullptr) return;
+  if (is_quiet) return;
   const std::chrono::duration<double> taken = std::chrono::steady_clock::now() - start_;
   detail(fmt::format("{}: {:.4f} s", name_, taken.count()));
 }

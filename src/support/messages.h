@@ -2,6 +2,7 @@
 
 #include <chrono>
 #include <cstdint>
+#include <functional>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -29,35 +30,26 @@ void detail(const std::string& text);
 void note(const std::string& text);
 void warn(const std::string& text);
 
-/// What a computation has to say. It comes back with the results, so that work which is redone or
-/// not chosen can be dropped together with its warnings.
+/// What a computation has said. It comes back with the results, so that one fit of many can be
+/// named, and work that is redone can be dropped together with its warnings.
 class Messages {
  public:
-  void note(std::string text) { all_.emplace_back(Severity::note, std::move(text)); }
-  void warn(std::string text) { all_.emplace_back(Severity::warning, std::move(text)); }
-  /// Takes those of one fit among several, and puts its `name` before each, unless that is empty.
-  void append(const Messages& others, const std::string& name = {});
-  /// Passes them on to the listener.
-  void tell() const;
+  using Entry = std::pair<Severity, std::string>;
 
-  [[nodiscard]] const std::vector<std::pair<Severity, std::string>>& all() const { return all_; }
+  /// Runs `work`, and keeps the notes and warnings of its thread. If it throws, it passes them on.
+  void capture(const std::function<void()>& work);
 
- private:
-  std::vector<std::pair<Severity, std::string>> all_;
-};
+  /// Passes them on, with `name` before each unless that is empty.
+  void tell(const std::string& name = {}) const;
 
-/// While it lives, this thread's notes and warnings go to `messages`, and its details and progress
-/// nowhere. One of many fits can then be named in all that it says.
-class Capture {
- public:
-  explicit Capture(Messages& messages);
-  Capture(const Capture&) = delete;
-  Capture& operator=(const Capture&) = delete;
-  ~Capture();
+  [[nodiscard]] const std::vector<Entry>& all() const { return all_; }
 
  private:
-  Messages* outer_;
+  std::vector<Entry> all_;
 };
+
+/// Runs `work` without the details and the progress of its thread, as one of many at a time.
+void quietly(const std::function<void()>& work);
 
 /// In strict mode, a warning fails the run. It still goes on until it would write something, so
 /// that the user sees every warning up to there.

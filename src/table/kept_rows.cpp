@@ -186,6 +186,7 @@ void KeptRows::scan(const std::vector<Field>& fields, const Admit& admit,
       recode(*block, codes_of(*block));
       return admit(project(block, places));
     };
+    const std::scoped_lock lock(parsing_);
     return parse_(recode_and_admit, most_in_flight);
   }
   Progress progress("blocks", stored_.size());

@@ -5,6 +5,7 @@
 #include <functional>
 #include <map>
 #include <memory>
+#include <mutex>
 #include <optional>
 #include <vector>
 
@@ -39,7 +40,7 @@ class KeptRows {
   /// Null unless the column is kept as a category.
   [[nodiscard]] Levels* levels(std::size_t column);
 
-  /// Requires `has(fields)`.
+  /// Requires `has(fields)`. Several threads may scan at once.
   void scan(const std::vector<Field>& fields, const Admit& admit, std::size_t most_in_flight);
 
  private:
@@ -65,6 +66,7 @@ class KeptRows {
   std::map<Field, std::size_t> places_;
   std::map<std::size_t, Levels> levels_;  ///< By field.
   Parser parse_;
+  std::mutex parsing_;
   std::uint64_t rows_ = 0;
   std::vector<Stored> stored_;
   double free_memory_;

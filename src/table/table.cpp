@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <atomic>
 #include <charconv>
 #include <deque>
 #include <numeric>
@@ -92,7 +93,7 @@ struct Table::State {
   std::optional<std::vector<std::pair<std::size_t, Comparison>>>
       conditions;  ///< With their columns.
   std::optional<KeptRows> kept;
-  bool has_had_pass = false;
+  std::atomic<bool> has_had_pass = false;
 
   [[nodiscard]] const Dialect& first_dialect() const { return parts[0].file.dialect(); }
   [[nodiscard]] Remedies remedies(std::size_t column) const {
@@ -415,7 +416,7 @@ void Table::parse(const std::vector<Field>& fields, const Admit& admit,
   state_->read(fields, admit, most_in_flight);
 }
 
-bool Table::starts_first_pass() { return !std::exchange(state_->has_had_pass, true); }
+bool Table::starts_first_pass() { return !state_->has_had_pass.exchange(true); }
 
 void Table::scan(const std::vector<Field>& fields, const Admit& admit, std::size_t most_in_flight) {
   if (state_->kept && state_->kept->has(fields))

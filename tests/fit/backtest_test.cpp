@@ -1,7 +1,7 @@
 #include "select/backtest.h"
 #include "cases.h"
+#include "fit/data/views.h"
 #include "select/cross_validation.h"
-#include "select/own_bases.h"
 
 namespace basisfit {
 namespace {
@@ -41,18 +41,15 @@ std::vector<double> earliest_fit(const std::string& table) {
   request.formula = parse_formula("spline(t) + poly(log(x + 9))*g");
   request.bases.front().zscore = true;
   const PreparedData data({std::make_shared<Source>(scratch.write("d.csv", table))}, request);
-  const Objective objective{.penalty = make_penalty("lasso"),
-                            .standardize = true,
-                            .unpenalized = {},
-                            .convention = Convention::mean,
-                            .prior = {}};
-  const OwnBases backtest(data.dataset(),
-                          rules_of_windows(data.dataset().rules(), {{60, 70}, {70, 80}}),
-                          data.rows().requests.front(), objective, Factorization::qr, {});
-  const Estimate fit =
-      CrossValidation(*backtest.splits()[0].own, backtest.splits()).score({0.01}, true)->fits[0];
-  std::vector<double> numbers = fit.working;
-  numbers.insert(numbers.end(), fit.anchor->begin(), fit.anchor->end());
+  FitRequest lasso;
+  lasso.objective.penalty = make_penalty("lasso");
+  lasso.objective.standardize = true;
+  RowRules rules = request.rules;
+  rules.window = {60, 70};
+  const FitResults results = fit(split_of(data.view(), rules), lasso.bare({0.6}, true));
+  std::vector<double> numbers = results.bare.model->working_weights;
+  numbers.insert(numbers.end(), results.bare.model->anchor.begin(),
+                 results.bare.model->anchor.end());
   return numbers;
 }
 

@@ -7,7 +7,8 @@
 #include <armadillo>
 #include <random>
 
-#include "fit/loss_loop.h"
+#include "fit/data/prepared_data.h"
+#include "fit/fit.h"
 #include "formula/parser.h"
 #include "harness/heard.h"
 #include "harness/scratch.h"
@@ -68,8 +69,8 @@ struct Case {
     FitRequest wanted = request;
     wanted.wants_fit = wants_fit;
     wanted.wants_paths = wants_paths;
-    FitResults results = minimize_loss(
-        PreparedData({std::make_shared<Source>(scratch.write("d.csv", csv()))}, asked).rows(),
+    FitResults results = basisfit::fit(
+        PreparedData({std::make_shared<Source>(scratch.write("d.csv", csv()))}, asked).view(),
         wanted);
     results.messages.tell();
     return results;

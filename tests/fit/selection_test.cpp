@@ -54,14 +54,14 @@ TEST(CrossValidation, EqualsSeparateFits) {
 struct Summarized {
   explicit Summarized(const Case& c)
       : data({std::make_shared<Source>(scratch.write("d.csv", c.csv()))}, c.data),
-        rows(summarize_data(data.rows(), {0}, c.request, true)),
+        rows(summarize_data(data.view(), c.request, true)),
         spec(rows.schema, rows.candidates[0].basis, c.request.objective) {}
 
   Scratch scratch;
   PreparedData data;
   SummarizedData rows;
   Specification spec;
-  SummarizedDesign design{spec, rows.candidates[0].folds};
+  const Summaries& folds = rows.candidates[0].folds;
 };
 
 TEST(CrossValidation, ReportsTheWorstOptimalityOfTheFolds) {
@@ -69,36 +69,49 @@ TEST(CrossValidation, ReportsTheWorstOptimalityOfTheFolds) {
   c.data.rules.folds = 2;
   const Summarized all(c);
   double worst = 0;
-  for (const auto& [key, fold] : all.design.summaries) {
+  for (const auto& [key, fold] : all.folds) {
     Estimator(all.spec, factorize(fold).value())
         .solve({0.5}, Depth::predictor, nullptr, [&](std::size_t, const Estimate& estimate) {
           worst = std::max(worst, estimate.optimality);
         });
   }
   ASSERT_GT(worst, 0);  // Rounding leaves a trace.
-  const auto scores = CrossValidation(all.design, leave_each_out(all.design.summaries)).score({1});
-  EXPECT_FLOAT_EQ(scores->by_lambda[0].optimality, worst);
+  const auto scores = CrossValidation(all.spec, all.folds).score({1});
+  EXPECT_FLOAT_EQ(scores->pooled()[0].optimality, worst);
 }
 
-TEST(CrossValidation, TakesAnyKeysAndASplitsOwnBasis) {
-  Case line = random_case(40, 1, 1);
-  line.fold = arma::floor(arma::regspace(0, 39) / 10);
-  line.data.rules.fold_column = "fold";
-  const Case parabola = Case(line).basis("poly", {{"degree", {2}}});
-  const Summarized shared(line);
-  const Summarized own(parabola);
-  // Each fold is predicted from those before it.
-  const std::vector<Split> splits{
-      {{0, 1}, KeySet::only(1)}, {{0, 2}, KeySet::only(2), &own.design}, {{0, 3}, KeySet::only(3)}};
-  double squares = 0;
-  for (const int fold : {1, 2, 3}) {
-    const arma::uvec past = arma::find(line.fold < fold);
-    const arma::uvec held = arma::find(line.fold == fold);
-    const arma::vec curve = arma::polyfit(line.x(past), line.y(past), fold == 2 ? 2 : 1);
-    squares += arma::accu(arma::square(arma::polyval(curve, line.x(held)) - line.y(held)));
+TEST(CrossValidation, TheShortcutEqualsAFitOfEachSplit) {
+  for (const char* penalty : {"ols", "ridge", "lasso"}) {
+    Case c = random_case(60, 3, 2, true).basis("poly", {{"degree", {2}}}).penalty(penalty, {3});
+    c.data.rules.folds = 4;
+    c.data.rules.weight_column = "v";
+    c.request.search.cross_validate = c.request.wants_fit = true;
+    c.request.inference.interval = Interval{Interval::Of::conformal};
+    const Summarized all(c);
+    View plain = all.data.view();
+    plain.offered = plain.rows;  // Each split now learns a basis, which spans the same curves.
+    const Fit quick = *fit(all.data.view(), c.request).fit, slow = *fit(plain, c.request).fit;
+    expect_close(*quick.statistics.cv_mse, *slow.statistics.cv_mse, 1e-10);
+    expect_close(*quick.statistics.cv_se, *slow.statistics.cv_se, 1e-9);
+    ASSERT_EQ(quick.model.conformal->errors[0].size(), 60U);
+    EXPECT_THAT(quick.model.conformal->errors[0],
+                testing::Pointwise(testing::DoubleNear(1e-9), slow.model.conformal->errors[0]));
   }
-  expect_close(CrossValidation(shared.design, splits).score({0})->by_lambda[0].mse, squares / 30,
-               1e-10);
+}
+
+// At the maximum of the likelihood, the residuals y − p are orthogonal to every term.
+TEST(Loop, ServesALossThatItHasNeverSeen) {
+  const Loss logistic{"logistic", [](const FittedRow& row) -> WorkingRow {
+                        const double p = 1 / (1 + std::exp(-row.prediction)),
+                                     variance = p * (1 - p);
+                        return {variance, row.prediction + (row.target - p) / variance, variance};
+                      }};
+  Case c = random_case(200, 2, 3, true);
+  c.y = arma::conv_to<arma::vec>::from(c.y + 4 * arma::sin(arma::regspace(1, 200)) >
+                                       arma::median(c.y));
+  c.request.loss = &logistic;
+  const arma::vec p = 1 / (1 + arma::exp(-with_ones(c.x) * arma::vec(c.fit().model.weights)));
+  EXPECT_LT(arma::norm(with_ones(c.x).t() * (c.v % (c.y - p))), 1e-9);
 }
 
 TEST(Optimality, AboveTheToleranceGetsAWarningThatNamesLambda) {
@@ -107,10 +120,8 @@ TEST(Optimality, AboveTheToleranceGetsAWarningThatNamesLambda) {
   accuracy.add(7, 1e-9, 0);
   accuracy.add(5, 2e-9, 0);
   accuracy.add(3, NAN, 0);
-  Messages messages;
-  accuracy.review(Summarized(c).spec, "the fit", messages);
   const Heard heard;
-  messages.tell();
+  accuracy.review(Summarized(c).spec, "the fit");
   EXPECT_THAT(heard.warnings, HasSubstr("at λ = 5, 3, in the fit\n"));
 }
 
@@ -129,7 +140,7 @@ TEST(Parts, ReachTheSolverWithoutTheirFreeTerms) {
   c.data.formula = parse_formula("x1 + x2 + spline(x3, count=5) + poly(x4)");
   c.objective().unpenalized = {"x1", "x3:spline2"};
   const Summarized all(c);
-  Estimator estimator(all.spec, factorize(all.design.summaries.at(0)).value());
+  Estimator estimator(all.spec, factorize(all.folds.at(0)).value());
   std::vector<arma::uword> sizes;
   for (const TermBlock& block : estimator.penalized().reduction().problem().blocks)
     sizes.push_back(block.count);

@@ -59,7 +59,7 @@ TEST(Moments, SummarizeWeightedRowsBesideACategory) {
     for (arma::uword i = 0; i < points.n_cols; ++i) points(5, i) = static_cast<double>(i % 6);
     const arma::mat terms = data.basis.evaluate({points.memptr(), points.n_elem}, 6).full();
     const SummarizedRows rows = summarize(data.dataset(), {data.basis}, {Factorization::cholesky});
-    EXPECT_LT(error_against(factor_of(sum_of(rows.by_basis[0], KeySet::training())),
+    EXPECT_LT(error_against(factor_of(sum_of(rows.by_basis[0])),
                             arma::join_rows(terms, table.col(6)), table.col(5)),
               1e-12);
   }

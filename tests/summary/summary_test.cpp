@@ -178,7 +178,7 @@ TEST(Summarize, SumsLocalPartsAsItWouldDenseOnes) {
   const MixedMatrix terms = data.basis.evaluate({by_row.memptr(), by_row.n_elem}, by_row.n_rows);
   ASSERT_EQ(terms.dense.n_cols, 2);
   for (const Factorization factorization : {Factorization::qr, Factorization::cholesky}) {
-    const Summary sum = sum_of(summarized(data, {factorization}).by_basis[0], KeySet::training());
+    const Summary sum = sum_of(summarized(data, {factorization}).by_basis[0]);
     arma::mat z = arma::join_rows(terms.full(), table.col(4));
     z.each_row() -= sum.shift().t();
     const arma::mat products = z.t() * (z.each_col() % table.col(3));
@@ -193,7 +193,7 @@ TEST(Summarize, GivesTheSameBitsOnOneThread) {
   Learned data(csv_of("a,b,y", noise(1000, 3)), all_inputs("poly"), with(&RowRules::folds, 3),
                1000);
   const auto square = [&] {
-    return sum_of(summarized(data).by_basis[0], KeySet::training()).square();
+    return sum_of(summarized(data).by_basis[0]).square();
   };
   const arma::mat on_all = square();
   const tbb::global_control one(tbb::global_control::max_allowed_parallelism, 1);
@@ -233,22 +233,6 @@ TEST(Summary, HoldsSeveralTargetsAsSeparateSummariesWould) {
       }
     }
   }
-}
-
-TEST(KeySet, IntersectsAndSubtractsAsPlainSetsDo) {
-  Summaries summaries;
-  for (Key key = 0; key < 8; ++key)
-    summaries.emplace(key, summary_of(with_ones(noise(key + 1, 2))));
-  const auto keys = [&](const KeySet& set) {
-    std::vector<std::uint64_t> found;
-    for (const Summary* summary : set.among(summaries)) found.push_back(summary->totals().rows - 1);
-    return found;
-  };
-  const KeySet holed = KeySet(1, 7) - KeySet::only(3) - KeySet::only(4);
-  EXPECT_THAT(keys(holed), ElementsAre(1, 2, 5, 6));
-  EXPECT_THAT(keys(holed & KeySet(2, 6)), ElementsAre(2, 5));
-  EXPECT_THAT(keys(KeySet::training() - holed), ElementsAre(0, 3, 4, 7));
-  EXPECT_THAT(keys(holed - holed), ElementsAre());
 }
 
 TEST(Rebase, GivesTheFactorOfTheNamedPowers) {
@@ -326,7 +310,7 @@ TEST(LevelMeans, GiveTheVariationBetweenManyLevels) {
 TEST(LevelMeans, OfOneSummaryStayWhenItsSumGrows) {
   const arma::mat centres = noise(5, 2);
   const Summary first = pairs_about(centres, 1);
-  const Summary sum = sum_of({first, pairs_about(centres + 4, 1)});
+  const Summary sum = sum_of(Summaries{{0, first}, {1, pairs_about(centres + 4, 1)}});
   EXPECT_LT(arma::abs(first.levels()->copy_of_means() - with_ones(centres).t()).max(), 1e-14);
   EXPECT_LT(arma::abs(sum.levels()->copy_of_means() - with_ones(centres + 2).t()).max(), 1e-14);
 }

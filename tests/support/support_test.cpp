@@ -86,6 +86,24 @@ TEST(Text, SuggestsOnlyNearNames) {
   EXPECT_EQ(suggestion(huge, Names{huge + "b"}), "");
 }
 
+TEST(Messages, ComeBackWithTheirWorkUnlessItFails) {
+  const Heard heard;
+  Messages kept, lost;
+  warn("known");
+  kept.capture([] {
+    warn("known");
+    warn("new");
+  });
+  EXPECT_EQ(heard.warnings, "known\n");
+  kept.tell("fit 2");
+  const auto fail = [] {
+    warn("the cause");
+    throw Error("failed");
+  };
+  EXPECT_THROW(lost.capture(fail), Error);
+  EXPECT_EQ(heard.warnings, "known\nfit 2: new\nthe cause\n");
+}
+
 TEST(Messages, SaysEachTextOnce) {
   const Heard heard;
   warn("twice");

@@ -74,7 +74,7 @@ void run_design(const Arguments& arguments) {
         "all fits have the same terms; give one target, and --ignore the groups' column");
   }
   const Basis basis =
-      data.bases().front().whole(data.dataset().schema()).as_named(data.dataset().schema());
+      data.view().bases.front().whole(data.dataset().schema()).as_named(data.dataset().schema());
   std::vector<Output*> files;
   if (plot) {
     plot_basis(*plot, measured(data.dataset()), basis);

@@ -59,13 +59,10 @@ ManyFits Job::run(const std::vector<std::string>& paths,
     refuse_for_summaries(needs_rows);
     return fit_each(merged(sources), request, sources.front()->name());
   }
-  const InferenceRequest& inference = request.inference;
-  data_request_.has_several_passes =
-      request.loss->reweighs() || inference.sandwich || inference.is_conformal() ||
-      request.search.criterion == Criterion::loo || data_request_.rules.time_column ||
-      (inference.wants_scores && data_request_.rules.has_test_set());
-  const EachFit rows(data_.emplace(std::move(sources), data_request_));
-  return fit_each(rows, request, data_->dataset().table().name());
+  data_request_.keeps_rows = request.reads_rows_again(data_request_.rules);
+  for (BasisRequest& basis : data_request_.bases) basis.is_plain = request.is_plain();
+  const Views views(data_.emplace(std::move(sources), data_request_));
+  return fit_each(views, request, data_->dataset().table().name());
 }
 
 void Job::refuse_for_summaries(const std::vector<std::string>& needs_rows) const {

@@ -3,8 +3,8 @@
 #include <optional>
 
 #include "cli/flags/arguments.h"
-#include "fit/fitting.h"
 #include "fit/many_fits.h"
+#include "fit/search.h"
 
 namespace basisfit {
 

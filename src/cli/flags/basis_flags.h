@@ -4,7 +4,7 @@
 
 #include "basis/request.h"
 #include "cli/flags/arguments.h"
-#include "fit/fitting.h"
+#include "fit/search.h"
 
 namespace basisfit {
 

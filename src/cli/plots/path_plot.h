@@ -1,7 +1,7 @@
 #pragma once
 
-#include "fit/fitting.h"
 #include "fit/many_fits.h"
+#include "fit/search.h"
 #include "report/plot/plot.h"
 
 namespace basisfit {

@@ -1,8 +1,8 @@
 #pragma once
 
 #include "cli/flags/flag.h"
-#include "fit/fitting.h"
 #include "fit/many_fits.h"
+#include "fit/search.h"
 #include "report/tables/table_writer.h"
 
 namespace basisfit {

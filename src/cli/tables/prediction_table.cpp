@@ -94,8 +94,8 @@ void add_value(RowBatch& row, const Input& input, double value, double utc_offse
 }
 
 PredictedRows rows_of(const FinishedFits& results) {
-  PredictedRows rows{{&results.data->dataset()}, results.data->rows().has_test_set()};
-  if (const Dataset* test = results.data->test_file()) rows.datasets.push_back(test);
+  PredictedRows rows{{&results.data->dataset()}, results.data->dataset().has_test_set()};
+  if (const Dataset* test = results.data->dataset().test_file()) rows.datasets.push_back(test);
   return rows;
 }
 

@@ -66,6 +66,23 @@ ReadOptions reading_of(const DataRequest& request) {
   return reading;
 }
 
+/// The rows of another table, read as these are.
+Dataset test_rows_for(const Dataset& training, Table& table) {
+  RowRules rules;
+  rules.purpose = Purpose::test;
+  rules.missing = training.rules().missing;
+  rules.expects_gaps = training.rules().expects_gaps;
+  rules.unseen = training.rules().unseen;
+  rules.weight_column = training.schema().weight_column;
+  rules.error_column = training.schema().error_column;
+  const FieldMap& fields = training.field_map();
+  if (fields.time && table.named(fields.names[*fields.time]))
+    rules.time_column = fields.names[*fields.time];
+  Dataset rows(table, training.schema(), std::move(rules));
+  rows.keep_rows();
+  return rows;
+}
+
 }  // namespace
 
 Schema PreparedData::choose_inputs(const DataRequest& request) {
@@ -86,16 +103,15 @@ Schema PreparedData::choose_inputs(const DataRequest& request) {
   return chosen;
 }
 
-Schema PreparedData::choose_automatically(Schema schema, DataRequest request) {
-  all_inputs_.emplace(table_, std::move(schema), request.rules);
+Schema PreparedData::choose_automatically(const Dataset& offered, DataRequest request) {
   std::vector<std::string> summands;
   std::set<std::size_t> used;
   request.columns.categorical.clear();  // The table remembers whose case counts.
-  for (const PartRequest& part : choose_parts(*all_inputs_, requests_.front()).parts) {
+  for (const PartRequest& part : choose_parts(offered, requests_.front()).parts) {
     summands.push_back(part.name);
     for (const PartRequest& factor : part.factors.empty() ? std::vector{part} : part.factors) {
       used.insert(factor.inputs.begin(), factor.inputs.end());
-      const Input& input = all_inputs_->schema().inputs[factor.inputs.front()];
+      const Input& input = offered.schema().inputs[factor.inputs.front()];
       if (input.is_category()) request.columns.only_as_levels.insert(table_.find(input.name));
     }
   }
@@ -104,9 +120,9 @@ Schema PreparedData::choose_automatically(Schema schema, DataRequest request) {
   request.formula = parse_formula(formula);
   request.columns.inputs.clear();
   for (const std::size_t j : used)
-    request.columns.inputs.push_back(all_inputs_->schema().inputs[j].name);
+    request.columns.inputs.push_back(offered.schema().inputs[j].name);
   Schema chosen = choose_inputs(request);
-  for (const Input& input : all_inputs_->schema().inputs)
+  for (const Input& input : offered.schema().inputs)
     chosen.offered.push_back({input.column(), input.reading});
   return chosen;
 }
@@ -117,10 +133,12 @@ PreparedData::PreparedData(Sources sources, const DataRequest& request)
   const std::vector<BasisRequest> as_asked = requests_;
   const bool is_auto = requests_.front().is_auto;
   each_fit_chooses_ = is_auto && (!chosen.group_columns.empty() || !chosen.targets.empty());
+  std::optional<Dataset> offered;
   if (each_fit_chooses_) {
     requests_.front().parts = BasisRequest().parts;  // Until then, straight lines stand in.
   } else if (is_auto) {
-    chosen = choose_automatically(std::move(chosen), request);
+    chosen =
+        choose_automatically(offered.emplace(table_, std::move(chosen), request.rules), request);
   }
   if (request.test_file) {  // Opened first, so that a wrong path costs no survey.
     ReadOptions reading = reading_for(chosen, request.reading);
@@ -129,37 +147,23 @@ PreparedData::PreparedData(Sources sources, const DataRequest& request)
                                           std::move(reading));
   }
   const Dataset unlearned(table_, std::move(chosen), request.rules);
-  if (request.has_several_passes || unlearned.is_shorter_than(kMostBytesOfSmallData))
-    unlearned.keep_rows();
+  if (request.keeps_rows || unlearned.is_shorter_than(kMostBytesOfSmallData)) unlearned.keep_rows();
   LearnedBases learned = learn_bases(unlearned, requests_);
-  bases_ = std::move(learned.bases);
   requests_ = as_asked;
   for (std::size_t j = 0; each_fit_chooses_ && j < learned.schema.inputs.size(); ++j) {
     Input& input = learned.schema.inputs[j];
     input.takes_new_levels =
         input.is_category() && std::ranges::count(requests_.front().absorbed, j) == 0;
   }
-  dataset_.emplace(table_, std::move(learned.schema), request.rules);
+  Dataset rows(table_, std::move(learned.schema), request.rules);
   if (!request.reading.date_format.empty() && request.reading.date_format != kNoDateFormat &&
-      std::ranges::count(dataset_->field_map().fields, Reading::date, &Field::reading) == 0) {
+      std::ranges::count(rows.field_map().fields, Reading::date, &Field::reading) == 0) {
     warn(
         "--date-format fits none of the columns in use; every digit counts, and %Y is a year of "
         "four digits and %y one of two");
   }
-  if (!test_table_) return;
-
-  RowRules rules;
-  rules.purpose = Purpose::test;
-  rules.missing = request.rules.missing;
-  rules.expects_gaps = request.rules.expects_gaps;
-  rules.unseen = request.rules.unseen;
-  const FieldMap& fields = dataset_->field_map();
-  if (fields.weight) rules.weight_column = fields.names[*fields.weight];
-  rules.error_column = dataset_->schema().error_column;
-  if (fields.time && test_table_->named(fields.names[*fields.time]))
-    rules.time_column = fields.names[*fields.time];
-  test_.emplace(*test_table_, dataset_->schema(), rules);
-  test_->keep_rows();
+  if (test_table_) rows = rows.with_test_file(test_rows_for(rows, *test_table_));
+  view_ = {std::move(rows), std::move(learned.bases), requests_, std::move(offered)};
 }
 
 PreparedData::PreparedData(Sources sources, const DataRequest& request, const ModelSet& like)
@@ -171,8 +175,8 @@ PreparedData::PreparedData(Sources sources, const DataRequest& request, const Mo
                      "fit the model with --terms");
   }
   std::vector<PartSpec> specs = model.basis.specs();
-  std::optional<SetAside> aside = set_largest_aside(specs, model.intercept == Intercept::free);
-  bases_ = {Basis(schema, std::move(specs), model.basis.zscores(), std::move(aside))};
+  std::optional<SetAside> aside =
+      set_largest_aside(specs, model.intercept == Intercept::free, false);
   schema.error_column = request.rules.error_column;
   schema.weight_column.reset();
   if (request.rules.weight_column)
@@ -181,20 +185,18 @@ PreparedData::PreparedData(Sources sources, const DataRequest& request, const Mo
   for (std::size_t j = 0; j < read_inputs(schema).size(); ++j)
     adopt_mark(schema.inputs[j].notation, table_.notation(fields.fields[j]));
   adopt_mark(schema.target_notation, table_.notation(fields.fields[fields.target.value()]));
-  dataset_.emplace(table_, std::move(schema), request.rules);
+
   // No sample has every level of a huge category, so its levels are these rows' own.
-  const std::optional<SetAside> huge = bases_.front().set_aside();
-  if (!huge || std::ranges::any_of(model.basis.specs(), [&](const PartSpec& spec) {
-        return !spec.factors.empty() && spec.uses(huge->input());
-      }))
-    return;
-  schema = dataset_->schema();
-  Input& input = schema.inputs[huge->input()] =
-      take_survey(*dataset_, {}, true).schema.inputs[huge->input()];
-  SetAside own = *huge;
-  own.spec.constants["levels"] = {static_cast<double>(input.levels.size())};
-  bases_ = {Basis(schema, bases_.front().specs(), model.basis.zscores(), std::move(own))};
-  dataset_.emplace(table_, std::move(schema), request.rules);
+  const auto is_product_with_it = [&](const PartSpec& spec) {
+    return !spec.factors.empty() && spec.uses(aside->input());
+  };
+  if (aside && std::ranges::none_of(specs, is_product_with_it)) {
+    Input& input = schema.inputs[aside->input()];
+    input = take_survey({table_, schema, request.rules}, {}, true).schema.inputs[aside->input()];
+    aside->spec.constants["levels"] = {static_cast<double>(input.levels.size())};
+  }
+  const Basis basis(schema, std::move(specs), model.basis.zscores(), std::move(aside));
+  view_ = {{table_, std::move(schema), request.rules}, {basis}, requests_};
 }
 
 ReadOptions reading_for(const Schema& schema, ReadOptions reading) {

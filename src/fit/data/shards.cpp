@@ -5,7 +5,7 @@
 
 #include <algorithm>
 
-#include "fit/data/each_fit.h"
+#include "fit/data/views.h"
 #include "summary/shards/shard.h"
 #include "summary/shards/shard_file.h"
 #include "summary/summarize.h"
@@ -15,32 +15,27 @@ namespace basisfit {
 namespace {
 
 // The rows cannot be read again by whoever fits the summary, so it is always made by QR.
-SummarizedRows summarized_by_qr(const FitRows& rows) {
+SummarizedRows summarized_by_qr(const View& view) {
+  if (view.shared != nullptr) return view.shared->for_target(view.target);
   constexpr double kCopiesToEncode = 4;
   const auto bytes_needed = [&](double count, double folds) {
-    return kCopiesToEncode * summary_bytes(rows.bases.front(), count, folds);
+    return kCopiesToEncode * summary_bytes(view.bases.front(), count, folds);
   };
-  return summarize(rows.dataset, rows.bases, {.bytes_needed = bytes_needed});
+  return summarize(view.rows, view.bases, {.bytes_needed = bytes_needed});
 }
 
 ShardSet summarized_set(const PreparedData& data) {
-  const EachFit fits(data);
-  const std::size_t targets = fits.names().targets.size();
-  ShardSet set{fits.names(), std::vector<Shard>(fits.names().size())};
+  const Views views(data);
+  const std::size_t targets = views.names().targets.size();
+  ShardSet set{views.names(), std::vector<Shard>(views.names().size())};
   const auto summarize_group = [&](std::size_t group) {
-    SummarizedRows shared;
-    if (fits.targets_share_terms())
-      fits.with_rows(group, {}, false,
-                     [&](const FitRows& rows) { shared = summarized_by_qr(rows); });
+    std::optional<SummarizedRows> shared;
+    if (const auto all = views.of_all_targets(group)) shared = summarized_by_qr(*all);
     for (std::size_t target = 0; target < targets; ++target) {
-      const bool is_shared =
-          fits.targets_share_terms() && !shared.targets_with_gaps.contains(target);
       try {
-        fits.with_rows(group, target, !is_shared, [&](const FitRows& rows) {
-          set.shards[group * targets + target] =
-              shard_of(rows.dataset, rows.bases.front(),
-                       is_shared ? shared.for_target(target) : summarized_by_qr(rows));
-        });
+        const View view = views.of(group, target, shared);
+        set.shards[group * targets + target] =
+            shard_of(view.rows, view.bases.front(), summarized_by_qr(view));
       } catch (const NoRows&) {
         if (set.names.is_single()) throw;
       }

@@ -9,64 +9,36 @@
 #include "support/text.h"
 
 namespace basisfit {
-namespace {
 
-constexpr std::size_t kMostTermsForQuickQr = 500;
-
-std::optional<Summary> take_test_set(Summaries& summaries) {
-  auto entry = summaries.extract(kTestKey);
-  return entry ? std::optional(std::move(entry.mapped())) : std::nullopt;
-}
-
-SharedSummaries summarize_for(const FitRows& data, const std::vector<Basis>& bases,
-                              const FitRequest& request, bool must_use_qr) {
+SummarizedRows summarize_view(const View& view, const FitRequest& request, bool must_use_qr) {
+  if (view.shared != nullptr && !must_use_qr) return view.shared->for_target(view.target);
   // With priors, cross products are squared anyway.
-  const std::size_t most_terms = kMostTermsForQuickQr / (bases.front().has_priors() ? 5 : 1);
-  const bool is_quick = std::ranges::max_element(bases, {}, &Basis::size)->size() <= most_terms &&
-                        data.dataset.is_shorter_than(kMostBytesOfSmallData);
+  const std::size_t most_terms = view.bases.front().has_priors() ? 100 : 500;
+  const bool is_quick =
+      std::ranges::max_element(view.bases, {}, &Basis::size)->size() <= most_terms &&
+      view.rows.is_shorter_than(kMostBytesOfSmallData);
   const auto bytes_needed = [&](double rows, double folds) {
-    return bytes_to_fit(data.bases, request, rows, folds + (data.has_test_set() ? 1 : 0));
+    return bytes_to_fit(view.bases, request, rows, folds + (view.rows.has_test_set() ? 1 : 0));
   };
-  SharedSummaries all;
-  all.rows = summarize(
-      data.dataset, bases,
+  return summarize(
+      view.rows, view.bases,
       {.factorization = must_use_qr || is_quick ? Factorization::qr : Factorization::cholesky,
        .bytes_needed = bytes_needed});
-  if (data.test_file == nullptr) return all;
-  SummaryOptions alike{.bytes_needed = bytes_needed};
-  for (const Summaries& training : all.rows.by_basis)
-    alike.shifts.push_back(training.begin()->second.shift());
-  all.test_rows = summarize(*data.test_file, bases, alike);
-  return all;
 }
 
-}  // namespace
-
-SharedSummaries summarize_all_targets(const FitRows& data, const FitRequest& request) {
-  return summarize_for(data, data.bases, request, false);
-}
-
-SummarizedData summarize_data(const FitRows& data, const std::vector<std::size_t>& numbers,
-                              const FitRequest& request, bool must_use_qr) {
-  std::vector<Basis> bases;
-  bases.reserve(numbers.size());
-  for (const std::size_t k : numbers) bases.push_back(data.bases[k]);
-  auto [rows, test_rows] = data.shared != nullptr && !must_use_qr
-                               ? SharedSummaries{data.shared->rows.for_target(data.target),
-                                                 data.shared->test_rows.for_target(data.target)}
-                               : summarize_for(data, bases, request, must_use_qr);
-  SummarizedData result{std::move(rows.schema), {}, rows.counts.dropped, &data};
-  if (data.dataset.is_shorter_than(kMostBytesOfSmallData)) {
-    result.is_small = !data.is_one_of_many && !data.is_interim;
-    result.sorted_by = rows.sorted_by;
+SummarizedData summarize_data(const View& view, const FitRequest& request, bool must_use_qr) {
+  SummarizedRows rows = summarize_view(view, request, must_use_qr);
+  SummarizedData data{std::move(rows.schema), {}, rows.counts.dropped, &view};
+  if (view.rows.is_shorter_than(kMostBytesOfSmallData)) {
+    data.is_small = !view.is_one_of_many;
+    data.sorted_by = rows.sorted_by;
   }
-  for (std::size_t k = 0; k < bases.size(); ++k) {
-    std::optional<Summary> test =
-        take_test_set((data.test_file != nullptr ? test_rows : rows).by_basis[k]);
-    result.candidates.push_back({std::move(bases[k]), std::move(rows.by_basis[k]), std::move(test),
-                                 &data.requests[numbers[k]]});
+  for (std::size_t k = 0; k < view.bases.size(); ++k) {
+    auto test = rows.by_basis[k].extract(kTestKey);
+    data.candidates.push_back({view.bases[k], std::move(rows.by_basis[k]),
+                               test ? std::optional(std::move(test.mapped())) : std::nullopt});
   }
-  return result;
+  return data;
 }
 
 SummarizedData summarize_data(Shard shard, const std::string& name, const FitRequest& request) {

@@ -233,7 +233,7 @@ Meat cluster_meat(const Sandwich& fit) {
                 "name another column, or use --se hc3");
   }
   if (fewest < kFewClusters) {
-    fit.messages.warn(fmt::format(
+    warn(fmt::format(
         "--cluster: with only {}, the standard errors are rough and tend to be too small",
         counted(fewest, "cluster")));
   }

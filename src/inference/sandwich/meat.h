@@ -22,7 +22,6 @@ struct Sandwich {
   arma::mat directions;  ///< D
   double rows, df;
   bool has_priors;
-  Messages& messages;
   Anchoring anchored = {model.basis, model.anchor};
 
   /// √v·g, with a column per row.

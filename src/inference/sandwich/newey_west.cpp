@@ -115,7 +115,7 @@ Meat newey_west_meat(const Sandwich& fit, std::optional<std::uint64_t> lag) {
         "give a shorter lag, or none");
   }
   if (reach > usual && static_cast<double>(reach) > fit.rows / 4) {
-    fit.messages.warn(fmt::format(
+    warn(fmt::format(
         "--se hac:{}: with a lag of more than a quarter of the rows, the errors are too small",
         reach));
   }
@@ -127,7 +127,7 @@ Meat newey_west_meat(const Sandwich& fit, std::optional<std::uint64_t> lag) {
   scan_design(fit.dataset, in_file_order);
   if (series.trend.has_turned()) series = sorted_by_time(fit, reach);
   if (3 * series.ties > fit.rows) {
-    fit.messages.warn(
+    warn(
         "--se hac: many rows share their time, and its lags count rows and not times; for several "
         "series in one file, use --cluster");
   }

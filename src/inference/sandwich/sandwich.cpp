@@ -69,9 +69,9 @@ Information information_of(const Sandwich& fit, const SandwichedFit& fitted) {
                            const arma::mat products = g * g.t();
                            return sums += {products, products};
                          }
-                         const Reweighting& loss = fitted.reweighted->weights;
-                         sums += {(g.each_row() % loss.of(block).t()) * g.t(),
-                                  (g.each_row() % loss.curvatures(block).t()) * g.t()};
+                         const Reweighting::Rows working = fitted.reweighted->weights.of(block);
+                         sums += {(g.each_row() % working.weights.t()) * g.t(),
+                                  (g.each_row() % working.curvatures.t()) * g.t()};
                        });
 }
 
@@ -124,9 +124,9 @@ struct Spectral {
 };
 
 // For White's errors, white.cpp has already warned of the rows with leverage 1.
-void review_rank(const arma::vec& values, const SandwichRequest& request, Messages& messages) {
+void review_rank(const arma::vec& values, const SandwichRequest& request) {
   if (arma::all(values != 0) || request.kind == SandwichRequest::Kind::white) return;
-  messages.warn(fmt::format(
+  warn(fmt::format(
       "the residuals show the variance of only {} combinations of the {} weights; the standard "
       "error of a term that rests on a single {} is too small",
       arma::accu(values != 0), values.n_elem,
@@ -136,8 +136,7 @@ void review_rank(const arma::vec& values, const SandwichRequest& request, Messag
 }  // namespace
 
 // With M = Q·diag(m)·Qᵀ, the new directions are the rows of diag(√|m|)·Qᵀ·D.
-Uncertainty sandwich_uncertainty(const SandwichedFit& fitted, const SandwichRequest& request,
-                                 Messages& messages) {
+Uncertainty sandwich_uncertainty(const SandwichedFit& fitted, const SandwichRequest& request) {
   const Phase phase("robust standard errors");
   const Model& model = fitted.model;
   const auto rows = static_cast<double>(fitted.statistics.rows);
@@ -147,17 +146,15 @@ Uncertainty sandwich_uncertainty(const SandwichedFit& fitted, const SandwichRequ
   const Directions of_levels = affordable_directions(levels, static_cast<double>(others), rows);
   uncertainty.directions.insert(uncertainty.directions.end(), of_levels.begin(), of_levels.end());
 
-  const Dataset weighted =
-      fitted.reweighted == nullptr ? fitted.rows : fitted.rows.reweighted([&](const Batch& batch) {
-        return fitted.reweighted->weights.of(batch);
-      });
+  const Dataset weighted = fitted.reweighted == nullptr
+                               ? fitted.rows
+                               : fitted.reweighted->weights.applied_to(fitted.rows);
   const Sandwich fit{weighted,
                      model,
                      padded_rows(uncertainty.directions, model.working_weights.size()),
                      rows,
                      fitted.statistics.df,
-                     fitted.has_priors,
-                     messages};
+                     fitted.has_priors};
   Meat meat = meat_of(fit, request);
   if (fitted.has_priors || fitted.reweighted != nullptr)
     allow_for_priors_and_loss(meat, fit, fitted);
@@ -172,7 +169,7 @@ Uncertainty sandwich_uncertainty(const SandwichedFit& fitted, const SandwichRequ
     review_rank(of_levels.empty()
                     ? whole.values
                     : Spectral(meat.matrix.submat(0, 0, others - 1, others - 1)).values,
-                request, messages);
+                request);
   }
 
   const arma::mat directions = fit.directions.t() * whole.vectors;

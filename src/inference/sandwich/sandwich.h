@@ -30,7 +30,6 @@ struct SandwichedFit {
 };
 
 /// The covariance bread·meat·bread, from one more pass over the rows, or two.
-Uncertainty sandwich_uncertainty(const SandwichedFit& fitted, const SandwichRequest& request,
-                                 Messages& messages);
+Uncertainty sandwich_uncertainty(const SandwichedFit& fitted, const SandwichRequest& request);
 
 }  // namespace basisfit

@@ -43,7 +43,7 @@ Meat white_meat(const Sandwich& fit, int variant) {
   WhiteSums sums =
       sum_over_rows(fit.dataset, fit.model.basis, WhiteSums{arma::zeros(rank, rank)}, add);
   if (sums.rows_fitted_exactly > 0 && !fit.model.basis.absorbs()) {
-    fit.messages.warn(fmt::format(
+    warn(fmt::format(
         "--se hc{}: {} with a leverage of 1, as for a level with one row; such a row has no "
         "residual, so the errors of the weights that rest on it are too small. --print "
         "diagnostics shows the leverages",

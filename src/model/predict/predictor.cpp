@@ -118,7 +118,7 @@ std::vector<Prediction> Predictor::predict(const MixedMatrix& terms, const arma:
   std::vector<Prediction> predictions(z.rows());
   for (arma::uword i = 0; i < z.rows(); ++i) {
     predictions[i] = {in_units(values[i]), in_units(values[i] - reach[i]),
-                      in_units(values[i] + reach[i])};
+                      in_units(values[i] + reach[i]), values[i]};
     predictions[i].is_past_horizon = leads[i] > horizon * (1 + 1e-6);
     for (arma::uword k = gaps.n_rows; k-- > 0;) {
       const Dependence& dependence = model_.dependences[k];

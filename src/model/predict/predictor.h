@@ -23,6 +23,7 @@ struct Prediction {
   double value = NAN;
   double lower = NAN;
   double upper = NAN;
+  double fitted = NAN;  ///< The value on the scale that was fitted, so perhaps its logarithm.
   const Dependence* broken = nullptr;  ///< The first that the row does not keep to.
   bool is_past_horizon = false;        ///< Further ahead than the backtest that made its interval.
 

@@ -3,37 +3,7 @@
 #include <array>
 #include <cmath>
 
-#include "design/scan.h"
-
 namespace basisfit {
-namespace {
-
-class Scorer : public Accumulator {
- public:
-  explicit Scorer(const Predictor& predictor) : predictor_(predictor) {}
-
-  [[nodiscard]] const Basis& basis() const override { return predictor_.model().basis; }
-  [[nodiscard]] std::size_t key_of(const RowKey& key) const override {
-    return key.role == Role::test ? 0 : kUnwanted;
-  }
-
-  Collect add(const DesignChunk& chunk) override {
-    ScoreSums sums;
-    chunk.for_each_block([&](const DesignBlock& block) {
-      const std::vector<Prediction> predictions = predictor_.predict(block, chunk.batch());
-      for (std::size_t i = 0; i < predictions.size(); ++i)
-        sums.add(chunk.batch(), block.inputs.rows[i], 0, predictions[i]);
-    });
-    return [this, sums] { total += sums; };
-  }
-
-  ScoreSums total;
-
- private:
-  const Predictor& predictor_;
-};
-
-}  // namespace
 
 void ScoreSums::add(const Batch& batch, std::size_t row, std::size_t target,
                     const Prediction& predicted) {
@@ -70,12 +40,6 @@ Scores ScoreSums::scores() const {
   return {rows_, squares_ / weight_, sizes_ / weight_,
           variation_ > 0 ? 1 - squares_ / variation_ : NAN,
           static_cast<Wide>(covered_) / with_interval_};
-}
-
-Scores score_test_rows(const Dataset& dataset, const Predictor& predictor) {
-  Scorer scorer(predictor);
-  scan_design(dataset, scorer);
-  return scorer.total.scores();
 }
 
 }  // namespace basisfit

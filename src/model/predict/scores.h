@@ -32,7 +32,4 @@ class ScoreSums {
   Wide mean_ = 0, variation_ = 0;  ///< Of the target.
 };
 
-/// One pass over the test rows that have a target.
-Scores score_test_rows(const Dataset& dataset, const Predictor& predictor);
-
 }  // namespace basisfit

@@ -1,10 +1,7 @@
-#include "fit/fitting.h"
+#include "fit/search.h"
 
 #include <fmt/format.h>
 
-#include <numeric>
-
-#include "fit/many_levels.h"
 #include "fit/record.h"
 #include "select/criteria.h"
 #include "select/grid.h"
@@ -17,21 +14,23 @@ namespace {
 
 constexpr int kMostExtraDecades = 4;
 
-/// Scores every basis at every λ, chooses, and fits the choice.
 class ModelSearch {
  public:
-  /// Gives the summaries of the bases of these numbers by QR.
-  using SummarizeAgain = std::function<SummarizedData(const std::vector<std::size_t>&)>;
-
   ModelSearch(SummarizedData data, const FitRequest& request)
       : data_(std::move(data)),
         request_(request),
         criterion_(request.search.criterion),
-        fits_(data_.candidates.size()) {}
+        fits_(data_.candidates.size()),
+        messages_(fits_.size()) {}
 
-  FitResults run(const SummarizeAgain& summarize_again) {
+  FitResults run() {
     check_folds();
-    score_all(summarize_again);
+    score_all();
+    if (request_.is_bare) {
+      results_.bare = fits_.front()->bare();
+      messages_.front().tell();
+      return std::move(results_);
+    }
     const Choice choice = criterion_ ? choose_and_extend() : Choice();
     if (request_.search.cross_validate) {
       for (const Criterion criterion : {Criterion::cv, Criterion::cv1se}) {
@@ -41,16 +40,19 @@ class ModelSearch {
     if (criterion_) announce(choice);
     if (criterion_ || request_.search.cross_validate) {
       const Choice best = criterion_ ? choice : results_.paths.choices[Criterion::cv];
-      warn_of_end(paths()[best.basis], best.point, results_.messages);
+      warn_of_end(paths()[best.basis], best.point);
     }
     if (request_.wants_fit) {
-      results_.fit = fits_[choice.basis]->fit(paths()[choice.basis].points[choice.point]);
+      messages_[choice.basis].capture([&] {
+        results_.fit = fits_[choice.basis]->fit(paths()[choice.basis].points[choice.point]);
+      });
       results_.fit->basis = choice.basis;
       results_.fit->model.record =
-          record_of(*results_.fit, request_, data_.candidates[choice.basis].request);
+          record_of(*results_.fit, request_,
+                    data_.view != nullptr ? &data_.view->requests[choice.basis] : nullptr);
     }
     for (std::size_t k = 0; k < fits_.size(); ++k) {
-      results_.messages.append(fits_[k]->messages, name_of_basis(k));
+      messages_[k].tell(name_of_basis(k));
       results_.factorizations.push_back(data_.candidates[k].factorization());
     }
     return std::move(results_);
@@ -67,14 +69,15 @@ class ModelSearch {
 
   /// Returns false if the basis's cross products do not keep enough digits.
   bool score(std::size_t k) {
-    fits_[k] = std::make_unique<BasisFit>(data_, data_.candidates[k], request_);
-    std::optional<RegularizationPath> path = fits_[k]->path();
+    fits_[k] = std::make_unique<BasisFit>(data_, k, request_);
+    std::optional<RegularizationPath> path;
+    (messages_[k] = {}).capture([&] { path = fits_[k]->path(); });
     if (!path) fits_[k].reset();
     if (path) paths()[k] = std::move(*path);
     return path.has_value();
   }
 
-  void score_all(const SummarizeAgain& summarize_again) {
+  void score_all() {
     paths().resize(fits_.size());
     std::vector<std::size_t> failed;
 
@@ -84,9 +87,13 @@ class ModelSearch {
 
       data_.candidates[k] = {};
     }
+    // Summary files hold QR factors, so only rows can fail.
     if (!failed.empty()) {
       detail("cross products would keep too few digits of these data; starting again with QR");
-      SummarizedData again = summarize_again(failed);
+      View rest = *data_.view;
+      rest.bases.clear();
+      for (const std::size_t k : failed) rest.bases.push_back(data_.view->bases[k]);
+      SummarizedData again = summarize_data(rest, request_, true);
       for (std::size_t i = 0; i < failed.size(); ++i) {
         data_.candidates[failed[i]] = std::move(again.candidates[i]);
         score(failed[i]);
@@ -102,10 +109,10 @@ class ModelSearch {
     if (criterion_ != Criterion::loo) return;
     std::vector<LooRequest> requests;
     for (std::size_t k = 0; k < points.size(); ++k) {
-      BasisFit& fit = *fits_[first + k];
-      requests.push_back({fit.estimator(), lambdas_of(*points[k]), fit.messages});
+      requests.push_back(
+          {fits_[first + k]->estimator(), lambdas_of(*points[k]), messages_[first + k]});
     }
-    const std::vector<std::vector<Wide>> errors = leave_one_out(data_.rows->dataset, requests);
+    const std::vector<std::vector<Wide>> errors = leave_one_out(data_.view->rows, requests);
     for (std::size_t k = 0; k < points.size(); ++k) {
       for (std::size_t i = 0; i < errors[k].size(); ++i)
         (*points[k])[i].statistics.loo_mse = errors[k][i];
@@ -123,8 +130,10 @@ class ModelSearch {
       if (best.point == 0 || best.point + 1 < points.size()) break;
       if (decades[best.basis] == kMostExtraDecades) break;
       decades[best.basis] += stride;
-      std::vector<PathPoint> more =
-          fits_[best.basis]->points_at(continued(lambdas_of(points), stride)).value();
+      std::vector<PathPoint> more;
+      messages_[best.basis].capture([&] {
+        more = fits_[best.basis]->points_at(continued(lambdas_of(points), stride)).value();
+      });
       add_leave_one_out(best.basis, {&more});
       points.insert(points.end(), more.begin(), more.end());
     }
@@ -138,7 +147,7 @@ class ModelSearch {
     if (points.size() > 1) chosen += fmt::format(" --lambda {}", statistics.lambda);
     if (chosen.empty()) return;
     const bool by_folds = criterion_ == Criterion::cv || criterion_ == Criterion::cv1se;
-    results_.messages.note(fmt::format(
+    note(fmt::format(
         "{}{} chose{} ({} {:.6g})", name_of(*criterion_),
         by_folds ? " over " + counted(folds(), data_.series ? "backtest fold" : "fold") : "",
         chosen, score_name(*criterion_), score_of(statistics, *criterion_)));
@@ -152,61 +161,39 @@ class ModelSearch {
     if (!request_.folds || *request_.folds == folds()) return;
     const std::string text =
         fmt::format("--cv {}: the rows fill {}", *request_.folds, counted(folds(), "fold"));
-    if (data_.rows != nullptr && data_.rows->dataset.rules().fold_column) {
+    if (data_.view != nullptr && data_.view->rows.rules().fold_column) {
       throw UsageError(text, "--fold-column sets the folds, so leave --cv out");
     }
-    results_.messages.warn(text);
+    warn(text);
   }
 
   SummarizedData data_;
   const FitRequest& request_;
   std::optional<Criterion> criterion_;
-  std::vector<std::unique_ptr<BasisFit>> fits_;  ///< Per basis.
+  // Per basis.
+  std::vector<std::unique_ptr<BasisFit>> fits_;
+  std::vector<Messages> messages_;
+
   FitResults results_;
 };
 
-FitResults search_rows(const FitRows& data, const FitRequest& request) {
-  std::vector<std::size_t> all(data.bases.size());
-  std::iota(all.begin(), all.end(), 0);
-  SummarizedData summarized = summarize_data(data, all, request, false);
-  if (data.dataset.rules().time_column) {
-    const std::size_t folds =
-        request.search.cross_validate ? request.folds.value_or(kDefaultFolds) : 0;
-    summarized.series = plan_backtest(data.dataset, folds, request.inference.horizon);
-  }
-  return ModelSearch(std::move(summarized), request)
-      .run([&](const std::vector<std::size_t>& numbers) {
-        return summarize_data(data, numbers, request, true);
-      });
-}
-
 }  // namespace
 
-FitResults fit_rows(const FitRows& data, const FitRequest& request) {
-  // If terms depend on each other, the ordinary route drops the later one, which may be a level.
-  // A level that is set aside is never dropped. So such a fit is repeated the ordinary way, if that
-  // is affordable.
-  constexpr std::size_t kMostAffordableTerms = 4000;
-  require_compatible(data.bases.front(), request);
-  const std::optional<Basis> smaller =
-      data.bases.size() == 1 && !data.is_one_of_many
-          ? with_many_levels_aside(data.bases.front(), data.dataset.schema(), request)
-          : std::nullopt;
-  if (smaller) {
-    FitRows without_levels = data;
-    without_levels.bases = {*smaller};
-    FitResults results = search_rows(without_levels, request);
-    if (results.fit->model.dependences.empty() || data.bases.front().size() > kMostAffordableTerms)
-      return results;
+FitResults search(const View& view, const FitRequest& request) {
+  require_compatible(view.bases.front(), request);
+  SummarizedData data = summarize_data(view, request, false);
+  if (view.rows.rules().time_column && !request.is_bare) {
+    const std::size_t folds =
+        request.search.cross_validate ? request.folds.value_or(kDefaultFolds) : 0;
+    data.series = plan_backtest(view.rows, folds, request.inference.horizon);
   }
-  return search_rows(data, request);
+  return ModelSearch(std::move(data), request).run();
 }
 
-// Summary files hold QR factors, so nothing is summarized again.
-FitResults fit_shard(Shard shard, const std::string& file, const FitRequest& request) {
+FitResults search(Shard shard, const std::string& file, const FitRequest& request) {
   SummarizedData data = summarize_data(std::move(shard), file, request);
   require_compatible(data.candidates.front().basis, request);
-  return ModelSearch(std::move(data), request).run({});
+  return ModelSearch(std::move(data), request).run();
 }
 
 }  // namespace basisfit

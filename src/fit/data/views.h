@@ -1,0 +1,47 @@
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "dataset/fit_names.h"
+#include "dataset/grouped_rows.h"
+#include "fit/data/prepared_data.h"
+#include "summary/summarize.h"
+
+namespace basisfit {
+
+/// The view of each fit of a run: of each group, for each target.
+class Views {
+ public:
+  /// If there are groups, this sorts the rows into them. The data must outlive it.
+  explicit Views(const PreparedData& data);
+
+  [[nodiscard]] const FitNames& names() const { return names_; }
+  [[nodiscard]] const View& whole() const { return data_.view(); }
+
+  /// A group with all its targets, if there are several, and their rows have the same terms.
+  [[nodiscard]] std::optional<View> of_all_targets(std::size_t group) const;
+
+  /// `shared` has the summaries of that, if there are any. It must outlive the view.
+  [[nodiscard]] View of(std::size_t group, std::size_t target,
+                        const std::optional<SummarizedRows>& shared) const;
+
+ private:
+  /// Takes a group of these rows, and learns from it what each fit has of its own.
+  [[nodiscard]] View narrowed(const Dataset& rows, std::size_t group, std::size_t target,
+                              bool may_have_gaps) const;
+
+  /// With the fills of its own rows, or of its fit in the model that the data are like.
+  [[nodiscard]] Schema refilled(const Dataset& rows, std::size_t group, std::size_t target) const;
+
+  const PreparedData& data_;
+  FitNames names_;
+  std::vector<Dataset> by_target_;
+  std::optional<GroupedRows> store_;
+};
+
+/// One split of a view that has one basis. It learns its levels, fills, knots and parts anew, from
+/// the rows that `rules` leave it to train on.
+View split_of(const View& whole, RowRules rules);
+
+}  // namespace basisfit

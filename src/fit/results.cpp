@@ -1,0 +1,20 @@
+#include "fit/results.h"
+
+#include <memory>
+
+#include "inference/influence.h"
+
+namespace basisfit {
+
+RowStatistics influence_of(const Fit& fit) {
+  Model model = fit.model;
+  if (fit.classical) model.uncertainty = fit.classical;
+  const auto influence = std::make_shared<Influence>(std::move(model), fit.statistics);
+  const auto of = [influence, robust = fit.robust_weights.of](DesignBlock block) {
+    if (robust) block.weights %= robust(block);
+    return influence->of(block);
+  };
+  return joined(fit.robust_weights, {{"leverage", "studentized", "cooks_distance"}, of});
+}
+
+}  // namespace basisfit

@@ -1,0 +1,37 @@
+#include "fit/side_by_side.h"
+
+#include <fmt/format.h>
+#include <tbb/parallel_for.h>
+#include <tbb/task_arena.h>
+
+#include "support/error.h"
+#include "support/machine.h"
+
+namespace basisfit {
+
+void Attempt::run(const std::function<void()>& work) {
+  fault = nullptr;
+  messages.capture([&] {
+    try {
+      quietly(work);
+    } catch (const Error& error) {
+      fault = std::current_exception();
+      reason = error.what();
+    }
+  });
+}
+
+void side_by_side(std::size_t count, std::string_view unit, double bytes_each,
+                  const std::function<void(std::size_t)>& visit) {
+  if (count == 1) return visit(0);
+  const Phase phase(fmt::format("fit the {}", unit));
+  Progress progress(unit, count);
+  with_room_for(memory_limit() / bytes_each, [&] {
+    tbb::parallel_for(std::size_t{0}, count, [&](std::size_t k) {
+      tbb::this_task_arena::isolate([&] { visit(k); });
+      progress.advance();
+    });
+  });
+}
+
+}  // namespace basisfit

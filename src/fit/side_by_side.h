@@ -1,0 +1,25 @@
+#pragma once
+
+#include <exception>
+#include <functional>
+#include <string>
+
+#include "support/messages.h"
+
+namespace basisfit {
+
+/// What some work has said, or the error that it ended with.
+struct Attempt {
+  Messages messages;
+  std::exception_ptr fault;
+  std::string reason;  ///< The message of that error.
+
+  void run(const std::function<void()>& work);
+};
+
+/// Calls `visit` for each of `count` groups or splits, on as many threads as there is memory for.
+/// `unit` is their plural.
+void side_by_side(std::size_t count, std::string_view unit, double bytes_each,
+                  const std::function<void(std::size_t)>& visit);
+
+}  // namespace basisfit

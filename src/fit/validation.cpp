@@ -1,0 +1,82 @@
+#include "fit/validation.h"
+
+#include <array>
+#include <deque>
+#include <mutex>
+#include <utility>
+
+#include "fit/data/views.h"
+#include "fit/fit.h"
+#include "fit/memory.h"
+#include "fit/side_by_side.h"
+
+namespace basisfit {
+
+Validation::Validation(const SummarizedData& data, std::size_t basis, const Specification& spec,
+                       const FitRequest& request)
+    : whole_(data.view), folds_(data.candidates[basis].folds), request_(request.bare({}, false)) {
+  if (!data.series && folds_.size() < 2) {
+    throw Error("cross-validation needs at least two folds, and all rows are in one",
+                "check --cv or --fold-column, or give a single --lambda");
+  }
+  // A backtest must not learn its basis from the future, nor a fold from the targets that it tests.
+  if (whole_ == nullptr || (!data.series && !whole_->offered)) {
+    shortcut_.emplace(spec, folds_);
+    if (request.may_extend_grid()) shortcut_->keep_solvers();
+    return;
+  }
+  request_.objective.is_of_split = true;
+  request_.whole_weight = 0;
+  std::vector<RowRules> rules;
+  for (const auto& [key, fold] : folds_) {
+    *request_.whole_weight += fold.totals().weight;
+    if (!data.series) rules.emplace_back(whole_->rows.rules()).held_fold = key;
+  }
+  for (std::size_t k = 0; data.series && k < data.series->windows.size(); ++k)
+    rules.emplace_back(whole_->rows.rules()).window = data.series->windows[k];
+  const View one = whole_->only(basis);
+  one.offered.value_or(one.rows).keep_rows();
+  splits_.resize(rules.size());
+  for_each_split([&](std::size_t k) { splits_[k] = split_of(one, rules[k]); });
+}
+
+void Validation::for_each_split(const std::function<void(std::size_t)>& visit) const {
+  std::vector<Attempt> attempts(splits_.size());
+  side_by_side(splits_.size(), "folds", bytes_to_fit(whole_->bases, request_),
+               [&](std::size_t k) { attempts[k].run([&] { visit(k); }); });
+  for (const Attempt& attempt : attempts) {
+    attempt.messages.tell();
+    if (attempt.fault) std::rethrow_exception(attempt.fault);
+  }
+}
+
+std::optional<SplitScores> Validation::score(const std::vector<double>& lambdas, bool with_models) {
+  const Phase phase("cross-validate");
+  if (shortcut_) return shortcut_->score(lambdas, with_models);
+  const FitRequest request = request_.bare(lambdas, with_models);
+  SplitScores scores{std::vector<BareFit>(splits_.size())};
+  std::mutex mutex;
+  for_each_split([&](std::size_t k) {
+    FitResults results = fit(*splits_[k], request);
+    results.messages.tell();
+    const std::scoped_lock lock(mutex);
+    scores.add(k, std::move(results.bare));
+  });
+  return scores;
+}
+
+void Validation::predict(double lambda, const HeldOutVisit& visit) {
+  const SplitScores scores = score({lambda}, true).value();
+  std::deque<Predictor> predictors;
+  for (const BareFit& fit : scores.fits) predictors.emplace_back(*fit.model, std::nullopt);
+  for (std::size_t k = 0; k < splits_.size(); ++k)
+    predict_held_out(splits_[k]->rows, Role::test, std::array{&std::as_const(predictors[k])},
+                     visit);
+  if (!shortcut_) return;
+  std::vector<const Predictor*> by_fold(folds_.rbegin()->first + 1);
+  auto next = predictors.begin();
+  for (const auto& entry : folds_) by_fold[entry.first] = &*next++;
+  predict_held_out(whole_->rows, Role::training, by_fold, visit);
+}
+
+}  // namespace basisfit

@@ -1,0 +1,42 @@
+#pragma once
+
+#include <functional>
+#include <optional>
+#include <vector>
+
+#include "fit/data/summarized_data.h"
+#include "select/cross_validation.h"
+#include "select/held_out.h"
+
+namespace basisfit {
+
+/// Scores one basis on rows that its fits have not seen: by folds, or by a backtest.
+///
+/// Each split is a view, and is fitted like any other. Folds that can share the basis take a
+/// shortcut, and are fitted from their summaries.
+class Validation {
+ public:
+  /// The arguments must outlive it.
+  Validation(const SummarizedData& data, std::size_t basis, const Specification& spec,
+             const FitRequest& request);
+
+  /// Returns nothing if the shortcut's cross products do not keep enough digits.
+  [[nodiscard]] std::optional<SplitScores> score(const std::vector<double>& lambdas,
+                                                 bool with_models = false);
+
+  /// Shows the held-out predictions at one λ.
+  void predict(double lambda, const HeldOutVisit& visit);
+
+ private:
+  /// Calls `visit` for each split. What they say is passed on in their order, as is the first
+  /// error.
+  void for_each_split(const std::function<void(std::size_t)>& visit) const;
+
+  const View* whole_;
+  const Summaries& folds_;
+  FitRequest request_;  ///< For the splits.
+  std::optional<CrossValidation> shortcut_;
+  std::vector<std::optional<View>> splits_;
+};
+
+}  // namespace basisfit

@@ -1,0 +1,55 @@
+#pragma once
+
+#include <memory>
+#include <set>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "estimate/estimator.h"
+
+namespace basisfit {
+
+/// A fit that is only a step towards another: that of a split, or of one round of a loss.
+struct BareFit {
+  struct AtLambda {
+    Wide squares;  ///< Σ v·(y − ŷ)² over its test rows
+    float optimality, relative_error;
+  };
+
+  std::vector<AtLambda> by_lambda;
+  double test_weight = 0;
+  std::vector<std::string> dropped = {};  ///< The terms that its rows leave undetermined.
+  std::unique_ptr<Model> model = {};  ///< At the first λ, if it is asked for. It can only predict.
+};
+
+/// `test` may be null.
+BareFit fit_bare(Estimator& estimator, const Summary* test, const std::vector<double>& lambdas,
+                 bool with_model);
+
+/// At one λ, over the test rows of all splits.
+struct HeldOutScore {
+  Wide squares = 0;
+  Wide mse = 0;
+  Wide se = 0;              ///< √(Σ Nₖ·(mseₖ − mse)² / N / (K − 1))
+  double optimality = 0;    ///< The worst of the splits'.
+  Wide rounding_error = 0;  ///< Of `squares`.
+};
+
+/// The fits of all splits, be they folds or the windows of a backtest.
+struct SplitScores {
+  std::vector<BareFit> fits;
+  std::set<std::string> dropped = {};  ///< Of all the fits together.
+
+  void add(std::size_t split, BareFit fit);
+
+  /// For each λ.
+  [[nodiscard]] std::vector<HeldOutScore> pooled() const;
+
+  /// Warns of dropped terms and lost digits. `what` names the score, and `when` the splits.
+  void review(const Specification& spec, const std::vector<double>& lambdas,
+              std::span<const HeldOutScore> scores, const std::string& what,
+              const std::string& when) const;
+};
+
+}  // namespace basisfit
