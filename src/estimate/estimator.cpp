@@ -11,37 +11,53 @@ Estimator::Estimator(const Specification& spec, Factor factor, ScalingRule rule)
     : spec_(spec), rule_(rule), factor_(std::make_shared<Factor>(std::move(factor))) {}
 
 LeastSquares& Estimator::least_squares() {
-  if (!least_squares_) least_squares_.emplace(spec_, factor_);
+  if (!least_squares_) least_squares_.emplace(spec_, factor_with_priors(), free_terms(0));
   return *least_squares_;
 }
 
 const std::shared_ptr<const Factor>& Estimator::factor_with_priors() {
   if (!with_priors_)
     with_priors_ =
-        spec_.has_priors ? std::make_shared<Factor>(smoother().with_priors_as_rows()) : factor_;
+        spec_.has_priors ? std::make_shared<Factor>(priors().added_to_factor()) : factor_;
   return with_priors_;
 }
 
-void Estimator::complete(Estimate& estimate, double lambda, Depth depth) {
+std::vector<std::size_t> Estimator::dropped_by_priors(double lambda) {
+  if (!spec_.has_priors) return {};
+  std::vector<std::size_t> terms = priors().dropped();
+  if (!is_quadratic(lambda))
+    std::erase_if(terms, [&](std::size_t term) { return !spec_.is_free(term); });
+  return terms;
+}
+
+Eliminated Estimator::free_terms(double lambda) {
+  std::vector<std::size_t> terms;
+  std::ranges::set_difference(is_quadratic(lambda) ? spec_.all_terms() : terms_where(spec_, true),
+                              dropped_by_priors(lambda), std::back_inserter(terms));
+  return eliminate(spec_,
+                   is_quadratic(lambda) ? spec_.unpenalized_columns : spec_.penalized_columns,
+                   factor_with_priors(), terms);
+}
+
+void Estimator::complete(Estimate& estimate, Depth depth) {
   estimate.df += level_df();
-  if (spec_.has_priors && !is_smoother(lambda) && depth == Depth::everything)
-    smoother().discount_priors(estimate);
+  if (spec_.has_priors) priors().discount(estimate, depth);
 }
 
 Penalized& Estimator::penalized() {
-  if (!penalized_) penalized_.emplace(spec_, factor_with_priors(), rule_);
+  if (!penalized_) penalized_.emplace(spec_, free_terms(HUGE_VAL), rule_);
   return *penalized_;
 }
 
-const Smoother& Estimator::smoother(double tolerance) {
-  if (!smoother_) smoother_.emplace(spec_, factor_, tolerance);
-  return *smoother_;
+const Priors& Estimator::priors(double tolerance) {
+  if (!priors_) priors_.emplace(spec_, factor_, tolerance);
+  return *priors_;
 }
 
 const LevelEffects* Estimator::level_effects() {
   if (factor_->levels && !level_effects_)
     level_effects_.emplace(spec_, factor_->levels,
-                           spec_.has_priors ? smoother().solution().level_lambda : 0);
+                           spec_.has_priors ? priors().solution().level_lambda : 0);
   return level_effects_ ? &*level_effects_ : nullptr;
 }
 
@@ -52,22 +68,20 @@ std::optional<Summary> Estimator::without_levels(const Summary* held_out) {
 
 double Estimator::level_df() {
   if (!factor_->levels) return 0;
-  if (spec_.basis.set_aside()->spec.is_shrunk()) return smoother().solution().level_df;
+  if (spec_.basis.set_aside()->spec.is_shrunk()) return priors().solution().level_df;
   return static_cast<double>(factor_->levels->levels().size() - 1);
 }
 
 const Coordinates& Estimator::coordinates(double lambda) {
-  if (is_smoother(lambda)) return smoother().coordinates();
-  return is_least_squares(lambda) ? least_squares().coordinates() : penalized().coordinates();
+  return is_quadratic(lambda) ? least_squares().coordinates() : penalized().coordinates();
 }
 
 Axes Estimator::axes(double lambda) {
-  if (is_smoother(lambda)) return smoother().axes();
-  return is_least_squares(lambda) ? least_squares().axes() : penalized().axes();
+  return is_quadratic(lambda) ? least_squares().axes() : penalized().axes();
 }
 
 const Elimination& Estimator::elimination(double lambda) {
-  return is_least_squares(lambda) ? least_squares().elimination() : penalized().reduction().free();
+  return is_quadratic(lambda) ? least_squares().elimination() : penalized().reduction().free();
 }
 
 Model Estimator::model_of(const Estimate& estimate, std::optional<Uncertainty> uncertainty,
@@ -89,9 +103,8 @@ Solver::Range Estimator::range(double depth) {
 }
 
 std::vector<std::size_t> Estimator::dropped(double lambda) {
-  if (is_smoother(lambda)) return smoother().dropped();
-  std::vector<std::size_t> terms =
-      is_least_squares(lambda) ? std::vector<std::size_t>() : penalized().flattened();
+  std::vector<std::size_t> terms = dropped_by_priors(lambda);
+  if (!is_quadratic(lambda)) std::ranges::copy(penalized().flattened(), std::back_inserter(terms));
   for (const Dependent& dependent : elimination(lambda).dependent())
     terms.push_back(dependent.column);
   return terms;
@@ -108,7 +121,7 @@ void Estimator::solve(const std::vector<double>& lambdas, Depth depth, const Sum
   std::map<double, std::vector<std::size_t>, std::greater<>> positions;
   for (std::size_t k = 0; k < lambdas.size(); ++k) positions[lambdas[k]].push_back(k);
   const auto deliver = [&](double lambda, Estimate& estimate) {
-    complete(estimate, lambda, depth);
+    complete(estimate, depth);
     for (const std::size_t k : positions.at(lambda)) visit(k, estimate);
   };
   const std::optional<Summary> within = without_levels(held_out);
@@ -131,8 +144,7 @@ void Estimator::solve(const std::vector<double>& lambdas, Depth depth, const Sum
     for (std::size_t k = 0; k < some.size(); ++k) deliver(some[k], estimates[k]);
   }
   if (!positions.contains(0) || !is_quadratic(0)) return;
-  Estimate estimate =
-      spec_.has_priors ? smoother().estimate(depth) : least_squares().estimate(depth);
+  Estimate estimate = least_squares().estimate(depth);
   score_on(held_out, {&estimate, 1});
   if (!spec_.has_priors) measure_rounding(least_squares(), rows, estimate);
   estimate.objective /= spec_.objective.conversion(factor_->totals.weight, 1, 1).divisor;
@@ -163,7 +175,7 @@ void Estimator::solve_at_knots(const Summary* held_out,
   if (within) held_out = &*within;
   std::vector<double> lambdas;
   std::vector<Estimate> estimates = penalized().knots(lambdas);
-  for (Estimate& estimate : estimates) complete(estimate, HUGE_VAL, Depth::everything);
+  for (Estimate& estimate : estimates) complete(estimate, Depth::everything);
   score_on(held_out, estimates);
   // The last knot is λ = 0, where the solver that would check it needs a constraint.
   measure_rounding(penalized(), {spec_, *factor_, held_out, Depth::everything},

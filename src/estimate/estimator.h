@@ -6,12 +6,14 @@
 #include "estimate/least_squares.h"
 #include "estimate/level_effects.h"
 #include "estimate/penalized.h"
+#include "estimate/priors.h"
 #include "estimate/rounding.h"
-#include "estimate/smoother.h"
 
 namespace basisfit {
 
-/// Fits one specification to one set of rows, at any λ.
+/// Fits one specification to one set of rows, at any λ, in up to four steps. The priors become more
+/// rows. Least squares eliminates the free terms. A penalty's solver finds the others. The levels
+/// that are set aside follow from them all.
 class Estimator {
  public:
   Estimator(const Specification& spec, Factor factor, ScalingRule rule = {});
@@ -19,11 +21,12 @@ class Estimator {
   [[nodiscard]] const Specification& spec() const { return spec_; }
   /// Of the working terms.
   [[nodiscard]] const Factor& factor() const { return *factor_; }
+  /// True if all terms are free at this λ.
+  [[nodiscard]] bool is_quadratic(double lambda) const {
+    return lambda == 0 && !spec_.objective.is_constrained();
+  }
   [[nodiscard]] bool is_least_squares(double lambda) const {
     return is_quadratic(lambda) && !spec_.has_priors;
-  }
-  [[nodiscard]] bool is_smoother(double lambda) const {
-    return is_quadratic(lambda) && spec_.has_priors;
   }
 
   /// Takes the estimate for the λ at a position of the list.
@@ -50,7 +53,7 @@ class Estimator {
   LeastSquares& least_squares();
   Penalized& penalized();
   /// Requires a basis with priors. The search for their scales stops within `tolerance`.
-  const Smoother& smoother(double tolerance = 1e-9);
+  const Priors& priors(double tolerance = 1e-9);
   /// Null unless a category is set aside.
   const LevelEffects* level_effects();
   /// What its levels add to the df.
@@ -60,17 +63,19 @@ class Estimator {
   [[nodiscard]] const Coordinates& coordinates(double lambda);
   /// Requires a fit that is linear in the target.
   [[nodiscard]] Axes axes(double lambda);
-  /// Of the terms that are not penalized. Requires that the smoother does not serve.
+  /// Of the terms that are free.
   [[nodiscard]] const Elimination& elimination(double lambda);
 
  private:
-  [[nodiscard]] bool is_quadratic(double lambda) const {
-    return lambda == 0 && !spec_.objective.is_constrained();
-  }
-  /// What a penalty is laid on: the factor, with any priors as more rows.
+  /// With any priors as more rows.
   const std::shared_ptr<const Factor>& factor_with_priors();
+
+  /// The terms that are free at this λ, less those that the search for the priors has dropped.
+  [[nodiscard]] Eliminated free_terms(double lambda);
+  [[nodiscard]] std::vector<std::size_t> dropped_by_priors(double lambda);
+
   /// Adds what the solver does not know of: the levels that are set aside, and the priors.
-  void complete(Estimate& estimate, double lambda, Depth depth);
+  void complete(Estimate& estimate, Depth depth);
   /// Replaces each by least squares on the terms that it keeps.
   void relax(std::vector<Estimate>& estimates, const FittedRows& rows);
   /// `held_out` as the terms see it: without the effects of the levels that are set aside.
@@ -81,7 +86,7 @@ class Estimator {
   std::shared_ptr<const Factor> factor_, with_priors_;
   std::optional<LeastSquares> least_squares_;
   std::optional<Penalized> penalized_;
-  std::optional<Smoother> smoother_;
+  std::optional<Priors> priors_;
   std::optional<LevelEffects> level_effects_;
   std::unique_ptr<Solver> solver_;
   double least_solved_ = HUGE_VAL;  ///< The λ at which that solver stands.

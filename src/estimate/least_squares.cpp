@@ -16,10 +16,6 @@ constexpr double kRefinedNoise = 1e-25;
 
 }  // namespace
 
-LeastSquares::LeastSquares(const Specification& spec, const std::shared_ptr<const Factor>& factor)
-    : LeastSquares(spec, factor,
-                   eliminate(spec, spec.unpenalized_columns, factor, spec.all_terms())) {}
-
 LeastSquares::LeastSquares(const Specification& spec, std::shared_ptr<const Factor> factor,
                            Eliminated terms)
     : spec_(spec),
@@ -117,7 +113,7 @@ Estimate LeastSquares::estimate(Depth depth) const {
     if (std::abs(weight) * sizes[j] <= Wide{kRefinedNoise} * target_length()) weight = 0;
   }
   estimate.df = static_cast<double>(elimination_.rank());
-  estimate.rss = elimination_.rank() == working_factor_->totals.rows ? 0 : rss_;
+  estimate.rss = elimination_.rank() == working_factor_->rows() ? 0 : rss_;
   estimate.objective = estimate.rss;
   return estimate;
 }

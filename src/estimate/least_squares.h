@@ -9,12 +9,10 @@
 
 namespace basisfit {
 
-/// Minimizes the RSS. A term that the earlier ones determine gets weight 0.
+/// Minimizes the RSS of a factor, which may hold priors as rows. A term that the earlier ones
+/// determine gets weight 0.
 class LeastSquares {
  public:
-  LeastSquares(const Specification& spec, const std::shared_ptr<const Factor>& factor);
-
-  /// Of some terms only.
   LeastSquares(const Specification& spec, std::shared_ptr<const Factor> factor, Eliminated terms);
 
   /// The fit of the terms that this one keeps, with noise in the factor.

@@ -32,11 +32,6 @@ Scaling scaling_of(const Specification& spec, const Factor& factor, double share
 
 }  // namespace
 
-Penalized::Penalized(const Specification& spec, const std::shared_ptr<const Factor>& factor,
-                     ScalingRule rule)
-    : Penalized(spec, eliminate(spec, spec.penalized_columns, factor, terms_where(spec, true)),
-                rule) {}
-
 Penalized::Penalized(const Specification& spec, Eliminated free, ScalingRule rule)
     : spec_(spec),
       rule_(rule),

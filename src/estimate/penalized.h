@@ -26,8 +26,7 @@ struct ScalingRule {
 /// Minimizes the objective on one set of rows. Each λ is in the objective's convention.
 class Penalized {
  public:
-  Penalized(const Specification& spec, const std::shared_ptr<const Factor>& factor,
-            ScalingRule rule);
+  Penalized(const Specification& spec, Eliminated free, ScalingRule rule);
   Penalized(const Penalized&) = delete;
   Penalized& operator=(const Penalized&) = delete;
 
@@ -60,8 +59,6 @@ class Penalized {
   [[nodiscard]] const Reduction& reduction() const { return reduction_; }
 
  private:
-  Penalized(const Specification& spec, Eliminated free, ScalingRule rule);
-
   [[nodiscard]] std::vector<Estimate> estimates(const arma::vec& lambdas, const Path& path,
                                                 Depth depth) const;
 

@@ -32,6 +32,17 @@ struct Specification {
   /// True if a penalized fit eliminates the term before its solver starts.
   [[nodiscard]] bool is_free(std::size_t term) const;
 
+  /// True if a penalty or a limit acts on it.
+  [[nodiscard]] bool is_restrained(std::size_t term) const {
+    return objective.restrains_weights() && !is_free(term);
+  }
+
+  /// The σ that the rows' known errors or the prior fix.
+  [[nodiscard]] std::optional<double> known_noise_sd() const {
+    if (schema.error_column) return 1;
+    return objective.prior ? objective.prior->noise_sd : std::nullopt;
+  }
+
   const Schema& schema;
   const Basis& basis;
   const Objective& objective;

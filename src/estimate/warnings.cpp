@@ -229,16 +229,17 @@ void review_penalty(Estimator& estimator) {
   if (const std::string caveat = spec.objective.penalty->caveat(); !caveat.empty()) note(caveat);
 }
 
-void review_smoother(Estimator& estimator) {
+void review_priors(Estimator& estimator) {
   constexpr double kMostShareInUse = 0.9;
   const Specification& spec = estimator.spec();
-  const Smoother& fit = estimator.smoother();
+  const Priors& fit = estimator.priors();
   std::vector<std::size_t> dropped = fit.dropped();
   const std::vector<std::vector<std::size_t>> factors = spec.basis.inputs_by_term();
   std::erase_if(dropped, [&](std::size_t term) {
-    return term <= spec.basis.absorbed_terms() || lacks_a_level(spec, factors[term - 1]);
+    return term <= spec.basis.absorbed_terms() || spec.is_restrained(term) ||
+           lacks_a_level(spec, factors[term - 1]);
   });
-  if (!dropped.empty() && !spec.objective.restrains_weights()) {
+  if (!dropped.empty()) {
     warn(fmt::format("these terms get weight 0, as {}earlier ones determine them to 5 digits: {}",
                      spec.basis.absorbs() ? "the absorbed levels and " : "",
                      names_of(spec, dropped)));

@@ -16,7 +16,7 @@ void review_least_squares(Estimator& estimator, const Estimate& estimate);
 void review_penalty(Estimator& estimator);
 
 /// Warns of dependent free terms, of scales that did not settle, and of a `count` that binds.
-void review_smoother(Estimator& estimator);
+void review_priors(Estimator& estimator);
 
 /// Gives the estimates as a note, and warns if they are a limit.
 void review_prior(const MarginalLikelihood& best, const Prior& prior);

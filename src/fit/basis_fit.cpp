@@ -170,38 +170,32 @@ void BasisFit::describe(PathPoint& point, const Estimate& estimate, Accuracy& ac
 
 void BasisFit::review(double lambda, const Estimate& estimate) {
   require_finite(estimate);
-  if (spec_.has_priors && !std::exchange(reviewed_priors_, true)) review_smoother(*estimator_);
-  if (estimator_->is_smoother(lambda)) return;
+  if (spec_.has_priors && !std::exchange(reviewed_priors_, true)) review_priors(*estimator_);
+
   if (estimator_->is_least_squares(lambda)) {
     review_least_squares(*estimator_, estimate);
-  } else if (!std::exchange(reviewed_penalty_, true)) {
+  } else if (!estimator_->is_quadratic(lambda) && !std::exchange(reviewed_penalty_, true)) {
     review_penalty(*estimator_);
   }
 }
 
 Inference BasisFit::inference_at(Statistics& statistics) {
-  if (spec_.has_priors) {
-    statistics.noise_sd = estimator_->smoother().noise_sd();
-    return estimator_->is_smoother(statistics.lambda) ? infer(estimator_->smoother(), spec_)
-                                                      : Inference();
-  }
+  if (spec_.has_priors) statistics.noise_sd = estimator_->priors().noise_sd();
   if (gaussian_prior_) {
     statistics.noise_sd = gaussian_prior_->noise_sd;
     statistics.prior_scale = gaussian_prior_->prior_scale;
-    statistics.log_evidence = gaussian_prior_->log_likelihood;
+    if (!spec_.has_priors) statistics.log_evidence = gaussian_prior_->log_likelihood;
     review_prior(*gaussian_prior_, *spec_.objective.prior);
-    return infer(estimator_->penalized(), gaussian_prior_->noise_sd, statistics.lambda);
+  } else if (const auto& laplace = spec_.objective.prior) {
+    statistics.noise_sd = laplace->noise_sd;
+    statistics.prior_scale = laplace->scale;
   }
-  if (const auto& prior = spec_.objective.prior) {
-    statistics.noise_sd = prior->noise_sd;
-    statistics.prior_scale = prior->scale;
-    return {};
-  }
-  if (!estimator_->is_least_squares(statistics.lambda)) return {};
-  if (data_.schema.error_column)
-    return infer(estimator_->least_squares(), 1, std::optional<double>());
-  return infer(estimator_->least_squares(), static_cast<double>(statistics.sigma),
-               static_cast<double>(statistics.rows) - statistics.df);
+  if (!gaussian_prior_ && !estimator_->is_quadratic(statistics.lambda)) return {};
+  const bool is_known = statistics.noise_sd || spec_.known_noise_sd();
+  return infer(*estimator_, statistics.lambda,
+               static_cast<double>(is_known ? statistics.noise_sd.value_or(1) : statistics.sigma),
+               is_known ? std::nullopt
+                        : std::optional(static_cast<double>(statistics.rows) - statistics.df));
 }
 
 Model BasisFit::model_of(const Estimate& estimate, Inference& inference, double lambda) {

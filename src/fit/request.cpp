@@ -44,13 +44,9 @@ void require_compatible(const Basis& basis, const FitRequest& request) {
                      "the absorbed levels take the intercept's place");
   }
   if (!basis.has_priors()) return;
-  if (objective.prior) {
-    throw UsageError(
-        "--prior cannot go with smooth or shrunk parts, as the evidence must set all scales "
-        "together",
-        "shrink(PART) gives a Gaussian prior to any part");
-  }
-  const std::string limit = objective.is_penalized() ? "--solver" : "--nonnegative and --bounds";
+  const std::string limit = objective.prior            ? "--prior"
+                            : objective.is_penalized() ? "--solver"
+                                                       : "--nonnegative and --bounds";
   if (objective.restrains_weights() && !has_term_without_prior(basis)) {
     throw UsageError(limit + " would act on nothing, as every part is smooth or shrunk",
                      "each has a prior of its own, and no λ to choose; smooth(x, increasing) keeps "

@@ -18,20 +18,6 @@ std::vector<std::vector<double>> columns_of(const arma::mat& matrix, bool trim_z
   return columns;
 }
 
-/// Given a root of the covariance over σ². Row j of `printed` is what the j-th weight has of it.
-Inference inference_from(const Coordinates& coordinates, const arma::mat& root,
-                         const arma::mat& printed, double sigma) {
-  Inference inference{{},
-                      Uncertainty{sigma, {}, columns_of(coordinates.working(root), true), {}, {}},
-                      variance_error(coordinates.factor(), root)};
-  const arma::mat by_term = printed.t();
-  for (arma::uword j = 0; j < by_term.n_cols; ++j) {
-    inference.std_errors.push_back(sigma *
-                                   length(by_term.memptr() + j * by_term.n_rows, by_term.n_rows));
-  }
-  return inference;
-}
-
 /// Adds the prior's variance in the directions that the data do not reach, (I − V·Vᵀ)/λ.
 void add_unreached(Inference& inference, Penalized& fit, const arma::mat& printed, double lambda) {
   const Reduction& reduction = fit.reduction();
@@ -64,80 +50,69 @@ void add_unreached(Inference& inference, Penalized& fit, const arma::mat& printe
   inference.uncertainty->overlap = columns_of(overlap, false);
 }
 
-void leave_dependent_undefined(Inference& inference, const Elimination& elimination) {
-  for (const Dependent& dependent : elimination.dependent()) {
-    inference.std_errors[dependent.column] = NAN;
+/// A level is new where its category's indicators sum to 0 and not to 1.
+std::vector<double> variance_of_new_levels(const Specification& spec, const Priors& priors,
+                                           const arma::vec& anchor) {
+  std::vector<double> weights;
+  for (const PartTerms& part : spec.basis.boundaries()) {
+    if (!spec.basis.specs()[part.spec].is_category() || !spec.basis.specs()[part.spec].is_shrunk())
+      continue;
+    const double variance = priors.prior_variance(part.first);
+    weights.resize(spec.size());
+    weights[0] += variance;
+    for (std::size_t j = part.first; j < part.first + part.count; ++j) {
+      weights[j] = -variance;
+      weights[0] -= variance * anchor[j];
+    }
   }
+  return weights;
 }
 
 }  // namespace
 
-Inference infer(const LeastSquares& fit, double sigma, std::optional<double> freedom) {
-  if (freedom && !(*freedom > 0))
-    return {std::vector<double>(fit.coordinates().factor().target(), NAN), {}};
-  const arma::mat root = fit.axes().directions;
-  Inference inference =
-      inference_from(fit.coordinates(), root, fit.coordinates().printed_change(root), sigma);
-  inference.uncertainty->freedom = freedom;
-  leave_dependent_undefined(inference, fit.elimination());
+Inference infer(Estimator& estimator, double lambda, double sigma, std::optional<double> freedom) {
+  const Specification& spec = estimator.spec();
+  if ((freedom && !(*freedom > 0)) || (spec.has_priors && estimator.priors().is_constrained()))
+    return {std::vector<double>(spec.size(), NAN), {}};
+  const Coordinates& coordinates = estimator.coordinates(lambda);
+  auto [root, s, projection] = estimator.axes(lambda);
+  for (const arma::uword i : arma::uvec(arma::find_finite(s)))
+    root.col(i) *= s(i) / std::hypot(s(i), std::sqrt(lambda));
+
+  Inference inference{
+      {}, Uncertainty{sigma, freedom, columns_of(coordinates.working(root), true), {}, {}}};
+  const arma::mat printed = coordinates.printed_change(root);
+  inference.std_errors = converted<double>(arma::vec(sigma * column_lengths(printed.t())));
+  if (spec.has_priors) {
+    inference.uncertainty->new_levels =
+        variance_of_new_levels(spec, estimator.priors(), *coordinates.anchor());
+  } else {
+    inference.rounding_error =
+        variance_error(coordinates.factor(), root);  // The priors measure their own.
+  }
+  if (!estimator.is_quadratic(lambda) &&
+      estimator.penalized().spectrum().s.n_elem <
+          arma::accu(estimator.penalized().reduction().gains() > 0))
+    add_unreached(inference, estimator.penalized(), printed, lambda);
+  for (const std::size_t term : estimator.dropped(lambda)) inference.std_errors[term] = NAN;
   return inference;
 }
 
-Inference infer(Penalized& fit, double sigma, double lambda) {
-  Axes axes = fit.axes();
-  for (arma::uword i = 0; i < axes.s.n_elem; ++i) {
-    if (std::isinf(axes.s(i))) continue;
-    axes.directions.col(i) *= axes.s(i) / std::hypot(axes.s(i), std::sqrt(lambda));
-  }
-  const arma::mat printed = fit.coordinates().printed_change(axes.directions);
-  Inference inference = inference_from(fit.coordinates(), axes.directions, printed, sigma);
-  if (fit.spectrum().s.n_elem < arma::accu(fit.reduction().gains() > 0)) {
-    add_unreached(inference, fit, printed, lambda);
-  }
-  leave_dependent_undefined(inference, fit.reduction().free());
-  return inference;
-}
-
-Inference infer(const Smoother& fit, const Specification& spec) {
-  if (fit.is_constrained()) return {std::vector<double>(spec.size(), NAN), {}};
-  const arma::mat root = fit.axes().directions;
-  Inference inference = inference_from(fit.coordinates(), root,
-                                       fit.coordinates().printed_change(root), fit.noise_sd());
-  inference.rounding_error = 0;  // The smoother has measured its own.
-  for (const std::size_t term : fit.dropped()) inference.std_errors[term] = NAN;
-
-  // A level is new where its category's indicators sum to 0 and not to 1.
-  std::vector<double>& new_levels = inference.uncertainty->new_levels;
-  for (const PartTerms& part : spec.basis.boundaries()) {
-    if (!spec.basis.specs()[part.spec].is_category() || !spec.basis.specs()[part.spec].is_shrunk())
-      continue;
-    const double variance = fit.prior_variance(part.first);
-    new_levels.resize(spec.size());
-    new_levels[0] += variance;
-    for (std::size_t j = part.first; j < part.first + part.count; ++j) {
-      new_levels[j] = -variance;
-      new_levels[0] -= variance * (*fit.coordinates().anchor())[j];
-    }
-  }
-  return inference;
-}
-
-// Integrating the free terms out takes their rank from the dimensions, and divides by det R.
 double lambda_of(const MarginalLikelihood& prior) {
   return representable(std::pow(Wide{prior.noise_sd} / prior.prior_scale, 2));
 }
 
+// Integrating the free terms out takes their rank from the dimensions, and divides by det R.
 MarginalLikelihood estimate_prior(Penalized& fit, const Specification& spec) {
-  Prior prior = spec.objective.prior.value();
-  if (spec.schema.error_column) prior.noise_sd = 1;
-  const Totals& totals = fit.coordinates().factor().totals;
+  const Factor& factor = fit.coordinates().factor();
+  const Totals& totals = factor.totals;
   const Elimination& free = fit.reduction().free();
   // The intercept is one level of them, unless some are absorbed.
-  const auto& absorbed = fit.coordinates().factor().levels;
-  const arma::vec levels = absorbed ? absorbed->weights() : arma::vec{totals.weight};
+  const arma::vec levels =
+      spec.basis.absorbs() ? factor.levels->weights() : arma::vec{totals.weight};
   MarginalLikelihood best = maximize_marginal_likelihood(
-      fit.spectrum(), static_cast<double>(totals.rows - free.rank() - (levels.n_elem - 1)),
-      fit.reduction().unexplained(), prior.noise_sd, prior.scale);
+      fit.spectrum(), static_cast<double>(factor.rows() - free.rank() - (levels.n_elem - 1)),
+      fit.reduction().unexplained(), spec.known_noise_sd(), spec.objective.prior.value().scale);
   best.log_likelihood +=
       (totals.log_weight + (std::log(totals.weight) - arma::accu(arma::log(levels)))) / 2;
   for (arma::uword i = 0; i < free.rank(); ++i) {

@@ -3,9 +3,7 @@
 #include <optional>
 #include <vector>
 
-#include "estimate/least_squares.h"
-#include "estimate/penalized.h"
-#include "estimate/smoother.h"
+#include "estimate/estimator.h"
 #include "solver/ridge/marginal_likelihood.h"
 
 namespace basisfit {
@@ -16,14 +14,10 @@ struct Inference {
   double rounding_error = 0;  ///< Of the standard errors and intervals, relative to them.
 };
 
-/// The covariance σ²·(ZᵀZ)⁻¹, where σ has `freedom` degrees of freedom, or is known.
-Inference infer(const LeastSquares& fit, double sigma, std::optional<double> freedom);
-
-/// The posterior covariance σ²·(ZᵀZ + λ·diag(scales)²)⁻¹, with a flat prior on the free terms.
-Inference infer(Penalized& fit, double sigma, double lambda);
-
-/// The posterior covariance at the estimated scales. A constrained fit has none.
-Inference infer(const Smoother& fit, const Specification& spec);
+/// The covariance σ²·bread, where the bread is the inverse Hessian of half the objective:
+/// (ZᵀZ + the priors' precision + λ·diag(scales)²)⁻¹. That is the classical covariance, or the
+/// posterior's. σ has `freedom` degrees of freedom, or counts as known. Requires a linear fit.
+Inference infer(Estimator& estimator, double lambda, double sigma, std::optional<double> freedom);
 
 /// The marginal likelihood of the objective's Gaussian prior, maximized over what that leaves open.
 MarginalLikelihood estimate_prior(Penalized& fit, const Specification& spec);

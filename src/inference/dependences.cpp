@@ -43,10 +43,16 @@ Dependence relation_of(const Coordinates& coordinates, const Elimination& elimin
 }  // namespace
 
 std::vector<Dependence> dependences_of(Estimator& estimator, double lambda) {
-  if (estimator.is_smoother(lambda)) return estimator.smoother().dependences();
   const Coordinates& coordinates = estimator.coordinates(lambda);
   const Elimination& elimination = estimator.elimination(lambda);
   std::vector<Dependence> dependences;
+  if (estimator.spec().has_priors) {
+    std::ranges::copy_if(estimator.priors().dependences(), std::back_inserter(dependences),
+                         [&](const Dependence& one) {
+                           return estimator.is_quadratic(lambda) ||
+                                  estimator.spec().is_free(one.term);
+                         });
+  }
   for (std::span left = elimination.dependent(); !left.empty();) {
     const std::size_t count = dependences.size() < kMostNamedDependences ? 1 : left.size();
     Dependence found = relation_of(coordinates, elimination, left.first(count));

@@ -11,13 +11,12 @@ namespace {
 
 /// Each term's share of the trace of the hat matrix. NaN where only the sum is known.
 arma::vec df_by_term(Estimator& estimator, const Estimate& estimate, double lambda) {
-  if (estimator.is_smoother(lambda)) return estimator.smoother().df_by_term();
   arma::vec shares(estimator.spec().size(), arma::fill::zeros);
   for (const std::size_t term : estimator.elimination(lambda).kept()) shares[term] = 1;
-  if (estimator.is_least_squares(lambda)) return shares;
 
   for (const PartPrior& prior : estimator.spec().priors)
-    shares(prior.terms()) = estimator.smoother().df_by_term()(prior.terms());
+    shares(prior.terms()) = estimator.priors().df_by_term()(prior.terms());
+  if (estimator.is_quadratic(lambda)) return shares;
   Penalized& fit = estimator.penalized();
   const arma::uvec& penalized = fit.reduction().terms();
   const Objective& objective = estimator.spec().objective;

@@ -146,7 +146,7 @@ class PartChooser {
       factor = factorize(summarize(rows_, {basis}, options).by_basis.front().at(0), true);
     }
     Estimator estimator(spec, std::move(factor).value());
-    const arma::vec df = estimator.smoother(kRoughTolerance).df_by_term();
+    const arma::vec df = estimator.priors(kRoughTolerance).df_by_term();
 
     AutoFit fit{std::move(parts)};
     fit.df.resize(request_.absorbed.size() + fit.parts.size());

@@ -224,10 +224,6 @@ class ScaleSearch {
       products +=
           between(problem_.level_weights / (1 + problem_.level_weights / found.level_lambda));
     }
-    const arma::vec gap =
-        products.head_rows(terms_) * arma::join_cols(point.weights, arma::vec{-1}) +
-        point.precisions % point.weights;
-    found.optimality = arma::norm(gap, "inf") / std::max(1.0, 1e-5 * arma::norm(point.weights, 1));
     found.products = products.submat(0, 0, arma::size(terms_, terms_));
     found.squares = point.squares;
     found.has_converged = has_converged;

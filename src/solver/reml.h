@@ -32,8 +32,7 @@ struct MixedSolution {
   arma::vec precisions;     ///< Of each term's prior, times σ².
   arma::mat products = {};  ///< ZᵀZ, once the levels are integrated out.
   double level_lambda = 0, level_df = 0;
-  double squares = 0;     ///< The RSS plus the penalty.
-  double optimality = 0;  ///< The largest violation of the normal equations.
+  double squares = 0;  ///< The RSS plus the penalty.
   bool has_converged = false;
 };
 

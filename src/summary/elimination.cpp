@@ -24,8 +24,7 @@ double rounding_error(const Factor& factor, std::size_t column, double coarsenes
 
 Elimination::Elimination(const Factor& factor, const std::vector<std::size_t>& columns,
                          const std::vector<double>& coarseness) {
-  const std::size_t most =
-      std::min<std::size_t>({columns.size(), factor.r.n_rows, factor.totals.rows});
+  const std::size_t most = std::min<std::size_t>({columns.size(), factor.r.n_rows, factor.rows()});
   r_.zeros(most, most);
   arma::vec errors(most);
   for (const std::size_t column : columns) {

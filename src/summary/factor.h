@@ -26,6 +26,11 @@ struct Factor {
   std::shared_ptr<const LevelMeans> levels = {};
   arma::mat between = {};
 
+  std::uint64_t prior_rows =
+      0;  ///< It holds so many rows that stand for priors, and are not in `totals`.
+
+  [[nodiscard]] std::uint64_t rows() const { return totals.rows + prior_rows; }
+
   [[nodiscard]] std::size_t target() const { return r.n_cols - 1; }
   /// √N
   [[nodiscard]] double root_weight() const { return r.first_row()[0]; }

@@ -48,7 +48,6 @@ BIASED = {"lasso", "ridge", "relax", "bounds"}
 REFUSED = [
     (BIASED, {*CHOICES["errors"], "confidence", "prediction"}),
     (set(CHOICES["objective"]), {"auto"}),
-    ({"prior"}, {"smooth", "shrink"}),
     ({"time"}, {"holdout"}),
 ]
 SCALES_ARE_SEARCHED = {"smooth", "shrink", "auto"}

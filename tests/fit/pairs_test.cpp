@@ -47,6 +47,33 @@ TEST(PenaltyBesideAPrior, TendsToTheSmoothFit) {
   EXPECT_LT(arma::norm(residuals_of(c, ridge.model) - residuals_of(c, plain.model)), 1e-6);
 }
 
+// MacKay's conditions for the greatest evidence, with the intercept's flat prior.
+TEST(PenaltyBesideAPrior, MayBeAPriorItself) {
+  Case c = random_case(50, 4, 5);
+  c.data.formula = parse_formula("shrink(x1) + x2 + x3 + x4");
+  const double precision = precision_of_first(c, c.fit().model);
+  c.penalty("ridge", {}).objective().prior = Prior();
+  const Fit fit = c.fit();
+  const double lambda = fit.statistics.lambda,
+               variance = std::pow(fit.statistics.noise_sd.value(), 2);
+  const arma::vec w(fit.model.weights), precisions{0, precision, lambda, lambda, lambda};
+  const arma::mat bread =
+      (with_ones(c.x).t() * with_ones(c.x) + arma::diagmat(precisions)).eval().i();
+  expect_close(variance * 49, fit.statistics.rss + arma::dot(precisions, arma::square(w)), 1e-6);
+  expect_close(lambda * arma::dot(w.tail(3), w.tail(3)) / variance,
+               3 - lambda * arma::trace(bread.submat(2, 2, 4, 4)), 1e-6);
+  expect_close(fit.std_errors[3], std::sqrt(variance * bread(3, 3)), 1e-6);
+}
+
+TEST(PenaltyBesideAPrior, TakesMoreTermsThanRows) {
+  Case c = random_case(14, 3, 6);
+  c.y += 3 * arma::sin(2 * c.x.col(0));
+  c.data.formula = parse_formula("smooth(x1, count=12) + smooth(x2, count=12) + x3");
+  const Fit plain = c.fit(), ridge = c.penalty("ridge", {1e-11}).fit();
+  EXPECT_TRUE(ridge.model.dependences.empty());
+  EXPECT_LT(arma::norm(residuals_of(c, ridge.model) - residuals_of(c, plain.model)), 1e-6);
+}
+
 void expect_errors(const Fit& fit, const arma::mat& hessian, const arma::mat& meat) {
   const arma::mat covariance = hessian.i() * meat * hessian.i();
   for (arma::uword j = 0; j < covariance.n_rows; ++j)

@@ -192,9 +192,7 @@ TEST(Summarize, SumsLocalPartsAsItWouldDenseOnes) {
 TEST(Summarize, GivesTheSameBitsOnOneThread) {
   Learned data(csv_of("a,b,y", noise(1000, 3)), all_inputs("poly"), with(&RowRules::folds, 3),
                1000);
-  const auto square = [&] {
-    return sum_of(summarized(data).by_basis[0]).square();
-  };
+  const auto square = [&] { return sum_of(summarized(data).by_basis[0]).square(); };
   const arma::mat on_all = square();
   const tbb::global_control one(tbb::global_control::max_allowed_parallelism, 1);
   EXPECT_TRUE((on_all - square()).is_zero());

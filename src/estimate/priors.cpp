@@ -1,4 +1,4 @@
-#include "estimate/smoother.h"
+#include "estimate/priors.h"
 
 #include <fmt/format.h>
 
@@ -11,8 +11,25 @@
 
 namespace basisfit {
 
-Smoother::Smoother(const Specification& spec, const std::shared_ptr<const Factor>& factor,
-                   double tolerance)
+namespace {
+
+/// Each has a last weight, which makes up what rounding has left.
+void make_constraints_exact(const Specification& spec, std::vector<double>& weights) {
+  for (const PartPrior& prior : spec.priors) {
+    for (arma::uword k = 0; k < prior.constraints.n_rows; ++k) {
+      const arma::rowvec constraint = prior.constraints.row(k);
+      const arma::uword last = arma::uvec(arma::find(constraint)).back();
+      const double slack =
+          arma::dot(constraint, arma::vec(&weights[prior.first], constraint.n_elem));
+      weights[prior.first + last] -= std::min(slack, 0.0) / constraint[last];
+    }
+  }
+}
+
+}  // namespace
+
+Priors::Priors(const Specification& spec, const std::shared_ptr<const Factor>& factor,
+               double tolerance)
     : spec_(spec),
       working_(factor),
       coordinates_(spec.unpenalized_columns, factor),
@@ -47,23 +64,23 @@ Smoother::Smoother(const Specification& spec, const std::shared_ptr<const Factor
   if (shrinks_levels()) problem.level_means = means.cols(columns).t();
   problem.scales = scales();
   problem.freedom = freedom_ = static_cast<double>(factor->totals.rows - flat);
-  if (spec.schema.error_column) problem.noise = 1 / units_.back();
+  if (const auto sd = spec.known_noise_sd()) problem.noise = *sd / units_.back();
   solution_ = solve_mixed(problem, tolerance);
-  if (is_constrained()) constrain();
+  if (is_constrained()) find_binding_constraints();
 }
 
-bool Smoother::shrinks_levels() const {
+bool Priors::shrinks_levels() const {
   return spec_.basis.set_aside() && spec_.basis.set_aside()->spec.is_shrunk();
 }
 
-bool Smoother::is_constrained() const {
+bool Priors::is_constrained() const {
   return std::ranges::any_of(spec_.priors,
                              [](const PartPrior& prior) { return !prior.constraints.is_empty(); });
 }
 
 // A part with a prior has one unit, so that only its scales change. The unit is of what the columns
 // were computed from, which makes a column of rounding errors tiny.
-void Smoother::choose_units() {
+void Priors::choose_units() {
   const Factor& factor = coordinates_.factor();
   units_ = factor.mean_magnitude;
   for (const PartPrior& prior : spec_.priors) {
@@ -74,7 +91,7 @@ void Smoother::choose_units() {
   units_.replace(0, 1);
 }
 
-arma::mat Smoother::along_axes(arma::mat columns) const {
+arma::mat Priors::along_axes(arma::mat columns) const {
   columns.each_row() /= units_.t();
   for (const PartPrior& prior : spec_.priors) {
     if (!prior.axes.is_empty())
@@ -83,7 +100,7 @@ arma::mat Smoother::along_axes(arma::mat columns) const {
   return columns;
 }
 
-arma::mat Smoother::on_terms(const arma::mat& weights, const arma::uvec& axes) const {
+arma::mat Priors::on_terms(const arma::mat& weights, const arma::uvec& axes) const {
   arma::mat all(spec_.size(), weights.n_cols, arma::fill::zeros);
   all.rows(axes) = weights;
   for (const PartPrior& prior : spec_.priors) {
@@ -94,13 +111,12 @@ arma::mat Smoother::on_terms(const arma::mat& weights, const arma::uvec& axes) c
 
 // Cholesky's method on the flat axes, skipping those that add nothing. Plain terms go first, so in
 // x + smooth(x) it is the smooth that loses its straight line, unless x is penalized or bounded.
-std::size_t Smoother::drop_dependent(const arma::mat& products) {
+std::size_t Priors::drop_dependent(const arma::mat& products) {
   constexpr double kLeastPivot = 1e-10, kErrorOfProducts = 1e-14;
   std::vector<std::size_t> flat = spec_.all_terms();
   std::erase_if(flat, [&](std::size_t j) { return !is_flat_[j]; });
-  const bool all_are_free = !spec_.objective.restrains_weights();
   std::ranges::stable_sort(flat, {}, [&](std::size_t j) {
-    return spec_.has_prior[j] ? 1 : (all_are_free || spec_.is_free(j) ? 0 : 2);
+    return spec_.has_prior[j] ? 1 : (spec_.is_restrained(j) ? 2 : 0);
   });
   arma::mat factor(flat.size(), flat.size(), arma::fill::zeros);
   std::vector<arma::uword> kept;
@@ -127,7 +143,7 @@ std::size_t Smoother::drop_dependent(const arma::mat& products) {
 }
 
 // The columns have lengths near 1, and what is left of a dropped one is below 1e-5.
-void Smoother::note_dependence(const arma::uvec& axes, arma::vec weights) {
+void Priors::note_dependence(const arma::uvec& axes, arma::vec weights) {
   constexpr double kNegligible = 1e-4;
   weights.clean(1e-8);  // Rounding errors, which would grow without bound far from the data.
   const arma::uvec used = axes(arma::find(axes > 0 && arma::abs(weights) > kNegligible));
@@ -146,7 +162,7 @@ void Smoother::note_dependence(const arma::uvec& axes, arma::vec weights) {
   rest.tolerance += tolerance;
 }
 
-std::vector<MixedProblem::Scale> Smoother::scales() const {
+std::vector<MixedProblem::Scale> Priors::scales() const {
   std::vector<MixedProblem::Scale> all;
   for (const PartPrior& prior : spec_.priors) {
     const arma::uvec places =
@@ -161,13 +177,15 @@ std::vector<MixedProblem::Scale> Smoother::scales() const {
 
 // The nearest weights u + root·t that keep to C·u ≥ 0. With B = (C·root)ᵀ, the step is t = B·μ for
 // the μ ≥ 0 that minimizes ‖B·μ + root⁻¹·u‖.
-void Smoother::constrain() {
-  const arma::mat root = on_terms(solution_.root);
-  arma::mat normals;
+void Priors::find_binding_constraints() {
+  arma::mat constraints(0, spec_.size());
   for (const PartPrior& prior : spec_.priors) {
-    if (!prior.constraints.is_empty())
-      normals = arma::join_rows(normals, (prior.constraints * root.rows(prior.terms())).t());
+    if (prior.constraints.is_empty()) continue;
+    arma::mat own(prior.constraints.n_rows, spec_.size(), arma::fill::zeros);
+    own.cols(prior.terms()) = prior.constraints * units_[prior.first];
+    constraints = arma::join_cols(constraints, own);
   }
+  const arma::mat normals = (constraints * on_terms(solution_.root, kept_)).t();
   arma::mat q, r;
   arma::qr_econ(q, r, normals);
   Problem dual;
@@ -176,61 +194,28 @@ void Smoother::constrain() {
   dual.nonnegative = true;
   const PenaltyPtr none = make_penalty("ols");
   const Path multipliers = none->solver(dual)->solve({0}, false);
-  solution_.weights += solution_.root * (normals * multipliers.weights);
-  solution_.optimality = std::max(solution_.optimality, multipliers.optimality[0]);
   const arma::uvec binding = arma::find(multipliers.weights > 0);
   if (binding.is_empty()) return;
+  binding_ = constraints.rows(binding);
   const arma::mat lost = solution_.root * arma::orth(arma::normalise(normals.cols(binding)));
   solution_.df -= arma::sum(lost % (solution_.products * lost), 1);
 }
 
-Estimate Smoother::estimate(Depth depth) const {
-  arma::mat weights = on_terms(solution_.weights) * units_.back();
-  // A constraint holds to rounding error, and is made to hold exactly: each has a last weight.
-  for (const PartPrior& prior : spec_.priors) {
-    for (arma::uword k = 0; k < prior.constraints.n_rows; ++k) {
-      const arma::uword last = arma::uvec(arma::find(prior.constraints.row(k))).back();
-      const double slack = arma::dot(prior.constraints.row(k), weights.rows(prior.terms()));
-      weights[prior.first + last] -= std::min(slack, 0.0) / prior.constraints(k, last);
-    }
-  }
-  Estimate estimate;
-  estimate.anchor = coordinates_.anchor();
-  estimate.working = converted<double>(coordinates_.working(weights));
-  estimate.optimality = solution_.optimality;
-  estimate.rounding_error = rounding_error_;
-  if (depth == Depth::predictor) return estimate;
-
-  estimate.printed = converted<double>(coordinates_.printed(weights));
-  estimate.df = arma::accu(solution_.df);
-  estimate.rss = rss_of(coordinates_.factor(), arma::join_cols(weights, arma::vec{-1}));
-  estimate.objective = solution_.squares * Wide{units_.back()} * units_.back();
-  return estimate;
-}
-
-Wide Smoother::rss_of(const Factor& factor, const arma::vec& with_target) const {
-  arma::vec residuals = factor.r.times(with_target);
-  if (shrinks_levels()) {
-    const arma::vec n = working_->levels->weights();
-    residuals[0] = length(arma::vec((working_->levels->means().t() * with_target) % arma::sqrt(n) /
-                                    (1 + n / solution_.level_lambda)));
-  }
-  return std::pow(Wide{length(residuals)}, 2);
-}
-
-// A dropped axis changes the fitted values by under 1e-5, so a row of size 1 holds it at 0.
-arma::mat Smoother::prior_rows() const {
+// A dropped axis changes the fitted values by under 1e-5, so a row of size 1 holds it at 0. A
+// constraint pulls harder, and its row holds it to 1e-10.
+arma::mat Priors::prior_rows() const {
+  constexpr double kSizeOfConstraint = 1e5;
   arma::vec precisions(spec_.size(), arma::fill::ones);
   precisions(kept_) = solution_.precisions;
-  arma::mat rows(0, spec_.size() + 1);
+  arma::mat rows(spec_.size(), spec_.size() + 1, arma::fill::zeros);
   for (const PartPrior& prior : spec_.priors) {
-    const arma::vec roots = arma::sqrt(precisions(prior.terms())) * units_[prior.first];
-    arma::mat own(roots.n_elem, rows.n_cols, arma::fill::zeros);
-    own.cols(prior.terms()) = prior.axes.is_empty() ? arma::eye(roots.n_elem, roots.n_elem)
-                                                    : arma::mat(arma::inv(prior.axes));
-    own.each_col() %= roots;
-    rows = arma::join_cols(rows, own);
+    const arma::mat roots =
+        arma::diagmat(arma::sqrt(precisions(prior.terms())) * units_[prior.first]);
+    rows(prior.terms(), prior.terms()) =
+        prior.axes.is_empty() ? roots : arma::mat(roots * arma::inv(prior.axes));
   }
+  rows = arma::join_cols(arma::resize(kSizeOfConstraint * binding_, binding_.n_rows, rows.n_cols),
+                         rows.rows(arma::find(arma::any(rows, 1))));
   // Without an intercept, the priors are on the named terms.
   for (arma::uword i = 0; coordinates_.columns().from_working && i < rows.n_rows; ++i) {
     const std::vector<Wide> named(rows.begin_row(i), rows.end_row(i));
@@ -242,59 +227,70 @@ arma::mat Smoother::prior_rows() const {
 }
 
 // With its effect integrated out, a shrunk level's mean counts as a row of weight n·λ/(n + λ).
-Factor Smoother::with_priors_as_rows() const {
+Factor Priors::added_to_factor() const {
   Factor factor = *working_;
-  arma::mat rows = factor.r.copy(), q, r, between;
+  arma::mat r = factor.r.copy(), rows = prior_rows();
+  factor.prior_rows = rows.n_rows;
   if (shrinks_levels()) {
     const arma::mat means = factor.levels->means().t();
     const arma::vec n = factor.levels->weights(), kept = n / (1 + n / solution_.level_lambda);
-    rows.shed_row(0);
+    r.row(0).zeros();
     rows = arma::join_cols(means.each_col() % arma::sqrt(kept), rows);
     // The rest of the variation between levels, so that each term keeps its spread.
     const arma::mat centred = means.each_row() - n.t() * means / arma::accu(n);
-    between = arma::join_cols(centred.each_col() % arma::sqrt(arma::abs(n - kept)),
-                              kept.t() * centred / std::sqrt(arma::accu(kept)));
-    arma::qr_econ(q, factor.between, between);
+    factor.between.zeros();
+    absorb_rows(factor.between,
+                arma::join_cols(centred.each_col() % arma::sqrt(arma::abs(n - kept)),
+                                kept.t() * centred / std::sqrt(arma::accu(kept))));
     factor.magnitude = arma::max(factor.magnitude, factor.mean_magnitude);
   }
-  arma::qr_econ(q, r, arma::join_cols(rows, prior_rows()));
-  for (arma::uword i = 0; i < r.n_rows; ++i) r.row(i) *= r(i, i) < 0 ? -1 : 1;
-  factor.is_triangular = r.is_square();
+  if (!std::exchange(factor.is_triangular, true)) {
+    rows = arma::join_cols(r, rows);
+    r.zeros(r.n_cols, r.n_cols);
+  }
+  absorb_rows(r, std::move(rows));
+  if (r[0] < 0) r.row(0) *= -1;
   factor.r = LazyMatrix(std::move(r));
   factor.clear_noise();
   return factor;
 }
 
-// The parts with priors keep the df that they have without the penalty.
-void Smoother::discount_priors(Estimate& estimate) const {
+// The parts with priors keep the df that they have without a penalty on the others.
+void Priors::discount(Estimate& estimate, Depth depth) const {
+  estimate.rounding_error = std::max(estimate.rounding_error, rounding_error_);
+  make_constraints_exact(spec_, estimate.working);
+  if (depth == Depth::predictor) return;
+  make_constraints_exact(spec_, estimate.printed);
+
   arma::vec with_target = arma::join_cols(arma::vec(estimate.working), arma::vec{-1});
   with_target[0] += arma::dot(working_->shift - *estimate.anchor, with_target);
-  estimate.rss = rss_of(*working_, with_target);
+  arma::vec residuals = working_->r.times(with_target);
+  if (shrinks_levels()) {
+    const arma::vec n = working_->levels->weights();
+    residuals[0] = length(arma::vec((working_->levels->means().t() * with_target) % arma::sqrt(n) /
+                                    (1 + n / solution_.level_lambda)));
+  }
+  estimate.rss = std::pow(Wide{length(residuals)}, 2);
   const arma::vec df = df_by_term();
   for (const PartPrior& prior : spec_.priors) estimate.df -= arma::accu(1 - df(prior.terms()));
 }
 
-Axes Smoother::axes() const {
-  return {on_terms(solution_.root), arma::vec(kept_.n_elem).fill(HUGE_VAL),
-          solve_upper(solution_.root, solution_.weights) * units_.back()};
+double Priors::noise_sd() const {
+  return spec_.known_noise_sd().value_or(units_.back() * std::sqrt(solution_.squares / freedom_));
 }
 
-double Smoother::noise_sd() const {
-  return spec_.schema.error_column ? 1 : units_.back() * std::sqrt(solution_.squares / freedom_);
-}
-
-double Smoother::prior_variance(std::size_t term) const {
+double Priors::prior_variance(std::size_t term) const {
   return 1 / (solution_.precisions[std::ranges::lower_bound(kept_, term) - kept_.begin()] *
               units_[term] * units_[term]);
 }
 
-arma::vec Smoother::df_by_term() const {
+arma::vec Priors::df_by_term() const {
   arma::vec all(spec_.size(), arma::fill::zeros);
   all(kept_) = solution_.df;
   return all;
 }
 
-std::vector<std::size_t> Smoother::dropped() const {
+std::vector<std::size_t> Priors::dropped() const {
   std::vector<std::size_t> terms = spec_.all_terms();
   std::erase_if(terms, [&](std::size_t j) {
     return spec_.has_prior[j] || std::ranges::binary_search(kept_, j);

@@ -6,17 +6,19 @@
 
 namespace basisfit {
 
-/// Fits a basis in which parts have Gaussian priors, at the scales that maximize the evidence.
-class Smoother {
+/// The Gaussian priors of a basis's parts, at the scales that maximize the evidence.
+///
+/// At those scales a prior is some more rows of least squares, each with the target 0. So this
+/// class finds no weights: it adds those rows to the factor.
+class Priors {
  public:
   /// `tolerance` is as for `solve_mixed`.
-  Smoother(const Specification& spec, const std::shared_ptr<const Factor>& factor,
-           double tolerance);
+  Priors(const Specification& spec, const std::shared_ptr<const Factor>& factor, double tolerance);
 
-  [[nodiscard]] Estimate estimate(Depth depth) const;
-  /// Their directions are a root of the posterior covariance over σ². Requires no constraints.
-  [[nodiscard]] Axes axes() const;
-  [[nodiscard]] const Coordinates& coordinates() const { return coordinates_; }
+  [[nodiscard]] Factor added_to_factor() const;
+
+  /// Takes their rows out of the RSS and the df of an estimate from that factor.
+  void discount(Estimate& estimate, Depth depth) const;
 
   [[nodiscard]] double noise_sd() const;
   /// The prior variance over σ² of a term that is shrunk on its own.
@@ -30,31 +32,22 @@ class Smoother {
   /// The relations for which an axis was dropped, unless they lie within one prior.
   [[nodiscard]] const std::vector<Dependence>& dependences() const { return dependences_; }
 
-  /// The factor with the priors as more rows, at these scales. Least squares on it is this fit, so
-  /// a penalty or bounds can be laid on top.
-  [[nodiscard]] Factor with_priors_as_rows() const;
-  /// Takes the priors' rows out of the RSS and the df of an estimate from that factor.
-  void discount_priors(Estimate& estimate) const;
-
  private:
   /// Each column from that of a term to that of an axis, of a size near 1.
   [[nodiscard]] arma::mat along_axes(arma::mat columns) const;
   /// From weights on some axes to weights on the terms, in each column.
   [[nodiscard]] arma::mat on_terms(const arma::mat& weights, const arma::uvec& axes) const;
-  [[nodiscard]] arma::mat on_terms(const arma::mat& weights) const {
-    return on_terms(weights, kept_);
-  }
+
   void choose_units();
   /// Returns how many of the kept axes have a flat prior.
   std::size_t drop_dependent(const arma::mat& products);
   /// From weights on all axes whose sum is 0 in every row, of which the last was dropped.
   void note_dependence(const arma::uvec& axes, arma::vec weights);
-  /// A row of [1, Φ, y] for each axis of a part with a prior, but for the flat ones that are kept.
+  /// A row of [1, Φ, y] for each axis of a part with a prior, but for the flat ones that are kept;
+  /// and for each constraint that binds.
   [[nodiscard]] arma::mat prior_rows() const;
-  /// Of weights on the columns of a factor, with −1 for the target.
-  [[nodiscard]] Wide rss_of(const Factor& factor, const arma::vec& with_target) const;
   [[nodiscard]] std::vector<MixedProblem::Scale> scales() const;
-  void constrain();
+  void find_binding_constraints();
   [[nodiscard]] bool shrinks_levels() const;
 
   const Specification& spec_;
@@ -66,6 +59,7 @@ class Smoother {
   arma::uvec kept_;
   double freedom_ = 0, rounding_error_ = 0;
   MixedSolution solution_;
+  arma::mat binding_;  ///< A row of the terms for each.
 };
 
 }  // namespace basisfit
