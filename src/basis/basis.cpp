@@ -16,7 +16,7 @@ namespace basisfit {
 namespace {
 
 // Beyond this, inputs such as Unix times are taken to be exact, as they usually are.
-constexpr double kMostCoarseness = 1e5;
+constexpr double kMostErrorFactor = 1e5;
 
 void require_usable(const PartSpec& spec, const Schema& schema) {
   constexpr std::size_t kMostFactors = 16;
@@ -54,12 +54,12 @@ bool is_stored_locally(const Part& part) {
 }  // namespace
 
 Basis::Basis(const Schema& schema, std::vector<PartSpec> specs, ZScores zscores,
-             std::optional<SetAside> set_aside)
-    : specs_(std::move(specs)), zscores_(std::move(zscores)), set_aside_(std::move(set_aside)) {
-  if (set_aside_) {
-    require_usable(set_aside_->spec, schema);
-    set_aside_->spec.require(set_aside_->spec.is_category() && set_aside_->place <= specs_.size(),
-                             "place");
+             std::optional<DemeanedPart> demeaned)
+    : specs_(std::move(specs)), zscores_(std::move(zscores)), demeaned_(std::move(demeaned)) {
+  if (demeaned_) {
+    require_usable(demeaned_->spec, schema);
+    demeaned_->spec.require(demeaned_->spec.is_category() && demeaned_->place <= specs_.size(),
+                            "place");
   }
   double limited = 0;  // Absorbed and shrunk levels may be millions.
   for (const PartSpec& spec : specs_) {
@@ -83,9 +83,9 @@ Basis::Basis(const Schema& schema, std::vector<PartSpec> specs, ZScores zscores,
 }
 
 Basis Basis::whole(const Schema& schema) const {
-  if (!set_aside_) return *this;
+  if (!demeaned_) return *this;
   std::vector<PartSpec> specs = specs_;
-  specs.insert(specs.begin() + static_cast<std::ptrdiff_t>(set_aside_->place), set_aside_->spec);
+  specs.insert(specs.begin() + static_cast<std::ptrdiff_t>(demeaned_->place), demeaned_->spec);
   return {schema, std::move(specs), zscores_};
 }
 
@@ -96,12 +96,12 @@ std::size_t Basis::absorbed_terms() const {
 }
 
 bool Basis::absorbs() const {
-  return (set_aside_ && set_aside_->spec.is_absorbed()) ||
+  return (demeaned_ && demeaned_->spec.is_absorbed()) ||
          (!specs_.empty() && specs_.front().is_absorbed());
 }
 
 bool Basis::has_priors() const {
-  return (set_aside_ && set_aside_->spec.is_shrunk()) ||
+  return (demeaned_ && demeaned_->spec.is_shrunk()) ||
          std::ranges::any_of(specs_, &PartSpec::has_prior);
 }
 
@@ -195,7 +195,7 @@ std::vector<bool> Basis::has_unit(const Schema& schema) const {
 }
 
 // Subtracting an origin keeps an input's absolute error, which is relative to that origin.
-std::vector<double> Basis::coarseness() const {
+std::vector<double> Basis::error_factors() const {
   std::vector<double> all(size_, 1.0);
   for (std::size_t index = 0; index < parts_.size(); ++index) {
     std::unordered_map<std::size_t, double> offset;
@@ -214,7 +214,7 @@ std::vector<double> Basis::coarseness() const {
     for (std::size_t term = 0; term < parts_[index]->size(); ++term) {
       double& sum = all[starts_[index] + term];
       for (const std::size_t input : parts_[index]->factors(term)) sum += offset[input];
-      sum = std::min(sum, kMostCoarseness);
+      sum = std::min(sum, kMostErrorFactor);
     }
   }
   return all;
@@ -224,7 +224,7 @@ std::shared_ptr<const Moments> Basis::moments() const {
   // A small polynomial has little to save, and the plan for a huge one is as large as its summary.
   constexpr std::size_t kLeastTerms = 50, kMostTermsToPlan = 2000;
   constexpr double kMostShareOfWork = 0.6;
-  if (parts_.empty() || set_aside_) return nullptr;
+  if (parts_.empty() || demeaned_) return nullptr;
   const std::size_t terms = parts_.front()->size();
   if (terms < kLeastTerms || terms > kMostTermsToPlan || 4 * terms < 3 * dense_columns_.n_elem)
     return nullptr;
@@ -322,7 +322,7 @@ Basis Basis::reframed(const Schema& schema, const NewFrame& new_frame) const {
       if (factor.frame() && !factor.is_shrunk()) factor.set_frame(new_frame(factor));
     }
   }
-  return {schema, std::move(specs), zscores_, set_aside_};
+  return {schema, std::move(specs), zscores_, demeaned_};
 }
 
 Basis Basis::as_named(const Schema& schema) const {

@@ -20,12 +20,12 @@ struct PartTerms {
 
 /// A category whose indicators are no terms of a basis. Its weights follow from its levels' means,
 /// so that it costs time and memory in proportion to its levels, and not to their square.
-struct SetAside {
+struct DemeanedPart {
   PartSpec spec;
   std::size_t place;  ///< Among the parts of the whole basis.
 
   [[nodiscard]] std::size_t input() const { return spec.inputs.front(); }
-  bool operator==(const SetAside&) const = default;
+  bool operator==(const DemeanedPart&) const = default;
 };
 
 /// The terms of a model, without the intercept: its parts, one after the other.
@@ -33,14 +33,14 @@ class Basis {
  public:
   Basis() = default;
   Basis(const Schema& schema, std::vector<PartSpec> specs, ZScores zscores,
-        std::optional<SetAside> set_aside = {});
+        std::optional<DemeanedPart> demeaned = {});
 
   [[nodiscard]] std::size_t size() const { return size_; }
   [[nodiscard]] const std::vector<PartSpec>& specs() const { return specs_; }
   [[nodiscard]] const ZScores& zscores() const { return zscores_; }
 
-  [[nodiscard]] const std::optional<SetAside>& set_aside() const { return set_aside_; }
-  /// With the category that is set aside back in its place.
+  [[nodiscard]] const std::optional<DemeanedPart>& demeaned() const { return demeaned_; }
+  /// With the category that is demeaned back in its place.
   [[nodiscard]] Basis whole(const Schema& schema) const;
   /// The terms of --absorb, which come first.
   [[nodiscard]] std::size_t absorbed_terms() const;
@@ -58,7 +58,7 @@ class Basis {
   /// has none.
   [[nodiscard]] std::vector<bool> has_unit(const Schema& schema) const;
   /// Per term, how many times its own rounding error it may inherit from its inputs' last digits.
-  [[nodiscard]] std::vector<double> coarseness() const;
+  [[nodiscard]] std::vector<double> error_factors() const;
 
   /// The terms of each part. Each input of `linear` is a part of its own.
   [[nodiscard]] std::vector<PartTerms> boundaries() const;
@@ -96,7 +96,7 @@ class Basis {
 
   std::vector<PartSpec> specs_;
   ZScores zscores_;
-  std::optional<SetAside> set_aside_;
+  std::optional<DemeanedPart> demeaned_;
   std::vector<std::shared_ptr<const Part>> parts_;
   std::vector<std::size_t> starts_;  ///< The first term of each part.
   std::size_t size_ = 0;

@@ -211,9 +211,9 @@ void describe(const Schema& schema, const Basis& basis, Json& document) {
   }
   Json& parts = document["basis"] = Json::array();
   for (const PartSpec& spec : basis.specs()) parts.push_back(described(spec));
-  if (const auto& aside = basis.set_aside()) {
-    document["set_aside"] = described(aside->spec);
-    document["set_aside"]["place"] = aside->place;
+  if (const auto& demeaned = basis.demeaned()) {
+    document["set_aside"] = described(demeaned->spec);
+    document["set_aside"]["place"] = demeaned->place;
   }
 }
 
@@ -243,14 +243,14 @@ Schema schema_from(const Json& document) {
 Basis basis_from(const Json& document, const Schema& schema) {
   std::vector<PartSpec> specs;
   for (const Json& part : document.at("basis")) specs.push_back(spec_from(part));
-  std::optional<SetAside> aside;
+  std::optional<DemeanedPart> demeaned;
   if (const auto entry = document.find("set_aside"); entry != document.end()) {
     require_valid(entry->at("place").is_number_unsigned(), "place");
-    aside = {spec_from(*entry), entry->at("place").get<std::size_t>()};
+    demeaned = {spec_from(*entry), entry->at("place").get<std::size_t>()};
   }
   const bool zscored = document.contains("zscores");
   return {schema, std::move(specs),
-          zscored ? zscores_from(document.at("zscores"), schema) : ZScores(), std::move(aside)};
+          zscored ? zscores_from(document.at("zscores"), schema) : ZScores(), std::move(demeaned)};
 }
 
 void describe(const FitNames& names, Json& document) {

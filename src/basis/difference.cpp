@@ -98,15 +98,15 @@ std::string difference(const NamedBasis& a, const NamedBasis& b) {
   if (a.schema.error_column.has_value() != b.schema.error_column.has_value()) {
     return fmt::format("only {} was made with --errors", a.schema.error_column ? a.file : b.file);
   }
-  const auto aside = [](const NamedBasis& side) {
-    const auto& one = side.basis.set_aside();
+  const auto demeaned = [](const NamedBasis& side) {
+    const auto& one = side.basis.demeaned();
     return one ? in_quotes(side.schema.inputs[one->input()].name) +
                      (one->spec.is_shrunk() ? ", shrunk," : "")
                : "none";
   };
-  if (aside(a) != aside(b))
+  if (demeaned(a) != demeaned(b))
     return fmt::format("the category that is kept by its levels' means is {} in {} and {} in {}",
-                       aside(a), a.file, aside(b), b.file);
+                       demeaned(a), a.file, demeaned(b), b.file);
   if (const Names ours = input_names(a.schema), theirs = input_names(b.schema); ours != theirs) {
     return "of the inputs, " + compared(a, ours, b, theirs);
   }

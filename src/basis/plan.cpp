@@ -102,8 +102,8 @@ void choose_baselines(std::vector<PartSpec>& plan, bool keep_first_baseline) {
   }
 }
 
-std::optional<SetAside> set_largest_aside(std::vector<PartSpec>& plan, bool has_intercept,
-                                          bool may_be_free) {
+std::optional<DemeanedPart> take_part_to_demean(std::vector<PartSpec>& plan, bool has_intercept,
+                                                bool may_be_free) {
   // Up to these, indicators take no time either, and serve every request.
   constexpr std::size_t kMostShrunkAsTerms = 200, kMostFreeAsTerms = 1000;
   may_be_free = may_be_free && std::ranges::none_of(plan, &PartSpec::has_prior);
@@ -118,9 +118,9 @@ std::optional<SetAside> set_largest_aside(std::vector<PartSpec>& plan, bool has_
   };
   const auto largest = std::ranges::max_element(plan, {}, rank);
   if (largest == plan.end() || rank(*largest).second == 0) return {};
-  SetAside aside{std::move(*largest), static_cast<std::size_t>(largest - plan.begin())};
+  DemeanedPart demeaned{std::move(*largest), static_cast<std::size_t>(largest - plan.begin())};
   plan.erase(largest);
-  return aside;
+  return demeaned;
 }
 
 void fix_origins(std::vector<PartSpec>& plan, const Schema& schema, const ZScores& zscores) {
@@ -155,7 +155,7 @@ void fix_origins(std::vector<PartSpec>& plan, const Schema& schema, const ZScore
 
 void mark_shrunk_levels(Schema& schema, const Basis& basis) {
   std::vector<PartSpec> specs = basis.specs();
-  if (basis.set_aside()) specs.push_back(basis.set_aside()->spec);
+  if (basis.demeaned()) specs.push_back(basis.demeaned()->spec);
   for (const bool shrunk : {true, false}) {
     for (const PartSpec& spec : specs) {
       if (spec.is_shrunk() != shrunk) continue;

@@ -17,8 +17,8 @@ void choose_baselines(std::vector<PartSpec>& plan, bool keep_first_baseline);
 
 /// Takes the category out of the plan whose weights are best found from its levels' means: the
 /// largest that is absorbed, or else shrunk, or else free. The last two must have many levels.
-std::optional<SetAside> set_largest_aside(std::vector<PartSpec>& plan, bool has_intercept,
-                                          bool may_be_free);
+std::optional<DemeanedPart> take_part_to_demean(std::vector<PartSpec>& plan, bool has_intercept,
+                                                bool may_be_free);
 
 /// A power in a product keeps the origin 0 if the margins that a shift would need are not there, or
 /// have a prior.

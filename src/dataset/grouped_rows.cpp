@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <array>
 #include <bit>
 #include <numeric>
 #include <system_error>
@@ -33,93 +34,78 @@ struct Origin {
 }  // namespace
 
 GroupedRows::GroupedRows(const Dataset& dataset) {
-  const Phase phase("read and sort into groups");
+  constexpr double kMostPendingBytes = 48 << 20;
   const FieldMap& map = dataset.field_map();
-  for (std::size_t k = 0; k < map.fields.size(); ++k) {
-    if (std::ranges::count(map.groups, k) > 0 || std::ranges::count(fields_, map.fields[k]) > 0)
-      continue;
-    fields_.push_back(map.fields[k]);
-    sources_.push_back(k);
-  }
-  // Kept blocks share their texts, so that a code means the same in all of them.
-  if (std::ranges::any_of(fields_, &Field::is_text)) dataset.keep_rows();
-  texts_.resize(fields_.size());
-  dataset.scan({.work = [this](const Batch& batch) { return take(batch); },
-                .cells = Pass::Cells::as_read,
-                .most_in_flight = 24});
-  flush(false);
+  fields_.assign(map.fields.begin(), map.fields.end() - std::ssize(map.groups));
+  dataset.keep_rows();  // Kept blocks share their texts, so that a code means the same in all.
+  const Phase phase("sort into groups");
+  double bytes = 0;
+  const auto work = [&](const Batch& batch) -> Collect {
+    return [&, block = batch.block, keys = batch.keys] {
+      take(*blocks_.emplace_back(block), keys, map.groups);
+      bytes += static_cast<double>(block->values.size() * sizeof(double) +
+                                   keys.size() * 2 * sizeof(Pending));
+      if (bytes < std::min(kMostPendingBytes, memory_limit() / 4)) return;
+      flush(true);
+      bytes = 0;
+    };
+  };
+  dataset.without_folds().scan({.work = work, .cells = Pass::Cells::as_read, .most_in_flight = 8});
+  flush(in_file_ > 0);
+  pending_.shrink_to_fit();
   if (dataset.test_file() != nullptr)
     of_test_file_ = std::make_unique<GroupedRows>(*dataset.test_file());
 }
 
-Collect GroupedRows::take(const Batch& batch) {
-  const Block& block = *batch.block;
-  BatchGroups groups(batch);
-  Records records;
-  records.values.resize(batch.rows() * width());
-  records.groups.reserve(batch.rows());
-  double* next = records.values.data();
-  std::vector<std::uint32_t> of_dropped;
-  auto incomplete = block.incomplete.begin();
-  for (std::size_t row = 0; row < batch.rows(); ++row) {
-    const bool has_gap = incomplete != block.incomplete.end() && *incomplete == row;
-    if (has_gap) ++incomplete;
-    if (batch.keys[row].role == Role::left_out) {
-      if (has_gap && groups.of_row[row] != BatchGroups::kNone)
-        of_dropped.push_back(groups.of_row[row]);
-      continue;
-    }
-    for (const std::size_t source : sources_) *next++ = block.row(row)[source];
-    const Origin origin{block.first_line + block.line_offsets[row], 0};
-    *next++ = std::bit_cast<double>(origin);
-    records.groups.push_back(groups.of_row[row]);
+std::optional<std::uint32_t> GroupedRows::group_of(const Block& block, std::size_t row,
+                                                   std::span<const std::size_t> group_fields) {
+  std::optional<std::uint32_t> codes;
+  for (const std::size_t field : group_fields) {
+    if (std::isnan(block.row(row)[field])) return {};
+    const std::array pair{codes.value_or(0), static_cast<std::uint32_t>(block.row(row)[field])};
+    codes = codes ? pairs_.add({reinterpret_cast<const char*>(pair.data()), sizeof pair}) : pair[1];
   }
-  records.values.resize(records.groups.size() * width());
-  return [this, source = batch.block, keys = std::move(groups.keys), records = std::move(records),
-          of_dropped]() mutable {
-    constexpr double kMostPendingBytes = 48 << 20;
-    std::vector<std::uint32_t> numbers(keys.size());
-    for (std::size_t k = 0; k < keys.size(); ++k) numbers[k] = groups_.add(keys[k]);
-    for (std::uint32_t& group : records.groups) group = numbers[group];
+  if (*codes >= group_of_codes_.size()) group_of_codes_.resize(*codes + 1);
+  if (!group_of_codes_[*codes]) {
+    group_of_codes_[*codes] = groups_.add(key_of(block, row, group_fields));
     dropped_.resize(groups_.size());
-    for (const std::uint32_t group : of_dropped) ++dropped_[numbers[group]];
-    for (std::size_t k = 0; k < fields_.size(); ++k) {
-      if (fields_[k].is_text()) texts_[k] = source->texts[sources_[k]];
+  }
+  return group_of_codes_[*codes];
+}
+
+void GroupedRows::take(const Block& block, std::span<const RowKey> keys,
+                       std::span<const std::size_t> group_fields) {
+  if (block.rows() > 0) texts_ = block.texts;
+  const std::uint32_t file = files_.add(block.file);
+  for (std::size_t row = 0; row < keys.size(); ++row) {
+    const std::optional<std::uint32_t> group = group_of(block, row, group_fields);
+    if (keys[row].role != Role::left_out) {
+      pending_.push_back(
+          {block.row(row),
+           std::bit_cast<double>(Origin{block.first_line + block.line_offsets[row], file}),
+           group.value()});
+    } else if (group && std::ranges::binary_search(block.incomplete, row)) {
+      ++dropped_[*group];
     }
-    const std::uint32_t file = files_.add(source->file);
-    for (std::size_t at = fields_.size(); file > 0 && at < records.values.size(); at += width()) {
-      auto origin = std::bit_cast<Origin>(records.values[at]);
-      origin.file = file;
-      records.values[at] = std::bit_cast<double>(origin);
-    }
-    pending_count_ += records.groups.size();
-    pending_.push_back(std::move(records));
-    if (static_cast<double>(pending_count_ * width() * sizeof(double)) >
-        std::min(kMostPendingBytes, memory_limit() / 4))
-      flush(true);
-  };
+  }
 }
 
 void GroupedRows::flush(bool to_file) {
   extents_.resize(groups_.size());
   std::vector<std::uint64_t> starts(extents_.size() + 1);
-  for (const Records& records : pending_) {
-    for (const std::uint32_t group : records.groups) ++starts[group + 1];
-  }
+  for (const Pending& row : pending_) ++starts[row.group + 1];
   for (std::size_t group = 0; group < extents_.size(); ++group) {
     if (starts[group + 1] > 0)
       extents_[group].push_back({in_file_ + starts[group], starts[group + 1]});
     starts[group + 1] += starts[group];
   }
-  std::vector<const double*> sorted(pending_count_);
-  for (const Records& records : pending_) {
-    for (std::size_t i = 0; i < records.groups.size(); ++i)
-      sorted[starts[records.groups[i]]++] = &records.values[i * width()];
-  }
+  std::vector<Pending> sorted(pending_.size());
+  for (const Pending& row : pending_) sorted[starts[row.group]++] = row;
   const auto gather = [&](std::size_t first, std::size_t end, double* out) {
     for (std::size_t i = first; i < end; ++i) {
-      prefetch(sorted[std::min(i + 16, end - 1)], 1);
-      out = std::copy_n(sorted[i], width(), out);
+      prefetch(sorted[std::min(i + 16, end - 1)].values, fields_.size());
+      out = std::copy_n(sorted[i].values, fields_.size(), out);
+      *out++ = sorted[i].origin;
     }
   };
   if (to_file && !file_.is_open()) file_ = temporary_file();
@@ -137,9 +123,9 @@ void GroupedRows::flush(bool to_file) {
         cannot_keep_rows();
     }
   });
-  if (to_file) in_file_ += pending_count_;
+  if (to_file) in_file_ += pending_.size();
   pending_.clear();
-  pending_count_ = 0;
+  blocks_.clear();
 }
 
 std::optional<std::size_t> GroupedRows::find(const GroupKey& key) const {

@@ -10,7 +10,7 @@
 
 namespace basisfit {
 
-/// The rows of a dataset that are in use, parsed once and sorted by group. Each group can then be
+/// The kept rows of a dataset that are in use, sorted by group. Each group can then be
 /// read like a table of its own, by any thread. What does not fit in a fixed amount of memory goes
 /// to a temporary file.
 class GroupedRows {
@@ -31,18 +31,25 @@ class GroupedRows {
   void read(std::size_t group, const std::vector<Field>& fields, const Visit& visit) const;
 
  private:
-  /// Some records, each a value per stored field and then where the row came from.
-  struct Records {
-    std::vector<double> values;
-    std::vector<std::uint32_t> groups;
+  /// A row that is still in its block. Sorted, it becomes a record: its values, then its origin.
+  struct Pending {
+    const double* values;
+    double origin;
+    std::uint32_t group;
   };
+
   /// Neighbouring records of one group, counted in records.
   struct Extent {
     std::uint64_t first, count;
   };
 
-  Collect take(const Batch& batch);
-  /// Sorts the pending records by group, into the file or else into memory.
+  void take(const Block& block, std::span<const RowKey> keys,
+            std::span<const std::size_t> group_fields);
+
+  /// The number of a row's group, or none if it lacks one of its values.
+  std::optional<std::uint32_t> group_of(const Block& block, std::size_t row,
+                                        std::span<const std::size_t> group_fields);
+  /// Sorts the pending rows by group, into the file or else into memory.
   void flush(bool to_file);
   void load(std::uint64_t first, std::span<double> values) const;
   void deliver(std::span<const double> records, const std::vector<std::size_t>& places,
@@ -50,14 +57,16 @@ class GroupedRows {
   [[nodiscard]] std::size_t width() const { return fields_.size() + 1; }
 
   std::vector<Field> fields_;
-  std::vector<std::size_t> sources_;                 ///< Their places in the dataset's rows.
   std::vector<std::shared_ptr<const Texts>> texts_;  ///< Per field.
   TextIndex groups_, files_;
   std::unique_ptr<GroupedRows> of_test_file_;
   std::vector<std::uint64_t> dropped_;
   std::vector<std::vector<Extent>> extents_;  ///< Per group.
-  std::vector<Records> pending_;
-  std::uint64_t pending_count_ = 0, in_file_ = 0;
+  TextIndex pairs_;  ///< Numbers the combinations of codes, one column at a time.
+  std::vector<std::optional<std::uint32_t>> group_of_codes_;
+  std::vector<std::shared_ptr<const Block>> blocks_;
+  std::vector<Pending> pending_;
+  std::uint64_t in_file_ = 0;
   Descriptor file_;
   std::vector<double> in_memory_;  ///< The records after those in the file.
 };

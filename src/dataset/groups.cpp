@@ -21,32 +21,11 @@ GroupKey key_of(const std::vector<std::string>& values) {
   return boost::join(values, std::string(1, '\0'));
 }
 
-BatchGroups::BatchGroups(const Batch& batch) : of_row(batch.rows()) {
-  const Block& block = *batch.block;
-  keys = {""};
-  // Each column splits the groups of those before it.
-  for (const std::size_t field :
-       batch.rows() > 0 ? batch.field_map->groups : std::vector<std::size_t>()) {
-    const Texts& texts = *block.texts[field];
-    std::vector<GroupKey> finer;
-    TextIndex numbers;  // Of a row's group so far and its text, as 8 bytes.
-    for (std::size_t row = 0; row < of_row.size(); ++row) {
-      const double cell = block.row(row)[field];
-      if (std::isnan(cell)) of_row[row] = kNone;
-      if (of_row[row] == kNone) continue;
-      const auto text = static_cast<std::uint32_t>(cell);
-      const std::uint64_t pair = std::uint64_t{of_row[row]} << 32 | text;
-      const std::uint32_t number =
-          numbers.add({reinterpret_cast<const char*>(&pair), of_row[row] < (1 << 24) ? 7U : 8U});
-      if (number == finer.size()) {
-        const std::string own(level_key(texts[text]));
-        finer.push_back(
-            field == batch.field_map->groups.front() ? own : key_of({keys[of_row[row]], own}));
-      }
-      of_row[row] = number;
-    }
-    keys = std::move(finer);
-  }
+GroupKey key_of(const Block& block, std::size_t row, std::span<const std::size_t> fields) {
+  GroupKey key;
+  for (const std::size_t field : fields)
+    key.append(field == fields.front() ? 0 : 1, '\0').append(level_key(block.text(row, field)));
+  return key;
 }
 
 std::vector<std::size_t> sorted_order(const std::vector<GroupKey>& groups) {

@@ -14,15 +14,8 @@ using GroupKey = std::string;
 std::vector<std::string> values_of(const GroupKey& group);
 GroupKey key_of(const std::vector<std::string>& values);
 
-/// The groups of a batch's rows.
-struct BatchGroups {
-  static constexpr std::uint32_t kNone = UINT32_MAX;  ///< The row lacks a value.
-
-  explicit BatchGroups(const Batch& batch);
-
-  std::vector<GroupKey> keys;
-  std::vector<std::uint32_t> of_row;
-};
+/// Of a row that has a value in each of these fields.
+GroupKey key_of(const Block& block, std::size_t row, std::span<const std::size_t> fields);
 
 /// The positions of these groups in their order: column by column, and numbers by value.
 std::vector<std::size_t> sorted_order(const std::vector<GroupKey>& groups);

@@ -174,10 +174,7 @@ bool RowAssigner::meets_condition(const Block& block, std::size_t row) const {
 // Each group is dealt as a file of its own rows would be, so all follow one sequence.
 bool RowAssigner::is_held_out(const Block& block, std::size_t row) {
   if (field_map_.groups.empty()) return next_is_held_out();
-  std::vector<std::string> values(field_map_.groups.size());
-  std::ranges::transform(field_map_.groups, values.begin(),
-                         [&](std::size_t field) { return level_key(block.text(row, field)); });
-  const std::uint64_t position = dealt_by_group_[key_of(values)]++;
+  const std::uint64_t position = dealt_by_group_[key_of(block, row, field_map_.groups)]++;
   if (position == dealt_.size()) dealt_.push_back(next_is_held_out());
   return dealt_[position];
 }
@@ -202,10 +199,10 @@ void RowAssigner::shuffle_folds() {
 
 std::uint32_t RowAssigner::labelled_fold(const Block& block, std::size_t row) {
   const std::size_t field = *field_map_.fold;
-  const std::string& label = block.text(row, field);
+  const std::string_view label = block.text(row, field);
   const auto [entry, added] =
       fold_of_label_.try_emplace(std::string(level_key(label)), fold_of_label_.size());
-  if (added) counts_.fold_labels.push_back(label);
+  if (added) counts_.fold_labels.emplace_back(label);
   if (fold_of_label_.size() > kMostFolds) {
     throw Error(fmt::format("{}: column {} names more than {} folds", block.place(row),
                             in_quotes(field_map_.names[field]), kMostFolds),

@@ -58,7 +58,7 @@ struct Eliminated {
 
   Eliminated(Coordinates its_coordinates, const std::vector<std::size_t>& terms)
       : coordinates(std::move(its_coordinates)),
-        elimination(coordinates.factor(), terms, coordinates.columns().coarseness) {}
+        elimination(coordinates.factor(), terms, coordinates.columns().error_factors) {}
 };
 
 /// Eliminates `terms` in these columns or, if a dependent term would not be printed with weight 0

@@ -11,7 +11,7 @@
 namespace basisfit {
 
 /// How much is worked out about a solution.
-enum class Depth {
+enum class Outputs {
   predictor,  ///< Its working weights and optimality: all that a fold needs.
   everything,
 };

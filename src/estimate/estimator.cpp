@@ -39,9 +39,9 @@ Eliminated Estimator::free_terms(double lambda) {
                    factor_with_priors(), terms);
 }
 
-void Estimator::complete(Estimate& estimate, Depth depth) {
+void Estimator::complete(Estimate& estimate, Outputs outputs) {
   estimate.df += level_df();
-  if (spec_.has_priors) priors().discount(estimate, depth);
+  if (spec_.has_priors) priors().discount(estimate, outputs);
 }
 
 Penalized& Estimator::penalized() {
@@ -68,7 +68,7 @@ std::optional<Summary> Estimator::without_levels(const Summary* held_out) {
 
 double Estimator::level_df() {
   if (!factor_->levels) return 0;
-  if (spec_.basis.set_aside()->spec.is_shrunk()) return priors().solution().level_df;
+  if (spec_.basis.demeaned()->spec.is_shrunk()) return priors().solution().level_df;
   return static_cast<double>(factor_->levels->levels().size() - 1);
 }
 
@@ -116,17 +116,17 @@ std::size_t lambdas_at_once(std::size_t terms) {
   return most < 8 ? most : most - most % 8;
 }
 
-void Estimator::solve(const std::vector<double>& lambdas, Depth depth, const Summary* held_out,
+void Estimator::solve(const std::vector<double>& lambdas, Outputs outputs, const Summary* held_out,
                       const Visit& visit) {
   std::map<double, std::vector<std::size_t>, std::greater<>> positions;
   for (std::size_t k = 0; k < lambdas.size(); ++k) positions[lambdas[k]].push_back(k);
   const auto deliver = [&](double lambda, Estimate& estimate) {
-    complete(estimate, depth);
+    complete(estimate, outputs);
     for (const std::size_t k : positions.at(lambda)) visit(k, estimate);
   };
   const std::optional<Summary> within = without_levels(held_out);
   if (within) held_out = &*within;
-  const FittedRows rows{spec_, *factor_, held_out, depth};
+  const FittedRows rows{spec_, *factor_, held_out, outputs};
 
   for (auto next = positions.begin(); next != positions.end() && !is_quadratic(next->first);) {
     std::vector<double> some;
@@ -137,14 +137,14 @@ void Estimator::solve(const std::vector<double>& lambdas, Depth depth, const Sum
     if (least_solved_ < HUGE_VAL && some.front() >= least_solved_) solver_.reset();
     if (!solver_) solver_ = penalized().new_solver();
     least_solved_ = some.back();
-    std::vector<Estimate> estimates = penalized().solve(*solver_, some, depth);
+    std::vector<Estimate> estimates = penalized().solve(*solver_, some, outputs);
     score_on(held_out, estimates);
     measure_rounding(penalized(), rows, some, estimates);
     if (spec_.objective.is_relaxed) relax(estimates, rows);
     for (std::size_t k = 0; k < some.size(); ++k) deliver(some[k], estimates[k]);
   }
   if (!positions.contains(0) || !is_quadratic(0)) return;
-  Estimate estimate = least_squares().estimate(depth);
+  Estimate estimate = least_squares().estimate(outputs);
   score_on(held_out, {&estimate, 1});
   if (!spec_.has_priors) measure_rounding(least_squares(), rows, estimate);
   estimate.objective /= spec_.objective.conversion(factor_->totals.weight, 1, 1).divisor;
@@ -157,7 +157,7 @@ void Estimator::relax(std::vector<Estimate>& estimates, const FittedRows& rows) 
     if (!plain || plain->kept != estimate.kept) {
       const LeastSquares fit(spec_, factor_with_priors(),
                              Eliminated(penalized().coordinates(), estimate.kept));
-      plain = fit.estimate(rows.depth);
+      plain = fit.estimate(rows.outputs);
       score_on(rows.held_out, {&*plain, 1});
       measure_rounding(fit, rows, *plain);
       plain->objective /= penalized().scaling().conversion.divisor;
@@ -175,10 +175,10 @@ void Estimator::solve_at_knots(const Summary* held_out,
   if (within) held_out = &*within;
   std::vector<double> lambdas;
   std::vector<Estimate> estimates = penalized().knots(lambdas);
-  for (Estimate& estimate : estimates) complete(estimate, Depth::everything);
+  for (Estimate& estimate : estimates) complete(estimate, Outputs::everything);
   score_on(held_out, estimates);
   // The last knot is λ = 0, where the solver that would check it needs a constraint.
-  measure_rounding(penalized(), {spec_, *factor_, held_out, Depth::everything},
+  measure_rounding(penalized(), {spec_, *factor_, held_out, Outputs::everything},
                    {lambdas.begin(), lambdas.end() - 1}, estimates);
   for (std::size_t k = 0; k < lambdas.size(); ++k) visit(lambdas[k], estimates[k]);
 }

@@ -13,7 +13,7 @@ namespace basisfit {
 
 /// Fits one specification to one set of rows, at any λ, in up to four steps. The priors become more
 /// rows. Least squares eliminates the free terms. A penalty's solver finds the others. The levels
-/// that are set aside follow from them all.
+/// that are demeaned follow from them all.
 class Estimator {
  public:
   Estimator(const Specification& spec, Factor factor, ScalingRule rule = {});
@@ -34,12 +34,12 @@ class Estimator {
   /// Solves a few λ at a time, from the largest down, so that memory does not grow with their
   /// number. A call that carries on below the last one's λ starts from where that stopped.
   /// `held_out` may be null.
-  void solve(const std::vector<double>& lambdas, Depth depth, const Summary* held_out,
+  void solve(const std::vector<double>& lambdas, Outputs outputs, const Summary* held_out,
              const Visit& visit);
   /// The lasso at its breakpoints: calls `visit(λ, estimate)` for each.
   void solve_at_knots(const Summary* held_out,
                       const std::function<void(double, const Estimate&)>& visit);
-  /// Of the whole basis, with any category that is set aside back in its place.
+  /// Of the whole basis, with any category that is demeaned back in its place.
   [[nodiscard]] Model model_of(const Estimate& estimate,
                                std::optional<Uncertainty> uncertainty = {},
                                std::vector<Dependence> dependences = {});
@@ -54,7 +54,7 @@ class Estimator {
   Penalized& penalized();
   /// Requires a basis with priors. The search for their scales stops within `tolerance`.
   const Priors& priors(double tolerance = 1e-9);
-  /// Null unless a category is set aside.
+  /// Null unless a category is demeaned.
   const LevelEffects* level_effects();
   /// What its levels add to the df.
   [[nodiscard]] double level_df();
@@ -74,11 +74,11 @@ class Estimator {
   [[nodiscard]] Eliminated free_terms(double lambda);
   [[nodiscard]] std::vector<std::size_t> dropped_by_priors(double lambda);
 
-  /// Adds what the solver does not know of: the levels that are set aside, and the priors.
-  void complete(Estimate& estimate, Depth depth);
+  /// Adds what the solver does not know of: the levels that are demeaned, and the priors.
+  void complete(Estimate& estimate, Outputs outputs);
   /// Replaces each by least squares on the terms that it keeps.
   void relax(std::vector<Estimate>& estimates, const FittedRows& rows);
-  /// `held_out` as the terms see it: without the effects of the levels that are set aside.
+  /// `held_out` as the terms see it: without the effects of the levels that are demeaned.
   [[nodiscard]] std::optional<Summary> without_levels(const Summary* held_out);
 
   const Specification& spec_;

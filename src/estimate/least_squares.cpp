@@ -60,7 +60,7 @@ double LeastSquares::optimality() const {
                     : static_cast<double>(worst / std::max<Wide>(target_length(), 1e-5L * parts));
 }
 
-bool LeastSquares::is_delicate() const {
+bool LeastSquares::needs_refining() const {
   constexpr double kMostPlainCondition = 1e3;
   if (elimination_.rank() == 0) return false;
   if (std::sqrt(rss_) < 1e-5L * target_length()) return true;
@@ -99,12 +99,12 @@ void LeastSquares::refine(const Dataset& rows) {
   }
 }
 
-Estimate LeastSquares::estimate(Depth depth) const {
+Estimate LeastSquares::estimate(Outputs outputs) const {
   Estimate estimate;
   estimate.anchor = coordinates_.anchor();
   estimate.working = converted<double>(coordinates_.working(u_));
   estimate.optimality = optimality_;
-  if (depth == Depth::predictor) return estimate;
+  if (outputs == Outputs::predictor) return estimate;
 
   estimate.printed = converted<double>(coordinates_.printed(u_));
   const std::vector<Wide> sizes = named_sizes(spec_, *working_factor_);

@@ -19,11 +19,11 @@ class LeastSquares {
   [[nodiscard]] LeastSquares with_noise(double size, std::uint64_t seed) const;
 
   /// True if the factor alone may leave fewer than 9 digits in the weights or the RSS.
-  [[nodiscard]] bool is_delicate() const;
+  [[nodiscard]] bool needs_refining() const;
   /// Corrects the weights against the rows themselves: u += R⁻¹R⁻ᵀZᵀ(y − Zu), in 32 digits.
   void refine(const Dataset& rows);
 
-  [[nodiscard]] Estimate estimate(Depth depth) const;
+  [[nodiscard]] Estimate estimate(Outputs outputs) const;
   /// The columns of R⁻¹.
   [[nodiscard]] Axes axes() const;
 

@@ -15,12 +15,12 @@ LevelEffects::LevelEffects(const Specification& spec, std::shared_ptr<const Leve
       lambda_(lambda),
       shares_(means_->weights() / (means_->weights() + lambda)),
       levels_(arma::conv_to<arma::uvec>::from(means_->levels())),
-      input_(spec.basis.set_aside().value().input()),
+      input_(spec.basis.demeaned().value().input()),
       count_(spec.schema.inputs[input_].levels.size()) {
-  const SetAside& aside = *spec.basis.set_aside();
-  terms_ = {1, count_ - aside.spec.whole("first"), aside.place};
+  const DemeanedPart& demeaned = *spec.basis.demeaned();
+  terms_ = {1, count_ - demeaned.spec.whole("first"), demeaned.place};
   for (const PartTerms& part : spec.basis.boundaries())
-    terms_.first += part.spec < aside.place ? part.count : 0;
+    terms_.first += part.spec < demeaned.place ? part.count : 0;
 }
 
 arma::vec LevelEffects::by_level(const arma::vec& by_place) const {
@@ -101,7 +101,7 @@ void LevelEffects::complete(Model& model) const {
 void LevelEffects::complete(Uncertainty& uncertainty, std::size_t others) const {
   // A few at a time, so that the means are seldom read, and little is held twice.
   constexpr std::size_t kAtOnce = 8;
-  std::vector<std::vector<double>>& directions = uncertainty.directions;
+  std::vector<std::vector<double>>& directions = uncertainty.root_columns;
   const arma::mat means = means_->means();
   const std::size_t groups = (directions.size() + kAtOnce - 1) / kAtOnce;
   in_stretches(groups, means.n_elem, [&](std::size_t group, std::size_t end) {
@@ -120,7 +120,7 @@ void LevelEffects::complete(Uncertainty& uncertainty, std::size_t others) const 
   if (terms_.count < count_) {
     // The first direction was the mean of all rows, of which free levels leave nothing.
     sizes.tail(terms_.count).zeros();
-    uncertainty.directions.front() = completed({}, sizes);
+    uncertainty.root_columns.front() = completed({}, sizes);
   }
   if (lambda_ == 0 && uncertainty.new_levels.empty()) return;
   const double variance = lambda_ > 0 ? 1 / lambda_ : 0;

@@ -7,7 +7,7 @@
 
 namespace basisfit {
 
-/// The weights of a category that is set aside, which follow from those of the other terms.
+/// The weights of a category that is demeaned, which follow from those of the other terms.
 ///
 /// A level's effect is its mean residual, times n/(n + λ) if it is shrunk. A level without training
 /// rows has the effect 0, which is the average.

@@ -19,7 +19,7 @@ Scaling scaling_of(const Specification& spec, const Factor& factor, double share
   Scaling scaling{spec.objective.conversion(n, share, target_sd), arma::ones(spec.size())};
   for (std::size_t j = 1; spec.objective.standardizes() && j < spec.size(); ++j) {
     const double noise = 2 * std::numeric_limits<double>::epsilon() *
-                         spec.penalized_columns.coarseness[j - 1] * factor.size(j);
+                         spec.penalized_columns.error_factors[j - 1] * factor.size(j);
     if (spec.penalized[j]) scaling.scales(j) = factor.spread(j) > noise ? sd(j) : 0;
     // A constant term would get the weight 0, which its limits may not allow.
     if (scaling.scales(j) == 0 && !spec.lower.is_empty() &&
@@ -89,28 +89,28 @@ Solver::Range Penalized::range(Solver& solver, double depth) const {
 }
 
 std::vector<Estimate> Penalized::solve(Solver& solver, const std::vector<double>& lambdas,
-                                       Depth depth) const {
+                                       Outputs outputs) const {
   arma::vec summed(lambdas);
   summed.transform([&](double lambda) {
     if (lambda == 0) return lambda;
     return std::max(lambda * scaling_.conversion.lambda_factor, std::numeric_limits<double>::min());
   });
-  return estimates(summed, solver.solve(summed, depth == Depth::everything), depth);
+  return estimates(summed, solver.solve(summed, outputs == Outputs::everything), outputs);
 }
 
 std::vector<Estimate> Penalized::knots(std::vector<double>& lambdas) const {
   const Penalty& penalty = *spec_.objective.penalty;
   const Knots found = penalty.knot_finder()(reduction_.problem(), penalty);
   lambdas = converted<double>(arma::vec(found.lambdas / scaling_.conversion.lambda_factor));
-  return estimates(found.lambdas, found.path, Depth::everything);
+  return estimates(found.lambdas, found.path, Outputs::everything);
 }
 
 std::vector<Estimate> Penalized::estimates(const arma::vec& lambdas, const Path& path,
-                                           Depth depth) const {
+                                           Outputs outputs) const {
   const Problem& problem = reduction_.problem();
   arma::mat weights = reduction_.all_weights(path.weights, reduction_.free_target());
   std::vector<Estimate> all(lambdas.n_elem);
-  if (depth == Depth::everything) {
+  if (outputs == Outputs::everything) {
     const arma::mat printed = coordinates_.printed(weights);
     arma::mat residuals = problem.a.times(path.weights);
     residuals.each_col() -= problem.b;

@@ -45,7 +45,7 @@ class Penalized {
   /// As `Solver::range` and `Solver::solve`, which starts from where that solver stopped.
   [[nodiscard]] Solver::Range range(Solver& solver, double depth) const;
   [[nodiscard]] std::vector<Estimate> solve(Solver& solver, const std::vector<double>& lambdas,
-                                            Depth depth) const;
+                                            Outputs outputs) const;
   /// The lasso at its breakpoints, which are put in `lambdas`.
   [[nodiscard]] std::vector<Estimate> knots(std::vector<double>& lambdas) const;
 
@@ -60,7 +60,7 @@ class Penalized {
 
  private:
   [[nodiscard]] std::vector<Estimate> estimates(const arma::vec& lambdas, const Path& path,
-                                                Depth depth) const;
+                                                Outputs outputs) const;
 
   const Specification& spec_;
   ScalingRule rule_;

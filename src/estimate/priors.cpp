@@ -70,7 +70,7 @@ Priors::Priors(const Specification& spec, const std::shared_ptr<const Factor>& f
 }
 
 bool Priors::shrinks_levels() const {
-  return spec_.basis.set_aside() && spec_.basis.set_aside()->spec.is_shrunk();
+  return spec_.basis.demeaned() && spec_.basis.demeaned()->spec.is_shrunk();
 }
 
 bool Priors::is_constrained() const {
@@ -239,16 +239,16 @@ Factor Priors::added_to_factor() const {
     // The rest of the variation between levels, so that each term keeps its spread.
     const arma::mat centred = means.each_row() - n.t() * means / arma::accu(n);
     factor.between.zeros();
-    absorb_rows(factor.between,
-                arma::join_cols(centred.each_col() % arma::sqrt(arma::abs(n - kept)),
-                                kept.t() * centred / std::sqrt(arma::accu(kept))));
+    add_to_triangle(factor.between,
+                    arma::join_cols(centred.each_col() % arma::sqrt(arma::abs(n - kept)),
+                                    kept.t() * centred / std::sqrt(arma::accu(kept))));
     factor.magnitude = arma::max(factor.magnitude, factor.mean_magnitude);
   }
   if (!std::exchange(factor.is_triangular, true)) {
     rows = arma::join_cols(r, rows);
     r.zeros(r.n_cols, r.n_cols);
   }
-  absorb_rows(r, std::move(rows));
+  add_to_triangle(r, std::move(rows));
   if (r[0] < 0) r.row(0) *= -1;
   factor.r = LazyMatrix(std::move(r));
   factor.clear_noise();
@@ -256,10 +256,10 @@ Factor Priors::added_to_factor() const {
 }
 
 // The parts with priors keep the df that they have without a penalty on the others.
-void Priors::discount(Estimate& estimate, Depth depth) const {
+void Priors::discount(Estimate& estimate, Outputs outputs) const {
   estimate.rounding_error = std::max(estimate.rounding_error, rounding_error_);
   make_constraints_exact(spec_, estimate.working);
-  if (depth == Depth::predictor) return;
+  if (outputs == Outputs::predictor) return;
   make_constraints_exact(spec_, estimate.printed);
 
   arma::vec with_target = arma::join_cols(arma::vec(estimate.working), arma::vec{-1});

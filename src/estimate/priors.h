@@ -18,7 +18,7 @@ class Priors {
   [[nodiscard]] Factor added_to_factor() const;
 
   /// Takes their rows out of the RSS and the df of an estimate from that factor.
-  void discount(Estimate& estimate, Depth depth) const;
+  void discount(Estimate& estimate, Outputs outputs) const;
 
   [[nodiscard]] double noise_sd() const;
   /// The prior variance over σ² of a term that is shrunk on its own.

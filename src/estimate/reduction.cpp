@@ -154,7 +154,7 @@ void Reduction::triangularize(bool already) {
     for (arma::uword k = 0; k < count; ++k) a.col(k) = problem_.a.col(k).head(count);
   } else {
     arma::mat triangle(count + 1, count + 1, arma::fill::zeros);
-    absorb_rows(triangle, arma::join_rows(problem_.a.copy(), problem_.b));
+    add_to_triangle(triangle, arma::join_rows(problem_.a.copy(), problem_.b));
     a = triangle.submat(0, 0, arma::size(a));
     problem_.b = triangle.tail_cols(1);
   }

@@ -13,7 +13,7 @@ constexpr double kCoarseNoise = 2e-12;
 
 /// Up to this condition number κ nothing needs measuring. Weights can lose ε·κ², and fitted
 /// values ε·κ.
-double harmless_condition(Depth depth) { return depth == Depth::everything ? 3e4 : 1e6; }
+double harmless_condition(Outputs outputs) { return outputs == Outputs::everything ? 3e4 : 1e6; }
 
 /// A residual below this share of the target need not have six digits of its own.
 Wide least_residual(const Factor& working) { return 1e-6L * working.size(working.target()); }
@@ -44,7 +44,7 @@ Wide weight_change(const FittedRows& rows, const Estimate& estimate, const Estim
 void compare(Estimate& estimate, Estimate other, double noise, const FittedRows& rows) {
   const Wide share = kFineNoise / noise;
   Wide error = fitted_change(rows.working, estimate, other);
-  if (rows.depth == Depth::everything) {
+  if (rows.outputs == Outputs::everything) {
     const Wide least_rss = std::pow(least_residual(rows.working), 2);
     error = std::max(error, relative(other.rss - estimate.rss, std::max(estimate.rss, least_rss)));
     // Coarse noise would part terms that are exact copies, and trade their weights.
@@ -74,7 +74,7 @@ double amplification(const Factor& factor) {
 
 /// The size that fitted values must be accurate against, over that of the target as it is solved.
 double residual_share(const Factor& solved, const FittedRows& rows, const Estimate& estimate) {
-  const Wide residual = rows.depth == Depth::everything
+  const Wide residual = rows.outputs == Outputs::everything
                             ? std::sqrt(estimate.rss)
                             : rows.working.variation(rows.working.target());
   const Wide target = solved.mean_magnitude(solved.target());
@@ -88,10 +88,10 @@ double residual_share(const Factor& solved, const FittedRows& rows, const Estima
 
 void measure_rounding(const LeastSquares& fit, const FittedRows& rows, Estimate& estimate) {
   const Factor& factor = fit.coordinates().factor();
-  const double harmless = harmless_condition(rows.depth) * residual_share(factor, rows, estimate);
+  const double harmless = harmless_condition(rows.outputs) * residual_share(factor, rows, estimate);
   if (fit.elimination().amplification(factor) <= harmless) return;
   for (const std::uint64_t seed : {1, 2}) {
-    compare(estimate, fit.with_noise(kFineNoise, seed).estimate(rows.depth), kFineNoise, rows);
+    compare(estimate, fit.with_noise(kFineNoise, seed).estimate(rows.outputs), kFineNoise, rows);
   }
 }
 
@@ -104,7 +104,7 @@ void measure_rounding(const Penalized& fit, const FittedRows& rows,
   std::vector<double> their_lambdas;
   for (std::size_t k = 0; k < lambdas.size(); ++k) {
     const double harmless =
-        harmless_condition(rows.depth) * residual_share(factor, rows, estimates[k]);
+        harmless_condition(rows.outputs) * residual_share(factor, rows, estimates[k]);
     const Wide most = Wide{harmless} * factor.mean_magnitude(factor.target());
     if (of_free_terms <= harmless && fit.bounds_contributions(lambdas[k], estimates[k], most)) {
       continue;
@@ -118,7 +118,7 @@ void measure_rounding(const Penalized& fit, const FittedRows& rows,
   std::uint64_t seed = 0;
   for (const double noise : {kFineNoise, kCoarseNoise}) {
     const Penalized noisy = fit.with_noise(noise, ++seed);
-    std::vector<Estimate> others = noisy.solve(*noisy.new_solver(), their_lambdas, rows.depth);
+    std::vector<Estimate> others = noisy.solve(*noisy.new_solver(), their_lambdas, rows.outputs);
     for (std::size_t i = 0; i < delicate.size(); ++i) {
       compare(estimates[delicate[i]], std::move(others[i]), noise, rows);
     }

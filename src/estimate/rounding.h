@@ -17,7 +17,7 @@ struct FittedRows {
   const Specification& spec;
   const Factor& working;
   const Summary* held_out;  ///< May be null.
-  Depth depth;
+  Outputs outputs;
 };
 
 /// Sets `rounding_error` and `held_out_error`.

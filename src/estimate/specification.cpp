@@ -148,20 +148,20 @@ Columns Specification::columns(std::vector<bool> is_free, bool centred) const {
       if (!is_free[entry.from]) is_free[entry.to] = false;
     }
   }
-  std::vector<double> coarseness = basis.coarseness();
-  const std::vector<double> of_named = named_basis.coarseness();
+  std::vector<double> error_factors = basis.error_factors();
+  const std::vector<double> of_named = named_basis.error_factors();
   for (std::size_t term = 1; term < size(); ++term) {
-    if (!is_free[term]) coarseness[term - 1] = of_named[term - 1];
+    if (!is_free[term]) error_factors[term - 1] = of_named[term - 1];
   }
   if (read_inputs(schema).size() < schema.inputs.size()) {
     const std::vector<double> cancellation = cancellation_by_input(schema);
     const std::vector<std::vector<std::size_t>> inputs = basis.inputs_by_term();
     for (std::size_t term = 0; term < inputs.size(); ++term) {
-      for (const std::size_t input : inputs[term]) coarseness[term] += cancellation[input] - 1;
+      for (const std::size_t input : inputs[term]) error_factors[term] += cancellation[input] - 1;
     }
   }
   return {restricted(to_named, is_free, false), restricted(to_working, is_free, true),
-          std::move(coarseness), std::move(is_free), centred};
+          std::move(error_factors), std::move(is_free), centred};
 }
 
 }  // namespace basisfit

@@ -15,7 +15,7 @@ namespace basisfit {
 struct Columns {
   // The columns as sums of the working terms and of the named ones; null if they are those.
   std::shared_ptr<const TermMap> from_working, from_named;
-  std::vector<double> coarseness;  ///< As `Basis::coarseness`.
+  std::vector<double> error_factors;  ///< As `Basis::error_factors`.
   std::vector<bool> is_working;
   bool centred;  ///< False if the intercept is absent or penalized, and so cannot absorb a shift.
 };
@@ -52,7 +52,7 @@ struct Specification {
   // Per term; each is empty unless it was asked for.
   arma::vec penalty_factors, lower, upper;
   std::vector<PartPrior> priors;
-  bool has_priors;  ///< In those, or in the category that is set aside.
+  bool has_priors;  ///< In those, or in the category that is set demeaned.
 
   // Both are null if the working terms are the named ones.
   std::shared_ptr<const TermMap> to_named, to_working;

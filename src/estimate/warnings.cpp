@@ -23,13 +23,13 @@ std::string cause_of(const Specification& spec, const Coordinates& coordinates,
   // Above this, powers of evenly spread values run together by rounding alone.
   constexpr std::size_t kMostPlainPower = 15;
   const auto is_absorbed = [&](std::size_t term) { return term <= spec.basis.absorbed_terms(); };
-  const auto& aside = spec.basis.set_aside();
-  if (aside && coordinates.factor().spread(dependent.column) > 0 &&
+  const auto& demeaned = spec.basis.demeaned();
+  if (demeaned && coordinates.factor().spread(dependent.column) > 0 &&
       std::ranges::all_of(dependent.on, is_absorbed)) {
-    return aside->spec.is_absorbed()
+    return demeaned->spec.is_absorbed()
                ? "the absorbed levels determine it"
                : fmt::format("the levels of {} determine it",
-                             in_quotes(spec.schema.inputs[aside->input()].name));
+                             in_quotes(spec.schema.inputs[demeaned->input()].name));
   }
   const std::vector<std::size_t>& own = factors[dependent.column - 1];
   const Input& input = spec.schema.inputs[own.front()];

@@ -99,7 +99,7 @@ std::optional<std::vector<PathPoint>> BasisFit::points_at(const std::vector<doub
     refine_if_due(request_.wants_paths && data_.candidates.size() == 1);
   }
   Accuracy accuracy;
-  estimator_->solve(lambdas, Depth::everything, test_set(),
+  estimator_->solve(lambdas, Outputs::everything, test_set(),
                     [&](std::size_t k, const Estimate& estimate) {
                       describe(points[k], estimate, accuracy);
                       if (request_.wants_paths) review(lambdas[k], estimate);
@@ -148,9 +148,9 @@ bool BasisFit::add_validation(std::vector<PathPoint>& points) {
 }
 
 void BasisFit::refine_if_due(bool may_reread) {
-  if (refined_ || data_.view == nullptr || spec_.basis.set_aside()) return;
+  if (refined_ || data_.view == nullptr || spec_.basis.demeaned()) return;
   LeastSquares& fit = estimator_->least_squares();
-  refined_ = data_.is_small || (may_reread && fit.is_delicate());
+  refined_ = data_.is_small || (may_reread && fit.needs_refining());
   if (refined_) fit.refine(data_.view->rows);
 }
 
@@ -222,7 +222,7 @@ Fit BasisFit::fit(PathPoint point) {
   const double lambda = statistics.lambda;
   if (estimator_->is_least_squares(lambda)) refine_if_due(true);
   Estimate estimate;
-  estimator_->solve({lambda}, Depth::everything, test_set(),
+  estimator_->solve({lambda}, Outputs::everything, test_set(),
                     [&](std::size_t, const Estimate& found) { estimate = found; });
   Accuracy accuracy;
   describe(point, estimate, accuracy);

@@ -66,7 +66,7 @@ double bytes_of_results(const std::vector<Basis>& bases, const FitRequest& reque
   constexpr double kBytesPerFit = 4000, kBytesKeptPerTerm = 500;
   const Basis& largest = *std::ranges::max_element(bases, {}, &Basis::size);
   const auto width = static_cast<double>(largest.size() + 2);
-  const double levels = largest.set_aside() ? largest.set_aside()->spec.positive("levels") : 0;
+  const double levels = largest.demeaned() ? largest.demeaned()->spec.positive("levels") : 0;
   const double points =
       request.wants_paths ? static_cast<double>(bases.size()) * lambda_count(request, width) : 0;
   return kBytesPerFit +

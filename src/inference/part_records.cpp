@@ -35,12 +35,12 @@ arma::vec df_by_term(Estimator& estimator, const Estimate& estimate, double lamb
 
 /// If a dropped term could stand in for terms of another part, leaving that part out would not lose
 /// all of it. Its test would be of the order of the terms, and not of the data.
-void mark_untestable(Model& model, const Elimination& elimination, const PartTerms& aside) {
+void mark_untestable(Model& model, const Elimination& elimination, const PartTerms& demeaned) {
   if (elimination.dependent().empty()) return;
   const Contributions contributions(model);
   const std::vector<Contributions::Part>& parts = contributions.parts();
   const auto part_of = [&](std::size_t term) -> std::size_t {
-    if (term >= aside.first) term += aside.count;
+    if (term >= demeaned.first) term += demeaned.count;
     const auto first_term = [](const Contributions::Part& part) { return part.terms.first; };
     return std::ranges::upper_bound(parts, term, {}, first_term) - parts.begin() - 1;
   };
@@ -58,16 +58,16 @@ void mark_untestable(Model& model, const Elimination& elimination, const PartTer
 
 /// √Σ v·(s − mean)² for a sum s of the whole basis's terms.
 double variation_of(const TermSum& sum, const Factor& factor, const LevelEffects* levels) {
-  const PartTerms aside = levels != nullptr ? levels->terms() : PartTerms{1, 0};
+  const PartTerms demeaned = levels != nullptr ? levels->terms() : PartTerms{1, 0};
   const std::size_t count = levels != nullptr ? levels->count() : 0;
   arma::vec column(factor.r.n_rows, arma::fill::zeros),
       of_others(levels != nullptr ? factor.r.n_cols : 0), by_level(count);
   for (const auto& [term, exact] : sum) {
     const auto value = static_cast<double>(exact);
-    if (term >= aside.first && term < aside.first + aside.count) {
-      by_level[count - aside.count + term - aside.first] = value;
+    if (term >= demeaned.first && term < demeaned.first + demeaned.count) {
+      by_level[count - demeaned.count + term - demeaned.first] = value;
     } else if (value != 0) {
-      const std::size_t own = term < aside.first ? term : term - aside.count;
+      const std::size_t own = term < demeaned.first ? term : term - demeaned.count;
       column += value * factor.r.col(own);
       if (levels != nullptr) of_others[own] = value;
     }

@@ -138,9 +138,9 @@ Uncertainty Reweighted::uncertainty_of(const Model& model, double df) const {
   uncertainty.sigma = sums.sigma(df) * (is_plain ? 1 : std::sqrt(sums.weights / sums.rows));
   uncertainty.name = "Huber's, for the reweighting";
   if (!is_plain) return uncertainty;
-  uncertainty.directions = unweighted->uncertainty->directions;
+  uncertainty.root_columns = unweighted->uncertainty->root_columns;
   uncertainty.independent = unweighted->uncertainty->independent;
-  for (std::vector<double>& direction : uncertainty.directions) {
+  for (std::vector<double>& direction : uncertainty.root_columns) {
     for (std::size_t j = 1; j < direction.size(); ++j)
       direction[0] += direction[j] * (model.anchor[j] - unweighted->anchor[j]);
   }

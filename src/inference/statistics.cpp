@@ -16,7 +16,7 @@ void add_within_statistics(Statistics& s, const Estimator& estimator) {
   const Factor& factor = estimator.factor();
   std::vector<std::size_t> terms = spec.all_terms();
   terms.resize(1 + spec.basis.absorbed_terms());
-  const Elimination absorbed(factor, terms, spec.unpenalized_columns.coarseness);
+  const Elimination absorbed(factor, terms, spec.unpenalized_columns.error_factors);
   arma::vec target = factor.r.col(factor.target());
   absorbed.reflect(target);
   const Wide left =
@@ -47,8 +47,8 @@ void add_fit_statistics(Statistics& statistics, const Estimator& estimator,
   Statistics& s = statistics;
   s.rows = totals.rows;
   s.terms = basis.size() - basis.absorbed_terms();
-  if (const auto& aside = basis.set_aside(); aside && !aside->spec.is_absorbed())
-    s.terms += aside->spec.whole("levels") - aside->spec.whole("first");
+  if (const auto& demeaned = basis.demeaned(); demeaned && !demeaned->spec.is_absorbed())
+    s.terms += demeaned->spec.whole("levels") - demeaned->spec.whole("first");
   s.nonzero = s.terms - std::count(estimate.printed.begin() + 1 + basis.absorbed_terms(),
                                    estimate.printed.end(), 0.0);
   s.df = estimate.df;

@@ -49,7 +49,7 @@ arma::vec column_lengths(const arma::mat& matrix) {
   return lengths;
 }
 
-void absorb_rows(arma::mat& triangle, arma::mat rows, bool rows_are_triangular) {
+void add_to_triangle(arma::mat& triangle, arma::mat rows, bool rows_are_triangular) {
   if (rows.is_empty()) return;
   const auto m = static_cast<int>(rows.n_rows);
   const auto n = static_cast<int>(rows.n_cols);

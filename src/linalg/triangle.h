@@ -12,7 +12,7 @@ arma::vec column_lengths(const arma::mat& matrix);
 
 /// Replaces the upper triangle R by that of the QR factorization of [R; rows].
 /// If `rows` is itself upper triangular, saying so saves two thirds of the work.
-void absorb_rows(arma::mat& triangle, arma::mat rows, bool rows_are_triangular = false);
+void add_to_triangle(arma::mat& triangle, arma::mat rows, bool rows_are_triangular = false);
 
 /// R⁻¹x and R⁻ᵀx, where R is as much of the upper triangle as x is long.
 arma::vec solve_upper(const arma::mat& triangle, arma::vec x);

@@ -67,10 +67,10 @@ CovarianceRoot working_covariance(const Model& model) {
   constexpr double kCopies = 3;
   const Uncertainty& uncertainty = model.uncertainty.value();
   const std::size_t size = model.working_weights.size();
-  const std::size_t columns = uncertainty.directions.size() + uncertainty.prior.size();
+  const std::size_t columns = uncertainty.root_columns.size() + uncertainty.prior.size();
   require_memory(kCopies * sizeof(double) * size * columns, "the covariance of the weights",
                  "use fewer terms");
-  arma::mat factor = padded_rows(uncertainty.directions, size).t();
+  arma::mat factor = padded_rows(uncertainty.root_columns, size).t();
   if (!uncertainty.prior.empty()) {
     factor = arma::join_rows(factor, unreached_root(model, uncertainty, factor));
   }
@@ -85,9 +85,9 @@ void spell_out_prior(Model& model) {
   Uncertainty& uncertainty = *model.uncertainty;
   const double sigma = std::exchange(uncertainty.sigma, 1);
   const arma::mat root = working_covariance(model).factor;
-  for (arma::uword k = uncertainty.directions.size(); k < root.n_cols; ++k) {
+  for (arma::uword k = uncertainty.root_columns.size(); k < root.n_cols; ++k) {
     if (!root.col(k).is_zero())
-      uncertainty.directions.emplace_back(root.begin_col(k), root.end_col(k));
+      uncertainty.root_columns.emplace_back(root.begin_col(k), root.end_col(k));
   }
   uncertainty.sigma = sigma;
   uncertainty.prior.clear();

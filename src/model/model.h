@@ -18,13 +18,13 @@ inline std::size_t first_printed_term(const Basis& basis, Intercept intercept) {
 }
 
 /// The variance of a fitted value is σ²·(Σₖ gₖ² + ‖prior ∘ z̃ − Σₖ gₖ·overlapₖ‖²), where
-/// gₖ = directionsₖ·z, z = (1, working terms − anchor), and z̃ is z in the named terms.
+/// gₖ = root_columnsₖ·z, z = (1, working terms − anchor), and z̃ is z in the named terms.
 /// The second part is the prior's variance in the directions that the data do not reach.
 struct Uncertainty {
   double sigma = 0;
   std::optional<double> freedom;  ///< Of Student's t; without it, quantiles are normal.
-  std::vector<std::vector<double>> directions;  ///< Each may leave out trailing zeros.
-  std::vector<double> prior;                    ///< Empty if the data reach every direction.
+  std::vector<std::vector<double>> root_columns;  ///< Each may leave out trailing zeros.
+  std::vector<double> prior;                      ///< Empty if the data reach every direction.
   std::vector<std::vector<double>> overlap;
   /// Empty, or per term the size of one more direction that has only that term.
   std::vector<double> independent = {};

@@ -30,7 +30,7 @@ std::vector<double> numbers_at(const Json& object, const std::string& key, std::
 Json encoded(const Uncertainty& uncertainty) {
   Json entry{{"sigma", uncertainty.sigma}};
   if (uncertainty.freedom) entry["degrees_of_freedom"] = *uncertainty.freedom;
-  entry["directions"] = uncertainty.directions;
+  entry["directions"] = uncertainty.root_columns;
   if (!uncertainty.prior.empty()) {
     entry["prior"] = uncertainty.prior;
     entry["overlap"] = uncertainty.overlap;
@@ -51,13 +51,13 @@ Uncertainty uncertainty_from(const Json& entry, std::size_t size) {
     uncertainty.freedom = entry.at("degrees_of_freedom").get<double>();
     require_fitting(*uncertainty.freedom >= 1, "degrees_of_freedom");
   }
-  entry.at("directions").get_to(uncertainty.directions);
-  for (const auto& direction : uncertainty.directions)
+  entry.at("directions").get_to(uncertainty.root_columns);
+  for (const auto& direction : uncertainty.root_columns)
     require_fitting(direction.size() <= size, "directions");
   if (entry.contains("prior")) {
     uncertainty.prior = numbers_at(entry, "prior", size);
     entry.at("overlap").get_to(uncertainty.overlap);
-    require_fitting(uncertainty.overlap.size() == uncertainty.directions.size(), "overlap");
+    require_fitting(uncertainty.overlap.size() == uncertainty.root_columns.size(), "overlap");
     for (const auto& column : uncertainty.overlap)
       require_fitting(column.size() == size, "overlap");
   }
@@ -66,7 +66,7 @@ Uncertainty uncertainty_from(const Json& entry, std::size_t size) {
   if (entry.contains("new_levels")) uncertainty.new_levels = numbers_at(entry, "new_levels", size);
   uncertainty.is_of_weights_only = entry.value("weights_only", false);
   uncertainty.subtracted = entry.value("subtracted", std::size_t{0});
-  require_fitting(uncertainty.subtracted <= uncertainty.directions.size(), "subtracted");
+  require_fitting(uncertainty.subtracted <= uncertainty.root_columns.size(), "subtracted");
   uncertainty.name = entry.value("name", "");
   if (entry.contains("typical_weight"))
     uncertainty.typical_weight = entry.at("typical_weight").get<double>();
@@ -190,7 +190,7 @@ Model model_from(const Json& document) {
   Model model;
   model.schema = schema_from(document);
   model.basis = basis_from(document, model.schema);
-  require_fitting(!model.basis.set_aside(), "set_aside");
+  require_fitting(!model.basis.demeaned(), "set_aside");
   model.intercept = named_in(kInterceptNames, document, "intercept");
 
   const std::size_t size = model.basis.size() + 1;

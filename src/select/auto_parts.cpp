@@ -151,10 +151,10 @@ class PartChooser {
     AutoFit fit{std::move(parts)};
     fit.df.resize(request_.absorbed.size() + fit.parts.size());
     fit.terms.resize(fit.df.size());
-    const std::size_t aside = basis.set_aside() ? basis.set_aside()->place : fit.df.size();
-    if (basis.set_aside()) fit.df[aside] = estimator.level_df();
+    const std::size_t demeaned = basis.demeaned() ? basis.demeaned()->place : fit.df.size();
+    if (basis.demeaned()) fit.df[demeaned] = estimator.level_df();
     for (const PartTerms& part : basis.boundaries()) {
-      const std::size_t k = part.spec + (part.spec >= aside ? 1 : 0);
+      const std::size_t k = part.spec + (part.spec >= demeaned ? 1 : 0);
       fit.df[k] = arma::accu(df.subvec(part.first, arma::size(part.count, 1)));
       fit.terms[k] = static_cast<double>(part.count);
     }

@@ -88,7 +88,7 @@ class HatMatrix {
   struct Rows {
     arma::mat squares, parts;
     arma::rowvec target;
-    arma::rowvec of_levels;  ///< What a category that is set aside adds to the leverage.
+    arma::rowvec of_levels;  ///< What a category that is set demeaned adds to the leverage.
   };
   /// 1 − h and the residual, per λ and row.
   struct Fitted {

@@ -15,7 +15,7 @@ BareFit fit_bare(Estimator& estimator, const Summary* test, const std::vector<do
                  bool with_model) {
   BareFit bare{std::vector<BareFit::AtLambda>(lambdas.size()),
                test != nullptr ? test->totals().weight : 0};
-  estimator.solve(lambdas, Depth::predictor, test, [&](std::size_t k, const Estimate& estimate) {
+  estimator.solve(lambdas, Outputs::predictor, test, [&](std::size_t k, const Estimate& estimate) {
     const Wide error = estimate.held_out > 0 ? estimate.held_out_error / estimate.held_out : 0;
     bare.by_lambda[k] = {estimate.held_out, static_cast<float>(estimate.optimality),
                          static_cast<float>(std::min(error, 1e30L))};

@@ -13,17 +13,17 @@ constexpr double kPlainlyNew = 1e-3;
 
 /// The error that a column may carry: that of values printed with 15 digits, which is relative to
 /// their uncentred size, and that of the factorization.
-double rounding_error(const Factor& factor, std::size_t column, double coarseness) {
+double rounding_error(const Factor& factor, std::size_t column, double error_factor) {
   constexpr double kEpsilon = std::numeric_limits<double>::epsilon();
   const double growth = 32 + std::sqrt(static_cast<double>(factor.totals.rows)) / 4;
-  return 16 * kEpsilon * coarseness * factor.size(column) +
+  return 16 * kEpsilon * error_factor * factor.size(column) +
          growth * kEpsilon * factor.mean_magnitude(column);
 }
 
 }  // namespace
 
 Elimination::Elimination(const Factor& factor, const std::vector<std::size_t>& columns,
-                         const std::vector<double>& coarseness) {
+                         const std::vector<double>& error_factors) {
   const std::size_t most = std::min<std::size_t>({columns.size(), factor.r.n_rows, factor.rows()});
   r_.zeros(most, most);
   arma::vec errors(most);
@@ -36,7 +36,7 @@ Elimination::Elimination(const Factor& factor, const std::vector<std::size_t>& c
     reflect(x);
     const double remainder = length(x.memptr() + rank(), x.n_elem - rank());
     const double own_error =
-        column == 0 ? 0 : rounding_error(factor, column, coarseness[column - 1]);
+        column == 0 ? 0 : rounding_error(factor, column, error_factors[column - 1]);
     errors(rank()) = own_error;
     if (remainder > own_error && remainder > kPlainlyNew * length(x)) {
       keep(column, x);

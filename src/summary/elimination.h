@@ -18,9 +18,9 @@ struct Dependent {
 /// what it adds to the earlier ones is within the rounding error of those it is made of.
 class Elimination {
  public:
-  /// `coarseness` is per term, as Basis::coarseness gives it.
+  /// `error_factors` is per term, as Basis::error_factors gives it.
   Elimination(const Factor& factor, const std::vector<std::size_t>& columns,
-              const std::vector<double>& coarseness);
+              const std::vector<double>& error_factors);
 
   [[nodiscard]] std::size_t rank() const { return kept_.size(); }
   [[nodiscard]] const std::vector<std::size_t>& kept() const { return kept_; }

@@ -77,12 +77,12 @@ arma::mat factor_between(const LevelMeans& levels, const arma::vec& mean) {
         arma::mat offsets = (means.cols(some).eval().each_col() - mean).t();
         offsets.col(0).zeros();
         offsets.each_col() %= roots(some);
-        absorb_rows(triangles[k], std::move(offsets));
+        add_to_triangle(triangles[k], std::move(offsets));
       }
     }
   });
   for (std::size_t k = 1; k < triangles.size(); ++k)
-    absorb_rows(triangles.front(), std::move(triangles[k]), true);
+    add_to_triangle(triangles.front(), std::move(triangles[k]), true);
   return std::move(triangles.front());
 }
 

@@ -21,7 +21,7 @@ struct Factor {
   /// Per column, the length of what it was computed from before anything cancelled: for the rows
   /// of variation, and for the first row. Its rounding error is about ε times that.
   arma::vec magnitude, mean_magnitude;
-  /// If a category is set aside, the variation in `r` is that within its levels. These are their
+  /// If a category is demeaned, the variation in `r` is that within its levels. These are their
   /// means of the working terms, and a factor of the variation between them.
   std::shared_ptr<const LevelMeans> levels = {};
   arma::mat between = {};

@@ -31,7 +31,7 @@ Summary blank_summary(const DesignChunk& first, Factorization factorization,
   const DesignBlock sample = first.block_of(chosen, 0);
   arma::vec shift(sample.terms.width + sample.targets.n_cols, arma::fill::zeros);
   MixedMatrix rows = shifted(sample.terms, sample.targets, shift.memptr());
-  if (factorization == Factorization::qr && !first.basis().set_aside())
+  if (factorization == Factorization::qr && !first.basis().demeaned())
     rows = MixedMatrix(rows.full());
   rows.dense.transform([](double value) { return std::isfinite(value) ? value : 0; });
   for (arma::uword k = moments != nullptr ? moments->columns() : 1; k < rows.dense.n_cols; ++k) {

@@ -48,8 +48,8 @@ class Summarizer : public Accumulator {
       if (own.empty() || own.back().first != block.key) own.emplace_back(block.key, *blank_);
       const Totals totals = totals_of(block.weights);
       Summary& summary = own.back().second;
-      if (const auto& aside = basis_.set_aside()) {
-        const std::vector<double> levels = block.inputs.column(aside->input());
+      if (const auto& demeaned = basis_.demeaned()) {
+        const std::vector<double> levels = block.inputs.column(demeaned->input());
         summary.add_by_level(
             shifted(std::move(block.terms), block.targets, blank_->shift().memptr()).transposed(),
             block.weights, std::vector<std::uint32_t>(levels.begin(), levels.end()), totals);
@@ -140,8 +140,8 @@ double summary_bytes(const Basis& basis, double rows, double keys) {
   constexpr double kBytesPerSummary = 1500;
   constexpr double kBytesPerLevel = 64;
   const auto width = static_cast<double>(basis.size() + 2);
-  if (const auto& aside = basis.set_aside()) {
-    const double means = std::min(rows, keys * aside->spec.positive("levels"));
+  if (const auto& demeaned = basis.demeaned()) {
+    const double means = std::min(rows, keys * demeaned->spec.positive("levels"));
     return (std::min(rows, keys) * width + 2 * means) * width * sizeof(double) +
            means * kBytesPerLevel;
   }

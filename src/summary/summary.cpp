@@ -108,7 +108,7 @@ void Summary::add_square(const arma::mat& square) {
   if (square_.is_empty()) {
     square_ = square;
   } else if (factorization_ == Factorization::qr) {
-    absorb_rows(square_, square, true);
+    add_to_triangle(square_, square, true);
   } else {
     square_ += square;
   }
@@ -149,14 +149,14 @@ void Summary::for_each_block(const Visit& visit) const {
 
 void Summary::compress() {
   if (square_.is_empty()) square_.zeros(width(), width());
-  for_each_block([&](const MixedMatrix& rows) { absorb(rows); });
+  for_each_block([&](const MixedMatrix& rows) { add_to_square(rows); });
   kept_.clear();
   spreads_.clear();
   kept_count_ = 0;
 }
 
-void Summary::absorb(const MixedMatrix& rows) {
-  if (factorization_ == Factorization::qr) return absorb_rows(square_, rows.full());
+void Summary::add_to_square(const MixedMatrix& rows) {
+  if (factorization_ == Factorization::qr) return add_to_triangle(square_, rows.full());
   add_cross_products(rows, square_);
   for (arma::uword k = 0; k < rows.dense.n_cols && !underflowed_; ++k) {
     const arma::uword j = rows.column_of(k);

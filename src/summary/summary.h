@@ -40,7 +40,7 @@ Totals totals_of(const arma::vec& weights);
 /// It keeps the rows themselves while they are few, and from then on a square matrix: the R of
 /// Z = QR, or the upper half of ZᵀZ.
 ///
-/// If a category is set aside, it keeps the means of its levels, and Z is what is left within them.
+/// If a category is demeaned, it keeps the means of its levels, and Z is what is left within them.
 class Summary {
  public:
   /// The shift is near the data, so that sums do not cancel. Its first element is 0.
@@ -74,7 +74,7 @@ class Summary {
   [[nodiscard]] std::size_t width() const { return shift_->n_elem; }
   [[nodiscard]] std::size_t terms() const { return width() - 1 - targets_; }
   [[nodiscard]] const arma::mat& square() const { return square_; }
-  /// Null unless a category is set aside.
+  /// Null unless a category is demeaned.
   [[nodiscard]] std::shared_ptr<const LevelMeans> levels() const { return levels_; }
   /// The variation within the levels and these rows, as a summary that has no levels.
   [[nodiscard]] Summary within_levels_and(arma::mat rows) const;
@@ -103,7 +103,7 @@ class Summary {
   void add_square(const arma::mat& square);
   void compress_if_due();
   void compress();
-  void absorb(const MixedMatrix& rows);
+  void add_to_square(const MixedMatrix& rows);
   template <class Visit>
   void for_each_block(const Visit& visit) const;
 

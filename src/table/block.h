@@ -19,7 +19,7 @@ enum class Reading {
   date,        ///< Days since 1970-01-01 UTC.
   utc_offset,  ///< Of a date: the days by which its clock, as written, is ahead of UTC.
   category,    ///< An index into the block's texts, which are trimmed and composed.
-  verbatim,    ///< An index into the block's texts, as written but unquoted; never missing.
+  verbatim,    ///< A place in the block's `verbatim`: as written but unquoted; never missing.
 };
 
 /// A column to read. One column may be read in several ways at once.
@@ -42,8 +42,10 @@ using Texts = std::vector<std::string>;
 struct Block {
   std::size_t width = 0;       ///< The number of fields.
   std::vector<double> values;  ///< Row by row.
-  /// Per field; empty if no field is text. Blocks may share a list, and it may hold a text twice.
+  /// Per field; null unless it is a category. Blocks may share a list, and it may hold a text
+  /// twice.
   std::vector<std::shared_ptr<const Texts>> texts;
+  std::string verbatim;                   ///< The cells of such fields, each with a NUL after it.
   std::vector<std::uint32_t> incomplete;  ///< The rows that hold a NaN, ascending.
 
   std::string file;
@@ -55,8 +57,10 @@ struct Block {
   /// Sets `incomplete`.
   void find_gaps();
   /// Of a cell of text that is not missing.
-  [[nodiscard]] const std::string& text(std::size_t index, std::size_t field) const {
-    return (*texts[field])[static_cast<std::size_t>(row(index)[field])];
+  [[nodiscard]] std::string_view text(std::size_t index, std::size_t field) const {
+    const auto number = static_cast<std::size_t>(row(index)[field]);
+    return field < texts.size() && texts[field] ? std::string_view((*texts[field])[number])
+                                                : &verbatim[number];
   }
   /// "houses.csv:1042"
   [[nodiscard]] std::string place(std::size_t index) const {

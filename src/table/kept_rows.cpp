@@ -4,6 +4,7 @@
 #include <sys/statvfs.h>
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <system_error>
 #include <utility>
@@ -17,9 +18,12 @@ namespace {
 
 constexpr double kMostBytesInMemory = 32 << 20;
 
-template <class Value>
-std::span<char> bytes_in(std::vector<Value>& values) {
-  return {reinterpret_cast<char*>(values.data()), values.size() * sizeof(Value)};
+/// What the file holds of a block, one after the other.
+std::array<std::span<char>, 3> pieces_of(Block& block) {
+  const auto bytes_in = [](auto& all) {
+    return std::span(reinterpret_cast<char*>(all.data()), std::span(all).size_bytes());
+  };
+  return {bytes_in(block.values), bytes_in(block.line_offsets), bytes_in(block.verbatim)};
 }
 
 /// Gives the cells of each category their new codes, and counts the rows by the old ones.
@@ -79,7 +83,8 @@ KeptRows::Codes KeptRows::codes_of(const Block& block) {
 }
 
 std::optional<std::uint64_t> KeptRows::reserve(const Block& block) {
-  const std::size_t bytes = block.rows() * (block.width * sizeof(double) + sizeof(std::uint32_t));
+  const std::size_t bytes =
+      block.rows() * (block.width * sizeof(double) + sizeof(std::uint32_t)) + block.verbatim.size();
   free_memory_ -= static_cast<double>(bytes);
   if (free_memory_ >= 0 || !is_whole_) return {};
   if (!file_.is_open()) {
@@ -96,17 +101,19 @@ std::optional<std::uint64_t> KeptRows::reserve(const Block& block) {
 Work KeptRows::keep(const std::shared_ptr<Block>& block) {
   rows_ += block->rows();
   const std::optional<std::uint64_t> offset = reserve(*block);
-  if (is_whole_) stored_.push_back({block, block->rows(), offset});
+  if (is_whole_) stored_.push_back({block, block->rows(), block->verbatim.size(), offset});
   return [this, block, offset, codes = codes_of(*block)]() -> Collect {
     Codes counts = recode(*block, codes);
     if (offset) {
-      const std::span<char> values = bytes_in(block->values), lines = bytes_in(block->line_offsets);
-      if (!file_.write({values.data(), values.size()}, *offset) ||
-          !file_.write({lines.data(), lines.size()}, *offset + values.size()))
-        is_whole_ = false;
-      block->values = std::vector<double>();
-      block->line_offsets = std::vector<std::uint32_t>();
-      block->incomplete = std::vector<std::uint32_t>();
+      std::uint64_t at = *offset;
+      for (const std::span<char> piece : pieces_of(*block)) {
+        if (!file_.write({piece.data(), piece.size()}, std::exchange(at, at + piece.size())))
+          is_whole_ = false;
+      }
+      Block rest;
+      std::tie(rest.width, rest.file, rest.first_line) =
+          std::tie(block->width, block->file, block->first_line);
+      std::swap(*block, rest);
     }
     return [this, codes, counts = std::move(counts)] {
       for (std::size_t field = 0; field < codes.size(); ++field) {
@@ -138,14 +145,15 @@ KeptRows::Levels* KeptRows::levels(std::size_t column) {
   return found == levels_.end() ? nullptr : &found->second;
 }
 
-std::shared_ptr<Block> KeptRows::load(const Stored& stored) const {
+std::shared_ptr<Block> KeptRows::load(const Stored& stored, bool with_verbatim) const {
   auto block = std::make_shared<Block>(*stored.block);
   if (!stored.offset) return block;
   block->values.resize(stored.rows * block->width);
   block->line_offsets.resize(stored.rows);
-  const std::span<char> values = bytes_in(block->values), lines = bytes_in(block->line_offsets);
-  if (file_.read(values, *stored.offset) != values.size() ||
-      file_.read(lines, *stored.offset + values.size()) != lines.size()) {
+  if (with_verbatim) block->verbatim.resize(stored.verbatim_bytes);
+  std::uint64_t at = *stored.offset;
+  for (const std::span<char> piece : pieces_of(*block)) {
+    if (file_.read(piece, std::exchange(at, at + piece.size())) == piece.size()) continue;
     throw Error(fmt::format("cannot read the rows back from {}: {}", escaped(temporary_folder()),
                             std::generic_category().message(errno)),
                 "set TMPDIR to another folder");
@@ -189,13 +197,15 @@ void KeptRows::scan(const std::vector<Field>& fields, const Admit& admit,
     const std::scoped_lock lock(parsing_);
     return parse_(recode_and_admit, most_in_flight);
   }
+  const bool with_verbatim = std::ranges::count(fields, Reading::verbatim, &Field::reading) > 0;
   Progress progress("blocks", stored_.size());
   auto next = stored_.begin();
   const auto cut = [&]() -> Parse {
     if (next == stored_.end()) return {};
     progress.advance();
     return [&, stored = next++]() -> Deliver {
-      return [&admit, block = project(load(*stored), places)] { return admit(block); };
+      return
+          [&admit, block = project(load(*stored, with_verbatim), places)] { return admit(block); };
     };
   };
   run_pipeline(cut, std::min(most_in_flight, stored_.size()));

@@ -44,10 +44,10 @@ class KeptRows {
   void scan(const std::vector<Field>& fields, const Admit& admit, std::size_t most_in_flight);
 
  private:
-  /// A block. If it is in the file, it lacks its values and lines.
+  /// A block. If it is in the file, it lacks its values, lines and verbatim cells.
   struct Stored {
     std::shared_ptr<Block> block;
-    std::size_t rows;
+    std::size_t rows, verbatim_bytes;
     std::optional<std::uint64_t> offset;
   };
   /// Per field, what the block's own numbers of texts become.
@@ -57,7 +57,7 @@ class KeptRows {
   Codes codes_of(const Block& block);
   /// Where the block goes in the file; nothing if it stays in memory, or if there is no room.
   std::optional<std::uint64_t> reserve(const Block& block);
-  [[nodiscard]] std::shared_ptr<Block> load(const Stored& stored) const;
+  [[nodiscard]] std::shared_ptr<Block> load(const Stored& stored, bool with_verbatim) const;
   [[nodiscard]] std::shared_ptr<const Block> project(std::shared_ptr<Block> block,
                                                      const std::vector<std::size_t>& places) const;
   [[nodiscard]] std::size_t place_of(Field field) const;

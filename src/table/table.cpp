@@ -93,6 +93,8 @@ struct Table::State {
   std::optional<std::vector<std::pair<std::size_t, Comparison>>>
       conditions;  ///< With their columns.
   std::optional<KeptRows> kept;
+  std::vector<std::size_t> copied;
+  bool copies_all_kept = false;
   std::atomic<bool> has_had_pass = false;
 
   [[nodiscard]] const Dialect& first_dialect() const { return parts[0].file.dialect(); }
@@ -384,11 +386,20 @@ void Table::keep(const std::vector<Field>& fields,
   std::set<Field> seen;
   std::ranges::copy_if(fields, std::back_inserter(distinct),
                        [&](Field field) { return seen.insert(field).second; });
+  std::set<std::size_t> copied(state_->copied.begin(), state_->copied.end());
+  for (const Field& field : state_->copies_all_kept ? fields : std::vector<Field>())
+    copied.insert(field.column);
+  for (const std::size_t column : copied) distinct.push_back({column, Reading::verbatim});
   state_->kept.reset();
   state_->kept.emplace(distinct, most_levels, state_->size(),
                        [this, distinct](const Admit& admit, std::size_t most_in_flight) {
                          parse(distinct, admit, most_in_flight);
                        });
+}
+
+void Table::expect_copies(std::vector<std::size_t> columns, bool and_all_kept) {
+  state_->copied = std::move(columns);
+  state_->copies_all_kept = and_all_kept;
 }
 
 Table::LevelCounts Table::level_counts(std::size_t column) const {

@@ -96,6 +96,10 @@ class Table {
   /// given up if its column has an entry in `most_levels`, and more levels than that.
   void keep(const std::vector<Field>& fields,
             const std::map<std::size_t, std::size_t>& most_levels = {});
+  /// Tells that the cells of these columns will be copied as they are written, so that `keep` keeps
+  /// those too. With `and_all_kept`, so will the cells of every column that it is asked for.
+  void expect_copies(std::vector<std::size_t> columns, bool and_all_kept);
+
   /// What the kept rows show of a category.
   struct LevelCounts {
     std::uint64_t rows = 0, levels = 0, levels_of_one_row = 0;

@@ -38,7 +38,7 @@ void use(const Shard& shard) {
   }
   std::vector<std::size_t> columns(factor.target());
   std::iota(columns.begin(), columns.end(), 0);
-  const Elimination elimination(factor, columns, sum.basis.coarseness());
+  const Elimination elimination(factor, columns, sum.basis.error_factors());
   if (elimination.rank() + elimination.dependent().size() != columns.size()) std::abort();
 }
 

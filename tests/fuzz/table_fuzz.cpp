@@ -85,7 +85,8 @@ std::optional<std::string> transcript(const std::string& path, const ReadOptions
   const auto copy = [&](const std::shared_ptr<const Block>& block) {
     for (std::size_t row = 0; row < block->rows(); ++row) {
       text += block->place(row);
-      for (const auto& texts : block->texts) text += '|' + texts->at(row);
+      for (std::size_t field = 0; field < block->width; ++field)
+        text.append("|").append(block->text(row, field));
     }
     return Work();
   };

@@ -31,7 +31,7 @@ std::string cell_shown(const Block& block, std::size_t row, std::size_t field, R
   if (std::isnan(value)) return "?";
   if (reading == Reading::number) return fmt::format("{}", value);
   if (reading == Reading::date) return iso_date(value);
-  return "<" + block.text(row, field) + ">";
+  return fmt::format("<{}>", block.text(row, field));
 }
 
 Outcome read_table(Table& table, const std::vector<std::string>& columns) {

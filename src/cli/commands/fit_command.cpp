@@ -56,6 +56,9 @@ class FitRun {
     inference.shows_errors = std::ranges::any_of(written(), &FitTable::shows_errors);
     inference.wants_scores =
         writes("stats") || writes("model") || interval_ || isatty(STDOUT_FILENO) != 0;
+    const std::vector<std::string> kept = arguments.texts(flag::kKeep);
+    if (std::ranges::any_of(written(), &FitTable::needs_rows) && !keeps_nothing(kept))
+      job_.data_request.copied = kept;
   }
 
   void run() {

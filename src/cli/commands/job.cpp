@@ -49,7 +49,7 @@ Job::Job(const Arguments& arguments, bool must_choose) : arguments_(arguments) {
   request.folds = folds_from(arguments);
   add_inference(arguments, request);
   request.flags = flags_to_record(arguments);
-  data_request_ = data_request(arguments, request.search.cross_validate);
+  data_request = basisfit::data_request(arguments, request.search.cross_validate);
 }
 
 ManyFits Job::run(const std::vector<std::string>& paths,
@@ -59,9 +59,9 @@ ManyFits Job::run(const std::vector<std::string>& paths,
     refuse_for_summaries(needs_rows);
     return fit_each(merged(sources), request, sources.front()->name());
   }
-  data_request_.keeps_rows = request.reads_rows_again(data_request_.rules);
-  for (BasisRequest& basis : data_request_.bases) basis.is_plain = request.is_plain();
-  const Views views(data_.emplace(std::move(sources), data_request_));
+  data_request.keeps_rows = !needs_rows.empty() || request.reads_rows_again(data_request.rules);
+  for (BasisRequest& basis : data_request.bases) basis.is_plain = request.is_plain();
+  const Views views(data_.emplace(std::move(sources), data_request));
   return fit_each(views, request, data_->dataset().table().name());
 }
 

@@ -18,6 +18,7 @@ class Job {
   Job(const Arguments& arguments, bool must_choose);
 
   FitRequest request;
+  DataRequest data_request;
 
   /// `needs_rows` names the command's own flags that a summary cannot serve.
   ManyFits run(const std::vector<std::string>& paths, const std::vector<std::string>& needs_rows);
@@ -29,7 +30,6 @@ class Job {
   void refuse_for_summaries(const std::vector<std::string>& needs_rows) const;
 
   const Arguments& arguments_;
-  DataRequest data_request_;
   std::optional<PreparedData> data_;
 };
 

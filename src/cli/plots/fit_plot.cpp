@@ -96,7 +96,7 @@ DrawnRows drawn_rows(const Predictors& predictors, const PredictedRows& rows, co
         }
         const std::string name =
             names.empty() ? fmt::format("line {}", block.first_line + block.line_offsets[row])
-                          : block.text(row, name_field);
+                          : std::string(block.text(row, name_field));
         own.add_candidate(statistics(row, statistics.n_cols - 1), {name, points.back()});
       }
       return [&drawn, points = std::move(points), labels = std::move(own.influential)] {

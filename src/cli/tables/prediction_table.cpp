@@ -115,7 +115,7 @@ std::vector<std::string> kept_names(const Dataset& dataset, const std::vector<st
       const std::size_t column = field_map.fields[field].column;
       if (seen.insert(column).second) columns.push_back(column);
     }
-  } else if (keep != std::vector<std::string>{"none"}) {
+  } else if (!keeps_nothing(keep)) {
     columns = find_columns(table, keep);
   }
   std::vector<std::string> names;

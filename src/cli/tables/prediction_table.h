@@ -27,6 +27,10 @@ PredictedRows rows_of(const FinishedFits& results);
 /// Per fit. Each is empty under the squared loss.
 std::vector<RowStatistics> robust_weights_of(const FinishedFits& results);
 
+inline bool keeps_nothing(const std::vector<std::string>& keep) {
+  return keep == std::vector<std::string>{"none"};
+}
+
 /// The columns beside the predictions, given what was typed after --keep.
 std::vector<std::string> kept_names(const Dataset& dataset, const std::vector<std::string>& keep);
 

@@ -129,6 +129,11 @@ Schema PreparedData::choose_automatically(const Dataset& offered, DataRequest re
 
 PreparedData::PreparedData(Sources sources, const DataRequest& request)
     : table_(std::move(sources), reading_of(request)), requests_(request.bases) {
+  std::vector<std::size_t> copied = table_.row_labels();
+  if (request.copied) {
+    std::ranges::copy(find_columns(table_, *request.copied), std::back_inserter(copied));
+    table_.expect_copies(copied, request.copied->empty());
+  }
   Schema chosen = choose_inputs(request);
   const std::vector<BasisRequest> as_asked = requests_;
   const bool is_auto = requests_.front().is_auto;
@@ -145,6 +150,11 @@ PreparedData::PreparedData(Sources sources, const DataRequest& request)
     reading.caseless_levels = table_.caseless_levels();
     test_table_ = std::make_unique<Table>(Sources{std::make_shared<Source>(*request.test_file)},
                                           std::move(reading));
+    std::vector<std::size_t> own;
+    for (const std::size_t column : copied) {
+      if (const auto found = test_table_->named(table_.names()[column])) own.push_back(*found);
+    }
+    if (request.copied) test_table_->expect_copies(own, request.copied->empty());
   }
   const Dataset unlearned(table_, std::move(chosen), request.rules);
   if (request.keeps_rows || unlearned.is_shorter_than(kMostBytesOfSmallData)) unlearned.keep_rows();
@@ -175,8 +185,8 @@ PreparedData::PreparedData(Sources sources, const DataRequest& request, const Mo
                      "fit the model with --terms");
   }
   std::vector<PartSpec> specs = model.basis.specs();
-  std::optional<SetAside> aside =
-      set_largest_aside(specs, model.intercept == Intercept::free, false);
+  std::optional<DemeanedPart> demeaned =
+      take_part_to_demean(specs, model.intercept == Intercept::free, false);
   schema.error_column = request.rules.error_column;
   schema.weight_column.reset();
   if (request.rules.weight_column)
@@ -188,14 +198,14 @@ PreparedData::PreparedData(Sources sources, const DataRequest& request, const Mo
 
   // No sample has every level of a huge category, so its levels are these rows' own.
   const auto is_product_with_it = [&](const PartSpec& spec) {
-    return !spec.factors.empty() && spec.uses(aside->input());
+    return !spec.factors.empty() && spec.uses(demeaned->input());
   };
-  if (aside && std::ranges::none_of(specs, is_product_with_it)) {
-    Input& input = schema.inputs[aside->input()];
-    input = take_survey({table_, schema, request.rules}, {}, true).schema.inputs[aside->input()];
-    aside->spec.constants["levels"] = {static_cast<double>(input.levels.size())};
+  if (demeaned && std::ranges::none_of(specs, is_product_with_it)) {
+    Input& input = schema.inputs[demeaned->input()];
+    input = take_survey({table_, schema, request.rules}, {}, true).schema.inputs[demeaned->input()];
+    demeaned->spec.constants["levels"] = {static_cast<double>(input.levels.size())};
   }
-  const Basis basis(schema, std::move(specs), model.basis.zscores(), std::move(aside));
+  const Basis basis(schema, std::move(specs), model.basis.zscores(), std::move(demeaned));
   view_ = {{table_, std::move(schema), request.rules}, {basis}, requests_};
 }
 

@@ -26,6 +26,8 @@ struct DataRequest {
   std::optional<std::string> test_file;
   std::optional<Formula> formula = {};  ///< Gives the inputs, and the parts of the one candidate.
   bool keeps_rows = false;  ///< The job takes several passes, whatever the basis must learn.
+  /// The lists of the columns that a table will copy; an empty one stands for all that are in use.
+  std::optional<std::vector<std::string>> copied = {};
 };
 
 /// Opened files, with their columns chosen and their bases learned.

@@ -49,7 +49,7 @@ SummarizedData summarize_data(Shard shard, const std::string& name, const FitReq
                      fmt::format("use --cv {}, or summarize the rows again", shard.folds.size()));
   }
   if (request.objective.intercept == Intercept::none) {
-    if (shard.basis.set_aside()) {
+    if (shard.basis.demeaned()) {
       throw UsageError(fmt::format("--no-intercept: {} has absorbed or shrunk levels", name),
                        "they are measured from the intercept, so leave the flag out");
     }

@@ -183,10 +183,10 @@ double nested_df(const std::vector<PartTerms>& nested, const Model& model) {
     if (!model.basis.specs()[part.spec].is_absorbed()) continue;
     const std::vector<double>& own = model.uncertainty.value().independent;
     for (std::size_t j = part.first; j < part.first + part.count; ++j) {
-      // A level counts if it was estimated: it then has a variance of its own if it is set aside,
+      // A level counts if it was estimated: it then has a variance of its own if it is demeaned,
       // and otherwise a weight.
-      const bool is_set_aside = own[part.first + part.count - 1] > 0 || own[j] > 0;
-      df += (is_set_aside ? own[j] : model.weights[j]) != 0 ? 1 : 0;
+      const bool is_demeaned = own[part.first + part.count - 1] > 0 || own[j] > 0;
+      df += (is_demeaned ? own[j] : model.weights[j]) != 0 ? 1 : 0;
     }
   }
   return df;

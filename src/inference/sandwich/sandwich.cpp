@@ -32,8 +32,9 @@ Uncertainty take_levels(Uncertainty& uncertainty, const Model& model) {
   levels.independent = std::exchange(uncertainty.independent, {});
   if (!model.basis.absorbs()) return levels;
   const auto is_of_levels = [&](const auto& one) { return one.size() <= model.first_printed(); };
-  std::ranges::copy_if(uncertainty.directions, std::back_inserter(levels.directions), is_of_levels);
-  std::erase_if(uncertainty.directions, is_of_levels);
+  std::ranges::copy_if(uncertainty.root_columns, std::back_inserter(levels.root_columns),
+                       is_of_levels);
+  std::erase_if(uncertainty.root_columns, is_of_levels);
   return levels;
 }
 
@@ -41,10 +42,10 @@ Uncertainty take_levels(Uncertainty& uncertainty, const Model& model) {
 Directions affordable_directions(const Uncertainty& levels, double others, double rows) {
   constexpr double kMostProducts = 2e8;
   const arma::uvec own = arma::find(arma::vec(levels.independent));
-  if (rows * std::pow(others + static_cast<double>(levels.directions.size() + own.n_elem), 2) >
+  if (rows * std::pow(others + static_cast<double>(levels.root_columns.size() + own.n_elem), 2) >
       kMostProducts)
     return {};
-  Directions all = levels.directions;
+  Directions all = levels.root_columns;
   for (const arma::uword term : own) all.emplace_back(term + 1).back() = levels.independent[term];
   return all;
 }
@@ -142,16 +143,17 @@ Uncertainty sandwich_uncertainty(const SandwichedFit& fitted, const SandwichRequ
   const auto rows = static_cast<double>(fitted.statistics.rows);
   Uncertainty uncertainty = model.uncertainty.value();
   const Uncertainty levels = take_levels(uncertainty, model);
-  const std::size_t others = uncertainty.directions.size();
+  const std::size_t others = uncertainty.root_columns.size();
   const Directions of_levels = affordable_directions(levels, static_cast<double>(others), rows);
-  uncertainty.directions.insert(uncertainty.directions.end(), of_levels.begin(), of_levels.end());
+  uncertainty.root_columns.insert(uncertainty.root_columns.end(), of_levels.begin(),
+                                  of_levels.end());
 
   const Dataset weighted = fitted.reweighted == nullptr
                                ? fitted.rows
                                : fitted.reweighted->weights.applied_to(fitted.rows);
   const Sandwich fit{weighted,
                      model,
-                     padded_rows(uncertainty.directions, model.working_weights.size()),
+                     padded_rows(uncertainty.root_columns, model.working_weights.size()),
                      rows,
                      fitted.statistics.df,
                      fitted.has_priors};
@@ -175,18 +177,18 @@ Uncertainty sandwich_uncertainty(const SandwichedFit& fitted, const SandwichRequ
   const arma::mat directions = fit.directions.t() * whole.vectors;
   uncertainty.name = meat.name;
   uncertainty.freedom = std::max(meat.freedom, 1.0);
-  uncertainty.directions.clear();
+  uncertainty.root_columns.clear();
   for (const arma::uword k : arma::uvec(arma::find(whole.values))) {
     if (whole.values[k] < 0) ++uncertainty.subtracted;
     const arma::vec direction = std::sqrt(std::abs(whole.values[k])) * directions.col(k);
-    uncertainty.directions.emplace_back(direction.begin(), direction.end());
+    uncertainty.root_columns.emplace_back(direction.begin(), direction.end());
   }
   const auto is_absorbed = [&](const PartTerms& part) {
     return model.basis.specs()[part.spec].is_absorbed();
   };
   if (of_levels.empty() || std::ranges::any_of(meat.nested, is_absorbed)) {
-    uncertainty.directions.insert(uncertainty.directions.end(), levels.directions.begin(),
-                                  levels.directions.end());
+    uncertainty.root_columns.insert(uncertainty.root_columns.end(), levels.root_columns.begin(),
+                                    levels.root_columns.end());
     uncertainty.independent = levels.independent;
     uncertainty.is_of_weights_only = model.basis.absorbs();
   }

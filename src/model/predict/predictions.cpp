@@ -44,13 +44,15 @@ class Router {
       predict_with(0, batch, {}, routed.by_target.front(), routed.caveats);
       return routed;
     }
-    const BatchGroups own(batch);
+    const std::vector<std::size_t>& fields = batch.field_map->groups;
     std::map<std::size_t, std::vector<std::uint32_t>> rows;
     const std::size_t none = names_.groups.size();
     for (std::uint32_t row = 0; row < batch.rows(); ++row) {
       routed.groups[row] = none;
-      if (own.of_row[row] == BatchGroups::kNone) continue;
-      routed.groups[row] = group_of(own.keys[own.of_row[row]], batch, row, routed.caveats);
+      if (std::ranges::any_of(
+              fields, [&](std::size_t field) { return std::isnan(batch.block->row(row)[field]); }))
+        continue;
+      routed.groups[row] = group_of(key_of(*batch.block, row, fields), batch, row, routed.caveats);
       if (routed.groups[row] < none || unseen_ == Unseen::average)
         rows[routed.groups[row]].push_back(row);
     }

@@ -71,8 +71,8 @@ void Predictor::prepare_variances(const Interval& interval) {
   }
   const std::size_t size = model_.working_weights.size();
   critical_value_ = critical_value(interval.level, uncertainty.freedom);
-  require_memory(8.0 * size * uncertainty.directions.size(), "--interval", "leave it out");
-  directions_ = padded_rows(uncertainty.directions, size);
+  require_memory(8.0 * size * uncertainty.root_columns.size(), "--interval", "leave it out");
+  directions_ = padded_rows(uncertainty.root_columns, size);
   independent_variances_ = arma::square(arma::vec(uncertainty.independent));
   is_triangular_ = directions_.is_square() && directions_.is_trimatl();
   if (!uncertainty.prior.empty())

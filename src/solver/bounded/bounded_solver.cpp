@@ -125,12 +125,12 @@ class BoundedSolver final : public Solver {
                                     const arma::vec& slopes) const {
     if (a.n_cols > a.n_rows && h.min() > 1e-10) {
       arma::mat r(a.n_rows, a.n_rows, arma::fill::eye);
-      absorb_rows(r, (a.each_row() / arma::sqrt(h).t()).t());
+      add_to_triangle(r, (a.each_row() / arma::sqrt(h).t()).t());
       const arma::vec plain = (a.t() * residual_ - slopes) / h;
       return plain - (a.t() * solve_upper(r, solve_upper_transposed(r, a * plain))) / h;
     }
     arma::mat r = arma::diagmat(arma::join_cols(arma::sqrt(h), arma::vec{1}));
-    absorb_rows(r, arma::join_rows(a, residual_));
+    add_to_triangle(r, arma::join_rows(a, residual_));
     return solve_upper(r, r.col(a.n_cols).head(a.n_cols) - solve_upper_transposed(r, slopes));
   }
 

@@ -62,10 +62,10 @@ void change_basis(Shard& shard, const Basis& basis) {
   shard.basis = basis;
 }
 
-/// Gives a shard's category that is set aside these levels, among which are all of its own.
+/// Gives a shard's category that is demeaned these levels, among which are all of its own.
 void renumber_levels(Shard& shard, const std::vector<std::string>& levels) {
-  SetAside aside = shard.basis.set_aside().value();
-  Input& input = shard.schema.inputs[aside.input()];
+  DemeanedPart demeaned = shard.basis.demeaned().value();
+  Input& input = shard.schema.inputs[demeaned.input()];
   const auto key = [&](const std::string& level) {
     return shard.schema.key_of(input.column(), level);
   };
@@ -86,8 +86,8 @@ void renumber_levels(Shard& shard, const std::vector<std::string>& levels) {
   input.level_weights = std::move(weights);
   input.levels = levels;
   if (input.fill) input.fill = level_for_gaps(input);
-  aside.spec.constants["levels"] = {static_cast<double>(levels.size())};
-  shard.basis = Basis(shard.schema, shard.basis.specs(), shard.basis.zscores(), aside);
+  demeaned.spec.constants["levels"] = {static_cast<double>(levels.size())};
+  shard.basis = Basis(shard.schema, shard.basis.specs(), shard.basis.zscores(), demeaned);
 }
 
 }  // namespace
@@ -193,7 +193,7 @@ Shard with_baseline(Shard shard) {
 }
 
 void unite_levels(Shard& a, Shard& b) {
-  const auto &ours = a.basis.set_aside(), &theirs = b.basis.set_aside();
+  const auto &ours = a.basis.demeaned(), &theirs = b.basis.demeaned();
   if (!ours || !theirs || ours->input() != theirs->input()) return;
   const auto uses_it = [&](const PartSpec& spec) { return spec.uses(ours->input()); };
   if (std::ranges::any_of(a.basis.specs(), uses_it) ||

@@ -46,7 +46,7 @@ class Merger {
 /// The same with a term for the first category's baseline, as a fit without an intercept has.
 Shard with_baseline(Shard shard);
 
-/// No sample has every level of a category that is set aside, so shards may each bring their own.
+/// No sample has every level of a category that is demeaned, so shards may each bring their own.
 /// This gives both the levels of `a`, and then those that only `b` has.
 void unite_levels(Shard& a, Shard& b);
 

@@ -97,7 +97,7 @@ double add_levels(Summary& fold, arma::mat table, std::size_t count) {
   return std::sqrt(arma::accu(table.row(1)));
 }
 
-Summary decoded_fold(const Json& entry, Summary fold, const std::optional<SetAside>& aside) {
+Summary decoded_fold(const Json& entry, Summary fold, const std::optional<DemeanedPart>& demeaned) {
   const Totals totals{count_in(entry.at("count")), entry.at("weight").get<double>(),
                       entry.at("log_weight").get<double>()};
   require_sound(totals.rows < (1ULL << 53) && std::isfinite(totals.weight + totals.log_weight) &&
@@ -113,7 +113,7 @@ Summary decoded_fold(const Json& entry, Summary fold, const std::optional<SetAsi
     arma::mat rows = numbers_in(entry.at("rows"));
     require_sound(rows.n_elem % width == 0 && rows.n_elem / width == totals.rows, "a fold's size");
     if (totals.rows == 0) return fold;
-    require_sound(!aside, "a fold's levels");
+    require_sound(!demeaned, "a fold's levels");
     rows.reshape(width, totals.rows);
     const arma::vec roots = rows.row(0).t();
     require_sound(arma::all(roots > 0), "a row's weight");
@@ -123,12 +123,13 @@ Summary decoded_fold(const Json& entry, Summary fold, const std::optional<SetAsi
     return fold;
   }
   const arma::vec packed = numbers_in(entry.at("triangle"));
-  require_sound(packed.n_elem == width * (width + 1) / 2 && totals.rows > (aside ? 0 : width - 2),
-                "a fold's size");
-  require_weight(aside
-                     ? add_levels(fold, numbers_in(entry.at("levels")), aside->spec.whole("levels"))
-                     : std::abs(packed(0)),
-                 totals);
+  require_sound(
+      packed.n_elem == width * (width + 1) / 2 && totals.rows > (demeaned ? 0 : width - 2),
+      "a fold's size");
+  require_weight(
+      demeaned ? add_levels(fold, numbers_in(entry.at("levels")), demeaned->spec.whole("levels"))
+               : std::abs(packed(0)),
+      totals);
   arma::mat triangle(width, width, arma::fill::zeros);
   for (std::size_t j = 0; j < width; ++j)
     std::copy_n(packed.memptr() + j * (j + 1) / 2, j + 1, triangle.colptr(j));
@@ -170,7 +171,7 @@ Shard decoded_shard(Json body, int version, const Json& groups) {
   const Summary blank(Factorization::qr, numbers_in(body.at("shift")));
   require_sound(blank.width() == shard.basis.size() + 2 && blank.shift()(0) == 0, "the shift");
   for (const Json& entry : body.at("folds"))
-    shard.folds.push_back(decoded_fold(entry, blank, shard.basis.set_aside()));
+    shard.folds.push_back(decoded_fold(entry, blank, shard.basis.demeaned()));
   require_sound(
       std::ranges::any_of(shard.folds, [](const Summary& fold) { return fold.totals().rows > 0; }),
       "the count of rows");
@@ -278,7 +279,7 @@ std::uint64_t fingerprint(const Shard& shard, std::uint64_t seed) {
   std::vector<PartSpec> specs = shard.basis.specs();
   for (PartSpec& spec : specs) spec.name.clear();
   Json plain = body_of(shard, schema,
-                       {schema, std::move(specs), shard.basis.zscores(), shard.basis.set_aside()});
+                       {schema, std::move(specs), shard.basis.zscores(), shard.basis.demeaned()});
   if (plain.contains("target")) plain["target"].erase("notation");
   const Bytes body = Json::to_msgpack(plain);
   return (adler32_z(1, body.data(), body.size()) << 32 | checksum(body)) + seed;

@@ -35,7 +35,6 @@ BlockBuilder::BlockBuilder(const CsvFile& file, std::span<const ColumnReader> re
   block_.file = file.name();
   if (std::ranges::any_of(readers, reads_text)) block_.texts.resize(block_.width);
   levels_.resize(block_.texts.size());
-  verbatim_.resize(block_.texts.size());
 }
 
 void BlockBuilder::reserve(std::size_t rows) {
@@ -97,8 +96,9 @@ double BlockBuilder::read_cell(const Cell& cell, std::size_t field) {
   const Reading reading = reader.field().reading;
   if (reading == Reading::category) return read_level(cell, field);
   if (reading == Reading::verbatim) {
-    verbatim_[field].push_back(checked(cell.text(), field));
-    return double(verbatim_[field].size() - 1);
+    const std::size_t place = block_.verbatim.size();
+    block_.verbatim.append(checked(cell.text(), field)).push_back('\0');
+    return double(place);
   }
   try {
     return reader.value(cell.bare(), line_);
@@ -156,10 +156,8 @@ ParsedChunk BlockBuilder::finish(std::uint32_t lines) && {
   parsed_.lines = lines;
   for (std::size_t field = 0; field < levels_.size(); ++field) {
     const ColumnReader& reader = readers_[field];
-    if (!reads_text(reader)) continue;
-    Texts texts = reader.field().reading == Reading::verbatim
-                      ? std::move(verbatim_[field])
-                      : std::move(levels_[field].texts).texts();
+    if (reader.field().reading != Reading::category) continue;
+    Texts texts = std::move(levels_[field].texts).texts();
     if (const CaseSpellings* cases = reader.spelling().cases)
       cases->apply(texts, std::string(reader.name()));
     block_.texts[field] = std::make_shared<const Texts>(std::move(texts));

@@ -108,8 +108,7 @@ class BlockBuilder {
   std::uint32_t line_ = 0;
   ParsedChunk parsed_;
   Block& block_ = parsed_.block;
-  std::vector<Levels> levels_;   ///< Per field.
-  std::vector<Texts> verbatim_;  ///< Per field.
+  std::vector<Levels> levels_;  ///< Per field.
 };
 
 }  // namespace basisfit

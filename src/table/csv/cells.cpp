@@ -5,12 +5,16 @@
 #include <cctype>
 
 #include "support/text.h"
+#include "table/csv/library.h"
 #include "table/missing.h"
 
 namespace basisfit {
 namespace {
 
 constexpr std::size_t kNowhere = std::string_view::npos;
+
+using QuotedCells = io::double_quote_escape<',', '"'>;
+using BareCells = io::no_quote_escape<','>;
 
 bool is_space(char c) { return c == ' ' || c == '\t'; }
 
@@ -111,9 +115,10 @@ std::string comment_hint(std::string_view line) {
 
 std::string Cell::text() const {
   if (!quoted) return std::string(raw);
-  std::string result;
-  for (std::size_t at = 0; at < raw.size(); at += raw[at] == '"' ? 2 : 1) result += raw[at];
-  return result;
+  std::string text = '"' + std::string(raw) + '"';
+  char *begin = text.data(), *end = begin + text.size();
+  QuotedCells::unescape(begin, end);
+  return {begin, end};
 }
 
 std::string_view Cell::bare() const {
@@ -130,16 +135,31 @@ std::string_view Cell::bare() const {
   return text;
 }
 
+const char* Cells::end_of_cell() {
+  if (plain_
+          .empty()) {  // The library's separator is fixed when it is compiled, and NUL is its end.
+    plain_ = rest();
+    for (char& c : plain_)
+      c = c == delimiter_ || (delimiter_ == ' ' && c == '\t') ? ','
+                                                              : (c == ',' || c == '\0' ? '_' : c);
+  }
+  const char* const start = plain_.c_str() + plain_.size() - rest().size();
+  const bool is_quoted = *start == '"' && closing_quote(rest(), 0) != kNowhere;
+  try {
+    if (is_quoted) return at_ + (QuotedCells::find_next_column_end(start) - start);
+  } catch (const io::error::escaped_string_not_closed&) {  // As in "12" x 5", which is text.
+  }
+  return at_ + (BareCells::find_next_column_end(start) - start);
+}
+
 Cell Cells::next() {
   if (done_) return {};
-  const std::string_view text = rest();
-  const std::size_t closing = text.starts_with('"') ? closing_quote(text, 0) : kNowhere;
-  const char* stop = at_ + (closing == kNowhere ? 0 : closing);
-  stop = delimiter_ == ' ' ? std::find_if(stop, end_, is_space) : std::find(stop, end_, delimiter_);
+  const char* const stop = end_of_cell();
   const std::string_view written = without_trailing_spaces({at_, stop});
   take(1, stop);
-  if (closing == kNowhere || closing + 1 != written.size()) return {written, false};
-  return {written.substr(1, closing - 1), true};
+  if (written.size() < 2 || written[0] != '"' || closing_quote(written, 0) != written.size() - 1)
+    return {written, false};
+  return {written.substr(1, written.size() - 2), true};
 }
 
 Cell cell_at(std::string_view record, std::size_t column, char delimiter) {

@@ -62,7 +62,7 @@ struct Cell {
   [[nodiscard]] std::string_view bare() const;
 };
 
-/// Takes the cells of one record from left to right.
+/// Takes the cells of one record from left to right. fast-cpp-csv-parser finds where each ends.
 class Cells {
  public:
   Cells(std::string_view record, char delimiter)
@@ -92,6 +92,10 @@ class Cells {
     while (at_ != end_ && (*at_ == ' ' || (*at_ == '\t' && delimiter_ != '\t'))) ++at_;
   }
 
+  /// Where the cell at `at_` ends, before its separator.
+  const char* end_of_cell();
+
+  std::string plain_;  ///< The record from its first split cell on, as that library takes it.
   const char* at_;
   const char* end_;
   char delimiter_;

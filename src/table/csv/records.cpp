@@ -2,19 +2,11 @@
 
 #include <algorithm>
 #include <cstring>
-#include <limits>  // csv.h uses it without including it.
 #include <utility>
-
-#define CSV_IO_NO_THREAD
-#pragma GCC diagnostic push
-#ifndef __clang__
-#pragma GCC diagnostic ignored "-Wstringop-truncation"
-#endif
-#include <libfccp/csv.h>
-#pragma GCC diagnostic pop
 
 #include "table/csv/cells.h"
 #include "table/csv/fault.h"
+#include "table/csv/library.h"
 
 namespace basisfit {
 namespace {

@@ -50,9 +50,9 @@ struct BothParsers {
     for (double& value : block.values) value = std::isnan(value) ? NAN : value;
     std::vector<Texts> texts;
     for (const auto& own : block.texts) texts.push_back(own ? *own : Texts());
-    return fmt::format("{} {} {} {} {} {} {} {}", block.values, texts, block.incomplete,
-                       block.line_offsets, parsed.lines, parsed.first_blank_line.value_or(~0U),
-                       parsed.marked_rows,
+    return fmt::format("{} {} {} {} {} {} {} {} {}", block.values, texts, block.verbatim,
+                       block.incomplete, block.line_offsets, parsed.lines,
+                       parsed.first_blank_line.value_or(~0U), parsed.marked_rows,
                        parsed.first_short_row ? parsed.first_short_row->line : ~0U);
   } catch (const Fault& fault) {
     return fault.located("", 0).what();
