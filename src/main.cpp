@@ -2,6 +2,7 @@
 #include <malloc.h>
 #include <unistd.h>
 
+#include "cli/flags/spelling.h"
 #include "cli/program.h"
 #include "report/console.h"
 #include "report/signals.h"
@@ -11,6 +12,7 @@ namespace {
 
 // Linked statically, OpenBLAS starts after this.
 [[gnu::constructor(101)]] void before_libraries() {
+  basisfit::set_spelling(basisfit::as_flag);
   basisfit::set_blas_environment();
   if (const auto refusal = basisfit::lack_of_room_for_blas()) {
     basisfit::print_error(*refusal);

@@ -68,7 +68,7 @@ Basis::Basis(const Schema& schema, std::vector<PartSpec> specs, ZScores zscores,
     size_ += parts_.emplace_back(find_kind(spec.kind)->build(spec))->size();
     if (!spec.is_absorbed() && !(spec.is_category() && spec.is_shrunk()))
       limited += static_cast<double>(parts_.back()->size());
-    require_few_terms(limited, "use fewer inputs, or a lower --count");
+    require_few_terms(limited, fmt::format("use fewer inputs, or a lower {}", option::kCount));
   }
   std::vector<arma::uword> dense{0};
   for (std::size_t index = 0; index < parts_.size(); ++index) {

@@ -76,7 +76,8 @@ std::string differing_constant(const NamedBasis& a, const NamedBasis& b) {
   if (differ_in_unit(a.schema.target_notation, b.schema.target_notation)) {
     return "the unit sign of " + in_quotes(a.schema.target);
   }
-  if (a.basis.zscores() != b.basis.zscores()) return "the means and scales of --zscore-inputs";
+  if (a.basis.zscores() != b.basis.zscores())
+    return fmt::format("the means and scales of {}", option::kZscoreInputs);
   const std::vector<PartSpec> ours = all_factors(a), theirs = all_factors(b);
   const auto [own, other] = std::ranges::mismatch(ours, theirs);
   if (own == ours.end() && other == theirs.end()) return "";
@@ -96,7 +97,8 @@ std::string difference(const NamedBasis& a, const NamedBasis& b) {
                        target_of(b.schema), b.file);
   }
   if (a.schema.error_column.has_value() != b.schema.error_column.has_value()) {
-    return fmt::format("only {} was made with --errors", a.schema.error_column ? a.file : b.file);
+    return fmt::format("only {} was made with {}", a.schema.error_column ? a.file : b.file,
+                       option::kErrors);
   }
   const auto demeaned = [](const NamedBasis& side) {
     const auto& one = side.basis.demeaned();

@@ -63,12 +63,13 @@ void for_each_listed(const Table& table, const std::vector<std::string>& lists,
 
 Jobs jobs_of(const Table& table, const RowRules& rules) {
   Jobs jobs;
-  if (rules.weight_column) jobs[table.find(*rules.weight_column)] = "--row-weights";
-  if (rules.error_column) jobs[table.find(*rules.error_column)] = "--errors";
-  for (const std::size_t column : find_columns(table, rules.group_columns)) jobs[column] = "--by";
-  if (rules.fold_column) jobs[table.find(*rules.fold_column)] = "--fold-column";
+  if (rules.weight_column) jobs[table.find(*rules.weight_column)] = spelled(option::kRowWeights);
+  if (rules.error_column) jobs[table.find(*rules.error_column)] = spelled(option::kErrors);
+  for (const std::size_t column : find_columns(table, rules.group_columns))
+    jobs[column] = spelled(option::kBy);
+  if (rules.fold_column) jobs[table.find(*rules.fold_column)] = spelled(option::kFoldColumn);
   if (rules.test_where && rules.test_where->relation == "=") {
-    jobs[table.find(rules.test_where->column)] = "--test-where";
+    jobs[table.find(rules.test_where->column)] = spelled(option::kTestWhere);
   }
   return jobs;
 }
@@ -94,26 +95,31 @@ std::size_t default_target(Table& table, const Jobs& jobs, const std::vector<std
   }
   if (last.empty() &&
       std::ranges::any_of(jobs, [&](const auto& job) { return has_values(table, job.first); })) {
-    throw UsageError(fmt::format("{}: no column is left to be the target", table.name()),
-                     "name it with -y, and give other flags other columns");
+    throw UsageError(
+        fmt::format("{}: no column is left to be the target", table.name()),
+        fmt::format("name it with {}, and give other flags other columns", option::kTarget));
   }
   if (last.empty()) throw EmptyInput(fmt::format("{}: there are no rows of data", table.name()));
   if (last.size() == (has_time ? 1 : 2) || !table.has_header()) return last.front();
   throw Error(fmt::format("{}: which column is the target?", table.name()),
-              fmt::format("name it with -y; the columns are {}", listed(table.names(), 100)));
+              fmt::format("name it with {}; the columns are {}", option::kTarget,
+                          listed(table.names(), 100)));
 }
 
 Reading target_reading(Table& table, std::size_t column) {
   const ColumnKind kind = table.kind(column);
   const std::string name = in_quotes(table.names()[column]);
   if (kind == ColumnKind::empty) {
-    throw EmptyInput(fmt::format("{}: the target {} has no values", table.name(), name),
-                     "the file needs rows of data below its header; -y names another target");
+    throw EmptyInput(
+        fmt::format("{}: the target {} has no values", table.name(), name),
+        fmt::format("the file needs rows of data below its header; {} names another target",
+                    option::kTarget));
   }
   if (kind == ColumnKind::text) {
     table.require_plain_text(column);
     throw Error(fmt::format("{}: the target {} holds text, not numbers", table.name(), name),
-                "name another column with -y, or mark words as missing with --na");
+                fmt::format("name another column with {}, or mark words as missing with {}",
+                            option::kTarget, option::kNa));
   }
   return kind == ColumnKind::date ? Reading::date : Reading::number;
 }
@@ -126,10 +132,12 @@ std::vector<std::size_t> candidate_inputs(const Table& table, const ColumnChoice
   const auto take = [&](std::size_t column, bool by_name) {
     auto job = jobs.find(column);
     // Folds of whole levels measure the error for a new level.
-    if (job != jobs.end() && by_name && job->second == "--fold-column") job = jobs.end();
+    if (job != jobs.end() && by_name && job->second == spelled(option::kFoldColumn))
+      job = jobs.end();
     if (job != jobs.end() && by_name) {
-      throw UsageError(fmt::format("{} cannot be both an input (-x, --terms) and {}",
-                                   in_quotes(table.names()[column]), job->second));
+      throw UsageError(fmt::format("{} cannot be both an input ({}, {}) and {}",
+                                   in_quotes(table.names()[column]), option::kInputs,
+                                   option::kTerms, job->second));
     }
     if (job != jobs.end() || taken[column]) return;
     taken[column] = true;
@@ -169,8 +177,8 @@ std::set<std::size_t> forced_categories(Table& table, const std::vector<std::siz
     forced.insert(column);
     table.keep_case(column);
     if (!by_name || std::ranges::count(columns, column) > 0 || roles.contains(column)) return;
-    throw UsageError(
-        fmt::format("--categorical: {} is not an input", in_quotes(table.names()[column])));
+    throw UsageError(fmt::format("{}: {} is not an input", option::kCategorical,
+                                 in_quotes(table.names()[column])));
   });
   return forced;
 }
@@ -188,9 +196,9 @@ std::vector<Candidate> candidates_of(Table& table, const std::vector<std::size_t
   for (std::size_t k = 0; k < columns.size(); ++k) {
     const std::size_t column = columns[k];
     const bool is_listed = table.chosen(column) != Chosen::by_default;
-    const bool needs_numbers = choice.as_numbers.contains(column) ||
-                               (is_listed && choice.has_basis) ||
-                               (roles.contains(column) && roles.at(column) == "--time");
+    const bool needs_numbers =
+        choice.as_numbers.contains(column) || (is_listed && choice.has_basis) ||
+        (roles.contains(column) && roles.at(column) == spelled(option::kTime));
     if (forced.contains(column)) {
       candidates.push_back({.field = {column, Reading::category}, .is_forced = true});
     } else if (kinds[k] == ColumnKind::empty) {
@@ -228,11 +236,10 @@ bool settle_text(Table& table, Candidate& candidate) {
                                      (candidate.code.empty() && 2 * counts.levels > counts.rows))) {
     table.refuse_units(column);
     warn(fmt::format(
-        "column {} is left out: it is text with {} in {}; name it in -x or --categorical to use it",
-        name,
+        "column {} is left out: it is text with {} in {}; name it in {} or {} to use it", name,
         counts.levels > kMostLevels ? "over 1000 distinct values"
                                     : counted(counts.levels, "distinct value"),
-        counted(counts.rows, "row")));
+        counted(counts.rows, "row"), option::kInputs, option::kCategorical));
     return false;
   }
   if (candidate.code.empty() && !candidate.is_forced) table.require_plain_text(column);
@@ -307,13 +314,14 @@ Schema choose_columns(Table& table, const ColumnChoice& choice, const RowRules& 
   Jobs jobs = jobs_of(table, rules);
   // These may be inputs too, but are never taken for the target.
   const std::vector<std::size_t> clusters = find_columns(table, rules.cluster_columns);
-  if (clusters.size() > 2) throw UsageError("--cluster takes one column or two");
+  if (clusters.size() > 2)
+    throw UsageError(fmt::format("{} takes one column or two", option::kCluster));
   Jobs no_target = jobs;
-  for (const std::size_t column : clusters) no_target[column] = "--cluster";
+  for (const std::size_t column : clusters) no_target[column] = spelled(option::kCluster);
   std::vector<std::size_t> only_by_name = find_columns(table, choice.absorbed);
-  for (const std::size_t column : only_by_name) no_target[column] = "--absorb";
+  for (const std::size_t column : only_by_name) no_target[column] = spelled(option::kAbsorb);
   only_by_name.insert(only_by_name.end(), clusters.begin(), clusters.end());
-  if (rules.time_column) no_target[table.find(*rules.time_column)] = "--time";
+  if (rules.time_column) no_target[table.find(*rules.time_column)] = spelled(option::kTime);
   const std::vector<std::size_t> targets =
       choice.target
           ? find_columns(table, {*choice.target})
@@ -321,10 +329,10 @@ Schema choose_columns(Table& table, const ColumnChoice& choice, const RowRules& 
                                        rules.time_column.has_value())};
   Schema schema;
   for (const std::size_t target : targets) {
-    jobs.emplace(target, "the target (-y)");
+    jobs.emplace(target, fmt::format("the target ({})", option::kTarget));
     if (const auto job = no_target.find(target); job != no_target.end()) {
-      throw UsageError(fmt::format("{} cannot be both the target (-y) and {}",
-                                   in_quotes(table.names()[target]), job->second));
+      throw UsageError(fmt::format("{} cannot be both the target ({}) and {}",
+                                   in_quotes(table.names()[target]), option::kTarget, job->second));
     }
     const Reading reading = target_reading(table, target);
     schema.targets.push_back({table.names()[target], reading, table.notation({target, reading})});

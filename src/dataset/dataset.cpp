@@ -176,7 +176,7 @@ std::string Dataset::remedy_for_gaps(const RowCounts& counts) const {
   const std::string way = table_->way_to_leave_out(field_map_->fields[emptiest].column);
   const std::string name = in_quotes(field_map_->names[emptiest]);
   return way.empty() ? "fill in the values of " + name
-                     : fmt::format("fill {} with --missing impute, or {}", name, way);
+                     : fmt::format("fill {} with {} impute, or {}", name, option::kMissing, way);
 }
 
 void Dataset::refuse_costly_inputs(const RowCounts& counts) const {
@@ -186,23 +186,25 @@ void Dataset::refuse_costly_inputs(const RowCounts& counts) const {
     if (2 * counts.cost[j] > usable) costly.push_back(field_map_->names[j]);
   }
   if (costly.empty() || rules_->trial_share) return;
-  throw Error(fmt::format("{}: over half of the {} would be dropped for gaps in {}", table_->name(),
-                          counted(usable, "row"), listed(costly)),
-              fmt::format("leave {0} out with --ignore {1}, fill the gaps with --missing impute, "
-                          "or ask for {0} by name",
-                          costly.size() > 1 ? "them" : "it",
-                          shell_word(fmt::format("{}", fmt::join(costly, ",")))));
+  throw Error(
+      fmt::format("{}: over half of the {} would be dropped for gaps in {}", table_->name(),
+                  counted(usable, "row"), listed(costly)),
+      fmt::format(
+          "leave {0} out with {3} {1}, fill the gaps with {2} impute, or ask for {0} by name",
+          costly.size() > 1 ? "them" : "it", shell_word(fmt::format("{}", fmt::join(costly, ","))),
+          option::kMissing, option::kIgnore));
 }
 
 void Dataset::require_rows(const RowCounts& counts) const {
   const std::string name = table_->name();
   if (counts.read == 0)
-    throw NoRows(
-        name + (table_->is_filtered() ? ": no row meets --where" : ": there are no rows of data"),
-        "", 0);
+    throw NoRows(name + (table_->is_filtered() ? fmt::format(": no row meets {}", option::kWhere)
+                                               : ": there are no rows of data"),
+                 "", 0);
   if (counts.training + counts.test == 0) {
     if (counts.dropped == 0)
-      throw NoRows(name + ": every row has weight 0", "check --row-weights", 0);
+      throw NoRows(name + ": every row has weight 0", fmt::format("check {}", option::kRowWeights),
+                   0);
     throw NoRows(fmt::format("{}: no row is left, as each has a missing value: {}", name,
                              missing_by_column(counts)),
                  remedy_for_gaps(counts), counts.dropped);
@@ -211,14 +213,16 @@ void Dataset::require_rows(const RowCounts& counts) const {
     throw NoRows("it has no training rows", "", 0);
   const bool splits = rules_->has_test_set() && !rules_->trial_share && store_ == nullptr;
   if (splits && (counts.training == 0 || counts.test == 0)) {
-    throw Error(fmt::format("{}: {} puts {} of the {} in the test set", name,
-                            rules_->test_where ? "--test-where" : "--holdout",
-                            counts.test == 0 ? "none" : "all",
-                            counted(counts.training + counts.test, "row")),
-                rules_->holdout > 0 && !schema_->group_columns.empty()
-                    ? "each group gives its own share, and these are too small for it; raise "
-                      "--holdout, or use --test-where"
-                    : "both the fit and the test need rows");
+    throw Error(
+        fmt::format("{}: {} puts {} of the {} in the test set", name,
+                    rules_->test_where ? spelled(option::kTestWhere) : spelled(option::kHoldout),
+                    counts.test == 0 ? "none" : "all",
+                    counted(counts.training + counts.test, "row")),
+        rules_->holdout > 0 && !schema_->group_columns.empty()
+            ? fmt::format("each group gives its own share, and these are too small for it; raise "
+                          "{}, or use {}",
+                          option::kHoldout, option::kTestWhere)
+            : "both the fit and the test need rows");
   }
 }
 

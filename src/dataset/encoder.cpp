@@ -27,8 +27,8 @@ std::string fate_of_unseen(const Input& input, Unseen rule) {
   if (input.takes_new_levels) return "it adds 0";
   if (rule == Unseen::average) return "taken as the average of the levels";
   if (rule != Unseen::baseline) return "the prediction is left empty";
-  return fmt::format("taken as the baseline, {}; --unseen average is usually nearer the truth",
-                     in_quotes(input.levels[input.first_present_level()]));
+  return fmt::format("taken as the baseline, {}; {} average is usually nearer the truth",
+                     in_quotes(input.levels[input.first_present_level()]), option::kUnseen);
 }
 
 }  // namespace
@@ -121,10 +121,12 @@ void Encoder::compute(Batch& batch, const DerivedInputs& derived) const {
       if (has_gap || !std::isnan(cells[index])) continue;
       batch.keys[row].has_inputs = false;
       if (batch.keys[row].role == Role::left_out) continue;
-      throw Error(fmt::format("{}: {} is not a finite number where {} is {}",
-                              batch.block->place(row), escaped(input.name),
-                              in_quotes(schema_.inputs[sources[0]].name), filled[sources[0]]),
-                  "change the expression, or correct the row; --na can mark a value as missing");
+      throw Error(
+          fmt::format("{}: {} is not a finite number where {} is {}", batch.block->place(row),
+                      escaped(input.name), in_quotes(schema_.inputs[sources[0]].name),
+                      filled[sources[0]]),
+          fmt::format("change the expression, or correct the row; {} can mark a value as missing",
+                      option::kNa));
     }
     if (input.is_category()) number_values(batch, index);
   }
@@ -183,8 +185,9 @@ double unseen_level(const Input& column, Unseen rule, const std::string& text, R
       return static_cast<double>(column.first_present_level());
     case Unseen::average:
       if (column.level_weights.empty()) {
-        throw Error("--unseen average: this model does not record how common each level was",
-                    "fit it again from the rows, or use --unseen baseline");
+        throw Error(fmt::format("{} average: this model does not record how common each level was",
+                                option::kUnseen),
+                    fmt::format("fit it again from the rows, or use {} baseline", option::kUnseen));
       }
       key.is_averaged = true;
       return column.new_level();
@@ -193,14 +196,16 @@ double unseen_level(const Input& column, Unseen rule, const std::string& text, R
   }
   const bool is_of_others = std::ranges::count(column.levels, text) > 0;
   const std::string nearest = is_of_others ? "" : suggestion(text, column.levels);
-  throw Error(fmt::format("{}: column {}: the model has not seen the level {}{}", place(),
-                          in_quotes(column.name), in_quotes(text),
-                          is_of_others ? " in the rows of this fit" : ""),
-              fmt::format("{}{}{}", nearest, nearest.empty() ? "" : " Otherwise ",
-                          training ? "give --like a model that was fitted on every level"
-                                   : "use --unseen average for the mean of the levels, "
-                                     "--unseen missing for an empty prediction, or "
-                                     "--unseen baseline for the first level"));
+  throw Error(
+      fmt::format("{}: column {}: the model has not seen the level {}{}", place(),
+                  in_quotes(column.name), in_quotes(text),
+                  is_of_others ? " in the rows of this fit" : ""),
+      fmt::format("{}{}{}", nearest, nearest.empty() ? "" : " Otherwise ",
+                  training
+                      ? fmt::format("give {} a model that was fitted on every level", option::kLike)
+                      : fmt::format("use {} average for the mean of the levels, {} missing for an "
+                                    "empty prediction, or {} baseline for the first level",
+                                    option::kUnseen, option::kUnseen, option::kUnseen)));
 }
 
 void Encoder::require_positive(Batch& batch, std::size_t input) const {
@@ -208,9 +213,10 @@ void Encoder::require_positive(Batch& batch, std::size_t input) const {
     double& cell = batch.encoded[row * batch.block->width + input];
     if (!(cell <= 0)) continue;
     if (batch.keys[row].role != Role::left_out) {
-      throw Error(fmt::format("{}: column {}: {} has no logarithm", batch.block->place(row),
-                              in_quotes(schema_.inputs[input].name), cell),
-                  "log() needs values above 0; --na can mark this one as missing");
+      throw Error(
+          fmt::format("{}: column {}: {} has no logarithm", batch.block->place(row),
+                      in_quotes(schema_.inputs[input].name), cell),
+          fmt::format("log() needs values above 0; {} can mark this one as missing", option::kNa));
     }
     cell = NAN;
     batch.keys[row].has_inputs = false;

@@ -20,9 +20,10 @@ std::size_t needed_column(const Table& table, const std::string& name) {
 Reading time_reading(Table& table, std::size_t column) {
   const ColumnKind kind = table.kind(column);
   if (kind != ColumnKind::text) return kind == ColumnKind::date ? Reading::date : Reading::number;
-  throw Error(fmt::format("--time: column {} holds text, not numbers or dates",
-                          in_quotes(table.names()[column])),
-              "if these are dates, say how they are written with --date-format");
+  throw Error(
+      fmt::format("{}: column {} holds text, not numbers or dates", option::kTime,
+                  in_quotes(table.names()[column])),
+      fmt::format("if these are dates, say how they are written with {}", option::kDateFormat));
 }
 
 }  // namespace
@@ -74,7 +75,7 @@ FieldMap::FieldMap(Table& table, const Schema& schema, const RowRules& rules) {
   }
   if (rules.fold_column) fold = add(table.find(*rules.fold_column), Reading::category);
   if (rules.test_where) {
-    test_rule = table.comparison(*rules.test_where, "--test-where");
+    test_rule = table.comparison(*rules.test_where, spelled(option::kTestWhere));
     condition = add(table.find(rules.test_where->column), test_rule->reading());
   }
   for (const std::string& name : schema.group_columns)

@@ -100,9 +100,8 @@ void GapCodes::refuse_any() const {
           fmt::format(
               "{}: column {}: {} may stand for a missing value, as the others are from {} to {}",
               run.first_place, in_quotes(map.names[field]), value, others.low, others.high),
-          fmt::format(
-              "treat it as missing with --na={}, or keep it as a number with --no-default-na",
-              value));
+          fmt::format("treat it as missing with {}={}, or keep it as a number with {}", option::kNa,
+                      value, option::kNoDefaultNa));
     }
   }
 }

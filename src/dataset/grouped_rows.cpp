@@ -26,8 +26,8 @@ struct Origin {
 };
 
 [[noreturn]] void cannot_keep_rows() {
-  throw Error(fmt::format("--by: cannot keep the rows in {}: {}", escaped(temporary_folder()),
-                          std::generic_category().message(errno)),
+  throw Error(fmt::format("{}: cannot keep the rows in {}: {}", option::kBy,
+                          escaped(temporary_folder()), std::generic_category().message(errno)),
               "set TMPDIR to a folder with room for 8 bytes per cell");
 }
 

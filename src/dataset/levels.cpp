@@ -36,8 +36,8 @@ void put_first(const Schema& schema, Input& input, const std::string& baseline) 
   const std::optional<std::size_t> place = schema.find_level(input, baseline);
   if (!place) {
     const std::string nearest = suggestion(baseline, input.levels);
-    throw Error(fmt::format("--baseline: no training row has {} in {}", in_quotes(baseline),
-                            in_quotes(input.name)),
+    throw Error(fmt::format("{}: no training row has {} in {}", option::kBaseline,
+                            in_quotes(baseline), in_quotes(input.name)),
                 nearest.empty() ? "its levels are " + listed(input.levels) : nearest);
   }
   const auto level = input.levels.begin() + static_cast<std::ptrdiff_t>(*place);
@@ -106,9 +106,11 @@ void require_known_baselines(const Schema& schema, const RowRules& rules) {
     for (const Input& input : schema.inputs) {
       if (input.is_category()) categories.push_back(input.name);
     }
-    throw UsageError(fmt::format("--baseline: {} is not a category of this model", in_quotes(name)),
-                     categories.empty() ? "it has none; --categorical makes one of numbers"
-                                        : "its categories are " + listed(categories));
+    throw UsageError(
+        fmt::format("{}: {} is not a category of this model", option::kBaseline, in_quotes(name)),
+        categories.empty()
+            ? fmt::format("it has none; {} makes one of numbers", option::kCategorical)
+            : "its categories are " + listed(categories));
   }
 }
 

@@ -112,8 +112,9 @@ bool RowAssigner::lacks_a_value(const Block& block, std::size_t row) {
       throw Error(fmt::format("{}: column {}: the value is missing", block.place(row),
                               in_quotes(field_map_.names[field])),
                   is_input && field_map_.inputs_are_chosen
-                      ? "fill it in, or use --missing drop or --missing impute"
-                      : "fill it in, or use --missing drop");
+                      ? fmt::format("fill it in, or use {} drop or {} impute", option::kMissing,
+                                    option::kMissing)
+                      : fmt::format("fill it in, or use {} drop", option::kMissing));
     }
     ++counts_.missing[field];
     lacking = true;
@@ -144,7 +145,7 @@ bool RowAssigner::has_weight(const Block& block, std::size_t row) const {
   if (weight < 0) {
     throw Error(fmt::format("{}: column {}: the row weight {} is negative", block.place(row),
                             in_quotes(field_map_.names[*field_map_.weight]), weight),
-                "--row-weights takes values of 0 or more");
+                fmt::format("{} takes values of 0 or more", option::kRowWeights));
   }
   return weight != 0;
 }
@@ -154,7 +155,7 @@ void RowAssigner::require_usable_error(const Block& block, std::size_t row) cons
   if (std::isnan(error) || (error > 0 && std::isnormal(1 / (error * error)))) return;
   throw Error(fmt::format("{}: column {}: {} cannot be a standard deviation", block.place(row),
                           in_quotes(field_map_.names[*field_map_.error]), error),
-              "--errors takes values from 1e-150 to 1e150");
+              fmt::format("{} takes values from 1e-150 to 1e150", option::kErrors));
 }
 
 void RowAssigner::require_positive_target(const Block& block, std::size_t row) const {
@@ -162,7 +163,7 @@ void RowAssigner::require_positive_target(const Block& block, std::size_t row) c
   if (!(value <= 0)) return;
   throw Error(fmt::format("{}: column {}: {} has no logarithm", block.place(row),
                           in_quotes(schema_.target), value),
-              "--log-target needs a target above 0");
+              fmt::format("{} needs a target above 0", option::kLogTarget));
 }
 
 bool RowAssigner::meets_condition(const Block& block, std::size_t row) const {
@@ -206,7 +207,7 @@ std::uint32_t RowAssigner::labelled_fold(const Block& block, std::size_t row) {
   if (fold_of_label_.size() > kMostFolds) {
     throw Error(fmt::format("{}: column {} names more than {} folds", block.place(row),
                             in_quotes(field_map_.names[field]), kMostFolds),
-                "give --fold-column a column with a few distinct values");
+                fmt::format("give {} a column with a few distinct values", option::kFoldColumn));
   }
   return entry->second;
 }

@@ -43,8 +43,9 @@ void Accuracy::review(const Specification& spec, const std::string& what) const 
       "far outliers, or use {}",
       digits > 0 ? fmt::format("only {} right digits", digits) : "no right digit", what,
       spec.objective.is_penalized() ? " at λ = " + rounding_.listed() : "",
-      has_raw_powers ? "a lower --degree, --zscore-inputs or a spline"
-                     : "fewer terms or a stronger penalty"));
+      has_raw_powers
+          ? fmt::format("a lower {}, {} or a spline", option::kDegree, option::kZscoreInputs)
+          : "fewer terms or a stronger penalty"));
 }
 
 }  // namespace basisfit

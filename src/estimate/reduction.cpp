@@ -104,8 +104,9 @@ void Reduction::standardize_parts(const Factor& factor, Intercept intercept) {
     const arma::rowvec constant = means - means * right.cols(kept) * right.cols(kept).t();
     if (intercept != Intercept::free && arma::norm(constant) > 1e-8 * (1 + arma::norm(means))) {
       throw UsageError(
-          "--standardize cannot go with --no-intercept or --penalize-intercept where a part's "
-          "terms add up to a constant, as the levels of a category do",
+          fmt::format("{} cannot go with {} or {} where a part's terms add up to a constant, as "
+                      "the levels of a category do",
+                      option::kStandardize, option::kNoIntercept, option::kPenalizeIntercept),
           "the group lasso would leave that constant free, so fit the usual intercept");
     }
     block.metric = arma::diagmat(s(kept)) * right.cols(kept).t();

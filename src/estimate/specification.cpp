@@ -60,7 +60,7 @@ Specification::Specification(const Schema& its_schema, const Basis& its_basis,
   }
   for (const std::string& list : objective.unpenalized) {
     for (const std::size_t term :
-         listed_terms(schema, basis, list, "--unpenalized", objective.is_of_split))
+         listed_terms(schema, basis, list, spelled(option::kUnpenalized), objective.is_of_split))
       penalized[term] = false;
   }
   set_factors();
@@ -84,9 +84,9 @@ void Specification::set_factors() {
   if (objective.factors.empty()) return;
   penalty_factors.ones(size());
   for (const auto& [terms, factor] : objective.factors) {
-    for (const std::size_t term :
-         listed_terms(schema, basis, terms, "--penalty-factor", objective.is_of_split)) {
-      require_no_prior(term, "--penalty-factor");
+    for (const std::size_t term : listed_terms(
+             schema, basis, terms, spelled(option::kPenaltyFactor), objective.is_of_split)) {
+      require_no_prior(term, spelled(option::kPenaltyFactor));
       penalty_factors[term] = factor;
     }
   }
@@ -109,9 +109,9 @@ void Specification::set_bounds() {
   upper = arma::vec(size()).fill(HUGE_VAL);
   lower = -upper;
   for (const Bounds& bounds : objective.bounds) {
-    for (const std::size_t term :
-         listed_terms(schema, basis, bounds.terms, "--bounds", objective.is_of_split)) {
-      require_no_prior(term, "--bounds");
+    for (const std::size_t term : listed_terms(schema, basis, bounds.terms,
+                                               spelled(option::kBounds), objective.is_of_split)) {
+      require_no_prior(term, spelled(option::kBounds));
       std::tie(lower[term], upper[term]) = std::pair(bounds.lower, bounds.upper);
     }
   }
@@ -120,8 +120,8 @@ void Specification::set_bounds() {
     if (has_prior[term]) continue;
     lower[term] = std::max(lower[term], 0.0);
     if (upper[term] < 0)
-      throw UsageError(
-          fmt::format("--bounds and --nonnegative leave no weight for {}", in_quotes(names[term])));
+      throw UsageError(fmt::format("{} and {} leave no weight for {}", option::kBounds,
+                                   option::kNonnegative, in_quotes(names[term])));
   }
   // Without a penalty, the terms that have no limit are eliminated like the intercept.
   if (!objective.is_penalized()) penalized.assign(size(), false);

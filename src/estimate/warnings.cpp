@@ -41,7 +41,8 @@ std::string cause_of(const Specification& spec, const Coordinates& coordinates,
   if (own.size() > 1 && own.size() <= kMostPlainPower && input.extent.low < input.extent.high &&
       of_that_input(dependent.column) && std::ranges::all_of(dependent.on, of_that_input)) {
     if (!coordinates.columns().is_working[dependent.column]) {
-      return "to within rounding, it is a combination of lower powers; use a lower --degree";
+      return fmt::format("to within rounding, it is a combination of lower powers; use a lower {}",
+                         option::kDegree);
     }
     return fmt::format("{} has too few distinct values for this degree, or a far outlier",
                        in_quotes(input.name));
@@ -98,7 +99,8 @@ void warn_of_dependent(const Specification& spec, const Coordinates& coordinates
   }
   if (elimination.rank() + elimination.dependent().size() > factor.totals.rows &&
       (!beyond_rows.empty() || spec.schema.group_columns.empty())) {
-    warn("there are more terms than rows; use --solver ridge or --solver lasso, with λ above 0");
+    warn(fmt::format("there are more terms than rows; use {} ridge or {} lasso, with λ above 0",
+                     option::kSolver, option::kSolver));
   }
 }
 
@@ -144,7 +146,8 @@ void warn_of_empty_cells(const Estimator& estimator, const Elimination& eliminat
 
 std::string remedy_for_cancelling(const Specification& spec) {
   if (!spec.basis.zscores().mean.empty()) return "use fewer terms, or a penalty";
-  return spec.to_named ? "use --zscore-inputs" : "use fewer terms, a penalty or --zscore-inputs";
+  return spec.to_named ? fmt::format("use {}", option::kZscoreInputs)
+                       : fmt::format("use fewer terms, a penalty or {}", option::kZscoreInputs);
 }
 
 void warn_of_cancelling(const Estimator& estimator, const std::vector<double>& printed) {
@@ -187,11 +190,11 @@ void warn_of_spreads(const Specification& spec, const Factor& named) {
   if (spreads.empty()) return;
   const auto [narrow, wide] = std::ranges::minmax(spreads);
   if (wide.first <= 10 * narrow.first) return;
-  warn(
-      fmt::format("{} spreads {:.3g} times as widely as {}, so the penalty treats them unequally; "
-                  "use --standardize, or --no-standardize to keep it so",
-                  in_quotes(spec.names[wide.second]), wide.first / narrow.first,
-                  in_quotes(spec.names[narrow.second])));
+  warn(fmt::format(
+      "{} spreads {:.3g} times as widely as {}, so the penalty treats them unequally; use {}, or "
+      "{} to keep it so",
+      in_quotes(spec.names[wide.second]), wide.first / narrow.first,
+      in_quotes(spec.names[narrow.second]), option::kStandardize, option::kNoStandardize));
 }
 
 }  // namespace
@@ -201,7 +204,7 @@ void require_finite(const Estimate& estimate) {
   if (!std::ranges::all_of(estimate.working, is_finite) ||
       !std::ranges::all_of(estimate.printed, is_finite)) {
     throw Error("the weights are beyond the range of double precision",
-                "rescale the target, or use --zscore-inputs");
+                fmt::format("rescale the target, or use {}", option::kZscoreInputs));
   }
 }
 
@@ -223,8 +226,9 @@ void review_penalty(Estimator& estimator) {
   if (spec.objective.penalty->prior_family() == PriorFamily::gaussian &&
       std::ranges::any_of(spec.basis.specs(), is_spline)) {
     note(
-        "ridge pulls a spline towards its left end, not towards a smooth curve; --basis smooth, or "
-        "smooth(x) in --terms, does that and needs no λ");
+        fmt::format("ridge pulls a spline towards its left end, not towards a smooth curve; {} "
+                    "smooth, or smooth(x) in {}, does that and needs no λ",
+                    option::kBasis, option::kTerms));
   }
   if (const std::string caveat = spec.objective.penalty->caveat(); !caveat.empty()) note(caveat);
 }
@@ -265,12 +269,13 @@ void review_priors(Estimator& estimator) {
 
 void review_prior(const MarginalLikelihood& best, const Prior& prior) {
   if (prior.noise_sd && prior.scale) return;
-  note(fmt::format("the evidence is greatest at --noise-sd {:.6g} --prior-scale {:.6g}",
-                   best.noise_sd, best.prior_scale));
+  note(fmt::format("the evidence is greatest at {} {:.6g} {} {:.6g}", option::kNoiseSd,
+                   best.noise_sd, option::kPriorScale, best.prior_scale));
   if (!best.at_boundary) return;
   warn(
-      "the evidence has no maximum, but grows as the noise or the prior's scale tends to 0; "
-      "give both --noise-sd and --prior-scale");
+      fmt::format("the evidence has no maximum, but grows as the noise or the prior's scale tends "
+                  "to 0; give both {} and {}",
+                  option::kNoiseSd, option::kPriorScale));
 }
 
 std::string names_of(const Specification& spec, const std::vector<std::size_t>& terms) {

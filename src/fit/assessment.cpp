@@ -53,10 +53,10 @@ void replace_uncertainty(Fit& fit, Uncertainty robust) {
   std::vector<std::string> names;
   names.reserve(negative.size());
   for (const std::size_t j : negative) names.push_back(j == 0 ? kInterceptName : all[j - 1]);
-  warn(fmt::format(
-      "--cluster: two columns give a negative variance, and so no standard error, to {}; cluster "
-      "by one of them",
-      listed(names, 8)));
+  warn(
+      fmt::format("{}: two columns give a negative variance, and so no standard error, to {}; "
+                  "cluster by one of them",
+                  option::kCluster, listed(names, 8)));
 }
 
 void score_test_set(Fit& fit, const Dataset& rows, std::optional<Interval> interval) {

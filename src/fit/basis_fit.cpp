@@ -22,13 +22,15 @@ namespace {
 void check_rows_for_criterion(const Search& search, std::uint64_t rows, std::size_t terms) {
   if (!search.uses_likelihood() || rows >= 2 * terms) return;
   if (rows > terms) {
-    return warn(fmt::format(
-        "--select {}: with {} on only {}, it tends to keep nearly all of them; use --select cv",
-        name_of(*search.criterion), counted(terms, "term"), counted(rows, "row")));
+    return warn(
+        fmt::format("{} {}: with {} on only {}, it tends to keep nearly all of them; use {} cv",
+                    option::kSelect, name_of(*search.criterion), counted(terms, "term"),
+                    counted(rows, "row"), option::kSelect));
   }
-  throw Error(fmt::format("--select {} needs more rows than terms, and there are {} and {}",
-                          name_of(*search.criterion), counted(rows, "row"), counted(terms, "term")),
-              "use --select cv");
+  throw Error(
+      fmt::format("{} {} needs more rows than terms, and there are {} and {}", option::kSelect,
+                  name_of(*search.criterion), counted(rows, "row"), counted(terms, "term")),
+      fmt::format("use {} cv", option::kSelect));
 }
 
 std::vector<double> default_grid(Estimator& estimator) {
@@ -37,7 +39,7 @@ std::vector<double> default_grid(Estimator& estimator) {
   const auto [largest, smallest] = estimator.range(wide ? 1e-2 : 1e-4);
   if (!std::isnormal(largest) || !std::isnormal(smallest) || !(largest > smallest)) {
     throw Error("the useful values of λ are beyond the range of double precision",
-                "use --standardize, or rescale the data");
+                fmt::format("use {}, or rescale the data", option::kStandardize));
   }
   return log_spaced(largest, smallest, kGridSize);
 }

@@ -51,17 +51,18 @@ class Rounds {
   void review(const Reweighting::Sums& sums) const {
     if (is_exact_) {
       warn(
-          fmt::format("--loss {}: most rows are fitted exactly, so there is no scale to judge the "
+          fmt::format("{} {}: most rows are fitted exactly, so there is no scale to judge the "
                       "others by, and the standard errors mean nothing",
-                      loss_.name));
+                      option::kLoss, loss_.name));
     } else if (!has_settled_) {
       warn(
-          fmt::format("--loss {} has not settled: the last round still moved the fit by {:.2g} of "
-                      "the residuals' scale",
-                      loss_.name, weights_->change()));
+          fmt::format("{} {} has not settled: the last round still moved the fit by {:.2g} of the "
+                      "residuals' scale",
+                      option::kLoss, loss_.name, weights_->change()));
     }
-    note(fmt::format("--loss {} turned down {} of {}, to a mean weight of {:.2g}", loss_.name,
-                     sums.turned_down, counted(static_cast<std::uint64_t>(sums.rows), "row"),
+    note(fmt::format("{} {} turned down {} of {}, to a mean weight of {:.2g}", option::kLoss,
+                     loss_.name, sums.turned_down,
+                     counted(static_cast<std::uint64_t>(sums.rows), "row"),
                      sums.turned_down > 0 ? 1 - (sums.rows - sums.weights) / sums.turned_down : 1));
   }
 
@@ -132,10 +133,9 @@ FitResults minimize_loss(View view, FitRequest request) {
   }
   rounds.review(reweighted.sums);
   if (request.search.cross_validate && !view.offered && !view.rows.rules().time_column) {
-    note(
-        fmt::format("under --loss {}, cv_mse turns the outliers down too; --holdout gives the "
-                    "plain error of predictions",
-                    request.loss->name));
+    note(fmt::format(
+        "under {} {}, cv_mse turns the outliers down too; {} gives the plain error of predictions",
+        option::kLoss, request.loss->name, option::kHoldout));
   }
   return results;
 }

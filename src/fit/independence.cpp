@@ -23,11 +23,12 @@ std::vector<std::string> remedies_for_correlation(const FitRequest& request, con
   const bool may_use_hac = !rows.rules().error_column;
   std::vector<std::string> remedies;
   if (rows.rules().folds > 1) remedies.emplace_back("a backtest in place of random folds");
-  if (has_errors && may_use_hac) remedies.emplace_back("--se hac for standard errors");
+  if (has_errors && may_use_hac)
+    remedies.emplace_back(fmt::format("{} hac for standard errors", option::kSe));
   if (is(Interval::Of::prediction) ||
       (has_errors && !may_use_hac && !is(Interval::Of::conformal)) ||
       (is(Interval::Of::conformal) && !is_series && !rows.rules().fold_column)) {
-    remedies.emplace_back("--interval conformal for intervals");
+    remedies.emplace_back(fmt::format("{} conformal for intervals", option::kInterval));
   }
   return remedies;
 }
@@ -62,9 +63,9 @@ void check_independence(Fit& fit, const Dataset& rows, std::optional<std::size_t
   }
   const std::string& name = rows.schema().inputs[*sorted_by].name;
   warn(fmt::format(
-      "the residuals are correlated along {} ({:.2f}): the model may miss a curve, such as --basis "
-      "spline can follow. If the rows are a series, add --time {}, with {}",
-      in_quotes(name), correlation, shell_word(name), advice));
+      "the residuals are correlated along {} ({:.2f}): the model may miss a curve, such as {} "
+      "spline can follow. If the rows are a series, add {} {}, with {}",
+      in_quotes(name), correlation, option::kBasis, option::kTime, shell_word(name), advice));
 }
 
 }  // namespace basisfit

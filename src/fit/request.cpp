@@ -40,13 +40,15 @@ bool FitRequest::reads_rows_again(const RowRules& rules) const {
 void require_compatible(const Basis& basis, const FitRequest& request) {
   const Objective& objective = request.objective;
   if (basis.absorbs() && objective.intercept != Intercept::free) {
-    throw UsageError("--absorb cannot go with --no-intercept or --penalize-intercept",
+    throw UsageError(fmt::format("{} cannot go with {} or {}", option::kAbsorb,
+                                 option::kNoIntercept, option::kPenalizeIntercept),
                      "the absorbed levels take the intercept's place");
   }
   if (!basis.has_priors()) return;
-  const std::string limit = objective.prior            ? "--prior"
-                            : objective.is_penalized() ? "--solver"
-                                                       : "--nonnegative and --bounds";
+  const std::string limit = objective.prior ? spelled(option::kPrior)
+                            : objective.is_penalized()
+                                ? spelled(option::kSolver)
+                                : fmt::format("{} and {}", option::kNonnegative, option::kBounds);
   if (objective.restrains_weights() && !has_term_without_prior(basis)) {
     throw UsageError(limit + " would act on nothing, as every part is smooth or shrunk",
                      "each has a prior of its own, and no λ to choose; smooth(x, increasing) keeps "
@@ -61,9 +63,12 @@ void require_compatible(const Basis& basis, const FitRequest& request) {
       throw UsageError(flags + " cannot go with an increasing or decreasing smooth", hint);
   };
   refuse(objective.restrains_weights(), limit, "shrink(PART) draws the other parts towards 0");
-  refuse(request.inference.sandwich.has_value(), "--se and --cluster",
-         "a fit at a constraint has no standard errors; use --interval conformal");
-  refuse(request.search.criterion == Criterion::loo, "--select loo", "use --cv");
+  refuse(request.inference.sandwich.has_value(),
+         fmt::format("{} and {}", option::kSe, option::kCluster),
+         fmt::format("a fit at a constraint has no standard errors; use {} conformal",
+                     option::kInterval));
+  refuse(request.search.criterion == Criterion::loo, fmt::format("{} loo", option::kSelect),
+         fmt::format("use {}", option::kCv));
 }
 
 }  // namespace basisfit

@@ -64,7 +64,7 @@ class ModelSearch {
   /// "--degree 3", or nothing if there is one basis.
   [[nodiscard]] std::string name_of_basis(std::size_t k) const {
     if (fits_.size() == 1) return "";
-    return fmt::format("--{} {}", request_.sweep.key, request_.sweep.values[k]);
+    return fmt::format("{} {}", Option{request_.sweep.key}, request_.sweep.values[k]);
   }
 
   /// Returns false if the basis's cross products do not keep enough digits.
@@ -144,7 +144,7 @@ class ModelSearch {
     const std::vector<PathPoint>& points = paths()[choice.basis].points;
     const Statistics& statistics = points[choice.point].statistics;
     std::string chosen = fits_.size() > 1 ? " " + name_of_basis(choice.basis) : "";
-    if (points.size() > 1) chosen += fmt::format(" --lambda {}", statistics.lambda);
+    if (points.size() > 1) chosen += fmt::format(" {} {}", option::kLambda, statistics.lambda);
     if (chosen.empty()) return;
     const bool by_folds = criterion_ == Criterion::cv || criterion_ == Criterion::cv1se;
     note(fmt::format(
@@ -159,10 +159,11 @@ class ModelSearch {
 
   void check_folds() {
     if (!request_.folds || *request_.folds == folds()) return;
-    const std::string text =
-        fmt::format("--cv {}: the rows fill {}", *request_.folds, counted(folds(), "fold"));
+    const std::string text = fmt::format("{} {}: the rows fill {}", option::kCv, *request_.folds,
+                                         counted(folds(), "fold"));
     if (data_.view != nullptr && data_.view->rows.rules().fold_column) {
-      throw UsageError(text, "--fold-column sets the folds, so leave --cv out");
+      throw UsageError(text, fmt::format("{} sets the folds, so leave {} out", option::kFoldColumn,
+                                         option::kCv));
     }
     warn(text);
   }

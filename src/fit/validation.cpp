@@ -17,7 +17,8 @@ Validation::Validation(const SummarizedData& data, std::size_t basis, const Spec
     : whole_(data.view), folds_(data.candidates[basis].folds), request_(request.bare({}, false)) {
   if (!data.series && folds_.size() < 2) {
     throw Error("cross-validation needs at least two folds, and all rows are in one",
-                "check --cv or --fold-column, or give a single --lambda");
+                fmt::format("check {} or {}, or give a single {}", option::kCv, option::kFoldColumn,
+                            option::kLambda));
   }
   // A backtest must not learn its basis from the future, nor a fold from the targets that it tests.
   if (whole_ == nullptr || (!data.series && !whole_->offered)) {

@@ -193,9 +193,9 @@ class Expander {
       for (const std::size_t variable : variables_.of(argument, true)) {
         const std::string name = in_quotes(variables_[variable].name);
         if (variables_[variable].is_category() && call.word != "linear") {
-          throw Error(
-              fmt::format("--terms: {}() needs numbers, and {} is a category", call.word, name),
-              "name the column by itself to get its indicators");
+          throw Error(fmt::format("{}: {}() needs numbers, and {} is a category", option::kTerms,
+                                  call.word, name),
+                      "name the column by itself to get its indicators");
         }
         if (std::ranges::count(inputs, variable) > 0) {
           formula_.fail(argument.begin, fmt::format("{}() names {} twice", call.word, name));

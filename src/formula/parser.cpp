@@ -16,16 +16,17 @@ namespace {
 
 /// How R's functions are written here.
 std::string advice_on(const std::string& function) {
-  static const std::map<std::string, std::string> spellings{{"bs", "spline(x, count=5)"},
-                                                            {"ns", "spline(x, count=5)"},
-                                                            {"s", "smooth(x)"},
-                                                            {"te", "smooth(a, b)"},
-                                                            {"as.factor", "factor(x)"},
-                                                            {"C", "factor(x)"},
-                                                            {"ln", "log(x)"},
-                                                            {"pmin", "min(a, b)"},
-                                                            {"pmax", "max(a, b)"},
-                                                            {"scale", "x, with --zscore-inputs"}};
+  static const std::map<std::string, std::string> spellings{
+      {"bs", "spline(x, count=5)"},
+      {"ns", "spline(x, count=5)"},
+      {"s", "smooth(x)"},
+      {"te", "smooth(a, b)"},
+      {"as.factor", "factor(x)"},
+      {"C", "factor(x)"},
+      {"ln", "log(x)"},
+      {"pmin", "min(a, b)"},
+      {"pmax", "max(a, b)"},
+      {"scale", fmt::format("x, with {}", option::kZscoreInputs)}};
   const auto found = spellings.find(function);
   return found != spellings.end() ? "write " + found->second
                                   : "the functions are shrink, factor, " + function_names();
@@ -81,7 +82,7 @@ class FormulaParser {
     }
     if (in_.peek() == '~') {
       fail(in_.skip_spaces(), "a formula has only the terms",
-           "name the target with -y " + shell_word(written));
+           fmt::format("name the target with {} ", option::kTarget) + shell_word(written));
     }
     return piece;
   }

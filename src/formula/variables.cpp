@@ -97,7 +97,8 @@ void Variables::collect(const Syntax& piece, Context context) {
   } else if (!word.empty()) {
     const bool is_intercept = word == "0" || (word == "1" && context >= Context::removed);
     if (is_intercept && !table_.named(word)) {
-      formula_.fail(piece.begin, "a formula cannot leave out the intercept", "use --no-intercept");
+      formula_.fail(piece.begin, "a formula cannot leave out the intercept",
+                    fmt::format("use {}", option::kNoIntercept));
     }
     const std::vector<std::size_t> found = find_columns(table_, {word});
     if (context == Context::removed) return removed_.insert(found.begin(), found.end());
@@ -197,7 +198,7 @@ std::vector<std::size_t> Variables::columns(const Syntax& piece) const {
   }
   if (!variables.empty() || !is_wanted) return variables;
   formula_.fail(piece.begin, in_quotes(column_word(piece)) + " is not an input",
-                "take it out of --terms or --ignore");
+                fmt::format("take it out of {} or {}", option::kTerms, option::kIgnore));
 }
 
 bool Variables::leaves_unread(const Syntax& removed) const {
@@ -232,9 +233,9 @@ Expression Variables::level_test(const Syntax& comparison) {
   const std::optional<std::size_t> level = schema_.find_level(input, composed(trimmed(text->word)));
   if (!level) {
     const std::string nearest = suggestion(text->word, input.levels);
-    throw Error(
-        fmt::format("--terms: no row has {} in {}", in_quotes(text->word), in_quotes(input.name)),
-        nearest.empty() ? "its levels are " + listed(input.levels) : nearest);
+    throw Error(fmt::format("{}: no row has {} in {}", option::kTerms, in_quotes(text->word),
+                            in_quotes(input.name)),
+                nearest.empty() ? "its levels are " + listed(input.levels) : nearest);
   }
   test.level = input.levels[*level];
   input.levels.clear();
@@ -254,7 +255,8 @@ void Variables::read_dates(const Syntax& piece, Expression& result) const {
     if ((own.kind == Kind::date || own.kind == Kind::quoted) && !has_date(other) &&
         !other.inputs().empty()) {
       formula_.fail(own.begin, "this is a date, and what it goes with is not",
-                    "if the column holds dates, say how they are written with --date-format");
+                    fmt::format("if the column holds dates, say how they are written with {}",
+                                option::kDateFormat));
     }
   }
 }
@@ -265,7 +267,8 @@ Expression Variables::expression(const Syntax& piece) {
     if (const auto date = typed_date(piece.word)) return Expression::constant(date->days);
     formula_.fail(piece.begin,
                   "text must be a date such as 2024-01-31, or be compared with a category",
-                  "write region == \"west\"; --categorical makes a category of numbers");
+                  fmt::format("write region == \"west\"; {} makes a category of numbers",
+                              option::kCategorical));
   }
   if (const auto test = column_and_text(piece);
       test && schema_.inputs[sole_input(*test->first)].is_category())
@@ -292,8 +295,9 @@ Expression Variables::expression(const Syntax& piece) {
   read_dates(piece, result);
   if (!result.operation->takes_dates()) return result;
   if (!has_date(result.operands.front())) {
-    formula_.fail(piece.begin, piece.word + "() needs a column of dates",
-                  "if these are dates, say how they are written with --date-format");
+    formula_.fail(
+        piece.begin, piece.word + "() needs a column of dates",
+        fmt::format("if these are dates, say how they are written with {}", option::kDateFormat));
   }
   for (const std::size_t j : result.inputs()) {
     Input& input = schema_.inputs[j];
@@ -323,7 +327,7 @@ std::size_t Variables::factor(const Syntax& piece) {
     const std::vector<std::size_t> found = columns(argument);
     if (found.size() > 1)
       formula_.fail(argument.begin, "factor() takes one column, and this is several",
-                    "list them in --categorical");
+                    fmt::format("list them in {}", option::kCategorical));
     input.name = input.source = schema_.inputs[found.front()].name;
     input.notation = table_.notation({table_.find(input.source), Reading::category});
   }

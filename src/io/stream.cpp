@@ -87,8 +87,9 @@ class RecodedStream : public Stream {
         encoding_(encoding),
         converter_(iconv_open("UTF-8", encoding.c_str())) {
     if (reinterpret_cast<std::intptr_t>(converter_) == -1) {
-      throw UsageError(fmt::format("--encoding: {} is not a known encoding", in_quotes(encoding)),
-                       "usual ones are latin1, cp1252 and utf-16; `iconv -l` lists them all");
+      throw UsageError(
+          fmt::format("{}: {} is not a known encoding", option::kEncoding, in_quotes(encoding)),
+          "usual ones are latin1, cp1252 and utf-16; `iconv -l` lists them all");
     }
   }
   RecodedStream(const RecodedStream&) = delete;
@@ -120,7 +121,7 @@ class RecodedStream : public Stream {
     iconv(converter_, input_.empty() ? nullptr : &from, &unread, &to, &room);
     if (unread > 0 && unread == input_.size()) {
       throw Error(fmt::format("{}: byte {} is not valid {}", name_, converted_ + 1, encoding_),
-                  "give the file's own encoding with --encoding");
+                  fmt::format("give the file's own encoding with {}", option::kEncoding));
     }
     const std::size_t taken = input_.size() - unread;
     converted_ += taken;
@@ -153,10 +154,11 @@ std::unique_ptr<Stream> open_text(Source& source, const std::string& encoding) {
   if (encoding.empty()) return bytes;
 #ifdef BASISFIT_STATIC
   // iconv would load the system's modules, which crash unless its glibc is the one linked in.
-  throw Error("--encoding: the static basisfit cannot use the system's converters",
-              fmt::format("pipe the file through `iconv -f {} -t UTF-8` instead, or use the Debian "
-                          "package or a build from source",
-                          encoding));
+  throw Error(
+      fmt::format("{}: the static basisfit cannot use the system's converters", option::kEncoding),
+      fmt::format("pipe the file through `iconv -f {} -t UTF-8` instead, or use the Debian "
+                  "package or a build from source",
+                  encoding));
 #endif
   return std::make_unique<RecodedStream>(std::move(bytes), source.name(), encoding);
 }

@@ -239,8 +239,9 @@ std::string laid_out(const Json& document) {
 
 [[noreturn]] void reject_model(const std::string& file, std::string_view fault) {
   throw Error(fmt::format("{}: this is not a basisfit model, or it is damaged: {}", file, fault),
-              "a model is written by basisfit fit --save-model FILE, and comes before the data in "
-              "basisfit predict");
+              fmt::format("a model is written by basisfit fit {} FILE, and comes before the data "
+                          "in basisfit predict",
+                          option::kSaveModel));
 }
 
 template <class Read>

@@ -313,7 +313,7 @@ class PartChooser {
 BasisRequest choose_parts(const Dataset& dataset, BasisRequest request) {
   const Phase phase("choose the parts");
   if (dataset.schema().inputs.size() == request.absorbed.size())
-    throw Error("--basis auto has no input to choose from");
+    throw Error(fmt::format("{} auto has no input to choose from", option::kBasis));
   return PartChooser(dataset, std::move(request)).choose();
 }
 

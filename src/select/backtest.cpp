@@ -72,18 +72,19 @@ BacktestPlan plan_backtest(const Dataset& dataset, std::size_t folds,
   const double last = span.high + std::min(1e-3 * length, 4e-15 * std::max(std::abs(span.low),
                                                                            std::abs(span.high)));
   if (last - count * length < span.low) {
-    throw Error(fmt::format("--horizon: {} of {:g} leave no rows to fit, as {} spans only {:g}{}",
-                            counted(folds, "fold"), length, in_quotes(fields.names[field]),
-                            span.high - span.low, are_dates ? " days" : ""),
-                "use a shorter --horizon, or fewer folds with --cv");
+    throw Error(
+        fmt::format("{}: {} of {:g} leave no rows to fit, as {} spans only {:g}{}",
+                    option::kHorizon, counted(folds, "fold"), length,
+                    in_quotes(fields.names[field]), span.high - span.low, are_dates ? " days" : ""),
+        fmt::format("use a shorter {}, or fewer folds with {}", option::kHorizon, option::kCv));
   }
   plan.timeline.horizon = length;
   plan.windows = windows_with_rows(dataset, last, length, folds);
   if (plan.windows.size() < 2) {
-    throw Error(fmt::format("--time: a backtest needs rows in at least two of its folds, each {:g} "
-                            "long in {}",
-                            length, in_quotes(fields.names[field])),
-                "use a longer --horizon, or a column with more distinct times");
+    throw Error(
+        fmt::format("{}: a backtest needs rows in at least two of its folds, each {:g} long in {}",
+                    option::kTime, length, in_quotes(fields.names[field])),
+        fmt::format("use a longer {}, or a column with more distinct times", option::kHorizon));
   }
   return plan;
 }

@@ -61,8 +61,10 @@ void Calibration::add(const HeldOutRow& held) {
   const SizedError error{std::abs(held.batch.response(held.row) - fitted),
                          by_ == ConformalErrors::By::lead ? held.lead : fitted};
   if (!std::isfinite(error.size)) {
-    throw Error("--interval conformal: a held-out error is beyond the range of double precision",
-                "look for far outliers, or use fewer terms");
+    throw Error(
+        fmt::format("{} conformal: a held-out error is beyond the range of double precision",
+                    option::kInterval),
+        "look for far outliers, or use fewer terms");
   }
   if (++count_ <= kMostErrorsKept) return sample_.push_back(error);
   if (const std::uint64_t slot = draws_.below(count_); slot < kMostErrorsKept)

@@ -100,12 +100,12 @@ void warn_of_end(const RegularizationPath& path, std::size_t point) {
   const double lambda = lambda_of(path.points[point]);
   if (lowest == highest || lambda == 0 || std::isinf(lambda)) return;
   if (lambda == lowest) {
-    warn(fmt::format("λ = {:.6g} is at the end of the grid; a smaller --lambda may do better",
-                     lambda));
+    warn(fmt::format("λ = {:.6g} is at the end of the grid; a smaller {} may do better", lambda,
+                     option::kLambda));
   } else if (lambda == highest) {
     warn(fmt::format(
-        "λ = {:.6g} is at the start of the grid; a larger --lambda, or no terms, may do as well",
-        lambda));
+        "λ = {:.6g} is at the start of the grid; a larger {}, or no terms, may do as well", lambda,
+        option::kLambda));
   }
 }
 

@@ -182,7 +182,7 @@ std::vector<LooSums> sums_of(const Dataset& rows, const std::vector<HatMatrix>& 
 std::vector<std::vector<Wide>> leave_one_out(const Dataset& rows,
                                              const std::vector<LooRequest>& requests) {
   const Totals& totals = requests.front().estimator.factor().totals;
-  if (totals.rows < 2) throw Error("--select loo needs at least two rows");
+  if (totals.rows < 2) throw Error(fmt::format("{} loo needs at least two rows", option::kSelect));
   const Phase phase("leave one out");
 
   std::vector<HatMatrix> hats;

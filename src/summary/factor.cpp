@@ -146,7 +146,7 @@ std::optional<Factor> factorize(const Summary& summary, bool has_priors) {
   factor.magnitude = arma::hypot(factor.r.first_row(), factor.r.lengths_below_first_row());
   if (!factor.magnitude.is_finite()) {
     throw Error("the terms are too large for double precision",
-                "rescale the data, or use a lower --degree");
+                fmt::format("rescale the data, or use a lower {}", option::kDegree));
   }
   if (!summary.inherited().is_empty()) {
     factor.magnitude = arma::max(factor.magnitude, summary.inherited());

@@ -72,7 +72,7 @@ Factor mapped(const Factor& factor, const TermMap& map) {
   if (!result.r.whole().is_finite() || !result.shift.is_finite() ||
       std::ranges::any_of(map.entries, underflows)) {
     throw Error("the powers of the inputs are beyond the range of double precision",
-                "use --zscore-inputs, or a lower --degree");
+                fmt::format("use {}, or a lower {}", option::kZscoreInputs, option::kDegree));
   }
   result.clear_noise();  // x² may be constant, and a·b zero.
   return result;

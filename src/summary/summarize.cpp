@@ -117,11 +117,12 @@ void refuse_for_memory(const Dataset& dataset, const std::vector<Basis>& bases,
       options.bytes_needed(static_cast<double>(counts.read), static_cast<double>(folds)),
       fmt::format("a fit of {} on {}", counted(terms, "term"), counted(counts.read, "row")),
       bases.front().absorbed_terms() > terms / 2
-          ? "only the largest column of --absorb may be huge, as each level of the others is a "
-            "term: absorb fewer"
-          : "use fewer terms (--no-interactions, --degree, --count, --ignore), folds (--cv) or "
-            "values "
-            "of --lambda");
+          ? fmt::format("only the largest column of {} may be huge, as each level of the others is "
+                        "a term: absorb fewer",
+                        option::kAbsorb)
+          : fmt::format("use fewer terms ({}, {}, {}, {}), folds ({}) or values of {}",
+                        option::kNoInteractions, option::kDegree, option::kCount, option::kIgnore,
+                        option::kCv, option::kLambda));
 }
 
 /// How many chunks' summaries fit in a quarter of the memory.

@@ -80,9 +80,11 @@ void set_blas_environment() {
 std::optional<Error> lack_of_room_for_blas() {
   const double room = free_address_space();
   if (room >= kBlasBufferBytes) return {};
-  return Error(fmt::format("the limit on virtual memory leaves {}, and basisfit needs {} to start",
-                           byte_size(room), byte_size(kBlasBufferBytes)),
-               "raise the limit with ulimit -v or ulimit -d; --memory bounds what is really used");
+  return Error(
+      fmt::format("the limit on virtual memory leaves {}, and basisfit needs {} to start",
+                  byte_size(room), byte_size(kBlasBufferBytes)),
+      fmt::format("raise the limit with ulimit -v or ulimit -d; {} bounds what is really used",
+                  option::kMemory));
 }
 
 // When OpenBLAS cannot map a buffer, it tries again for ever. So where the address space is

@@ -4,6 +4,8 @@
 #include <string>
 #include <utility>
 
+#include "support/option.h"
+
 namespace basisfit {
 
 /// The data, a file or the fit is at fault. The message says where and what, the hint what to do.
@@ -18,7 +20,7 @@ class Error : public std::runtime_error {
   std::string hint_;
 };
 
-/// The command line is at fault. The message names the flag.
+/// The command line is at fault. The message names the option.
 class UsageError : public Error {
  public:
   using Error::Error;

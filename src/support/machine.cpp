@@ -134,7 +134,7 @@ void require_memory(double bytes, std::string_view job, std::string_view remedy)
   const std::string_view where = bytes <= available_memory() ? "" : " where that much is available";
   throw Error(fmt::format("{} needs about {} of memory, and the limit is {}", job, byte_size(bytes),
                           byte_size(memory_limit())),
-              fmt::format("{}, or raise the limit with --memory {}{}", remedy,
+              fmt::format("{}, or raise the limit with {} {}{}", remedy, option::kMemory,
                           memory_argument(bytes), where));
 }
 

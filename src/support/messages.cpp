@@ -107,8 +107,9 @@ bool is_strict() { return channel().strict; }
 
 void enforce_strict() {
   if (!channel().strict || !channel().warned) return;
-  throw Error("--strict makes a warning an error, so nothing was saved",
-              "remove the cause of each warning above, or leave out --strict");
+  throw Error(
+      fmt::format("{} makes a warning an error, so nothing was saved", option::kStrict),
+      fmt::format("remove the cause of each warning above, or leave out {}", option::kStrict));
 }
 
 Progress::Progress(std::string_view unit, std::uint64_t total)

@@ -8,6 +8,8 @@
 #include <utility>
 #include <vector>
 
+#include "support/option.h"
+
 namespace basisfit {
 
 enum class Severity { detail, note, warning };

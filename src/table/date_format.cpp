@@ -54,17 +54,19 @@ void require_sound_format(const std::string& format) {
   const FormatFields fields(format);
   const bool has_day = fields.has("dejFDxcs") || (fields.has("UW") && fields.has("aAuw"));
   if (fields.has("Gg") ? !fields.has("YyFDxcs") : fields.has("UWV") && !has_day) {
-    throw UsageError("--date-format: the week in this format would be ignored",
-                     "weeks written as 2024-W05 or 2024-W05-2 need no format; %U and %W need a "
-                     "weekday, such as %u");
+    throw UsageError(
+        fmt::format("{}: the week in this format would be ignored", option::kDateFormat),
+        "weeks written as 2024-W05 or 2024-W05-2 need no format; %U and %W need a "
+        "weekday, such as %u");
   }
   if (fields.has("pP") && fields.has("HkTR")) {
-    throw UsageError("--date-format: AM and PM would be ignored beside an hour of 0 to 23",
+    throw UsageError(fmt::format("{}: AM and PM would be ignored beside an hour of 0 to 23",
+                                 option::kDateFormat),
                      "write the hour as %I");
   }
   if (fields.repeats('m') || fields.repeats('M') ||
       (fields.has("M") && fields.has("Yy") && !fields.has("HIklmbBhj"))) {
-    throw UsageError("--date-format: months and minutes are mixed up",
+    throw UsageError(fmt::format("{}: months and minutes are mixed up", option::kDateFormat),
                      "%m is the month, and %M the minute");
   }
 }
@@ -91,12 +93,15 @@ std::optional<FormattedDate> read_formatted_date(std::string_view text, const st
   const FormatFields fields(format);
   const int year = time.tm_year + 1900;
   if (fields.has("YF") && year < 100 && cell.find(fmt::format("{:04}", year)) == cell.npos) {
-    return FormattedDate{kNone, "in --date-format, %Y is a year of four digits and %y one of two"};
+    return FormattedDate{kNone, fmt::format("in {}, %Y is a year of four digits and %y one of two",
+                                            option::kDateFormat)};
   }
   if (fields.has("Z") && !fields.has("z") && !is_in_utc(cell)) {
-    return FormattedDate{kNone,
-                         "the name of a zone does not tell its offset; write the zone as +01:00, "
-                         "with %z in --date-format"};
+    return FormattedDate{
+        kNone,
+        fmt::format(
+            "the name of a zone does not tell its offset; write the zone as +01:00, with %z in {}",
+            option::kDateFormat)};
   }
   if (fields.has("Il") && !fields.has("pP") && time.tm_hour == 0) {
     return FormattedDate{kNone,

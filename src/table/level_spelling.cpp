@@ -43,10 +43,9 @@ void CaseSpellings::apply(Texts& texts, const std::string& column) const {
     has_changed = true;
   }
   if (!has_changed) return;
-  note(
-      fmt::format("column {}: words that differ only in case are one level (a fit with "
-                  "--categorical {} keeps them apart)",
-                  in_quotes(column), shell_word(column)));
+  note(fmt::format(
+      "column {}: words that differ only in case are one level (a fit with {} {} keeps them apart)",
+      in_quotes(column), option::kCategorical, shell_word(column)));
 }
 
 }  // namespace basisfit

@@ -5,6 +5,7 @@
 #include <string>
 #include <string_view>
 
+#include "support/option.h"
 #include "support/text.h"
 
 namespace basisfit {
@@ -25,8 +26,8 @@ struct Remedies {
   /// "leave the column out with --ignore area", or nothing.
   [[nodiscard]] std::string leave_out() const {
     if (chosen == Chosen::fixed) return "";
-    if (chosen == Chosen::by_terms) return "take the column out of --terms";
-    return "leave the column out with --ignore " + shell_word(column);
+    if (chosen == Chosen::by_terms) return fmt::format("take the column out of {}", option::kTerms);
+    return fmt::format("leave the column out with {} ", option::kIgnore) + shell_word(column);
   }
 
   /// `remedy`, and then that of leaving the column out.
@@ -38,7 +39,8 @@ struct Remedies {
   /// `remedy`, and then those of reading the column as a category and of leaving it out.
   [[nodiscard]] std::string or_categorical(std::string_view remedy) const {
     if (chosen == Chosen::fixed) return std::string(remedy);
-    return or_leave_out(fmt::format("{}, use --categorical {}", remedy, shell_word(column)));
+    return or_leave_out(
+        fmt::format("{}, use {} {}", remedy, option::kCategorical, shell_word(column)));
   }
 };
 

@@ -42,7 +42,8 @@ void report_dialect(const CsvFile& file, std::size_t& files_noted) {
   if (!dialect.notes.empty()) ++files_noted;
   for (const std::string& text : dialect.notes)
     (files_noted > kMostFilesNoted ? detail : note)(text);
-  if (files_noted > kMostFilesNoted) note("more files have such notes, which --verbose shows");
+  if (files_noted > kMostFilesNoted)
+    note(fmt::format("more files have such notes, which {} shows", option::kVerbose));
 }
 
 /// Where `file` has each of `names`. An exact name comes first, and no column serves twice.
@@ -245,7 +246,8 @@ Table::Table(Sources sources, ReadOptions options) : state_(std::make_unique<Sta
   if (state_->parts.empty()) {
     throw EmptyInput(fmt::format("{}: there is no table, as it is empty{}", name(),
                                  state_->options.skip || state_->options.skip_footer > 0U
-                                     ? " without the lines of --skip and --skip-footer"
+                                     ? fmt::format(" without the lines of {} and {}", option::kSkip,
+                                                   option::kSkipFooter)
                                      : ""),
                      "a table has a line for each row; blank lines and # comments do not count");
   }
@@ -421,7 +423,8 @@ void Table::parse(const std::vector<Field>& fields, const Admit& admit,
   if (!state_->conditions) {
     std::vector<std::pair<std::size_t, Comparison>> conditions;
     for (const Condition& condition : state_->options.where)
-      conditions.emplace_back(find(condition.column), comparison(condition, "--where"));
+      conditions.emplace_back(find(condition.column),
+                              comparison(condition, spelled(option::kWhere)));
     state_->conditions = std::move(conditions);
   }
   state_->read(fields, admit, most_in_flight);

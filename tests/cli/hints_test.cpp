@@ -1,5 +1,7 @@
 // A hint offers only what works in the command that gave it.
 
+#include <sstream>
+
 #include "shell.h"
 
 namespace basisfit {
@@ -16,6 +18,16 @@ class Hints : public Cli {
     write("bad", read("good") + "six,1,3\n");
   }
 };
+
+TEST_F(Hints, NameOnlyFlagsThatSomeCommandHas) {
+  const std::string flags = ok("basisfit --bash-completion").out;
+  const std::string names =
+      ok("grep -o '{\"[a-z-]*\"}' " BASISFIT_SOURCE_DIR "/src/support/option.h | tr -d '{\"}'").out;
+  ASSERT_THAT(names, HasSubstr("ignore\n"));
+  std::istringstream lines(names);
+  for (std::string name; lines >> name;)
+    EXPECT_THAT(flags, testing::ContainsRegex("--" + name + "[ ']"));
+}
 
 TEST_F(Hints, OfferToLeaveOutOnlyAChosenInput) {
   EXPECT_THAT(shell("basisfit fit bad").err, AllOf(HasSubstr("--ignore a"), HasSubstr("--na six")));

@@ -264,7 +264,8 @@ TEST(Fields, MayReadOneColumnInSeveralWays) {
   });
   ASSERT_EQ(block.rows(), 3U);
   EXPECT_EQ(std::vector(block.row(2), block.row(3)), (std::vector<double>{9, 8, 1, 0}));
-  EXPECT_EQ(*block.texts[1], (std::vector<std::string>{"+1.0", "NA", "+1.0"}));
+  EXPECT_EQ(block.text(1, 1), "NA");
+  EXPECT_EQ(block.text(2, 1), "+1.0");
   EXPECT_EQ(*block.texts[3], std::vector<std::string>{"+1.0"});
   EXPECT_EQ(block.incomplete, std::vector<std::uint32_t>{1});
 }

@@ -23,7 +23,7 @@ Settings learn_centres(const Settings& asked, const std::vector<Profile>& profil
     extent = {std::ranges::min(centres), std::ranges::max(centres)};
   } else {
     const double count = asked.number("count").value_or(kDefaultCount);
-    require_few_terms(count, "use a lower --count");
+    require_few_terms(count, fmt::format("use a lower {}", option::kCount));
     centres.resize(static_cast<std::size_t>(count));
     for (std::size_t j = 0; j < centres.size(); ++j) {
       const double share = count == 1 ? 0.5 : static_cast<double>(j) / (count - 1);

@@ -46,9 +46,11 @@ class Polynomial : public Part {
     }
     const std::size_t degree = spec.whole("degree");
     require_few_terms(monomial_count(inputs_.size(), degree, interactions_),
-                      "use --no-interactions, a lower --degree or fewer inputs");
+                      fmt::format("use {}, a lower {} or fewer inputs", option::kNoInteractions,
+                                  option::kDegree));
     if (degree > kHighestDegree) {
-      throw Error("powers above the 1000th overflow", "use a lower --degree, or --basis spline");
+      throw Error("powers above the 1000th overflow",
+                  fmt::format("use a lower {}, or {} spline", option::kDegree, option::kBasis));
     }
     list_monomials(degree);
     // A monomial expands to all its divisors, and such pairs are the monomials of twice the inputs.
@@ -137,7 +139,7 @@ class Polynomial : public Part {
   // Each variable in frame `to` is a + b·(the same in frame `from`); multiply the monomials out.
   [[nodiscard]] TermMap reframed(const Frame& from, const Frame& to) const override {
     require_memory(kBytesPerEntry * most_entries_, "expanding the powers of shifted inputs",
-                   "use --no-interactions or a lower --degree");
+                   fmt::format("use {} or a lower {}", option::kNoInteractions, option::kDegree));
     using Powers = std::vector<std::size_t>;
     std::map<Powers, std::size_t> number{{Powers(), 0}};
     std::vector<Powers> powers(1);

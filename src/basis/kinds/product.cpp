@@ -33,7 +33,7 @@ class Product : public Part {
       factors_.push_back(find_kind(factor.kind)->build(factor));
       count *= static_cast<double>(factors_.back()->size());
     }
-    require_few_terms(count, "multiply fewer or smaller parts in --terms");
+    require_few_terms(count, fmt::format("multiply fewer or smaller parts in {}", option::kTerms));
     size_ = static_cast<std::size_t>(count);
   }
 
@@ -132,8 +132,10 @@ class Product : public Part {
           factor->prior().value_or(PartPrior{arma::eye(count, count), arma::mat(count, 0)});
       if (!own.constraints.is_empty())
         throw UsageError(
-            "--terms: an increasing or decreasing smooth cannot be in a product or a surface",
-            "for a curve per level, use --by");
+            fmt::format(
+                "{}: an increasing or decreasing smooth cannot be in a product or a surface",
+                option::kTerms),
+            fmt::format("for a curve per level, use {}", option::kBy));
       all.precisions =
           arma::join_rows(arma::mat(arma::repmat(all.precisions, count, 1)),
                           arma::mat(arma::repelem(own.precisions, all.axes.n_rows, 1)));

@@ -89,7 +89,7 @@ double mean_spacing(const std::vector<Point>& centres) {
 Settings learn_radial(const Settings& asked, const std::vector<Profile>& profiles,
                       std::uint64_t seed) {
   const double wanted = asked.number("count").value_or(kDefaultCount);
-  require_few_terms(wanted, "use a lower --count");
+  require_few_terms(wanted, fmt::format("use a lower {}", option::kCount));
   const auto count = static_cast<std::size_t>(wanted);
   Settings constants;
   for (const Profile& profile : profiles) {

@@ -178,7 +178,8 @@ Settings learn_smooth(const Settings& asked, const std::vector<Profile>& profile
       knots.push_back(profiles.front().extent.low +
                       *period * (static_cast<double>(k) / static_cast<double>(count + 1)));
     if (std::ranges::adjacent_find(knots) != knots.end())
-      throw UsageError("--terms: the period of a smooth is too small beside its input's values");
+      throw UsageError(fmt::format(
+          "{}: the period of a smooth is too small beside its input's values", option::kTerms));
   } else {
     knots =
         knots_among(profiles.front(), std::max<std::size_t>(count - 2, 2), is_on(asked, "ranks"));

@@ -112,7 +112,7 @@ Settings learn_knots(const Settings& asked, const std::vector<Profile>& profiles
   if (asked.contains("knots"))
     return {{"knots", with_ends(asked.at("knots"), profiles.front().extent)}};
   const double count = asked.number("count").value_or(kDefaultCount);
-  require_few_terms(count, "use a lower --count");
+  require_few_terms(count, fmt::format("use a lower {}", option::kCount));
   std::vector<double> sorted = profiles.front().sample;
   std::ranges::sort(sorted);
   const std::size_t spans = static_cast<std::size_t>(count) - kCubic + 1;

@@ -116,7 +116,7 @@ Schema PreparedData::choose_automatically(const Dataset& offered, DataRequest re
     }
   }
   const std::string formula = fmt::format("{}", fmt::join(summands, " + "));
-  note("--basis auto chose --terms " + shell_word(formula));
+  note(fmt::format("{} auto chose {} ", option::kBasis, option::kTerms) + shell_word(formula));
   request.formula = parse_formula(formula);
   request.columns.inputs.clear();
   for (const std::size_t j : used)
@@ -169,8 +169,9 @@ PreparedData::PreparedData(Sources sources, const DataRequest& request)
   if (!request.reading.date_format.empty() && request.reading.date_format != kNoDateFormat &&
       std::ranges::count(rows.field_map().fields, Reading::date, &Field::reading) == 0) {
     warn(
-        "--date-format fits none of the columns in use; every digit counts, and %Y is a year of "
-        "four digits and %y one of two");
+        fmt::format("{} fits none of the columns in use; every digit counts, and %Y is a year of "
+                    "four digits and %y one of two",
+                    option::kDateFormat));
   }
   if (test_table_) rows = rows.with_test_file(test_rows_for(rows, *test_table_));
   view_ = {std::move(rows), std::move(learned.bases), requests_, std::move(offered)};
@@ -181,8 +182,10 @@ PreparedData::PreparedData(Sources sources, const DataRequest& request, const Mo
   Schema schema = like.shared_schema();
   const Model& model = like.first();
   if (!like.have_same_parts()) {
-    throw UsageError("--like needs the same parts in every fit, and these have chosen their own",
-                     "fit the model with --terms");
+    throw UsageError(
+        fmt::format("{} needs the same parts in every fit, and these have chosen their own",
+                    option::kLike),
+        fmt::format("fit the model with {}", option::kTerms));
   }
   std::vector<PartSpec> specs = model.basis.specs();
   std::optional<DemeanedPart> demeaned =

@@ -44,14 +44,16 @@ SummarizedData summarize_data(const View& view, const FitRequest& request, bool 
 SummarizedData summarize_data(Shard shard, const std::string& name, const FitRequest& request) {
   if (shard.folds.empty()) throw Error(fmt::format("{}: the summary holds no rows", name));
   if (request.folds && *request.folds != shard.folds.size()) {
-    throw UsageError(fmt::format("--cv {}: {} has {}", *request.folds, name,
-                                 counted(shard.folds.size(), "fold")),
-                     fmt::format("use --cv {}, or summarize the rows again", shard.folds.size()));
+    throw UsageError(
+        fmt::format("{} {}: {} has {}", option::kCv, *request.folds, name,
+                    counted(shard.folds.size(), "fold")),
+        fmt::format("use {} {}, or summarize the rows again", option::kCv, shard.folds.size()));
   }
   if (request.objective.intercept == Intercept::none) {
     if (shard.basis.demeaned()) {
-      throw UsageError(fmt::format("--no-intercept: {} has absorbed or shrunk levels", name),
-                       "they are measured from the intercept, so leave the flag out");
+      throw UsageError(
+          fmt::format("{}: {} has absorbed or shrunk levels", option::kNoIntercept, name),
+          "they are measured from the intercept, so leave the flag out");
     }
     shard = with_baseline(std::move(shard));
   }
@@ -62,9 +64,10 @@ SummarizedData summarize_data(Shard shard, const std::string& name, const FitReq
     rows += static_cast<double>(shard.folds[key].totals().rows);
     if (shard.folds[key].totals().rows > 0) folds.emplace(key, std::move(shard.folds[key]));
   }
-  require_memory(bytes_to_fit({shard.basis}, request, rows, static_cast<double>(folds.size())),
-                 "a fit of " + counted(shard.basis.size(), "term"),
-                 "summarize with fewer terms or folds, use fewer values of --lambda");
+  require_memory(
+      bytes_to_fit({shard.basis}, request, rows, static_cast<double>(folds.size())),
+      "a fit of " + counted(shard.basis.size(), "term"),
+      fmt::format("summarize with fewer terms or folds, use fewer values of {}", option::kLambda));
   SummarizedData result{std::move(shard.schema), {}, shard.rows_dropped};
   result.candidates.push_back({std::move(shard.basis), std::move(folds), {}});
   return result;

@@ -31,7 +31,7 @@ class ClusterSums {
     for (; count_ <= cluster; ++count_) {
       if (count_ % kPerPage > 0) continue;
       require_memory(static_cast<double>(sizeof(double) * width_ * (count_ + kPerPage)),
-                     "--cluster", "use fewer terms or clusters");
+                     spelled(option::kCluster), "use fewer terms or clusters");
       pages_.emplace_back(width_, kPerPage, arma::fill::zeros);
     }
     double* sums = pages_[cluster / kPerPage].colptr(cluster % kPerPage);
@@ -229,13 +229,13 @@ Meat cluster_meat(const Sandwich& fit) {
   }
 
   if (fewest < 2) {
-    throw Error("--cluster needs at least two clusters, and all rows are in one",
-                "name another column, or use --se hc3");
+    throw Error(
+        fmt::format("{} needs at least two clusters, and all rows are in one", option::kCluster),
+        fmt::format("name another column, or use {} hc3", option::kSe));
   }
   if (fewest < kFewClusters) {
-    warn(fmt::format(
-        "--cluster: with only {}, the standard errors are rough and tend to be too small",
-        counted(fewest, "cluster")));
+    warn(fmt::format("{}: with only {}, the standard errors are rough and tend to be too small",
+                     option::kCluster, counted(fewest, "cluster")));
   }
   const auto count = static_cast<double>(fewest);
   meat *= count / (count - 1) * (fit.rows - 1) / (fit.rows - df);

@@ -89,7 +89,8 @@ struct SeriesSums {
 SeriesSums sorted_by_time(const Sandwich& fit, arma::uword lag) {
   const arma::uword width = fit.directions.n_rows;
   require_memory(3.0 * sizeof(double) * fit.rows * static_cast<double>(width + 1),
-                 "--se hac on rows that are not in time order", "sort the rows by time");
+                 fmt::format("{} hac on rows that are not in time order", option::kSe),
+                 "sort the rows by time");
   arma::mat all(width, static_cast<arma::uword>(fit.rows));
   std::vector<double> all_times;
   TimedScores keeper(fit, [&](const arma::mat& scores, const std::vector<double>& times) {
@@ -110,17 +111,17 @@ Meat newey_west_meat(const Sandwich& fit, std::optional<std::uint64_t> lag) {
   const auto usual = static_cast<std::uint64_t>(4 * std::pow(fit.rows / 100, 2.0 / 9));
   const std::uint64_t reach = lag.value_or(usual);
   if (static_cast<double>(reach) >= fit.rows) {
-    throw Error(
-        fmt::format("--se hac:{} needs more rows than that lag, and there are {}", reach, fit.rows),
-        "give a shorter lag, or none");
+    throw Error(fmt::format("{} hac:{} needs more rows than that lag, and there are {}",
+                            option::kSe, reach, fit.rows),
+                "give a shorter lag, or none");
   }
   if (reach > usual && static_cast<double>(reach) > fit.rows / 4) {
     warn(fmt::format(
-        "--se hac:{}: with a lag of more than a quarter of the rows, the errors are too small",
-        reach));
+        "{} hac:{}: with a lag of more than a quarter of the rows, the errors are too small",
+        option::kSe, reach));
   }
-  require_memory(2.0 * sizeof(double) * reach * fit.directions.n_rows, "--se hac",
-                 "give a shorter lag");
+  require_memory(2.0 * sizeof(double) * reach * fit.directions.n_rows,
+                 fmt::format("{} hac", option::kSe), "give a shorter lag");
   SeriesSums series{{fit.directions.n_rows, reach}};
   TimedScores in_file_order(
       fit, [&](const auto& scores, const auto& times) { series.add(scores, times); });
@@ -128,8 +129,9 @@ Meat newey_west_meat(const Sandwich& fit, std::optional<std::uint64_t> lag) {
   if (series.trend.has_turned()) series = sorted_by_time(fit, reach);
   if (3 * series.ties > fit.rows) {
     warn(
-        "--se hac: many rows share their time, and its lags count rows and not times; for several "
-        "series in one file, use --cluster");
+        fmt::format("{} hac: many rows share their time, and its lags count rows and not times; "
+                    "for several series in one file, use {}",
+                    option::kSe, option::kCluster));
   }
   return {series.sums.finish() * (fit.rows / (fit.rows - fit.df)), fit.rows - fit.df,
           fmt::format("Newey–West, to lag {}", reach)};

@@ -44,10 +44,10 @@ Meat white_meat(const Sandwich& fit, int variant) {
       sum_over_rows(fit.dataset, fit.model.basis, WhiteSums{arma::zeros(rank, rank)}, add);
   if (sums.rows_fitted_exactly > 0 && !fit.model.basis.absorbs()) {
     warn(fmt::format(
-        "--se hc{}: {} with a leverage of 1, as for a level with one row; such a row has no "
-        "residual, so the errors of the weights that rest on it are too small. --print "
-        "diagnostics shows the leverages",
-        variant, counted(sums.rows_fitted_exactly, "row")));
+        "{} hc{}: {} with a leverage of 1, as for a level with one row; such a row has no "
+        "residual, so the errors of the weights that rest on it are too small. {} diagnostics "
+        "shows the leverages",
+        option::kSe, variant, counted(sums.rows_fitted_exactly, "row"), option::kPrint));
   }
   if (variant == 1) sums.meat *= fit.rows / (fit.rows - fit.df);
   return {std::move(sums.meat), fit.rows - fit.df, fmt::format("robust (hc{})", variant)};

@@ -146,7 +146,7 @@ RowStatistics contributions_of(const Model& model) {
   RowStatistics columns{{"(mean)"}};
   // Each part as weights on z, so that a block costs one product however many levels there are.
   require_memory(16.0 * contributions->parts().size() * model.working_weights.size(),
-                 "--contributions", "use fewer parts");
+                 spelled(option::kContributions), "use fewer parts");
   arma::mat weights(1 + contributions->parts().size(), model.working_weights.size(),
                     arma::fill::zeros);
   weights(0, 0) = contributions->mean();

@@ -75,9 +75,9 @@ RowStatistics derivative_by(const Model& model, const std::string& column) {
       by = &input - model.schema.inputs.data();
   }
   if (!by) {
-    throw UsageError(
-        fmt::format("--derivative: {} is not a numeric input of the model", in_quotes(column)),
-        numbers.empty() ? "it has none" : "those are " + listed(numbers));
+    throw UsageError(fmt::format("{}: {} is not a numeric input of the model", option::kDerivative,
+                                 in_quotes(column)),
+                     numbers.empty() ? "it has none" : "those are " + listed(numbers));
   }
   return {{"derivative"}, [&model, by, code = code_of(model)](const DesignBlock& block) {
             arma::mat slopes(block.inputs.size(), 1);

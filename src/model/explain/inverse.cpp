@@ -35,7 +35,9 @@ std::vector<double> bisected(const Predictor& predictor, std::vector<double> ins
 Inverse::Inverse(const Predictor& predictor)
     : predictor_(predictor), plain_(predictor.model(), {}) {
   const Input* input = sole_number_input(predictor.model().schema);
-  if (input == nullptr) throw UsageError("--inverse needs a model whose only input is one number");
+  if (input == nullptr)
+    throw UsageError(
+        fmt::format("{} needs a model whose only input is one number", option::kInverse));
   grid_ = evenly_spaced(input->extent.low, input->extent.high, kInverseGridPoints);
   for (const Prediction& prediction : plain_.predict(Points(predictor.model().schema, 0, grid_))) {
     curve_.push_back(prediction.value);

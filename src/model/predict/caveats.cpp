@@ -20,13 +20,13 @@ const Input* input_out_of_range(const Schema& schema, const double* values) {
 
 std::string why_no_interval(const Model& model) {
   if (model.schema.error_column) {
-    return fmt::format(
-        "a prediction interval needs the row's own {}; --interval confidence does not",
-        in_quotes(*model.schema.error_column));
+    return fmt::format("a prediction interval needs the row's own {}; {} confidence does not",
+                       in_quotes(*model.schema.error_column), option::kInterval);
   }
   if (model.uncertainty && model.uncertainty->subtracted > 0)
     return "two-way clusters give a negative variance there";
-  return "rounding errors would swamp it; use fewer terms than rows, or --standardize";
+  return fmt::format("rounding errors would swamp it; use fewer terms than rows, or {}",
+                     option::kStandardize);
 }
 
 }  // namespace
@@ -62,9 +62,11 @@ void Caveats::tell(const Model& model, const std::string& source, std::string_vi
   }
   if (broken.rows > 0) {
     warn(broken_dependence(some(broken.rows), model, *broken.first,
-                           mean_is_broken ? "that term counts as 0; an input's mean is a value "
-                                            "that no row has, and --at sets another"
-                                          : "predictions are left empty"));
+                           mean_is_broken
+                               ? fmt::format("that term counts as 0; an input's mean is a value "
+                                             "that no row has, and {} sets another",
+                                             option::kAt)
+                               : "predictions are left empty"));
   }
   if (without_fit > 0)
     warn(some(without_fit) + " without a prediction, as the fit of their group failed");
@@ -74,8 +76,9 @@ void Caveats::tell(const Model& model, const std::string& source, std::string_vi
   if (past_horizon > 0) {
     warn(
         fmt::format("{} further ahead than the backtest's horizon of {:g}, where the band is too "
-                    "narrow; fit with a longer --horizon",
-                    some(past_horizon), model.timeline.value_or(Timeline()).horizon.value_or(NAN)));
+                    "narrow; fit with a longer {}",
+                    some(past_horizon), model.timeline.value_or(Timeline()).horizon.value_or(NAN),
+                    option::kHorizon));
   }
 }
 

@@ -76,8 +76,9 @@ class Router {
         unseen_ == Unseen::missing ? "the prediction is left empty"
         : unseen_ == Unseen::average
             ? "taken as the average of the groups' predictions"
-            : "taken as the first group; --unseen average is usually nearer the truth";
-    warn(fmt::format("--by: {} of a group that the fit has not seen, such as {}: {}",
+            : fmt::format("taken as the first group; {} average is usually nearer the truth",
+                          option::kUnseen);
+    warn(fmt::format("{}: {} of a group that the fit has not seen, such as {}: {}", option::kBy,
                      counted(caveats.new_groups.count, "row"), caveats.new_groups.first, fate));
   }
 
@@ -90,8 +91,9 @@ class Router {
     if (unseen_ == Unseen::error) {
       throw Error(
           fmt::format("{}: the model has not seen the group {}", batch.block->place(row), name),
-          "use --unseen average for the mean of the groups, --unseen missing for an empty "
-          "prediction, or --unseen baseline for the first group");
+          fmt::format("use {} average for the mean of the groups, {} missing for an empty "
+                      "prediction, or {} baseline for the first group",
+                      option::kUnseen, option::kUnseen, option::kUnseen));
     }
     if (caveats.new_groups.count++ == 0) caveats.new_groups.first = name;
     return unseen_ == Unseen::baseline ? 0 : names_.groups.size();

@@ -32,17 +32,18 @@ Predictor::Predictor(const Model& model, std::optional<Interval> interval)
 
 void Predictor::prepare_conformal(double level) {
   if (!model_.conformal) {
-    throw UsageError("--interval conformal: this model has no held-out errors",
-                     "give --interval conformal to basisfit fit as well");
+    throw UsageError(
+        fmt::format("{} conformal: this model has no held-out errors", option::kInterval),
+        fmt::format("give {} conformal to basisfit fit as well", option::kInterval));
   }
   std::size_t count = 0;
   for (const std::vector<double>& some : model_.conformal->errors) count += some.size();
   if (count < errors_needed(level)) {
-    throw Error(
-        fmt::format("--interval conformal at --level {} needs {} held-out errors, and there are {}",
-                    level, errors_needed(level), count),
-        model_.timeline ? "use a lower --level, or a backtest with more folds (--cv)"
-                        : "use a lower --level, or more rows");
+    throw Error(fmt::format("{} conformal at {} {} needs {} held-out errors, and there are {}",
+                            option::kInterval, option::kLevel, level, errors_needed(level), count),
+                model_.timeline ? fmt::format("use a lower {}, or a backtest with more folds ({})",
+                                              option::kLevel, option::kCv)
+                                : fmt::format("use a lower {}, or more rows", option::kLevel));
   }
   conformal_.emplace(*model_.conformal, level);
   if (model_.timeline && model_.conformal->by == ConformalErrors::By::nothing) {
@@ -55,23 +56,25 @@ void Predictor::prepare_conformal(double level) {
 
 void Predictor::prepare_variances(const Interval& interval) {
   if (!model_.uncertainty) {
-    throw UsageError("--interval: this model has no valid interval of that kind",
-                     "these need least squares with more rows than terms, or Gaussian priors "
-                     "without constraints; "
-                     "fit with --interval conformal for any other");
+    throw UsageError(
+        fmt::format("{}: this model has no valid interval of that kind", option::kInterval),
+        fmt::format("these need least squares with more rows than terms, or Gaussian priors "
+                    "without constraints; fit with {} conformal for any other",
+                    option::kInterval));
   }
   const Uncertainty& uncertainty = *model_.uncertainty;
   // Without errors of the levels, there is no interval of either kind.
   if (uncertainty.is_of_weights_only &&
       (interval.of == Interval::Of::confidence || uncertainty.independent.empty())) {
-    throw UsageError(
-        "--interval: --se and --cluster cannot tell the error of an absorbed level that lies "
-        "within one cluster, or of any in a fit of very many levels",
-        "fit with --interval prediction or conformal");
+    throw UsageError(fmt::format("{}: {} and {} cannot tell the error of an absorbed level that "
+                                 "lies within one cluster, or of any in a fit of very many levels",
+                                 option::kInterval, option::kSe, option::kCluster),
+                     fmt::format("fit with {} prediction or conformal", option::kInterval));
   }
   const std::size_t size = model_.working_weights.size();
   critical_value_ = critical_value(interval.level, uncertainty.freedom);
-  require_memory(8.0 * size * uncertainty.root_columns.size(), "--interval", "leave it out");
+  require_memory(8.0 * size * uncertainty.root_columns.size(), spelled(option::kInterval),
+                 "leave it out");
   directions_ = padded_rows(uncertainty.root_columns, size);
   independent_variances_ = arma::square(arma::vec(uncertainty.independent));
   is_triangular_ = directions_.is_square() && directions_.is_trimatl();

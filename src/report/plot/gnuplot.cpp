@@ -19,9 +19,11 @@ namespace {
 
 [[noreturn]] void cannot_run(int code) {
   if (code == ENOENT) {
-    throw Error("--plot needs gnuplot, which is not installed",
-                "install it (sudo apt-get install gnuplot-nox), or write its script with "
-                "--plot FILE.gp");
+    throw Error(
+        fmt::format("{} needs gnuplot, which is not installed", option::kPlot),
+        fmt::format(
+            "install it (sudo apt-get install gnuplot-nox), or write its script with {} FILE.gp",
+            option::kPlot));
   }
   throw Error("cannot run gnuplot: " + std::generic_category().message(code));
 }
@@ -69,7 +71,7 @@ std::string run_gnuplot(std::string_view script) {
     complaint.erase(complaint.find_last_not_of(" \n") + 1);
     complaint.erase(0, complaint.rfind('\n') + 1);
     throw Error(fmt::format("gnuplot failed: {}", trimmed(complaint)),
-                "--plot FILE.gp writes the script that it was given");
+                fmt::format("{} FILE.gp writes the script that it was given", option::kPlot));
   }
   return content_of(streams[1]);
 }

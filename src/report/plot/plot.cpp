@@ -15,9 +15,10 @@ Medium medium_of(const std::string& path) {
   if (extension == ".svg" || extension == ".gp") return Medium::svg;
   if (extension == ".png") return Medium::png;
   if (extension == ".pdf") return Medium::pdf;
-  throw UsageError("--plot cannot tell the kind of picture from " + in_quotes(path),
-                   "end the name with .svg, .png, .pdf or .gp, or draw in the terminal with "
-                   "--plot -");
+  throw UsageError(
+      fmt::format("{} cannot tell the kind of picture from ", option::kPlot) + in_quotes(path),
+      fmt::format("end the name with .svg, .png, .pdf or .gp, or draw in the terminal with {} -",
+                  option::kPlot));
 }
 
 /// gnuplot fills its lines up with spaces, and does not end the last.

@@ -86,10 +86,10 @@ void TableWriter::start() {
 
 void TableWriter::warn_of_formula(std::string_view text) {
   if (std::exchange(warned_, true)) return;
-  warn(fmt::format(
-      "text that a spreadsheet would run as a formula, such as {}, got a leading apostrophe; "
-      "--verbatim leaves it as it is",
-      in_quotes(text)));
+  warn(
+      fmt::format("text that a spreadsheet would run as a formula, such as {}, got a leading "
+                  "apostrophe; {} leaves it as it is",
+                  in_quotes(text), option::kVerbatim));
 }
 
 }  // namespace basisfit

@@ -54,8 +54,11 @@ class LqPenalty final : public Penalty {
   [[nodiscard]] PriorFamily prior_family() const override { return PriorFamily::none; }
   [[nodiscard]] bool is_zero() const override { return false; }
   [[nodiscard]] std::string caveat() const override {
-    return q_ < 1 ? "with --q below 1 the objective is not convex, and the minimum found is local"
-                  : "";
+    return q_ < 1
+               ? fmt::format(
+                     "with {} below 1 the objective is not convex, and the minimum found is local",
+                     option::kQ)
+               : "";
   }
   [[nodiscard]] bool allows_constraints() const override { return false; }
   [[nodiscard]] bool selects_terms() const override { return q_ <= 1; }
@@ -92,12 +95,14 @@ class LqPenalty final : public Penalty {
 
 PenaltyPtr make_lq(const PenaltySettings& given) {
   if (!given.contains(kPower.name)) {
-    throw UsageError("--solver lq needs --q", "--q 1 is the lasso, and --q 2 is ridge");
+    throw UsageError(fmt::format("{} lq needs {}", option::kSolver, option::kQ),
+                     fmt::format("{} 1 is the lasso, and {} 2 is ridge", option::kQ, option::kQ));
   }
   const double q = given.at(kPower.name);
   const bool norm_form = given.contains(kNormForm.name);
   if (norm_form && q < 1) {
-    throw UsageError("--lq-norm needs a --q of 1 or more, as below that it is no norm");
+    throw UsageError(fmt::format("{} needs a {} of 1 or more, as below that it is no norm",
+                                 option::kLqNorm, option::kQ));
   }
   return std::make_shared<LqPenalty>(q, norm_form);
 }

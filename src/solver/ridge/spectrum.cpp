@@ -97,7 +97,9 @@ Svd by_rotations(const UnitProblem& unit) {
   dgejsv_("F", "U", "V", "N", "N", "N", &terms, &rank, tall.memptr(), &terms, s.memptr(),
           v.memptr(), &terms, u.memptr(), &rank, work.memptr(), &room, integers.data(), &failure, 1,
           1, 1, 1, 1, 1);
-  if (failure != 0) throw Error("the singular values did not converge", "try --standardize");
+  if (failure != 0)
+    throw Error("the singular values did not converge",
+                fmt::format("try {}", option::kStandardize));
   s *= work[0] / work[1];
   refine_large_terms(echelon, u, s, v);
   Svd svd{truncated(echelon.problem, u, s, arma::accu(s > 0)), {}};

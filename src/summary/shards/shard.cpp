@@ -45,7 +45,8 @@ void pool_marks(Notation& ours, const Notation& theirs, const std::string& colum
     throw Error(fmt::format("{}: column {} has another decimal mark than in the summaries before "
                             "it, and one of them was only assumed",
                             file, in_quotes(column)),
-                "summarize every shard with --decimal . or with --decimal ,");
+                fmt::format("summarize every shard with {} . or with {} ,", option::kDecimal,
+                            option::kDecimal));
   }
   if (theirs.is_assumed || (theirs.decimal != 0 && !ours.is_assumed && ours.decimal != ','))
     std::tie(ours.decimal, ours.delimiter, ours.is_assumed) =
@@ -117,7 +118,8 @@ void Merger::add(Shard shard, const std::string& file) {
     if (folds_of(sum_) != folds_of(shard)) {
       throw Error(fmt::format("{} has {}, and {} has {}", first_file_, folds_of(sum_), file,
                               folds_of(shard)),
-                  "summarize every shard with the same --cv or --fold-column");
+                  fmt::format("summarize every shard with the same {} or {}", option::kCv,
+                              option::kFoldColumn));
     }
     pool_notations(sum_.schema, shard.schema, file);
     turn_folds(sum_);
@@ -135,8 +137,9 @@ void Merger::require_new(const Shard& shard, const std::string& file) {
     if (const auto [earlier, added] = file_of_part_.emplace(part, file); !added) {
       throw Error(fmt::format("{} holds the same rows as {}, which would count twice", file,
                               earlier->second),
-                  "give each summary once; if two shards really are equal, summarize them with "
-                  "different --seed");
+                  fmt::format("give each summary once; if two shards really are equal, summarize "
+                              "them with different {}",
+                              option::kSeed));
     }
   }
 }
@@ -221,7 +224,9 @@ void require_same_terms(const NamedBasis& a, const NamedBasis& b) {
   if (fault.empty()) return;
   throw Error(
       "the summaries have different terms: " + fault,
-      "fit a model on a sample that has every level, and summarize each shard with --like MODEL");
+      fmt::format(
+          "fit a model on a sample that has every level, and summarize each shard with {} MODEL",
+          option::kLike));
 }
 
 void pool_notations(Schema& schema, const Schema& other, const std::string& file) {

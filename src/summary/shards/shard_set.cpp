@@ -20,8 +20,9 @@ void SetMerger::add(ShardSet set, const std::string& file) {
   const std::size_t targets = names_->targets.size();
   if (set.names.group_columns != names_->group_columns ||
       (set.names.targets != names_->targets && targets + set.names.targets.size() > 2)) {
-    throw Error(fmt::format("{} and {} differ in --by or in their targets", first_file_, file),
-                "summarize every shard with the same flags, or with --like MODEL");
+    throw Error(
+        fmt::format("{} and {} differ in {} or in their targets", first_file_, file, option::kBy),
+        fmt::format("summarize every shard with the same flags, or with {} MODEL", option::kLike));
   }
   const auto filled = std::ranges::find_if_not(set.shards, is_empty);
   const Schema schema = filled == set.shards.end() ? Schema() : filled->schema;

@@ -122,7 +122,7 @@ double BlockBuilder::level_of(const Cell& cell, std::size_t field) {
 
 std::string BlockBuilder::checked(std::string text, std::size_t field) const {
   if (is_utf8(text)) return text;
-  throw readers_[field].fault(text, line_, "is not UTF-8 text", kEncodingHint);
+  throw readers_[field].fault(text, line_, "is not UTF-8 text", encoding_hint());
 }
 
 void BlockBuilder::check_length(Cells cells) {
@@ -142,8 +142,10 @@ void BlockBuilder::refuse_long_row(Cells cells) const {
   const std::string hint =
       starts_with_mark(record_, dialect_.delimiter)
           ? comment_hint(record_)
-          : "put cells that hold the separator in quotes; if the separator or the header was "
-            "mistaken, use --delimiter, or --skip with --no-header; for a footer, --skip-footer";
+          : fmt::format(
+                "put cells that hold the separator in quotes; if the separator or the header was "
+                "mistaken, use {}, or {} with {}; for a footer, {}",
+                option::kDelimiter, option::kSkip, option::kNoHeader, option::kSkipFooter);
   throw Fault(line_,
               fmt::format("the row has {}, but {}", counted(cells.taken(), "cell"),
                           dialect_.has_header ? "the header has " + counted(names, "name")

@@ -110,7 +110,8 @@ bool starts_with_mark(std::string_view line, char delimiter) {
 }
 
 std::string comment_hint(std::string_view line) {
-  return "skip such lines with --comment " + shell_word(trimmed(line).substr(0, 1));
+  return fmt::format("skip such lines with {} ", option::kComment) +
+         shell_word(trimmed(line).substr(0, 1));
 }
 
 std::string Cell::text() const {

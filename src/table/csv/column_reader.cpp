@@ -15,7 +15,9 @@
 namespace basisfit {
 namespace {
 
-constexpr const char* kDecimalHint = "name the decimal mark with --decimal . or --decimal ,";
+std::string decimal_hint() {
+  return fmt::format("name the decimal mark with {} . or {} ,", option::kDecimal, option::kDecimal);
+}
 
 /// The date's value if it is the same in all these orders, or else NaN.
 double agreed_days(const DateText& date, DateOrders orders) {
@@ -34,7 +36,7 @@ std::string date_format_hint(std::string_view text) {
   for (const auto& format : {format_of(text, 'd', 'm'), format_of(text, 'm', 'd')}) {
     if (format) examples += (examples.empty() ? " " : " or ") + shell_word(*format);
   }
-  return "give the spelling with --date-format" +
+  return fmt::format("give the spelling with {}", option::kDateFormat) +
          (examples.empty() ? ", as for strptime" : examples);
 }
 
@@ -67,13 +69,13 @@ double ColumnReader::number(std::string_view text, std::uint32_t line) const {
     } else if (!std::isnan(numeral->with_point - numeral->with_comma)) {
       throw fault(text, line,
                   fmt::format("could be {} or {}", numeral->with_point, numeral->with_comma),
-                  kDecimalHint);
+                  decimal_hint());
     }
   }
   double value = numeral->value(decimal);
   if (std::isnan(value)) {
     throw fault(text, line, fmt::format("does not fit the column's decimal mark, \"{}\"", decimal),
-                fmt::format("fix the cell, or {}", kDecimalHint));
+                fmt::format("fix the cell, or {}", decimal_hint()));
   }
   if (file_->missing().erase_numbers({&value, 1})) return value;
   if (std::isinf(value)) throw stray(text, line, "is not a finite number");
@@ -95,12 +97,10 @@ double ColumnReader::date(std::string_view text, std::uint32_t line) const {
     if (double value = number.value_or(0); number && file_->missing().erase_numbers({&value, 1}))
       return value;
     if (!number) throw stray(text, line, "is not a date");
-    throw fault(
-        text, line, "is not a date",
-        fmt::format(
-            "fix the cell, treat it as missing with --na={}, or read a column of digits as numbers "
-            "with --date-format {}",
-            text, kNoDateFormat));
+    throw fault(text, line, "is not a date",
+                fmt::format("fix the cell, treat it as missing with {}={}, or read a column of "
+                            "digits as numbers with {} {}",
+                            option::kNa, text, option::kDateFormat, kNoDateFormat));
   }
   if (date->time_only == spelling_.has_days) {
     throw fault(text, line,
@@ -142,16 +142,17 @@ Fault ColumnReader::bad_date(std::string_view text, std::uint32_t line,
 Fault ColumnReader::stray(std::string_view text, std::uint32_t line,
                           std::string_view problem) const {
   constexpr std::size_t kLongestShown = 100;
-  if (!is_utf8(text)) return fault(text, line, "is not UTF-8 text", kEncodingHint);
+  if (!is_utf8(text)) return fault(text, line, "is not UTF-8 text", encoding_hint());
   const Dialect& dialect = file_->dialect();
   std::string hint = "fix the cell";
   if (const std::uint64_t names = dialect.lower_names_line; names > 0)
-    hint += fmt::format(", use --skip {} if line {} is the header", names - 1, names);
-  if (!dialect.has_header) hint += ", --skip the lines above it if it is the header";
+    hint += fmt::format(", use {} {} if line {} is the header", option::kSkip, names - 1, names);
+  if (!dialect.has_header)
+    hint += fmt::format(", {} the lines above it if it is the header", option::kSkip);
   if (field_.column == 0 && text.find(' ') != text.npos)
-    hint += ", use --skip-footer if it starts a footer";
+    hint += fmt::format(", use {} if it starts a footer", option::kSkipFooter);
   if (is_total_label(text))
-    hint = fmt::format("if the row is a total, leave it out with --where {}",
+    hint = fmt::format("if the row is a total, leave it out with {} {}", option::kWhere,
                        shell_word(fmt::format("{}!={}", dialect.names[field_.column], text)));
   if (text == dialect.names[field_.column]) hint = "remove this row if it repeats the header";
   if (field_.column == 0 && starts_with_mark(text, dialect.delimiter)) {
@@ -159,8 +160,8 @@ Fault ColumnReader::stray(std::string_view text, std::uint32_t line,
   }
   // A comma would make --na a list, of words that are not meant.
   if (text.size() <= kLongestShown && text.find(',') == std::string_view::npos) {
-    hint += fmt::format(", {}treat it as missing with --na{}{}",
-                        remedies_.chosen == Chosen::fixed ? "or " : "",
+    hint += fmt::format(", {}treat it as missing with {}{}{}",
+                        remedies_.chosen == Chosen::fixed ? "or " : "", option::kNa,
                         text.starts_with('-') ? '=' : ' ', shell_word(text));
   }
   return fault(text, line, problem, remedies_.or_leave_out(hint));

@@ -23,7 +23,9 @@ class Fault : public Error {
   std::uint64_t line_;
 };
 
-inline constexpr const char* kEncodingHint =
-    "name the file's encoding, such as --encoding cp1252 or --encoding utf-16";
+inline std::string encoding_hint() {
+  return fmt::format("name the file's encoding, such as {} cp1252 or {} utf-16", option::kEncoding,
+                     option::kEncoding);
+}
 
 }  // namespace basisfit

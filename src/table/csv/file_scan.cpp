@@ -135,14 +135,15 @@ void FileScan::tell_of_whole_file() const {
   if (marked_rows_ > 0 && 2 * marked_rows_ <= rows_ + unmet_rows_ &&
       !file().options().keeps_marked_rows) {
     throw Error(place(first_marked_line_) + ": the line may be a comment or a row",
-                comment_hint({&first_mark_, 1}) + ", or keep them as rows with --comment none");
+                comment_hint({&first_mark_, 1}) +
+                    fmt::format(", or keep them as rows with {} none", option::kComment));
   }
   if (comments_ > 0) {
     note(fmt::format("{}: skipped {} among the rows", place(first_comment_line_),
                      counted(comments_, "comment")));
   }
   if (undecided_rows_ > 0) {
-    note(fmt::format("{}: --where leaves out {} for a missing value", file().name(),
+    note(fmt::format("{}: {} leaves out {} for a missing value", file().name(), option::kWhere,
                      counted(undecided_rows_, "row")));
   }
   tell_of_totals();
@@ -155,20 +156,20 @@ void FileScan::tell_of_totals() const {
     const std::string& column =
         file().dialect().names[std::min(row.label_column, file().dialect().names.size() - 1)];
     const std::string way_out =
-        row.lines_left > 0  ? fmt::format("--skip-footer {}",
-                                          row.lines_left + file().options().skip_footer.value_or(0))
-        : row.label.empty() ? "--where"
-                            : "--where " + shell_word(column + "!=" + row.label);
-    throw Error(
-        place(row.line) + ": the row is the sum or the average of other rows",
-        fmt::format("leave it out with {}, or keep it as data with --skip-footer 0", way_out));
+        row.lines_left > 0 ? fmt::format("{} {}", option::kSkipFooter,
+                                         row.lines_left + file().options().skip_footer.value_or(0))
+        : row.label.empty()
+            ? spelled(option::kWhere)
+            : fmt::format("{} ", option::kWhere) + shell_word(column + "!=" + row.label);
+    throw Error(place(row.line) + ": the row is the sum or the average of other rows",
+                fmt::format("leave it out with {}, or keep it as data with {} 0", way_out,
+                            option::kSkipFooter));
   }
   if (!totals.footer) return;
-  note(
-      fmt::format("{}: left out {}{}, as it is the sum or the average of the rows above "
-                  "(--skip-footer 0 keeps it)",
-                  place(totals.footer->line), in_quotes(totals.footer->label),
-                  totals.footer->lines_left > 1 ? " and what follows" : ""));
+  note(fmt::format(
+      "{}: left out {}{}, as it is the sum or the average of the rows above ({} 0 keeps it)",
+      place(totals.footer->line), in_quotes(totals.footer->label),
+      totals.footer->lines_left > 1 ? " and what follows" : "", option::kSkipFooter));
 }
 
 }  // namespace basisfit

@@ -80,7 +80,7 @@ std::string_view Records::next_line() {
   if (!reader_) line = rest.substr(0, rest.find_first_of(std::string_view("\r\n\0", 3)));
   const std::size_t end = offset_ + line.size();
   if (end < chunk_.size() && chunk_[end] == '\0') {
-    throw Fault(lines_read_, "the line holds a NUL byte, so it is not UTF-8 text", kEncodingHint);
+    throw Fault(lines_read_, "the line holds a NUL byte, so it is not UTF-8 text", encoding_hint());
   }
   offset_ = past_line_end(chunk_, end);
   ++lines_read_;

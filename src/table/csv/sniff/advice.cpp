@@ -28,8 +28,8 @@ void refuse_numbers_among_words(const ColumnProfile& profile, const std::string&
     throw Error(
         fmt::format("{}: column {} is mostly words, such as {}, but also has numbers or dates",
                     table, name, in_quotes(profile.word)),
-        remedies.or_categorical(
-            fmt::format("treat the words as missing with --na={}", shell_word(profile.word))));
+        remedies.or_categorical(fmt::format("treat the words as missing with {}={}", option::kNa,
+                                            shell_word(profile.word))));
   }
   if (has_many_values)
     note(fmt::format(

@@ -15,25 +15,28 @@ void require_text(std::string_view start, const std::string& name) {
   struct Signature {
     std::string_view bytes;
     const char* what;
-    const char* hint;
+    std::string hint;
   };
   constexpr const char* kExport = "save the table as CSV";
   constexpr const char* kUnpack = "unpack it into a pipe; only gzip is read directly";
-  constexpr std::array kSignatures{
+  const std::array signatures{
       Signature{"PK\x03\x04", "a spreadsheet or a zip archive", "save it as CSV, or unpack it"},
       Signature{"\xd0\xcf\x11\xe0", "an Excel workbook", kExport},
       Signature{"PAR1\x15", "a Parquet file", kExport},
       Signature{"\x28\xb5\x2f\xfd", "compressed with zstd", kUnpack},
       Signature{"\xfd\x37zXZ", "compressed with xz", kUnpack},
       Signature{"BZh91AY", "compressed with bzip2", kUnpack},
-      Signature{"\xff\xfe", "UTF-16 text, not UTF-8", "read it with --encoding utf-16"},
-      Signature{"\xfe\xff", "UTF-16 text, not UTF-8", "read it with --encoding utf-16"}};
-  for (const auto& [bytes, what, hint] : kSignatures) {
+      Signature{"\xff\xfe", "UTF-16 text, not UTF-8",
+                fmt::format("read it with {} utf-16", option::kEncoding)},
+      Signature{"\xfe\xff", "UTF-16 text, not UTF-8",
+                fmt::format("read it with {} utf-16", option::kEncoding)}};
+  for (const auto& [bytes, what, hint] : signatures) {
     if (start.starts_with(bytes)) throw Error(fmt::format("{} is {}", name, what), hint);
   }
   if (start.substr(0, 256).find('\0') != std::string_view::npos) {
-    throw Error(fmt::format("{} is binary, or text that is not UTF-8", name),
-                "if it is text, name its encoding, such as --encoding utf-16le");
+    throw Error(
+        fmt::format("{} is binary, or text that is not UTF-8", name),
+        fmt::format("if it is text, name its encoding, such as {} utf-16le", option::kEncoding));
   }
 }
 

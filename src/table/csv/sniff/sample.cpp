@@ -92,7 +92,7 @@ SampleRow Sampler::split(std::string_view record, Position start, char delimiter
   throw Fault(
       start.line,
       fmt::format("the row has {} columns, and the limit is {}", cells.taken(), kMostColumns),
-      "keep fewer columns, or name the separator with --delimiter");
+      fmt::format("keep fewer columns, or name the separator with {}", option::kDelimiter));
 }
 
 std::vector<SampleRow> Sampler::take_comments(Position& position, char delimiter) const {

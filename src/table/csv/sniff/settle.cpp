@@ -32,7 +32,8 @@ class ColumnFacts {
         throw Error(
             fmt::format("{}: column {}: a point, as in 1.234, may be decimal or mark thousands",
                         file_.name(), name()),
-            "use --decimal . if it is decimal, and --decimal , if it marks thousands");
+            fmt::format("use {} . if it is decimal, and {} , if it marks thousands",
+                        option::kDecimal, option::kDecimal));
       }
       spelling.decimal_beside_other = spelling.decimal = whole().decimal;
       spelling.assumes_point = false;
@@ -126,8 +127,9 @@ class ColumnFacts {
     // Beside 2.5, the comma of 1,234 marks thousands; beside 2,5 it is decimal.
     const char shared = profile_.shared_decimal();
     if (shared != 0 && shown_.doubtful_comma) {
-      note(fmt::format("{}: the commas in column {} are {}, as the other columns imply (--decimal)",
-                       file_.name(), name(), shared == '.' ? "thousands marks" : "decimal commas"));
+      note(fmt::format("{}: the commas in column {} are {}, as the other columns imply ({})",
+                       file_.name(), name(), shared == '.' ? "thousands marks" : "decimal commas",
+                       option::kDecimal));
     }
     if (shared == '.') return settle_on('.');
 
@@ -136,9 +138,8 @@ class ColumnFacts {
     if (shown_.has_doubtful(spelling.other_mark())) {
       if (whole().decimal != 0) return settle_on(whole().decimal);
       if (remembered != 0) {
-        note(fmt::format(
-            "{}: \"{}\" marks thousands in column {}, as in the training rows (--decimal)",
-            file_.name(), spelling.other_mark(), name()));
+        note(fmt::format("{}: \"{}\" marks thousands in column {}, as in the training rows ({})",
+                         file_.name(), spelling.other_mark(), name(), option::kDecimal));
       }
     }
     const bool is_open = remembered == 0 && spelling.decimal == '.';
@@ -161,14 +162,15 @@ class ColumnFacts {
     };
     if (shown_.has_short_years) note(about("two-digit years stand for 1969 to 2068"));
     if (shown_.compact_dates == shown_.values && shown_.values > 0) {
-      note(about(fmt::format("numbers such as {} are dates (--date-format {} keeps them numbers)",
-                             shown_.first_value, kNoDateFormat)));
+      note(about(fmt::format("numbers such as {} are dates ({} {} keeps them numbers)",
+                             shown_.first_value, option::kDateFormat, kNoDateFormat)));
     }
     if (2 * shown_.times_of_day > shown_.dates)
       note(about("hours and minutes are read as a fraction of a day"));
     if (shown_.is_date_of_digits() && profile_.numbers_taken_as_dates() > 1) {
       warn(about(
-          "its numbers are read as dates, since they fit --date-format, as another column's do"));
+          fmt::format("its numbers are read as dates, since they fit {}, as another column's do",
+                      option::kDateFormat)));
     }
   }
 
@@ -208,7 +210,8 @@ void SpellingAcrossFiles::add(const ColumnSpelling& spelling, const std::string&
     throw Error(fmt::format("{}: column {} has decimal commas in one file, and in another points "
                             "that could be decimal or mark thousands",
                             file, in_quotes(column)),
-                "use --decimal , if they mark thousands; else write the files in one way");
+                fmt::format("use {} , if they mark thousands; else write the files in one way",
+                            option::kDecimal));
   }
 }
 

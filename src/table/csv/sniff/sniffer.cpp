@@ -43,9 +43,9 @@ class Sniffer {
     dialect_.starts_with_values = table.starts_with_values;
     if (table.lower_names != nullptr) dialect_.lower_names_line = table.lower_names->start.line;
     if (table.top > 0) {
-      dialect_.notes.push_back(fmt::format("{}: skipped {} above the table (--skip sets how many)",
-                                           file_,
-                                           counted(top.start.line - start_.first.line, "line")));
+      dialect_.notes.push_back(
+          fmt::format("{}: skipped {} above the table ({} sets how many)", file_,
+                      counted(top.start.line - start_.first.line, "line"), option::kSkip));
     }
     for (const SampleRow& row : std::span(sample_.rows).first(table.data).subspan(table.top)) {
       if (table.is_distinctive) dialect_.header_lines.emplace_back(row.text);
@@ -57,7 +57,8 @@ class Sniffer {
       number_columns(top);
     } else {
       if (table.header != &top)
-        tell(dialect_.notes, *table.header, "this comment is the header (--no-header skips it)");
+        tell(dialect_.notes, *table.header,
+             fmt::format("this comment is the header ({} skips it)", option::kNoHeader));
       take_names(*table.header);
     }
     return std::move(dialect_);
@@ -80,12 +81,12 @@ class Sniffer {
     const std::uint64_t line = sample_.rows[table.top].start.line;
     if (table.doubt == TableStart::Doubt::numbered_names) {
       throw Fault(line, "the numbers of this line, in even steps, may be names or data",
-                  "say which with --header or --no-header");
+                  fmt::format("say which with {} or {}", option::kHeader, option::kNoHeader));
     }
     if (table.doubt == TableStart::Doubt::rows_above) {
       throw Fault(line, "a table seems to start here, but there are rows of data above it",
-                  fmt::format("leave them out with --skip {}, or read from the top with --skip 0",
-                              line - 1));
+                  fmt::format("leave them out with {} {}, or read from the top with {} 0",
+                              option::kSkip, line - 1, option::kSkip));
     }
   }
 
@@ -101,7 +102,9 @@ class Sniffer {
     make_distinct(dialect_.names);
     if (options_.header) return;
     tell(dialect_.notes, first,
-         "the first row is data, so the columns are col1, col2… (--header makes it their names)");
+         fmt::format(
+             "the first row is data, so the columns are col1, col2… ({} makes it their names)",
+             option::kHeader));
   }
 
   /// The cells of a column at the start of the file, if they are all there and all differ.
@@ -161,7 +164,7 @@ class Sniffer {
 
   void take_names(const SampleRow& header) {
     if (!is_utf8(header.text) || header.text.find('\0') != std::string_view::npos) {
-      throw Fault(header.start.line, "the header is not UTF-8 text", kEncodingHint);
+      throw Fault(header.start.line, "the header is not UTF-8 text", encoding_hint());
     }
     require_aligned_names(header);
     std::vector<std::string>& names = dialect_.names;
@@ -192,8 +195,8 @@ class Sniffer {
         })) {
       tell(dialect_.notes, header,
            fmt::format("the first column has no name, but its values are not distinct, so it is "
-                       "the column {} (--ignore leaves it out)",
-                       in_quotes(names[0])));
+                       "the column {} ({} leaves it out)",
+                       in_quotes(names[0]), option::kIgnore));
     }
   }
 
@@ -213,8 +216,8 @@ class Sniffer {
     throw Fault(header.start.line,
                 fmt::format("the line has {} between spaces, but the rows have {}",
                             counted(header.cells.size(), "name"), counted(body_extent(), "cell")),
-                fmt::format("put names that hold spaces in quotes, or skip a title with --skip {}",
-                            header.start.line));
+                fmt::format("put names that hold spaces in quotes, or skip a title with {} {}",
+                            option::kSkip, header.start.line));
   }
 
   void check_names(const SampleRow& header) {
@@ -225,7 +228,8 @@ class Sniffer {
     }
     if (!options_.header && header.count(CellType::number) > 0) {
       tell(dialect_.notes, header,
-           "this line is the header, though some names are numbers (--no-header makes it data)");
+           fmt::format("this line is the header, though some names are numbers ({} makes it data)",
+                       option::kNoHeader));
     }
   }
 
