@@ -22,8 +22,8 @@ set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 
 # Fused multiply-adds would break double-double arithmetic, and make results depend on the target.
 add_compile_options(-Wall -Wextra -Wpedantic -Wshadow -ffp-contract=off)
-# g++ 12 gives this warning for sound std::string code: GCC bug 105329.
-add_compile_options($<$<CXX_COMPILER_ID:GNU>:-Wno-restrict>)
+# g++ 12 gives these warnings for sound std::string code: GCC bug 105329.
+add_compile_options("$<$<CXX_COMPILER_ID:GNU>:-Wno-restrict;-Wno-stringop-overflow>")
 if(BASISFIT_WERROR)
   add_compile_options(-Werror)
 endif()

@@ -25,8 +25,6 @@ target_compile_definitions(armadillo INTERFACE
   ARMA_DONT_USE_WRAPPER ARMA_DONT_USE_OPENMP ARMA_DONT_USE_HDF5 ARMA_DONT_USE_ARPACK
   ARMA_DONT_USE_SUPERLU ARMA_WARN_LEVEL=0
   ARMA_ALIEN_MEM_ALLOC_FUNCTION=basisfit::allocate_matrix ARMA_ALIEN_MEM_FREE_FUNCTION=basisfit::free_matrix)
-target_compile_options(armadillo INTERFACE
-  "SHELL:-include \"${CMAKE_CURRENT_SOURCE_DIR}/support/allocation.h\"")
 target_link_libraries(armadillo INTERFACE openblas)
 
 # One library per folder. A folder uses only those listed before it.
@@ -35,7 +33,7 @@ function(add_layer name)
   add_library(${name} STATIC ${sources})
   # Highway compiles such a file once for each instruction set, by including it.
   list(FILTER sources INCLUDE REGEX "_simd\\.cpp$")
-  set_source_files_properties(${sources} PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+  set_source_files_properties(${sources} PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON SKIP_PRECOMPILE_HEADERS ON)
   target_include_directories(${name} PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
   target_link_libraries(${name} PUBLIC ${ARGN})
 endfunction()
@@ -61,6 +59,24 @@ add_layer(fit select formula)
 add_layer(report io)
 add_layer(cli fit export report CLI11::CLI11)
 target_compile_definitions(cli PRIVATE BASISFIT_VERSION="${PROJECT_VERSION}")
+
+# Reading the libraries' headers takes g++ a third of a first build, so it does that once.
+if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND NOT BASISFIT_SANITIZE)
+  file(GENERATE OUTPUT headers.cpp CONTENT "")
+  add_library(headers OBJECT ${CMAKE_CURRENT_BINARY_DIR}/headers.cpp)
+  target_include_directories(headers PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
+  target_link_libraries(headers PRIVATE armadillo fmt::fmt TBB::tbb nlohmann_json::nlohmann_json)
+  target_precompile_headers(headers PRIVATE linalg/matrix.h
+    <fmt/ranges.h> <nlohmann/json.hpp> <tbb/parallel_for.h> <deque> <set> <span>)
+  foreach(layer linalg basis formula design summary solver model export estimate inference select fit cli)
+    target_precompile_headers(${layer} REUSE_FROM headers)
+  endforeach()
+endif()
+
+# These run once, and not for each row or term.
+foreach(layer formula export cli)
+  target_compile_options(${layer} PRIVATE $<$<CONFIG:Release>:-O1>)
+endforeach()
 
 # The tests spend little time in these, and optimizing them under the sanitizers takes minutes.
 if(BASISFIT_SANITIZE)

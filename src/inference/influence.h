@@ -1,9 +1,8 @@
 #pragma once
 
-#include <armadillo>
-
 #include "design/block.h"
 #include "inference/statistics.h"
+#include "linalg/matrix.h"
 #include "model/predict/predictor.h"
 
 namespace basisfit {

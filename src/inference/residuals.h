@@ -1,8 +1,7 @@
 #pragma once
 
-#include <armadillo>
-
 #include "design/block.h"
+#include "linalg/matrix.h"
 #include "model/model.h"
 
 namespace basisfit {

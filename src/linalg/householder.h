@@ -1,7 +1,8 @@
 #pragma once
 
-#include <armadillo>
 #include <cstddef>
+
+#include "linalg/matrix.h"
 
 namespace basisfit {
 

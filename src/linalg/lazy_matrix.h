@@ -1,8 +1,9 @@
 #pragma once
 
-#include <armadillo>
 #include <functional>
 #include <memory>
+
+#include "linalg/matrix.h"
 
 namespace basisfit {
 

@@ -1,9 +1,10 @@
 #pragma once
 
-#include <armadillo>
 #include <cstdint>
 #include <memory>
 #include <span>
+
+#include "linalg/matrix.h"
 
 namespace basisfit {
 

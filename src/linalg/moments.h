@@ -1,9 +1,9 @@
 #pragma once
 
-#include <armadillo>
 #include <cstdint>
 #include <vector>
 
+#include "linalg/matrix.h"
 #include "linalg/tile_products.h"
 
 namespace basisfit {

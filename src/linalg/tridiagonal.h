@@ -1,7 +1,8 @@
 #pragma once
 
-#include <armadillo>
 #include <optional>
+
+#include "linalg/matrix.h"
 
 namespace basisfit {
 

@@ -1,9 +1,9 @@
 #pragma once
 
 #include <algorithm>
-#include <armadillo>
 #include <vector>
 
+#include "linalg/matrix.h"
 #include "support/precise.h"
 
 namespace basisfit {

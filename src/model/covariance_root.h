@@ -1,10 +1,10 @@
 #pragma once
 
-#include <armadillo>
 #include <cmath>
 #include <optional>
 #include <vector>
 
+#include "linalg/matrix.h"
 #include "model/model.h"
 
 namespace basisfit {

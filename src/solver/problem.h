@@ -1,10 +1,10 @@
 #pragma once
 
-#include <armadillo>
 #include <optional>
 #include <vector>
 
 #include "linalg/lazy_matrix.h"
+#include "linalg/matrix.h"
 
 namespace basisfit {
 

@@ -1,8 +1,9 @@
 #pragma once
 
-#include <armadillo>
 #include <optional>
 #include <vector>
+
+#include "linalg/matrix.h"
 
 namespace basisfit {
 

@@ -1,10 +1,11 @@
 #pragma once
 
-#include <armadillo>
 #include <cstdint>
 #include <span>
 #include <unordered_map>
 #include <vector>
+
+#include "linalg/matrix.h"
 
 namespace basisfit {
 

@@ -1,9 +1,10 @@
 #pragma once
 
-#include <armadillo>
 #include <memory>
 #include <optional>
 #include <span>
+
+#include "linalg/matrix.h"
 
 namespace basisfit {
 

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <armadillo>
 #include <cstdint>
 #include <map>
 #include <memory>
@@ -8,6 +7,7 @@
 #include <vector>
 
 #include "linalg/lazy_matrix.h"
+#include "linalg/matrix.h"
 #include "linalg/mixed_matrix.h"
 #include "summary/level_means.h"
 #include "summary/spreads.h"

@@ -4,7 +4,6 @@
 #include <fmt/ranges.h>
 #include <gmock/gmock.h>
 
-#include <armadillo>
 #include <random>
 
 #include "fit/data/prepared_data.h"
@@ -12,6 +11,7 @@
 #include "formula/parser.h"
 #include "harness/heard.h"
 #include "harness/scratch.h"
+#include "linalg/matrix.h"
 
 namespace basisfit {
 

@@ -3,9 +3,8 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
-#include <armadillo>
-
 #include "basis/learned.h"
+#include "linalg/matrix.h"
 #include "summary/factor.h"
 #include "summary/summarize.h"
 #include "support/random.h"

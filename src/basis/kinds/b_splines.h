@@ -1,10 +1,10 @@
 #pragma once
 
-#include <armadillo>
 #include <array>
 #include <vector>
 
 #include "basis/code.h"
+#include "linalg/matrix.h"
 
 namespace basisfit {
 

@@ -1,9 +1,9 @@
 #pragma once
 
-#include <armadillo>
 #include <vector>
 
 #include "basis/margins.h"
+#include "linalg/matrix.h"
 #include "model/covariance_root.h"
 #include "model/model.h"
 #include "model/predict/predictors.h"

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <armadillo>
+#include "linalg/matrix.h"
 
 namespace basisfit {
 

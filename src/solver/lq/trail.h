@@ -1,10 +1,10 @@
 #pragma once
 
-#include <armadillo>
 #include <optional>
 #include <span>
 #include <vector>
 
+#include "linalg/matrix.h"
 #include "linalg/triangle.h"
 
 namespace basisfit {

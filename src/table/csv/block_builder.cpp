@@ -82,10 +82,12 @@ bool BlockBuilder::is_row() {
   return true;
 }
 
-bool BlockBuilder::meets_conditions() {
-  const RowFilter::Verdict verdict = filter_.judge(record_, line_);
+bool BlockBuilder::meets_conditions(const IndexedRecord* indexed) {
+  const RowFilter::Verdict verdict = filter_.judge(record_, indexed, line_);
   if (verdict == RowFilter::Verdict::meets) return true;
-  check_length(Cells(record_, dialect_.delimiter));  // Else the cell may be another column's.
+  // In a row that is too long, the cell may be another column's.
+  if (indexed == nullptr || indexed->cells != dialect_.names.size())
+    check_length(Cells(record_, dialect_.delimiter));
   ++parsed_.unmet_rows;
   if (verdict == RowFilter::Verdict::lacks_value) ++parsed_.undecided_rows;
   return false;

@@ -48,11 +48,12 @@ class BlockBuilder {
   void reserve(std::size_t rows);
 
   /// Adds a row for this record, or returns false if it is no row, as a repeated header is not.
-  bool start_row(std::string_view record, std::uint32_t line) {
+  bool start_row(std::string_view record, std::uint32_t line,
+                 const IndexedRecord* indexed = nullptr) {
     record_ = record;
     line_ = line;
     if (!starts_as_usual() && !is_row()) return false;
-    if (!filter_.is_empty() && !meets_conditions()) return false;
+    if (!filter_.is_empty() && !meets_conditions(indexed)) return false;
     block_.line_offsets.push_back(line);
     if (rows() * block_.width > block_.values.size()) grow();
     return true;
@@ -91,7 +92,7 @@ class BlockBuilder {
     return usual_starts_[static_cast<unsigned char>(first)] && !file_.repeats_header(record_);
   }
   bool is_row();
-  bool meets_conditions();
+  bool meets_conditions(const IndexedRecord* indexed);
   void grow();
   double level_of(const Cell& cell, std::size_t field);
   [[nodiscard]] std::string checked(std::string text, std::size_t field) const;

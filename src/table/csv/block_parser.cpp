@@ -103,7 +103,7 @@ ParsedChunk BlockParser::parse_by_fields(std::string_view chunk, const CellIndex
   builder.reserve(std::min(index.lines(), chunk.size() / dialect.names.size()));
   for (std::uint32_t line = 0; line < index.lines(); ++line) {
     const IndexedRecord record = index.record(line);
-    if (!builder.start_row(record.text(), line)) continue;
+    if (!builder.start_row(record.text(), line, &record)) continue;
     if (is_regular(record, dialect)) {
       regular.add(record);
     } else {

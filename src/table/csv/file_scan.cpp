@@ -152,7 +152,7 @@ void FileScan::tell_of_whole_file() const {
 void FileScan::tell_of_totals() const {
   const TotalRows& totals = file().total_rows();
   for (const TotalRows::Row& row : totals.doubtful) {
-    if (parser_.filter().judge(row.record, 0) != RowFilter::Verdict::meets) continue;
+    if (parser_.filter().judge(row.record, nullptr, 0) != RowFilter::Verdict::meets) continue;
     const std::string& column =
         file().dialect().names[std::min(row.label_column, file().dialect().names.size() - 1)];
     const std::string way_out =

@@ -12,11 +12,15 @@ void RowFilter::add(Comparison comparison, ColumnReader reader) {
   tests_.emplace(place, std::move(comparison), std::move(reader));
 }
 
-RowFilter::Verdict RowFilter::judge(std::string_view record, std::uint32_t line) const {
+RowFilter::Verdict RowFilter::judge(std::string_view record, const IndexedRecord* indexed,
+                                    std::uint32_t line) const {
   Verdict verdict = Verdict::meets;
   for (const auto& [comparison, reader] : tests_) {
     const CsvFile& file = reader.file();
-    const Cell cell = cell_at(record, reader.field().column, file.dialect().delimiter);
+    const std::size_t column = reader.field().column;
+    const Cell cell = indexed != nullptr && column < indexed->cells
+                          ? indexed->cell(column)
+                          : cell_at(record, column, file.dialect().delimiter);
     if (reader.field().is_text() && !file.missing().has_as_text(cell.bare())) {
       if (!comparison.holds(composed(Cell{cell.bare(), cell.quoted}.text()))) return Verdict::fails;
     } else if (const double value = reader.value(cell.bare(), line); std::isnan(value)) {

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "table/comparison.h"
+#include "table/csv/cell_index.h"
 #include "table/csv/column_reader.h"
 
 namespace basisfit {
@@ -21,8 +22,9 @@ class RowFilter {
   void add(Comparison comparison, ColumnReader reader);
   [[nodiscard]] bool is_empty() const { return tests_.empty(); }
 
-  /// A cell that does not fit its column is a Fault on `line`.
-  [[nodiscard]] Verdict judge(std::string_view record, std::uint32_t line) const;
+  /// A cell that does not fit its column is a Fault on `line`. `indexed` may be null.
+  [[nodiscard]] Verdict judge(std::string_view record, const IndexedRecord* indexed,
+                              std::uint32_t line) const;
 
  private:
   std::vector<std::pair<Comparison, ColumnReader>> tests_;
