@@ -34,7 +34,7 @@ std::string fate_of_unseen(const Input& input, Unseen rule) {
 }  // namespace
 
 Encoder::Encoder(const Schema& schema, Unseen unseen)
-    : schema_(schema), unseen_(unseen), derived_(schema) {
+    : schema_(schema), unseen_(unseen), read_(read_inputs(schema).size()), derived_(schema) {
   for (std::size_t index = 0; index < schema.inputs.size(); ++index) {
     const Input& input = schema.inputs[index];
     if (input.fill) filled_.push_back(index);
@@ -62,19 +62,18 @@ UnseenByInput Encoder::encode(Batch& batch) const {
     }
   }
   const bool has_gaps_to_fill = !filled_.empty() && !block.incomplete.empty();
-  const std::size_t read = read_inputs(schema_).size();
-  if (level_numbers_.empty() && positive_.empty() && read == schema_.inputs.size() &&
+  if (level_numbers_.empty() && positive_.empty() && read_ == schema_.inputs.size() &&
       !has_gaps_to_fill)
     return {};
 
   batch.encoded = block.values;
   UnseenByInput unseen;
-  const auto first_derived = level_numbers_.lower_bound(read);
+  const auto first_derived = level_numbers_.lower_bound(read_);
   for (auto entry = level_numbers_.begin(); entry != first_derived; ++entry)
     number_levels(batch, entry->first, unseen);
   for (const std::size_t row : block.incomplete) {
     for (const std::size_t input : filled_) {
-      if (input < read && std::isnan(block.row(row)[input]))
+      if (input < read_ && std::isnan(block.row(row)[input]))
         batch.encoded[row * block.width + input] = *schema_.inputs[input].fill;
     }
   }
@@ -86,7 +85,7 @@ UnseenByInput Encoder::encode(Batch& batch) const {
 }
 
 void Encoder::derive(Batch& batch) const {
-  if (read_inputs(schema_).size() == schema_.inputs.size()) return;
+  if (read_ == schema_.inputs.size()) return;
   batch.encoded = batch.block->values;
   compute(batch, DerivedInputs(schema_, [&](std::size_t input) -> const Texts& {
             return *batch.texts(input);
@@ -95,7 +94,7 @@ void Encoder::derive(Batch& batch) const {
 
 void Encoder::compute(Batch& batch, const DerivedInputs& derived) const {
   std::vector<double> filled(offset_place(schema_, schema_.inputs.size()));
-  for (std::size_t index = read_inputs(schema_).size(); index < schema_.inputs.size(); ++index) {
+  for (std::size_t index = read_; index < schema_.inputs.size(); ++index) {
     const Input& input = schema_.inputs[index];
     const Expression& expression = derived[index];
     const std::vector<std::size_t> sources = expression.inputs();

@@ -53,6 +53,7 @@ class Encoder {
 
   const Schema& schema_;
   Unseen unseen_;
+  std::size_t read_;  ///< How many of the inputs are read.
   std::map<std::size_t, Spellings> level_numbers_;
   std::vector<std::size_t> filled_;
   std::vector<std::size_t> positive_;

@@ -43,11 +43,11 @@ BASISFIT_VECTORIZED void tally_rows(const Batch& batch, std::span<const std::uin
 
 }  // namespace
 
-InputTally::Sums::Sums(std::size_t inputs)
-    : low(inputs, Extent().low), high(inputs, Extent().high), weighted(inputs), trends(inputs) {}
+InputTally::Sums::Sums(std::size_t inputs, std::size_t followed)
+    : low(inputs, Extent().low), high(inputs, Extent().high), weighted(inputs), trends(followed) {}
 
-InputTally::InputTally(const Schema& schema)
-    : total_(schema.inputs.size()), read_(read_inputs(schema).size()) {
+InputTally::InputTally(const Schema& schema, bool finds_sorting)
+    : total_(schema.inputs.size(), finds_sorting ? read_inputs(schema).size() : 0) {
   for (std::size_t j = 0; j < schema.inputs.size(); ++j) {
     if (schema.inputs[j].is_category()) level_weights_[j].resize(schema.inputs[j].levels.size());
   }
@@ -55,14 +55,14 @@ InputTally::InputTally(const Schema& schema)
 
 Collect InputTally::add(const Batch& batch) {
   const std::size_t count = total_.low.size();
-  Sums sums(count);
+  Sums sums(count, total_.trends.size());
   const std::vector<std::uint32_t> rows = batch.training_rows();
   std::vector<double> weights(rows.size());
   batch.copy_weights(rows, weights.data());
   sums.weight = std::accumulate(weights.begin(), weights.end(), 0.0);
   tally_rows(batch, rows, weights.data(), count, sums.low.data(), sums.high.data(),
              sums.weighted.data());
-  for (std::size_t j = 0; j < read_; ++j) {
+  for (std::size_t j = 0; j < total_.trends.size(); ++j) {
     for (std::size_t i = 0; i < rows.size() && !sums.trends[j].has_turned(); ++i)
       sums.trends[j].add(batch.inputs(rows[i])[j]);
   }
@@ -79,8 +79,8 @@ Collect InputTally::add(const Batch& batch) {
       total_.low[j] = std::min(total_.low[j], sums.low[j]);
       total_.high[j] = std::max(total_.high[j], sums.high[j]);
       total_.weighted[j] += sums.weighted[j];
-      total_.trends[j].add(sums.trends[j]);
     }
+    for (std::size_t j = 0; j < sums.trends.size(); ++j) total_.trends[j].add(sums.trends[j]);
     auto level = levels.begin();
     for (auto& entry : level_weights_) {
       for (const double weight : weights) entry.second[*level++] += weight;
@@ -104,7 +104,7 @@ Schema InputTally::applied_to(Schema schema) const {
 }
 
 std::optional<std::size_t> InputTally::sorting_input() const {
-  for (std::size_t j = 0; j < read_; ++j) {
+  for (std::size_t j = 0; j < total_.trends.size(); ++j) {
     if (!level_weights_.contains(j) && total_.trends[j].rises != total_.trends[j].falls) return j;
   }
   return {};

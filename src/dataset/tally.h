@@ -27,26 +27,26 @@ struct Trend {
 /// The extents, means and level weights of the training rows, taken in passing.
 class InputTally {
  public:
-  explicit InputTally(const Schema& schema);
+  explicit InputTally(const Schema& schema, bool finds_sorting = false);
 
   /// Runs on any thread. What it returns runs in the order of the rows.
   [[nodiscard]] Collect add(const Batch& batch);
 
   /// `schema` with what has been counted.
   [[nodiscard]] Schema applied_to(Schema schema) const;
-  /// The first number that is read and only rises or only falls along the training rows.
+  /// The first number that is read and only rises or only falls along the training rows, if it
+  /// was asked to find one.
   [[nodiscard]] std::optional<std::size_t> sorting_input() const;
 
  private:
   struct Sums {
-    explicit Sums(std::size_t inputs);
+    Sums(std::size_t inputs, std::size_t followed);
     std::vector<double> low, high, weighted;
     std::vector<Trend> trends;
     double weight = 0;
   };
 
   Sums total_;
-  std::size_t read_;                                          ///< How many of the inputs are read.
   std::map<std::size_t, std::vector<double>> level_weights_;  ///< By input.
 };
 

@@ -201,21 +201,16 @@ void Priors::find_binding_constraints() {
   solution_.df -= arma::sum(lost % (solution_.products * lost), 1);
 }
 
-// A dropped axis changes the fitted values by under 1e-5, so a row of size 1 holds it at 0. A
-// constraint pulls harder, and its row holds it to 1e-10.
+// A dropped axis changes the fitted values by under 1e-5, so a row of size 1 holds it at 0.
 arma::mat Priors::prior_rows() const {
-  constexpr double kSizeOfConstraint = 1e5;
   arma::vec precisions(spec_.size(), arma::fill::ones);
   precisions(kept_) = solution_.precisions;
-  arma::mat rows(spec_.size(), spec_.size() + 1, arma::fill::zeros);
+  arma::mat rows(spec_.size() + 1, spec_.size() + 1, arma::fill::zeros);
   for (const PartPrior& prior : spec_.priors) {
-    const arma::mat roots =
-        arma::diagmat(arma::sqrt(precisions(prior.terms())) * units_[prior.first]);
-    rows(prior.terms(), prior.terms()) =
-        prior.axes.is_empty() ? roots : arma::mat(roots * arma::inv(prior.axes));
+    arma::mat q, own = arma::diagmat(arma::sqrt(precisions(prior.terms())) * units_[prior.first]);
+    if (!prior.axes.is_empty()) arma::qr_econ(q, own, arma::mat(own * arma::inv(prior.axes)));
+    rows(prior.terms(), prior.terms()) = own;
   }
-  rows = arma::join_cols(arma::resize(kSizeOfConstraint * binding_, binding_.n_rows, rows.n_cols),
-                         rows.rows(arma::find(arma::any(rows, 1))));
   // Without an intercept, the priors are on the named terms.
   for (arma::uword i = 0; coordinates_.columns().from_working && i < rows.n_rows; ++i) {
     const std::vector<Wide> named(rows.begin_row(i), rows.end_row(i));
@@ -229,8 +224,15 @@ arma::mat Priors::prior_rows() const {
 // With its effect integrated out, a shrunk level's mean counts as a row of weight n·λ/(n + λ).
 Factor Priors::added_to_factor() const {
   Factor factor = *working_;
-  arma::mat r = factor.r.copy(), rows = prior_rows();
-  factor.prior_rows = rows.n_rows;
+  // A constraint's row must be heavy, and then holds it to 1e-10.
+  constexpr double kSizeOfConstraint = 1e5;
+  arma::mat r = factor.r.copy(),
+            rows = arma::resize(kSizeOfConstraint * binding_, binding_.n_rows, r.n_cols);
+  const arma::mat of_priors = prior_rows();
+  const auto with_prior = std::ranges::count(spec_.has_prior, true);
+  factor.prior_rows = rows.n_rows + with_prior - std::ranges::count_if(kept_, [&](arma::uword j) {
+                        return spec_.has_prior[j] && is_flat_[j];
+                      });
   if (shrinks_levels()) {
     const arma::mat means = factor.levels->means().t();
     const arma::vec n = factor.levels->weights(), kept = n / (1 + n / solution_.level_lambda);
@@ -248,7 +250,8 @@ Factor Priors::added_to_factor() const {
     rows = arma::join_cols(r, rows);
     r.zeros(r.n_cols, r.n_cols);
   }
-  add_to_triangle(r, std::move(rows));
+  if (!rows.is_empty()) add_to_triangle(r, std::move(rows));
+  add_to_triangle(r, of_priors, of_priors.is_trimatu());
   if (r[0] < 0) r.row(0) *= -1;
   factor.r = LazyMatrix(std::move(r));
   factor.clear_noise();

@@ -43,8 +43,7 @@ class Priors {
   std::size_t drop_dependent(const arma::mat& products);
   /// From weights on all axes whose sum is 0 in every row, of which the last was dropped.
   void note_dependence(const arma::uvec& axes, arma::vec weights);
-  /// A row of [1, Φ, y] for each axis of a part with a prior, but for the flat ones that are kept;
-  /// and for each constraint that binds.
+  /// Rows of [1, Φ, y] whose cross products are the precision of the priors. They form a triangle.
   [[nodiscard]] arma::mat prior_rows() const;
   [[nodiscard]] std::vector<MixedProblem::Scale> scales() const;
   void find_binding_constraints();
@@ -59,7 +58,7 @@ class Priors {
   arma::uvec kept_;
   double freedom_ = 0, rounding_error_ = 0;
   MixedSolution solution_;
-  arma::mat binding_;  ///< A row of the terms for each.
+  arma::mat binding_;  ///< A row of the terms for each constraint that binds.
 };
 
 }  // namespace basisfit

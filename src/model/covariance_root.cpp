@@ -70,13 +70,16 @@ CovarianceRoot working_covariance(const Model& model) {
   const std::size_t columns = uncertainty.root_columns.size() + uncertainty.prior.size();
   require_memory(kCopies * sizeof(double) * size * columns, "the covariance of the weights",
                  "use fewer terms");
-  arma::mat factor = padded_rows(uncertainty.root_columns, size).t();
+  arma::mat factor(size, uncertainty.root_columns.size(), arma::fill::zeros);
+  for (arma::uword k = 0; k < factor.n_cols; ++k)
+    std::ranges::copy(uncertainty.root_columns[k], factor.colptr(k));
   if (!uncertainty.prior.empty()) {
     factor = arma::join_rows(factor, unreached_root(model, uncertainty, factor));
   }
   arma::vec signs(factor.n_cols, arma::fill::ones);
   signs.head(uncertainty.subtracted).fill(-1);
-  return {uncertainty.sigma * factor, std::move(signs),
+  factor *= uncertainty.sigma;
+  return {std::move(factor), std::move(signs),
           uncertainty.sigma * arma::vec(uncertainty.independent)};
 }
 
@@ -97,6 +100,8 @@ void spell_out_prior(Model& model) {
 CovarianceRoot printed_covariance(const Model& model) {
   CovarianceRoot root = working_covariance(model);
   const auto to_working = model.basis.as_named(model.schema).map_to(model.basis);
+  if (model.basis.absorbs() && !to_working)
+    return root;  // Only the intercept would change, which is not printed.
   convert_columns(root.factor, [&](std::vector<Wide> u) {
     for (std::size_t j = 1; j < u.size(); ++j) u[0] -= u[j] * model.anchor[j];
     return to_working ? to_working->weights(u) : u;

@@ -161,7 +161,7 @@ SummarizedRows summarize(const Dataset& dataset, const std::vector<Basis>& bases
   for (const Basis& basis : bases)
     accumulators.push_back(&summarizers.emplace_back(basis, options));
   SummarizedRows result;
-  InputTally tally(dataset.schema());
+  InputTally tally(dataset.schema(), options.finds_sorting);
   const auto work = [&](const Batch& batch) {
     check_room(batch, options);
     return tally.add(batch);

@@ -16,6 +16,8 @@ struct SummaryOptions {
   /// The memory that the whole job takes with this many rows and keys. If the data turn out to need
   /// more than the limit, the pass is refused.
   std::function<double(double rows, double keys)> bytes_needed = [](double, double) { return 0; };
+
+  bool finds_sorting = false;  ///< See `SummarizedRows::sorted_by`.
 };
 
 struct SummarizedRows {

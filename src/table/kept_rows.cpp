@@ -161,17 +161,24 @@ std::shared_ptr<Block> KeptRows::load(const Stored& stored, bool with_verbatim) 
   return block;
 }
 
+bool KeptRows::is_all(const std::vector<std::size_t>& places) const {
+  return places.size() == fields_.size() &&
+         std::ranges::adjacent_find(places, std::greater_equal()) == places.end();
+}
+
 std::shared_ptr<const Block> KeptRows::project(std::shared_ptr<Block> block,
                                                const std::vector<std::size_t>& places) const {
-  const bool is_all = places.size() == fields_.size() &&
-                      std::ranges::adjacent_find(places, std::greater_equal()) == places.end();
-  if (!is_all) {
-    std::vector<double> values(block->rows() * places.size());
-    auto next = values.begin();
-    for (std::size_t row = 0; row < block->rows(); ++row) {
-      for (const std::size_t place : places) *next++ = block->row(row)[place];
+  if (!is_all(places)) {
+    // Row by row, and in place if the rows do not grow.
+    std::vector<double> longer(places.size() > block->width ? block->rows() * places.size() : 0),
+        row(block->width);
+    double* next = longer.empty() ? block->values.data() : longer.data();
+    for (std::size_t i = 0; i < block->rows(); ++i) {
+      std::copy_n(block->row(i), row.size(), row.begin());
+      for (const std::size_t place : places) *next++ = row[place];
     }
-    block->values = std::move(values);
+    if (!longer.empty()) block->values = std::move(longer);
+    block->values.resize(block->rows() * places.size());
     block->width = places.size();
   }
   block->find_gaps();
@@ -204,8 +211,11 @@ void KeptRows::scan(const std::vector<Field>& fields, const Admit& admit,
     if (next == stored_.end()) return {};
     progress.advance();
     return [&, stored = next++]() -> Deliver {
-      return
-          [&admit, block = project(load(*stored, with_verbatim), places)] { return admit(block); };
+      const bool is_ready = !stored->offset && levels_.empty() && is_all(places);
+      return [&admit,
+              block = is_ready ? stored->block : project(load(*stored, with_verbatim), places)] {
+        return admit(block);
+      };
     };
   };
   run_pipeline(cut, std::min(most_in_flight, stored_.size()));

@@ -60,6 +60,7 @@ class KeptRows {
   [[nodiscard]] std::shared_ptr<Block> load(const Stored& stored, bool with_verbatim) const;
   [[nodiscard]] std::shared_ptr<const Block> project(std::shared_ptr<Block> block,
                                                      const std::vector<std::size_t>& places) const;
+  [[nodiscard]] bool is_all(const std::vector<std::size_t>& places) const;
   [[nodiscard]] std::size_t place_of(Field field) const;
 
   std::vector<Field> fields_;

@@ -14,25 +14,24 @@ SummarizedRows summarize_view(const View& view, const FitRequest& request, bool 
   if (view.shared != nullptr && !must_use_qr) return view.shared->for_target(view.target);
   // With priors, cross products are squared anyway.
   const std::size_t most_terms = view.bases.front().has_priors() ? 100 : 500;
+  const bool is_small = view.rows.is_shorter_than(kMostBytesOfSmallData);
   const bool is_quick =
-      std::ranges::max_element(view.bases, {}, &Basis::size)->size() <= most_terms &&
-      view.rows.is_shorter_than(kMostBytesOfSmallData);
+      std::ranges::max_element(view.bases, {}, &Basis::size)->size() <= most_terms && is_small;
   const auto bytes_needed = [&](double rows, double folds) {
     return bytes_to_fit(view.bases, request, rows, folds + (view.rows.has_test_set() ? 1 : 0));
   };
   return summarize(
       view.rows, view.bases,
       {.factorization = must_use_qr || is_quick ? Factorization::qr : Factorization::cholesky,
-       .bytes_needed = bytes_needed});
+       .bytes_needed = bytes_needed,
+       .finds_sorting = is_small});
 }
 
 SummarizedData summarize_data(const View& view, const FitRequest& request, bool must_use_qr) {
   SummarizedRows rows = summarize_view(view, request, must_use_qr);
   SummarizedData data{std::move(rows.schema), {}, rows.counts.dropped, &view};
-  if (view.rows.is_shorter_than(kMostBytesOfSmallData)) {
-    data.is_small = !view.is_one_of_many;
-    data.sorted_by = rows.sorted_by;
-  }
+  data.is_small = !view.is_one_of_many && view.rows.is_shorter_than(kMostBytesOfSmallData);
+  data.sorted_by = rows.sorted_by;
   for (std::size_t k = 0; k < view.bases.size(); ++k) {
     auto test = rows.by_basis[k].extract(kTestKey);
     data.candidates.push_back({view.bases[k], std::move(rows.by_basis[k]),

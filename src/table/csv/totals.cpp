@@ -344,6 +344,7 @@ bool is_total_label(std::string_view text) {
     return std::ranges::any_of(kWords,
                                [&](std::string_view known) { return same_word(word, known); });
   };
+  if (!has_letter(text)) return false;
   text = trimmed(text.substr(0, text.find_first_of(":.(")));
   return is_word(text.substr(0, text.find(' '))) || is_word(text.substr(text.rfind(' ') + 1));
 }
