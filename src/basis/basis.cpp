@@ -83,10 +83,14 @@ Basis::Basis(const Schema& schema, std::vector<PartSpec> specs, ZScores zscores,
 }
 
 Basis Basis::whole(const Schema& schema) const {
-  if (!demeaned_) return *this;
+  return demeaned_ ? Basis(schema, all_specs(), zscores_) : *this;
+}
+
+std::vector<PartSpec> Basis::all_specs() const {
   std::vector<PartSpec> specs = specs_;
-  specs.insert(specs.begin() + static_cast<std::ptrdiff_t>(demeaned_->place), demeaned_->spec);
-  return {schema, std::move(specs), zscores_};
+  if (demeaned_)
+    specs.insert(specs.begin() + static_cast<std::ptrdiff_t>(demeaned_->place), demeaned_->spec);
+  return specs;
 }
 
 std::size_t Basis::absorbed_terms() const {
@@ -319,19 +323,21 @@ Basis Basis::reframed(const Schema& schema, const NewFrame& new_frame) const {
   std::vector<PartSpec> specs = specs_;
   for (PartSpec& spec : specs) {
     for (PartSpec& factor : spec.leaves()) {
-      if (factor.frame() && !factor.is_shrunk()) factor.set_frame(new_frame(factor));
+      if (factor.frame() && !factor.is_shrunk()) factor.set_frame(new_frame(spec, factor));
     }
   }
   return {schema, std::move(specs), zscores_, demeaned_};
 }
 
 Basis Basis::as_named(const Schema& schema) const {
-  return reframed(schema,
-                  [](const PartSpec& factor) { return Frame::identity(factor.inputs.size()); });
+  return reframed(schema, [](const PartSpec&, const PartSpec& factor) {
+    return Frame::identity(factor.inputs.size());
+  });
 }
 
 Basis Basis::recentred(const Schema& schema) const {
-  return reframed(schema, [&](const PartSpec& factor) {
+  return reframed(schema, [&](const PartSpec& part, const PartSpec& factor) {
+    if (part.has_prior()) return factor.frame().value();  // It is on the working weights.
     Frame frame;
     for (const std::size_t input : factor.inputs) {
       auto [low, high] = schema.inputs[input].extent;

@@ -42,6 +42,7 @@ class Basis {
   [[nodiscard]] const std::optional<DemeanedPart>& demeaned() const { return demeaned_; }
   /// With the category that is demeaned back in its place.
   [[nodiscard]] Basis whole(const Schema& schema) const;
+  [[nodiscard]] std::vector<PartSpec> all_specs() const;
   /// The terms of --absorb, which come first.
   [[nodiscard]] std::size_t absorbed_terms() const;
   [[nodiscard]] bool absorbs() const;

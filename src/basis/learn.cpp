@@ -56,6 +56,9 @@ Basis learn_basis(const BasisRequest& request, const Survey& survey, std::uint64
   std::map<std::tuple<std::string, std::vector<std::size_t>, Settings>, Settings> learned;
   for (PartSpec& spec : plan) {
     for (PartSpec& factor : spec.leaves()) {
+      if (const auto count = request.counts.find(factor.inputs.front());
+          count != request.counts.end() && factor.kind == "smooth")
+        factor.constants.try_emplace("count", 1, count->second);
       const auto [entry, is_new] =
           learned.try_emplace({factor.kind, factor.inputs, factor.constants});
       if (is_new) entry->second = learn_constants(factor, survey, zscores, seed);
@@ -65,7 +68,7 @@ Basis learn_basis(const BasisRequest& request, const Survey& survey, std::uint64
       factor.constants = std::move(constants);
     }
   }
-  choose_baselines(plan, request.keep_baseline);
+  choose_baselines(plan, request.keep_baseline, survey);
   // One of several fits may lack a level, which only an indicator can show.
   const bool is_single = survey.schema.group_columns.empty() && survey.schema.targets.empty();
   std::optional<DemeanedPart> demeaned =
@@ -80,12 +83,14 @@ namespace {
 Survey survey_for(const Dataset& dataset, const std::vector<BasisRequest>& requests) {
   bool needs_profiles = false;
   std::set<std::size_t> sampled;
-  std::set<std::size_t> positive;
+  std::set<std::size_t> positive, in_products;
   for (const BasisRequest& request : requests) {
     for (const PartSpec& spec : plan_parts(request, dataset.schema())) {
       for (const PartSpec& factor : spec.leaves()) {
         const BasisKind& kind = *find_kind(factor.kind);
         needs_profiles = needs_profiles || request.zscore || kind.needs != Needs::nothing;
+        if (!spec.factors.empty() && !spec.is_shrunk())
+          in_products.insert(factor.inputs.begin(), factor.inputs.end());
         if (kind.needs == Needs::sample) sampled.insert(factor.inputs.begin(), factor.inputs.end());
         if (kind.needs_positive_inputs) positive.insert(factor.inputs.begin(), factor.inputs.end());
       }
@@ -96,6 +101,12 @@ Survey survey_for(const Dataset& dataset, const std::vector<BasisRequest>& reque
                       ? take_survey(dataset, {sampled.begin(), sampled.end()}, !needs_profiles)
                       : Survey{dataset.schema(), {}};
   for (const std::size_t input : positive) survey.schema.inputs[input].positive = true;
+  for (const std::size_t absorbed : requests.front().absorbed) {
+    std::set<std::size_t>& constant = survey.constant_within[absorbed];
+    if (!in_products.empty())
+      constant = constant_within(dataset.with(survey.schema), absorbed, in_products);
+    constant.insert(absorbed);
+  }
   return survey;
 }
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <map>
+#include <set>
 #include <utility>
 
 #include "basis/kinds/list.h"
@@ -60,6 +61,32 @@ bool share_an_input(const PartSpec& a, const PartSpec& b) {
   return std::ranges::find_first_of(a.inputs, b.inputs) != a.inputs.end();
 }
 
+/// True if the levels of one absorbed column determine all the inputs of these factors.
+bool are_absorbed(std::span<const PartSpec> factors, const Survey& survey) {
+  return std::ranges::any_of(survey.constant_within, [&](const auto& entry) {
+    return std::ranges::all_of(factors, [&](const PartSpec& factor) {
+      return std::ranges::all_of(factor.inputs,
+                                 [&](std::size_t input) { return entry.second.contains(input); });
+    });
+  });
+}
+
+void drop_absorbed_margins(std::vector<PartSpec>& plan, const Survey& survey) {
+  if (survey.constant_within.empty()) return;
+  std::set<std::size_t> in_products;
+  for (const PartSpec& spec : plan) {
+    if (!spec.factors.empty() && !are_absorbed(spec.factors, survey))
+      in_products.insert(spec.inputs.begin(), spec.inputs.end());
+  }
+  std::erase_if(plan, [&](const PartSpec& spec) {
+    const auto is_margin = [&](std::size_t input) {
+      return in_products.contains(input) || survey.constant_within.contains(input);
+    };
+    return !spec.is_absorbed() && std::ranges::all_of(spec.inputs, is_margin) &&
+           are_absorbed(spec.leaves(), survey);
+  });
+}
+
 }  // namespace
 
 std::vector<PartSpec> plan_parts(const BasisRequest& request, const Schema& schema) {
@@ -76,7 +103,8 @@ std::vector<PartSpec> plan_parts(const BasisRequest& request, const Schema& sche
   return plan;
 }
 
-void choose_baselines(std::vector<PartSpec>& plan, bool keep_first_baseline) {
+void choose_baselines(std::vector<PartSpec>& plan, bool keep_first_baseline, const Survey& survey) {
+  drop_absorbed_margins(plan, survey);
   std::multimap<std::size_t, std::span<const PartSpec>> by_input;
   const auto has_margin = [&](std::vector<PartSpec> others, std::size_t k) {
     if (by_input.empty()) {
@@ -85,6 +113,7 @@ void choose_baselines(std::vector<PartSpec>& plan, bool keep_first_baseline) {
       }
     }
     others.erase(others.begin() + static_cast<std::ptrdiff_t>(k));
+    if (are_absorbed(others, survey)) return true;
     const auto [begin, end] = by_input.equal_range(others.front().inputs.front());
     return std::any_of(begin, end, [&](const auto& entry) {
       return std::ranges::is_permutation(entry.second, others, is_same_factor);
@@ -138,8 +167,10 @@ void fix_origins(std::vector<PartSpec>& plan, const Schema& schema, const ZScore
   std::erase_if(with_priors, std::not_fn(&PartSpec::has_prior));
   for (std::size_t part = 0; part < plan.size(); ++part) {
     if (plan[part].factors.empty() || plan[part].is_shrunk()) continue;
-    const bool meets_prior =
-        std::ranges::any_of(with_priors, std::bind_front(share_an_input, plan[part]));
+    // In smooth(x)*z, the curve of smooth(x) is that at a typical z, wherever z's origin lies.
+    const bool meets_prior = std::ranges::any_of(with_priors, [&](const PartSpec& other) {
+      return share_an_input(plan[part], other) && (other.is_shrunk() || !plan[part].has_prior());
+    });
     const std::vector<bool> shiftable = margins.shiftable(part);
     for (std::size_t k = 0; k < shiftable.size(); ++k) {
       PartSpec& factor = plan[part].factors[k];
@@ -154,8 +185,7 @@ void fix_origins(std::vector<PartSpec>& plan, const Schema& schema, const ZScore
 }
 
 void mark_shrunk_levels(Schema& schema, const Basis& basis) {
-  std::vector<PartSpec> specs = basis.specs();
-  if (basis.demeaned()) specs.push_back(basis.demeaned()->spec);
+  const std::vector<PartSpec> specs = basis.all_specs();
   for (const bool shrunk : {true, false}) {
     for (const PartSpec& spec : specs) {
       if (spec.is_shrunk() != shrunk) continue;

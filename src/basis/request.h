@@ -39,6 +39,9 @@ struct BasisRequest {
   std::vector<std::size_t> absorbed = {};  ///< The inputs of --absorb.
   /// The fit is plain least squares, and nothing will ask for the cross products of all its terms.
   bool is_plain = false;
+
+  /// By input, the count of each smooth that states none, where the default has proved too low.
+  std::map<std::size_t, double> counts = {};
 };
 
 }  // namespace basisfit

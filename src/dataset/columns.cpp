@@ -176,7 +176,9 @@ std::set<std::size_t> forced_categories(Table& table, const std::vector<std::siz
   for_each_listed(table, choice.categorical, [&](std::size_t column, bool by_name) {
     forced.insert(column);
     table.keep_case(column);
-    if (!by_name || std::ranges::count(columns, column) > 0 || roles.contains(column)) return;
+    if (!by_name || choice.by_terms || std::ranges::count(columns, column) > 0 ||
+        roles.contains(column))
+      return;
     throw UsageError(fmt::format("{}: {} is not an input", option::kCategorical,
                                  in_quotes(table.names()[column])));
   });

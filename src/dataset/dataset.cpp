@@ -139,10 +139,10 @@ RowCounts Dataset::scan(const Pass& pass) const {
   if (store_ != nullptr) counts.dropped += store_->dropped(group_);
   if (!rules_->is_split()) warn_of_unseen(unseen, *schema_, rules_->unseen);
   for (const auto& entry : rules_->window ? unseen : UnseenByInput()) {
-    note(
-        fmt::format("column {}: in the backtest, a level that has not occurred yet counts as the "
-                    "average of the others",
-                    in_quotes(schema_->inputs[entry.first].name)));
+    note(fmt::format(
+        "column {}: in the backtest, a level that has not occurred yet counts as {}",
+        in_quotes(schema_->inputs[entry.first].name),
+        rules_->unseen == Unseen::baseline ? "the baseline" : "the average of the others"));
   }
   if (pass.with_test_file && test_file_) {
     Pass rest = pass;

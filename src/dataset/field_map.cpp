@@ -72,6 +72,7 @@ FieldMap::FieldMap(Table& table, const Schema& schema, const RowRules& rules) {
   if (rules.time_column) {
     const std::size_t column = table.find(*rules.time_column);
     time = add(column, time_reading(table, column));
+    if (fields.back().reading == Reading::date) time_offset = add(column, Reading::utc_offset);
   }
   if (rules.fold_column) fold = add(table.find(*rules.fold_column), Reading::category);
   if (rules.test_where) {

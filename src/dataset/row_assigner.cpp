@@ -61,13 +61,13 @@ bool RowAssigner::trains_on_complete_rows() const {
   const bool checks_values = field_map_.weight || field_map_.error || schema_.log_target;
   const bool sets_rows_apart = field_map_.condition || rules_.holdout > 0 || rules_.window ||
                                rules_.held_fold || rules_.trial_share;
-  return rules_.purpose == Purpose::fit && !checks_values && !sets_rows_apart && !field_map_.fold;
+  return rules_.purpose == Purpose::fit && !checks_values && !sets_rows_apart && !field_map_.fold &&
+         !rules_.fold_input;
 }
 
 void RowAssigner::place(RowKey& key, const Block& block, std::size_t row) {
   key.role = role_of(block, row);
-  if (key.role == Role::training)
-    key.fold = field_map_.fold ? labelled_fold(block, row) : next_fold();
+  if (key.role == Role::training) key.fold = fold_of(block, row);
   if (rules_.held_fold) {
     if (key.role == Role::test) key.role = Role::left_out;
     if (key.role == Role::training && key.fold == *rules_.held_fold) key.role = Role::test;
@@ -196,6 +196,14 @@ void RowAssigner::shuffle_folds() {
   for (std::size_t k = 0; k + 1 < fold_order_.size(); ++k)
     std::swap(fold_order_[k], fold_order_[k + fold_draws_.below(fold_order_.size() - k)]);
   next_in_order_ = 0;
+}
+
+std::uint32_t RowAssigner::fold_of(const Block& block, std::size_t row) {
+  if (rules_.fold_column) return labelled_fold(block, row);
+  if (!rules_.fold_input) return next_fold();
+  const bool is_missing = std::isnan(block.row(row)[*rules_.fold_input]);
+  const std::string level(is_missing ? "" : level_key(block.text(row, *rules_.fold_input)));
+  return fold_of_label_.try_emplace(level, fold_of_label_.size()).first->second % rules_.folds;
 }
 
 std::uint32_t RowAssigner::labelled_fold(const Block& block, std::size_t row) {

@@ -53,6 +53,7 @@ class RowAssigner {
     return fold_order_[next_in_order_++];
   }
   void shuffle_folds();
+  std::uint32_t fold_of(const Block& block, std::size_t row);
   std::uint32_t labelled_fold(const Block& block, std::size_t row);
 
   const Schema& schema_;

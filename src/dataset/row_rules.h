@@ -52,6 +52,7 @@ struct RowRules {
 
   std::size_t folds = 1;  ///< Dealt at random, unless there is a fold column.
   std::optional<std::string> fold_column;
+  std::optional<std::size_t> fold_input;  ///< A category whose levels are dealt to the folds whole.
   std::uint64_t seed = 1;
 
   double holdout = 0;  ///< The share of rows that form the test set.

@@ -6,6 +6,7 @@
 #include <map>
 #include <set>
 #include <unordered_set>
+#include <utility>
 
 #include "dataset/encoder.h"
 #include "dataset/levels.h"
@@ -240,6 +241,29 @@ Survey take_survey(const Dataset& dataset, const std::vector<std::size_t>& sampl
   }
   if (!with_gaps.empty()) note("missing values are imputed in " + listed(with_gaps));
   return {std::move(schema), std::move(profiles), counts.training};
+}
+
+std::set<std::size_t> constant_within(const Dataset& dataset, std::size_t category,
+                                      std::set<std::size_t> fields) {
+  std::map<std::size_t, std::vector<double>> values;
+  for (const std::size_t field : fields)
+    values[field].assign(dataset.schema().inputs[category].levels.size(), NAN);
+  const auto check = [&](const Batch& batch) {
+    const std::vector<std::uint32_t> rows = batch.training_rows();
+    std::erase_if(fields, [&](std::size_t field) {
+      std::vector<double>& known = values.at(field);
+      return std::ranges::any_of(rows, [&](std::uint32_t row) {
+        const double* cells = batch.inputs(row);
+        return std::abs(
+                   std::exchange(known[static_cast<std::size_t>(cells[category])], cells[field]) -
+                   cells[field]) > 0;
+      });
+    });
+  };
+  if (!fields.empty())
+    dataset.without_folds().scan(
+        {.work = [&](const Batch& batch) -> Collect { return [&check, batch] { check(batch); }; }});
+  return fields;
 }
 
 }  // namespace basisfit

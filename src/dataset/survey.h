@@ -1,6 +1,8 @@
 #pragma once
 
 #include <cstddef>
+#include <map>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -22,6 +24,8 @@ struct Survey {
   Schema schema;                  ///< The dataset's, with its levels and fills.
   std::vector<Profile> profiles;  ///< Per input.
   std::uint64_t rows = 0;
+  /// For each absorbed input, those that have one value in each of its levels, as far as was asked.
+  std::map<std::size_t, std::set<std::size_t>> constant_within = {};
 };
 
 /// True if the schema has levels or fills to learn.
@@ -31,5 +35,10 @@ bool awaits_survey(const Dataset& dataset);
 /// `levels_only`, numbers need not be profiled.
 Survey take_survey(const Dataset& dataset, const std::vector<std::size_t>& sampled,
                    bool levels_only = false);
+
+/// Which of these fields have one value in all training rows of each level of a category. The
+/// dataset must have its levels.
+std::set<std::size_t> constant_within(const Dataset& dataset, std::size_t category,
+                                      std::set<std::size_t> fields);
 
 }  // namespace basisfit

@@ -41,7 +41,15 @@ struct Axes {
   arma::vec projection;
 };
 
-/// Sets `held_out` of estimates with one anchor, from the rows of `summary` unless that is null.
-void score_on(const Summary* summary, std::span<Estimate> estimates);
+class AbsentLevels;
+
+/// The rows that a fit is scored on. Either may be null.
+struct TestRows {
+  const Summary* summary = nullptr;
+  const AbsentLevels* absent = nullptr;  ///< The levels that they have, and the fit has not seen.
+};
+
+/// Sets `held_out` of estimates with one anchor.
+void score_on(const TestRows& rows, std::span<Estimate> estimates);
 
 }  // namespace basisfit

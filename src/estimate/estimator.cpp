@@ -116,7 +116,7 @@ std::size_t lambdas_at_once(std::size_t terms) {
   return most < 8 ? most : most - most % 8;
 }
 
-void Estimator::solve(const std::vector<double>& lambdas, Outputs outputs, const Summary* held_out,
+void Estimator::solve(const std::vector<double>& lambdas, Outputs outputs, TestRows held_out,
                       const Visit& visit) {
   std::map<double, std::vector<std::size_t>, std::greater<>> positions;
   for (std::size_t k = 0; k < lambdas.size(); ++k) positions[lambdas[k]].push_back(k);
@@ -124,8 +124,8 @@ void Estimator::solve(const std::vector<double>& lambdas, Outputs outputs, const
     complete(estimate, outputs);
     for (const std::size_t k : positions.at(lambda)) visit(k, estimate);
   };
-  const std::optional<Summary> within = without_levels(held_out);
-  if (within) held_out = &*within;
+  const std::optional<Summary> within = without_levels(held_out.summary);
+  if (within) held_out.summary = &*within;
   const FittedRows rows{spec_, *factor_, held_out, outputs};
 
   for (auto next = positions.begin(); next != positions.end() && !is_quadratic(next->first);) {
@@ -169,10 +169,10 @@ void Estimator::relax(std::vector<Estimate>& estimates, const FittedRows& rows) 
   }
 }
 
-void Estimator::solve_at_knots(const Summary* held_out,
+void Estimator::solve_at_knots(TestRows held_out,
                                const std::function<void(double, const Estimate&)>& visit) {
-  const std::optional<Summary> within = without_levels(held_out);
-  if (within) held_out = &*within;
+  const std::optional<Summary> within = without_levels(held_out.summary);
+  if (within) held_out.summary = &*within;
   std::vector<double> lambdas;
   std::vector<Estimate> estimates = penalized().knots(lambdas);
   for (Estimate& estimate : estimates) complete(estimate, Outputs::everything);

@@ -33,12 +33,10 @@ class Estimator {
   using Visit = std::function<void(std::size_t, const Estimate&)>;
   /// Solves a few λ at a time, from the largest down, so that memory does not grow with their
   /// number. A call that carries on below the last one's λ starts from where that stopped.
-  /// `held_out` may be null.
-  void solve(const std::vector<double>& lambdas, Outputs outputs, const Summary* held_out,
+  void solve(const std::vector<double>& lambdas, Outputs outputs, TestRows held_out,
              const Visit& visit);
   /// The lasso at its breakpoints: calls `visit(λ, estimate)` for each.
-  void solve_at_knots(const Summary* held_out,
-                      const std::function<void(double, const Estimate&)>& visit);
+  void solve_at_knots(TestRows held_out, const std::function<void(double, const Estimate&)>& visit);
   /// Of the whole basis, with any category that is demeaned back in its place.
   [[nodiscard]] Model model_of(const Estimate& estimate,
                                std::optional<Uncertainty> uncertainty = {},

@@ -18,6 +18,8 @@ LevelEffects::LevelEffects(const Specification& spec, std::shared_ptr<const Leve
       input_(spec.basis.demeaned().value().input()),
       count_(spec.schema.inputs[input_].levels.size()) {
   const DemeanedPart& demeaned = *spec.basis.demeaned();
+  if (spec.objective.unseen == Unseen::baseline && !demeaned.spec.is_shrunk())
+    baseline_ = levels_.index_min();
   terms_ = {1, count_ - demeaned.spec.whole("first"), demeaned.place};
   for (const PartTerms& part : spec.basis.boundaries())
     terms_.first += part.spec < demeaned.place ? part.count : 0;
@@ -34,7 +36,10 @@ arma::vec LevelEffects::of(const std::vector<double>& working, double share_of_t
   arma::vec residual = -arma::vec(working);
   residual.resize(means.n_rows);
   residual.back() = share_of_target;
-  return by_level(shares_ % (means.t() * residual));
+  const arma::vec effects = shares_ % (means.t() * residual);
+  arma::vec values(count_, arma::fill::value(baseline_ ? effects[*baseline_] : 0));
+  values(levels_) = effects;
+  return values;
 }
 
 Summary LevelEffects::taken_from(const Summary& rows) const {
@@ -42,7 +47,8 @@ Summary LevelEffects::taken_from(const Summary& rows) const {
   const arma::mat ours = means_->means();
   arma::mat left = theirs.copy_of_means();
   for (arma::uword k = 0; k < left.n_cols; ++k) {
-    const std::size_t place = means_->place_of(theirs.levels()[k]);
+    std::size_t place = means_->place_of(theirs.levels()[k]);
+    if (place == shares_.n_elem) place = baseline_.value_or(place);
     if (place < shares_.n_elem) left.col(k) -= shares_[place] * ours.col(place);
   }
   left.each_row() %= arma::sqrt(theirs.weights()).t();

@@ -10,7 +10,7 @@ namespace basisfit {
 /// The weights of a category that is demeaned, which follow from those of the other terms.
 ///
 /// A level's effect is its mean residual, times n/(n + λ) if it is shrunk. A level without training
-/// rows has the effect 0, which is the average.
+/// rows has the effect 0, which is the average, or else that of the baseline.
 class LevelEffects {
  public:
   LevelEffects(const Specification& spec, std::shared_ptr<const LevelMeans> means, double lambda);
@@ -48,6 +48,7 @@ class LevelEffects {
   arma::uvec levels_;
   std::size_t input_, count_;
   PartTerms terms_;
+  std::optional<std::size_t> baseline_;  ///< Its place, if it stands for those levels.
 };
 
 }  // namespace basisfit

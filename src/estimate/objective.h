@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "dataset/row_rules.h"
 #include "model/model.h"
 #include "solver/conventions.h"
 #include "solver/penalties/list.h"
@@ -40,6 +41,7 @@ struct Objective {
   std::vector<Bounds> bounds = {};
   bool is_relaxed = false;   ///< The terms that the penalty keeps get their least-squares weights.
   bool is_of_split = false;  ///< Its rows may lack a term that it names, such as a late level.
+  Unseen unseen = Unseen::average;  ///< How a held-out row is scored whose level they lack.
 
   [[nodiscard]] bool is_constrained() const { return nonnegative || !bounds.empty(); }
 

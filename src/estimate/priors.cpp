@@ -53,11 +53,10 @@ Priors::Priors(const Specification& spec, const std::shared_ptr<const Factor>& f
                        : products + means.t() * (means.each_col() % problem.level_weights));
   if (factor->levels && !shrinks_levels()) flat += factor->levels->levels().size() - 1;
   if (factor->totals.rows <= flat) {
-    throw Error(
-        fmt::format(
-            "the scales of the priors need more rows than the {} without one, and there are {}",
-            counted(flat, "term"), factor->totals.rows),
-        "use fewer parts, or shrink() them; a smooth's straight line has no prior");
+    throw Error(fmt::format("the scales of the priors need more rows than there are terms without "
+                            "one, and there are only {}",
+                            counted(factor->totals.rows, "row")),
+                "use fewer parts, or shrink() them; a smooth's straight line has no prior");
   }
   const arma::uvec columns = arma::join_cols(kept_, arma::uvec{spec.size()});
   problem.products = products(columns, columns);

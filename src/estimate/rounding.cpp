@@ -54,7 +54,7 @@ void compare(Estimate& estimate, Estimate other, double noise, const FittedRows&
     return std::isfinite(change) ? share * change : HUGE_VAL;
   };
   estimate.rounding_error = std::max<Wide>(estimate.rounding_error, scaled(error));
-  if (rows.held_out == nullptr) return;
+  if (rows.held_out.summary == nullptr) return;
   score_on(rows.held_out, {&other, 1});
   const Wide change = other.held_out - estimate.held_out;
   estimate.held_out_error = std::max(estimate.held_out_error, scaled(std::abs(change)));

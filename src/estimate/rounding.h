@@ -16,7 +16,7 @@ constexpr double kMostRoundingError = 2e-7;
 struct FittedRows {
   const Specification& spec;
   const Factor& working;
-  const Summary* held_out;  ///< May be null.
+  TestRows held_out;
   Outputs outputs;
 };
 

@@ -233,8 +233,24 @@ void review_penalty(Estimator& estimator) {
   if (const std::string caveat = spec.objective.penalty->caveat(); !caveat.empty()) note(caveat);
 }
 
+std::vector<std::pair<PartTerms, double>> parts_at_count(Estimator& estimator) {
+  constexpr double kMostShareInUse = 0.95;
+  const Basis& basis = estimator.spec().basis;
+  const auto could_grow = [](const PartSpec& factor) {
+    return factor.constants.contains("at_count") && !factor.constants.contains("ranks");
+  };
+  const arma::vec df = estimator.priors().df_by_term();
+  std::vector<std::pair<PartTerms, double>> parts;
+  for (const PartTerms& part : basis.boundaries()) {
+    const double used = arma::accu(df.subvec(part.first, arma::size(part.count, 1)));
+    if (used >= kMostShareInUse * part.count &&
+        std::ranges::any_of(basis.specs()[part.spec].leaves(), could_grow))
+      parts.emplace_back(part, used);
+  }
+  return parts;
+}
+
 void review_priors(Estimator& estimator) {
-  constexpr double kMostShareInUse = 0.9;
   const Specification& spec = estimator.spec();
   const Priors& fit = estimator.priors();
   std::vector<std::size_t> dropped = fit.dropped();
@@ -253,15 +269,7 @@ void review_priors(Estimator& estimator) {
         "the search for the scales of the priors did not converge, so the fit may be too smooth or "
         "too rough; use fewer parts");
   }
-  const arma::vec df = fit.df_by_term();
-  for (const PartTerms& part : spec.basis.boundaries()) {
-    const auto could_grow = [](const PartSpec& factor) {
-      return factor.constants.contains("at_count") && !factor.constants.contains("ranks");
-    };
-    const double used = arma::accu(df.subvec(part.first, arma::size(part.count, 1)));
-    if (used < kMostShareInUse * part.count ||
-        std::ranges::none_of(spec.basis.specs()[part.spec].leaves(), could_grow))
-      continue;
+  for (const auto& [part, used] : parts_at_count(estimator)) {
     warn(fmt::format("{} uses {:.1f} of its {} degrees of freedom; a higher count may fit better",
                      escaped(spec.basis.spec_of(part, spec.schema).name), used, part.count));
   }

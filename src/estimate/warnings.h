@@ -18,6 +18,9 @@ void review_penalty(Estimator& estimator);
 /// Warns of dependent free terms, of scales that did not settle, and of a `count` that binds.
 void review_priors(Estimator& estimator);
 
+/// The parts of smooths that use nearly all of their terms, with their df.
+std::vector<std::pair<PartTerms, double>> parts_at_count(Estimator& estimator);
+
 /// Gives the estimates as a note, and warns if they are a limit.
 void review_prior(const MarginalLikelihood& best, const Prior& prior);
 

@@ -37,26 +37,27 @@ void test_whole_model(Fit& fit) {
   statistics.f_p_value = test.p_value;
 }
 
-/// Puts another uncertainty in the place of the classical one.
-void replace_uncertainty(Fit& fit, Uncertainty robust) {
+/// Puts another uncertainty in the place of the classical one. It takes each `unit` as a whole.
+void replace_uncertainty(Fit& fit, Uncertainty robust, std::string_view unit = "row") {
   Model& model = fit.model;
   fit.classical = std::exchange(model.uncertainty, std::move(robust));
   const arma::vec errors = printed_covariance(model).std_errors();
-  std::vector<std::size_t> negative;
+  std::vector<std::size_t> without;
   for (std::size_t j = model.first_printed(); j < errors.size(); ++j) {
     if (std::isnan(fit.std_errors[j])) continue;
-    fit.std_errors[j] = errors[j];
-    if (std::isnan(errors[j])) negative.push_back(j);
+    fit.std_errors[j] = model.uncertainty->freedom_of(j) == 0 ? NAN : errors[j];
+    if (std::isnan(fit.std_errors[j])) without.push_back(j);
   }
-  if (negative.empty()) return;
+  if (without.empty()) return;
   const std::vector<std::string> all = model.basis.names(model.schema);
   std::vector<std::string> names;
-  names.reserve(negative.size());
-  for (const std::size_t j : negative) names.push_back(j == 0 ? kInterceptName : all[j - 1]);
-  warn(
-      fmt::format("{}: two columns give a negative variance, and so no standard error, to {}; "
-                  "cluster by one of them",
-                  option::kCluster, listed(names, 8)));
+  names.reserve(without.size());
+  for (const std::size_t j : without) names.push_back(j == 0 ? kInterceptName : all[j - 1]);
+  warn(fmt::format("there is no standard error for {}, as a single {} determines each{}",
+                   listed(names, 8), unit,
+                   model.uncertainty->subtracted > 0
+                       ? ", or two-way clusters give it a negative variance; cluster by one column"
+                       : ""));
 }
 
 void score_test_set(Fit& fit, const Dataset& rows, std::optional<Interval> interval) {
@@ -76,28 +77,38 @@ void score_test_set(Fit& fit, const Dataset& rows, std::optional<Interval> inter
 
 }  // namespace
 
-void assess(Fit& fit, const Totals& totals, const SummarizedData& data, const FitRequest& request) {
+void assess(Fit& fit, const Totals& totals, const Singletons& singletons,
+            const SummarizedData& data, const FitRequest& request) {
   const InferenceRequest& asked = request.inference;
   Model& model = fit.model;
   if (data.series) model.timeline = data.series->timeline;
   const Reweighted* reweighted = data.view != nullptr ? data.view->reweighted : nullptr;
   if (model.uncertainty && !model.schema.error_column) {
-    const double mean = (reweighted != nullptr ? reweighted->sums.own_weights : totals.weight) /
-                        static_cast<double>(totals.rows);
+    const double mean =
+        (reweighted != nullptr ? reweighted->sums.own_weights : totals.weight) /
+        (reweighted != nullptr ? reweighted->sums.rows : static_cast<double>(totals.rows));
     if (mean != 1) model.uncertainty->typical_weight = mean;
   }
-  if (model.uncertainty && asked.sandwich) {
+  std::optional<SandwichRequest> sandwich = asked.sandwich;
+  if (data.view != nullptr) {
+    if (const auto needed = check_independence(fit, data.view->rows, data.sorted_by, request))
+      sandwich = needed;
+  }
+  if (model.uncertainty && sandwich) {
     spell_out_prior(model);
+    const Dataset rows = data.view->rows.reweighted(singletons.leave_out);
+    const bool by_time =
+        sandwich->kind == SandwichRequest::Kind::newey_west && rows.field_map().time;
     replace_uncertainty(
-        fit, sandwich_uncertainty({data.view->rows.with_own_weights(), model, fit.statistics,
-                                   reweighted, request.objective.prior || model.basis.has_priors()},
-                                  *asked.sandwich));
+        fit,
+        sandwich_uncertainty({rows, model, fit.statistics, reweighted,
+                              request.objective.prior || model.basis.has_priors()},
+                             *sandwich),
+        !rows.field_map().clusters.empty() ? "cluster" : (by_time ? "time" : "row"));
   } else if (model.uncertainty && reweighted != nullptr) {
     replace_uncertainty(fit, reweighted->uncertainty_of(model, fit.statistics.df));
   }
   test_whole_model(fit);
-  if (data.view == nullptr) return;
-  check_independence(fit, data.view->rows, data.sorted_by, request);
   if (asked.wants_scores && fit.statistics.test_mse)
     score_test_set(fit, data.view->rows, asked.interval);
 }

@@ -8,6 +8,7 @@ namespace basisfit {
 
 /// Adds what follows from a finished fit, mostly by another pass over its rows: robust standard
 /// errors, tests of the whole model, the residuals' autocorrelation, and scores on the test set.
-void assess(Fit& fit, const Totals& totals, const SummarizedData& data, const FitRequest& request);
+void assess(Fit& fit, const Totals& totals, const Singletons& singletons,
+            const SummarizedData& data, const FitRequest& request);
 
 }  // namespace basisfit

@@ -8,6 +8,7 @@
 #include "inference/covariance.h"
 #include "inference/dependences.h"
 #include "inference/part_records.h"
+#include "inference/reweighting.h"
 #include "model/covariance_root.h"
 #include "model/predict/caveats.h"
 #include "select/calibration.h"
@@ -33,6 +34,22 @@ void check_rows_for_criterion(const Search& search, std::uint64_t rows, std::siz
       fmt::format("use {} cv", option::kSelect));
 }
 
+/// Unless σ is known, the effect of a level with one row cannot be told from that row's noise.
+void require_repeated_levels(const Specification& spec, std::uint64_t rows) {
+  if (spec.known_noise_sd() || !spec.has_priors) return;
+  for (const PartSpec& part : spec.basis.all_specs()) {
+    const Input& input = spec.schema.inputs[part.inputs.front()];
+    if (!part.is_category() || !part.is_shrunk() ||
+        input.level_weights.size() - std::ranges::count(input.level_weights, 0) < rows)
+      continue;
+    throw Error(
+        fmt::format(
+            "each level of {} has one row, so its shrunk effect cannot be told from the noise",
+            in_quotes(input.name)),
+        fmt::format("leave it out; if it is a number, write shrink(I({}))", escaped(input.name)));
+  }
+}
+
 std::vector<double> default_grid(Estimator& estimator) {
   constexpr std::size_t kGridSize = 100;
   const bool wide = estimator.spec().basis.size() > estimator.factor().totals.rows;
@@ -53,7 +70,7 @@ BasisFit::BasisFit(const SummarizedData& data, std::size_t basis, const FitReque
       request_(request),
       spec_(data.schema, candidate_.basis, request.objective) {}
 
-const Summary* BasisFit::test_set() const { return candidate_.test ? &*candidate_.test : nullptr; }
+TestRows BasisFit::test_set() const { return {candidate_.test ? &*candidate_.test : nullptr}; }
 
 std::optional<RegularizationPath> BasisFit::path() {
   std::optional<Factor> factor = factorize(sum_of(candidate_.folds), spec_.has_priors);
@@ -62,7 +79,10 @@ std::optional<RegularizationPath> BasisFit::path() {
   // A split has the same λ per row as the whole, unless it estimates its own.
   const bool inherits_lambda = request_.whole_weight && !spec_.objective.has_gaussian_prior();
   const ScalingRule rule{inherits_lambda ? factor->totals.weight / *request_.whole_weight : 1};
+  if (!request_.is_bare && (data_.view == nullptr || !data_.view->offered))
+    require_repeated_levels(spec_, factor->totals.rows);
   estimator_.emplace(spec_, std::move(*factor), rule);
+  if (!request_.is_bare) find_singletons();
   if (spec_.objective.has_gaussian_prior())
     gaussian_prior_ = estimate_prior(estimator_->penalized(), spec_);
 
@@ -79,6 +99,18 @@ std::optional<RegularizationPath> BasisFit::path() {
   }
   if (reviewed_penalty_) path.scales = converted<double>(estimator_->penalized().scaling().scales);
   return path;
+}
+
+void BasisFit::find_singletons() {
+  const View* view = data_.view;
+  singletons_ = view == nullptr ? singletons_of(estimator_->factor(), spec_.basis)
+                : view->reweighted != nullptr
+                    ? view->reweighted->singletons
+                    : singletons_of(view->rows, data_.schema, spec_.basis);
+  if (singletons_.totals.rows == estimator_->factor().totals.rows) singletons_ = {};
+  if (singletons_.totals.rows > 0)
+    note(fmt::format("{} alone in an absorbed level, and in no statistic",
+                     counted(singletons_.totals.rows, "row")));
 }
 
 std::vector<double> BasisFit::lambdas() {
@@ -158,7 +190,7 @@ void BasisFit::refine_if_due(bool may_reread) {
 
 void BasisFit::describe(PathPoint& point, const Estimate& estimate, Accuracy& accuracy) const {
   Statistics& statistics = point.statistics;
-  add_fit_statistics(statistics, *estimator_, estimate);
+  add_fit_statistics(statistics, *estimator_, estimate, singletons_);
   statistics.rows_dropped = data_.rows_dropped;
   double rounding_error = estimate.rounding_error;
   if (candidate_.test) {
@@ -245,7 +277,7 @@ Fit BasisFit::fit(PathPoint point) {
     model.conformal = std::move(calibration).calibrated();
   }
   Fit fit{0, std::move(model), statistics, std::move(inference.std_errors)};
-  assess(fit, estimator_->factor().totals, data_, request_);
+  assess(fit, estimator_->factor().totals, singletons_, data_, request_);
   return fit;
 }
 

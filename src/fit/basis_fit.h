@@ -40,10 +40,11 @@ class BasisFit {
   [[nodiscard]] bool add_validation(std::vector<PathPoint>& points);
   [[nodiscard]] Model model_of(const Estimate& estimate, Inference& inference, double lambda);
   [[nodiscard]] Inference inference_at(Statistics& statistics);
+  void find_singletons();
   void refine_if_due(bool may_reread);
   void describe(PathPoint& point, const Estimate& estimate, Accuracy& accuracy) const;
   void review(double lambda, const Estimate& estimate);
-  [[nodiscard]] const Summary* test_set() const;
+  [[nodiscard]] TestRows test_set() const;
 
   const SummarizedData& data_;
   std::size_t basis_;
@@ -53,6 +54,7 @@ class BasisFit {
   std::optional<Estimator> estimator_;
   std::optional<MarginalLikelihood> gaussian_prior_;
   std::optional<Validation> validation_;
+  Singletons singletons_;
   bool refined_ = false;
   bool reviewed_penalty_ = false, reviewed_priors_ = false;
 };

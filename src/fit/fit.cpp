@@ -1,154 +1,58 @@
 #include "fit/fit.h"
 
-#include <fmt/format.h>
-
-#include <cmath>
 #include <utility>
 
-#include "fit/search.h"
-#include "inference/reweighting.h"
-#include "support/text.h"
+#include "basis/learn.h"
+#include "fit/level_bands.h"
+#include "fit/loss_loop.h"
+#include "select/knot_check.h"
 
 namespace basisfit {
 namespace {
 
-constexpr double kRoughly = 1e-2, kFully = 1e-10;
-
-/// The rounds on one set of training rows.
-class Rounds {
- public:
-  explicit Rounds(const Loss& loss) : loss_(loss) {}
-
-  [[nodiscard]] const std::shared_ptr<const Reweighting>& weights() const { return weights_; }
-
-  /// With the working rows of the last round.
-  [[nodiscard]] View applied_to(View view) const {
-    if (weights_) view.rows = weights_->applied_to(view.rows);
-    return view;
-  }
-
-  /// Refits one basis at one λ, until a round moves the fit by less than `tolerance` scales.
-  void settle(const View& view, const FitRequest& request, double tolerance) {
-    constexpr int kMostRounds = 200;
-    const Search& asked = request.search;
-    const FitRequest round =
-        request.bare(asked.pilot ? std::vector{*asked.pilot} : asked.lambdas, true);
-    double before = HUGE_VAL;
-    for (int count = 0; count < kMostRounds; ++count) {
-      Model model = std::move(*search(applied_to(view), round).bare.model);
-      const double anchor = std::abs(model.anchor.back());
-      weights_ = std::make_shared<Reweighting>(loss_, view.rows, std::move(model), weights_.get());
-      const double scale = weights_->scale(), change = weights_->change();
-      if (first_scale_ == 0) first_scale_ = scale;
-      // Once most rows are fitted exactly, s is rounding error, and the others would get no weight.
-      is_exact_ = scale <= 1e-13 * anchor || scale < 1e-10 * first_scale_;
-      has_settled_ = is_exact_ || change <= tolerance ||
-                     (change < 1e-6 && change >= std::exchange(before, change));
-      if (has_settled_) return;
-    }
-  }
-
-  void review(const Reweighting::Sums& sums) const {
-    if (is_exact_) {
-      warn(
-          fmt::format("{} {}: most rows are fitted exactly, so there is no scale to judge the "
-                      "others by, and the standard errors mean nothing",
-                      option::kLoss, loss_.name));
-    } else if (!has_settled_) {
-      warn(
-          fmt::format("{} {} has not settled: the last round still moved the fit by {:.2g} of the "
-                      "residuals' scale",
-                      option::kLoss, loss_.name, weights_->change()));
-    }
-    note(fmt::format("{} {} turned down {} of {}, to a mean weight of {:.2g}", option::kLoss,
-                     loss_.name, sums.turned_down,
-                     counted(static_cast<std::uint64_t>(sums.rows), "row"),
-                     sums.turned_down > 0 ? 1 - (sums.rows - sums.weights) / sums.turned_down : 1));
-  }
-
- private:
-  const Loss& loss_;
-  std::shared_ptr<const Reweighting> weights_;
-  double first_scale_ = 0;
-  bool has_settled_ = false, is_exact_ = false;
-};
-
-/// Choosing λ or a basis takes long, and could cycle. So it is done a few times, as the weights
-/// roughly settle. The view and the request are left with the last choice alone.
-FitResults choose_and_settle(View& view, FitRequest& request, Rounds& rounds) {
-  constexpr int kChoices = 3;
-  const View all = view;
-  FitRequest choosing = request;
-  choosing.inference = {};
-  choosing.inference.horizon = request.inference.horizon;
-  choosing.loss = losses().front();  // Until the rows have weights, their splits have none either.
-  FitResults choice;
-  for (int count = 1; count <= kChoices; ++count) {
-    Messages messages;
-    messages.capture([&] { choice = search(rounds.applied_to(all), choosing); });
-    choice.messages = std::move(messages);
-    view = all.only(choice.fit->basis);
-    request.search.pilot = choosing.search.pilot = choice.fit->statistics.lambda;
-    choosing.loss = request.loss;
-    rounds.settle(view, request, count < kChoices ? kRoughly : kFully);
-  }
-  request.search.lambdas = {*request.search.pilot};
-  request.search.criterion.reset();
-  request.wants_paths = false;
-  if (!request.sweep.values.empty())
-    request.sweep.values = {request.sweep.values[choice.fit->basis]};
-  return choice;
+/// The view with higher counts in the smooths that need them, if there are any. `asked` is what its
+/// basis was learned from, and gets those counts.
+std::optional<View> with_more_terms(const View& view, const FitResults& results,
+                                    BasisRequest& asked) {
+  constexpr std::size_t kMostTermsToGrowTo = 2500;  // A fit takes time in the cube of its terms.
+  const Model& model = results.fit ? results.fit->model : *results.bare.model;
+  const auto counts = higher_counts(view.rows, model, asked, results.at_count, results.rows);
+  if (counts.empty()) return {};
+  for (const auto& [input, count] : counts) asked.counts[input] = count;
+  View finer = view;
+  finer.shared = nullptr;
+  finer.bases = learn_with_given_levels(view.rows, asked).bases;
+  const std::size_t size = finer.bases.front().size();
+  if (size <= view.bases.front().size() || size > kMostTermsToGrowTo) return {};
+  return finer;
 }
 
-/// The same fit under the squared loss, if it has an uncertainty.
-std::optional<Model> unweighted_model(const View& view, const FitRequest& request) {
-  if (!request.objective.has_inference()) return {};
-  FitRequest plain = request.bare(request.search.lambdas, true);
-  plain.is_bare = false;
-  plain.loss = losses().front();
-  return std::move(fit(view, plain).fit->model);
-}
-
-FitResults minimize_loss(View view, FitRequest request) {
-  Rounds rounds(*request.loss);
-  std::optional<FitResults> choice;
-  if (request.search.criterion) {
-    choice = choose_and_settle(view, request, rounds);
-  } else {
-    rounds.settle(view, request, kFully);
+/// Refits while the count of a smooth binds, and leaves the view with the last basis.
+FitResults with_room_in_smooths(View& view, const FitRequest& request) {
+  // The paths of several fits are one table, so they must have the same terms.
+  const bool may_grow = view.bases.size() == 1 && !(view.is_one_of_many && request.wants_paths) &&
+                        has_open_counts(view.requests.front());
+  if (!may_grow) return minimize_loss(view, request);
+  BasisRequest asked = view.requests.front();
+  FitRequest trial = request.wants_fit || request.is_bare ? request : request.bare({0}, true);
+  trial.wants_fit = true;
+  while (true) {
+    FitResults results = minimize_loss(view, trial);
+    std::optional<View> finer;
+    Messages().capture([&] { finer = with_more_terms(view, results, asked); });
+    if (!finer)
+      return trial.is_bare == request.is_bare ? std::move(results) : minimize_loss(view, request);
+    view = std::move(*finer);
   }
-  if (request.is_bare) return search(rounds.applied_to(view), request);
-
-  const Reweighted reweighted{*rounds.weights(), rounds.weights()->sums(view.rows),
-                              unweighted_model(view, request)};
-  view.reweighted = &reweighted;
-  FitResults results = search(rounds.applied_to(view), request);
-  results.fit->robust_weights = {
-      {"robust_weight"}, [weights = rounds.weights()](const DesignBlock& block) -> arma::mat {
-        return weights->of(block).weights;
-      }};
-  if (choice) {
-    results.paths = std::move(choice->paths);
-    choice->messages.tell();
-  }
-  rounds.review(reweighted.sums);
-  if (request.search.cross_validate && !view.offered && !view.rows.rules().time_column) {
-    note(fmt::format(
-        "under {} {}, cv_mse turns the outliers down too; {} gives the plain error of predictions",
-        option::kLoss, request.loss->name, option::kHoldout));
-  }
-  return results;
 }
 
 }  // namespace
 
 FitResults fit(const View& view, const FitRequest& request) {
-  FitResults results;
-  Messages messages;
-  messages.capture([&] {
-    results = request.loss->reweighs() ? minimize_loss(view, request) : search(view, request);
-  });
-  results.messages = std::move(messages);
+  View fitted = view;
+  FitResults results = with_room_in_smooths(fitted, request);
+  if (results.fit && results.fit->model.conformal)
+    add_band_for_other_levels(*results.fit, fitted.only(results.fit->basis), request);
   return results;
 }
 

@@ -6,9 +6,8 @@
 
 namespace basisfit {
 
-/// The one loop: fits by least squares, gives the rows the weights and targets that the loss asks
-/// for, and repeats until they settle. The squared loss takes one round. All that the fit has to
-/// say is in its results.
+/// Minimizes the loss on a view, with as many terms in its smooths as they need. All that the fit
+/// has to say is in its results.
 FitResults fit(const View& view, const FitRequest& request);
 
 }  // namespace basisfit

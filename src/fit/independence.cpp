@@ -1,71 +1,77 @@
 #include "fit/independence.h"
 
 #include <fmt/format.h>
-#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <cmath>
 
-#include "inference/autocorrelation.h"
+#include "inference/time_order.h"
+#include "support/messages.h"
 #include "support/text.h"
 
 namespace basisfit {
 namespace {
 
-/// The flags that would mend what this request takes the rows to be independent for.
-std::vector<std::string> remedies_for_correlation(const FitRequest& request, const Dataset& rows) {
+/// What a nearly exact fit leaves is rounding error, whose pattern means nothing.
+bool has_noise(const Statistics& statistics) { return statistics.r2 < 1 - 1e-12; }
+
+void advise_of_order(const Fit& fit, const Dataset& rows, const Input& sorted_by,
+                     const FitRequest& request) {
+  constexpr std::uint64_t kFewestRows = 50;
+  constexpr double kLeastCorrelation = 0.3, kLeastStandardErrors = 3.5;
   const InferenceRequest& asked = request.inference;
-  const bool is_series = rows.rules().time_column.has_value();
-  const auto is = [&](Interval::Of of) { return asked.interval && asked.interval->of == of; };
-  const bool allows_for_it = asked.sandwich && asked.sandwich->kind != SandwichRequest::Kind::white;
-  const bool has_errors = request.objective.has_inference() && !allows_for_it &&
-                          (asked.shows_errors || is(Interval::Of::confidence));
-  const bool may_use_hac = !rows.rules().error_column;
-  std::vector<std::string> remedies;
-  if (rows.rules().folds > 1) remedies.emplace_back("a backtest in place of random folds");
-  if (has_errors && may_use_hac)
-    remedies.emplace_back(fmt::format("{} hac for standard errors", option::kSe));
-  if (is(Interval::Of::prediction) ||
-      (has_errors && !may_use_hac && !is(Interval::Of::conformal)) ||
-      (is(Interval::Of::conformal) && !is_series && !rows.rules().fold_column)) {
-    remedies.emplace_back(fmt::format("{} conformal for intervals", option::kInterval));
-  }
-  return remedies;
+  const bool allows_for_it =
+      asked.is_classical ||
+      (asked.sandwich && asked.sandwich->kind != SandwichRequest::Kind::white);
+  const bool needs_independence =
+      rows.rules().folds > 1 || (request.objective.has_inference() && !allows_for_it &&
+                                 (asked.shows_errors || asked.interval));
+  if (!needs_independence || fit.statistics.rows < kFewestRows || !has_noise(fit.statistics))
+    return;
+  const double correlation = residual_series(rows, fit.model).autocorrelation;
+  if (!(correlation >
+        std::max(kLeastCorrelation, kLeastStandardErrors / std::sqrt(fit.statistics.rows))))
+    return;
+  warn(
+      fmt::format("the residuals are correlated along {} ({:.2f}): the model may miss a curve, "
+                  "such as {} spline can follow. If the rows are a series, add {} {}, and errors "
+                  "and folds will allow for that",
+                  in_quotes(sorted_by.name), correlation, option::kBasis, option::kTime,
+                  shell_word(sorted_by.name)));
 }
 
 }  // namespace
 
-void check_independence(Fit& fit, const Dataset& rows, std::optional<std::size_t> sorted_by,
-                        const FitRequest& request) {
-  constexpr std::uint64_t kFewestRows = 50;
-  constexpr double kLeastCorrelation = 0.3, kLeastStandardErrors = 3.5;
-  Statistics& statistics = fit.statistics;
-  const std::vector<std::string> remedies = remedies_for_correlation(request, rows);
-  // What a nearly exact fit leaves is rounding error, whose pattern means nothing.
-  const bool may_warn =
-      !remedies.empty() && statistics.rows >= kFewestRows && statistics.r2 < 1 - 1e-12;
-  const bool is_series = rows.rules().time_column.has_value();
-  if (is_series || !may_warn) sorted_by.reset();
-  if (!sorted_by && !(is_series && (may_warn || request.inference.wants_scores))) return;
-
-  const double correlation = residual_autocorrelation(rows, fit.model);
-  if (is_series) statistics.autocorrelation = correlation;
-  if (std::isnan(correlation) && statistics.rss > 0) {
-    note("the residuals' autocorrelation is not checked: sort the rows by time for that");
+std::optional<SandwichRequest> check_independence(Fit& fit, const Dataset& rows,
+                                                  std::optional<std::size_t> sorted_by,
+                                                  const FitRequest& request) {
+  // Below the first, the variance of a mean is off by under a tenth.
+  constexpr double kLeastCorrelation = 0.05, kLeastStandardErrors = 2;
+  if (!rows.rules().time_column) {
+    if (sorted_by) advise_of_order(fit, rows, rows.schema().inputs[*sorted_by], request);
+    return {};
   }
-  const double plain = kLeastStandardErrors / std::sqrt(static_cast<double>(statistics.rows));
-  if (!may_warn || !(correlation > std::max(kLeastCorrelation, plain))) return;
-  const std::string advice = fmt::format("{}", fmt::join(remedies, ", and "));
-  if (!sorted_by) {
-    return warn(fmt::format(
-        "successive residuals are correlated ({:.2f}), so the error bars are too narrow; use {}",
-        correlation, advice));
-  }
-  const std::string& name = rows.schema().inputs[*sorted_by].name;
-  warn(fmt::format(
-      "the residuals are correlated along {} ({:.2f}): the model may miss a curve, such as {} "
-      "spline can follow. If the rows are a series, add {} {}, with {}",
-      in_quotes(name), correlation, option::kBasis, option::kTime, shell_word(name), advice));
+  const InferenceRequest& asked = request.inference;
+  const bool may_change = fit.model.uncertainty && !asked.sandwich && !asked.is_classical &&
+                          has_noise(fit.statistics) &&
+                          (asked.shows_errors || asked.wants_scores || asked.wants_parts);
+  if (!may_change && !asked.wants_scores) return {};
+  const auto [correlation, ties] = residual_series(rows, fit.model);
+  fit.statistics.autocorrelation = correlation;
+  const auto count = static_cast<double>(fit.statistics.rows);
+  // Independent noise leaves residuals whose autocorrelation is a little below 0.
+  const bool is_clear = std::abs(correlation + std::min(fit.statistics.df, 2.0) / count) >
+                        kLeastStandardErrors / std::sqrt(count);
+  if (!may_change || !is_clear || !(std::abs(correlation) > kLeastCorrelation)) return {};
+  const bool is_panel = 3 * ties > count;
+  if (is_panel && (correlation < 0 || count - ties < 4)) return {};
+  note(
+      fmt::format("successive residuals are correlated ({:.2f}), and the standard errors allow for "
+                  "that; {} classical takes them to be independent",
+                  correlation, option::kSe));
+  return SandwichRequest{
+      .kind = is_panel ? SandwichRequest::Kind::newey_west : SandwichRequest::Kind::autoregressive,
+      .autocorrelation = correlation};
 }
 
 }  // namespace basisfit

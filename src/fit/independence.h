@@ -5,10 +5,11 @@
 
 namespace basisfit {
 
-/// Measures the residuals' autocorrelation where the rows have an order, and warns if the request
-/// takes them to be independent and they are not. Rows without a time need an input that they are
-/// `sorted_by`.
-void check_independence(Fit& fit, const Dataset& rows, std::optional<std::size_t> sorted_by,
-                        const FitRequest& request);
+/// Measures the residuals' autocorrelation where the rows have an order. If they are a series whose
+/// errors must allow for it, this returns the covariance that does. Rows without a time get advice,
+/// if there is an input that they are `sorted_by`.
+std::optional<SandwichRequest> check_independence(Fit& fit, const Dataset& rows,
+                                                  std::optional<std::size_t> sorted_by,
+                                                  const FitRequest& request);
 
 }  // namespace basisfit

@@ -55,7 +55,7 @@ class Outcomes {
     std::string first = fmt::format("{}, {}", file_, fits_.names.name(fits.front()));
     if (names.empty()) return first;
     return fmt::format("{} and{} {} ({}{})", first,
-                       are_equal ? " likewise" : ", with other numbers,",
+                       are_equal ? " likewise" : ", with other numbers or names,",
                        counted(fits.size() - 1, "more fit"), fmt::join(names, ", "),
                        fits.size() > kMostNamed ? ", …" : "");
   }
@@ -152,15 +152,20 @@ ManyFits fit_each(const Views& views, const FitRequest& request, const std::stri
   const auto fit_group = [&](std::size_t group) {
     // A loss gives each target's rows other weights.
     std::optional<SummarizedRows> shared;
-    outcomes.attempt(group * targets, [&] {
-      const std::optional<View> all =
-          request.loss->reweighs() ? std::nullopt : views.of_all_targets(group);
-      if (all) shared = summarize_view(*all, request, false);
-    });
+    Attempt sharing;  // If it fails, each target will say why.
+    if (targets > 1 && !request.loss->reweighs()) {
+      sharing.run([&] {
+        if (const auto all = views.of_all_targets(group))
+          shared = summarize_view(*all, request, false);
+      });
+    }
     for (std::size_t target = 0; target < targets; ++target) {
       const std::size_t number = group * targets + target;
-      outcomes.attempt(
-          number, [&] { outcomes.keep(number, fit(views.of(group, target, shared), request)); });
+      outcomes.attempt(number, [&] {
+        const View view = views.of(group, target, shared);
+        if (view.shared != nullptr) sharing.messages.tell();
+        outcomes.keep(number, fit(view, request));
+      });
     }
   };
   side_by_side(views.names().groups.size(), "groups", bytes_to_fit(bases, request), fit_group);

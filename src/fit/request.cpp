@@ -14,21 +14,27 @@ bool has_term_without_prior(const Basis& basis) {
 
 }  // namespace
 
-FitRequest FitRequest::bare(std::vector<double> lambdas, bool with_model) const {
+FitRequest FitRequest::only_model(std::vector<double> lambdas) const {
   FitRequest request;
   request.objective = objective;
   request.loss = loss;
   request.whole_weight = whole_weight;
   request.search.lambdas = std::move(lambdas);
   request.search.pilot = search.pilot;
+  request.wants_fit = true;
+  return request;
+}
+
+FitRequest FitRequest::bare(std::vector<double> lambdas, bool with_model) const {
+  FitRequest request = only_model(std::move(lambdas));
   request.wants_fit = with_model;
   request.is_bare = true;
   return request;
 }
 
-bool FitRequest::is_plain() const {
+bool FitRequest::is_plain(const RowRules& rules) const {
   return !objective.restrains_weights() && !wants_paths && !search.cross_validate &&
-         !search.criterion && !inference.sandwich;
+         !search.criterion && !inference.sandwich && !rules.time_column;
 }
 
 bool FitRequest::reads_rows_again(const RowRules& rules) const {
@@ -62,7 +68,9 @@ void require_compatible(const Basis& basis, const FitRequest& request) {
     if (is_given)
       throw UsageError(flags + " cannot go with an increasing or decreasing smooth", hint);
   };
-  refuse(objective.restrains_weights(), limit, "shrink(PART) draws the other parts towards 0");
+  refuse(objective.restrains_weights(), limit,
+         "a penalty or a bound would change where the curve is flat, on which its fit rests; "
+         "shrink(PART) draws the other parts towards 0");
   refuse(request.inference.sandwich.has_value(),
          fmt::format("{} and {}", option::kSe, option::kCluster),
          fmt::format("a fit at a constraint has no standard errors; use {} conformal",

@@ -17,6 +17,7 @@ struct Sweep {
 /// What is asked about a fit's uncertainty.
 struct InferenceRequest {
   std::optional<SandwichRequest> sandwich;
+  bool is_classical = false;  ///< Whatever the residuals show.
   std::optional<Interval> interval;
   std::optional<double> horizon;  ///< Of a backtest.
   bool shows_errors = false;      ///< Standard errors or tests are written.
@@ -46,8 +47,11 @@ struct FitRequest {
   /// For a bare fit of the same objective.
   [[nodiscard]] FitRequest bare(std::vector<double> lambdas, bool with_model) const;
 
+  /// For a model of the same objective with its classical uncertainty, and nothing else.
+  [[nodiscard]] FitRequest only_model(std::vector<double> lambdas) const;
+
   /// As `BasisRequest::is_plain`.
-  [[nodiscard]] bool is_plain() const;
+  [[nodiscard]] bool is_plain(const RowRules& rules) const;
 
   /// True if it takes more than the one pass that summarizes the rows.
   [[nodiscard]] bool reads_rows_again(const RowRules& rules) const;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <optional>
+#include <set>
 #include <vector>
 
 #include "inference/statistics.h"
@@ -30,11 +31,13 @@ struct FitResults {
   std::optional<Fit> fit;
   BareFit bare;
   std::vector<Factorization> factorizations;  ///< What each basis's results came from.
+  std::uint64_t rows = 0;                     ///< That were fitted.
+  std::set<std::size_t> at_count;  ///< The inputs of smooths that use nearly all of their terms.
   Messages messages;
 };
 
 /// The leverage, the studentized residual and Cook's distance, after any robust weights.
-/// Requires least squares, if need be with those weights.
+/// Requires an uncertainty.
 RowStatistics influence_of(const Fit& fit);
 
 }  // namespace basisfit

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "estimate/warnings.h"
 #include "fit/record.h"
 #include "select/criteria.h"
 #include "select/grid.h"
@@ -26,6 +27,7 @@ class ModelSearch {
   FitResults run() {
     check_folds();
     score_all();
+    note_use_of_terms(fits_.front()->estimator());
     if (request_.is_bare) {
       results_.bare = fits_.front()->bare();
       messages_.front().tell();
@@ -61,7 +63,16 @@ class ModelSearch {
  private:
   std::vector<RegularizationPath>& paths() { return results_.paths.by_basis; }
 
-  /// "--degree 3", or nothing if there is one basis.
+  void note_use_of_terms(Estimator& estimator) {
+    results_.rows = estimator.factor().totals.rows;
+    if (!estimator.spec().has_priors) return;
+    for (const auto& [part, df] : parts_at_count(estimator)) {
+      const std::vector<std::size_t>& inputs = estimator.spec().basis.specs()[part.spec].inputs;
+      results_.at_count.insert(inputs.begin(), inputs.end());
+    }
+  }
+
+  /// Its option and value, or nothing if there is one basis.
   [[nodiscard]] std::string name_of_basis(std::size_t k) const {
     if (fits_.size() == 1) return "";
     return fmt::format("{} {}", Option{request_.sweep.key}, request_.sweep.values[k]);
@@ -91,6 +102,7 @@ class ModelSearch {
     if (!failed.empty()) {
       detail("cross products would keep too few digits of these data; starting again with QR");
       View rest = *data_.view;
+      rest.rows.keep_rows();  // Such data are likely to need refinement too.
       rest.bases.clear();
       for (const std::size_t k : failed) rest.bases.push_back(data_.view->bases[k]);
       SummarizedData again = summarize_data(rest, request_, true);

@@ -123,7 +123,8 @@ class ArithmeticParser {
     in_.expect(")", takes_several
                         ? "expected , or )"
                         : fmt::format("expected ), as {}() takes one argument", name.word));
-    if (operation == nullptr) return result;
+    result.is_in_i = operation == nullptr;
+    if (result.is_in_i) return result;
     if (!takes_several) return applied(name.word, name.begin, {std::move(result)});
     std::tie(result.begin, result.end) = std::pair(name.begin, in_.at);
     return result;

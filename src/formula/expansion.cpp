@@ -44,9 +44,13 @@ Summands without_repeats(Summands summands) {
   return summands;
 }
 
-Summands shrunk(Summands summands) {
+Summands shrunk(Summands summands, Variables& variables) {
   for (Summand& summand : summands) {
-    for (PartRequest& factor : summand) factor.settings["shrink"] = {1};
+    for (PartRequest& factor : summand) {
+      factor.settings["shrink"] = {1};
+      if (factor.kind == "linear" && factor.inputs.size() == 1)
+        factor.inputs = {variables.when_shrunk(factor.inputs.front())};
+    }
     summand.front().name.insert(0, "shrink(");
     const auto has_name = [](const PartRequest& factor) { return !factor.name.empty(); };
     std::find_if(summand.rbegin(), summand.rend(), has_name)->name += ')';
@@ -88,7 +92,7 @@ class Expander {
       case Syntax::Kind::basis:
         return basis(piece);
       case Syntax::Kind::shrink:
-        return shrunk(expand(piece.children.front()));
+        return shrunk(expand(piece.children.front()), variables_);
       case Syntax::Kind::removal:
         return expand(piece.children.front());
       case Syntax::Kind::column:

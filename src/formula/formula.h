@@ -31,6 +31,7 @@ struct Syntax {
   Settings settings = {};  ///< Of a basis.
   /// Arithmetic that may be a column's name instead, as a>b may.
   bool may_be_column = false;
+  bool is_in_i = false;  ///< I(a) is the column a, as numbers.
 };
 
 /// The argument of --terms.

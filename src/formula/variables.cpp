@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cmath>
 #include <functional>
 
 #include "support/messages.h"
@@ -54,6 +55,11 @@ void for_each_input(std::vector<PartRequest>& parts,
   }
 }
 
+std::optional<double> whole_number(std::string_view text) {
+  const std::optional<double> value = typed_number(text);
+  return value && *value == std::floor(*value) ? value : std::nullopt;
+}
+
 }  // namespace
 
 Variables::Variables(const Formula& formula, Table& table, ColumnChoice choice,
@@ -67,6 +73,10 @@ Variables::Variables(const Formula& formula, Table& table, ColumnChoice choice,
     if (!as_read_.contains(column)) choice.only_as_levels.insert(column);
     if (as_read_.contains(column)) choice.also_read.push_back({column, Reading::category});
   }
+  std::erase_if(shrunk_, [&](std::size_t column) {
+    return table.kind(column) != ColumnKind::number || !whole_number(table.first_value(column));
+  });
+  for (const std::size_t column : shrunk_) choice.also_read.push_back({column, Reading::category});
   collect_uses(formula.root, false, false, choice);
   // A column that is only removed from the dot must not cost rows, or raise errors of its own.
   for (const std::size_t column : removed_) {
@@ -105,6 +115,8 @@ void Variables::collect(const Syntax& piece, Context context) {
     if (context == Context::removed_from_some) return;
     named_.push_back(word);
     (context == Context::in_factor ? as_factors_ : as_read_).insert(found.begin(), found.end());
+    if (context == Context::in_shrink && found.size() == 1 && !piece.is_in_i)
+      shrunk_.insert(found.front());
     if (context == Context::in_basis || context == Context::in_factor ||
         context == Context::in_shrink)
       with_basis_.insert(found.begin(), found.end());
@@ -134,7 +146,8 @@ void Variables::collect_uses(const Syntax& piece, bool is_in_number, bool is_in_
   if (piece.kind == Kind::removal || is_dot(piece) || column_and_text(piece)) return;
   if (const std::string word = column_word(piece); !word.empty()) {
     for (const std::size_t column : find_columns(table_, {word})) {
-      if (is_in_number) choice.as_numbers.insert(column);
+      if (is_in_number || (piece.is_in_i && table_.kind(column) == ColumnKind::number))
+        choice.as_numbers.insert(column);
       if (is_in_calendar && table_.kind(column) == ColumnKind::date)
         choice.also_read.push_back({column, Reading::utc_offset});
     }
@@ -333,6 +346,28 @@ std::size_t Variables::factor(const Syntax& piece) {
   }
   input.name = "factor(" + input.name + ")";
   input.reading = Reading::category;
+  return add(std::move(input));
+}
+
+std::size_t Variables::when_shrunk(std::size_t variable) {
+  const auto own = std::ranges::find(variable_of_column_, variable,
+                                     &decltype(variable_of_column_)::value_type::second);
+  if (own == variable_of_column_.end() || !shrunk_.contains(own->first) ||
+      schema_.inputs[variable].is_category())
+    return variable;
+  std::set<double> values;
+  for (const std::string& text : table_.levels(own->first)) {
+    const std::optional<double> value = whole_number(text);
+    if (!value) return variable;
+    if (values.size() <= 2) values.insert(*value);
+  }
+  if (values.size() <= 2) return variable;
+  Input input;
+  input.name = input.source = schema_.inputs[variable].name;
+  input.reading = Reading::category;
+  note(fmt::format(
+      "in shrink(), the whole numbers of {} are levels; shrink(I({})) takes them as numbers",
+      in_quotes(input.name), escaped(formula_word(input.name))));
   return add(std::move(input));
 }
 

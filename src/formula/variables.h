@@ -22,6 +22,10 @@ class Variables {
   /// dot stands for numbers only.
   std::vector<std::size_t> of(const Syntax& piece, bool is_basis = false);
 
+  /// What a variable is within shrink(): the levels of a column of whole numbers with more than two
+  /// values, if the formula shrinks that by itself anywhere. Otherwise the variable.
+  std::size_t when_shrunk(std::size_t variable);
+
   /// True for a removal that has been carried out already, by not reading its columns.
   [[nodiscard]] bool leaves_unread(const Syntax& removed) const;
 
@@ -63,7 +67,8 @@ class Variables {
   Schema schema_;
   std::vector<std::string> named_;  ///< The words for columns, in the order written.
   // Sets of the table's columns.
-  std::set<std::size_t> as_read_, as_factors_, with_basis_, removed_, unread_, only_by_name_;
+  std::set<std::size_t> as_read_, as_factors_, with_basis_, removed_, unread_, only_by_name_,
+      shrunk_;
   bool has_dot_ = false, dot_in_product_ = false, dot_in_basis_ = false;
   std::map<std::size_t, std::size_t> variable_of_column_;
   std::map<std::string, std::size_t> variable_of_name_;  ///< Of those that are not plain columns.

@@ -10,7 +10,7 @@ namespace basisfit {
 /// Below this, 1 − h is rounding error, and the fit passes through the row whatever its target.
 constexpr double kLeverageOfOne = 1e-10;
 
-/// How much each training row matters to a least-squares fit.
+/// How much each training row matters to a fit that is linear in the target.
 class Influence {
  public:
   /// The model must have its classical uncertainty.

@@ -133,7 +133,7 @@ Reweighting::Sums Reweighting::sums(const Dataset& rows) const {
 // ones stand for them.
 Uncertainty Reweighted::uncertainty_of(const Model& model, double df) const {
   Uncertainty uncertainty = model.uncertainty.value();
-  const bool is_plain = uncertainty.freedom && unweighted->uncertainty &&
+  const bool is_plain = uncertainty.freedom && unweighted && unweighted->uncertainty &&
                         unweighted->basis.specs() == model.basis.specs();
   uncertainty.sigma = sums.sigma(df) * (is_plain ? 1 : std::sqrt(sums.weights / sums.rows));
   uncertainty.name = "Huber's, for the reweighting";

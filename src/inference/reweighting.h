@@ -1,6 +1,7 @@
 #pragma once
 
 #include "dataset/dataset.h"
+#include "inference/singletons.h"
 #include "loss/loss.h"
 #include "model/predict/predictors.h"
 
@@ -52,6 +53,7 @@ struct Reweighted {
   Reweighting::Sums sums;
   std::optional<Model>
       unweighted;  ///< The same fit under the squared loss, if it has an uncertainty.
+  Singletons singletons;
 
   /// From the uncertainty of the last weighted fit to that of the estimate.
   [[nodiscard]] Uncertainty uncertainty_of(const Model& model, double df) const;

@@ -11,7 +11,7 @@ namespace basisfit {
 namespace {
 
 /// The test of the printed terms, against the absorbed levels alone.
-void add_within_statistics(Statistics& s, const Estimator& estimator) {
+void add_within_statistics(Statistics& s, const Estimator& estimator, double df) {
   const Specification& spec = estimator.spec();
   const Factor& factor = estimator.factor();
   std::vector<std::size_t> terms = spec.all_terms();
@@ -22,7 +22,7 @@ void add_within_statistics(Statistics& s, const Estimator& estimator) {
   const Wide left =
       std::pow(Wide{length(target.memptr() + absorbed.rank(), target.n_elem - absorbed.rank())}, 2);
   s.r2_within = left > 0 ? 1 - s.rss / left : NAN;
-  s.tested_df = s.df - static_cast<double>(absorbed.rank() + factor.levels->levels().size() - 1);
+  s.tested_df = df - static_cast<double>(absorbed.rank() + factor.levels->levels().size() - 1);
   if (s.f_statistic)
     s.f_statistic = std::max<Wide>(left - s.rss, 0) / s.tested_df / (s.sigma * s.sigma);
 }
@@ -30,18 +30,24 @@ void add_within_statistics(Statistics& s, const Estimator& estimator) {
 }  // namespace
 
 void add_fit_statistics(Statistics& statistics, const Estimator& estimator,
-                        const Estimate& estimate) {
+                        const Estimate& estimate, const Singletons& singletons) {
   const Factor& factor = estimator.factor();
   const Basis& basis = estimator.spec().basis;
   const Objective& objective = estimator.spec().objective;
-  const Totals& totals = factor.totals;
+  const Totals& alone = singletons.totals;
+  const Totals totals{factor.totals.rows - alone.rows, factor.totals.weight - alone.weight,
+                      factor.totals.log_weight - alone.log_weight};
   const Wide spread = objective.intercept != Intercept::none ? factor.spread(factor.target())
                                                              : factor.size(factor.target());
   const Wide rows = totals.rows;
   const Wide rss = estimate.rss;
-  const Wide df = estimate.df;
+  const Wide df = estimate.df - static_cast<double>(alone.rows);
   const Wide base_df = objective.intercept != Intercept::none ? 1 : 0;
-  const Wide tss = spread * spread;
+  const Wide distance = singletons.mean - factor.mean(factor.target());
+  const Wide tss =
+      spread * spread - singletons.variation -
+      (alone.rows > 0 ? distance * distance * alone.weight * factor.totals.weight / totals.weight
+                      : 0);
   const Wide variance = rows > df ? rss / (rows - df) : NAN;
 
   Statistics& s = statistics;
@@ -51,7 +57,7 @@ void add_fit_statistics(Statistics& statistics, const Estimator& estimator,
     s.terms += demeaned->spec.whole("levels") - demeaned->spec.whole("first");
   s.nonzero = s.terms - std::count(estimate.printed.begin() + 1 + basis.absorbed_terms(),
                                    estimate.printed.end(), 0.0);
-  s.df = estimate.df;
+  s.df = static_cast<double>(df);
   const bool has_lost_digits = estimate.rounding_error > kMostRoundingError;
   s.optimality = std::max(estimate.optimality, has_lost_digits ? estimate.rounding_error : 0);
   s.objective = estimate.objective;
@@ -75,7 +81,7 @@ void add_fit_statistics(Statistics& statistics, const Estimator& estimator,
   if (estimator.is_least_squares(s.lambda) && df > base_df) {
     s.f_statistic = std::max<Wide>(tss - rss, 0) / (df - base_df) / variance;
   }
-  if (basis.absorbs()) add_within_statistics(s, estimator);
+  if (basis.absorbs()) add_within_statistics(s, estimator, estimate.df);
 }
 
 }  // namespace basisfit

@@ -5,6 +5,7 @@
 #include <optional>
 
 #include "estimate/estimator.h"
+#include "inference/singletons.h"
 
 namespace basisfit {
 
@@ -24,6 +25,6 @@ struct Statistics {
 
 /// Fills in what follows from the estimate at `statistics.lambda` and the rows it was fitted on.
 void add_fit_statistics(Statistics& statistics, const Estimator& estimator,
-                        const Estimate& estimate);
+                        const Estimate& estimate, const Singletons& singletons);
 
 }  // namespace basisfit

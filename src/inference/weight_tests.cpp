@@ -8,9 +8,11 @@ std::vector<WeightTest> test_weights(const Model& model, const std::vector<doubl
                                      double level) {
   std::vector<WeightTest> tests(model.weights.size());
   if (!model.uncertainty) return tests;
-  const std::optional<double> freedom = model.uncertainty->freedom;
-  const double reach = critical_value(level, freedom);
+  std::optional<double> freedom = model.uncertainty->freedom;
+  double reach = critical_value(level, freedom);
   for (std::size_t j = model.first_printed(); j < tests.size(); ++j) {
+    if (model.uncertainty->freedom_of(j) != freedom)
+      reach = critical_value(level, freedom = model.uncertainty->freedom_of(j));
     const double weight = model.weights[j];
     const double error = std_errors[j];
     const double t = error > 0 ? weight / error : NAN;

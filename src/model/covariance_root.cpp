@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "linalg/triangle.h"
 #include "linalg/wide_columns.h"
 #include "model/distributions.h"
 #include "support/machine.h"
@@ -51,6 +52,12 @@ CovarianceRoot CovarianceRoot::of(const arma::uvec& weights) const {
   return some;
 }
 
+arma::uvec CovarianceRoot::is_blind() const {
+  if (arma::all(signs)) return arma::zeros<arma::uvec>(factor.n_rows);
+  return column_lengths(factor.cols(arma::find(signs == 0)).t()) >
+         kBlindShare * column_lengths(factor.t());
+}
+
 arma::vec CovarianceRoot::std_errors() const {
   arma::vec errors(factor.n_rows);
   for (arma::uword j = 0; j < factor.n_rows; ++j) {
@@ -60,6 +67,7 @@ arma::vec CovarianceRoot::std_errors() const {
     }
     errors[j] = static_cast<double>(std::sqrt(variance));
   }
+  errors(arma::find(is_blind())).fill(NAN);
   return errors;
 }
 
@@ -77,6 +85,7 @@ CovarianceRoot working_covariance(const Model& model) {
     factor = arma::join_rows(factor, unreached_root(model, uncertainty, factor));
   }
   arma::vec signs(factor.n_cols, arma::fill::ones);
+  signs.head(uncertainty.subtracted + uncertainty.blind).zeros();
   signs.head(uncertainty.subtracted).fill(-1);
   factor *= uncertainty.sigma;
   return {std::move(factor), std::move(signs),
@@ -97,15 +106,20 @@ void spell_out_prior(Model& model) {
   uncertainty.overlap.clear();
 }
 
-CovarianceRoot printed_covariance(const Model& model) {
-  CovarianceRoot root = working_covariance(model);
+arma::mat printed_changes(const Model& model, arma::mat changes) {
   const auto to_working = model.basis.as_named(model.schema).map_to(model.basis);
   if (model.basis.absorbs() && !to_working)
-    return root;  // Only the intercept would change, which is not printed.
-  convert_columns(root.factor, [&](std::vector<Wide> u) {
+    return changes;  // Only the intercept would differ, which is not printed.
+  convert_columns(changes, [&](std::vector<Wide> u) {
     for (std::size_t j = 1; j < u.size(); ++j) u[0] -= u[j] * model.anchor[j];
     return to_working ? to_working->weights(u) : u;
   });
+  return changes;
+}
+
+CovarianceRoot printed_covariance(const Model& model) {
+  CovarianceRoot root = working_covariance(model);
+  root.factor = printed_changes(model, std::move(root.factor));
   return root;
 }
 
@@ -124,7 +138,8 @@ WaldTest wald_test(const arma::vec& estimates, const CovarianceRoot& root,
                    std::optional<double> freedom) {
   constexpr double kLeastSingularValue = 1e-11;
   const arma::uword count = estimates.n_elem;
-  if (count == 0 || root.factor.n_cols < count) return {};
+  if (count == 0 || root.factor.n_cols < count || freedom == 0 || arma::any(root.is_blind()))
+    return {};
   const arma::vec scales = arma::max(arma::abs(root.factor), 1);
   const arma::mat scaled = root.factor.each_col() / scales;
   arma::mat u, w, middle;

@@ -9,8 +9,11 @@
 
 namespace basisfit {
 
-/// A covariance as F·diag(signs)·Fᵀ + diag(independent)². The signs are 1, except under two-way
-/// clusters.
+/// With less than this share of its standard error in blind directions, that is rounding error.
+inline constexpr double kBlindShare = 1e-6;
+
+/// A covariance as F·diag(signs)·Fᵀ + diag(independent)². The signs are 1, but −1 for what
+/// two-way clusters subtract, and 0 for a blind direction.
 struct CovarianceRoot {
   arma::mat factor;  ///< F: a row per weight.
   arma::vec signs;
@@ -20,12 +23,18 @@ struct CovarianceRoot {
   [[nodiscard]] CovarianceRoot of(const arma::uvec& weights) const;
 
   [[nodiscard]] arma::mat covariance() const;
-  /// NaN where the variance is negative.
+  /// Per weight, whether it depends on a blind direction.
+  [[nodiscard]] arma::uvec is_blind() const;
+
+  /// NaN there, and where the variance is negative.
   [[nodiscard]] arma::vec std_errors() const;
 };
 
 /// Of the working weights, which multiply z = (1, working terms − anchor). Requires an uncertainty.
 CovarianceRoot working_covariance(const Model& model);
+
+/// Changes of the working weights, a column for each, as those of the printed ones.
+arma::mat printed_changes(const Model& model, arma::mat changes);
 
 /// Of the weights as they are printed.
 CovarianceRoot printed_covariance(const Model& model);

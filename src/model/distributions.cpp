@@ -12,6 +12,9 @@ namespace {
 
 // By default Boost works in long doubles, which takes longer than a small fit.
 using InDoubles = boost::math::policies::policy<boost::math::policies::promote_double<false>>;
+// The gamma function of many degrees of freedom overflows on the way to a tail of 1.
+using Overflowing = boost::math::policies::policy<
+    boost::math::policies::overflow_error<boost::math::policies::ignore_error>>;
 using StudentsT = boost::math::students_t_distribution<double, InDoubles>;
 
 }  // namespace
@@ -35,7 +38,10 @@ double f_tail(double f, double count, std::optional<double> freedom) {
   // Boost gives up on tails that underflow anyway.
   constexpr double kFarOut = 1e5;
   if (!freedom)
-    return f > kFarOut ? 0 : cdf(complement(boost::math::chi_squared(count), f * count));
+    return f > kFarOut
+               ? 0
+               : cdf(complement(boost::math::chi_squared_distribution<double, Overflowing>(count),
+                                f * count));
   return cdf(complement(boost::math::fisher_f_distribution<double, InDoubles>(count, *freedom), f));
 }
 

@@ -1,7 +1,9 @@
 #pragma once
 
+#include <algorithm>
 #include <cmath>
 #include <optional>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -16,6 +18,9 @@ enum class Intercept { free, penalized, none };
 inline std::size_t first_printed_term(const Basis& basis, Intercept intercept) {
   return basis.absorbs() || intercept == Intercept::none ? 1 + basis.absorbed_terms() : 0;
 }
+
+/// With fewer degrees of freedom, nine tenths of a weight rest on one cluster.
+inline constexpr double kLeastFreedom = 0.2;
 
 /// The variance of a fitted value is σ²·(Σₖ gₖ² + ‖prior ∘ z̃ − Σₖ gₖ·overlapₖ‖²), where
 /// gₖ = root_columnsₖ·z, z = (1, working terms − anchor), and z̃ is z in the named terms.
@@ -35,9 +40,22 @@ struct Uncertainty {
   bool is_of_weights_only = false;
   /// The first few directions, whose gₖ² count negatively. Only two-way clusters have any.
   std::size_t subtracted = 0;
+  /// The next few, whose variance the residuals cannot show, as when one cluster determines a
+  /// weight. What depends on them has no standard error. Only a prediction interval counts them.
+  std::size_t blind = 0;
+  /// Empty, or in place of `freedom` that of each weight. One that has 0 has no standard error.
+  std::vector<double> freedoms = {};
+  /// Beside `freedoms`, for those of a prediction: directions whose Σ gₖ² is all the information on
+  /// it, and then the like for each cluster that may hold much of that.
+  std::vector<std::vector<std::vector<double>>> information = {};
   std::string name = {};  ///< Of the kind of standard error, unless that is the classical one.
   /// The mean row weight, which the prediction interval of a row without one is for.
   std::optional<double> typical_weight = {};
+
+  /// For a test of the weights from `first` on.
+  [[nodiscard]] std::optional<double> freedom_of(std::size_t first, std::size_t count = 1) const {
+    return freedoms.empty() ? freedom : std::ranges::min(std::span(freedoms).subspan(first, count));
+  }
 };
 
 /// A relation weights·z = 0 that held in every training row, where z is as above. The fit gave a
@@ -98,6 +116,13 @@ struct Model {
   std::optional<ConformalErrors> conformal = {};
   std::optional<Timeline> timeline = {};
   std::optional<FitRecord> record = {};
+
+  /// In place of `conformal`, for a row whose level of one input is new.
+  struct NewLevelErrors {
+    std::size_t input;
+    ConformalErrors errors;
+  };
+  std::optional<NewLevelErrors> conformal_of_new = {};
 
   /// Tables leave out the absorbed levels, and the intercept if they stand for it or there is none.
   [[nodiscard]] std::size_t first_printed() const { return first_printed_term(basis, intercept); }

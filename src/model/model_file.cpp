@@ -39,6 +39,9 @@ Json encoded(const Uncertainty& uncertainty) {
   if (!uncertainty.new_levels.empty()) entry["new_levels"] = uncertainty.new_levels;
   if (uncertainty.is_of_weights_only) entry["weights_only"] = true;
   if (uncertainty.subtracted > 0) entry["subtracted"] = uncertainty.subtracted;
+  if (uncertainty.blind > 0) entry["blind"] = uncertainty.blind;
+  if (!uncertainty.freedoms.empty()) entry["freedoms"] = uncertainty.freedoms;
+  if (!uncertainty.information.empty()) entry["information"] = uncertainty.information;
   if (!uncertainty.name.empty()) entry["name"] = uncertainty.name;
   if (uncertainty.typical_weight) entry["typical_weight"] = *uncertainty.typical_weight;
   return entry;
@@ -67,6 +70,18 @@ Uncertainty uncertainty_from(const Json& entry, std::size_t size) {
   uncertainty.is_of_weights_only = entry.value("weights_only", false);
   uncertainty.subtracted = entry.value("subtracted", std::size_t{0});
   require_fitting(uncertainty.subtracted <= uncertainty.root_columns.size(), "subtracted");
+  uncertainty.blind = entry.value("blind", std::size_t{0});
+  require_fitting(uncertainty.blind <= uncertainty.root_columns.size() - uncertainty.subtracted,
+                  "blind");
+  if (entry.contains("information")) entry.at("information").get_to(uncertainty.information);
+  for (const auto& directions : uncertainty.information) {
+    for (const auto& direction : directions)
+      require_fitting(direction.size() <= size && uncertainty.freedom, "information");
+  }
+  if (entry.contains("freedoms")) uncertainty.freedoms = numbers_at(entry, "freedoms", size);
+  require_fitting(std::ranges::all_of(uncertainty.freedoms,
+                                      [](double df) { return df == 0 || df >= kLeastFreedom; }),
+                  "freedoms");
   uncertainty.name = entry.value("name", "");
   if (entry.contains("typical_weight"))
     uncertainty.typical_weight = entry.at("typical_weight").get<double>();
@@ -106,6 +121,8 @@ Json encoded(const Timeline& timeline) {
              {"step", timeline.spacing.step},
              {"unit", name_in(kSpacingNames, timeline.spacing.unit)}};
   if (timeline.spacing.unit == Spacing::Unit::months) entry["day"] = timeline.spacing.day;
+  if (timeline.utc_offset != 0) entry["utc_offset"] = timeline.utc_offset;
+  if (!timeline.skipped_weekdays.empty()) entry["skipped_weekdays"] = timeline.skipped_weekdays;
   if (timeline.horizon) entry["horizon"] = *timeline.horizon;
   return entry;
 }
@@ -120,6 +137,15 @@ Timeline timeline_from(const Json& entry) {
     require_fitting(day >= 1 && day <= 31, "day");
     timeline.spacing.day = static_cast<unsigned>(day);
   }
+  timeline.utc_offset = entry.value("utc_offset", 0.0);
+  timeline.skipped_weekdays = entry.value("skipped_weekdays", std::set<int>());
+  require_fitting(std::abs(timeline.utc_offset) <= 1, "utc_offset");
+  require_fitting(
+      timeline.skipped_weekdays.empty() ||
+          (timeline.skipped_weekdays.size() < 7 && timeline.spacing.step <= 1 &&
+           timeline.spacing.step >= 1e-8 && timeline.spacing.unit == Spacing::Unit::own &&
+           std::abs(timeline.last) < 1e7),
+      "skipped_weekdays");
   if (entry.contains("horizon")) timeline.horizon = entry.at("horizon").get<double>();
   return timeline;
 }
@@ -212,6 +238,10 @@ Model model_from(const Json& document) {
         records_from(document.value("parts", Json::array()), model.basis.boundaries().size());
   }
   if (document.contains("conformal")) model.conformal = conformal_from(document.at("conformal"));
+  if (const auto entry = document.find("conformal_of_new"); entry != document.end()) {
+    model.conformal_of_new = {entry->at("input").get<std::size_t>(), conformal_from(*entry)};
+    require_fitting(model.conformal_of_new->input < model.schema.inputs.size(), "conformal_of_new");
+  }
   if (document.contains("series")) model.timeline = timeline_from(document.at("series"));
   if (document.contains("formula")) model.record = record_from(document, model);
   return model;
@@ -282,6 +312,10 @@ Json document_of(const Model& model) {
   document["predictor"] = {{"weights", model.working_weights}, {"anchor", model.anchor}};
   if (!model.term_means.empty()) document["predictor"]["means"] = model.term_means;
   if (model.conformal) document["conformal"] = encoded(*model.conformal);
+  if (model.conformal_of_new) {
+    document["conformal_of_new"] = encoded(model.conformal_of_new->errors);
+    document["conformal_of_new"]["input"] = model.conformal_of_new->input;
+  }
   if (model.uncertainty) document["uncertainty"] = encoded(*model.uncertainty);
   for (const auto& [term, weights, tolerance] : model.dependences) {
     document["dependences"].push_back(

@@ -35,6 +35,11 @@ bool ModelSet::have_same_parts() const {
   });
 }
 
+bool ModelSet::has_first_terms(const Model& model) const {
+  return std::ranges::equal(model.basis.boundaries(), first().basis.boundaries(), {},
+                            &PartTerms::count, &PartTerms::count);
+}
+
 const Model& ModelSet::only(const std::string& what) const {
   if (names.is_single()) return first();
   throw UsageError(what + " needs a single fit, and this has one per group or target",

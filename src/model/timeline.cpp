@@ -7,6 +7,8 @@
 #include <cmath>
 #include <numeric>
 
+#include "dataset/expression.h"
+
 namespace basisfit {
 namespace {
 
@@ -59,18 +61,26 @@ Spacing spacing_of(std::span<const double> times, bool are_dates) {
           ends ? 31 : static_cast<unsigned>(day)};
 }
 
+int weekday_of(double days) { return static_cast<int>(find_operation("weekday")->apply(days, 0)); }
+
 std::vector<double> Timeline::ahead(std::size_t steps) const {
-  std::vector<double> times(steps);
-  for (std::size_t k = 0; k < steps; ++k) {
-    const double distance = static_cast<double>(k + 1) * spacing.step;
-    if (spacing.unit == Spacing::Unit::own) {
-      times[k] = last + distance;
-      continue;
+  const double start = last + utc_offset;
+  std::vector<double> times;
+  times.reserve(steps);
+  for (double k = 1; times.size() < steps; ++k) {
+    double time = start + k * spacing.step;
+    if (spacing.unit == Spacing::Unit::months) {
+      const auto month =
+          month_of(start) + chrono::months(static_cast<int>(std::min(k * spacing.step, 1e5)));
+      const chrono::day day = std::min((month / chrono::last).day(), chrono::day(spacing.day));
+      time = static_cast<double>(chrono::sys_days(month / day).time_since_epoch().count()) +
+             (start - std::floor(start));
     }
-    const auto month = month_of(last) + chrono::months(static_cast<int>(std::min(distance, 1e5)));
-    const chrono::day day = std::min((month / chrono::last).day(), chrono::day(spacing.day));
-    const auto date = chrono::sys_days(month / day).time_since_epoch().count();
-    times[k] = static_cast<double>(date) + (last - std::floor(last));
+    if (skipped_weekdays.empty() || !skipped_weekdays.contains(weekday_of(time))) {
+      times.push_back(time - utc_offset);
+    } else {  // On to the last step of that day.
+      k += std::max(std::floor((std::floor(time) + 1 - time) / spacing.step) - 1, 0.0);
+    }
   }
   return times;
 }

@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <optional>
+#include <set>
 #include <span>
 #include <string>
 #include <vector>
@@ -29,11 +30,18 @@ struct Timeline {
   Spacing spacing = {};
   std::optional<double> horizon = {};  ///< How far ahead the backtest looked, if there was one.
 
+  double utc_offset = 0;  ///< Of the clock that the last time is written in, by which the steps go.
+  std::set<int> skipped_weekdays =
+      {};  ///< Those that the series never has, as `weekday_of` gives them.
+
   /// The times that follow the last.
   [[nodiscard]] std::vector<double> ahead(std::size_t steps) const;
 };
 
 /// The usual step between distinct, ascending times.
 Spacing spacing_of(std::span<const double> times, bool are_dates);
+
+/// From 1 for Monday to 7 for Sunday.
+int weekday_of(double days);
 
 }  // namespace basisfit

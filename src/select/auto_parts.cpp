@@ -25,6 +25,7 @@ constexpr std::size_t kMostInputsInPairs = 60;
 constexpr double kRoughTolerance = 0.3;
 /// Each round adds some pairs and refines some parts, and is kept if it lowers the errors.
 constexpr int kMostRounds = 5;
+constexpr std::size_t kFewestTerms = 4;
 constexpr std::size_t kPairsPerRound = 8, kPairsAfterFailure = 2, kPairsPerInput = 3;
 /// A fit takes time in the cube of its terms.
 constexpr double kMostAutoTerms = 1400, kMostTermsOfPair = 400;
@@ -37,19 +38,25 @@ struct AutoFactor {
 };
 using AutoPart = std::vector<AutoFactor>;
 
-std::string as_written(const std::string& name) {
-  const auto is_plain = [](unsigned char c) { return std::isalnum(c) != 0 || c == '_'; };
-  if (std::ranges::all_of(name, is_plain)) return name;
-  std::string quoted = "`";
-  for (const char c : name) quoted.append(c == '`' ? 2 : 1, c);
-  return quoted + "`";
+/// Each input as a formula has to write it, to mean the same without the flags of this run.
+std::vector<std::string> written_inputs(const Dataset& dataset) {
+  std::vector<std::string> names;
+  for (const Input& input : dataset.schema().inputs) {
+    Table& table = dataset.table();
+    const bool is_factor =
+        input.is_category() && table.kind(table.find(input.column())) != ColumnKind::text;
+    const std::string name = formula_word(input.name);
+    names.push_back(is_factor ? "factor(" + name + ")" : name);
+  }
+  return names;
 }
 
-PartRequest request_for(const AutoPart& part, const Schema& schema) {
+PartRequest request_for(const AutoPart& part, const Schema& schema,
+                        const std::vector<std::string>& names) {
   PartRequest product{"product", {}, {}};
   for (const auto [j, count] : part) {
     const Input& input = schema.inputs[j];
-    const std::string name = as_written(input.name);
+    const std::string& name = names[j];
     product.name += product.name.empty() ? "shrink(" : ":";
     product.name +=
         input.is_category() ? name : fmt::format("smooth({}, ranks, count={})", name, count);
@@ -81,6 +88,7 @@ class PartChooser {
   PartChooser(const Dataset& dataset, BasisRequest request)
       : request_(std::move(request)),
         survey_(take_survey(dataset, numbers_of(dataset.schema()))),
+        names_(written_inputs(dataset)),
         rows_(thinned(dataset)) {
     request_.is_auto = false;
     if (request_.keep_baseline) objective_.intercept = Intercept::none;
@@ -107,6 +115,17 @@ class PartChooser {
         ++failures;
       }
     }
+    // An input of a pair keeps a part of its own, which shows its effect.
+    std::set<std::size_t> in_pairs;
+    for (const AutoPart& part : best.parts) {
+      for (std::size_t k = 0; part.size() > 1 && k < part.size(); ++k)
+        in_pairs.insert(part[k].input);
+    }
+    for (const AutoPart& part : best.parts) {
+      if (part.size() == 1) in_pairs.erase(part.front().input);
+    }
+    for (const std::size_t input : in_pairs) best.parts.push_back({{input, kFewestTerms}});
+    std::ranges::stable_sort(best.parts, {}, &AutoPart::size);
     return request_with(best.parts);
   }
 
@@ -129,7 +148,8 @@ class PartChooser {
   [[nodiscard]] BasisRequest request_with(const std::vector<AutoPart>& parts) const {
     BasisRequest request = request_;
     request.parts.clear();
-    for (const AutoPart& part : parts) request.parts.push_back(request_for(part, survey_.schema));
+    for (const AutoPart& part : parts)
+      request.parts.push_back(request_for(part, survey_.schema, names_));
     return request;
   }
 
@@ -264,7 +284,7 @@ class PartChooser {
       const double growth =
           resize(finer, (finer.size() == 1 ? 2 : 2.8) * fit.terms[k]) - fit.terms[k];
       if (growth <= 0 || growth > room ||
-          !tried_.insert(request_for(finer, survey_.schema).name).second)
+          !tried_.insert(request_for(finer, survey_.schema, names_).name).second)
         continue;
       parts[k] = finer;
       room -= growth;
@@ -279,7 +299,7 @@ class PartChooser {
       AutoPart part{{pair.first, 0}, {pair.second, 0}};
       const double size = resize(part, std::clamp(rows_count_ / 20, 25.0, 64.0));
       if (size > room || size > kMostTermsOfPair ||
-          !tried_.insert(request_for(part, survey_.schema).name).second)
+          !tried_.insert(request_for(part, survey_.schema, names_).name).second)
         continue;
       parts.push_back(part);
       used.insert({pair.first, pair.second});
@@ -303,6 +323,7 @@ class PartChooser {
   BasisRequest request_;
   Objective objective_;
   Survey survey_;
+  std::vector<std::string> names_;
   double rows_count_ = 0;
   Dataset rows_;
   std::set<std::string> tried_;

@@ -12,15 +12,19 @@
 namespace basisfit {
 namespace {
 
-/// Calls `visit(time)` for each training row, in order.
+/// Calls `visit(time, utc_offset)` for each training row, in order.
 template <class Visit>
 void for_each_time(const Dataset& dataset, const Visit& visit) {
   const auto work = [&](const Batch& batch) -> Collect {
-    std::vector<double> times;
+    std::vector<std::pair<double, double>> times;
+    const std::optional<std::size_t> offset = batch.field_map->time_offset;
     for (std::size_t row = 0; row < batch.rows(); ++row) {
-      if (batch.keys[row].role == Role::training) times.push_back(batch.time(row));
+      if (batch.keys[row].role == Role::training)
+        times.emplace_back(batch.time(row), offset ? batch.inputs(row)[*offset] : 0);
     }
-    return [&visit, times = std::move(times)] { std::ranges::for_each(times, visit); };
+    return [&visit, times = std::move(times)] {
+      for (const auto& [time, utc_offset] : times) visit(time, utc_offset);
+    };
   };
   dataset.scan({.work = work, .cells = Pass::Cells::as_read});
 }
@@ -33,7 +37,7 @@ std::vector<Window> windows_with_rows(const Dataset& dataset, double last, doubl
     all[k] = {last - (back + 1) * horizon, last - back * horizon};
   }
   std::vector<bool> has_rows(folds + 1);
-  for_each_time(dataset, [&](double time) {
+  for_each_time(dataset, [&](double time, double) {
     const auto is_later = [&](const Window& window) { return window.origin >= time; };
     has_rows[std::ranges::partition_point(all, is_later) - all.begin()] = true;
   });
@@ -51,18 +55,30 @@ BacktestPlan plan_backtest(const Dataset& dataset, std::size_t folds,
   constexpr std::size_t kTimesForSpacing = 1000;
   Extent span;
   std::set<double> latest;
-  for_each_time(dataset, [&](double time) {
+  const FieldMap& fields = dataset.field_map();
+  const std::size_t field = fields.time.value();
+  const bool are_dates = fields.fields[field].reading == Reading::date;
+  double last_offset = 0;
+  std::set<int> unseen_weekdays{1, 2, 3, 4, 5, 6, 7};
+  for_each_time(dataset, [&](double time, double utc_offset) {
+    if (time > span.high) last_offset = utc_offset;
     span.include(time);
+    time += utc_offset;  // The clock as it is written.
+    if (are_dates && !unseen_weekdays.empty()) unseen_weekdays.erase(weekday_of(time));
     if (latest.size() == kTimesForSpacing && time <= *latest.begin()) return;
     latest.insert(latest.end(), time);
     if (latest.size() > kTimesForSpacing) latest.erase(latest.begin());
   });
-  const FieldMap& fields = dataset.field_map();
-  const std::size_t field = fields.time.value();
-  const bool are_dates = fields.fields[field].reading == Reading::date;
   BacktestPlan plan{Timeline{fields.names[field], span.high,
                              spacing_of(std::vector(latest.begin(), latest.end()), are_dates)},
                     {}};
+  plan.timeline.utc_offset = last_offset;
+  // From the Monday of a first week to the Friday of a fourth.
+  constexpr double kDaysToKnowWeekdays = 25;
+  const auto [step, unit, day] = plan.timeline.spacing;
+  if (are_dates && unit == Spacing::Unit::own && step <= 1 &&
+      span.high - span.low >= kDaysToKnowWeekdays)
+    plan.timeline.skipped_weekdays = unseen_weekdays;
   if (folds == 0) return plan;
 
   const auto count = static_cast<double>(folds);

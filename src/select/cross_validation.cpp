@@ -9,6 +9,7 @@
 #include <mutex>
 #include <utility>
 
+#include "estimate/absent_levels.h"
 #include "support/machine.h"
 #include "support/messages.h"
 
@@ -90,9 +91,12 @@ std::optional<SplitScores> CrossValidation::score(const std::vector<double>& lam
   std::mutex mutex;
   Progress progress("folds", folds_.size());
   const auto score_fold = [&](std::size_t k, Estimator& estimator) {
-    BareFit fit = fit_bare(estimator, folds_[k], lambdas, with_models);
+    const AbsentLevels absent(spec_, estimator.factor());
+    BareFit fit = fit_bare(estimator, {folds_[k], absent.is_empty() ? nullptr : &absent}, lambdas,
+                           with_models);
     const std::scoped_lock lock(mutex);
     scores.add(k, std::move(fit));
+    scores.lack_levels = scores.lack_levels || !absent.is_empty();
     progress.advance();
   };
   if (!kept_.empty() && std::count(kept_.begin(), kept_.end(), nullptr) == 0) {

@@ -5,28 +5,33 @@
 #include <algorithm>
 #include <utility>
 
+#include "estimate/absent_levels.h"
 #include "estimate/accuracy.h"
 #include "support/messages.h"
 #include "support/text.h"
 
 namespace basisfit {
 
-BareFit fit_bare(Estimator& estimator, const Summary* test, const std::vector<double>& lambdas,
+BareFit fit_bare(Estimator& estimator, TestRows test, const std::vector<double>& lambdas,
                  bool with_model) {
   BareFit bare{std::vector<BareFit::AtLambda>(lambdas.size()),
-               test != nullptr ? test->totals().weight : 0};
+               test.summary != nullptr ? test.summary->totals().weight : 0};
   estimator.solve(lambdas, Outputs::predictor, test, [&](std::size_t k, const Estimate& estimate) {
     const Wide error = estimate.held_out > 0 ? estimate.held_out_error / estimate.held_out : 0;
     bare.by_lambda[k] = {estimate.held_out, static_cast<float>(estimate.optimality),
                          static_cast<float>(std::min(error, 1e30L))};
     if (!with_model || k > 0) return;
-    bare.model = std::make_unique<Model>(estimator.model_of(estimate));
+    Estimate filled = estimate;
+    if (test.absent != nullptr) test.absent->fill_in(filled.working, *filled.anchor);
+    bare.model = std::make_unique<Model>(estimator.model_of(filled));
     bare.model->schema.inputs =
         std::vector<Input>();  // Thousands of folds would each hold all levels.
   });
   for (const double lambda : std::set{std::ranges::min(lambdas), std::ranges::max(lambdas)}) {
-    for (const std::size_t term : estimator.dropped(lambda))
-      bare.dropped.push_back(estimator.spec().names[term]);
+    for (const std::size_t term : estimator.dropped(lambda)) {
+      if (test.absent == nullptr || !test.absent->concern(term))
+        bare.dropped.push_back(estimator.spec().names[term]);
+    }
   }
   return bare;
 }
@@ -69,6 +74,10 @@ void SplitScores::review(const Specification& spec, const std::vector<double>& l
     accuracy.add(lambdas[k], scores[k].optimality, static_cast<double>(error));
   }
   accuracy.review(spec, what);
+  if (lack_levels)
+    note(fmt::format(
+        "{}, a level that the other rows lack counts as {}", when,
+        spec.objective.unseen == Unseen::baseline ? "their baseline" : "the average of theirs"));
   if (dropped.empty()) return;
   warn(fmt::format("{}, the other rows do not determine these terms, which then get weight 0: {}",
                    when, listed(std::vector(dropped.begin(), dropped.end()), 8)));

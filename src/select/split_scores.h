@@ -23,8 +23,7 @@ struct BareFit {
   std::unique_ptr<Model> model = {};  ///< At the first λ, if it is asked for. It can only predict.
 };
 
-/// `test` may be null.
-BareFit fit_bare(Estimator& estimator, const Summary* test, const std::vector<double>& lambdas,
+BareFit fit_bare(Estimator& estimator, TestRows test, const std::vector<double>& lambdas,
                  bool with_model);
 
 /// At one λ, over the test rows of all splits.
@@ -40,6 +39,7 @@ struct HeldOutScore {
 struct SplitScores {
   std::vector<BareFit> fits;
   std::set<std::string> dropped = {};  ///< Of all the fits together.
+  bool lack_levels = false;            ///< Some have been scored on a level that their rows lack.
 
   void add(std::size_t split, BareFit fit);
 

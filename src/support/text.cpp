@@ -151,6 +151,14 @@ std::string escaped(std::string_view text) {
   return result;
 }
 
+std::string formula_word(std::string_view name) {
+  const auto is_plain = [](unsigned char c) { return std::isalnum(c) != 0 || c == '_'; };
+  if (std::ranges::all_of(name, is_plain)) return std::string(name);
+  std::string quoted = "`";
+  for (const char c : name) quoted.append(c == '`' ? 2 : 1, c);
+  return quoted + "`";
+}
+
 std::size_t display_width(std::string_view text) {
   std::size_t width = 0;
   for_each_character(

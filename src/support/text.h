@@ -49,6 +49,9 @@ std::string in_quotes(std::string_view text);
 /// As it must be typed in a shell: bare if that is safe, else in single quotes.
 std::string shell_word(std::string_view text);
 
+/// A column's name as it must be typed in a formula: bare, or in backticks.
+std::string formula_word(std::string_view name);
+
 /// "a", "b" and 3 more
 std::string listed(std::span<const std::string> names, std::size_t most = 12);
 

@@ -6,6 +6,7 @@
 #include <atomic>
 #include <charconv>
 #include <deque>
+#include <mutex>
 #include <numeric>
 #include <set>
 #include <tuple>
@@ -93,6 +94,8 @@ struct Table::State {
   std::map<std::size_t, CaseSpellings> cases;  ///< By column, where case does not count.
   std::optional<std::vector<std::pair<std::size_t, Comparison>>>
       conditions;  ///< With their columns.
+  std::mutex mutex;
+  std::map<std::size_t, bool> is_shorter;
   std::optional<KeptRows> kept;
   std::vector<std::size_t> copied;
   bool copies_all_kept = false;
@@ -277,10 +280,13 @@ const std::vector<std::size_t>& Table::row_labels() const {
 bool Table::is_filtered() const { return !state_->options.where.empty(); }
 
 bool Table::is_shorter_than(std::size_t bytes) const {
+  const std::scoped_lock lock(state_->mutex);
+  const auto [known, is_new] = state_->is_shorter.try_emplace(bytes);
+  if (!is_new) return known->second;
   std::size_t seen = 0;
-  return std::ranges::all_of(state_->parts, [&](const TablePart& part) {
-    return (seen += part.file.text_bytes(bytes - seen)) < bytes;
-  });
+  return known->second = std::ranges::all_of(state_->parts, [&](const TablePart& part) {
+           return (seen += part.file.text_bytes(bytes - seen)) < bytes;
+         });
 }
 
 // A cell and its separator take two bytes, unless the cell is empty.
@@ -319,6 +325,8 @@ void Table::require_plain_text(std::size_t column) {
   refuse_units(column);
   refuse_numbers_among_words(state_->profile(column), name(), state_->remedies(column));
 }
+
+std::string Table::first_value(std::size_t column) { return state_->profile(column).first_value; }
 
 std::string Table::padded_code(std::size_t column) {
   const ColumnProfile profile = state_->profile(column);

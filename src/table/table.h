@@ -68,6 +68,8 @@ class Table {
   void refuse_units(std::size_t column);
   /// The same, and also if it is numbers with many words for gaps.
   void require_plain_text(std::size_t column);
+  /// Its first cell that is not missing.
+  std::string first_value(std::size_t column);
   /// A cell such as 02134, if the column's numbers may be codes; else nothing.
   std::string padded_code(std::size_t column);
   /// By how many days the clock of the latest of its first dates is ahead of UTC.

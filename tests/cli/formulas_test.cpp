@@ -68,7 +68,7 @@ TEST_F(Cli, AnUnseenLevelCanBeTheAverageOfTheOthers) {
   const std::string fit =
       "basisfit fit d.csv --terms 'spline(t, count=20)*g' --solver ridge --lambda 1 --test n.csv "
       "--print stats";
-  EXPECT_THAT(ok(fit).err, HasSubstr("--unseen average"));
+  EXPECT_THAT(ok(fit).err, HasSubstr("the average of the levels"));
   EXPECT_NEAR(ok(fit + " --unseen average").value("test_mse"),
               (p[0] * p[0] + p[1] * p[1] + p[2] * p[2] + p[3] * p[3]) / 4, 1e-7);
 }

@@ -79,9 +79,14 @@ TEST_F(Cli, TheEffectsOfLevelsAreTheirMeansLessTheMean) {
   }
 }
 
-TEST_F(Cli, CorrelatedResidualsGetAWarningUnlessTheyAreAllowedFor) {
+TEST_F(Cli, CorrelatedResidualsAreAllowedFor) {
   ok(kSeries);
-  EXPECT_THAT(ok("basisfit fit s.csv --time t").err, HasSubstr("--se hac"));
+  const Ran ran = ok("basisfit fit s.csv --time t");
+  EXPECT_THAT(ran.err, HasSubstr("--se classical"));
+  // Noise with a correlation of 0.9 widens a trend's error by √((1 + 0.9)/(1 − 0.9)).
+  EXPECT_NEAR(ran.numbers("std_error")[1] /
+                  ok("basisfit fit s.csv --time t --se classical").numbers("std_error")[1],
+              std::sqrt(19.0), 0.8);
   EXPECT_THAT(ok("basisfit fit s.csv").err, HasSubstr("--time t"));
   EXPECT_EQ(ok("basisfit fit s.csv --time t --se hac").err, "");
   EXPECT_EQ(ok("basisfit fit data/diabetes.csv").err, "");
@@ -107,10 +112,10 @@ TEST_F(Cli, AForecastWidensWithTheLeadAndWarnsPastItsHorizon) {
 }
 
 TEST_F(Cli, NoConfidentNumberComesFromTooLittle) {
-  EXPECT_THAT(ok("basisfit fit data/diabetes.csv -x bmi --cluster sex").err,
-              HasSubstr("only 2 clusters"));
+  EXPECT_THAT(ok("basisfit fit data/diabetes.csv -x bmi --cluster sex").err, HasSubstr("--se cr1"));
   ok(R"(printf 'g,y\na,1\na,3\na,4\nb,5\n' > d.csv)");
-  EXPECT_THAT(ok("basisfit fit d.csv --se hc3").err, HasSubstr("leverage of 1"));
+  EXPECT_THAT(ok("basisfit fit d.csv --se hc3").cells("std_error"),
+              testing::ElementsAre(testing::Ne(""), ""));
   expect_refusal("basisfit fit d.csv --interval conformal --cv 2 --print predictions", 1,
                  "held-out errors");
 }
@@ -150,11 +155,15 @@ TEST_F(Cli, ABacktestLearnsAPriorsScaleFromThePast) {
               score("--terms 'shrink(" + part + ")'"), 1e-5);
 }
 
-TEST_F(Cli, NeweyWestWarnsOfSeveralSeriesInOneFile) {
-  const Ran ran =
-      ok("(head -n1 data/stores.csv; tail -n+2 data/stores.csv | sort -t, -k2,2n) | basisfit fit "
-         "-y sales -x price --time week --se hac");
-  EXPECT_THAT(ran.err, testing::HasSubstr("share their time"));
+TEST_F(Cli, RowsThatShareATimeAreSummedFirst) {
+  // With no lag, that is clustering by time, but for the factor G/(G − 1)·(N − 1)/N.
+  const std::string fit = "basisfit fit data/stores.csv -y sales -x price ";
+  const double rows = ok(fit + "--print stats").value("rows");
+  const double weeks =
+      std::stod(ok("tail -n+2 data/stores.csv | cut -d, -f2 | sort -u | wc -l").out);
+  EXPECT_NEAR(ok(fit + "--cluster week --se cr1").numbers("std_error")[1] /
+                  ok(fit + "--time week --se hac:0").numbers("std_error")[1],
+              std::sqrt(weeks / (weeks - 1) * (rows - 1) / rows), 1e-10);
 }
 
 TEST_F(Cli, ABacktestsFoldsDoNotDependOnTheUnitOfTime) {
@@ -174,7 +183,7 @@ TEST_F(Cli, ClustersThatShowNoVarianceSaySo) {
       ok("basisfit fit data/houses.csv -y price -x district --cluster district --save-model "
          "m.json; basisfit show m.json --print parts; basisfit predict m.json --grid district "
          "--interval confidence");
-  EXPECT_THAT(ran.err, testing::HasSubstr("only 0 combinations"));
+  EXPECT_THAT(ran.err, testing::HasSubstr("no standard error"));
 }
 
 }  // namespace

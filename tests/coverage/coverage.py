@@ -35,6 +35,59 @@ def clustered(random: Random) -> list[Row]:
     return rows
 
 
+def groups(sizes: list[int], xs: list[float], random: Random) -> list[Row]:
+    """Each group has one x, and much of its noise in common."""
+    rows: list[Row] = []
+    for cluster, (size, x) in enumerate(zip(sizes, xs)):
+        effect = random.gauss(0, 1)
+        rows += [(x, x + effect + random.gauss(0, 1), cluster) for _ in range(size)]
+    return rows
+
+
+def few(random: Random) -> list[Row]:
+    """Nine clusters, of 5 to 45 rows."""
+    xs = [random.gauss(0, 1) for _ in range(9)]
+    return groups(list(range(5, 50, 5)), xs, random)
+
+
+def treated(random: Random) -> list[Row]:
+    """Four clusters of 30 have x = 1."""
+    return groups([12] * 30, [1.0] * 4 + [0.0] * 26, random)
+
+
+def lopsided(random: Random) -> list[Row]:
+    """Fifty clusters, whose sizes fall as those of cities do."""
+    xs = [random.gauss(0, 1) for _ in range(50)]
+    return groups([200 // rank for rank in range(1, 51)], xs, random)
+
+
+def seasonal(random: Random) -> list[Row]:
+    """A slow wave as the input, and noise that lingers; z is the time."""
+    rows = []
+    noise = random.gauss(0, 1) / 0.6
+    for time in range(150):
+        x, noise = math.sin(time / 12), 0.8 * noise + random.gauss(0, 1)
+        rows.append((x, x + noise, float(time)))
+    return rows
+
+
+def shocked(random: Random) -> list[Row]:
+    """Twelve series that share their shocks; z is the time."""
+    rows = []
+    for time in range(150):
+        centre, shock = random.gauss(0, 1), random.gauss(0, 1)
+        for _ in range(12):
+            x = centre + random.gauss(0, 0.5)
+            rows.append((x, x + shock + random.gauss(0, 0.5), float(time)))
+    return rows
+
+
+def rapid(random: Random) -> list[Row]:
+    """Twelve waves, which 20 terms cannot follow; z is the curve itself."""
+    xs = [random.uniform(0, 75) for _ in range(600)]
+    return [(x, math.sin(x) + random.gauss(0, 0.3), math.sin(x)) for x in xs]
+
+
 def correlated(random: Random) -> list[Row]:
     rows = []
     x = noise = 0.0
@@ -89,6 +142,7 @@ class Trouble:
     classical: str = ""
     score: Callable[[list[dict[str, str]]], float] = slope_is_covered
     level: float = 0.95
+    may_exceed: float = 0  # A jackknife errs on the safe side.
 
 
 TESTED = "--test-where z=1 --print stats --interval"
@@ -98,7 +152,21 @@ TROUBLES = [
     *(Trouble(uneven, f"--se hc{k}") for k in range(4)),
     Trouble(uneven, "--errors z"),
     Trouble(clustered, "--cluster z"),
+    *(
+        Trouble(rows, "--cluster z", "--cluster z --se cr1", may_exceed=0.03)
+        for rows in (few, treated, lopsided)
+    ),
     Trouble(correlated, "--se hac:25"),
+    Trouble(correlated, "--time z"),
+    Trouble(seasonal, "--time z", "--time z --se classical"),
+    Trouble(seasonal, "--time z --loss huber", "--loss huber"),
+    Trouble(shocked, "--time z --se hac"),
+    Trouble(
+        rapid,
+        f"{BAND} --basis smooth",
+        f"{BAND} --basis smooth --count 20",
+        curve_is_covered,
+    ),
     Trouble(
         skewed,
         f"{TESTED} conformal --level 0.8 --solver lasso --lambda 1",
@@ -146,7 +214,8 @@ def main() -> int:
         )
         level = trouble.level
         slack = 0.01 + 2.5 * math.sqrt(level * (1 - level) / runs)
-        well = abs(ours - level) <= slack < abs(classical - level)
+        well = -slack <= ours - level <= slack + trouble.may_exceed
+        well &= abs(classical - level) > slack
         all_well &= well
         print(
             f"{trouble.rows.__name__:11}{ours:7.1%}, classical{classical:7.1%}"

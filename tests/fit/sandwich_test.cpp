@@ -63,11 +63,30 @@ TEST(Sandwich, TwoWayClustersCountEachRelatedPairOnce) {
     c.data.rules.cluster_columns = {two_ways ? "x1,x2" : "x1"};
     c.data.columns.inputs = {"x1,x2"};
     const double clusters = two_ways ? 22 : 25;
-    expect_covariance(c, {SandwichKind::clusters}, textbook_sandwich(c, [&](int i, int j, double) {
+    expect_covariance(c, {SandwichKind::cr1}, textbook_sandwich(c, [&](int i, int j, double) {
                         const bool related =
                             c.x(i, 0) == c.x(j, 0) || (two_ways && c.x(i, 1) == c.x(j, 1));
                         return related ? clusters / (clusters - 1) * 199 / 197 : 0;
                       }));
+  }
+}
+
+TEST(Sandwich, FewClustersGetTheSpreadOfTheFitsWithoutEach) {
+  for (const std::uint64_t seed : {1, 2, 3}) {
+    Case c = random_case(90, 3, seed, seed > 1);
+    for (arma::uword i = 0; i < 90; ++i) c.x(i, 2) = std::floor(std::sqrt(0.4 * i));
+    c.data.columns.inputs = {"x1,x2"};
+    const arma::vec whole(c.fit().model.weights);
+    arma::mat expected(3, 3, arma::fill::zeros);
+    for (int cluster = 0; cluster < 6; ++cluster) {
+      const arma::vec change =
+          arma::vec(c.rows(arma::find(c.x.col(2) != cluster)).fit().model.weights) - whole;
+      expected += change * change.t() * 5 / 6;
+    }
+    c.data.rules.cluster_columns = {"x3"};
+    c.request.inference.sandwich = {SandwichKind::clusters};
+    EXPECT_TRUE(arma::approx_equal(printed_covariance(c.fit().model).covariance(), expected, "both",
+                                   1e-12, 1e-9));
   }
 }
 

@@ -71,7 +71,7 @@ TEST(CrossValidation, ReportsTheWorstOptimalityOfTheFolds) {
   double worst = 0;
   for (const auto& [key, fold] : all.folds) {
     Estimator(all.spec, factorize(fold).value())
-        .solve({0.5}, Outputs::predictor, nullptr, [&](std::size_t, const Estimate& estimate) {
+        .solve({0.5}, Outputs::predictor, {}, [&](std::size_t, const Estimate& estimate) {
           worst = std::max(worst, estimate.optimality);
         });
   }

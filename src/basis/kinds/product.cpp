@@ -101,7 +101,8 @@ class Product : public Part {
                                  const Schema& schema) const override {
     std::string text;
     for (const auto& factor : factors_) {
-      text += (text.empty() ? "" : "*") + factor->name(term % factor->size(), labels, schema);
+      if (!text.empty()) text += '*';
+      text += factor->name(term % factor->size(), labels, schema);
       term /= factor->size();
     }
     return text;

@@ -50,6 +50,7 @@ Job::Job(const Arguments& arguments, bool must_choose) : arguments_(arguments) {
   add_inference(arguments, request);
   request.flags = flags_to_record(arguments);
   data_request = basisfit::data_request(arguments, request.search.cross_validate);
+  request.objective.unseen = data_request.rules.unseen;
 }
 
 ManyFits Job::run(const std::vector<std::string>& paths,
@@ -60,7 +61,8 @@ ManyFits Job::run(const std::vector<std::string>& paths,
     return fit_each(merged(sources), request, sources.front()->name());
   }
   data_request.keeps_rows = !needs_rows.empty() || request.reads_rows_again(data_request.rules);
-  for (BasisRequest& basis : data_request.bases) basis.is_plain = request.is_plain();
+  for (BasisRequest& basis : data_request.bases)
+    basis.is_plain = request.is_plain(data_request.rules);
   const Views views(data_.emplace(std::move(sources), data_request));
   return fit_each(views, request, data_->dataset().table().name());
 }
@@ -72,7 +74,8 @@ void Job::refuse_for_summaries(const std::vector<std::string>& needs_rows) const
     arguments_.refuse(group.flags, "cannot change a summary", "give it to basisfit summarize");
   }
   const std::string reason = "needs the rows, and a summary has none";
-  arguments_.refuse(test_flags().flags, reason, "use --cv, or fit the data itself");
+  arguments_.refuse({flag::kTest, flag::kHoldout, flag::kTestWhere}, reason,
+                    "use --cv, or fit the data itself");
   arguments_.refuse(inference_flags(false).flags, reason, "fit the data itself");
   if (request.inference.is_conformal())
     throw UsageError("--interval conformal " + reason, "fit the data itself");

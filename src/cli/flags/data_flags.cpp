@@ -23,7 +23,6 @@ const Flag kBy{"--by", "A,B", "A fit for each group of rows", {}, true};
 const Flag kBaseline{
     "--baseline", "COL=LEVEL", "The level that a category is measured from", {}, true};
 
-const Flag kTestWhere{"--test-where", "RULE", "The rows where 'train=F' or 'year>2015'"};
 }  // namespace flag
 
 namespace {
@@ -34,14 +33,14 @@ RowRules row_rules(const Arguments& arguments, bool in_folds) {
   RowRules rules;
   rules.missing = arguments.choice(flag::kMissing).value_or(Missing::drop);
   rules.expects_gaps = arguments.has(flag::kMissing);
-  rules.unseen = arguments.choice(flag::kUnseen).value_or(Unseen::baseline);
+  rules.unseen = arguments.choice(flag::kUnseen).value_or(Unseen::average);
   if (rules.unseen == Unseen::missing) {
     arguments.reject(flag::kUnseen, "a rule for a test set, whose rows must all be scored",
                      "use average, baseline or error");
   }
-  if (!has_test_set(arguments)) {
-    arguments.refuse({flag::kUnseen}, "needs a test set",
-                     "give it to basisfit predict, or add --test, --holdout or --test-where");
+  if (!has_test_set(arguments) && !in_folds) {
+    arguments.refuse({flag::kUnseen}, "needs a test set or folds",
+                     "give it to basisfit predict, or add --test, --holdout, --test-where or --cv");
   }
   for (const std::string& choice : arguments.texts(flag::kBaseline)) {
     const std::size_t sign = choice.find('=');
@@ -92,7 +91,8 @@ FlagGroup row_flags(bool weighted) {
 FlagGroup test_flags() {
   return {"Test set",
           {flag::kTest, flag::kHoldout, flag::kTestWhere,
-           flag::kUnseen.with_help("Its new levels: baseline (default), average, error")}};
+           flag::kUnseen.with_help(
+               "New levels there and in folds: average (default), baseline, error")}};
 }
 
 bool has_test_set(const Arguments& arguments) {
@@ -107,7 +107,7 @@ std::optional<std::size_t> folds_from(const Arguments& arguments) {
 DataRequest data_request(const Arguments& arguments, bool in_folds) {
   refuse_beside_terms(arguments, {flag::kInputs});
   const std::optional<Formula> formula = formula_from(arguments);
-  if (formula && !has_dot(formula->root)) refuse_beside_terms(arguments, {flag::kIgnore});
+
   // Without its type's name, g++ 12 destroys the inner value twice if a later one throws.
   DataRequest request{
       read_options(arguments),

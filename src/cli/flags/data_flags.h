@@ -18,6 +18,7 @@ inline const Flag kLogTarget{"--log-target", "", "Fit the logarithm of the targe
 inline const Flag kRowWeights{"--row-weights", "COL", "How much each row counts"};
 inline const Flag kHoldout{"--holdout", "SHARE", "A random share of the rows, such as 0.2"};
 inline const Flag kTest{"--test", "FILE", "The rows of another file"};
+inline const Flag kTestWhere{"--test-where", "RULE", "The rows where 'train=F' or 'year>2015'"};
 inline const Flag kCv{"--cv", "K", "Folds to cross-validate in (default: 10)"};
 inline const Flag kFoldColumn{"--fold-column", "COL", "Each value of this column is a fold"};
 inline const Flag kSeed{"--seed", "N", "For all that is drawn at random (default: 1)"};

@@ -130,7 +130,8 @@ std::vector<double> times_ahead(const Arguments& arguments, const Model& model) 
 }  // namespace
 
 InputGrid::InputGrid(const Arguments& arguments, const Model& model) : schema_(model.schema) {
-  if (arguments.has(flag::kAhead)) varied_.push_back({0, times_ahead(arguments, model)});
+  if (arguments.has(flag::kAhead))
+    varied_.push_back({0, times_ahead(arguments, model), model.timeline->utc_offset});
   const Input* sole = sole_number_input(schema_);
   for (const std::string& text : arguments.texts(flag::kGrid)) {
     auto named = sole != nullptr && typed_number(text) ? std::nullopt : named_input(text, schema_);

@@ -8,17 +8,22 @@
 namespace basisfit {
 namespace {
 
+bool is_classical(const Arguments& arguments) {
+  return folded(arguments.text(flag::kSe).value_or("")) == "classical";
+}
+
 std::optional<SandwichRequest> sandwich_from(const Arguments& arguments) {
   constexpr std::uint64_t kLongestLag = 1'000'000'000;
   using Kind = SandwichRequest::Kind;
   const std::string name = folded(arguments.text(flag::kSe).value_or("cr1"));
   if (arguments.has(flag::kCluster)) {
     if (name != "cr1")
-      arguments.exclude(flag::kCluster, {flag::kSe},
-                        "clustered errors are robust already, and their kind is cr1");
-    return SandwichRequest{Kind::clusters};
+      arguments.exclude(
+          flag::kCluster, {flag::kSe},
+          "clustered errors are robust already, and only cr1 is another kind of them");
+    return SandwichRequest{arguments.has(flag::kSe) ? Kind::cr1 : Kind::clusters};
   }
-  if (!arguments.has(flag::kSe)) return {};
+  if (!arguments.has(flag::kSe) || name == "classical") return {};
   if (name == "cr1") throw UsageError("--se cr1 needs --cluster");
   for (const int variant : {0, 1, 2, 3}) {
     if (name == "hc" + std::to_string(variant)) return SandwichRequest{Kind::white, variant};
@@ -27,7 +32,8 @@ std::optional<SandwichRequest> sandwich_from(const Arguments& arguments) {
   const auto lag =
       name.starts_with("hac:") ? typed_whole(name.substr(4), 0, kLongestLag) : std::nullopt;
   if (!lag)
-    arguments.reject(flag::kSe, "hc0, hc1, hc2, hc3, cr1, hac, or hac with a lag such as hac:12");
+    arguments.reject(flag::kSe,
+                     "classical, hc0, hc1, hc2, hc3, cr1, hac, or hac with a lag such as hac:12");
   return SandwichRequest{Kind::newey_west, 0, lag};
 }
 
@@ -52,6 +58,7 @@ FlagGroup inference_flags(bool for_path) {
 
 void add_inference(const Arguments& arguments, FitRequest& request) {
   const Objective& objective = request.objective;
+  request.inference.is_classical = is_classical(arguments);
   if (!objective.has_inference()) {
     arguments.refuse(
         {flag::kSe, flag::kCluster},
@@ -72,8 +79,9 @@ void add_inference(const Arguments& arguments, FitRequest& request) {
 }
 
 void add_inference_columns(const Arguments& arguments, RowRules& rules) {
-  arguments.exclude(flag::kErrors, {flag::kSe, flag::kCluster, flag::kRowWeights, flag::kNoiseSd},
-                    "--errors gives each row its weight and its noise");
+  std::vector<Flag> of_noise{flag::kCluster, flag::kRowWeights, flag::kNoiseSd};
+  if (!is_classical(arguments)) of_noise.push_back(flag::kSe);
+  arguments.exclude(flag::kErrors, of_noise, "--errors gives each row its weight and its noise");
   arguments.exclude(flag::kErrors, {flag::kLogTarget},
                     "give the logarithms and their own errors as columns");
   rules.error_column = arguments.text(flag::kErrors);

@@ -7,7 +7,8 @@
 namespace basisfit {
 
 namespace flag {
-inline const Flag kSe{"--se", "KIND", "hc0 to hc3; for a series hac, hac:LAG; for clusters cr1"};
+inline const Flag kSe{"--se", "KIND",
+                      "hc0 to hc3; for a series hac, hac:LAG or classical; for clusters cr1"};
 inline const Flag kCluster{"--cluster", "A[,B]", "Rows that share a value may be correlated"};
 inline const Flag kErrors{"--errors", "COL", "Each row's known standard deviation"};
 inline const ChoiceFlag<const Loss*> kLoss{

@@ -8,12 +8,12 @@ namespace {
 
 void require_covariance(const FinishedFits& results) {
   const auto has_other_terms = [&](const auto& model) {
-    return model && model->basis.size() != results.models.first().basis.size();
+    return model && !results.models.has_first_terms(*model);
   };
   if (!results.models.have_same_parts() ||
       std::ranges::any_of(results.models.models, has_other_terms)) {
     throw UsageError("--print covariance and --save-covariance need the same terms in every fit",
-                     "give --terms, or one --degree or --count");
+                     "give --terms, or one --degree or --count; a smooth needs its count");
   }
   if (std::ranges::any_of(results.models.models,
                           [](const auto& model) { return model && model->uncertainty; }))

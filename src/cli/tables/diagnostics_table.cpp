@@ -10,14 +10,14 @@ bool has_influence(const std::shared_ptr<const FitResults>& results) {
   return results && results->fit.value().model.uncertainty;
 }
 
-void require_least_squares(const FinishedFits& results) {
+void require_influence(const FinishedFits& results) {
   kept_in_fit(results);
-  if (results.models.first().record.value().errors == FitRecord::Errors::sampling &&
+  if (results.models.first().record.value().errors != FitRecord::Errors::none &&
       std::ranges::any_of(results.fits->results, has_influence))
     return;
   throw UsageError(
-      "--print diagnostics and --save-diagnostics need plain least squares, with more rows than "
-      "terms",
+      "--print diagnostics and --save-diagnostics need a fit that is linear in the target: least "
+      "squares with more rows than terms, or Gaussian priors",
       "--print predictions gives the residuals of any fit");
 }
 
@@ -37,7 +37,7 @@ FitTable diagnostics_table() {
           .write = write_diagnostics,
           .flags = {flag::kKeep},
           .needs_rows = true,
-          .check = require_least_squares};
+          .check = require_influence};
 }
 
 }  // namespace basisfit

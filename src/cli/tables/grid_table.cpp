@@ -35,7 +35,9 @@ void write_grid(Output& output, const Arguments& arguments, const Predictors& pr
         for (const std::size_t j : inputs) {
           const Input& input = model.schema.inputs[j];
           add_value(rows, input, points[k][j],
-                    input.utc_offset ? points[k][offset_place(model.schema, j)] : 0);
+                    input.utc_offset
+                        ? points[k][offset_place(model.schema, j)]
+                        : (arguments.has(flag::kAhead) ? model.timeline->utc_offset : 0));
         }
         const Prediction shown = predicted.predictions[k].as_reported();
         rows.number(shown.value);

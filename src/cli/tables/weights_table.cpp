@@ -34,7 +34,7 @@ void write_weights(Output& output, const TableStyle& style, const FinishedFits& 
   write_each_model(
       output, style, results.models, header, [&](const Model& model, const FitRowsOut& out) {
         // The fits have the same terms, unless each has chosen its parts, degree or count.
-        const bool differs = !have_same_parts || model.basis.size() != first.basis.size();
+        const bool differs = !have_same_parts || !results.models.has_first_terms(model);
         const auto own_names =
             differs ? model.basis.names(model.schema) : std::vector<std::string>();
         const std::vector<std::string>& names = differs ? own_names : first_names;

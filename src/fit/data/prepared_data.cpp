@@ -111,8 +111,6 @@ Schema PreparedData::choose_automatically(const Dataset& offered, DataRequest re
     summands.push_back(part.name);
     for (const PartRequest& factor : part.factors.empty() ? std::vector{part} : part.factors) {
       used.insert(factor.inputs.begin(), factor.inputs.end());
-      const Input& input = offered.schema().inputs[factor.inputs.front()];
-      if (input.is_category()) request.columns.only_as_levels.insert(table_.find(input.name));
     }
   }
   const std::string formula = fmt::format("{}", fmt::join(summands, " + "));

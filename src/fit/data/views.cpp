@@ -124,7 +124,7 @@ View split_of(const View& whole, RowRules rules) {
   const Dataset& all = whole.offered ? *whole.offered : whole.rows;
   Schema unlearned = all.schema();
   for (Input& input : unlearned.inputs) input.fill.reset();
-  rules.unseen = Unseen::average;
+  if (rules.unseen != Unseen::baseline) rules.unseen = Unseen::average;
   const Dataset rows = all.with_own_weights().with(std::move(rules)).with(std::move(unlearned));
   const BasisRequest& request = whole.requests.front();
   LearnedBases learned =

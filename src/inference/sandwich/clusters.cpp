@@ -2,247 +2,191 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
-#include <array>
-#include <cmath>
-#include <deque>
-#include <unordered_map>
+#include <numeric>
 
-#include "design/scan.h"
-#include "inference/sandwich/meat.h"
-#include "support/machine.h"
+#include "inference/sandwich/jackknife.h"
+#include "support/error.h"
+#include "support/messages.h"
 #include "support/text.h"
-#include "support/text_index.h"
-#include "table/missing.h"
 
 namespace basisfit {
 namespace {
 
-/// With fewer, a 95% interval covers about 90% or less.
-constexpr std::size_t kFewClusters = 20;
+/// Up to this share of a weight's information in one cluster, the usual errors hold their level.
+constexpr double kMostShare = 0.1;
 
-/// The sum of the scores for each of some clusters, which are numbered from 0 as they appear.
-class ClusterSums {
- public:
-  explicit ClusterSums(std::size_t width) : width_(width) {}
-
-  [[nodiscard]] std::size_t count() const { return count_; }
-
-  void add(std::size_t cluster, const double* score) {
-    for (; count_ <= cluster; ++count_) {
-      if (count_ % kPerPage > 0) continue;
-      require_memory(static_cast<double>(sizeof(double) * width_ * (count_ + kPerPage)),
-                     spelled(option::kCluster), "use fewer terms or clusters");
-      pages_.emplace_back(width_, kPerPage, arma::fill::zeros);
-    }
-    double* sums = pages_[cluster / kPerPage].colptr(cluster % kPerPage);
-    for (std::size_t k = 0; k < width_; ++k) sums[k] += score[k];
-  }
-
-  /// Σ s·sᵀ over the clusters' scores s.
-  [[nodiscard]] arma::mat meat() const {
-    arma::mat total(width_, width_, arma::fill::zeros);
-    for (const arma::mat& page : pages_) total += page * page.t();
-    return total;
-  }
-
- private:
-  static constexpr std::size_t kPerPage = 64;
-
-  std::size_t width_;
-  std::size_t count_ = 0;
-  std::deque<arma::mat> pages_;
-};
-
-/// Whether each level of a category lies within one cluster.
+/// Whether each level of a category lies within one cluster of some column.
 struct Nesting {
   PartTerms part;
   std::size_t input;
-  std::vector<std::optional<std::uint32_t>> cluster_of_level;
-  bool holds = true;
+  std::vector<std::optional<ClusterRows::Clusters>> clusters_of_level;
+  std::array<bool, 2> holds{true, true};
 
-  void add(double level, std::uint32_t cluster) {
-    std::optional<std::uint32_t>& known = cluster_of_level[static_cast<std::size_t>(level)];
-    holds = holds && known.value_or(cluster) == cluster;
-    known = cluster;
+  void add(double level, const ClusterRows::Clusters& clusters) {
+    std::optional<ClusterRows::Clusters>& known =
+        clusters_of_level[static_cast<std::size_t>(level)];
+    for (std::size_t c = 0; known && c < holds.size(); ++c)
+      holds[c] = holds[c] && (*known)[c] == clusters[c];
+    known = clusters;
   }
 };
 
-/// The clusters of one column.
-struct Clustering {
-  std::size_t field;
-  ClusterSums sums;
-  std::vector<Nesting> categories;
-  TextIndex numbers = {};
-  std::vector<std::optional<std::uint32_t>> of_text = {};
-
-  /// The cluster of each training row of a block.
-  std::vector<std::uint32_t> number_rows(const Batch& batch) {
-    const Texts& texts = *batch.block->texts[field];  // All kept blocks share them.
-    of_text.resize(texts.size());
-    std::vector<std::uint32_t> clusters(batch.rows());
-    for (std::size_t row = 0; row < batch.rows(); ++row) {
-      if (batch.keys[row].role != Role::training) continue;
-      const auto text = static_cast<std::size_t>(batch.block->row(row)[field]);
-      std::optional<std::uint32_t>& number = of_text[text];
-      if (!number) number = numbers.add(level_key(texts[text]));
-      clusters[row] = *number;
-    }
-    return clusters;
-  }
-};
-
-/// Sums the scores by each column's clusters and, for two columns, by the pairs of them. Pairs can
-/// be as many as the rows, so one pass takes only those in one of `slices`.
-class ClusterScores : public Accumulator {
- public:
-  ClusterScores(const Sandwich& fit, std::size_t slice, std::size_t slices)
-      : pairs(fit.directions.n_rows), fit_(fit), slice_(slice), slices_(slices) {
-    std::vector<Nesting> categories;
-    for (const PartTerms& part : fit.model.basis.boundaries()) {
-      const PartSpec& spec = fit.model.basis.specs()[part.spec];
-      if (!spec.is_absorbed() && !fit.has_priors) continue;
-      for (const PartSpec& factor : spec.leaves()) {
-        if (!factor.is_category()) continue;
-        const std::size_t levels = fit.model.schema.inputs[factor.inputs[0]].levels.size();
-        categories.push_back({part, factor.inputs[0], decltype(Nesting::cluster_of_level)(levels)});
-      }
-    }
-    columns.reserve(fit.dataset.field_map().clusters.size());
-    for (const std::size_t field : fit.dataset.field_map().clusters) {
-      columns.push_back({field, ClusterSums(fit.directions.n_rows), categories});
-    }
-    scan_design(fit.dataset, *this);
-  }
-
-  [[nodiscard]] const Basis& basis() const final { return fit_.model.basis; }
-
-  Collect add(const DesignChunk& chunk) final {
-    std::vector<Scores> all;
-    chunk.for_each_block([&](const DesignBlock& block) {
-      Scores& own = all.emplace_back(
-          Scores{fit_.scores(block), {block.inputs.rows.begin(), block.inputs.rows.end()}});
-      for (const Nesting& nesting : columns.front().categories)
-        own.levels.push_back(block.inputs.column(nesting.input));
-    });
-    const Batch& batch = chunk.batch();
-    return [this, all = std::move(all), rows = Batch{batch.block, batch.keys, {}}] {
-      collect(rows, all);
-    };
-  }
-
-  std::vector<Clustering> columns;
-  ClusterSums pairs;
-
- private:
-  struct Scores {
-    arma::mat values;  ///< A column per row.
-    std::vector<std::uint32_t> rows;
-    std::vector<std::vector<double>> levels = {};  ///< Of each of those categories.
-  };
-
-  void collect(const Batch& batch, const std::vector<Scores>& all) {
-    if (all.empty()) return;
-    std::vector<std::vector<std::uint32_t>> clusters;
-    clusters.reserve(columns.size());
-    for (Clustering& column : columns) clusters.push_back(column.number_rows(batch));
-    for (const auto& [scores, rows, levels] : all) {
-      for (arma::uword i = 0; i < rows.size(); ++i) {
-        for (std::size_t c = 0; c < columns.size(); ++c) {
-          columns[c].sums.add(clusters[c][rows[i]], scores.colptr(i));
-          for (std::size_t k = 0; k < levels.size(); ++k)
-            columns[c].categories[k].add(levels[k][i], clusters[c][rows[i]]);
-        }
-        if (columns.size() == 1) continue;
-        const std::uint64_t first = clusters[0][rows[i]], second = clusters[1][rows[i]];
-        if ((first + second) % slices_ != slice_) continue;
-        const auto pair = pair_numbers_.try_emplace(first << 32 | second, pair_numbers_.size());
-        pairs.add(pair.first->second, scores.colptr(i));
-      }
+/// For each category of an absorbed part and, if the fit has priors, of the others.
+std::vector<Nesting> nestings_of(const Sandwich& fit, std::size_t columns) {
+  std::vector<Nesting> all;
+  for (const PartTerms& part : fit.model.basis.boundaries()) {
+    const PartSpec& spec = fit.model.basis.specs()[part.spec];
+    for (const PartSpec& factor : spec.leaves()) {
+      if (!factor.is_category() || (!spec.is_absorbed() && !fit.has_priors)) continue;
+      all.push_back({part, factor.inputs[0], {}, {true, columns > 1}});
+      all.back().clusters_of_level.resize(factor.whole("levels"));
     }
   }
-
-  const Sandwich& fit_;
-  std::size_t slice_, slices_;
-  std::unordered_map<std::uint64_t, std::uint32_t> pair_numbers_;
-};
-
-std::vector<PartTerms> nested_parts(const std::vector<Clustering>& columns) {
-  std::vector<PartTerms> parts;
-  for (std::size_t k = 0; k < columns.front().categories.size(); ++k) {
-    if (std::ranges::any_of(columns,
-                            [&](const Clustering& column) { return column.categories[k].holds; }))
-      parts.push_back(columns.front().categories[k].part);
-  }
-  return parts;
+  return all;
 }
 
-/// The df of the absorbed levels that are nested in clusters, which the clusters have paid for.
-double nested_df(const std::vector<PartTerms>& nested, const Model& model) {
+/// The df of absorbed levels that are nested in clusters, which the clusters have paid for.
+double df_of(const Nesting& nested, const Model& model) {
+  const PartTerms& part = nested.part;
+  const std::vector<double>& own = model.uncertainty.value().independent;
+  const bool is_demeaned = arma::any(arma::vec(&own[part.first], part.count));
   double df = 0;
-  for (const PartTerms& part : nested) {
-    if (!model.basis.specs()[part.spec].is_absorbed()) continue;
-    const std::vector<double>& own = model.uncertainty.value().independent;
-    for (std::size_t j = part.first; j < part.first + part.count; ++j) {
-      // A level counts if it was estimated: it then has a variance of its own if it is demeaned,
-      // and otherwise a weight.
-      const bool is_demeaned = own[part.first + part.count - 1] > 0 || own[j] > 0;
-      df += (is_demeaned ? own[j] : model.weights[j]) != 0 ? 1 : 0;
-    }
-  }
-  return df;
+  // A level counts if it was estimated: it then has a variance of its own, or else a weight.
+  for (std::size_t j = part.first; j < part.first + part.count; ++j)
+    df += (is_demeaned ? own[j] : model.weights[j]) != 0 ? 1 : 0;
+  // The fit's df lack those whose rows are singletons already.
+  const std::vector<double>& weights = model.schema.inputs[nested.input].level_weights;
+  for (std::size_t level = 0; level < weights.size(); ++level)
+    df -= weights[level] > 0 && !nested.clusters_of_level[level] ? 1 : 0;
+  return std::max(df, 0.0);
 }
 
-/// The passes that keep the sums of this many pairs within a fixed memory.
-std::size_t slices_for(double pairs, const Sandwich& fit) {
-  constexpr double kBytesForPairs = 1 << 27, kBytesToFindOne = 48;
-  const double bytes = pairs * (sizeof(double) * fit.directions.n_rows + kBytesToFindOne);
-  return static_cast<std::size_t>(std::ceil(bytes / std::min(kBytesForPairs, memory_limit() / 4)));
+/// The meat of the pairs of two columns' clusters. They can be as many as the rows.
+arma::mat meat_of_pairs(const Sandwich& fit, ClusterRows& rows, double most_pairs) {
+  constexpr double kBytesToFindOne = 48;
+  const arma::uword rank = fit.directions.n_rows;
+  const std::size_t slices =
+      slices_for(std::min(most_pairs, fit.rows) * (sizeof(double) * rank + kBytesToFindOne));
+  arma::mat meat(rank, rank, arma::fill::zeros);
+  for (std::size_t slice = 0; slice < slices; ++slice) {
+    ClusterSums sums(rank);
+    TextIndex pairs;
+    rows.for_each(
+        [&](const DesignBlock& block) { return fit.rows_of(block).scores(); },
+        [&](const ClusterRows::Clusters& clusters, const double* score) {
+          if ((clusters[0] + clusters[1]) % slices == slice)
+            sums.add(pairs.add({reinterpret_cast<const char*>(clusters.data()), sizeof clusters}),
+                     score);
+        });
+    meat += sums.products();
+  }
+  return meat;
+}
+
+/// The clusters of one column: a score for each, and the sum of its rows' leverages.
+struct Clustering {
+  arma::mat scores;
+  arma::rowvec leverages;
+};
+
+std::vector<Clustering> clusterings_of(const Sandwich& fit, ClusterRows& rows,
+                                       std::vector<Nesting>& nestings) {
+  const arma::uword rank = fit.directions.n_rows;
+  const auto values = [&](const DesignBlock& block) {
+    const ScoredRows scored = fit.rows_of(block);
+    arma::mat all(rank + 1 + nestings.size(), scored.g.n_cols, arma::fill::none);
+    for (arma::uword i = 0; i < all.n_cols; ++i) {
+      const std::span g(scored.g.colptr(i), rank);
+      std::ranges::transform(g, all.colptr(i),
+                             [&](double value) { return value * scored.residuals[i]; });
+      all.at(rank, i) =
+          scored.weights[i] *
+          std::inner_product(g.begin(), g.begin() + std::ptrdiff_t(fit.of_terms), g.begin(), 0.0);
+    }
+    for (std::size_t k = 0; k < nestings.size(); ++k)
+      all.row(rank + 1 + k) = arma::rowvec(block.inputs.column(nestings[k].input));
+    return all;
+  };
+  std::vector sums(rows.columns(), ClusterSums(rank + 1));
+  rows.for_each(values, [&](const ClusterRows::Clusters& clusters, const double* own) {
+    for (std::size_t c = 0; c < sums.size(); ++c) sums[c].add(clusters[c], own);
+    for (std::size_t k = 0; k < nestings.size(); ++k) nestings[k].add(own[rank + 1 + k], clusters);
+  });
+  std::vector<Clustering> columns(sums.size());
+  for (std::size_t c = 0; c < sums.size(); ++c) {
+    const arma::mat all = sums[c].all();
+    columns[c] = {all.head_rows(rank), all.row(rank)};
+  }
+  return columns;
+}
+
+/// If a cluster holds too large a share of some weight, this makes the scores a jackknife's, and
+/// gives each weight 1/Σ L² − 1 degrees of freedom. Returns whether it did.
+bool jackknife_if_due(const Sandwich& fit, ClusterRows& rows, std::vector<Clustering>& columns,
+                      Meat& meat) {
+  arma::vec largest(fit.model.weights.size(), arma::fill::zeros), squares = largest;
+  for (std::size_t c = 0; c < columns.size(); ++c) {
+    if (columns[c].leverages.max() <= kMostShare) continue;  // No share can be larger.
+    const ClusterShares shares = shares_of(fit, rows, c, meat.nested);
+    largest = arma::max(largest, shares.largest);
+    squares = arma::max(squares, shares.squares);
+  }
+  if (largest.max() <= kMostShare * (1 + 1e-9)) return false;
+  for (std::size_t c = 0; c < columns.size(); ++c) {
+    auto& [scores, leverages] = columns[c];
+    leave_each_cluster_out(fit, rows, c, scores, leverages, meat);
+    scores *= std::sqrt(1 - 1 / static_cast<double>(scores.n_cols));
+  }
+  for (const double sum : squares)
+    meat.freedoms.push_back(1 / sum - 1 < kLeastFreedom ? 0 : std::min(1 / sum - 1, meat.freedom));
+  const std::size_t term = largest.index_max();
+  note(fmt::format(
+      "{}: one cluster holds {:.0f}% of the information on {}, so the errors are a jackknife's; {} "
+      "cr1 gives Stata's and fixest's",
+      option::kCluster, 100 * largest[term],
+      in_quotes(term == 0 ? kInterceptName : fit.model.basis.names(fit.model.schema)[term - 1]),
+      option::kSe));
+  return true;
 }
 
 }  // namespace
 
 // With two columns, M is the sum of their meats less that of their pairs, which both have counted.
-Meat cluster_meat(const Sandwich& fit) {
-  std::vector<std::string> names;
-  std::vector<PartTerms> nested;
-  std::size_t fewest = SIZE_MAX;
-  double most_pairs = 1, df = fit.df;
-  arma::mat meat(fit.directions.n_rows, fit.directions.n_rows, arma::fill::zeros);
-  const std::size_t first_slices = slices_for(fit.rows, fit);
-  {
-    const ClusterScores scores(fit, 0, first_slices);
-    for (const Clustering& column : scores.columns) {
-      names.push_back(fit.dataset.field_map().names[column.field]);
-      fewest = std::min(fewest, column.sums.count());
-      most_pairs *= static_cast<double>(column.sums.count());
-      meat += column.sums.meat();
-    }
-    nested = nested_parts(scores.columns);
-    df -= nested_df(nested, fit.model);
-    if (first_slices == 1) meat -= scores.pairs.meat();
-  }
-  if (names.size() == 2 && first_slices > 1) {
-    const std::size_t slices = slices_for(std::min(most_pairs, fit.rows), fit);
-    for (std::size_t slice = 0; slice < slices; ++slice) {
-      meat -= ClusterScores(fit, slice, slices).pairs.meat();
-    }
-  }
-
+Meat cluster_meat(const Sandwich& fit, bool cr1) {
+  ClusterRows rows(fit);
+  std::vector<Nesting> nestings = nestings_of(fit, rows.columns());
+  std::vector<Clustering> columns = clusterings_of(fit, rows, nestings);
+  const std::size_t fewest = std::min(columns.front().scores.n_cols, columns.back().scores.n_cols);
   if (fewest < 2) {
     throw Error(
         fmt::format("{} needs at least two clusters, and all rows are in one", option::kCluster),
         fmt::format("name another column, or use {} hc3", option::kSe));
   }
-  if (fewest < kFewClusters) {
-    warn(fmt::format("{}: with only {}, the standard errors are rough and tend to be too small",
-                     option::kCluster, counted(fewest, "cluster")));
+  const arma::uword rank = fit.directions.n_rows;
+  Meat meat{.matrix = arma::zeros(rank, rank),
+            .freedom = static_cast<double>(fewest - 1),
+            .name = "",
+            .blind = arma::mat(rank, 0)};
+  double df = fit.df;
+  for (const Nesting& nesting : nestings) {
+    if (!nesting.holds[0] && !nesting.holds[1]) continue;
+    meat.nested.push_back(nesting.part);
+    if (fit.model.basis.specs()[nesting.part.spec].is_absorbed()) df -= df_of(nesting, fit.model);
   }
-  const auto count = static_cast<double>(fewest);
-  meat *= count / (count - 1) * (fit.rows - 1) / (fit.rows - df);
-  return {
-      std::move(meat), count - 1,
-      fmt::format("clustered by {} ({})", fmt::join(names, " and "), counted(fewest, "cluster")),
-      std::move(nested)};
+  const bool is_jackknife = !cr1 && jackknife_if_due(fit, rows, columns, meat);
+  std::vector<std::string> names;
+  for (std::size_t c = 0; c < columns.size(); ++c) {
+    meat.matrix += columns[c].scores * columns[c].scores.t();
+    names.push_back(fit.dataset.field_map().names[fit.dataset.field_map().clusters[c]]);
+  }
+  if (columns.size() == 2)
+    meat.matrix -= meat_of_pairs(
+        fit, rows, static_cast<double>(columns[0].scores.n_cols * columns[1].scores.n_cols));
+  if (!is_jackknife)
+    meat.matrix *= (meat.freedom + 1) / meat.freedom * (fit.rows - 1) / (fit.rows - df);
+  meat.name = fmt::format("clustered by {} ({}{})", fmt::join(names, " and "),
+                          counted(fewest, "cluster"), is_jackknife ? ", jackknife" : "");
+  return meat;
 }
 
 }  // namespace basisfit

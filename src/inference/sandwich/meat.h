@@ -6,42 +6,39 @@
 
 #include "dataset/dataset.h"
 #include "inference/residuals.h"
+#include "inference/reweighting.h"
 #include "support/messages.h"
 
 namespace basisfit {
 
 // A sandwich is the covariance Dᵀ·M·D. The rows of D are the directions of least squares, in which
-// the design is orthonormal: Σ v·g·gᵀ plus any priors is I, for g = D·z.
-// A row's score is v·(y − ŷ)·g, and the meat M estimates the covariance of the sum of all scores.
-// Each kind of meat has a file of its own.
+// the design is orthonormal: Σ w·g·gᵀ plus any priors is I, for g = √v·D·z and the loss's weights
+// w. The meat M estimates the covariance of the sum of all rows' scores. Each kind has a file.
 
-/// A fit, and the rows that it was fitted to. Their v includes any weights that a loss gave them.
+/// Some rows as a sandwich sees them, with a column for each.
+struct ScoredRows {
+  arma::mat g;
+  arma::rowvec residuals;            ///< w·√v·(y − ŷ)/σ. A row's score is that times its g.
+  arma::rowvec weights, curvatures;  ///< The loss's.
+
+  [[nodiscard]] arma::mat scores() && {
+    g.each_row() %= residuals;
+    return std::move(g);
+  }
+};
+
+/// A fit, and the rows that it was fitted to.
 struct Sandwich {
-  const Dataset& dataset;
+  const Dataset& dataset;  ///< With their own weights.
   const Model& model;
-  arma::mat directions;  ///< D
+  const Reweighting* loss;  ///< Null if that is the squared one.
+  arma::mat directions;     ///< D
+  std::size_t of_terms;     ///< How many of those come before the ones that only move levels.
   double rows, df;
   bool has_priors;
   Anchoring anchored = {model.basis, model.anchor};
 
-  /// √v·g, with a column per row.
-  [[nodiscard]] arma::mat orthonormal(const WeightedResiduals& block) const {
-    arma::mat g = block.z.transposed_product(directions);
-    g.each_row() %= block.roots.t();
-    return g;
-  }
-  /// The weighted residuals over σ, whose squares stay in range.
-  [[nodiscard]] arma::rowvec scaled_residuals(const WeightedResiduals& block) const {
-    const double sigma = model.uncertainty.value().sigma;
-    return block.residuals.t() / (sigma > 0 ? sigma : 1);
-  }
-  /// Each row's score over σ, in a column.
-  [[nodiscard]] arma::mat scores(const DesignBlock& block) const {
-    const WeightedResiduals weighted(model, block, anchored);
-    arma::mat g = orthonormal(weighted);
-    g.each_row() %= scaled_residuals(weighted);
-    return g;
-  }
+  [[nodiscard]] ScoredRows rows_of(const DesignBlock& block) const;
 };
 
 struct Meat {
@@ -51,15 +48,28 @@ struct Meat {
   /// The parts of a category whose levels each lie within one cluster: absorbed ones, and the
   /// others if the fit has priors.
   std::vector<PartTerms> nested = {};
+  std::vector<double> freedoms = {};  ///< As `Uncertainty::freedoms`.
+  /// Per cluster that holds much of the information in some directions, a root of that.
+  std::vector<arma::mat> heavy = {};
+  /// A column for each direction whose variance the residuals cannot show. If it is not set, those
+  /// in which the meat is 0.
+  std::optional<arma::mat> blind = {};
+  double noise_factor = 1;  ///< What σ² must be multiplied by.
 };
 
 /// White's HC0 to HC3: each row may have a variance of its own.
 Meat white_meat(const Sandwich& fit, int variant);
 
-/// Newey and West's: rows up to `lag` apart may also be correlated.
+/// Newey and West's: times up to `lag` apart may also be correlated. Rows that share a time are
+/// summed first, as by Driscoll and Kraay.
 Meat newey_west_meat(const Sandwich& fit, std::optional<std::uint64_t> lag);
 
+/// The noise has one variance, and the correlation ρᵏ between rows that are k apart in time.
+/// `autocorrelation` is the residuals', which is less.
+Meat autoregressive_meat(const Sandwich& fit, double autocorrelation);
+
 /// Rows that share a value of one of the dataset's cluster columns may be correlated in any way.
-Meat cluster_meat(const Sandwich& fit);
+/// Unless it must be `cr1`, clusters that weigh much are allowed for by a jackknife.
+Meat cluster_meat(const Sandwich& fit, bool cr1);
 
 }  // namespace basisfit

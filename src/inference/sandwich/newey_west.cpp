@@ -2,11 +2,11 @@
 
 #include <algorithm>
 #include <cmath>
-#include <deque>
+#include <utility>
 
-#include "dataset/tally.h"
 #include "design/scan.h"
 #include "inference/sandwich/meat.h"
+#include "inference/time_order.h"
 #include "support/machine.h"
 
 namespace basisfit {
@@ -45,96 +45,46 @@ class MovingSums {
   arma::mat products_;
 };
 
-/// Shows the training rows' scores and times, block by block in the order of the file.
-class TimedScores : public Accumulator {
- public:
-  using Visit = std::function<void(const arma::mat& scores, const std::vector<double>& times)>;
-
-  TimedScores(const Sandwich& fit, Visit visit) : fit_(fit), visit_(std::move(visit)) {}
-
-  [[nodiscard]] const Basis& basis() const override { return fit_.model.basis; }
-
-  Collect add(const DesignChunk& chunk) override {
-    std::deque<std::pair<arma::mat, std::vector<double>>> all;
-    chunk.for_each_block([&](const DesignBlock& block) {
-      std::vector<double>& times =
-          all.emplace_back(fit_.scores(block), std::vector<double>()).second;
-      for (const std::uint32_t row : block.inputs.rows) times.push_back(chunk.batch().time(row));
-    });
-    return [this, all = std::move(all)] {
-      for (const auto& [scores, times] : all) visit_(scores, times);
-    };
-  }
-
- private:
-  const Sandwich& fit_;
-  Visit visit_;
-};
-
-struct SeriesSums {
-  MovingSums sums;
-  Trend trend = {};
-  double ties = 0;  ///< Rows that share their time with the one before.
-
-  void add(const arma::mat& scores, const std::vector<double>& times) {
-    sums.slide_over(scores);
-    for (const double time : times) {
-      ties += time == trend.last ? 1 : 0;
-      trend.add(time);
-    }
-  }
-};
-
-/// Takes another pass, and holds all scores.
-SeriesSums sorted_by_time(const Sandwich& fit, arma::uword lag) {
-  const arma::uword width = fit.directions.n_rows;
-  require_memory(3.0 * sizeof(double) * fit.rows * static_cast<double>(width + 1),
-                 fmt::format("{} hac on rows that are not in time order", option::kSe),
-                 "sort the rows by time");
-  arma::mat all(width, static_cast<arma::uword>(fit.rows));
-  std::vector<double> all_times;
-  TimedScores keeper(fit, [&](const arma::mat& scores, const std::vector<double>& times) {
-    all.submat(0, all_times.size(), arma::size(scores)) = scores;
-    all_times.insert(all_times.end(), times.begin(), times.end());
-  });
-  scan_design(fit.dataset, keeper);
-  const arma::uvec order = arma::stable_sort_index(arma::vec(all_times));
-  std::ranges::sort(all_times);
-  SeriesSums series{{width, lag}};
-  series.add(all.cols(order), all_times);
-  return series;
-}
-
 }  // namespace
 
 Meat newey_west_meat(const Sandwich& fit, std::optional<std::uint64_t> lag) {
-  const auto usual = static_cast<std::uint64_t>(4 * std::pow(fit.rows / 100, 2.0 / 9));
+  const double times =
+      fit.rows - (fit.dataset.field_map().time ? residual_series(fit.dataset, fit.model).ties : 0);
+  const auto usual = static_cast<std::uint64_t>(4 * std::pow(times / 100, 2.0 / 9));
   const std::uint64_t reach = lag.value_or(usual);
-  if (static_cast<double>(reach) >= fit.rows) {
-    throw Error(fmt::format("{} hac:{} needs more rows than that lag, and there are {}",
-                            option::kSe, reach, fit.rows),
+  if (static_cast<double>(reach) >= times) {
+    throw Error(fmt::format("{} hac:{} needs more {} than that lag, and there are {}", option::kSe,
+                            reach, times < fit.rows ? "times" : "rows", times),
                 "give a shorter lag, or none");
   }
-  if (reach > usual && static_cast<double>(reach) > fit.rows / 4) {
-    warn(fmt::format(
-        "{} hac:{}: with a lag of more than a quarter of the rows, the errors are too small",
-        option::kSe, reach));
+  double freedom = std::min(fit.rows - fit.df, times - 1);
+  if (reach > usual && static_cast<double>(reach) > times / 4) {
+    // Such a t has the 5% points of Kiefer and Vogelsang (2005), to within 5%.
+    freedom = std::min(freedom, times / static_cast<double>(reach + 1) + 0.7);
+    note(fmt::format("{} hac:{}: so long a lag leaves the tests {:.1f} degrees of freedom",
+                     option::kSe, reach, freedom));
   }
   require_memory(2.0 * sizeof(double) * reach * fit.directions.n_rows,
                  fmt::format("{} hac", option::kSe), "give a shorter lag");
-  SeriesSums series{{fit.directions.n_rows, reach}};
-  TimedScores in_file_order(
-      fit, [&](const auto& scores, const auto& times) { series.add(scores, times); });
-  scan_design(fit.dataset, in_file_order);
-  if (series.trend.has_turned()) series = sorted_by_time(fit, reach);
-  if (3 * series.ties > fit.rows) {
-    warn(
-        fmt::format("{} hac: many rows share their time, and its lags count rows and not times; "
-                    "for several series in one file, use {}",
-                    option::kSe, option::kCluster));
-  }
-  return {series.sums.finish() * (fit.rows / (fit.rows - fit.df)), fit.rows - fit.df,
-          fmt::format("Newey–West, to lag {}", reach)};
+  MovingSums sums(fit.directions.n_rows, reach);
+  arma::mat open(fit.directions.n_rows, 0);  // The sum for the latest time, which may go on.
+  double latest = NAN;
+  const auto add = [&](const arma::mat& scores, std::span<const double> own_times) {
+    arma::mat by_time = arma::resize(open, open.n_rows, open.n_cols + scores.n_cols);
+    arma::uword count = open.n_cols;
+    for (arma::uword i = 0; i < scores.n_cols; ++i) {
+      count += std::exchange(latest, own_times[i]) == own_times[i] ? 0 : 1;
+      by_time.col(count - 1) += scores.col(i);
+    }
+    open = by_time.col(count - 1);
+    sums.slide_over(by_time.head_cols(count - 1));
+  };
+  in_time_order(
+      fit.dataset, fit.model.basis,
+      [&](const DesignBlock& block) { return fit.rows_of(block).scores(); }, add);
+  sums.slide_over(open);
+  return {sums.finish() * (fit.rows / (fit.rows - fit.df)), freedom,
+          fmt::format("{}, to lag {}", times < fit.rows ? "Driscoll–Kraay" : "Newey–West", reach)};
 }
 
 }  // namespace basisfit

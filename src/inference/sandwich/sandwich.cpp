@@ -17,13 +17,23 @@ Meat meat_of(const Sandwich& fit, const SandwichRequest& request) {
       return white_meat(fit, request.variant);
     case SandwichRequest::Kind::newey_west:
       return newey_west_meat(fit, request.lag);
+    case SandwichRequest::Kind::autoregressive:
+      return autoregressive_meat(fit, request.autocorrelation);
     case SandwichRequest::Kind::clusters:
+    case SandwichRequest::Kind::cr1:
       break;
   }
-  return cluster_meat(fit);
+  return cluster_meat(fit, request.kind == SandwichRequest::Kind::cr1);
 }
 
 using Directions = std::vector<std::vector<double>>;
+
+Directions columns_of(const arma::mat& matrix) {
+  Directions columns(matrix.n_cols);
+  for (arma::uword k = 0; k < matrix.n_cols; ++k)
+    columns[k].assign(matrix.begin_col(k), matrix.end_col(k));
+  return columns;
+}
 
 /// Takes the directions of the absorbed levels out of an uncertainty, with those that only a level
 /// of its own has. The printed weights have no part in them.
@@ -60,30 +70,25 @@ struct Information {
   }
 };
 
-Information information_of(const Sandwich& fit, const SandwichedFit& fitted) {
+Information information_of(const Sandwich& fit) {
   const arma::mat zero(fit.directions.n_rows, fit.directions.n_rows, arma::fill::zeros);
-  return sum_over_rows(fitted.rows, fit.model.basis, Information{zero, zero},
+  return sum_over_rows(fit.dataset, fit.model.basis, Information{zero, zero},
                        [&](Information& sums, const DesignBlock& block) {
-                         const arma::mat g =
-                             fit.orthonormal(WeightedResiduals(fit.model, block, fit.anchored));
-                         if (fitted.reweighted == nullptr) {
-                           const arma::mat products = g * g.t();
-                           return sums += {products, products};
-                         }
-                         const Reweighting::Rows working = fitted.reweighted->weights.of(block);
-                         sums += {(g.each_row() % working.weights.t()) * g.t(),
-                                  (g.each_row() % working.curvatures.t()) * g.t()};
+                         const auto [g, residuals, weights, curvatures] = fit.rows_of(block);
+                         sums.weighted += (g.each_row() % weights) * g.t();
+                         if (fit.loss != nullptr)
+                           sums.curved += (g.each_row() % curvatures) * g.t();
                        });
 }
 
 // What the rows leave of I is the priors' precision P. The Hessian is P plus the rows' curvature.
 // P joins the meat too, where it stands for the bias of shrinking, as in the posterior.
-void allow_for_priors_and_loss(Meat& meat, const Sandwich& fit, const SandwichedFit& fitted) {
-  const Information rows = information_of(fit, fitted);
+void allow_for_priors_and_loss(Meat& meat, const Sandwich& fit) {
+  const Information rows = information_of(fit);
   arma::mat priors(arma::size(rows.weighted), arma::fill::zeros), bread;
-  if (fitted.has_priors) priors = arma::eye(arma::size(priors)) - rows.weighted;
+  if (fit.has_priors) priors = arma::eye(arma::size(priors)) - rows.weighted;
   meat.matrix += priors;
-  if (fitted.reweighted == nullptr) return;
+  if (fit.loss == nullptr) return;
   // Where every row of some direction lies past the corner, their weights stand for the curvature.
   constexpr double kLeastCurvature = 1e-8;
   arma::vec values;
@@ -124,14 +129,20 @@ struct Spectral {
   }
 };
 
-// For White's errors, white.cpp has already warned of the rows with leverage 1.
-void review_rank(const arma::vec& values, const SandwichRequest& request) {
-  if (arma::all(values != 0) || request.kind == SandwichRequest::Kind::white) return;
-  warn(fmt::format(
-      "the residuals show the variance of only {} combinations of the {} weights; the standard "
-      "error of a term that rests on a single {} is too small",
-      arma::accu(values != 0), values.n_elem,
-      request.kind == SandwichRequest::Kind::clusters ? "cluster" : "row"));
+/// The meat's blind directions as orthonormal columns. Those of absorbed levels alone are left out,
+/// as a prediction interval counts their classical variance anyway.
+arma::mat blind_directions(const Meat& meat, const Sandwich& fit) {
+  if (fit.of_terms == 0 || !(fit.model.uncertainty->sigma > 0)) return {};
+  arma::mat blind = meat.blind.value_or(arma::mat()), axes, unused;
+  if (!meat.blind) {
+    const Spectral own(meat.matrix.submat(0, 0, fit.of_terms - 1, fit.of_terms - 1));
+    blind = own.vectors.cols(arma::find(own.values == 0));
+  }
+  if (blind.is_empty()) return {};
+  arma::vec sizes;
+  arma::svd_econ(axes, sizes, unused, blind.head_rows(fit.of_terms), "left");
+  return arma::resize(axes.cols(arma::find(sizes > kBlindShare)), fit.directions.n_rows,
+                      arma::accu(sizes > kBlindShare));
 }
 
 }  // namespace
@@ -148,40 +159,40 @@ Uncertainty sandwich_uncertainty(const SandwichedFit& fitted, const SandwichRequ
   uncertainty.root_columns.insert(uncertainty.root_columns.end(), of_levels.begin(),
                                   of_levels.end());
 
-  const Dataset weighted = fitted.reweighted == nullptr
-                               ? fitted.rows
-                               : fitted.reweighted->weights.applied_to(fitted.rows);
-  const Sandwich fit{weighted,
+  const Sandwich fit{fitted.rows,
                      model,
+                     fitted.reweighted != nullptr ? &fitted.reweighted->weights : nullptr,
                      padded_rows(uncertainty.root_columns, model.working_weights.size()),
+                     others,
                      rows,
                      fitted.statistics.df,
                      fitted.has_priors};
   Meat meat = meat_of(fit, request);
-  if (fitted.has_priors || fitted.reweighted != nullptr)
-    allow_for_priors_and_loss(meat, fit, fitted);
+  if (fit.has_priors || fit.loss != nullptr) allow_for_priors_and_loss(meat, fit);
   keep_posterior_of_nested(meat, fit);
+  const arma::mat blind = blind_directions(meat, fit);
   if (fitted.reweighted != nullptr && uncertainty.sigma > 0) {
     // A new row varies as it does without the sandwich.
     const double sigma = fitted.reweighted->uncertainty_of(model, fit.df).sigma;
     meat.matrix *= std::pow(std::exchange(uncertainty.sigma, sigma) / sigma, 2);
   }
   const Spectral whole(meat.matrix);
-  if (uncertainty.sigma > 0 && others > 0) {
-    review_rank(of_levels.empty()
-                    ? whole.values
-                    : Spectral(meat.matrix.submat(0, 0, others - 1, others - 1)).values,
-                request);
-  }
-
-  const arma::mat directions = fit.directions.t() * whole.vectors;
   uncertainty.name = meat.name;
+  uncertainty.sigma *= std::sqrt(meat.noise_factor);
   uncertainty.freedom = std::max(meat.freedom, 1.0);
-  uncertainty.root_columns.clear();
-  for (const arma::uword k : arma::uvec(arma::find(whole.values))) {
-    if (whole.values[k] < 0) ++uncertainty.subtracted;
-    const arma::vec direction = std::sqrt(std::abs(whole.values[k])) * directions.col(k);
-    uncertainty.root_columns.emplace_back(direction.begin(), direction.end());
+  uncertainty.freedoms = meat.freedoms;
+  uncertainty.subtracted = arma::accu(whole.values < 0);
+  uncertainty.blind = blind.n_cols;
+  const arma::mat scaled = whole.vectors.each_row() % arma::sqrt(arma::abs(whole.values)).t();
+  const arma::mat root =
+      fit.directions.t() * arma::join_rows(scaled.head_cols(uncertainty.subtracted), blind,
+                                           scaled.cols(arma::find(whole.values > 0)));
+  uncertainty.root_columns = columns_of(root);
+  if (!meat.heavy.empty()) {
+    const arma::mat of_terms = fit.directions.head_rows(fit.of_terms).t();
+    uncertainty.information = {columns_of(of_terms)};
+    for (const arma::mat& own : meat.heavy)
+      uncertainty.information.push_back(columns_of(of_terms * own));
   }
   const auto is_absorbed = [&](const PartTerms& part) {
     return model.basis.specs()[part.spec].is_absorbed();

@@ -13,11 +13,12 @@ namespace basisfit {
 
 /// Which covariance takes the place of the classical one.
 struct SandwichRequest {
-  enum class Kind { white, newey_west, clusters };
+  enum class Kind { white, newey_west, autoregressive, clusters, cr1 };
 
   Kind kind = Kind::white;
   int variant = 0;                        ///< Of White's: 0 to 3.
   std::optional<std::uint64_t> lag = {};  ///< Of Newey and West's.
+  double autocorrelation = 0;             ///< Of the residuals, for an autoregressive one.
 };
 
 /// A fit whose uncertainty is still the inverse Hessian of its last round of least squares.
@@ -29,7 +30,7 @@ struct SandwichedFit {
   bool has_priors;
 };
 
-/// The covariance bread·meat·bread, from one more pass over the rows, or two.
+/// The covariance bread·meat·bread, from a few more passes over the rows.
 Uncertainty sandwich_uncertainty(const SandwichedFit& fitted, const SandwichRequest& request);
 
 }  // namespace basisfit

@@ -2,7 +2,9 @@
 
 #include <algorithm>
 #include <numeric>
+#include <utility>
 
+#include "basis/kinds/list.h"
 #include "design/block.h"
 #include "support/machine.h"
 
@@ -16,18 +18,20 @@ Contributions::Contributions(const Model& model)
         "it was saved by an earlier release; fit it again");
   }
   std::optional<Margins> margins;
+  std::vector<std::size_t> surfaces;
   for (const PartTerms& terms : model.basis.boundaries()) {
     const PartSpec& spec =
         parts_.emplace_back(Part{terms, model.basis.spec_of(terms, model.schema)}).spec;
     for (std::size_t j = terms.first; j < terms.first + terms.count; ++j) centred_[j] = {{j, 1}};
     if (spec.factors.empty()) continue;
     if (!margins) margins.emplace(model.basis.specs());
-    // A surface is one function of its inputs, and not a product of effects.
     if (std::ranges::all_of(
             spec.factors,
             [](const PartSpec& factor) { return factor.constants.number("first") == 0; }) &&
-        spec.has_prior())
+        spec.has_prior()) {
+      surfaces.push_back(parts_.size() - 1);
       continue;
+    }
     const std::vector<bool> shiftable = margins->shiftable(terms.spec);
     std::vector<TermMap> changes;
     for (std::size_t k = 0; k < shiftable.size(); ++k) {
@@ -42,6 +46,34 @@ Contributions::Contributions(const Model& model)
     }
   }
   weights_ = to_centred(arma::vec(model.working_weights));
+  for (const std::size_t surface : surfaces) add_transfers(surface);
+}
+
+// Each factor's terms add up to 1. So summing the means of the surface's terms over one factor
+// gives the means of the others' products, and summing the terms over those gives that factor's
+// own.
+void Contributions::add_transfers(std::size_t surface) {
+  const auto& [terms, spec] = parts_[surface];
+  std::size_t stride = 1;
+  for (const PartSpec& factor : spec.factors) {
+    const std::size_t size = find_kind(factor.kind)->build(factor)->size(),
+                      own_stride = std::exchange(stride, stride * size);
+    const auto alone = std::ranges::find_if(parts_, [&](const Part& part) {
+      return part.spec.factors.empty() && part.spec.inputs == factor.inputs &&
+             !part.spec.is_absorbed();
+    });
+    if (alone == parts_.end()) continue;
+    std::vector<std::vector<std::size_t>> by_own(size);
+    arma::vec means(terms.count / size, arma::fill::zeros);
+    for (std::size_t j = terms.first; j < terms.first + terms.count; ++j) {
+      std::vector<std::size_t>& same = by_own[(j - terms.first) / own_stride % size];
+      means[same.size()] += model_.term_means[j] + model_.anchor[j];
+      same.push_back(j);
+    }
+    for (std::vector<std::size_t>& same : by_own)
+      transfers_.push_back(
+          {surface, static_cast<std::size_t>(alone - parts_.begin()), std::move(same), means});
+  }
 }
 
 // The means of a factor's terms are known if the model spans them, and otherwise only those of a
@@ -90,6 +122,11 @@ TermSum Contributions::sum_of(std::size_t part) const {
   for (std::size_t j = terms.first; j < terms.first + terms.count; ++j) {
     for (const auto& [term, value] : centred_[j]) sum[term] += value * weights_[j];
   }
+  for (const auto& [from, to, same, shares] : transfers_) {
+    if (from != part && to != part) continue;
+    const double weight = arma::dot(shares, weights_(arma::conv_to<arma::uvec>::from(same)));
+    for (const std::size_t term : same) sum[term] += to == part ? weight : -weight;
+  }
   return sum;
 }
 
@@ -109,7 +146,10 @@ arma::vec Contributions::of(std::size_t part, const MixedMatrix& z) const {
 arma::vec Contributions::std_errors(std::size_t part, const MixedMatrix& z,
                                     const CovarianceRoot& covariance) const {
   const PartTerms& terms = parts_[part].terms;
-  if (parts_[part].spec.factors.empty()) {
+  const auto concerns_it = [&](const Transfer& transfer) {
+    return transfer.from == part || transfer.to == part;
+  };
+  if (parts_[part].spec.factors.empty() && std::ranges::none_of(transfers_, concerns_it)) {
     // Row by row, so that a category of many levels needs no square matrix.
     const arma::span own(terms.first, terms.first + terms.count - 1);
     const arma::vec means = arma::vec(model_.term_means)(own);
@@ -132,6 +172,15 @@ arma::vec Contributions::std_errors(std::size_t part, const MixedMatrix& z,
   for (std::size_t j = 0; j < terms.count; ++j)
     columns.col(j) = about_its_mean(centred_[terms.first + j], z);
   own.factor = columns * own.factor;
+  for (const Transfer& transfer : transfers_) {
+    if (!concerns_it(transfer)) continue;
+    TermSum function;
+    for (const std::size_t term : transfer.terms) function[term] = transfer.to == part ? 1 : -1;
+    own.factor.head_cols(covariance.factor.n_cols) +=
+        about_its_mean(function, z) *
+        (transfer.shares.t() *
+         covariance.factor.rows(arma::conv_to<arma::uvec>::from(transfer.terms)));
+  }
   return own.std_errors();
 }
 

@@ -16,6 +16,9 @@ namespace basisfit {
 /// w·a·b counts as w·(a − ā)·(b − b̄), and the rest goes to the parts a and b. No contribution then
 /// depends on an origin or a baseline. A factor stays as it is if there is no part to take the
 /// rest.
+///
+/// A surface has every spline or level of each factor. Its average over the other inputs goes to
+/// the input's own part, whose contribution then is the average prediction as that input varies.
 class Contributions {
  public:
   struct Part {
@@ -41,6 +44,14 @@ class Contributions {
                                      const CovarianceRoot& covariance) const;
 
  private:
+  /// Some terms of a surface whose sum is a function of one input, and the weight that it gives up.
+  struct Transfer {
+    std::size_t from, to;  ///< Parts.
+    std::vector<std::size_t> terms;
+    arma::vec shares;  ///< The weight is the mean of the terms' with these shares.
+  };
+
+  void add_transfers(std::size_t surface);
   [[nodiscard]] TermMap centring_of(const PartSpec& factor, const Margins& margins) const;
   [[nodiscard]] arma::vec about_its_mean(const TermSum& sum, const MixedMatrix& z) const;
   /// From weights on the working terms to those on the centred ones, in each column.
@@ -50,6 +61,7 @@ class Contributions {
   std::vector<Part> parts_;
   std::vector<TermSum> centred_;  ///< Each term once it is centred, but for a constant.
   arma::vec weights_;
+  std::vector<Transfer> transfers_;
 };
 
 /// The columns "(mean)" and one per part, which add up to what is fitted. The model must outlive

@@ -49,7 +49,6 @@ std::vector<Effect> effects_of(const Model& model, const Contributions& contribu
   const Schema& schema = model.schema;
   std::optional<CovarianceRoot> covariance;
   if (model.uncertainty) covariance = contributions.covariance();
-  const double reach = model.uncertainty ? critical_value(level, model.uncertainty->freedom) : NAN;
   const auto rows_at = [&](const Points& points) {
     return shifted(points.terms(model.basis), {}, model.anchor.data());
   };
@@ -83,6 +82,10 @@ std::vector<Effect> effects_of(const Model& model, const Contributions& contribu
       };
       if (std::ranges::any_of(spec.inputs, lacks_value)) values[k] = NAN;
     }
+    const PartTerms& terms = contributions.parts()[part].terms;
+    const double reach =
+        covariance ? critical_value(level, model.uncertainty->freedom_of(terms.first, terms.count))
+                   : NAN;
     const arma::vec widths =
         reach * (covariance ? contributions.std_errors(part, z, *covariance) : values);
     using Numbers = arma::conv_to<std::vector<double>>;

@@ -15,7 +15,7 @@ struct TestedWeights {
       : root(model.intercept == Intercept::none ? printed_covariance(model)
                                                 : working_covariance(model)),
         weights(model.intercept == Intercept::none ? model.weights : model.working_weights),
-        freedom(model.uncertainty.value().freedom) {}
+        uncertainty(model.uncertainty.value()) {}
 
   /// Leaves out the terms that the fit dropped.
   void add_fitted(std::vector<arma::uword>& terms, const PartTerms& part) const {
@@ -24,13 +24,19 @@ struct TestedWeights {
     }
   }
 
+  [[nodiscard]] std::optional<double> freedom_of(const arma::uvec& terms) const {
+    return uncertainty.freedoms.empty() || terms.is_empty()
+               ? uncertainty.freedom
+               : arma::vec(uncertainty.freedoms)(terms).min();
+  }
+
   [[nodiscard]] WaldTest test(const arma::uvec& terms) const {
-    return wald_test(weights(terms), root.of(terms), freedom);
+    return wald_test(weights(terms), root.of(terms), freedom_of(terms));
   }
 
   CovarianceRoot root;
   arma::vec weights;
-  std::optional<double> freedom;
+  const Uncertainty& uncertainty;
 };
 
 }  // namespace
@@ -69,7 +75,7 @@ std::vector<WaldTest> test_parts(const Model& model) {
     if (own == 0) continue;
     const double f =
         std::max(((own + containing) * tested.test(terms).f - of_containing) / own, 0.0);
-    tests[k] = {f, f_tail(f, own, tested.freedom)};
+    tests[k] = {f, f_tail(f, own, tested.freedom_of(terms))};
   }
   return tests;
 }

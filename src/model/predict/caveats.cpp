@@ -23,6 +23,8 @@ std::string why_no_interval(const Model& model) {
     return fmt::format("a prediction interval needs the row's own {}; {} confidence does not",
                        in_quotes(*model.schema.error_column), option::kInterval);
   }
+  if (model.uncertainty && model.uncertainty->blind > 0)
+    return "a single cluster or row determines the fit there";
   if (model.uncertainty && model.uncertainty->subtracted > 0)
     return "two-way clusters give a negative variance there";
   return fmt::format("rounding errors would swamp it; use fewer terms than rows, or {}",
@@ -37,7 +39,7 @@ void Caveats::add(const Predictor& predictor, const double* inputs, const Predic
   if (prediction.is_past_horizon) ++past_horizon;
   if (std::isnan(prediction.value)) {
     ++undefined;
-  } else if (predictor.interval() && std::isnan(prediction.upper)) {
+  } else if (predictor.interval() && std::isnan(prediction.upper) && !prediction.is_past_horizon) {
     ++without_interval;
   }
 }
@@ -75,8 +77,8 @@ void Caveats::tell(const Model& model, const std::string& source, std::string_vi
     warn(some(without_interval) + " without an interval, as " + why_no_interval(model));
   if (past_horizon > 0) {
     warn(
-        fmt::format("{} further ahead than the backtest's horizon of {:g}, where the band is too "
-                    "narrow; fit with a longer {}",
+        fmt::format("{} further ahead than the backtest's horizon of {:g}, and so without a band; "
+                    "fit with a longer {}",
                     some(past_horizon), model.timeline.value_or(Timeline()).horizon.value_or(NAN),
                     option::kHorizon));
   }

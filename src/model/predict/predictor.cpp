@@ -3,7 +3,9 @@
 #include <fmt/format.h>
 
 #include <limits>
+#include <map>
 
+#include "dataset/encoder.h"
 #include "design/block.h"
 #include "linalg/triangle.h"
 #include "model/covariance_root.h"
@@ -13,6 +15,16 @@
 #include "support/text.h"
 
 namespace basisfit {
+
+namespace {
+
+MixedMatrix squared(MixedMatrix z) {
+  z.dense %= z.dense;
+  z.local %= z.local;
+  return z;
+}
+
+}  // namespace
 
 Predictor::Predictor(const Model& model, std::optional<Interval> interval)
     : model_(model), anchored_(model.basis, model.anchor), interval_(interval) {
@@ -46,6 +58,7 @@ void Predictor::prepare_conformal(double level) {
                                 : fmt::format("use a lower {}, or more rows", option::kLevel));
   }
   conformal_.emplace(*model_.conformal, level);
+  if (model_.conformal_of_new) conformal_of_new_.emplace(model_.conformal_of_new->errors, level);
   if (model_.timeline && model_.conformal->by == ConformalErrors::By::nothing) {
     note(
         fmt::format("the backtest has {}, too few for a band that widens with the lead; its "
@@ -76,6 +89,8 @@ void Predictor::prepare_variances(const Interval& interval) {
   require_memory(8.0 * size * uncertainty.root_columns.size(), spelled(option::kInterval),
                  "leave it out");
   directions_ = padded_rows(uncertainty.root_columns, size);
+  for (const auto& directions : uncertainty.information)
+    information_.push_back(padded_rows(directions, size));
   independent_variances_ = arma::square(arma::vec(uncertainty.independent));
   is_triangular_ = directions_.is_square() && directions_.is_trimatl();
   if (!uncertainty.prior.empty())
@@ -90,7 +105,14 @@ std::vector<Prediction> Predictor::predict(const DesignBlock& block, const Batch
     errors[i] = has_weight ? 1 / std::sqrt(batch.weight(row)) : batch.error(row);
     times[i] = batch.time(row);
   }
-  return predict(block.terms, errors, times);
+  std::vector<bool> is_new;
+  if (conformal_of_new_) {
+    const std::size_t input = model_.conformal_of_new->input;
+    for (const double level : block.inputs.column(input))
+      is_new.push_back(level == model_.schema.inputs[input].new_level() ||
+                       is_absent(model_.schema, input, level));
+  }
+  return predict(block.terms, errors, times, is_new);
 }
 
 std::vector<Prediction> Predictor::predict(const Points& points, const arma::vec& errors) const {
@@ -109,20 +131,25 @@ std::vector<Prediction> Predictor::predict(const Points& points, const arma::vec
 }
 
 std::vector<Prediction> Predictor::predict(const MixedMatrix& terms, const arma::vec& errors,
-                                           const arma::vec& times) const {
+                                           const arma::vec& times,
+                                           const std::vector<bool>& is_new) const {
   const MixedMatrix z = anchored_(terms);
   const arma::vec values = z.times(model_.working_weights.data()) + model_.anchor.back();
   const arma::mat gaps = z.transposed_product(dependences_);
   const arma::vec leads = times - (model_.timeline ? model_.timeline->last : 0);
-  const arma::vec reach = half_widths(z, values, errors, leads);
+  arma::vec reach = half_widths(z, errors);
   const double horizon =
       conformal_ && model_.timeline ? model_.timeline->horizon.value_or(HUGE_VAL) : HUGE_VAL;
   const auto in_units = [&](double y) { return model_.schema.log_target ? std::exp(y) : y; };
   std::vector<Prediction> predictions(z.rows());
   for (arma::uword i = 0; i < z.rows(); ++i) {
+    const bool is_past_horizon = leads[i] > horizon * (1 + 1e-6);
+    if (conformal_ && !is_past_horizon)
+      reach[i] =
+          (!is_new.empty() && is_new[i] ? conformal_of_new_ : conformal_)->at(values[i], leads[i]);
     predictions[i] = {in_units(values[i]), in_units(values[i] - reach[i]),
                       in_units(values[i] + reach[i]), values[i]};
-    predictions[i].is_past_horizon = leads[i] > horizon * (1 + 1e-6);
+    predictions[i].is_past_horizon = is_past_horizon;
     for (arma::uword k = gaps.n_rows; k-- > 0;) {
       const Dependence& dependence = model_.dependences[k];
       if (std::abs(gaps.at(k, i)) > dependence.tolerance) predictions[i].broken = &dependence;
@@ -131,23 +158,47 @@ std::vector<Prediction> Predictor::predict(const MixedMatrix& terms, const arma:
   return predictions;
 }
 
-arma::vec Predictor::half_widths(const MixedMatrix& z, const arma::vec& values,
-                                 const arma::vec& errors, const arma::vec& leads) const {
-  arma::vec widths(z.rows(), arma::fill::value(NAN));
-  if (conformal_) {
-    for (arma::uword i = 0; i < z.rows(); ++i) widths[i] = conformal_->at(values[i], leads[i]);
-  } else if (interval_) {
-    const double scale = critical_value_ * model_.uncertainty->sigma;
-    arma::vec variances = relative_variances(z);
-    if (interval_->of == Interval::Of::prediction) {
-      arma::vec noise = arma::square(errors);
-      if (!model_.schema.error_column)
-        noise.replace(NAN, 1 / model_.uncertainty->typical_weight.value_or(1));
-      variances += noise;
-    }
-    widths = scale * arma::sqrt(variances);
+arma::vec Predictor::half_widths(const MixedMatrix& z, const arma::vec& errors) const {
+  if (!interval_ || conformal_) return arma::vec(z.rows(), arma::fill::value(NAN));
+  const Uncertainty& uncertainty = model_.uncertainty.value();
+  arma::vec variances = relative_variances(z);
+  if (interval_->of == Interval::Of::prediction) {
+    arma::vec noise = arma::square(errors);
+    if (!model_.schema.error_column) noise.replace(NAN, 1 / uncertainty.typical_weight.value_or(1));
+    return critical_value_ * uncertainty.sigma * arma::sqrt(variances + noise);
   }
-  return widths;
+  if (uncertainty.blind > 0) {
+    const arma::mat blind = z.transposed_product(
+        directions_.rows(uncertainty.subtracted, uncertainty.subtracted + uncertainty.blind - 1));
+    variances(arma::find(column_lengths(blind) > kBlindShare * arma::sqrt(variances))).fill(NAN);
+  }
+  return critical_values(z) * uncertainty.sigma % arma::sqrt(variances);
+}
+
+// A row has 1/Σ L² − 1 degrees of freedom, where L is a cluster's share of the information on it.
+// What the heavy clusters leave counts as spread evenly.
+arma::vec Predictor::critical_values(const MixedMatrix& z) const {
+  if (information_.empty()) return arma::vec(z.rows(), arma::fill::value(critical_value_));
+  const auto held_by = [&](const arma::mat& directions) -> arma::vec {
+    return arma::sum(arma::square(z.transposed_product(directions))).t();
+  };
+  const arma::vec all = held_by(information_.front());
+  arma::vec heavy(z.rows(), arma::fill::zeros), squares = heavy;
+  for (const arma::mat& directions : std::span(information_).subspan(1)) {
+    const arma::vec share = held_by(directions) / all;
+    heavy += share;
+    squares += arma::square(share);
+  }
+  squares += arma::clamp(1 - arma::square(heavy), 0, 1) / (*model_.uncertainty->freedom + 1);
+  arma::vec values = 1 / squares - 1;
+  std::map<double, double> known;  // By the degrees of freedom, rounded to 1%.
+  return values.transform([&](double freedom) {
+    if (std::isnan(freedom)) return critical_value_;
+    freedom = std::min(std::max(freedom, kLeastFreedom), *model_.uncertainty->freedom);
+    const auto [entry, is_new] =
+        known.try_emplace(std::exp(std::round(100 * std::log(freedom)) / 100));
+    return is_new ? entry->second = critical_value(interval_->level, entry->first) : entry->second;
+  });
 }
 
 arma::vec Predictor::relative_variances(const MixedMatrix& z) const {
@@ -165,10 +216,7 @@ arma::vec Predictor::relative_variances(const MixedMatrix& z) const {
   if (!uncertainty.new_levels.empty())
     variances += arma::clamp(z.times(uncertainty.new_levels.data()), 0, HUGE_VAL);
   if (uncertainty.independent.empty()) return variances;
-  MixedMatrix squares = z;
-  squares.dense %= z.dense;
-  squares.local %= z.local;
-  return variances + squares.times(independent_variances_.memptr());
+  return variances + squared(z).times(independent_variances_.memptr());
 }
 
 // The prior's variance in the directions that the data do not reach is a difference. At a point

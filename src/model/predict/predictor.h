@@ -53,10 +53,12 @@ class Predictor {
   void prepare_conformal(double level);
   void prepare_variances(const Interval& interval);
   /// `errors` are the rows' standard deviations over σ. They and the `times` may be NaN.
+  /// `is_new` marks the rows that take the model's `conformal_of_new`.
   [[nodiscard]] std::vector<Prediction> predict(const MixedMatrix& terms, const arma::vec& errors,
-                                                const arma::vec& times) const;
-  [[nodiscard]] arma::vec half_widths(const MixedMatrix& z, const arma::vec& values,
-                                      const arma::vec& errors, const arma::vec& leads) const;
+                                                const arma::vec& times,
+                                                const std::vector<bool>& is_new = {}) const;
+  [[nodiscard]] arma::vec half_widths(const MixedMatrix& z, const arma::vec& errors) const;
+  [[nodiscard]] arma::vec critical_values(const MixedMatrix& z) const;
   [[nodiscard]] double with_prior_variance(const arma::vec& z, const arma::vec& g) const;
 
   const Model& model_;
@@ -64,10 +66,11 @@ class Predictor {
   std::optional<Interval> interval_;
   double critical_value_ = 0;
   arma::mat directions_, dependences_;  ///< A row for each of the model's.
+  std::vector<arma::mat> information_;
   arma::vec independent_variances_;
   std::optional<TermMap> to_named_;
   bool is_triangular_ = false;  ///< As the directions of least squares are, which halves the work.
-  std::optional<ConformalWidths> conformal_;
+  std::optional<ConformalWidths> conformal_, conformal_of_new_;
 };
 
 }  // namespace basisfit

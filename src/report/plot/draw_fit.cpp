@@ -141,7 +141,7 @@ void draw_on(Canvas& canvas, const CurveFigure& figure) {
   for (std::size_t k = 0; k < figure.curves.size(); ++k) {
     Pen pen = cloud.groups > 1 ? nth_pen(k) : Pen{.colour = colour::kVermilion};
     pen.size = 2;
-    draw_fitted(canvas, figure.curves[k], by_level, cloud.x, y, heights, pen,
+    draw_fitted(canvas, figure.curves[k], by_level, cloud.x, y, pen,
                 k + 1 == figure.curves.size() ? figure.band_name : "");
   }
   if (figure.forecast_from) {

@@ -73,8 +73,7 @@ void draw_curves(Canvas& canvas, const Panel& panel, Range heights) {
   canvas.points(x.positions(xs), y.positions(ys),
                 {.colour = colour::kGrey, .size = 0.35, .opacity = 0.7, .letter = 'o'});
   for (std::size_t k = 0; k < panel.curves.size(); ++k)
-    draw_fitted(canvas, panel.curves[k], !panel.x.levels.empty(), x, y, heights.padded(0.05),
-                nth_pen(k));
+    draw_fitted(canvas, panel.curves[k], !panel.x.levels.empty(), x, y, nth_pen(k));
 }
 
 }  // namespace

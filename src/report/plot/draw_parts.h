@@ -17,6 +17,6 @@ Scale scale_of(const Axis& axis, Range range, double share);
 /// A line with its band or, along the levels of a category, a mark and a bar for each. What lies
 /// outside `heights` is cut off.
 void draw_fitted(Canvas& canvas, const Curve& curve, bool by_level, const Scale& x, const Scale& y,
-                 Range heights, Pen pen, std::string_view band_name = {});
+                 Pen pen, std::string_view band_name = {});
 
 }  // namespace basisfit

@@ -42,6 +42,9 @@ class Scale {
   /// Makes values fall along the axis.
   Scale& reverse();
 
+  /// The positions of its ends.
+  [[nodiscard]] Range range() const { return range_; }
+
   [[nodiscard]] double position(double value) const;
   [[nodiscard]] std::vector<double> positions(std::span<const double> values) const;
   /// How far along the axis `value` lies, from 0 to 1.

@@ -144,13 +144,11 @@ const char* Cells::end_of_cell() {
       c = c == delimiter_ || (delimiter_ == ' ' && c == '\t') ? ','
                                                               : (c == ',' || c == '\0' ? '_' : c);
   }
+  const std::size_t closing = rest().starts_with('"') ? closing_quote(rest(), 0) : kNowhere;
   const char* const start = plain_.c_str() + plain_.size() - rest().size();
-  const bool is_quoted = *start == '"' && closing_quote(rest(), 0) != kNowhere;
-  try {
-    if (is_quoted) return at_ + (QuotedCells::find_next_column_end(start) - start);
-  } catch (const io::error::escaped_string_not_closed&) {  // As in "12" x 5", which is text.
-  }
-  return at_ + (BareCells::find_next_column_end(start) - start);
+  // The library would open a quote anywhere in a cell, so it takes over where ours has closed.
+  return at_ +
+         (BareCells::find_next_column_end(start + (closing == kNowhere ? 0 : closing)) - start);
 }
 
 Cell Cells::next() {

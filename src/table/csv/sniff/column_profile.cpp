@@ -102,6 +102,7 @@ void ColumnProfile::add_word(std::string_view text) {
 }
 
 void ColumnProfile::add_kind(const ColumnProfile& other) {
+  if (values == 0) first_value = other.first_value;
   if (dates == 0) utc_offset = other.utc_offset;
   values += other.values;
   numbers += other.numbers;

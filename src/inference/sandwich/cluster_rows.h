@@ -1,0 +1,65 @@
+#pragma once
+
+#include <array>
+#include <deque>
+#include <functional>
+#include <optional>
+#include <vector>
+
+#include "inference/sandwich/meat.h"
+#include "inference/time_order.h"
+#include "support/text_index.h"
+
+namespace basisfit {
+
+/// Sums of some values for each cluster.
+class ClusterSums {
+ public:
+  explicit ClusterSums(std::size_t width) : width_(width) {}
+
+  void add(std::size_t cluster, const double* values);
+
+  /// A column per cluster.
+  [[nodiscard]] arma::mat all() const;
+
+  /// Σ s·sᵀ over the clusters' sums s.
+  [[nodiscard]] arma::mat products() const;
+
+ private:
+  static constexpr std::size_t kPerPage = 64;
+
+  std::size_t width_, count_ = 0;
+  std::deque<arma::mat> pages_;
+};
+
+/// The rows of a fit, with their clusters in each of one or two columns. Clusters are numbered from
+/// 0 as they appear.
+class ClusterRows {
+ public:
+  using Clusters = std::array<std::uint32_t, 2>;
+  using Visit = std::function<void(const Clusters&, const double* values)>;
+
+  explicit ClusterRows(const Sandwich& fit)
+      : fit_(fit), columns_(fit.dataset.field_map().clusters.size()) {}
+
+  [[nodiscard]] std::size_t columns() const { return columns_.size(); }
+
+  /// One pass, which visits the rows in order.
+  void for_each(const RowValues& values, const Visit& visit);
+
+ private:
+  struct Column {
+    TextIndex numbers;
+    std::vector<std::optional<std::uint32_t>> of_text;
+  };
+
+  class Pass;
+
+  const Sandwich& fit_;
+  std::vector<Column> columns_;
+};
+
+/// The passes that keep this many bytes within a fixed memory.
+std::size_t slices_for(double bytes);
+
+}  // namespace basisfit

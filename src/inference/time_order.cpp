@@ -1,0 +1,96 @@
+#include "inference/time_order.h"
+
+#include <algorithm>
+#include <deque>
+#include <utility>
+
+#include "dataset/tally.h"
+#include "inference/residuals.h"
+#include "support/machine.h"
+
+namespace basisfit {
+namespace {
+
+class TimedValues : public Accumulator {
+ public:
+  using Visit = std::function<void(const arma::mat&, std::span<const double>)>;
+
+  TimedValues(const Basis& basis, const RowValues& values, Visit visit)
+      : basis_(basis), values_(values), visit_(std::move(visit)) {}
+
+  [[nodiscard]] const Basis& basis() const override { return basis_; }
+
+  Collect add(const DesignChunk& chunk) override {
+    std::deque<std::pair<arma::mat, std::vector<double>>> all;
+    chunk.for_each_block([&](const DesignBlock& block) {
+      std::vector<double>& times = all.emplace_back(values_(block), std::vector<double>()).second;
+      for (const std::uint32_t row : block.inputs.rows) times.push_back(chunk.batch().time(row));
+    });
+    return [this, all = std::move(all)] {
+      for (const auto& [values, times] : all) visit_(values, times);
+    };
+  }
+
+ private:
+  const Basis& basis_;
+  const RowValues& values_;
+  Visit visit_;
+};
+
+bool is_in_time_order(const Dataset& dataset) {
+  if (!dataset.field_map().time) return true;
+  Trend trend;
+  const auto work = [&](const Batch& batch) -> Collect {
+    Trend own;
+    for (const std::uint32_t row : batch.training_rows()) own.add(batch.time(row));
+    return [&trend, own] { trend.add(own); };
+  };
+  dataset.scan({.work = work, .cells = Pass::Cells::as_read});
+  return !trend.has_turned();
+}
+
+}  // namespace
+
+void in_time_order(const Dataset& dataset, const Basis& basis, const RowValues& values,
+                   const TimedValues::Visit& visit) {
+  constexpr arma::uword kRowsAtOnce = 512;
+  std::vector<double> held, held_times;
+  const auto hold = [&](const arma::mat& some, std::span<const double> times) {
+    held.insert(held.end(), some.begin(), some.end());
+    held_times.insert(held_times.end(), times.begin(), times.end());
+    require_memory(3.0 * sizeof(double) * static_cast<double>(held.size() + held_times.size()),
+                   "putting the rows in time order", "sort them by time");
+  };
+  TimedValues pass(basis, values, is_in_time_order(dataset) ? visit : hold);
+  scan_design(dataset, pass);
+  if (held_times.empty()) return;
+  const arma::mat all(held.data(), held.size() / held_times.size(), held_times.size(), false, true);
+  const arma::uvec order = arma::stable_sort_index(arma::vec(held_times));
+  std::ranges::sort(held_times);
+  for (arma::uword first = 0; first < order.n_elem; first += kRowsAtOnce) {
+    const arma::uword count = std::min(kRowsAtOnce, order.n_elem - first);
+    visit(all.cols(order.subvec(first, first + count - 1)),
+          std::span(held_times).subspan(first, count));
+  }
+}
+
+ResidualSeries residual_series(const Dataset& dataset, const Model& model) {
+  const Anchoring anchored(model.basis, model.anchor);
+  Wide products = 0, squares = 0, last = 0;
+  double ties = 0, last_time = NAN;
+  in_time_order(
+      dataset, model.basis,
+      [&](const DesignBlock& block) -> arma::mat {
+        return WeightedResiduals(model, block, anchored).residuals.t();
+      },
+      [&](const arma::mat& residuals, std::span<const double> times) {
+        for (const Wide residual : residuals) {
+          products += residual * std::exchange(last, residual);
+          squares += residual * residual;
+        }
+        for (const double time : times) ties += std::exchange(last_time, time) == time ? 1 : 0;
+      });
+  return {static_cast<double>(products / squares), ties};
+}
+
+}  // namespace basisfit
