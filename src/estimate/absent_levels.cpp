@@ -105,7 +105,7 @@ void AbsentLevels::fill_in(std::vector<double>& working, const arma::vec& anchor
     working[0] += change * anchor[term];
   };
   for (const auto& [slices, shares, absent] : categories_) {
-    const std::vector<double> before = working;
+    const arma::vec before(working);
     for (const Slice& slice : slices) {
       double mean = 0;
       for (std::size_t level = slice.first_level; level < shares.n_elem; ++level)

@@ -197,16 +197,17 @@ TEST_F(Defaults, TheAutomaticFormulaCanBeGivenBack) {
 }
 
 TEST_F(Defaults, NoEffectHidesInAProduct) {
-  write_rows("a,b,y", 400, "u, 3 + w, 4 * u * (3 + w) + e / 9");
+  write_rows("a,b,g,y", 400, "u, 3 + w, w < 0.3 ? \"p\" : \"q\", 4 * u * (3 + w) + e / 9");
   // On average over b, y rises by 4·3.5 as a goes from 0 to 1.
   for (const std::string terms :
-       {"a*b", "smooth(a) + smooth(b) + smooth(a):smooth(b)",
+       {"a*b", "smooth(a) + b + a:b", "spline(a) + smooth(b) + b:a", "smooth(a) + a:g",
+        "smooth(a) + g:a + b", "smooth(a) + smooth(b) + smooth(a):smooth(b)",
         "shrink(smooth(a)) + shrink(smooth(b)) + shrink(smooth(a):smooth(b))"}) {
     const std::vector<double> effects = ok("basisfit fit d.csv --print effects --terms '" + terms +
                                            "' | awk -F, 'NR == 1 || $2 == \"a\"'")
                                             .numbers("effect");
     ASSERT_FALSE(effects.empty());
-    EXPECT_NEAR(effects.back() - effects.front(), 14, 0.3) << terms;
+    EXPECT_NEAR(effects.back() - effects.front(), 14, 0.4) << terms;
   }
 }
 

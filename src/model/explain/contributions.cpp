@@ -6,6 +6,7 @@
 
 #include "basis/kinds/list.h"
 #include "design/block.h"
+#include "model/predict/points.h"
 #include "support/machine.h"
 
 namespace basisfit {
@@ -19,6 +20,7 @@ Contributions::Contributions(const Model& model)
   }
   std::optional<Margins> margins;
   std::vector<std::size_t> surfaces;
+  std::vector<std::pair<std::size_t, std::size_t>> pairs;
   for (const PartTerms& terms : model.basis.boundaries()) {
     const PartSpec& spec =
         parts_.emplace_back(Part{terms, model.basis.spec_of(terms, model.schema)}).spec;
@@ -38,6 +40,7 @@ Contributions::Contributions(const Model& model)
       const PartSpec& factor = spec.factors[k];
       changes.push_back(shiftable[k] ? centring_of(factor, *margins)
                                      : change_of_factor(factor, factor));
+      if (!shiftable[k] && shiftable.size() == 2) pairs.emplace_back(parts_.size() - 1, 1 - k);
     }
     std::vector<TermSum> sums = margins->express_changed(terms.spec, changes).value();
     for (std::size_t j = 0; j < terms.count; ++j) {
@@ -47,6 +50,7 @@ Contributions::Contributions(const Model& model)
   }
   weights_ = to_centred(arma::vec(model.working_weights));
   for (const std::size_t surface : surfaces) add_transfers(surface);
+  for (const auto& [pair, own] : pairs) add_transfers_of_pair(pair, own);
 }
 
 // Each factor's terms add up to 1. So summing the means of the surface's terms over one factor
@@ -70,9 +74,67 @@ void Contributions::add_transfers(std::size_t surface) {
       means[same.size()] += model_.term_means[j] + model_.anchor[j];
       same.push_back(j);
     }
-    for (std::vector<std::size_t>& same : by_own)
+    for (const std::vector<std::size_t>& same : by_own) {
+      TermSum function;
+      for (const std::size_t term : same) function[term] = 1;
       transfers_.push_back(
-          {surface, static_cast<std::size_t>(alone - parts_.begin()), std::move(same), means});
+          {surface, static_cast<std::size_t>(alone - parts_.begin()), function, same, means});
+    }
+  }
+}
+
+// f(a)·b averages to f(a)·b̄, which goes to a part of a that can follow f along a's range.
+void Contributions::add_transfers_of_pair(std::size_t pair, std::size_t own) {
+  constexpr double kMostMisfit = 0.1;
+  const auto& [terms, spec] = parts_[pair];
+  const PartSpec &factor = spec.factors[own], &other = spec.factors[1 - own];
+  const Input &input = model_.schema.inputs[factor.inputs.front()],
+              &averaged = model_.schema.inputs[other.inputs.front()];
+  const bool has_means = other.is_category()
+                             ? !averaged.level_weights.empty()
+                             : other.frame() && find_kind(other.kind)->build(other)->size() == 1;
+  if (spec.inputs.size() != 2 || input.is_category() || input.is_derived() ||
+      averaged.is_derived() || !has_means)
+    return;
+  const std::size_t first_level = other.is_category() ? other.whole("first") : 0;
+  arma::vec shares{1.0};  // A point has a number at its mean already.
+  if (other.is_category()) {
+    const arma::vec weights(averaged.level_weights);
+    shares = weights.tail(weights.n_elem - first_level) / arma::accu(weights);
+  }
+  const std::size_t size = terms.count / shares.n_elem;
+  const auto term_of = [&, first = terms.first](std::size_t k, std::size_t level) {
+    return first + (own == 0 ? k + level * size : level + k * shares.n_elem);
+  };
+  for (std::size_t part = 0; part < parts_.size(); ++part) {
+    const auto& [alone, alone_spec] = parts_[part];
+    if (!alone_spec.factors.empty() || alone_spec.inputs != factor.inputs) continue;
+    Points points(model_.schema, factor.inputs.front(),
+                  evenly_spaced(input.extent.low, input.extent.high, 100 + 3 * alone.count));
+    if (other.is_category())
+      points.set_all(other.inputs.front(),
+                     std::vector(points.size(), static_cast<double>(first_level)));
+    const MixedMatrix z = points.terms(model_.basis);
+    arma::mat columns(points.size(), alone.count + size), weights;
+    for (std::size_t j = 0; j < columns.n_cols; ++j) {
+      const std::vector<std::pair<arma::uword, double>> one{
+          {j < alone.count ? alone.first + j : term_of(j - alone.count, 0), 1}};
+      columns.col(j) = z.sum_of_columns(one);
+    }
+    columns.each_row() -= arma::mean(columns);
+    const arma::mat given = columns.head_cols(alone.count), wanted = columns.tail_cols(size);
+    if (!columns.is_finite() ||
+        !arma::solve(weights, given, wanted, arma::solve_opts::force_approx) ||
+        arma::norm(wanted - given * weights, "fro") > kMostMisfit * arma::norm(wanted, "fro"))
+      continue;
+    for (std::size_t k = 0; k < size; ++k) {
+      Transfer& transfer = transfers_.emplace_back(Transfer{pair, part, {}, {}, shares});
+      for (std::size_t j = 0; j < alone.count; ++j)
+        transfer.function[alone.first + j] = weights(j, k);
+      for (std::size_t level = 0; level < shares.n_elem; ++level)
+        transfer.terms.push_back(term_of(k, level));
+    }
+    return;
   }
 }
 
@@ -122,10 +184,10 @@ TermSum Contributions::sum_of(std::size_t part) const {
   for (std::size_t j = terms.first; j < terms.first + terms.count; ++j) {
     for (const auto& [term, value] : centred_[j]) sum[term] += value * weights_[j];
   }
-  for (const auto& [from, to, same, shares] : transfers_) {
+  for (const auto& [from, to, function, same, shares] : transfers_) {
     if (from != part && to != part) continue;
     const double weight = arma::dot(shares, weights_(arma::conv_to<arma::uvec>::from(same)));
-    for (const std::size_t term : same) sum[term] += to == part ? weight : -weight;
+    for (const auto& [term, value] : function) sum[term] += value * (to == part ? weight : -weight);
   }
   return sum;
 }
@@ -174,10 +236,9 @@ arma::vec Contributions::std_errors(std::size_t part, const MixedMatrix& z,
   own.factor = columns * own.factor;
   for (const Transfer& transfer : transfers_) {
     if (!concerns_it(transfer)) continue;
-    TermSum function;
-    for (const std::size_t term : transfer.terms) function[term] = transfer.to == part ? 1 : -1;
+
     own.factor.head_cols(covariance.factor.n_cols) +=
-        about_its_mean(function, z) *
+        (transfer.to == part ? 1.0 : -1.0) * about_its_mean(transfer.function, z) *
         (transfer.shares.t() *
          covariance.factor.rows(arma::conv_to<arma::uvec>::from(transfer.terms)));
   }

@@ -17,8 +17,8 @@ namespace basisfit {
 /// depends on an origin or a baseline. A factor stays as it is if there is no part to take the
 /// rest.
 ///
-/// A surface has every spline or level of each factor. Its average over the other inputs goes to
-/// the input's own part, whose contribution then is the average prediction as that input varies.
+/// What centring cannot move, the average of a surface or of a·b beside smooth(a), is transferred
+/// to the input's own part. Its contribution then is the average prediction as that input varies.
 class Contributions {
  public:
   struct Part {
@@ -44,14 +44,16 @@ class Contributions {
                                      const CovarianceRoot& covariance) const;
 
  private:
-  /// Some terms of a surface whose sum is a function of one input, and the weight that it gives up.
+  /// A function of one input that a product gives up, and its weight.
   struct Transfer {
     std::size_t from, to;  ///< Parts.
+    TermSum function;
     std::vector<std::size_t> terms;
     arma::vec shares;  ///< The weight is the mean of the terms' with these shares.
   };
 
   void add_transfers(std::size_t surface);
+  void add_transfers_of_pair(std::size_t pair, std::size_t own);
   [[nodiscard]] TermMap centring_of(const PartSpec& factor, const Margins& margins) const;
   [[nodiscard]] arma::vec about_its_mean(const TermSum& sum, const MixedMatrix& z) const;
   /// From weights on the working terms to those on the centred ones, in each column.
