@@ -40,13 +40,40 @@ void advise_of_order(const Fit& fit, const Dataset& rows, const Input& sorted_by
                   shell_word(sorted_by.name)));
 }
 
+std::optional<SandwichRequest> sandwich_for(const ResidualSeries& series,
+                                            const Statistics& statistics) {
+  // Below the first, the variance of a mean is off by under a tenth.
+  constexpr double kLeastCorrelation = 0.05, kLeastStandardErrors = 2, kManyTimes = 1000;
+  const auto& [correlation, times, excess] = series;
+  // Independent noise leaves residuals whose autocorrelation is a little below 0.
+  const bool lingers = std::abs(correlation) > kLeastCorrelation &&
+                       std::abs(correlation + std::min(statistics.df, 2.0) / times) >
+                           kLeastStandardErrors / std::sqrt(times);
+  const bool is_panel = 1.5 * times < static_cast<double>(statistics.rows);
+  const bool is_shared =
+      is_panel &&
+      excess > 1 + std::max(2 * kLeastCorrelation, kLeastStandardErrors * std::sqrt(2 / times));
+  if (times < 4 || (!lingers && !is_shared)) return {};
+  note(fmt::format(
+      "{}, and the standard errors allow for that; {} classical takes them to be independent",
+      lingers ? fmt::format("successive residuals are correlated ({:.2f})", correlation)
+              : "residuals that share a time are correlated",
+      option::kSe));
+  if (!is_panel)
+    return SandwichRequest{.kind = SandwichRequest::Kind::autoregressive,
+                           .autocorrelation = correlation};
+  // Nothing says which series a row is of, so no model of the noise can be fitted.
+  SandwichRequest request{SandwichRequest::Kind::newey_west};
+  if (lingers)
+    request.lag = static_cast<std::uint64_t>(times < kManyTimes ? times / 2 : std::sqrt(times));
+  return request;
+}
+
 }  // namespace
 
 std::optional<SandwichRequest> check_independence(Fit& fit, const Dataset& rows,
                                                   std::optional<std::size_t> sorted_by,
                                                   const FitRequest& request) {
-  // Below the first, the variance of a mean is off by under a tenth.
-  constexpr double kLeastCorrelation = 0.05, kLeastStandardErrors = 2;
   if (!rows.rules().time_column) {
     if (sorted_by) advise_of_order(fit, rows, rows.schema().inputs[*sorted_by], request);
     return {};
@@ -56,22 +83,11 @@ std::optional<SandwichRequest> check_independence(Fit& fit, const Dataset& rows,
                           has_noise(fit.statistics) &&
                           (asked.shows_errors || asked.wants_scores || asked.wants_parts);
   if (!may_change && !asked.wants_scores) return {};
-  const auto [correlation, ties] = residual_series(rows, fit.model);
-  fit.statistics.autocorrelation = correlation;
-  const auto count = static_cast<double>(fit.statistics.rows);
-  // Independent noise leaves residuals whose autocorrelation is a little below 0.
-  const bool is_clear = std::abs(correlation + std::min(fit.statistics.df, 2.0) / count) >
-                        kLeastStandardErrors / std::sqrt(count);
-  if (!may_change || !is_clear || !(std::abs(correlation) > kLeastCorrelation)) return {};
-  const bool is_panel = 3 * ties > count;
-  if (is_panel && (correlation < 0 || count - ties < 4)) return {};
-  note(
-      fmt::format("successive residuals are correlated ({:.2f}), and the standard errors allow for "
-                  "that; {} classical takes them to be independent",
-                  correlation, option::kSe));
-  return SandwichRequest{
-      .kind = is_panel ? SandwichRequest::Kind::newey_west : SandwichRequest::Kind::autoregressive,
-      .autocorrelation = correlation};
+  const ResidualSeries series = residual_series(rows, fit.model);
+  // Terms for each time leave its residuals a sum of 0, but for rounding.
+  if (!(series.excess > 1e-9)) return {};
+  fit.statistics.autocorrelation = series.autocorrelation;
+  return may_change ? sandwich_for(series, fit.statistics) : std::nullopt;
 }
 
 }  // namespace basisfit

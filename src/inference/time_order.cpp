@@ -76,21 +76,32 @@ void in_time_order(const Dataset& dataset, const Basis& basis, const RowValues& 
 
 ResidualSeries residual_series(const Dataset& dataset, const Model& model) {
   const Anchoring anchored(model.basis, model.anchor);
-  Wide products = 0, squares = 0, last = 0;
-  double ties = 0, last_time = NAN;
+  Wide products = 0, squares = 0, of_rows = 0, last = 0, sum = 0;
+  double rows = 0, count = 0, in_sum = 0, last_time = NAN;
+  const auto close_time = [&] {
+    if (in_sum == 0) return;
+    const Wide residual = std::exchange(sum, 0) / std::sqrt(std::exchange(in_sum, 0));
+    products += residual * std::exchange(last, residual);
+    squares += residual * residual;
+    ++count;
+  };
   in_time_order(
       dataset, model.basis,
       [&](const DesignBlock& block) -> arma::mat {
         return WeightedResiduals(model, block, anchored).residuals.t();
       },
       [&](const arma::mat& residuals, std::span<const double> times) {
-        for (const Wide residual : residuals) {
-          products += residual * std::exchange(last, residual);
-          squares += residual * residual;
+        for (arma::uword i = 0; i < residuals.n_elem; ++i) {
+          if (std::exchange(last_time, times[i]) != times[i]) close_time();
+          sum += residuals[i];
+          of_rows += Wide{residuals[i]} * residuals[i];
+          ++in_sum;
+          ++rows;
         }
-        for (const double time : times) ties += std::exchange(last_time, time) == time ? 1 : 0;
       });
-  return {static_cast<double>(products / squares), ties};
+  close_time();
+  return {static_cast<double>(products / squares), count,
+          static_cast<double>(squares / count / (of_rows / rows))};
 }
 
 }  // namespace basisfit

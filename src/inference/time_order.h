@@ -17,10 +17,12 @@ void in_time_order(
     const Dataset& dataset, const Basis& basis, const RowValues& values,
     const std::function<void(const arma::mat&, std::span<const double> times)>& visit);
 
-/// Of the weighted residuals r in that order.
+/// Of the weighted residuals r in that order. Rows that share a time count as one: Σ r / √rows.
 struct ResidualSeries {
   double autocorrelation;  ///< Σ rᵢ·rᵢ₋₁ / Σ rᵢ²
-  double ties;             ///< How many rows share their time with the one before.
+  double times;
+  /// Their mean square over that of the rows. It exceeds 1 if rows of one time move together.
+  double excess;
 };
 
 ResidualSeries residual_series(const Dataset& dataset, const Model& model);

@@ -102,8 +102,8 @@ TEST_F(Defaults, NoScoreDependsOnWhichLevelIsTheBaseline) {
   for (const std::string flags :
        {"--fold-column g", "--test-where k=1", "--fold-column g --loss huber"}) {
     const auto score = [&](const std::string& baseline) {
-      return ok("basisfit fit d.csv --terms 'x + g' --print stats " + flags +
-                " --baseline g=" + baseline)
+      return ok(fmt::format("basisfit fit d.csv --terms 'x + g' --print stats {} --baseline g={}",
+                            flags, baseline))
           .value(flags.starts_with("--test") ? "test_mse" : "cv_mse");
     };
     EXPECT_NEAR(score("g0"), score("g3"), 1e-7) << flags;
@@ -193,7 +193,9 @@ TEST_F(Defaults, TheAutomaticFormulaCanBeGivenBack) {
   const std::size_t start = chosen.err.find("--terms");
   const std::string terms = chosen.err.substr(start, chosen.err.find('\n', start) - start);
   for (const std::string flags : {"", " --categorical two,half,idle"})
-    EXPECT_NEAR(ok(fit + terms + flags).value("rss"), chosen.value("rss"), 1e-9) << terms;
+    EXPECT_NEAR(ok(fmt::format("{}{}{}", fit, terms, flags)).value("rss"), chosen.value("rss"),
+                1e-9)
+        << terms;
 }
 
 TEST_F(Defaults, NoEffectHidesInAProduct) {
@@ -215,8 +217,8 @@ TEST_F(Defaults, HubersNoiseIsTheSameUnderAPenaltyOfZero) {
   write_rows("x,y", 200, "u, u + e + 30 * (i % 20 == 0)");
   const std::string fit = "basisfit fit d.csv --loss huber --print stats";
   for (const std::string solver : {"ridge", "lasso"})
-    EXPECT_NEAR(ok(fit + " --lambda 0 --solver " + solver).value("sigma"), ok(fit).value("sigma"),
-                1e-7);
+    EXPECT_NEAR(ok(fmt::format("{} --lambda 0 --solver {}", fit, solver)).value("sigma"),
+                ok(fit).value("sigma"), 1e-7);
 }
 
 TEST_F(Defaults, AQuoteInsideACellOpensNothing) {

@@ -82,6 +82,18 @@ def shocked(random: Random) -> list[Row]:
     return rows
 
 
+def panel(random: Random) -> list[Row]:
+    """Eight series, in each of which x and the noise linger; z is the time."""
+    rows = []
+    for _ in range(8):
+        x = noise = 0.0
+        for time in range(80):
+            x = 0.7 * x + random.gauss(0, 1)
+            noise = 0.7 * noise + random.gauss(0, 1)
+            rows.append((x, x + noise, float(time)))
+    return rows
+
+
 def rapid(random: Random) -> list[Row]:
     """Twelve waves, which 20 terms cannot follow; z is the curve itself."""
     xs = [random.uniform(0, 75) for _ in range(600)]
@@ -160,7 +172,8 @@ TROUBLES = [
     Trouble(correlated, "--time z"),
     Trouble(seasonal, "--time z", "--time z --se classical"),
     Trouble(seasonal, "--time z --loss huber", "--loss huber"),
-    Trouble(shocked, "--time z --se hac"),
+    Trouble(shocked, "--time z"),
+    Trouble(panel, "--time z"),
     Trouble(
         rapid,
         f"{BAND} --basis smooth",

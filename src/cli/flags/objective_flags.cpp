@@ -80,7 +80,8 @@ PenaltyPtr penalty_from(const Arguments& arguments) {
   }
   PenaltyPtr penalty = make_penalty(name, settings);
   if (!penalty->allows_constraints())
-    arguments.refuse({flag::kNonnegative, flag::kBounds}, "cannot go with --solver " + name);
+    arguments.refuse({flag::kNonnegative, flag::kBounds}, "cannot go with --solver " + name,
+                     "its solver knows no bounds; use --solver lasso, ridge or elastic-net");
   if (!penalty->selects_terms())
     arguments.refuse({flag::kRelax}, "needs a penalty that sets weights to 0",
                      "use --solver lasso, elastic-net or group-lasso");

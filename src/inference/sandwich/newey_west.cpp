@@ -49,7 +49,7 @@ class MovingSums {
 
 Meat newey_west_meat(const Sandwich& fit, std::optional<std::uint64_t> lag) {
   const double times =
-      fit.rows - (fit.dataset.field_map().time ? residual_series(fit.dataset, fit.model).ties : 0);
+      fit.dataset.field_map().time ? residual_series(fit.dataset, fit.model).times : fit.rows;
   const auto usual = static_cast<std::uint64_t>(4 * std::pow(times / 100, 2.0 / 9));
   const std::uint64_t reach = lag.value_or(usual);
   if (static_cast<double>(reach) >= times) {
@@ -61,8 +61,9 @@ Meat newey_west_meat(const Sandwich& fit, std::optional<std::uint64_t> lag) {
   if (reach > usual && static_cast<double>(reach) > times / 4) {
     // Such a t has the 5% points of Kiefer and Vogelsang (2005), to within 5%.
     freedom = std::min(freedom, times / static_cast<double>(reach + 1) + 0.7);
-    note(fmt::format("{} hac:{}: so long a lag leaves the tests {:.1f} degrees of freedom",
-                     option::kSe, reach, freedom));
+    note(fmt::format(
+        "errors that may be correlated up to a lag of {} leave the tests {:.1f} degrees of freedom",
+        reach, freedom));
   }
   require_memory(2.0 * sizeof(double) * reach * fit.directions.n_rows,
                  fmt::format("{} hac", option::kSe), "give a shorter lag");
