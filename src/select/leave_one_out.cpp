@@ -61,7 +61,8 @@ class HatMatrix {
     const arma::mat u = z.transposed_product(directions_);
     const Rows rows{arma::square(u), u.each_col() % projection_, z.dense.tail_cols(1).t(),
                     of_levels};
-    const arma::uvec formula_holds = is_safe(rows);
+    arma::uvec formula_holds = is_safe(rows);
+    const auto [lone, moves] = lone_levels(block, formula_holds);
     for (arma::uword i = 0; i < z.rows(); ++i) {
       if (formula_holds[i] == 0) sums.to_refit.push_back(block.row_key(i).number);
     }
@@ -70,9 +71,16 @@ class HatMatrix {
       const auto some =
           std::span(lambdas).subspan(first, std::min(kLambdasAtOnce, lambdas.size() - first));
       const auto [slack, residuals] = fitted(rows, some);
+      arma::mat errors = residuals / slack;
+      // Without row i the weights are w − H⁻¹·zᵢ·errorᵢ, which its moved terms are multiplied by.
+      if (!lone.is_empty()) {
+        const arma::mat kept = shares(some, true);
+        errors.cols(lone) += errors.cols(lone) % (kept * (moves % u.cols(lone))) -
+                             kept * (moves.each_col() % projection_);
+      }
       for (std::size_t k = 0; k < some.size(); ++k) {
         for (const arma::uword i : safe) {
-          const Wide error = residuals.at(k, i) / slack.at(k, i);
+          const Wide error = errors.at(k, i);
           sums.squares[first + k] += error * error;
         }
       }
@@ -122,6 +130,39 @@ class HatMatrix {
       fit.residuals(tight) = arma::mat(lost * rows.parts)(tight);
     }
     return fit;
+  }
+
+  /// The rows that are alone in a level, which the others lack, and how their u changes as they
+  /// take the others' mean of each indicator. If that category is in a product, the formula fails.
+  [[nodiscard]] std::pair<arma::uvec, arma::mat> lone_levels(const DesignBlock& block,
+                                                             arma::uvec& formula_holds) const {
+    arma::mat moves(directions_.n_rows, formula_holds.n_elem, arma::fill::zeros);
+    for (const PartTerms& part : spec.basis.boundaries()) {
+      const PartSpec& whole = spec.basis.specs()[part.spec];
+      for (const PartSpec& factor : whole.leaves()) {
+        if (!factor.is_category() || whole.is_absorbed() ||
+            spec.objective.unseen != Unseen::average)
+          continue;
+        const Input& input = spec.schema.inputs[factor.inputs.front()];
+        if (input.takes_new_levels || input.level_weights.empty()) continue;
+        const auto levels = block.inputs.column(factor.inputs.front());
+        for (arma::uword i = 0; i < formula_holds.n_elem; ++i) {
+          const auto level = static_cast<std::size_t>(levels[i]);
+          if (input.level_weights[level] > block.weights[i] * (1 + 1e-9)) continue;
+          if (!whole.factors.empty()) formula_holds[i] = 0;
+          if (formula_holds[i] == 0) continue;
+          arma::vec change(input.level_weights);
+          change[level] = 0;
+          change /= arma::accu(change);
+          change[level] = -1;
+          moves.col(i) += std::sqrt(block.weights[i]) *
+                          directions_.cols(part.first, part.first + part.count - 1) *
+                          change.tail(part.count);
+        }
+      }
+    }
+    const arma::uvec lone = arma::find(arma::any(moves, 0));
+    return {lone, moves.cols(lone)};
   }
 
   /// Per row, whether 1 − h has enough digits at the least λ, where it is smallest.

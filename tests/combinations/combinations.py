@@ -164,6 +164,8 @@ def absorbed_levels_are_free_terms(trial, whole):
     flags = trial.flags("absorb").replace("--terms '", "--terms 'site + ")
     if trial.has & set(CHOICES["objective"]):
         flags += " --unpenalized site"
+    if "cluster" in trial.has:  # Which weights are printed decides whether a jackknife is due.
+        whole, flags = trial.fit(trial.rows, trial.flags() + " --se cr1"), flags + " --se cr1"
     compared = ("fitted", "b", "rss", "cv_mse", "test_mse")
     return part(whole, *compared), part(trial.fit(trial.rows, flags), *compared)
 

@@ -59,9 +59,18 @@ class Expected:
                         [alpha * strength * s for strength, s in zip(strengths, scales)],
                         [(1 - alpha) * strength * s * s for strength, s in zip(strengths, scales)])
 
-    def squared_error(self, fit, rows):
-        return sum(self.row_weights[i] * (self.rows[i][-1] - dot(fit.weights, self.rows[i])) ** 2
+    def squared_error(self, fit, rows, row_of=None):
+        row_of = row_of or self.rows.__getitem__
+        return sum(self.row_weights[i] * (self.rows[i][-1] - dot(fit.weights, row_of(i))) ** 2
                    for i in rows)
+
+    def held_row(self, i, rest, products):
+        """A level that the other rows lack gets their mean of each indicator."""
+        levels = self.problem.columns.get("g")
+        if not levels or any(levels[k] == levels[i] for k in rest):
+            return self.rows[i]
+        return [products[0][j] / products[0][0] if name.startswith("g=") else self.rows[i][j]
+                for j, name in enumerate(self.names)]
 
     def validate(self):
         """cv_mse or loo_mse; None if it is not asked for, or depends on a choice among equals."""
@@ -77,7 +86,7 @@ class Expected:
                                       [self.row_weights[i] for i in rest])
             fit = self.solve(products, self.scales(self.products if by_row else products),
                              1 if by_row else products[0][0] / self.products[0][0])
-            total += self.squared_error(fit, held)
+            total += self.squared_error(fit, held, lambda i: self.held_row(i, rest, products))
             is_unique = is_unique and fit.is_unique
             # Any other term may be dependent in one fold, and lost to rounding in another.
             self.dropped |= {j for j in fit.dropped if all(row[j] in (0, 1) for row in self.rows)}
