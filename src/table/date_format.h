@@ -13,8 +13,8 @@ namespace basisfit {
 void require_sound_format(const std::string& format);
 
 struct FormattedDate {
-  double days = 0;          ///< Since 1970-01-01 UTC; NaN if there is no such date.
-  std::string_view remedy;  ///< If the format is to blame for that.
+  double days = 0;     ///< Since 1970-01-01 UTC; NaN if there is no such date.
+  std::string remedy;  ///< If the format is to blame for that.
   double utc_offset = 0;
 };
 

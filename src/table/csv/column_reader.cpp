@@ -131,8 +131,7 @@ Fault ColumnReader::fault(std::string_view text, std::uint32_t line, std::string
 Fault ColumnReader::bad_date(std::string_view text, std::uint32_t line,
                              std::string_view problem) const {
   const auto formatted = read_formatted_date(text, spelling_.date_format);
-  if (formatted && !formatted->remedy.empty())
-    return fault(text, line, problem, std::string(formatted->remedy));
+  if (formatted && !formatted->remedy.empty()) return fault(text, line, problem, formatted->remedy);
   return fault(text, line, problem,
                remedies_.or_categorical(
                    "fix the cell, " + std::string(remedies_.chosen == Chosen::fixed ? "or " : "") +
