@@ -7,7 +7,6 @@
 #include "linalg/triangle.h"
 
 namespace basisfit {
-namespace {
 
 std::vector<std::vector<double>> columns_of(const arma::mat& matrix, bool trim_zeros) {
   std::vector<std::vector<double>> columns;
@@ -17,6 +16,8 @@ std::vector<std::vector<double>> columns_of(const arma::mat& matrix, bool trim_z
   }
   return columns;
 }
+
+namespace {
 
 /// Adds the prior's variance in the directions that the data do not reach, (I − V·Vᵀ)/λ.
 void add_unreached(Inference& inference, Penalized& fit, const arma::mat& printed, double lambda) {

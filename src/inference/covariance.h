@@ -25,4 +25,7 @@ MarginalLikelihood estimate_prior(Penalized& fit, const Specification& spec);
 /// (noise sd / prior scale)², within the range of a double.
 double lambda_of(const MarginalLikelihood& prior);
 
+/// A matrix as an `Uncertainty` stores it. With `trim_zeros`, columns leave out trailing zeros.
+std::vector<std::vector<double>> columns_of(const arma::mat& matrix, bool trim_zeros);
+
 }  // namespace basisfit

@@ -25,14 +25,19 @@ def uneven(random: Random) -> list[Row]:
     return [(x, x + x * random.gauss(0, 1), abs(x)) for x in xs]
 
 
-def clustered(random: Random) -> list[Row]:
-    rows = []
-    for cluster in range(60):
+def sharing_effects(count: int, size: int, random: Random) -> list[Row]:
+    """Groups z, whose rows have much of x and of the noise in common."""
+    rows: list[Row] = []
+    for group in range(count):
         centre, effect = random.gauss(0, 1), random.gauss(0, 1)
-        for _ in range(10):
+        for _ in range(size):
             x = centre + random.gauss(0, 0.5)
-            rows.append((x, x + effect + random.gauss(0, 0.5), cluster))
+            rows.append((x, x + effect + random.gauss(0, 0.5), group))
     return rows
+
+
+def clustered(random: Random) -> list[Row]:
+    return sharing_effects(60, 10, random)
 
 
 def groups(sizes: list[int], xs: list[float], random: Random) -> list[Row]:
@@ -73,13 +78,7 @@ def seasonal(random: Random) -> list[Row]:
 
 def shocked(random: Random) -> list[Row]:
     """Twelve series that share their shocks; z is the time."""
-    rows = []
-    for time in range(150):
-        centre, shock = random.gauss(0, 1), random.gauss(0, 1)
-        for _ in range(12):
-            x = centre + random.gauss(0, 0.5)
-            rows.append((x, x + shock + random.gauss(0, 0.5), float(time)))
-    return rows
+    return sharing_effects(150, 12, random)
 
 
 def panel(random: Random) -> list[Row]:

@@ -5,6 +5,7 @@
 #include <cmath>
 
 #include "design/scan.h"
+#include "inference/covariance.h"
 #include "inference/sandwich/meat.h"
 #include "model/covariance_root.h"
 
@@ -27,13 +28,6 @@ Meat meat_of(const Sandwich& fit, const SandwichRequest& request) {
 }
 
 using Directions = std::vector<std::vector<double>>;
-
-Directions columns_of(const arma::mat& matrix) {
-  Directions columns(matrix.n_cols);
-  for (arma::uword k = 0; k < matrix.n_cols; ++k)
-    columns[k].assign(matrix.begin_col(k), matrix.end_col(k));
-  return columns;
-}
 
 /// Takes the directions of the absorbed levels out of an uncertainty, with those that only a level
 /// of its own has. The printed weights have no part in them.
@@ -187,12 +181,12 @@ Uncertainty sandwich_uncertainty(const SandwichedFit& fitted, const SandwichRequ
   const arma::mat root =
       fit.directions.t() * arma::join_rows(scaled.head_cols(uncertainty.subtracted), blind,
                                            scaled.cols(arma::find(whole.values > 0)));
-  uncertainty.root_columns = columns_of(root);
+  uncertainty.root_columns = columns_of(root, false);
   if (!meat.heavy.empty()) {
     const arma::mat of_terms = fit.directions.head_rows(fit.of_terms).t();
-    uncertainty.information = {columns_of(of_terms)};
+    uncertainty.information = {columns_of(of_terms, false)};
     for (const arma::mat& own : meat.heavy)
-      uncertainty.information.push_back(columns_of(of_terms * own));
+      uncertainty.information.push_back(columns_of(of_terms * own, false));
   }
   const auto is_absorbed = [&](const PartTerms& part) {
     return model.basis.specs()[part.spec].is_absorbed();
