@@ -31,6 +31,7 @@ if(BASISFIT_SANITIZE)
   # Armadillo takes &data[0] of empty matrices. The address sanitizer still stops any use of null.
   add_compile_options(-fsanitize=address,undefined -fno-sanitize=null -fno-sanitize-recover=all)
   add_link_options(-fsanitize=address,undefined)
+  add_compile_definitions(BASISFIT_SANITIZE)
 endif()
 if(BASISFIT_FUZZ)
   add_compile_options(-fsanitize=fuzzer-no-link)

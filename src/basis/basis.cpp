@@ -53,6 +53,24 @@ bool is_stored_locally(const Part& part) {
 
 }  // namespace
 
+std::vector<std::size_t> DemeanedPart::level_counts() const {
+  std::vector<std::size_t> counts{spec.whole("levels")};
+  for (const PartSpec& other : crossed) counts.push_back(other.whole("levels"));
+  return counts;
+}
+
+std::vector<std::uint64_t> DemeanedPart::cells_of(const InputRows& rows) const {
+  std::vector<std::uint64_t> cells(rows.size());
+  for (std::size_t k = crossed.size() + 1; k-- > 0;) {
+    const PartSpec& category = k == 0 ? spec : crossed[k - 1];
+    const std::uint64_t radix = category.whole("levels") + 1;
+    const std::vector<double> levels = rows.column(category.inputs.front());
+    for (std::size_t i = 0; i < cells.size(); ++i)
+      cells[i] = cells[i] * radix + static_cast<std::uint32_t>(levels[i]);
+  }
+  return cells;
+}
+
 Basis::Basis(const Schema& schema, std::vector<PartSpec> specs, ZScores zscores,
              std::optional<DemeanedPart> demeaned)
     : specs_(std::move(specs)), zscores_(std::move(zscores)), demeaned_(std::move(demeaned)) {
@@ -62,14 +80,19 @@ Basis::Basis(const Schema& schema, std::vector<PartSpec> specs, ZScores zscores,
                             "place");
   }
   double limited = 0;  // Absorbed and shrunk levels may be millions.
+  std::vector<std::shared_ptr<const Part>> parts;
+  std::vector<std::size_t> starts;
   for (const PartSpec& spec : specs_) {
-    starts_.push_back(size_);
+    starts.push_back(size_);
     require_usable(spec, schema);
-    size_ += parts_.emplace_back(find_kind(spec.kind)->build(spec))->size();
+    size_ += parts.emplace_back(find_kind(spec.kind)->build(spec))->size();
     if (!spec.is_absorbed() && !(spec.is_category() && spec.is_shrunk()))
-      limited += static_cast<double>(parts_.back()->size());
-    require_few_terms(limited, fmt::format("use fewer inputs, or a lower {}", option::kCount));
+      limited += static_cast<double>(parts.back()->size());
+    if (limited > kMostTerms) break;
   }
+  require_few_terms(limited, fmt::format("use fewer inputs, or a lower {}", option::kCount));
+  parts_ = std::move(parts);
+  starts_ = std::move(starts);
   std::vector<arma::uword> dense{0};
   for (std::size_t index = 0; index < parts_.size(); ++index) {
     const Part& part = *parts_[index];
@@ -87,10 +110,39 @@ Basis Basis::whole(const Schema& schema) const {
 }
 
 std::vector<PartSpec> Basis::all_specs() const {
-  std::vector<PartSpec> specs = specs_;
-  if (demeaned_)
-    specs.insert(specs.begin() + static_cast<std::ptrdiff_t>(demeaned_->place), demeaned_->spec);
-  return specs;
+  std::vector<PartSpec> all = specs();
+  if (!demeaned_) return all;
+  const auto first =
+      all.insert(all.begin() + static_cast<std::ptrdiff_t>(demeaned_->place), demeaned_->spec);
+  all.insert(first + 1, demeaned_->crossed.begin(), demeaned_->crossed.end());
+  return all;
+}
+
+std::vector<std::size_t> Basis::only_absorbed_inputs() const {
+  const std::vector<PartSpec> all = all_specs();
+  std::vector<std::size_t> inputs;
+  for (const PartSpec& spec : all) {
+    const auto uses_it = [&](const PartSpec& other) { return other.uses(spec.inputs.front()); };
+    if (spec.is_absorbed() && std::ranges::count_if(all, uses_it) == 1)
+      inputs.push_back(spec.inputs.front());
+  }
+  return inputs;
+}
+
+Basis Basis::with_levels_of(const Schema& schema) const {
+  const auto recount = [&](PartSpec& spec) {
+    if (spec.is_category())
+      spec.constants["levels"] = {
+          static_cast<double>(schema.inputs[spec.inputs.front()].levels.size())};
+  };
+  std::vector<PartSpec> own = specs();
+  std::ranges::for_each(own, recount);
+  std::optional<DemeanedPart> part = demeaned_;
+  if (part) {
+    recount(part->spec);
+    std::ranges::for_each(part->crossed, recount);
+  }
+  return {schema, std::move(own), zscores_, std::move(part)};
 }
 
 std::size_t Basis::absorbed_terms() const {
@@ -139,17 +191,24 @@ std::vector<PartTerms> Basis::boundaries() const {
   return all;
 }
 
+std::string Basis::name_of(const PartTerms& part, const Schema& schema) const {
+  const PartSpec& spec = specs_[part.spec];
+  if (spec.kind == "linear" && !spec.is_shrunk())
+    return schema.inputs[spec.inputs[part.offset]].name;
+  if (!spec.name.empty()) return spec.name;
+  std::string name;
+  for (const std::size_t input : spec.inputs)
+    name += (name.empty() ? "" : ", ") + schema.inputs[input].name;
+  if (spec.kind != "linear" && !spec.is_category()) name = fmt::format("{}({})", spec.kind, name);
+  return spec.is_shrunk() ? fmt::format("shrink({})", name) : name;
+}
+
 PartSpec Basis::spec_of(const PartTerms& part, const Schema& schema) const {
   const PartSpec& whole = specs_[part.spec];
   PartSpec spec = whole.kind == "linear" && !whole.is_shrunk()
                       ? as_first_power(whole.inputs[part.offset])
                       : whole;
-  if (!spec.name.empty()) return spec;
-  for (const std::size_t input : spec.inputs)
-    spec.name += (spec.name.empty() ? "" : ", ") + schema.inputs[input].name;
-  if (whole.kind != "linear" && !whole.is_category())
-    spec.name = fmt::format("{}({})", spec.kind, spec.name);
-  if (whole.is_shrunk()) spec.name = fmt::format("shrink({})", spec.name);
+  spec.name = name_of(part, schema);
   return spec;
 }
 
@@ -320,7 +379,12 @@ Code Basis::code(const Schema& schema, std::span<const double> weights,
 
 template <class NewFrame>
 Basis Basis::reframed(const Schema& schema, const NewFrame& new_frame) const {
-  std::vector<PartSpec> specs = specs_;
+  const auto has_frame = [](const PartSpec& spec) {
+    return std::ranges::any_of(
+        spec.leaves(), [](const PartSpec& factor) { return factor.constants.contains("origin"); });
+  };
+  if (std::ranges::none_of(specs_, has_frame)) return *this;
+  std::vector<PartSpec> specs = specs_.all();
   for (PartSpec& spec : specs) {
     for (PartSpec& factor : spec.leaves()) {
       if (factor.frame() && !factor.is_shrunk()) factor.set_frame(new_frame(spec, factor));
@@ -355,7 +419,7 @@ Basis Basis::recentred(const Schema& schema) const {
 
 std::optional<TermMap> Basis::map_to(const Basis& other) const {
   if (specs_ == other.specs_) return {};
-  const Margins margins(specs_);
+  const Margins margins(specs());
   TermMap map{size_ + 1, {{0, 0, 1}}};
   for (std::size_t index = 0; index < parts_.size(); ++index) {
     const std::size_t first = starts_[index] + 1;

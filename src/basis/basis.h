@@ -3,10 +3,12 @@
 #include <memory>
 #include <optional>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "basis/part.h"
 #include "linalg/mixed_matrix.h"
+#include "support/shared_list.h"
 
 namespace basisfit {
 
@@ -24,9 +26,25 @@ struct DemeanedPart {
   PartSpec spec;
   std::size_t place;  ///< Among the parts of the whole basis.
 
+  /// More absorbed categories, which follow it in the whole basis. The rows then have a mean for
+  /// each *cell*: each combination of levels.
+  std::vector<PartSpec> crossed = {};
+
   [[nodiscard]] std::size_t input() const { return spec.inputs.front(); }
+
+  /// Of this category, and of each that it is crossed with.
+  [[nodiscard]] std::vector<std::size_t> level_counts() const;
+
+  /// Each row's cell, which is its level unless it is crossed.
+  [[nodiscard]] std::vector<std::uint64_t> cells_of(const InputRows& rows) const;
+
   bool operator==(const DemeanedPart&) const = default;
 };
+
+/// Takes the level in the next category off a cell. It is `count` if that level is new.
+inline std::size_t take_level(std::uint64_t& cell, std::size_t count) {
+  return std::exchange(cell, cell / (count + 1)) % (count + 1);
+}
 
 /// The terms of a model, without the intercept: its parts, one after the other.
 class Basis {
@@ -36,13 +54,16 @@ class Basis {
         std::optional<DemeanedPart> demeaned = {});
 
   [[nodiscard]] std::size_t size() const { return size_; }
-  [[nodiscard]] const std::vector<PartSpec>& specs() const { return specs_; }
+  [[nodiscard]] const std::vector<PartSpec>& specs() const { return specs_.all(); }
   [[nodiscard]] const ZScores& zscores() const { return zscores_; }
 
   [[nodiscard]] const std::optional<DemeanedPart>& demeaned() const { return demeaned_; }
   /// With the category that is demeaned back in its place.
   [[nodiscard]] Basis whole(const Schema& schema) const;
   [[nodiscard]] std::vector<PartSpec> all_specs() const;
+  /// The inputs of absorbed categories that are in no other part.
+  [[nodiscard]] std::vector<std::size_t> only_absorbed_inputs() const;
+
   /// The terms of --absorb, which come first.
   [[nodiscard]] std::size_t absorbed_terms() const;
   [[nodiscard]] bool absorbs() const;
@@ -63,7 +84,9 @@ class Basis {
 
   /// The terms of each part. Each input of `linear` is a part of its own.
   [[nodiscard]] std::vector<PartTerms> boundaries() const;
-  /// With a name, even if it was not written in a formula.
+  [[nodiscard]] std::string name_of(const PartTerms& part, const Schema& schema) const;
+
+  /// With that name, even if it was not written in a formula.
   [[nodiscard]] PartSpec spec_of(const PartTerms& part, const Schema& schema) const;
 
   /// The columns of `evaluate` that are not local.
@@ -83,6 +106,9 @@ class Basis {
 
   /// The same basis in which the working terms are the named ones.
   [[nodiscard]] Basis as_named(const Schema& schema) const;
+  /// The same basis with as many absorbed levels as the schema has.
+  [[nodiscard]] Basis with_levels_of(const Schema& schema) const;
+
   /// The same basis with working terms that suit the schema's extents.
   [[nodiscard]] Basis recentred(const Schema& schema) const;
 
@@ -95,11 +121,11 @@ class Basis {
   template <class NewFrame>
   [[nodiscard]] Basis reframed(const Schema& schema, const NewFrame& new_frame) const;
 
-  std::vector<PartSpec> specs_;
+  SharedList<PartSpec> specs_;
   ZScores zscores_;
   std::optional<DemeanedPart> demeaned_;
-  std::vector<std::shared_ptr<const Part>> parts_;
-  std::vector<std::size_t> starts_;  ///< The first term of each part.
+  SharedList<std::shared_ptr<const Part>> parts_;
+  SharedList<std::size_t> starts_;  ///< The first term of each part.
   std::size_t size_ = 0;
   arma::uvec dense_columns_{0};
   std::size_t local_values_ = 0;  ///< Per row.

@@ -22,16 +22,15 @@ void require_valid(bool condition, const std::string& key) {
 
 Reading reading_from(const Json& column) { return named_in(kReadingNames, column, "type"); }
 
-Json described(const Notation& notation) {
-  Json entry = Json::object();
-  if (notation.decimal != 0) entry["decimal"] = std::string{notation.decimal};
-  if (notation.is_assumed) entry["assumed"] = true;
-  if (notation.delimiter != 0) entry["delimiter"] = std::string{notation.delimiter};
-  if (notation.unit_sign) entry["unit_sign"] = *notation.unit_sign;
-  if (!notation.date_format.empty()) entry["date_format"] = notation.date_format;
-  if (notation.has_days) entry["has_days"] = *notation.has_days;
-  if (notation.date_order) entry["date_order"] = name_in(kDateOrderNames, *notation.date_order);
-  return entry;
+void describe(const Notation& notation, DocumentWriter& entry) {
+  if (notation.decimal != 0) entry.field("decimal", std::string{notation.decimal});
+  if (notation.is_assumed) entry.field("assumed", true);
+  if (notation.delimiter != 0) entry.field("delimiter", std::string{notation.delimiter});
+  entry.field("unit_sign", notation.unit_sign);
+  if (!notation.date_format.empty()) entry.field("date_format", notation.date_format);
+  entry.field("has_days", notation.has_days);
+  if (notation.date_order)
+    entry.field("date_order", name_in(kDateOrderNames, *notation.date_order));
 }
 
 Notation notation_from(const Json& entry) {
@@ -92,23 +91,28 @@ Expression expression_from(const Json& steps, const Schema& earlier) {
   return std::move(stack.front());
 }
 
-Json described(const Input& input) {
-  Json entry{{"name", input.name}, {"type", name_in(kReadingNames, input.reading)}};
+void describe(const Input& input, DocumentWriter& entry) {
+  entry.field("name", input.name);
+  entry.field("type", name_in(kReadingNames, input.reading));
   if (input.is_category()) {
-    entry["levels"] = input.levels;
+    entry.field("levels", input.levels);
   } else {
-    entry["range"] = {input.extent.low, input.extent.high};
+    entry.field("range", std::array{input.extent.low, input.extent.high});
   }
-  if (!input.source.empty()) entry["column"] = input.source;
-  if (input.is_derived()) append_steps(*input.expression, entry["expression"]);
-  if (input.mean) entry["mean"] = *input.mean;
-  if (!input.level_weights.empty()) entry["level_weights"] = input.level_weights;
-  if (input.fill) entry["fill"] = *input.fill;
-  if (input.utc_offset) entry["utc_offset"] = *input.utc_offset;
-  if (input.positive) entry["positive"] = true;
-  if (input.takes_new_levels) entry["takes_new_levels"] = true;
-  if (input.notation != Notation()) entry["notation"] = described(input.notation);
-  return entry;
+  if (!input.source.empty()) entry.field("column", input.source);
+  if (input.is_derived()) {
+    Json steps;
+    append_steps(*input.expression, steps);
+    entry.field("expression", steps);
+  }
+  entry.field("mean", input.mean);
+  if (!input.level_weights.empty()) entry.field("level_weights", input.level_weights);
+  entry.field("fill", input.fill);
+  entry.field("utc_offset", input.utc_offset);
+  if (input.positive) entry.field("positive", true);
+  if (input.takes_new_levels) entry.field("takes_new_levels", true);
+  if (input.notation != Notation())
+    entry.object("notation", [&] { describe(input.notation, entry); });
 }
 
 Input input_from(const Json& entry, const Schema& earlier) {
@@ -137,7 +141,7 @@ Input input_from(const Json& entry, const Schema& earlier) {
   const double fill = input.fill.value_or(0);
   require_valid(std::isfinite(fill), "fill");
   if (input.is_category()) {
-    entry.at("levels").get_to(input.levels);
+    input.levels = entry.at("levels").get<Texts>();
     require_valid(std::ranges::all_of(input.levels, is_utf8), "levels");
     require_valid(fill >= 0 && fill < static_cast<double>(input.levels.size()), "levels");
     input.level_weights = entry.value("level_weights", std::vector<double>());
@@ -151,12 +155,16 @@ Input input_from(const Json& entry, const Schema& earlier) {
   return input;
 }
 
-Json described(const PartSpec& spec) {
-  Json part{{"kind", spec.kind}, {"inputs", spec.inputs}, {"constants", Json::object()}};
-  for (const auto& [key, values] : spec.constants) part["constants"][key] = values;
-  if (!spec.name.empty()) part["name"] = spec.name;
-  for (const PartSpec& factor : spec.factors) part["factors"].push_back(described(factor));
-  return part;
+void describe(const PartSpec& spec, DocumentWriter& part) {
+  part.field("kind", spec.kind);
+  part.field("inputs", spec.inputs);
+  part.object("constants", [&] {
+    for (const auto& [key, values] : spec.constants) part.field(key, values);
+  });
+  if (!spec.name.empty()) part.field("name", spec.name);
+  if (!spec.factors.empty())
+    part.objects("factors", spec.factors.size(),
+                 [&](std::size_t k) { describe(spec.factors[k], part); });
 }
 
 PartSpec spec_from(const Json& part) {
@@ -189,31 +197,41 @@ ZScores zscores_from(const Json& entry, const Schema& schema) {
 
 }  // namespace
 
-void describe(const Schema& schema, const Basis& basis, Json& document) {
-  document["target"] = {{"name", schema.target},
-                        {"type", name_in(kReadingNames, schema.target_reading)},
-                        {"log", schema.log_target}};
-  document["target"]["notation"] = described(schema.target_notation);
-  if (schema.error_column) document["target"]["errors"] = *schema.error_column;
-  if (schema.weight_column) document["target"]["row_weights"] = *schema.weight_column;
-  if (!schema.group_columns.empty()) document["by"] = schema.group_columns;
-  document["missing_words"] = schema.missing_words;
-  if (!schema.default_missing_words) document["default_missing_words"] = false;
-  if (!schema.level_words.empty()) document["level_words"] = schema.level_words;
-  if (!schema.caseless_columns.empty()) document["caseless"] = schema.caseless_columns;
-  Json& inputs = document["inputs"] = Json::array();
-  for (const Input& input : schema.inputs) inputs.push_back(described(input));
-  for (const Target& column : schema.offered)
-    document["offered"].push_back(
-        {{"name", column.name}, {"type", name_in(kReadingNames, column.reading)}});
-  if (!basis.zscores().mean.empty()) {
-    document["zscores"] = {{"mean", basis.zscores().mean}, {"sd", basis.zscores().sd}};
+void describe(const Schema& schema, const Basis& basis, DocumentWriter& document) {
+  document.object("target", [&] {
+    document.field("name", schema.target);
+    document.field("type", name_in(kReadingNames, schema.target_reading));
+    document.field("log", schema.log_target);
+    document.object("notation", [&] { describe(schema.target_notation, document); });
+    document.field("errors", schema.error_column);
+    document.field("row_weights", schema.weight_column);
+  });
+  if (!schema.group_columns.empty()) document.field("by", schema.group_columns);
+  document.field("missing_words", schema.missing_words);
+  if (!schema.default_missing_words) document.field("default_missing_words", false);
+  if (!schema.level_words.empty()) document.field("level_words", schema.level_words);
+  if (!schema.caseless_columns.empty()) document.field("caseless", schema.caseless_columns);
+  document.objects("inputs", schema.inputs.size(),
+                   [&](std::size_t j) { describe(schema.inputs[j], document); });
+  if (!schema.offered.empty()) {
+    document.objects("offered", schema.offered.size(), [&](std::size_t k) {
+      document.field("name", schema.offered[k].name);
+      document.field("type", name_in(kReadingNames, schema.offered[k].reading));
+    });
   }
-  Json& parts = document["basis"] = Json::array();
-  for (const PartSpec& spec : basis.specs()) parts.push_back(described(spec));
+  if (!basis.zscores().mean.empty()) {
+    document.object("zscores", [&] {
+      document.field("mean", basis.zscores().mean);
+      document.field("sd", basis.zscores().sd);
+    });
+  }
+  document.objects("basis", basis.specs().size(),
+                   [&](std::size_t k) { describe(basis.specs()[k], document); });
   if (const auto& demeaned = basis.demeaned()) {
-    document["set_aside"] = described(demeaned->spec);
-    document["set_aside"]["place"] = demeaned->place;
+    document.object("set_aside", [&] {
+      describe(demeaned->spec, document);
+      document.field("place", demeaned->place);
+    });
   }
 }
 
@@ -259,7 +277,7 @@ void describe(const FitNames& names, Json& document) {
   for (const GroupKey& group : names.groups) document["groups"].push_back(values_of(group));
 }
 
-FitNames fit_names_from(const Json& document) {
+FitNames fit_names_from(const Json& document, std::size_t fits) {
   FitNames names{document.at("by").get<std::vector<std::string>>(),
                  {},
                  document.at("targets").get<std::vector<std::string>>()};
@@ -267,8 +285,7 @@ FitNames fit_names_from(const Json& document) {
     names.groups.push_back(key_of(values.get<std::vector<std::string>>()));
     require_valid(values_of(names.groups.back()).size() == names.group_columns.size(), "groups");
   }
-  require_valid(
-      names.size() > 0 && names.size() == document.at("fits").size() && !names.is_single(), "fits");
+  require_valid(names.size() > 0 && names.size() == fits && !names.is_single(), "fits");
   return names;
 }
 

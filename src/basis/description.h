@@ -2,12 +2,13 @@
 
 #include "basis/basis.h"
 #include "basis/document.h"
+#include "basis/document_writer.h"
 #include "dataset/fit_names.h"
 
 namespace basisfit {
 
 /// Adds "target", "inputs" and "basis": the part that model and summary files have in common.
-void describe(const Schema& schema, const Basis& basis, Json& document);
+void describe(const Schema& schema, const Basis& basis, DocumentWriter& document);
 
 // These throw an Error or a Json::exception if the document is not as `describe` writes it.
 Schema schema_from(const Json& document);
@@ -15,6 +16,6 @@ Basis basis_from(const Json& document, const Schema& schema);
 
 /// Adds "by", "groups" and "targets", for a file that holds several "fits".
 void describe(const FitNames& names, Json& document);
-FitNames fit_names_from(const Json& document);
+FitNames fit_names_from(const Json& document, std::size_t fits);
 
 }  // namespace basisfit

@@ -117,7 +117,7 @@ std::string difference(const NamedBasis& a, const NamedBasis& b) {
     const Input& theirs = b.schema.inputs[j];
     if (same_levels(ours, theirs)) continue;
     return fmt::format("of the levels of {}, {}", in_quotes(ours.name),
-                       compared(a, ours.levels, b, theirs.levels));
+                       compared(a, ours.levels.all(), b, theirs.levels.all()));
   }
   // Both are named by one schema, since a level may be 2 in one and 2.0 in the other.
   if (const Names ours = a.basis.names(a.schema), theirs = b.basis.names(a.schema);

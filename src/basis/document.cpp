@@ -4,7 +4,6 @@
 
 #include <vector>
 
-#include "support/machine.h"
 #include "support/text.h"
 
 namespace basisfit {
@@ -36,7 +35,7 @@ class ShallowBuilder final : public nlohmann::json_sax<Json> {
   }
 
  private:
-  static constexpr std::size_t kDeepest = 10;
+  static constexpr std::size_t kDeepest = 12;
   static constexpr std::size_t kMostKeys = 100;
 
   bool add(Json value) {
@@ -61,12 +60,9 @@ class ShallowBuilder final : public nlohmann::json_sax<Json> {
 }  // namespace
 
 std::string read_whole(Source& source) {
-  constexpr double kCopiesWhileParsing = 4;
   std::string bytes;
   for (std::size_t filled = 0;;) {
-    require_memory(kCopiesWhileParsing * static_cast<double>(filled), "reading " + source.name(),
-                   "check that it is the right file");
-    bytes.resize(2 * filled + (1 << 16));
+    bytes.resize(std::max<std::size_t>(2 * filled, source.size()) + (1 << 16));
     filled += source.read(filled, std::span(bytes).subspan(filled));
     if (filled == bytes.size()) continue;
     bytes.resize(filled);

@@ -34,7 +34,7 @@ Enum named_in(const EnumNames<Enum, kCount>& names, const Json& object, const st
   throw Error('"' + key + "\" is not valid");
 }
 
-/// All bytes of a model or summary file. One that would not fit in memory once parsed is refused.
+/// All bytes of a model or summary file.
 std::string read_whole(Source& source);
 
 /// Parses JSON or MessagePack, and refuses nesting deeper than any of our files has.

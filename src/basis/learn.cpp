@@ -70,9 +70,10 @@ Basis learn_basis(const BasisRequest& request, const Survey& survey, std::uint64
   }
   choose_baselines(plan, request.keep_baseline, survey);
   // One of several fits may lack a level, which only an indicator can show.
-  const bool is_single = survey.schema.group_columns.empty() && survey.schema.targets.empty();
-  std::optional<DemeanedPart> demeaned =
-      take_part_to_demean(plan, !request.keep_baseline, request.is_plain && is_single);
+  Demeaning allowed = request.demeaning;
+  if (!survey.schema.group_columns.empty() || !survey.schema.targets.empty())
+    allowed.most_free_levels = SIZE_MAX;
+  std::optional<DemeanedPart> demeaned = take_part_to_demean(plan, !request.keep_baseline, allowed);
   fix_origins(plan, survey.schema, zscores);
   return {survey.schema, std::move(plan), zscores, std::move(demeaned)};
 }

@@ -19,9 +19,10 @@ std::vector<PartSpec> plan_parts(const BasisRequest& request, const Schema& sche
 void choose_baselines(std::vector<PartSpec>& plan, bool keep_first_baseline, const Survey& survey);
 
 /// Takes the category out of the plan whose weights are best found from its levels' means: the
-/// largest that is absorbed, or else shrunk, or else free. The last two must have many levels.
+/// largest that is absorbed, or else shrunk, or else free. The last two must have many levels, as
+/// must any that it is crossed with.
 std::optional<DemeanedPart> take_part_to_demean(std::vector<PartSpec>& plan, bool has_intercept,
-                                                bool may_be_free);
+                                                Demeaning allowed);
 
 /// A power in a product keeps the origin 0 if the margins that a shift would need are not there, or
 /// have a prior that it does not share.

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <map>
 #include <optional>
 #include <string>
@@ -30,6 +31,15 @@ struct PartRequest {
   std::vector<PartRequest> factors = {};  ///< Of a "product", which has no inputs of its own.
 };
 
+/// Up to so many levels, indicators take no time either, and serve every request.
+constexpr std::size_t kFewLevels = 200;
+
+/// Which categories a job can have demeaned, besides the largest that is absorbed or shrunk.
+struct Demeaning {
+  std::size_t most_free_levels = SIZE_MAX;  ///< One that is printed, if it has more.
+  bool may_cross = false;  ///< The other absorbed ones of many levels. No row then has a leverage.
+};
+
 struct BasisRequest {
   /// A single part without inputs stands for every numeric input, as --basis does.
   std::vector<PartRequest> parts = {{"linear", {}, {}}};
@@ -37,8 +47,7 @@ struct BasisRequest {
   bool keep_baseline = false;  ///< Without an intercept, the first category keeps every level.
   bool is_auto = false;        ///< The parts are still to be chosen from the rows.
   std::vector<std::size_t> absorbed = {};  ///< The inputs of --absorb.
-  /// The fit is plain least squares, and nothing will ask for the cross products of all its terms.
-  bool is_plain = false;
+  Demeaning demeaning = {};
 
   /// By input, the count of each smooth that states none, where the default has proved too low.
   std::map<std::size_t, double> counts = {};

@@ -36,4 +36,9 @@ void upgrade(Json& document, int version, const Json& groups) {
   if (version < 3) upgrade_to_3(document, groups);
 }
 
+Json upgraded_fit(Json shared, const Json& own) {
+  shared.update(own);
+  return shared;
+}
+
 }  // namespace basisfit

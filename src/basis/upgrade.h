@@ -11,4 +11,8 @@ inline constexpr int kFormatVersion = 3;
 /// else knows of older versions. `groups` are those of its file.
 void upgrade(Json& document, int version, const Json& groups);
 
+/// The document of one of several fits, where a model of version 2 had an object of the fields in
+/// which it differs from those that they share.
+Json upgraded_fit(Json shared, const Json& own);
+
 }  // namespace basisfit

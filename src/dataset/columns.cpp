@@ -274,7 +274,7 @@ void choose_inputs(Table& table, Schema& schema, std::vector<Candidate> candidat
   const auto fields_in_use = [&] {
     set_inputs(table, schema, candidates);
     std::vector<Field> fields = FieldMap(table, schema, rules).fields;
-    fields.insert(fields.end(), others.begin(), others.end());
+    fields.insert(fields.begin() + std::ssize(candidates), others.begin(), others.end());
     return fields;
   };
   std::vector<Field> fields = fields_in_use();
@@ -329,7 +329,7 @@ Schema choose_columns(Table& table, const ColumnChoice& choice, const RowRules& 
           ? find_columns(table, {*choice.target})
           : std::vector{default_target(table, no_target, find_columns(table, choice.ignored),
                                        rules.time_column.has_value())};
-  Schema schema;
+  std::vector<Target> all;
   for (const std::size_t target : targets) {
     jobs.emplace(target, fmt::format("the target ({})", option::kTarget));
     if (const auto job = no_target.find(target); job != no_target.end()) {
@@ -337,9 +337,10 @@ Schema choose_columns(Table& table, const ColumnChoice& choice, const RowRules& 
                                    in_quotes(table.names()[target]), option::kTarget, job->second));
     }
     const Reading reading = target_reading(table, target);
-    schema.targets.push_back({table.names()[target], reading, table.notation({target, reading})});
+    all.push_back({table.names()[target], reading, table.notation({target, reading})});
   }
-  const std::vector<Target> all = schema.targets;
+  Schema schema;
+  schema.targets = all;
   schema = for_target(std::move(schema), 0);
   if (all.size() > 1) schema.targets = all;
   for (const std::size_t column : find_columns(table, rules.group_columns))

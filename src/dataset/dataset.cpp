@@ -45,11 +45,14 @@ Dataset Dataset::without_folds() const {
   return with(std::move(rules));
 }
 
-Dataset Dataset::of_target(std::size_t target) const {
+Dataset Dataset::of_targets(std::size_t first, std::size_t count) const {
   RowRules rules = *rules_;
-  rules.has_other_targets = true;
-  const Dataset one(*table_, for_target(*schema_, target), std::move(rules));
-  return test_file_ ? one.with_test_file(test_file_->of_target(target)) : one;
+  rules.has_other_targets = count == 1;
+  Schema schema = for_target(*schema_, first);
+  const auto own = std::span(schema_->targets.all()).subspan(first, count);
+  if (count > 1) schema.targets = std::vector(own.begin(), own.end());
+  const Dataset some(*table_, std::move(schema), std::move(rules));
+  return test_file_ ? some.with_test_file(test_file_->of_targets(first, count)) : some;
 }
 
 Dataset Dataset::of_group(const GroupedRows& store, const GroupKey& group) const {
@@ -73,6 +76,11 @@ Dataset Dataset::reweighted(Reweigh reweigh) const {
 
 bool Dataset::is_shorter_than(std::size_t bytes) const {
   return store_ != nullptr ? store_->bytes(group_) < bytes : table_->is_shorter_than(bytes);
+}
+
+bool Dataset::trains_on_every_row() const {
+  return store_ == nullptr && table_->is_kept_without_gaps(field_map_->fields) &&
+         RowAssigner(*schema_, *rules_, *field_map_).trains_on_complete_rows();
 }
 
 void Dataset::keep_rows() const {

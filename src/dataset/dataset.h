@@ -64,8 +64,8 @@ class Dataset {
   /// The same rows in the same roles, for a pass that need not know their folds.
   [[nodiscard]] Dataset without_folds() const;
 
-  /// With one of the schema's several targets.
-  [[nodiscard]] Dataset of_target(std::size_t target) const;
+  /// With some of the schema's several targets.
+  [[nodiscard]] Dataset of_targets(std::size_t first, std::size_t count) const;
 
   /// The rows of a group that the store has. It must outlive the result.
   [[nodiscard]] Dataset of_group(const GroupedRows& store, const GroupKey& group) const;
@@ -77,6 +77,9 @@ class Dataset {
 
   /// True if its text, or a group's numbers, take fewer bytes.
   [[nodiscard]] bool is_shorter_than(std::size_t bytes) const;
+
+  /// True if the rows are kept, and all the table's are training rows of weight 1.
+  [[nodiscard]] bool trains_on_every_row() const;
 
   /// Parses the rows and keeps them, for a job of several passes.
   void keep_rows() const;

@@ -45,7 +45,7 @@ std::string level_of_value(double value) { return fmt::to_string(value + 0.0); }
 
 DerivedInputs::DerivedInputs(const Schema& schema, const TextsOf& texts_of) : schema_(schema) {
   const TextsOf levels_of = [&](std::size_t input) -> const Texts& {
-    return schema.inputs[input].levels;
+    return schema.inputs[input].levels.all();
   };
   for (std::size_t j = read_inputs(schema).size(); j < schema.inputs.size(); ++j)
     number_levels(bound_[j] = with_clocks(*schema.inputs[j].expression, schema),

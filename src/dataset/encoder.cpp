@@ -39,16 +39,7 @@ Encoder::Encoder(const Schema& schema, Unseen unseen)
     const Input& input = schema.inputs[index];
     if (input.fill) filled_.push_back(index);
     if (input.positive) positive_.push_back(index);
-    if (!input.is_category()) continue;
-    auto& numbers = level_numbers_[index];
-    for (std::size_t level = 0; level < input.levels.size(); ++level) {
-      numbers.add(input.levels[level], level);
-    }
-    // Exact spellings come first, as a model may hold both 2 and 2.0.
-    for (std::size_t level = 0; level < input.levels.size(); ++level) {
-      const std::string_view key = level_key(input.levels[level]);
-      if (key.size() < input.levels[level].size()) numbers.add(key, level);
-    }
+    if (input.is_category()) categories_.push_back(index);
   }
 }
 
@@ -62,15 +53,15 @@ UnseenByInput Encoder::encode(Batch& batch) const {
     }
   }
   const bool has_gaps_to_fill = !filled_.empty() && !block.incomplete.empty();
-  if (level_numbers_.empty() && positive_.empty() && read_ == schema_.inputs.size() &&
+  if (categories_.empty() && positive_.empty() && read_ == schema_.inputs.size() &&
       !has_gaps_to_fill)
     return {};
 
   batch.encoded = block.values;
   UnseenByInput unseen;
-  const auto first_derived = level_numbers_.lower_bound(read_);
-  for (auto entry = level_numbers_.begin(); entry != first_derived; ++entry)
-    number_levels(batch, entry->first, unseen);
+  const auto first_derived = std::ranges::lower_bound(categories_, read_);
+  for (const std::size_t input : std::span(categories_.begin(), first_derived))
+    number_levels(batch, input, unseen);
   for (const std::size_t row : block.incomplete) {
     for (const std::size_t input : filled_) {
       if (input < read_ && std::isnan(block.row(row)[input]))
@@ -78,8 +69,8 @@ UnseenByInput Encoder::encode(Batch& batch) const {
     }
   }
   compute(batch, derived_);
-  for (auto entry = first_derived; entry != level_numbers_.end(); ++entry)
-    number_levels(batch, entry->first, unseen);
+  for (const std::size_t input : std::span(first_derived, categories_.end()))
+    number_levels(batch, input, unseen);
   for (const std::size_t input : positive_) require_positive(batch, input);
   return unseen;
 }
@@ -131,30 +122,19 @@ void Encoder::compute(Batch& batch, const DerivedInputs& derived) const {
   }
 }
 
-std::shared_ptr<const std::vector<double>> Encoder::levels_of(
-    const std::shared_ptr<const Texts>& texts, std::size_t input) const {
-  const Spellings& known = level_numbers_.at(input);
-  if (const std::scoped_lock lock(mutex_); known.last_texts == texts) return known.last_levels;
-  const auto levels = std::make_shared<std::vector<double>>();
-  for (const std::string& text : *texts) {
-    std::uint32_t found = known.texts.find(text);
-    if (found == TextIndex::kAbsent) found = known.texts.find(level_key(text));
-    levels->push_back(found == TextIndex::kAbsent ? NAN : known.levels[found]);
-  }
-  const std::scoped_lock lock(mutex_);
-  known.last_texts = texts;
-  return known.last_levels = levels;
-}
-
 void Encoder::number_levels(Batch& batch, std::size_t input, UnseenByInput& unseen) const {
   if (batch.rows() == 0) return;
   const Texts& texts = *batch.texts(input);
-  const auto level_of_text = levels_of(batch.texts(input), input);
-  for (std::size_t row = 0; row < batch.rows(); ++row) {
-    double& cell = batch.encoded[row * batch.block->width + input];
+  const auto numbers = schema_.inputs[input].levels.numbers_of(batch.texts(input));
+  const double* const level_of_text = numbers->data();
+  const std::size_t rows = batch.rows(), width = batch.block->width;
+  double* const cells = &batch.encoded[input];
+  for (std::size_t row = 0; row < rows; ++row) {
+    double& cell = cells[row * width];
     if (std::isnan(cell)) continue;
-    const auto text = static_cast<std::size_t>(cell);
-    cell = (*level_of_text)[text];
+    const auto text = static_cast<std::uint32_t>(cell);
+    cell = level_of_text[text];
+    if (batch.keys[row].role == Role::training && !std::isnan(cell)) continue;
     if (batch.keys[row].role == Role::test && !std::isnan(cell) && is_absent(schema_, input, cell))
       cell = NAN;
     if (std::isnan(cell) && batch.keys[row].role != Role::left_out) {
@@ -174,7 +154,7 @@ bool is_absent(const Schema& schema, std::size_t input, double level) {
 }
 
 double unseen_level(const Input& column, Unseen rule, const std::string& text, RowKey& key,
-                    const std::function<std::string()>& place) {
+                    const std::function<std::string()>& place, bool is_of_others) {
   const bool training = key.role == Role::training;
   if (!training && column.takes_new_levels) return column.new_level();
   switch (training ? Unseen::error : rule) {
@@ -193,8 +173,8 @@ double unseen_level(const Input& column, Unseen rule, const std::string& text, R
     case Unseen::error:
       break;
   }
-  const bool is_of_others = std::ranges::count(column.levels, text) > 0;
-  const std::string nearest = is_of_others ? "" : suggestion(text, column.levels);
+  is_of_others = is_of_others || std::ranges::count(column.levels, text) > 0;
+  const std::string nearest = is_of_others ? "" : suggestion(text, column.levels.all());
   throw Error(
       fmt::format("{}: column {}: the model has not seen the level {}{}", place(),
                   in_quotes(column.name), in_quotes(text),

@@ -52,13 +52,15 @@ FieldMap::FieldMap(Table& table, const Schema& schema, const RowRules& rules) {
     if (schema.inputs[j].utc_offset) add(fields[j].column, Reading::utc_offset);
   }
   inputs_are_chosen = !fields.empty() && !table.way_to_leave_out(fields[0].column).empty();
+  first_target_ = fields.size();
   for (const Target& one : schema.targets.empty()
                                ? std::vector<Target>{{schema.target, schema.target_reading}}
-                               : schema.targets) {
+                               : schema.targets.all()) {
     targets.emplace_back();
     if (rules.purpose != Purpose::predict || table.named(one.name))
       targets.back() = add(needed_column(table, one.name), one.reading);
   }
+  end_of_targets_ = fields.size();
   target = targets.front();
   if (rules.weight_column) weight = add(table.find(*rules.weight_column), Reading::number);
   if (rules.error_column) error = add(table.find(*rules.error_column), Reading::number);

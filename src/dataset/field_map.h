@@ -29,6 +29,13 @@ struct FieldMap {
   /// One per target of the schema, but none for a target that is only predicted and is not there.
   std::vector<std::optional<std::size_t>> targets;
   std::optional<Comparison> test_rule;  ///< For the field `condition`.
+
+  [[nodiscard]] bool is_target(std::size_t field) const {
+    return field >= first_target_ && field < end_of_targets_;
+  }
+
+ private:
+  std::size_t first_target_ = 0, end_of_targets_ = 0;
 };
 
 }  // namespace basisfit

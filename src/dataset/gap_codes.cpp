@@ -79,7 +79,7 @@ void GapCodes::refuse_any() const {
   const std::size_t inputs = read_inputs(dataset_.schema()).size();
   std::vector<Nines> suspects;
   for (std::size_t j = 0; j < std::min(map.fields.size(), low_.size()); ++j) {
-    const bool is_fitted = j < inputs || std::ranges::count(map.targets, std::optional(j)) > 0;
+    const bool is_fitted = j < inputs || map.is_target(j);
     if (is_fitted && map.fields[j].reading == Reading::number &&
         (is_run_of_nines(low_[j]) || is_run_of_nines(high_[j])))
       suspects.push_back({j});

@@ -8,7 +8,7 @@
 #include <numeric>
 #include <system_error>
 
-#include "support/machine.h"
+#include "support/memory.h"
 #include "support/messages.h"
 #include "support/parallel.h"
 #include "support/prefetch.h"
@@ -208,6 +208,7 @@ void GroupedRows::deliver(std::span<const double> records, const std::vector<std
     block->line_offsets[row] = origin.line - first.line;
   }
   for (std::size_t k = 0; k < places.size(); ++k) block->texts[k] = texts_[places[k]];
+  block->shorten_texts();
   visit(block);
 }
 

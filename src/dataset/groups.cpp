@@ -1,24 +1,22 @@
 #include "dataset/groups.h"
 
-#include <boost/algorithm/string/join.hpp>
-#include <boost/algorithm/string/split.hpp>
-
 #include <algorithm>
 #include <numeric>
-#include <unordered_map>
+
+#include <fmt/format.h>
 
 #include "dataset/levels.h"
 
 namespace basisfit {
 
 std::vector<std::string> values_of(const GroupKey& group) {
-  std::vector<std::string> values;
-  if (!group.empty()) boost::split(values, group, [](char c) { return c == '\0'; });
+  std::vector<std::string> values(group.empty() ? 0 : 1);
+  for (const char c : group) c == '\0' ? void(values.emplace_back()) : values.back().push_back(c);
   return values;
 }
 
 GroupKey key_of(const std::vector<std::string>& values) {
-  return boost::join(values, std::string(1, '\0'));
+  return fmt::to_string(fmt::join(values, std::string_view("\0", 1)));
 }
 
 GroupKey key_of(const Block& block, std::size_t row, std::span<const std::size_t> fields) {
@@ -29,23 +27,21 @@ GroupKey key_of(const Block& block, std::size_t row, std::span<const std::size_t
 }
 
 std::vector<std::size_t> sorted_order(const std::vector<GroupKey>& groups) {
-  std::vector<std::vector<std::string>> values;
-  values.reserve(groups.size());
-  for (const GroupKey& group : groups) values.push_back(values_of(group));
-  std::vector<std::vector<std::size_t>> ranks(groups.size());
-  for (std::size_t column = 0; !values.empty() && column < values.front().size(); ++column) {
-    std::vector<std::string> texts;
-    texts.reserve(values.size());
-    for (const auto& own : values) texts.push_back(own[column]);
-    sort_by_value(texts);
-    std::unordered_map<std::string_view, std::size_t> rank_of;
-    for (const std::string& text : texts) rank_of.emplace(text, rank_of.size());
-    for (std::size_t k = 0; k < groups.size(); ++k)
-      ranks[k].push_back(rank_of.at(values[k][column]));
-  }
   std::vector<std::size_t> order(groups.size());
   std::iota(order.begin(), order.end(), 0);
-  std::ranges::sort(order, [&](std::size_t a, std::size_t b) { return ranks[a] < ranks[b]; });
+  // Each sort keeps the order of equal texts, so the last column goes first.
+  for (std::size_t column = groups.empty() ? 0 : values_of(groups.front()).size(); column-- > 0;) {
+    std::vector<std::string_view> texts;
+    texts.reserve(groups.size());
+    for (const std::size_t group : order) {
+      std::string_view rest = groups[group];
+      for (std::size_t k = 0; k < column; ++k) rest.remove_prefix(rest.find('\0') + 1);
+      texts.push_back(rest.substr(0, rest.find('\0')));
+    }
+    const std::vector<std::size_t> before = order;
+    std::ranges::transform(order_of(texts, true), order.begin(),
+                           [&](std::uint32_t k) { return before[k]; });
+  }
   return order;
 }
 

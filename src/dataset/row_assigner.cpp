@@ -62,7 +62,7 @@ bool RowAssigner::trains_on_complete_rows() const {
   const bool sets_rows_apart = field_map_.condition || rules_.holdout > 0 || rules_.window ||
                                rules_.held_fold || rules_.trial_share;
   return rules_.purpose == Purpose::fit && !checks_values && !sets_rows_apart && !field_map_.fold &&
-         !rules_.fold_input;
+         !rules_.fold_input && rules_.origins.empty();
 }
 
 void RowAssigner::place(RowKey& key, const Block& block, std::size_t row) {
@@ -101,7 +101,7 @@ bool RowAssigner::lacks_a_value(const Block& block, std::size_t row) {
                  : field_map_.fields[field].reading == Reading::utc_offset)
       continue;
     if (is_input && (rules_.missing == Missing::impute || schema_.inputs[field].fill)) continue;
-    const bool is_target = std::ranges::count(field_map_.targets, std::optional(field)) > 0;
+    const bool is_target = field_map_.is_target(field);
     const bool prediction_can_lack_it = is_target || field == field_map_.error ||
                                         field == field_map_.time || field == field_map_.weight;
     if (prediction_can_lack_it && rules_.purpose == Purpose::predict) continue;
@@ -199,6 +199,9 @@ void RowAssigner::shuffle_folds() {
 }
 
 std::uint32_t RowAssigner::fold_of(const Block& block, std::size_t row) {
+  if (!rules_.origins.empty())
+    return std::ranges::lower_bound(rules_.origins, block.row(row)[*field_map_.time]) -
+           rules_.origins.begin();
   if (rules_.fold_column) return labelled_fold(block, row);
   if (!rules_.fold_input) return next_fold();
   const bool is_missing = std::isnan(block.row(row)[*rules_.fold_input]);

@@ -33,9 +33,10 @@ class RowAssigner {
   std::vector<RowKey> assign(const Block& block);
   [[nodiscard]] const RowCounts& counts() const { return counts_; }
 
- private:
   /// True if nothing but a gap can keep a row from training, in a fold that is drawn for it.
   [[nodiscard]] bool trains_on_complete_rows() const;
+
+ private:
   bool lacks_a_value(const Block& block, std::size_t row);
   [[nodiscard]] bool is_for_training_only(std::size_t field) const;
   [[nodiscard]] bool is_named_as_test(const Block& block, std::size_t row) const;

@@ -53,6 +53,8 @@ struct RowRules {
   std::size_t folds = 1;  ///< Dealt at random, unless there is a fold column.
   std::optional<std::string> fold_column;
   std::optional<std::size_t> fold_input;  ///< A category whose levels are dealt to the folds whole.
+  /// In place of all those, a row's fold is the count of these ascending times that it comes after.
+  std::vector<double> origins;
   std::uint64_t seed = 1;
 
   double holdout = 0;  ///< The share of rows that form the test set.

@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "dataset/expression.h"
+#include "dataset/level_list.h"
 #include "table/block.h"
 #include "table/level_spelling.h"
 #include "table/notation.h"
@@ -36,7 +37,7 @@ struct Extent {
 struct Input {
   std::string name;
   Reading reading = Reading::number;
-  std::vector<std::string> levels;
+  LevelList levels;
   std::optional<double> fill;  ///< What stands in for a missing value.
   bool positive = false;       ///< Its logarithm is taken.
   Extent extent;               ///< Of the training rows.
@@ -88,7 +89,7 @@ struct Schema {
   std::optional<std::string> weight_column = {};  ///< Of the rows' weights.
   std::vector<std::string> group_columns = {};    ///< Of --by.
   /// All of -y, while rows are read for several at once. The first is `target`. No model has any.
-  std::vector<Target> targets = {};
+  SharedList<Target> targets = {};
   /// The columns that an automatic basis chose among. Exported code takes them all, so that its
   /// parameters do not depend on the choice.
   std::vector<Target> offered = {};
@@ -128,7 +129,7 @@ inline Schema for_target(Schema schema, std::size_t k) {
   schema.target = schema.targets[k].name;
   schema.target_reading = schema.targets[k].reading;
   schema.target_notation = schema.targets[k].notation;
-  schema.targets.clear();
+  schema.targets = {};
   return schema;
 }
 

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <map>
+#include <numeric>
 #include <set>
 #include <unordered_set>
 #include <utility>
@@ -118,15 +119,17 @@ class LevelTally {
  public:
   void add(const std::shared_ptr<const Texts>& texts, std::span<const std::uint32_t> codes,
            std::span<const double> weights) {
-    if (texts != texts_) settle();
-    texts_ = texts;
-    by_code_.resize(texts->size() + 1);
+    if (texts_.empty() || texts != texts_.back()) {
+      settle();
+      texts_.push_back(texts);
+      by_code_.resize(texts->size() + 1);
+    }
     for (std::size_t i = 0; i < codes.size(); ++i) by_code_[codes[i]] += weights[i];
   }
 
-  const TextWeights& settle() {
+  const std::vector<TextWeight>& settle() {
     for (std::size_t k = 0; k + 1 < by_code_.size(); ++k) {
-      if (by_code_[k] > 0) all_.add((*texts_)[k], by_code_[k]);
+      if (by_code_[k] > 0) all_.push_back({(*texts_.back())[k], by_code_[k]});
     }
     by_code_.clear();
     return all_;
@@ -144,9 +147,9 @@ class LevelTally {
   }
 
  private:
-  std::shared_ptr<const Texts> texts_;
+  std::vector<std::shared_ptr<const Texts>> texts_;
   std::vector<double> by_code_;
-  TextWeights all_;
+  std::vector<TextWeight> all_;
 };
 
 Profile profile_of(const Input& input, const Findings& found, const Table& table) {
@@ -161,6 +164,28 @@ Profile profile_of(const Input& input, const Findings& found, const Table& table
           static_cast<double>(std::sqrt(found.squares / (found.weight + found.gap_weight))),
           middle_of(found.middles),
           {}};
+}
+
+/// The levels, if the table's own counts are those of the training rows. That spares a pass.
+std::optional<Survey> survey_of_all_rows(const Dataset& dataset) {
+  Schema schema = dataset.schema();
+  if (!dataset.trains_on_every_row() || read_inputs(schema).size() < schema.inputs.size())
+    return {};
+  std::uint64_t rows = 0;
+  for (std::size_t j = 0; j < schema.inputs.size(); ++j) {
+    if (!schema.inputs[j].is_category()) continue;
+    const std::size_t column = dataset.field_map().fields[j].column;
+    const Texts& texts = dataset.table().levels(column);
+    const std::span<const std::uint64_t> counts = dataset.table().rows_by_level(column);
+    std::vector<TextWeight> weights(texts.size());
+    for (std::size_t k = 0; k < texts.size(); ++k)
+      weights[k] = {texts[k], static_cast<double>(counts[k])};
+    rows = std::reduce(counts.begin(), counts.end());
+    learn_levels(schema, schema.inputs[j], std::move(weights), 0, dataset.rules());
+  }
+  if (rows == 0) return {};
+  require_known_baselines(schema, dataset.rules());
+  return Survey{std::move(schema), std::vector<Profile>(dataset.schema().inputs.size()), rows};
 }
 
 }  // namespace
@@ -180,6 +205,8 @@ Survey take_survey(const Dataset& dataset, const std::vector<std::size_t>& sampl
     return impute || !levels_only || schema.inputs[j].is_category();
   };
   dataset.keep_rows();
+  if (auto known = levels_only && !impute ? survey_of_all_rows(dataset) : std::nullopt)
+    return std::move(*known);
   std::vector<Findings> total(count);
   std::map<std::size_t, LevelTally> texts;
   Reservoir reservoir(sampled.size(), dataset.rules().seed);
@@ -241,6 +268,34 @@ Survey take_survey(const Dataset& dataset, const std::vector<std::size_t>& sampl
   }
   if (!with_gaps.empty()) note("missing values are imputed in " + listed(with_gaps));
   return {std::move(schema), std::move(profiles), counts.training};
+}
+
+Schema with_own_levels(const Dataset& dataset, std::span<const std::size_t> categories) {
+  std::vector<LevelTally> tallies(categories.size());
+  std::vector<double> gap_weights(categories.size());
+  const auto add = [&](const Batch& batch) {
+    const std::vector<std::uint32_t> rows = batch.training_rows();
+    std::vector<double> weights(rows.size());
+    batch.copy_weights(rows, weights.data());
+    for (std::size_t k = 0; k < categories.size(); ++k) {
+      tallies[k].add(batch.texts(categories[k]), LevelTally::codes_of(batch, rows, categories[k]),
+                     weights);
+      gap_weights[k] += static_cast<double>(
+          examine(batch, rows, weights, categories[k], dataset.schema()).gap_weight);
+    }
+  };
+  dataset.without_folds().scan(
+      {.work = [&](const Batch& batch) -> Collect { return [&add, batch] { add(batch); }; },
+       .cells = Pass::Cells::as_read});
+  Schema schema = dataset.schema();
+  RowRules rules = dataset.rules();
+  rules.baselines.clear();
+  Messages().capture([&] {  // All that there is to say has been said of the whole.
+    for (std::size_t k = 0; k < categories.size(); ++k)
+      learn_levels(schema, schema.inputs[categories[k]], tallies[k].settle(), gap_weights[k],
+                   rules);
+  });
+  return schema;
 }
 
 std::set<std::size_t> constant_within(const Dataset& dataset, std::size_t category,

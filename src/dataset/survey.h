@@ -36,6 +36,9 @@ bool awaits_survey(const Dataset& dataset);
 Survey take_survey(const Dataset& dataset, const std::vector<std::size_t>& sampled,
                    bool levels_only = false);
 
+/// The dataset's schema, in which these categories have only the levels of its training rows.
+Schema with_own_levels(const Dataset& dataset, std::span<const std::size_t> categories);
+
 /// Which of these fields have one value in all training rows of each level of a category. The
 /// dataset must have its levels.
 std::set<std::size_t> constant_within(const Dataset& dataset, std::size_t category,

@@ -56,10 +56,35 @@ MixedMatrix with_dense_columns_shifted(MixedMatrix terms, const arma::mat& extra
 
 }  // namespace
 
+arma::vec roots_of(const arma::vec& weights) {
+  return arma::all(weights == 1) ? weights : arma::sqrt(weights);
+}
+
 MixedMatrix shifted(MixedMatrix terms, const arma::mat& extra, const double* shift) {
   if (!terms.is_dense() && shifts_a_local_column(terms.dense_columns, terms.width, shift))
     terms = MixedMatrix(terms.full());
   return with_dense_columns_shifted(std::move(terms), extra, shift);
+}
+
+arma::mat transposed_shifted(const MixedMatrix& terms, const arma::mat& extra,
+                             const arma::vec& shift) {
+  const arma::uword rows = terms.rows(), width = shift.n_elem;
+  arma::mat all(width, rows, arma::fill::zeros);
+  if (!terms.is_dense() && shifts_a_local_column(terms.dense_columns, terms.width, shift.memptr()))
+    all.each_col() -= shift;
+  const auto write = [&](const double* values, arma::uword column) {
+    double* const out = all.memptr() + column;
+    const double own = shift[column];
+    for (arma::uword i = 0; i < rows; ++i) out[i * width] = values[i] - own;
+  };
+  for (arma::uword k = 0; k < terms.dense.n_cols; ++k)
+    write(terms.dense.colptr(k), terms.column_of(k));
+  for (arma::uword k = 0; k < extra.n_cols; ++k) write(extra.colptr(k), terms.width + k);
+  for (arma::uword k = 0; k < terms.local.n_cols; ++k) {
+    for (arma::uword i = 0; i < rows; ++i)
+      all.at(terms.local_columns.at(i, k), i) += terms.local.at(i, k);
+  }
+  return all;
 }
 
 Anchoring::Anchoring(const Basis& basis, const std::vector<double>& anchor)

@@ -26,9 +26,16 @@ struct DesignBlock {
   [[nodiscard]] MixedMatrix weighted_rows(const arma::vec& shift) &&;
 };
 
+/// √v, without the work where all are 1.
+arma::vec roots_of(const arma::vec& weights);
+
 /// `terms`, with `extra` columns after them, less a shift in each column. Local columns stay local
 /// if none of them is shifted.
 MixedMatrix shifted(MixedMatrix terms, const arma::mat& extra, const double* shift);
+
+/// The same with all its zeros, and a column for each row.
+arma::mat transposed_shifted(const MixedMatrix& terms, const arma::mat& extra,
+                             const arma::vec& shift);
 
 /// Takes a model's anchor off its terms. Whether that moves a local column is found out once, since
 /// there may be millions of those.

@@ -3,20 +3,34 @@
 #include <algorithm>
 #include <array>
 #include <map>
+#include <numeric>
 
 namespace basisfit {
+namespace {
+
+Collect in_turn(std::vector<Collect> all) {
+  return [collects = std::move(all)] {
+    for (const Collect& collect : collects) {
+      if (collect) collect();
+    }
+  };
+}
+
+}  // namespace
 
 DesignBlock DesignChunk::block_of(std::span<const std::uint32_t> rows, std::size_t key) const {
   InputRows inputs{batch_.inputs(0), batch_.block->width, rows};
   if (batch_.keys[rows.front()].is_averaged) inputs.averaged_by = batch_.schema;
-  DesignBlock block{basis_.evaluate(inputs),
-                    arma::mat(rows.size(), batch_.field_map->targets.size(), arma::fill::none),
-                    arma::vec(rows.size(), arma::fill::none),
-                    batch_.keys,
-                    key,
-                    inputs};
+  DesignBlock block{
+      basis_.evaluate(inputs),
+      arma::mat(rows.size(), accumulator_ != nullptr ? batch_.field_map->targets.size() : 1,
+                arma::fill::none),
+      arma::vec(rows.size(), arma::fill::none),
+      batch_.keys,
+      key,
+      inputs};
   for (arma::uword k = 0; k < block.targets.n_cols; ++k)
-    batch_.copy_responses(rows, k, block.targets.colptr(k));
+    batch_.copy_responses(rows, target_ + k, block.targets.colptr(k));
   batch_.copy_weights(rows, block.weights.memptr());
   return block;
 }
@@ -25,18 +39,33 @@ void DesignChunk::for_each_block(const std::function<void(DesignBlock)>& visit) 
   // An averaged level has a value in every indicator, so such rows get small blocks of their own.
   // Columns of 512 rows would lie 4 KiB apart, and so compete for the same lines of the cache.
   constexpr std::size_t kRowsPerBlock = 504, kAveragedRowsPerBlock = 32;
-  std::map<std::pair<std::size_t, bool>, std::vector<std::uint32_t>> rows_by_key;
+  using Kind = std::pair<std::size_t, bool>;
+  const auto kind_of = [&](const RowKey& key) -> Kind {
+    if (!key.has_inputs) return {Accumulator::kUnwanted, false};
+    return {accumulator_ != nullptr ? accumulator_->key_of(key) : 0, key.is_averaged};
+  };
+  std::map<Kind, std::vector<std::uint32_t>> rows_by_key;
+  const auto is_like_first = [first = batch_.keys.data()](const RowKey& key) {
+    return key.is_like(*first);
+  };
+  const bool are_alike = batch_.rows() > 0 &&
+                         (accumulator_ == nullptr || !accumulator_->tells_rows_apart()) &&
+                         std::ranges::all_of(batch_.keys, is_like_first);
+  if (are_alike && kind_of(batch_.keys.front()).first != Accumulator::kUnwanted) {
+    std::vector<std::uint32_t>& rows = rows_by_key[kind_of(batch_.keys.front())];
+    rows.resize(batch_.rows());
+    std::iota(rows.begin(), rows.end(), 0);
+  }
   // Folds alternate at random, and looking each up in the map would be a branch that fails.
   struct Recent {
-    std::pair<std::size_t, bool> key;
+    Kind key;
     std::vector<std::uint32_t>* rows = nullptr;
   };
   std::array<Recent, 64> recent;
-  for (std::uint32_t row = 0; row < batch_.rows(); ++row) {
-    const std::size_t wanted = accumulator_ != nullptr ? accumulator_->key_of(batch_.keys[row]) : 0;
-    if (wanted == Accumulator::kUnwanted || !batch_.keys[row].has_inputs) continue;
-    const std::pair key(wanted, batch_.keys[row].is_averaged);
-    Recent& slot = recent[wanted % recent.size()];
+  for (std::uint32_t row = 0; !are_alike && row < batch_.rows(); ++row) {
+    const Kind key = kind_of(batch_.keys[row]);
+    if (key.first == Accumulator::kUnwanted) continue;
+    Recent& slot = recent[key.first % recent.size()];
     if (slot.rows == nullptr || slot.key != key) slot = {key, &rows_by_key[key]};
     slot.rows->push_back(row);
   }
@@ -60,17 +89,24 @@ RowCounts scan_design(const Dataset& dataset, std::span<Accumulator* const> accu
     for (Accumulator* accumulator : accumulators) {
       collects.push_back(accumulator->add({batch, *accumulator}));
     }
-    return [collects = std::move(collects)] {
-      for (const Collect& collect : collects) {
-        if (collect) collect();
-      }
-    };
+    return in_turn(std::move(collects));
   };
   return dataset.scan(pass);
 }
 
 RowCounts scan_design(const Dataset& dataset, Accumulator& accumulator, Pass pass) {
   return scan_design(dataset, std::array{&accumulator}, std::move(pass));
+}
+
+RowCounts scan_blocks(const Dataset& dataset, const Basis& basis,
+                      const std::function<Collect(const DesignBlock&, const Batch&)>& work) {
+  const auto work_on = [&](const Batch& batch) {
+    std::vector<Collect> collects;
+    for_each_training_block(
+        batch, basis, [&](const DesignBlock& block) { collects.push_back(work(block, batch)); });
+    return in_turn(std::move(collects));
+  };
+  return dataset.without_folds().scan({.work = work_on});
 }
 
 void for_each_training_block(const Batch& batch, const Basis& basis,

@@ -25,6 +25,9 @@ class Accumulator {
   [[nodiscard]] virtual std::size_t key_of(const RowKey& key) const {
     return key.role == Role::training ? 0 : kUnwanted;
   }
+  /// True if that key depends on the row's number.
+  [[nodiscard]] virtual bool tells_rows_apart() const { return false; }
+
   /// Sees the first chunk that has a row in use, before `add` sees any such chunk.
   virtual void prepare(const DesignChunk& /*first*/) {}
   /// Runs on any thread. What it returns runs in the order of the rows, and alone.
@@ -37,8 +40,9 @@ class DesignChunk {
   /// For the rows that the accumulator wants.
   DesignChunk(const Batch& batch, const Accumulator& accumulator)
       : batch_(batch), basis_(accumulator.basis()), accumulator_(&accumulator) {}
-  /// For all rows.
-  DesignChunk(const Batch& batch, const Basis& basis) : batch_(batch), basis_(basis) {}
+  /// For all rows, with one of their targets.
+  DesignChunk(const Batch& batch, const Basis& basis, std::size_t target)
+      : batch_(batch), basis_(basis), target_(target) {}
 
   [[nodiscard]] const Batch& batch() const { return batch_; }
   [[nodiscard]] const Basis& basis() const { return basis_; }
@@ -50,6 +54,7 @@ class DesignChunk {
   const Batch& batch_;
   const Basis& basis_;
   const Accumulator* accumulator_ = nullptr;
+  std::size_t target_ = 0;
 };
 
 /// The one pass over the design: it hands every chunk of the data to each accumulator. Φ is never
@@ -57,6 +62,11 @@ class DesignChunk {
 RowCounts scan_design(const Dataset& dataset, std::span<Accumulator* const> accumulators,
                       Pass pass = {});
 RowCounts scan_design(const Dataset& dataset, Accumulator& accumulator, Pass pass = {});
+
+/// One pass over the training rows. `work` sees each block on any thread, and what it returns runs
+/// in the order of the rows.
+RowCounts scan_blocks(const Dataset& dataset, const Basis& basis,
+                      const std::function<Collect(const DesignBlock&, const Batch&)>& work);
 
 /// The blocks of one batch's training rows, outside any pass.
 void for_each_training_block(const Batch& batch, const Basis& basis,

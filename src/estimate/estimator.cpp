@@ -56,7 +56,7 @@ const Priors& Estimator::priors(double tolerance) {
 
 const LevelEffects* Estimator::level_effects() {
   if (factor_->levels && !level_effects_)
-    level_effects_.emplace(spec_, factor_->levels,
+    level_effects_.emplace(spec_, *factor_,
                            spec_.has_priors ? priors().solution().level_lambda : 0);
   return level_effects_ ? &*level_effects_ : nullptr;
 }
@@ -69,7 +69,7 @@ std::optional<Summary> Estimator::without_levels(const Summary* held_out) {
 double Estimator::level_df() {
   if (!factor_->levels) return 0;
   if (spec_.basis.demeaned()->spec.is_shrunk()) return priors().solution().level_df;
-  return static_cast<double>(factor_->levels->levels().size() - 1);
+  return static_cast<double>(factor_->level_rank() - 1);
 }
 
 const Coordinates& Estimator::coordinates(double lambda) {

@@ -92,9 +92,6 @@ class Estimator {
 
 /// After `Estimator::range`, the solver of a larger factor is dropped, as the folds need the room.
 inline constexpr double kMostNumbersOfKeptSolver = 1 << 24;
-/// How many times the size of its factor an estimator holds without a solver, at most.
-inline constexpr double kCopiesKept = 3;
-
 /// How many λ `Estimator::solve` holds the weights of at once.
 std::size_t lambdas_at_once(std::size_t terms);
 

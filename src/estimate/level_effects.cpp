@@ -9,18 +9,25 @@
 
 namespace basisfit {
 
-LevelEffects::LevelEffects(const Specification& spec, std::shared_ptr<const LevelMeans> means,
-                           double lambda)
-    : means_(std::move(means)),
+LevelEffects::LevelEffects(const Specification& spec, const Factor& factor, double lambda)
+    : means_(factor.levels),
+      links_(factor.links),
       lambda_(lambda),
       shares_(means_->weights() / (means_->weights() + lambda)),
       levels_(arma::conv_to<arma::uvec>::from(means_->levels())),
       input_(spec.basis.demeaned().value().input()),
-      count_(spec.schema.inputs[input_].levels.size()) {
+      terms_{1, 0, spec.basis.demeaned()->place} {
   const DemeanedPart& demeaned = *spec.basis.demeaned();
-  if (spec.objective.unseen == Unseen::baseline && !demeaned.spec.is_shrunk())
-    baseline_ = levels_.index_min();
-  terms_ = {1, count_ - demeaned.spec.whole("first"), demeaned.place};
+  const bool takes_baseline =
+      spec.objective.unseen == Unseen::baseline && !demeaned.spec.is_shrunk();
+  for (const std::size_t count : demeaned.level_counts()) {
+    const std::size_t stand_in =
+        takes_baseline ? means_->place_of(arma::min(levels_(arma::find(levels_ >= count_))))
+                       : levels_.n_elem;
+    categories_.push_back({std::exchange(count_, count_ + count), count,
+                           demeaned.spec.whole("first") == 1, stand_in});
+    terms_.count += categories_.back().terms();
+  }
   for (const PartTerms& part : spec.basis.boundaries())
     terms_.first += part.spec < demeaned.place ? part.count : 0;
 }
@@ -37,7 +44,11 @@ arma::vec LevelEffects::of(const std::vector<double>& working, double share_of_t
   residual.resize(means.n_rows);
   residual.back() = share_of_target;
   const arma::vec effects = shares_ % (means.t() * residual);
-  arma::vec values(count_, arma::fill::value(baseline_ ? effects[*baseline_] : 0));
+  arma::vec values(count_, arma::fill::zeros);
+  for (const Category& category : categories_) {
+    if (category.stand_in < effects.n_elem)
+      values(category.levels()).fill(effects[category.stand_in]);
+  }
   values(levels_) = effects;
   return values;
 }
@@ -47,9 +58,14 @@ Summary LevelEffects::taken_from(const Summary& rows) const {
   const arma::mat ours = means_->means();
   arma::mat left = theirs.copy_of_means();
   for (arma::uword k = 0; k < left.n_cols; ++k) {
-    std::size_t place = means_->place_of(theirs.levels()[k]);
-    if (place == shares_.n_elem) place = baseline_.value_or(place);
-    if (place < shares_.n_elem) left.col(k) -= shares_[place] * ours.col(place);
+    std::uint64_t cell = theirs.levels()[k];
+    for (const Category& category : categories_) {
+      const std::size_t level = take_level(cell, category.count);
+      std::size_t place =
+          level < category.count ? means_->place_of(category.first + level) : shares_.n_elem;
+      if (place == shares_.n_elem) place = category.stand_in;
+      if (place < shares_.n_elem) left.col(k) -= shares_[place] * ours.col(place);
+    }
   }
   left.each_row() %= arma::sqrt(theirs.weights()).t();
   return rows.within_levels_and(left.t());
@@ -73,17 +89,28 @@ arma::rowvec LevelEffects::take_from(MixedMatrix& z, const DesignBlock& block) c
 std::vector<double> LevelEffects::inserted(std::vector<double> others,
                                            const arma::vec& by_level) const {
   others.resize(std::max(others.size(), terms_.first));
-  others.insert(others.begin() + static_cast<std::ptrdiff_t>(terms_.first),
-                by_level.end() - terms_.count, by_level.end());
-  return others;
+  const auto rest = others.begin() + static_cast<std::ptrdiff_t>(terms_.first);
+  std::vector<double> all;
+  all.reserve(others.size() + terms_.count);
+  all.assign(others.begin(), rest);
+  for (const Category& category : categories_) {
+    const double* const end = by_level.memptr() + category.first + category.count;
+    all.insert(all.end(), end - category.terms(), end);
+  }
+  all.insert(all.end(), rest, others.end());
+  return all;
 }
 
 // A baseline's effect goes into the intercept, and is taken off the others.
 std::vector<double> LevelEffects::completed(std::vector<double> weights,
                                             const arma::vec& effects) const {
-  const double baseline = terms_.count < count_ ? effects[0] : 0;
-  weights = inserted(std::move(weights), effects - baseline);
-  weights[0] += baseline;
+  weights = inserted(std::move(weights), effects);
+  double* next = weights.data() + terms_.first;
+  for (const Category& category : categories_) {
+    const double baseline = category.has_baseline ? effects[category.first] : 0;
+    for (std::size_t k = 0; k < category.terms(); ++k) *next++ -= baseline;
+    weights[0] += baseline;
+  }
   return weights;
 }
 
@@ -100,6 +127,13 @@ void LevelEffects::complete(Model& model) const {
     if (dependence.term >= terms_.first) dependence.term += terms_.count;
   }
 
+  for (std::size_t k = 0; links_ && k < links_->relations.size(); ++k) {
+    const auto& [values, level] = links_->relations[k];
+    const auto baselines =
+        std::ranges::upper_bound(categories_, level, {}, &Category::first) - categories_.begin();
+    // The values are whole numbers.
+    model.dependences.push_back({terms_.first + level - baselines, completed({}, values), 0.5});
+  }
   if (model.uncertainty) complete(*model.uncertainty, others);
 }
 
@@ -119,6 +153,11 @@ void LevelEffects::complete(Uncertainty& uncertainty, std::size_t others) const 
         *direction = completed(*direction, by_level(shares_ % changes.row(direction - first).t()));
     }
   });
+  // Crossed effects do not, and their covariance would be a square of levels.
+  if (links_) {
+    uncertainty.is_of_weights_only = true;
+    return;
+  }
   const arma::vec precisions = weights() + lambda_;
   arma::vec sizes = 1 / arma::sqrt(precisions);
   sizes(arma::find(precisions == 0)).zeros();
@@ -136,11 +175,29 @@ void LevelEffects::complete(Uncertainty& uncertainty, std::size_t others) const 
   uncertainty.new_levels[0] += variance;
 }
 
-double LevelEffects::variation(const arma::vec& of_others, const arma::vec& by_level) const {
-  const arma::vec weights = means_->weights();
-  arma::vec values = means_->means().t() * of_others + by_level(levels_);
-  values -= arma::dot(values, weights) / arma::accu(weights);
-  return length(arma::vec(values % arma::sqrt(weights)));
+double LevelEffects::variation(const arma::vec& of_others, const arma::vec& by_term) const {
+  const double* next = by_term.memptr();
+  for (const Category& category : categories_) {
+    arma::vec values(category.count, arma::fill::zeros);
+    std::copy_n(std::exchange(next, next + category.terms()), category.terms(),
+                values.end() - category.terms());
+    if (links_ && values.is_zero()) continue;
+    if (!links_) values += by_level(means_->means().t() * of_others);
+    const arma::vec own = weights()(category.levels());
+    values -= arma::dot(values, own) / arma::accu(own);
+    return length(arma::vec(values % arma::sqrt(own)));
+  }
+  return 0;
+}
+
+// What crossed levels determine of each other is taken off the last category.
+arma::vec LevelEffects::df_by_level(double of_all) const {
+  arma::vec df(count_, arma::fill::zeros);
+  const arma::vec all = weights();
+  for (const Category& category : std::span(categories_).first(categories_.size() - 1))
+    df[category.levels().b] = static_cast<double>(arma::accu(all(category.levels()) > 0)) - 1;
+  df.back() = of_all - arma::accu(df);
+  return df;
 }
 
 }  // namespace basisfit

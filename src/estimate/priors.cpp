@@ -51,7 +51,7 @@ Priors::Priors(const Specification& spec, const std::shared_ptr<const Factor>& f
   std::size_t flat = drop_dependent(
       means.is_empty() ? products
                        : products + means.t() * (means.each_col() % problem.level_weights));
-  if (factor->levels && !shrinks_levels()) flat += factor->levels->levels().size() - 1;
+  if (factor->levels && !shrinks_levels()) flat += factor->level_rank() - 1;
   if (factor->totals.rows <= flat) {
     throw Error(fmt::format("the scales of the priors need more rows than there are terms without "
                             "one, and there are only {}",

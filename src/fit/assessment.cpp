@@ -55,7 +55,7 @@ void replace_uncertainty(Fit& fit, Uncertainty robust, std::string_view unit = "
   for (const std::size_t j : without) names.push_back(j == 0 ? kInterceptName : all[j - 1]);
   warn(fmt::format("there is no standard error for {}, as a single {} determines each{}",
                    listed(names, 8), unit,
-                   model.uncertainty->subtracted > 0
+                   model.uncertainty->subtracted > 0 && unit == "cluster"
                        ? ", or two-way clusters give it a negative variance; cluster by one column"
                        : ""));
 }

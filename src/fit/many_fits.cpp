@@ -8,9 +8,7 @@
 #include <map>
 
 #include "fit/fit.h"
-#include "fit/memory.h"
 #include "fit/side_by_side.h"
-#include "support/machine.h"
 #include "support/text.h"
 
 namespace basisfit {
@@ -125,63 +123,49 @@ class Outcomes {
   std::vector<Attempt> attempts_;
 };
 
-/// The results of all fits are held until the last is done.
-void require_room_for(std::size_t fits, const std::vector<Basis>& bases,
-                      const FitRequest& request) {
-  if (fits == 1) return;
-  require_memory(static_cast<double>(fits) * bytes_of_results(bases, request),
-                 "a run of " + counted(fits, "fit"), "use fewer groups, targets or terms");
-}
-
 }  // namespace
 
 ModelSet ManyFits::models() const {
-  ModelSet set{names, {}};
-  set.models.reserve(results.size());
-  for (const auto& one : results)
-    set.models.emplace_back(one, one ? &one->fit.value().model : nullptr);
-  return set;
+  std::vector<std::shared_ptr<const Model>> all;
+  all.reserve(results.size());
+  for (const auto& one : results) all.emplace_back(one, one ? &one->fit.value().model : nullptr);
+  return {names, std::move(all)};
 }
 
 ManyFits fit_each(const Views& views, const FitRequest& request, const std::string& file) {
   const std::vector<Basis>& bases = views.whole().bases;
-  const std::size_t targets = views.names().targets.size();
   require_compatible(bases.front(), request);
-  require_room_for(views.names().size(), bases, request);
   Outcomes outcomes(views.names(), request, file);
-  const auto fit_group = [&](std::size_t group) {
+  const auto fit_lot = [&](std::size_t number) {
+    const Views::Lot lot = views.lot(number);
     // A loss gives each target's rows other weights.
     std::optional<SummarizedRows> shared;
     Attempt sharing;  // If it fails, each target will say why.
-    if (targets > 1 && !request.loss->reweighs()) {
+    if (lot.fits > 1 && !request.loss->reweighs()) {
       sharing.run([&] {
-        if (const auto all = views.of_all_targets(group))
-          shared = summarize_view(*all, request, false);
+        if (const auto all = views.of_all_targets(lot)) shared = summarize_view(*all, false);
       });
     }
-    for (std::size_t target = 0; target < targets; ++target) {
-      const std::size_t number = group * targets + target;
-      outcomes.attempt(number, [&] {
-        const View view = views.of(group, target, shared);
+    for (std::size_t one = lot.first_fit; one < lot.first_fit + lot.fits; ++one) {
+      outcomes.attempt(one, [&] {
+        const View view = views.of(lot, one, shared);
         if (view.shared != nullptr) sharing.messages.tell();
-        outcomes.keep(number, fit(view, request));
+        outcomes.keep(one, fit(view, request));
       });
     }
   };
-  side_by_side(views.names().groups.size(), "groups", bytes_to_fit(bases, request), fit_group);
+  side_by_side(views.lots(), "groups", bases.front(), fit_lot);
   return std::move(outcomes).finish();
 }
 
 ManyFits fit_each(ShardSet summaries, const FitRequest& request, const std::string& file) {
-  const std::vector<Basis> bases{summaries.shards.front().basis};
-  require_room_for(summaries.shards.size(), bases, request);
+  const Basis basis = summaries.shards.front().basis;
   Outcomes outcomes(summaries.names, request, file);
-  side_by_side(
-      summaries.shards.size(), "groups", bytes_to_fit(bases, request), [&](std::size_t number) {
-        outcomes.attempt(number, [&] {
-          outcomes.keep(number, search(std::move(summaries.shards[number]), file, request));
-        });
-      });
+  side_by_side(summaries.shards.size(), "groups", basis, [&](std::size_t number) {
+    outcomes.attempt(number, [&] {
+      outcomes.keep(number, search(std::move(summaries.shards[number]), file, request));
+    });
+  });
   return std::move(outcomes).finish();
 }
 

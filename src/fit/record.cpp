@@ -59,6 +59,8 @@ std::vector<FitRecord::Statistic> listed_statistics(const Fit& fit, const FitReq
       {"chi2", s.chi2},
       {"chi2_p_value", s.chi2_p_value}};
   std::vector<FitRecord::Statistic> present;
+  present.reserve(
+      std::ranges::count_if(all, [](const auto& one) { return one.second.has_value(); }));
   for (const auto& [name, value] : all) {
     if (value) present.push_back({std::string(name), *value});
   }
@@ -69,7 +71,7 @@ std::vector<FitRecord::Statistic> listed_statistics(const Fit& fit, const FitReq
 /// as the centres, takes the place of their count unless it is known not to have been `asked` for.
 std::string summand_of(const PartTerms& part, const Model& model, const Settings* asked) {
   const PartSpec& spec = model.basis.specs()[part.spec];
-  std::string text = model.basis.spec_of(part, model.schema).name;
+  std::string text = model.basis.name_of(part, model.schema);
   if (!spec.name.empty()) return text;
   const std::vector<Setting>& settings = find_kind(spec.kind)->settings;
   const auto list = std::ranges::find_if(settings, [&](const Setting& setting) {

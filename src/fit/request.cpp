@@ -32,9 +32,21 @@ FitRequest FitRequest::bare(std::vector<double> lambdas, bool with_model) const 
   return request;
 }
 
-bool FitRequest::is_plain(const RowRules& rules) const {
-  return !objective.restrains_weights() && !wants_paths && !search.cross_validate &&
-         !search.criterion && !inference.sandwich && !rules.time_column;
+Demeaning FitRequest::demeaning(const RowRules& rules) const {
+  // Plain least squares takes no time on so many indicators either.
+  constexpr std::size_t kFewLevelsForPlainFit = 1000;
+  const std::optional<SandwichRequest>& sandwich = inference.sandwich;
+  const bool is_white = sandwich && sandwich->kind == SandwichRequest::Kind::white;
+  const bool needs_terms = objective.restrains_weights() || wants_paths || rules.time_column ||
+                           search.criterion == Criterion::loo ||
+                           (sandwich && (!is_white || loss->reweighs()));
+  const bool needs_leverages = (is_white && sandwich->variant >= 2) ||
+                               search.criterion == Criterion::loo ||
+                               objective.has_gaussian_prior() || inference.wants_influence ||
+                               (inference.interval && !inference.is_conformal());
+  return {needs_terms ? SIZE_MAX
+                      : (sandwich || search.cross_validate ? kFewLevels : kFewLevelsForPlainFit),
+          !needs_leverages};
 }
 
 bool FitRequest::reads_rows_again(const RowRules& rules) const {

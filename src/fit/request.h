@@ -23,6 +23,7 @@ struct InferenceRequest {
   bool shows_errors = false;      ///< Standard errors or tests are written.
   bool wants_scores = false;      ///< All statistics, also those that take a pass over the rows.
   bool wants_parts = false;
+  bool wants_influence = false;
 
   [[nodiscard]] bool is_conformal() const {
     return interval && interval->of == Interval::Of::conformal;
@@ -50,8 +51,7 @@ struct FitRequest {
   /// For a model of the same objective with its classical uncertainty, and nothing else.
   [[nodiscard]] FitRequest only_model(std::vector<double> lambdas) const;
 
-  /// As `BasisRequest::is_plain`.
-  [[nodiscard]] bool is_plain(const RowRules& rules) const;
+  [[nodiscard]] Demeaning demeaning(const RowRules& rules) const;
 
   /// True if it takes more than the one pass that summarizes the rows.
   [[nodiscard]] bool reads_rows_again(const RowRules& rules) const;

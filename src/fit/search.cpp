@@ -105,7 +105,7 @@ class ModelSearch {
       rest.rows.keep_rows();  // Such data are likely to need refinement too.
       rest.bases.clear();
       for (const std::size_t k : failed) rest.bases.push_back(data_.view->bases[k]);
-      SummarizedData again = summarize_data(rest, request_, true);
+      SummarizedData again = summarize_data(rest, true);
       for (std::size_t i = 0; i < failed.size(); ++i) {
         data_.candidates[failed[i]] = std::move(again.candidates[i]);
         score(failed[i]);
@@ -194,7 +194,7 @@ class ModelSearch {
 
 FitResults search(const View& view, const FitRequest& request) {
   require_compatible(view.bases.front(), request);
-  SummarizedData data = summarize_data(view, request, false);
+  SummarizedData data = summarize_data(view, false);
   if (view.rows.rules().time_column && !request.is_bare) {
     const std::size_t folds =
         request.search.cross_validate ? request.folds.value_or(kDefaultFolds) : 0;

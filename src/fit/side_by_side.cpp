@@ -5,7 +5,7 @@
 #include <tbb/task_arena.h>
 
 #include "support/error.h"
-#include "support/machine.h"
+#include "support/memory.h"
 
 namespace basisfit {
 
@@ -21,12 +21,13 @@ void Attempt::run(const std::function<void()>& work) {
   });
 }
 
-void side_by_side(std::size_t count, std::string_view unit, double bytes_each,
+void side_by_side(std::size_t count, std::string_view unit, const Basis& basis,
                   const std::function<void(std::size_t)>& visit) {
   if (count == 1) return visit(0);
   const Phase phase(fmt::format("fit the {}", unit));
   Progress progress(unit, count);
-  with_room_for(memory_limit() / bytes_each, [&] {
+  constexpr double kSquaresPerFit = 24;  // With ten folds.
+  with_room_for(kSquaresPerFit * std::pow(basis.size() + 2, 2) * sizeof(double), [&] {
     tbb::parallel_for(std::size_t{0}, count, [&](std::size_t k) {
       tbb::this_task_arena::isolate([&] { visit(k); });
       progress.advance();

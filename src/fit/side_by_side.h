@@ -4,6 +4,7 @@
 #include <functional>
 #include <string>
 
+#include "basis/basis.h"
 #include "support/messages.h"
 
 namespace basisfit {
@@ -17,9 +18,10 @@ struct Attempt {
   void run(const std::function<void()>& work);
 };
 
-/// Calls `visit` for each of `count` groups or splits, on as many threads as there is memory for.
+/// Calls `visit` for each of `count` groups or splits, on as many threads as there is memory for
+/// fits of that basis.
 /// `unit` is their plural.
-void side_by_side(std::size_t count, std::string_view unit, double bytes_each,
+void side_by_side(std::size_t count, std::string_view unit, const Basis& basis,
                   const std::function<void(std::size_t)>& visit);
 
 }  // namespace basisfit

@@ -5,31 +5,45 @@
 #include <mutex>
 #include <utility>
 
+#include "dataset/fills.h"
 #include "fit/data/views.h"
 #include "fit/fit.h"
-#include "fit/memory.h"
 #include "fit/side_by_side.h"
+#include "select/knot_check.h"
+#include "summary/summarize.h"
 
 namespace basisfit {
 
 Validation::Validation(const SummarizedData& data, std::size_t basis, const Specification& spec,
                        const FitRequest& request)
-    : whole_(data.view), folds_(data.candidates[basis].folds), request_(request.bare({}, false)) {
-  if (!data.series && folds_.size() < 2) {
+    : whole_(data.view), folds_(&data.candidates[basis].folds), request_(request.bare({}, false)) {
+  if (!data.series && folds_->size() < 2) {
     throw Error("cross-validation needs at least two folds, and all rows are in one",
                 fmt::format("check {} or {}, or give a single {}", option::kCv, option::kFoldColumn,
                             option::kLambda));
   }
   // A backtest must not learn its basis from the future, nor a fold from the targets that it tests.
   if (whole_ == nullptr || (!data.series && !whole_->offered)) {
-    shortcut_.emplace(spec, folds_);
+    shortcut_.emplace(spec, *folds_);
+  } else if (data.series && windows_share_basis(whole_->only(basis), data.series->windows.back())) {
+    RowRules rules = whole_->rows.rules();
+    for (const Window& window : data.series->windows) rules.origins.push_back(window.origin);
+    std::ranges::reverse(rules.origins);
+    by_window_ = whole_->rows.with(std::move(rules));
+    windows_ =
+        std::move(summarize(*by_window_, {spec.basis}, {data.candidates[basis].factorization()})
+                      .by_basis.front());
+    shortcut_.emplace(spec, *(folds_ = &windows_), 1, nullptr,
+                      CrossValidation::TrainedOn::earlier_ones);
+  }
+  if (shortcut_) {
     if (request.may_extend_grid()) shortcut_->keep_solvers();
     return;
   }
   request_.objective.is_of_split = true;
   request_.whole_weight = 0;
   std::vector<RowRules> rules;
-  for (const auto& [key, fold] : folds_) {
+  for (const auto& [key, fold] : *folds_) {
     *request_.whole_weight += fold.totals().weight;
     if (!data.series) rules.emplace_back(whole_->rows.rules()).held_fold = key;
   }
@@ -41,9 +55,31 @@ Validation::Validation(const SummarizedData& data, std::size_t basis, const Spec
   for_each_split([&](std::size_t k) { splits_[k] = split_of(one, rules[k]); });
 }
 
+bool Validation::windows_share_basis(const View& one, const Window& earliest) const {
+  const Basis& basis = one.bases.front();
+  const Schema& schema = one.rows.schema();
+  // Each of these is found anew from a window's targets, or from the means of its inputs.
+  if (one.offered || request_.loss->reweighs() || request_.objective.prior ||
+      has_open_counts(one.requests.front()) || !basis.zscores().mean.empty() ||
+      !refillable_inputs(schema).empty())
+    return false;
+  RowRules rules = one.rows.rules();
+  rules.window = earliest;
+  bool is_same = false;
+  Attempt().run([&] {
+    const View first = split_of(one, rules);
+    const Schema& own = first.rows.schema();
+    is_same = first.bases.front().as_named(own).all_specs() == basis.as_named(schema).all_specs() &&
+              std::ranges::equal(own.inputs, schema.inputs, [](const Input& a, const Input& b) {
+                return a.levels == b.levels && a.fill == b.fill;
+              });
+  });
+  return is_same;
+}
+
 void Validation::for_each_split(const std::function<void(std::size_t)>& visit) const {
   std::vector<Attempt> attempts(splits_.size());
-  side_by_side(splits_.size(), "folds", bytes_to_fit(whole_->bases, request_),
+  side_by_side(splits_.size(), "folds", whole_->bases.front(),
                [&](std::size_t k) { attempts[k].run([&] { visit(k); }); });
   for (const Attempt& attempt : attempts) {
     attempt.messages.tell();
@@ -74,10 +110,12 @@ void Validation::predict(double lambda, const HeldOutVisit& visit) {
     predict_held_out(splits_[k]->rows, Role::test, std::array{&std::as_const(predictors[k])},
                      visit);
   if (!shortcut_) return;
-  std::vector<const Predictor*> by_fold(folds_.rbegin()->first + 1);
+  std::vector<const Predictor*> by_fold(folds_->rbegin()->first + 1);
   auto next = predictors.begin();
-  for (const auto& entry : folds_) by_fold[entry.first] = &*next++;
-  predict_held_out(whole_->rows, Role::training, by_fold, visit);
+  for (const auto& entry : *folds_) {
+    if (!by_window_ || entry.first > 0) by_fold[entry.first] = &*next++;
+  }
+  predict_held_out(by_window_.value_or(whole_->rows), Role::training, by_fold, visit);
 }
 
 }  // namespace basisfit

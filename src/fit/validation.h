@@ -12,7 +12,7 @@ namespace basisfit {
 
 /// Scores one basis on rows that its fits have not seen: by folds, or by a backtest.
 ///
-/// Each split is a view, and is fitted like any other. Folds that can share the basis take a
+/// Each split is a view, and is fitted like any other. Splits that can share the basis take a
 /// shortcut, and are fitted from their summaries.
 class Validation {
  public:
@@ -28,12 +28,19 @@ class Validation {
   void predict(double lambda, const HeldOutVisit& visit);
 
  private:
+  /// True if the earliest window of a backtest learns the same basis as all rows. Sharing it then
+  /// tells no window of the future.
+  [[nodiscard]] bool windows_share_basis(const View& one, const Window& earliest) const;
+
   /// Calls `visit` for each split. What they say is passed on in their order, as is the first
   /// error.
   void for_each_split(const std::function<void(std::size_t)>& visit) const;
 
   const View* whole_;
-  const Summaries& folds_;
+  const Summaries* folds_;
+  std::optional<Dataset>
+      by_window_;  ///< With a fold for each window, after one for the earlier rows.
+  Summaries windows_;
   FitRequest request_;  ///< For the splits.
   std::optional<CrossValidation> shortcut_;
   std::vector<std::optional<View>> splits_;

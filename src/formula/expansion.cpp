@@ -9,6 +9,7 @@
 
 #include "basis/kinds/list.h"
 #include "formula/variables.h"
+#include "support/memory.h"
 #include "support/text.h"
 
 namespace basisfit {
@@ -72,8 +73,8 @@ Summand surface(const Syntax& call, const std::vector<std::size_t>& inputs,
 
 class Expander {
  public:
-  Expander(const Formula& formula, Variables& variables)
-      : formula_(formula), variables_(variables) {
+  Expander(const Formula& formula, Variables& variables, Table& table)
+      : formula_(formula), variables_(variables), table_(table) {
     walk(formula.root, [&](const Syntax& piece) {
       using enum Syntax::Kind;
       is_plain_sum_ =
@@ -146,6 +147,7 @@ class Expander {
     for (const Syntax& child : std::span(piece.children).subspan(1)) {
       const Summands right = expand(child);
       require_few_parts(static_cast<double>(all.size()) * static_cast<double>(right.size()), child);
+      require_room_for(static_cast<double>(all.size() * right.size()) / 2);  // a:b may be b:a.
       if (all.size() == 1 && right.size() == 1) refuse_square(all.front(), right.front(), child);
       Summands result;
       if (piece.kind == Syntax::Kind::cross) {
@@ -238,8 +240,23 @@ class Expander {
                                            count, kMostTerms));
   }
 
+  /// Making very many parts takes long. Counting the rows tells sooner whether their terms fit.
+  void require_room_for(double parts) const {
+    constexpr double kPartsWorthCounting = 20'000, kBytesPerPart = 4000;
+    if (parts < kPartsWorthCounting) return;
+    double rows = 0;
+    table_.scan({{0, Reading::verbatim}}, [&](const auto& block) {
+      rows += static_cast<double>(block->rows());
+      return Work();
+    });
+    require_memory(parts * (kBytesPerPart + std::min(rows, parts) * sizeof(double)),
+                   fmt::format("a formula of {:.0f} products on {:.0f} rows", parts, rows),
+                   "name the products that matter");
+  }
+
   const Formula& formula_;
   Variables& variables_;
+  Table& table_;
   bool is_plain_sum_ = true;
 };
 
@@ -248,7 +265,7 @@ class Expander {
 ExpandedFormula expand(const Formula& formula, Table& table, const ColumnChoice& choice,
                        const RowRules& rules) {
   Variables variables(formula, table, choice, rules);
-  Summands summands = Expander(formula, variables).expand(formula.root);
+  Summands summands = Expander(formula, variables, table).expand(formula.root);
   if (summands.empty()) formula.fail(0, "this leaves no term");
   std::ranges::stable_sort(summands, {}, &Summand::size);
 

@@ -245,13 +245,13 @@ Expression Variables::level_test(const Syntax& comparison) {
   input.levels = table_.levels(table_.find(input.name));
   const std::optional<std::size_t> level = schema_.find_level(input, composed(trimmed(text->word)));
   if (!level) {
-    const std::string nearest = suggestion(text->word, input.levels);
+    const std::string nearest = suggestion(text->word, input.levels.all());
     throw Error(fmt::format("{}: no row has {} in {}", option::kTerms, in_quotes(text->word),
                             in_quotes(input.name)),
-                nearest.empty() ? "its levels are " + listed(input.levels) : nearest);
+                nearest.empty() ? "its levels are " + listed(input.levels.all()) : nearest);
   }
   test.level = input.levels[*level];
-  input.levels.clear();
+  input.levels = {};
   input.takes_new_levels = true;
   return Expression::of(comparison.word, {std::move(test), Expression::constant(1)});
 }

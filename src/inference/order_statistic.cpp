@@ -1,55 +1,64 @@
 #include "inference/order_statistic.h"
 
 #include <algorithm>
+#include <array>
 #include <bit>
+#include <deque>
 #include <numeric>
 #include <vector>
 
 namespace basisfit {
 namespace {
 
-/// The number of this rank, from 0. Such numbers sort as their bits do, so each pass counts them by
-/// 16 more bits and keeps to the bin that holds the rank.
-double number_of_rank(const NumberPass& pass, std::uint64_t rank, std::size_t most_held) {
-  std::uint64_t prefix = 0;
-  for (int shift = 48; shift >= 0; shift -= 16) {
-    std::vector<std::uint64_t> counts(1 << 16);
-    std::vector<double> held;
-    pass([&](std::span<const double> numbers) {
-      for (const double number : numbers) {
-        const std::uint64_t bits = std::bit_cast<std::uint64_t>(number) >> shift;
-        if (bits >> 16 != prefix) continue;
-        ++counts[bits & 0xFFFF];
-        if (held.size() <= most_held) held.push_back(number);
-      }
-    });
-    if (held.size() <= most_held) {
-      std::ranges::nth_element(held, held.begin() + static_cast<std::ptrdiff_t>(rank));
-      return held[rank];
+using Ranks = std::array<std::uint64_t, 2>;
+
+/// The mean of the numbers at two ranks, from 0, which are equal or neighbours. Such numbers sort
+/// as their bits do. So each pass counts them by 16 more bits and keeps to the bin that holds the
+/// ranks, until its `count` numbers can be held.
+double mean_at(const NumberPass& pass, Ranks ranks, std::uint64_t count, std::size_t most_held,
+               std::uint64_t prefix = 0, int shift = 48) {
+  if (shift < 0) return std::bit_cast<double>(prefix);
+  std::vector<std::uint64_t> counts(count > most_held ? 1 << 16 : 0);
+  std::vector<double> held;
+  pass([&](std::span<const double> numbers) {
+    for (const double number : numbers) {
+      const std::uint64_t bits = std::bit_cast<std::uint64_t>(number) >> shift;
+      if (bits >> 16 == prefix)
+        counts.empty() ? held.push_back(number) : void(++counts[bits & 0xFFFF]);
     }
-    std::uint64_t bin = 0;
-    while (rank >= counts[bin]) rank -= counts[bin++];
-    prefix = prefix << 16 | bin;
+  });
+  if (counts.empty()) {
+    const auto upper = held.begin() + static_cast<std::ptrdiff_t>(ranks[1]);
+    std::ranges::nth_element(held, upper);
+    return ranks[0] == ranks[1] ? *upper
+                                : std::midpoint(*std::max_element(held.begin(), upper), *upper);
   }
-  return std::bit_cast<double>(prefix);
+  Ranks bins{};
+  for (std::size_t k = 0; k < ranks.size(); ++k) {
+    while (ranks[k] >= counts[bins[k]]) ranks[k] -= counts[bins[k]++];
+  }
+  const auto within = [&](std::uint64_t bin, Ranks own) {
+    return mean_at(pass, own, counts[bin], most_held, prefix << 16 | bin, shift - 16);
+  };
+  if (bins[0] == bins[1]) return within(bins[0], ranks);
+  return std::midpoint(within(bins[0], {ranks[0], ranks[0]}),
+                       within(bins[1], {ranks[1], ranks[1]}));
 }
 
 }  // namespace
 
 double median_of(const NumberPass& pass, std::size_t most_held) {
-  std::vector<double> held;
+  std::deque<std::vector<double>> held;
   std::uint64_t count = 0;
   pass([&](std::span<const double> numbers) {
     count += numbers.size();
-    if (count <= most_held) held.insert(held.end(), numbers.begin(), numbers.end());
+    if (count <= most_held) held.emplace_back(numbers.begin(), numbers.end());
   });
-  const auto of_rank = [&](std::uint64_t rank) {
-    if (count > most_held) return number_of_rank(pass, rank, most_held);
-    std::ranges::nth_element(held, held.begin() + static_cast<std::ptrdiff_t>(rank));
-    return held[rank];
-  };
-  const double upper = of_rank(count / 2);
-  return count % 2 == 1 ? upper : std::midpoint(of_rank(count / 2 - 1), upper);
+  const NumberPass over_held = [&](const auto& show) { std::ranges::for_each(held, show); };
+  const Ranks middle{(count - 1) / 2, count / 2};
+  return count > most_held
+             ? mean_at(pass, middle, count, most_held)
+             : mean_at(over_held, middle, count, std::min<std::size_t>(most_held, 1 << 16));
 }
 
 }  // namespace basisfit

@@ -59,13 +59,13 @@ void mark_untestable(Model& model, const Elimination& elimination, const PartTer
 /// √Σ v·(s − mean)² for a sum s of the whole basis's terms.
 double variation_of(const TermSum& sum, const Factor& factor, const LevelEffects* levels) {
   const PartTerms demeaned = levels != nullptr ? levels->terms() : PartTerms{1, 0};
-  const std::size_t count = levels != nullptr ? levels->count() : 0;
   arma::vec column(factor.r.n_rows, arma::fill::zeros),
-      of_others(levels != nullptr ? factor.r.n_cols : 0), by_level(count);
+      of_others(levels != nullptr ? factor.r.n_cols : 0), of_levels;
   for (const auto& [term, exact] : sum) {
     const auto value = static_cast<double>(exact);
     if (term >= demeaned.first && term < demeaned.first + demeaned.count) {
-      by_level[count - demeaned.count + term - demeaned.first] = value;
+      of_levels.resize(demeaned.count);
+      of_levels[term - demeaned.first] = value;
     } else if (value != 0) {
       const std::size_t own = term < demeaned.first ? term : term - demeaned.count;
       column += value * factor.r.col(own);
@@ -73,7 +73,9 @@ double variation_of(const TermSum& sum, const Factor& factor, const LevelEffects
     }
   }
   const double within = length(column.memptr() + 1, column.n_elem - 1);
-  return levels != nullptr ? std::hypot(within, levels->variation(of_others, by_level)) : within;
+  if (levels == nullptr) return within;
+  return std::hypot(within, of_levels.is_empty() ? length(factor.between * of_others)
+                                                 : levels->variation(of_others, of_levels));
 }
 
 }  // namespace
@@ -90,9 +92,7 @@ void record_parts(Model& model, Estimator& estimator, const Estimate& estimate, 
   if (levels != nullptr) {
     model.term_means =
         levels->inserted(std::move(model.term_means), levels->weights() / factor.totals.weight);
-    arma::vec of_levels(levels->count(), arma::fill::zeros);
-    of_levels.back() = estimator.level_df();
-    df = levels->inserted(converted<double>(df), of_levels);
+    df = levels->inserted(converted<double>(df), levels->df_by_level(estimator.level_df()));
   }
   const Contributions contributions(model);
   for (std::size_t part = 0; part < contributions.parts().size(); ++part) {

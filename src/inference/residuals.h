@@ -11,12 +11,14 @@ struct WeightedResiduals {
   WeightedResiduals(const Model& model, const DesignBlock& block)
       : WeightedResiduals(model, block, Anchoring(model.basis, model.anchor)) {}
   WeightedResiduals(const Model& model, const DesignBlock& block, const Anchoring& anchored)
-      : z(anchored(block.terms)), roots(arma::sqrt(block.weights)) {
-    const arma::vec targets = block.targets.col(0) - model.anchor.back();
-    residuals = roots % (targets - z.times(model.working_weights.data()));
+      : z(anchored(block.terms)),
+        fitted(z.times(model.working_weights.data())),
+        roots(roots_of(block.weights)) {
+    residuals = roots % (block.targets.col(0) - model.anchor.back() - fitted);
   }
 
   MixedMatrix z;        ///< (1, working terms − anchor), not weighted.
+  arma::vec fitted;     ///< ŷ less the target's anchor
   arma::vec roots;      ///< √v
   arma::vec residuals;  ///< √v·(y − ŷ)
 };

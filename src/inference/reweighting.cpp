@@ -5,75 +5,59 @@
 #include "design/scan.h"
 #include "inference/order_statistic.h"
 #include "inference/residuals.h"
+#include "linalg/triangle.h"
 
 namespace basisfit {
 namespace {
 
 constexpr double kMedianOfNormal = 0.6745;
 
-/// The sizes of the residuals, and how far they are from those of an earlier model.
-class ResidualSizes : public Accumulator {
- public:
-  ResidualSizes(const Model& model, const Model* before,
-                const std::function<void(std::span<const double>)>& show)
-      : model_(model), before_(before), show_(show) {}
-
-  [[nodiscard]] const Basis& basis() const override { return model_.basis; }
-
-  Collect add(const DesignChunk& chunk) override {
-    arma::vec sizes;
-    Wide changes = 0;
-    chunk.for_each_block([&](const DesignBlock& block) {
-      const arma::vec residuals = WeightedResiduals(model_, block).residuals;
-      sizes = arma::join_cols(sizes, arma::abs(residuals));
-      if (before_ != nullptr)
-        changes +=
-            std::pow(Wide{arma::norm(residuals - WeightedResiduals(*before_, block).residuals)}, 2);
-    });
-    return [this, sizes, changes] {
-      show_({sizes.memptr(), sizes.n_elem});
-      squared_changes += changes;
-    };
-  }
-
-  Wide squared_changes = 0;
-
- private:
-  const Model& model_;
-  const Model* before_;
-  const std::function<void(std::span<const double>)>& show_;
-};
+/// The weights on a model's own z that give its predictions less those of an earlier one.
+arma::vec change_since(const Model& before, const Model& model) {
+  const arma::vec earlier(before.working_weights),
+      moves = arma::vec(model.anchor) - arma::vec(before.anchor);
+  arma::vec change = arma::vec(model.working_weights) - earlier;
+  change[0] += moves.back() - arma::dot(earlier, moves.head(earlier.n_elem));
+  return change;
+}
 
 }  // namespace
 
 Reweighting::Reweighting(const Loss& loss, const Dataset& rows, Model model,
                          const Reweighting* before)
-    : loss_(loss), model_(std::move(model)) {
-  const Model* earlier = before != nullptr && before->model_.basis.specs() == model_.basis.specs()
-                             ? &before->model_
-                             : nullptr;
+    : loss_(loss), model_(std::move(model)), anchored_(model_.basis, model_.anchor) {
+  const bool compares = before != nullptr && before->model_.basis.specs() == model_.basis.specs();
+  const arma::vec change = compares ? change_since(before->model_, model_) : arma::vec();
   Wide mean_square = 0;
-  scale_ = median_of([&](const auto& show) {
-             ResidualSizes sizes(model_, earlier, show);
-             const RowCounts counts = scan_design(rows, sizes);
-             mean_square = sizes.squared_changes / counts.training;
-           }) /
-           kMedianOfNormal;
-  if (earlier != nullptr) change_ = static_cast<double>(std::sqrt(mean_square) / scale_);
+  scale_ =
+      median_of([&](const auto& show) {
+        Wide squares = 0;
+        const RowCounts counts =
+            scan_blocks(rows, model_.basis, [&](const DesignBlock& block, const Batch&) -> Collect {
+              const WeightedResiduals own(model_, block, anchored_);
+              const Wide moved = compares ? length(own.roots % own.z.times(change.memptr())) : 0;
+              return [&, moved, sizes = arma::vec(arma::abs(own.residuals))] {
+                show({sizes.memptr(), sizes.n_elem});
+                squares += moved * moved;
+              };
+            });
+        mean_square = squares / counts.training;
+      }) /
+      kMedianOfNormal;
+  if (compares) change_ = static_cast<double>(std::sqrt(mean_square) / scale_);
 }
 
 Reweighting::Rows Reweighting::of(const DesignBlock& block) const {
-  const WeightedResiduals fitted(model_, block);
-  const arma::vec predictions =
-      fitted.z.times(model_.working_weights.data()) + model_.anchor.back();
+  const WeightedResiduals fitted(model_, block, anchored_);
+  const arma::vec predictions = fitted.fitted + model_.anchor.back();
   const arma::vec none(predictions.n_elem, arma::fill::value(NAN));
   Rows rows{none, none, none};
   for (arma::uword i = 0; i < none.n_elem; ++i) {
     if (block.row_key(i).role != Role::training) continue;
-    const double root = fitted.roots[i];
+    const double inverse = 1 / fitted.roots[i];
     const WorkingRow row =
-        loss_.working_row({block.targets[i], predictions[i], fitted.residuals[i] / root,
-                           scale_ > 0 ? scale_ / root : HUGE_VAL});
+        loss_.working_row({block.targets[i], predictions[i], fitted.residuals[i] * inverse,
+                           scale_ > 0 ? scale_ * inverse : HUGE_VAL});
     std::tie(rows.weights[i], rows.targets[i], rows.curvatures[i]) =
         std::tie(row.weight, row.target, row.curvature);
   }
@@ -118,7 +102,7 @@ Reweighting::Sums Reweighting::sums(const Dataset& rows) const {
   return sum_over_rows(rows, model_.basis, Sums(), [&](Sums& sums, DesignBlock block) {
     const auto [weights, targets, bends] = of(block);
     block.targets = targets;
-    const Wide norm = arma::norm(weights % WeightedResiduals(model_, block).residuals);
+    const Wide norm = arma::norm(weights % WeightedResiduals(model_, block, anchored_).residuals);
     sums += {static_cast<double>(weights.n_elem),
              static_cast<double>(arma::accu(weights < 1)),
              arma::accu(weights),

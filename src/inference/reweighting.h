@@ -13,6 +13,8 @@ class Reweighting {
  public:
   /// Takes a pass over the training rows. `before` is the previous fit's, or null.
   Reweighting(const Loss& loss, const Dataset& rows, Model model, const Reweighting* before);
+  Reweighting(const Reweighting&) = delete;
+  Reweighting& operator=(const Reweighting&) = delete;
 
   [[nodiscard]] double scale() const { return scale_; }
   /// The root mean square change of the residuals since `before`, over s.
@@ -44,6 +46,7 @@ class Reweighting {
  private:
   const Loss& loss_;
   Model model_;
+  Anchoring anchored_;
   double scale_ = 0, change_ = HUGE_VAL;
 };
 

@@ -22,7 +22,7 @@ void add_within_statistics(Statistics& s, const Estimator& estimator, double df)
   const Wide left =
       std::pow(Wide{length(target.memptr() + absorbed.rank(), target.n_elem - absorbed.rank())}, 2);
   s.r2_within = left > 0 ? 1 - s.rss / left : NAN;
-  s.tested_df = df - static_cast<double>(absorbed.rank() + factor.levels->levels().size() - 1);
+  s.tested_df = df - static_cast<double>(absorbed.rank() + factor.level_rank() - 1);
   if (s.f_statistic)
     s.f_statistic = std::max<Wide>(left - s.rss, 0) / s.tested_df / (s.sigma * s.sigma);
 }

@@ -1,41 +1,13 @@
 #include "inference/time_order.h"
 
 #include <algorithm>
-#include <deque>
 #include <utility>
 
 #include "dataset/tally.h"
 #include "inference/residuals.h"
-#include "support/machine.h"
 
 namespace basisfit {
 namespace {
-
-class TimedValues : public Accumulator {
- public:
-  using Visit = std::function<void(const arma::mat&, std::span<const double>)>;
-
-  TimedValues(const Basis& basis, const RowValues& values, Visit visit)
-      : basis_(basis), values_(values), visit_(std::move(visit)) {}
-
-  [[nodiscard]] const Basis& basis() const override { return basis_; }
-
-  Collect add(const DesignChunk& chunk) override {
-    std::deque<std::pair<arma::mat, std::vector<double>>> all;
-    chunk.for_each_block([&](const DesignBlock& block) {
-      std::vector<double>& times = all.emplace_back(values_(block), std::vector<double>()).second;
-      for (const std::uint32_t row : block.inputs.rows) times.push_back(chunk.batch().time(row));
-    });
-    return [this, all = std::move(all)] {
-      for (const auto& [values, times] : all) visit_(values, times);
-    };
-  }
-
- private:
-  const Basis& basis_;
-  const RowValues& values_;
-  Visit visit_;
-};
 
 bool is_in_time_order(const Dataset& dataset) {
   if (!dataset.field_map().time) return true;
@@ -52,17 +24,19 @@ bool is_in_time_order(const Dataset& dataset) {
 }  // namespace
 
 void in_time_order(const Dataset& dataset, const Basis& basis, const RowValues& values,
-                   const TimedValues::Visit& visit) {
+                   const TimedVisit& visit) {
   constexpr arma::uword kRowsAtOnce = 512;
   std::vector<double> held, held_times;
   const auto hold = [&](const arma::mat& some, std::span<const double> times) {
     held.insert(held.end(), some.begin(), some.end());
     held_times.insert(held_times.end(), times.begin(), times.end());
-    require_memory(3.0 * sizeof(double) * static_cast<double>(held.size() + held_times.size()),
-                   "putting the rows in time order", "sort them by time");
   };
-  TimedValues pass(basis, values, is_in_time_order(dataset) ? visit : hold);
-  scan_design(dataset, pass);
+  const TimedVisit take = is_in_time_order(dataset) ? visit : hold;
+  scan_blocks(dataset, basis, [&](const DesignBlock& block, const Batch& batch) -> Collect {
+    std::vector<double> times(block.inputs.size());
+    for (std::size_t i = 0; i < times.size(); ++i) times[i] = batch.time(block.inputs.rows[i]);
+    return [&take, some = values(block), times = std::move(times)] { take(some, times); };
+  });
   if (held_times.empty()) return;
   const arma::mat all(held.data(), held.size() / held_times.size(), held_times.size(), false, true);
   const arma::uvec order = arma::stable_sort_index(arma::vec(held_times));

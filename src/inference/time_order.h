@@ -11,11 +11,12 @@ namespace basisfit {
 /// Gives some values for each row of a block, in a column.
 using RowValues = std::function<arma::mat(const DesignBlock&)>;
 
+using TimedVisit = std::function<void(const arma::mat&, std::span<const double> times)>;
+
 /// Shows those of the training rows, some at a time, in the order of their times or its reverse.
 /// Without a time column that is the file's order. Rows in another order are held and sorted.
-void in_time_order(
-    const Dataset& dataset, const Basis& basis, const RowValues& values,
-    const std::function<void(const arma::mat&, std::span<const double> times)>& visit);
+void in_time_order(const Dataset& dataset, const Basis& basis, const RowValues& values,
+                   const TimedVisit& visit);
 
 /// Of the weighted residuals r in that order. Rows that share a time count as one: Σ r / √rows.
 struct ResidualSeries {

@@ -6,7 +6,7 @@
 #include "linalg/triangle.h"
 #include "linalg/wide_columns.h"
 #include "model/distributions.h"
-#include "support/machine.h"
+#include "support/memory.h"
 
 namespace basisfit {
 namespace {
@@ -22,6 +22,38 @@ arma::mat unreached_root(const Model& model, const Uncertainty& uncertainty,
   return prior - reached * padded_rows(uncertainty.overlap, reached.n_rows);
 }
 
+/// bᵀV⁻¹b, or NaN unless V is positive definite. With F = U·diag(s)·Wᵀ, V⁻¹ is
+/// U·diag(1/s)·(Wᵀ·signs·W)⁻¹·diag(1/s)·Uᵀ, and V is never formed.
+double inverse_form(const arma::vec& b, const CovarianceRoot& root) {
+  constexpr double kLeastSingularValue = 1e-11;
+  if (root.factor.n_cols < b.n_elem) return NAN;
+  const arma::vec scales = arma::max(arma::abs(root.factor), 1);
+  const arma::mat scaled = root.factor.each_col() / scales;
+  arma::mat u, w, middle;
+  arma::vec s;
+  if (!scaled.is_finite() || !arma::svd_econ(u, s, w, scaled)) return NAN;
+  if (s.min() <= kLeastSingularValue * s.max()) return NAN;
+  if (!arma::inv_sympd(middle, arma::symmatu(w.t() * (w.each_col() % root.signs)))) return NAN;
+  const arma::vec whitened = (u.t() * (b / scales)) / s;
+  return arma::dot(whitened, middle * whitened);
+}
+
+/// The same without a square of levels. Divided by `independent`, their estimates vary like unit
+/// noise but for the few directions of F, and only those need the general way.
+double inverse_form_with_levels(const arma::vec& b, const CovarianceRoot& root) {
+  const arma::uvec levels = arma::find(root.independent),
+                   others = arma::find(root.independent == 0);
+  if (levels.n_elem <= root.factor.n_cols) return inverse_form(b, root.spelled_out());
+  const arma::vec sizes = root.independent(levels), unit = b(levels) / sizes;
+  arma::mat q, r;
+  if (!arma::qr_econ(q, r, arma::mat(root.factor.rows(levels)).each_col() / sizes)) return NAN;
+  const arma::vec along = q.t() * unit;
+  const CovarianceRoot rest{arma::join_cols(r, root.factor.rows(others)), root.signs,
+                            arma::join_cols(arma::ones(along.n_elem), arma::zeros(others.n_elem))};
+  return std::pow(arma::norm(unit - q * along), 2) +
+         inverse_form(arma::join_cols(along, b(others)), rest.spelled_out());
+}
+
 }  // namespace
 
 arma::mat padded_rows(const std::vector<std::vector<double>>& rows, std::size_t width) {
@@ -33,7 +65,7 @@ arma::mat padded_rows(const std::vector<std::vector<double>>& rows, std::size_t 
 }
 
 arma::mat CovarianceRoot::covariance() const {
-  require_memory(2.0 * sizeof(double) * factor.n_rows * factor.n_rows,
+  require_memory(1.0 * sizeof(double) * factor.n_rows * factor.n_rows,
                  "the covariance of the weights", "use fewer terms");
   arma::mat whole = arma::symmatu((factor.each_row() % signs.t()) * factor.t());
   if (!independent.is_empty()) whole.diag() += arma::square(independent);
@@ -41,21 +73,25 @@ arma::mat CovarianceRoot::covariance() const {
 }
 
 CovarianceRoot CovarianceRoot::of(const arma::uvec& weights) const {
-  constexpr double kCopies = 6;
-  const arma::uvec own = independent.is_empty() ? arma::uvec() : arma::find(independent(weights));
-  require_memory(kCopies * sizeof(double) * weights.n_elem * own.n_elem,
-                 "the covariance of so many levels", "print the weights instead");
-  CovarianceRoot some{factor.rows(weights), arma::join_cols(signs, arma::ones(own.n_elem))};
-  some.factor.resize(weights.n_elem, some.signs.n_elem);
+  return {factor.rows(weights), signs, independent.is_empty() ? arma::vec() : independent(weights)};
+}
+
+CovarianceRoot CovarianceRoot::spelled_out() const {
+  const arma::uvec own = arma::find(independent);
+  CovarianceRoot whole{
+      arma::resize(factor, factor.n_rows, factor.n_cols + own.n_elem),
+      arma::join_cols(signs, arma::conv_to<arma::vec>::from(independent(own) > 0))};
   for (arma::uword k = 0; k < own.n_elem; ++k)
-    some.factor(own[k], factor.n_cols + k) = independent(weights[own[k]]);
-  return some;
+    whole.factor(own[k], factor.n_cols + k) = independent(own[k]);
+  return whole;
 }
 
 arma::uvec CovarianceRoot::is_blind() const {
-  if (arma::all(signs)) return arma::zeros<arma::uvec>(factor.n_rows);
-  return column_lengths(factor.cols(arma::find(signs == 0)).t()) >
-         kBlindShare * column_lengths(factor.t());
+  arma::uvec blind =
+      independent.is_empty() ? arma::zeros<arma::uvec>(factor.n_rows) : arma::uvec(independent < 0);
+  if (arma::all(signs)) return blind;
+  return blind || column_lengths(factor.cols(arma::find(signs == 0)).t()) >
+                      kBlindShare * column_lengths(factor.t());
 }
 
 arma::vec CovarianceRoot::std_errors() const {
@@ -72,12 +108,8 @@ arma::vec CovarianceRoot::std_errors() const {
 }
 
 CovarianceRoot working_covariance(const Model& model) {
-  constexpr double kCopies = 3;
   const Uncertainty& uncertainty = model.uncertainty.value();
   const std::size_t size = model.working_weights.size();
-  const std::size_t columns = uncertainty.root_columns.size() + uncertainty.prior.size();
-  require_memory(kCopies * sizeof(double) * size * columns, "the covariance of the weights",
-                 "use fewer terms");
   arma::mat factor(size, uncertainty.root_columns.size(), arma::fill::zeros);
   for (arma::uword k = 0; k < factor.n_cols; ++k)
     std::ranges::copy(uncertainty.root_columns[k], factor.colptr(k));
@@ -133,22 +165,11 @@ std::vector<double> std_errors_of(const Model& model) {
   return errors;
 }
 
-// With F = U·diag(s)·Wᵀ, V⁻¹ = U·diag(1/s)·(Wᵀ·signs·W)⁻¹·diag(1/s)·Uᵀ, and V is never formed.
 WaldTest wald_test(const arma::vec& estimates, const CovarianceRoot& root,
                    std::optional<double> freedom) {
-  constexpr double kLeastSingularValue = 1e-11;
   const arma::uword count = estimates.n_elem;
-  if (count == 0 || root.factor.n_cols < count || freedom == 0 || arma::any(root.is_blind()))
-    return {};
-  const arma::vec scales = arma::max(arma::abs(root.factor), 1);
-  const arma::mat scaled = root.factor.each_col() / scales;
-  arma::mat u, w, middle;
-  arma::vec s;
-  if (!scaled.is_finite() || !arma::svd_econ(u, s, w, scaled)) return {};
-  if (s.min() <= kLeastSingularValue * s.max()) return {};
-  if (!arma::inv_sympd(middle, arma::symmatu(w.t() * (w.each_col() % root.signs)))) return {};
-  const arma::vec whitened = (u.t() * (estimates / scales)) / s;
-  const double f = arma::dot(whitened, middle * whitened) / static_cast<double>(count);
+  if (count == 0 || freedom == 0 || arma::any(root.is_blind())) return {};
+  const double f = inverse_form_with_levels(estimates, root) / static_cast<double>(count);
   return {f, f_tail(f, static_cast<double>(count), freedom)};
 }
 

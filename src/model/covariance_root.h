@@ -12,15 +12,18 @@ namespace basisfit {
 /// With less than this share of its standard error in blind directions, that is rounding error.
 inline constexpr double kBlindShare = 1e-6;
 
-/// A covariance as F·diag(signs)·Fᵀ + diag(independent)². The signs are 1, but −1 for what
-/// two-way clusters subtract, and 0 for a blind direction.
+/// A covariance as F·diag(signs)·Fᵀ + diag(independent)². The signs are 1, but −1 for what is
+/// subtracted, and 0 for a blind direction.
 struct CovarianceRoot {
   arma::mat factor;  ///< F: a row per weight.
   arma::vec signs;
-  arma::vec independent = {};  ///< Empty if it is all 0.
+  arma::vec independent = {};  ///< Empty if it is all 0. Negative where it is blind.
 
-  /// Of these weights alone, with nothing left in `independent`.
+  /// Of these weights alone.
   [[nodiscard]] CovarianceRoot of(const arma::uvec& weights) const;
+
+  /// With a column of F for each element of `independent`, and nothing left there.
+  [[nodiscard]] CovarianceRoot spelled_out() const;
 
   [[nodiscard]] arma::mat covariance() const;
   /// Per weight, whether it depends on a blind direction.

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <functional>
 #include <optional>
 #include <span>
 #include <string>
@@ -31,14 +32,16 @@ struct Uncertainty {
   std::vector<std::vector<double>> root_columns;  ///< Each may leave out trailing zeros.
   std::vector<double> prior;                      ///< Empty if the data reach every direction.
   std::vector<std::vector<double>> overlap;
-  /// Empty, or per term the size of one more direction that has only that term.
+  /// Empty, or per term the size of one more direction that has only that term. A negative one is
+  /// blind.
   std::vector<double> independent = {};
   /// Empty, or the c for which c·z is the prior variance of a row's new levels, over σ².
   std::vector<double> new_levels = {};
   /// Robust errors of the printed weights, beside classical ones of the absorbed levels. Those are
   /// too rough for a confidence interval, and are a small part of a prediction interval.
+  /// Crossed levels have no errors at all, and `independent` is then empty.
   bool is_of_weights_only = false;
-  /// The first few directions, whose gₖ² count negatively. Only two-way clusters have any.
+  /// The first few directions, whose gₖ² count negatively.
   std::size_t subtracted = 0;
   /// The next few, whose variance the residuals cannot show, as when one cluster determines a
   /// weight. What depends on them has no standard error. Only a prediction interval counts them.
@@ -126,6 +129,16 @@ struct Model {
 
   /// Tables leave out the absorbed levels, and the intercept if they stand for it or there is none.
   [[nodiscard]] std::size_t first_printed() const { return first_printed_term(basis, intercept); }
+
+  /// Of the terms from that one on.
+  [[nodiscard]] std::vector<std::string> printed_names() const {
+    std::vector<PartSpec> printed = basis.specs();
+    std::erase_if(printed, std::mem_fn(&PartSpec::is_absorbed));
+    std::vector<std::string> names =
+        Basis(schema, std::move(printed), basis.zscores()).names(schema);
+    if (first_printed() == 0) names.insert(names.begin(), kInterceptName);
+    return names;
+  }
 };
 
 }  // namespace basisfit

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <string>
 #include <string_view>
 
@@ -9,11 +10,12 @@
 
 namespace basisfit {
 
-/// The JSON of a model file, which docs/formats.md describes.
-std::string encode_models(const ModelSet& set);
+/// The JSON of a model file, which docs/formats.md describes, a piece at a time.
+void encode_models(const ModelSet& set, const std::function<void(std::string_view)>& write);
 
-/// A damaged or newer file is an error that names `file`.
-ModelSet decode_models(std::string_view text, const std::string& file);
+/// A damaged or newer file is an error that names `file`. One fit of several is decoded only when
+/// it is asked for, and may throw that error then.
+ModelSet decode_models(std::string text, const std::string& file);
 
 ModelSet load_models(Source& source);
 

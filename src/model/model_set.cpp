@@ -2,41 +2,77 @@
 
 #include <algorithm>
 
+#include "dataset/levels.h"
 #include "support/error.h"
+#include "support/text_index.h"
 
 namespace basisfit {
 
 const Model& ModelSet::first() const {
-  return **std::ranges::find_if(models, [](const auto& model) { return model != nullptr; });
+  std::size_t fit = 0;
+  while (models[fit] == nullptr) ++fit;
+  return *models[fit];
+}
+
+bool ModelSet::any_of(const std::function<bool(const Model&)>& holds) const {
+  for (std::size_t fit = 0; fit < models.size(); ++fit) {
+    if (models[fit] != nullptr && holds(*models[fit])) return true;
+  }
+  return false;
+}
+
+std::vector<std::size_t> ModelSet::own_level_inputs() const {
+  return names.group_columns.empty() ? std::vector<std::size_t>()
+                                     : first().basis.only_absorbed_inputs();
 }
 
 Schema ModelSet::shared_schema() const {
   Schema schema = first().schema;
   if (names.is_single()) return schema;
+  for (const std::size_t j : own_level_inputs()) {
+    TextIndex all;
+    for (std::size_t fit = 0; fit < models.size(); ++fit) {
+      for (const std::string& level :
+           models[fit] != nullptr ? models[fit]->schema.inputs[j].levels : LevelList())
+        all.add(level);
+    }
+    Input& input = schema.inputs[j];
+    input.levels = std::move(all).texts();
+    input.level_weights.resize(input.levels.size());
+    if (input.fill) input.fill = level_for_gaps(input);
+  }
   for (Input& input : schema.inputs) std::ranges::fill(input.level_weights, 1);
   if (names.targets.size() == 1) return schema;
-  for (const std::string& name : names.targets) schema.targets.push_back({name});
-  for (std::size_t k = 0; k < models.size(); ++k) {
-    if (models[k] == nullptr) continue;
-    const Schema& own = models[k]->schema;
-    schema.targets[k % names.targets.size()] = {own.target, own.target_reading,
-                                                own.target_notation};
+  std::vector<Target> targets;
+  for (std::size_t fit = 0; fit < names.targets.size(); ++fit) {
+    std::size_t known = fit;
+    while (known < models.size() && models[known] == nullptr) known += names.targets.size();
+    const Schema* own = known < models.size() ? &models[known]->schema : nullptr;
+    targets.push_back(own != nullptr
+                          ? Target{own->target, own->target_reading, own->target_notation}
+                          : Target{names.targets[fit]});
   }
+  schema.targets = std::move(targets);
   return schema;
 }
 
 bool ModelSet::have_same_parts() const {
   const std::vector<PartSpec>& common = first().basis.specs();
-  const auto is_same = [](const PartSpec& a, const PartSpec& b) { return a.name == b.name; };
-  return std::ranges::all_of(models, [&](const auto& model) {
-    const auto is_named = [](const PartSpec& spec) { return !spec.name.empty(); };
-    return !model || std::ranges::none_of(common, is_named) ||
-           std::ranges::equal(model->basis.specs(), common, is_same);
+  if (std::ranges::all_of(common, &std::string::empty, &PartSpec::name)) return true;
+  return !any_of([&](const Model& model) {
+    return !std::ranges::equal(model.basis.specs(), common, {}, &PartSpec::name, &PartSpec::name);
   });
 }
 
 bool ModelSet::has_first_terms(const Model& model) const {
-  return std::ranges::equal(model.basis.boundaries(), first().basis.boundaries(), {},
+  if (&model.basis.specs() == &first().basis.specs()) return true;
+  const auto printed_parts = [](const Basis& basis) {
+    std::vector<PartTerms> parts = basis.boundaries();
+    std::erase_if(parts,
+                  [&](const PartTerms& part) { return basis.specs()[part.spec].is_absorbed(); });
+    return parts;
+  };
+  return std::ranges::equal(printed_parts(model.basis), printed_parts(first().basis), {},
                             &PartTerms::count, &PartTerms::count);
 }
 

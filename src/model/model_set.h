@@ -4,20 +4,28 @@
 
 #include "dataset/fit_names.h"
 #include "model/model.h"
+#include "support/on_demand.h"
 
 namespace basisfit {
 
-/// The models of one run, or of one file. They read the same inputs.
+/// The models of one run, or of one file. They read the same inputs, but each may have its own
+/// absorbed levels.
 struct ModelSet {
   FitNames names;
-  std::vector<std::shared_ptr<const Model>> models;  ///< Null for a fit that failed; not all are.
+  OnDemand<Model> models;  ///< Null for a fit that failed; not all are.
 
   [[nodiscard]] const Model& first() const;
+  /// True if that holds for one of the models.
+  [[nodiscard]] bool any_of(const std::function<bool(const Model&)>& holds) const;
+
+  /// The inputs of which each group has its own levels.
+  [[nodiscard]] std::vector<std::size_t> own_level_inputs() const;
+
   /// What reads the rows for all of them: it has every target, and lacks no level.
   [[nodiscard]] Schema shared_schema() const;
   /// They have, unless --basis auto chose for each. Their degrees and counts may still differ.
   [[nodiscard]] bool have_same_parts() const;
-  /// True if a model with the same parts as the first also has as many terms in each.
+  /// True if a model with the same parts as the first also prints as many terms in each.
   [[nodiscard]] bool has_first_terms(const Model& model) const;
 
   /// The only model. If there are several, a usage error says that `what` needs one.

@@ -159,10 +159,7 @@ class PartChooser {
     std::optional<Factor> factor;
     for (const Factorization how : {Factorization::cholesky, Factorization::qr}) {
       if (factor) break;
-      const auto bytes = [&](double, double) {
-        return 12.0 * sizeof(double) * basis.size() * basis.size();
-      };
-      const SummaryOptions options{how, [](const RowKey&) { return Key{0}; }, bytes};
+      const SummaryOptions options{how, [](const RowKey&) { return Key{0}; }};
       factor = factorize(summarize(rows_, {basis}, options).by_basis.front().at(0), true);
     }
     Estimator estimator(spec, std::move(factor).value());
@@ -174,7 +171,8 @@ class PartChooser {
     const std::size_t demeaned = basis.demeaned() ? basis.demeaned()->place : fit.df.size();
     if (basis.demeaned()) fit.df[demeaned] = estimator.level_df();
     for (const PartTerms& part : basis.boundaries()) {
-      const std::size_t k = part.spec + (part.spec >= demeaned ? 1 : 0);
+      const std::size_t k =
+          part.spec + (part.spec >= demeaned ? 1 + basis.demeaned()->crossed.size() : 0);
       fit.df[k] = arma::accu(df.subvec(part.first, arma::size(part.count, 1)));
       fit.terms[k] = static_cast<double>(part.count);
     }

@@ -54,7 +54,15 @@ BacktestPlan plan_backtest(const Dataset& dataset, std::size_t folds,
                            std::optional<double> horizon) {
   constexpr std::size_t kTimesForSpacing = 1000;
   Extent span;
-  std::set<double> latest;
+  std::vector<double> latest;
+  const auto keep_latest = [&] {
+    if (!std::ranges::is_sorted(latest)) std::ranges::sort(latest);
+    latest.erase(std::unique(latest.begin(), latest.end()), latest.end());
+    latest.erase(latest.begin(),
+                 latest.end() - std::min<std::ptrdiff_t>(std::ssize(latest), kTimesForSpacing));
+    return latest.size() == kTimesForSpacing ? latest.front() : -HUGE_VAL;
+  };
+  double too_early = -HUGE_VAL;
   const FieldMap& fields = dataset.field_map();
   const std::size_t field = fields.time.value();
   const bool are_dates = fields.fields[field].reading == Reading::date;
@@ -65,13 +73,11 @@ BacktestPlan plan_backtest(const Dataset& dataset, std::size_t folds,
     span.include(time);
     time += utc_offset;  // The clock as it is written.
     if (are_dates && !unseen_weekdays.empty()) unseen_weekdays.erase(weekday_of(time));
-    if (latest.size() == kTimesForSpacing && time <= *latest.begin()) return;
-    latest.insert(latest.end(), time);
-    if (latest.size() > kTimesForSpacing) latest.erase(latest.begin());
+    if (time > too_early && (latest.empty() || time != latest.back())) latest.push_back(time);
+    if (latest.size() == 8 * kTimesForSpacing) too_early = keep_latest();
   });
-  BacktestPlan plan{Timeline{fields.names[field], span.high,
-                             spacing_of(std::vector(latest.begin(), latest.end()), are_dates)},
-                    {}};
+  keep_latest();
+  BacktestPlan plan{Timeline{fields.names[field], span.high, spacing_of(latest, are_dates)}, {}};
   plan.timeline.utc_offset = last_offset;
   // From the Monday of a first week to the Friday of a fourth.
   constexpr double kDaysToKnowWeekdays = 25;

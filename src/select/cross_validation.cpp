@@ -10,11 +10,13 @@
 #include <utility>
 
 #include "estimate/absent_levels.h"
-#include "support/machine.h"
+#include "support/memory.h"
 #include "support/messages.h"
 
 namespace basisfit {
+namespace {
 
+/// The memory that one training set may take while it is fitted at this many λ.
 double training_set_bytes(double width, double rows, double folds, double lambdas) {
   constexpr double kCopiesToSolve = 6, kCopiesOfWeights = 5;
   // One for each halving but the first, which starts from nothing.
@@ -24,15 +26,14 @@ double training_set_bytes(double width, double rows, double folds, double lambda
          width * sizeof(double);
 }
 
-double bytes_for_kept_solvers(double width, double rows, double folds) {
-  constexpr double kMostBytes = 64 << 20;
-  const double bytes = folds * training_set_bytes(width, rows, 1, 0);
-  return bytes <= kMostBytes ? bytes : 0;
-}
+}  // namespace
 
 CrossValidation::CrossValidation(const Specification& spec, const Summaries& summaries, Key first,
-                                 const Scaling* fixed)
-    : spec_(spec), fixed_(fixed), never_held_(summaries.begin()->second.blank()) {
+                                 const Scaling* fixed, TrainedOn trained_on)
+    : spec_(spec),
+      fixed_(fixed),
+      trained_on_(trained_on),
+      never_held_(summaries.begin()->second.blank()) {
   for (const auto& [key, summary] : summaries) {
     if (key == kTestKey) continue;
     totals_ += summary.totals();
@@ -45,22 +46,8 @@ void CrossValidation::keep_solvers() {
              rows = static_cast<double>(totals_.rows);
   const auto folds = static_cast<double>(folds_.size());
   // On wide data the way down the path is the dear part, and is worth some memory that is spare.
-  const double spare = std::min(memory_limit() / 8, 0x1p29);
-  const bool has_room = rows < width && folds * training_set_bytes(width, rows, 1, 0) <= spare;
-  if (has_room || bytes_for_kept_solvers(width, width, folds) > 0) kept_.resize(folds_.size());
-}
-
-double CrossValidation::affordable_sets() const {
-  const auto width = static_cast<double>(spec_.size() + 1),
-             rows = static_cast<double>(totals_.rows);
-  // The fit on all rows waits meanwhile.
-  const double numbers = std::min(rows, width) * width;
-  double held = numbers > kMostNumbersOfKeptSolver ? kCopiesKept * numbers * sizeof(double)
-                                                   : training_set_bytes(width, rows, 1, HUGE_VAL);
-  for (const Summary* fold : folds_)
-    held += width * std::min(width, static_cast<double>(fold->totals().rows)) * sizeof(double);
-  return (memory_limit() - held) /
-         training_set_bytes(width, rows, static_cast<double>(folds_.size()), HUGE_VAL);
+  const double spare = std::min(free_memory() / 4, rows < width ? 0x1p29 : 0x1p26);
+  if (folds * training_set_bytes(width, rows, 1, 0) <= spare) kept_.resize(folds_.size());
 }
 
 // Each half adds the other to the sum. Subtracting a fold from the total would cancel.
@@ -77,7 +64,7 @@ void CrossValidation::halve(std::size_t first, std::size_t last, Summary others,
   const auto visit_half = [&](std::size_t from, std::size_t to, auto& shared) {
     Summary sum = *std::exchange(shared, nullptr);
     for (std::size_t k = first; k < last; ++k) {
-      if (k < from || k >= to) sum.add(*folds_[k]);
+      if (k < from || (k >= to && trained_on_ == TrainedOn::all_others)) sum.add(*folds_[k]);
     }
     halve(from, to, std::move(sum), visit);
   };
@@ -123,7 +110,10 @@ std::optional<SplitScores> CrossValidation::score(const std::vector<double>& lam
     estimator.reset();
     if (is_huge) release_free_memory(SIZE_MAX);
   };
-  with_room_for(affordable_sets(), [&] { halve(0, folds_.size(), never_held_, fit_fold); });
+  with_room_for(
+      training_set_bytes(static_cast<double>(spec_.size() + 1), static_cast<double>(totals_.rows),
+                         static_cast<double>(folds_.size()), static_cast<double>(lambdas.size())),
+      [&] { halve(0, folds_.size(), never_held_, fit_fold); });
   if (lost_digits) return {};
   return scores;
 }

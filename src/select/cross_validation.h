@@ -14,9 +14,12 @@ namespace basisfit {
 /// with `fixed`, it has those scales and the same summed λ.
 class CrossValidation {
  public:
+  /// Which folds a fit is made from, beside the keys that are never held out.
+  enum class TrainedOn { all_others, earlier_ones };
+
   /// Holds out each key from `first` on. The arguments must outlive it.
   CrossValidation(const Specification& spec, const Summaries& summaries, Key first = 0,
-                  const Scaling* fixed = nullptr);
+                  const Scaling* fixed = nullptr, TrainedOn trained_on = TrainedOn::all_others);
 
   /// Keeps the folds' solvers if they are small, so that a grid can be extended without starting
   /// again.
@@ -32,22 +35,13 @@ class CrossValidation {
   /// Visits the folds from `first` up to `last`, on any thread. `others` is the sum of the rest.
   void halve(std::size_t first, std::size_t last, Summary others, const Visit& visit) const;
 
-  /// How many training sets the memory holds at once.
-  [[nodiscard]] double affordable_sets() const;
-
   const Specification& spec_;
   const Scaling* fixed_;
+  TrainedOn trained_on_;
   std::vector<const Summary*> folds_;
   Summary never_held_;
   Totals totals_;
   std::vector<std::unique_ptr<Estimator>> kept_;  ///< Per fold, or empty.
 };
-
-/// The memory that one training set takes while it is fitted at this many λ.
-double training_set_bytes(double width, double rows, double folds, double lambdas);
-
-/// The most memory that `keep_solvers` takes for a design of this width, or 0 if it would keep
-/// none.
-double bytes_for_kept_solvers(double width, double rows, double folds);
 
 }  // namespace basisfit

@@ -9,15 +9,12 @@ class HeldOutPredictor : public Accumulator {
  public:
   HeldOutPredictor(const RowRules& rules, Role role, std::span<const Predictor* const> predictors,
                    const HeldOutVisit& visit)
-      : origin_(rules.window ? rules.window->origin : NAN),
-        role_(role),
-        predictors_(predictors),
-        visit_(visit) {}
+      : rules_(rules), role_(role), predictors_(predictors), visit_(visit) {}
 
   [[nodiscard]] const Basis& basis() const override { return predictors_.back()->model().basis; }
 
   [[nodiscard]] std::size_t key_of(const RowKey& key) const override {
-    return key.role == role_ ? key.fold : kUnwanted;
+    return key.role == role_ && predictors_[key.fold] != nullptr ? key.fold : kUnwanted;
   }
 
   Collect add(const DesignChunk& chunk) override {
@@ -30,14 +27,19 @@ class HeldOutPredictor : public Accumulator {
     });
     return [this, batch = chunk.batch(), by_row = std::move(by_row)] {
       for (std::size_t row = 0; row < batch.rows(); ++row) {
-        if (batch.keys[row].role == role_)
-          visit_({batch, row, by_row[row], batch.time(row) - origin_});
+        if (key_of(batch.keys[row]) != kUnwanted)
+          visit_({batch, row, by_row[row], batch.time(row) - origin_of(batch.keys[row])});
       }
     };
   }
 
  private:
-  double origin_;
+  [[nodiscard]] double origin_of(const RowKey& key) const {
+    if (!rules_.origins.empty()) return rules_.origins[key.fold - 1];
+    return rules_.window ? rules_.window->origin : NAN;
+  }
+
+  const RowRules& rules_;
   Role role_;
   std::span<const Predictor* const> predictors_;
   const HeldOutVisit& visit_;

@@ -20,7 +20,7 @@ struct HeldOutRow {
 using HeldOutVisit = std::function<void(const HeldOutRow&)>;
 
 /// One pass. The test rows are predicted by the only predictor, or else each training row by that
-/// of its fold.
+/// of its fold, unless that is null.
 void predict_held_out(const Dataset& rows, Role role, std::span<const Predictor* const> predictors,
                       const HeldOutVisit& visit);
 

@@ -62,11 +62,10 @@ std::optional<arma::mat> cholesky_factor(const Summary& summary, bool has_priors
 
 /// A factor of the rows √n·(level's mean − `mean`). Fixed stretches of levels are factored side by
 /// side, each a few rows at a time.
-arma::mat factor_between(const LevelMeans& levels, const arma::vec& mean) {
-  const arma::uword width = mean.n_elem, count = levels.levels().size();
+arma::mat factor_between(const arma::mat& means, const arma::vec& weights, const arma::vec& mean) {
+  const arma::uword width = mean.n_elem, count = weights.n_elem;
   const arma::uword step = std::max<arma::uword>(256, width), stretch = 32 * step;
-  const arma::vec roots = arma::sqrt(levels.weights());
-  const arma::mat means = levels.means();
+  const arma::vec roots = arma::sqrt(weights);
   std::vector<arma::mat> triangles((count + stretch - 1) / stretch);
   in_stretches(triangles.size(), stretch * width, [&](std::size_t k, std::size_t end) {
     for (; k < end; ++k) {
@@ -89,13 +88,26 @@ arma::mat factor_between(const LevelMeans& levels, const arma::vec& mean) {
 /// The factor of the rows less their level's mean, plus the mean of all.
 std::optional<Factor> factor_within(const Summary& summary, bool has_priors) {
   const LevelMeans& levels = *summary.levels();
-  const arma::vec mean = levels.means() * levels.weights() / summary.totals().weight;
-  Summary pooled = summary.within_levels_and(std::sqrt(summary.totals().weight) * mean.t());
-  arma::mat between = factor_between(levels, mean);
-  pooled.inherit(column_lengths(between));  // What is left keeps the rounding errors of the means.
+  const arma::vec weights = levels.weights(),
+                  mean = levels.means() * weights / summary.totals().weight;
+  arma::mat rows = std::sqrt(summary.totals().weight) * mean.t();
+  CrossedFit crossed;
+  if (!summary.crossed().empty()) {
+    crossed = fit_crossed_levels(levels, summary.crossed());
+    rows = arma::join_cols(
+        rows, arma::mat((levels.means() - crossed.fitted).t()).each_col() % arma::sqrt(weights));
+  }
+  Summary pooled = summary.within_levels_and(std::move(rows));
+  arma::mat between = crossed.links ? factor_between(crossed.fitted, weights, mean)
+                                    : factor_between(levels.means(), weights, mean);
+  // What is left keeps the rounding errors of the means, and those at which an iteration stops.
+  // Priors have a coarser rule of their own.
+  constexpr double kErrorOfIteration = 1000;
+  pooled.inherit(column_lengths(between) * (crossed.links && !has_priors ? kErrorOfIteration : 1));
   std::optional<Factor> factor = factorize(pooled, has_priors);
   if (!factor) return {};
-  factor->levels = summary.levels();
+  factor->levels = crossed.links ? crossed.effects : summary.levels();
+  factor->links = crossed.links;
   factor->between = std::move(between);
   return factor;
 }

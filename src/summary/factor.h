@@ -2,6 +2,7 @@
 
 #include <optional>
 
+#include "summary/crossed_levels.h"
 #include "summary/summary.h"
 
 namespace basisfit {
@@ -25,12 +26,18 @@ struct Factor {
   /// means of the working terms, and a factor of the variation between them.
   std::shared_ptr<const LevelMeans> levels = {};
   arma::mat between = {};
+  /// If it is crossed with others, `levels` has the effects of all in place of means.
+  std::shared_ptr<const LevelLinks> links = {};
 
   std::uint64_t prior_rows =
       0;  ///< It holds so many rows that stand for priors, and are not in `totals`.
 
   [[nodiscard]] std::uint64_t rows() const { return totals.rows + prior_rows; }
 
+  /// How many of the levels are independent of each other.
+  [[nodiscard]] std::size_t level_rank() const {
+    return levels->levels().size() - (links ? links->redundant : 0);
+  }
   [[nodiscard]] std::size_t target() const { return r.n_cols - 1; }
   /// √N
   [[nodiscard]] double root_weight() const { return r.first_row()[0]; }

@@ -19,12 +19,10 @@ BASISFIT_VECTORIZED void move_mean(double* __restrict own, const double* other, 
 
 }  // namespace
 
-bool LevelMeans::join(std::uint32_t level, double weight, const double* mean, double* within) {
-  if (levels_.empty() || levels_[latest_] != level) {
-    const auto [entry, is_new] = places_.try_emplace(level, levels_.size());
-    latest_ = entry->second;
-    if (is_new) {
-      levels_.push_back(level);
+bool LevelMeans::join(std::uint64_t level, double weight, const double* mean, double* within) {
+  if (weights_.empty() || levels()[latest_] != level) {
+    latest_ = places_.add(level);
+    if (latest_ == weights_.size()) {
       weights_.push_back(weight);
       means_.insert(means_.end(), mean, mean + width_);
       return false;

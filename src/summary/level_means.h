@@ -2,14 +2,15 @@
 
 #include <cstdint>
 #include <span>
-#include <unordered_map>
 #include <vector>
 
 #include "linalg/matrix.h"
+#include "support/key_index.h"
 
 namespace basisfit {
 
-/// The weight and the mean row of each level of a category, among some rows.
+/// The weight and the mean row of each level of a category, or of each cell of several, among some
+/// rows.
 class LevelMeans {
  public:
   explicit LevelMeans(std::size_t width) : width_(width) {}
@@ -18,27 +19,24 @@ class LevelMeans {
   /// adds to the variation within the level what the one row √(v·n/(n + v))·(z − m) would, so
   /// nothing has to cancel (Welford). That row goes to `within`, which may be `mean`. Returns false
   /// if the level is new.
-  bool join(std::uint32_t level, double weight, const double* mean, double* within);
+  bool join(std::uint64_t level, double weight, const double* mean, double* within);
 
   // In the order in which the levels came.
-  [[nodiscard]] const std::vector<std::uint32_t>& levels() const { return levels_; }
+  [[nodiscard]] const std::vector<std::uint64_t>& levels() const { return places_.keys(); }
   [[nodiscard]] arma::vec weights() const { return weights_; }
   /// A column per level. It shares this object's memory.
   [[nodiscard]] arma::mat means() const {
-    return {const_cast<double*>(means_.data()), width_, levels_.size(), false, true};
+    return {const_cast<double*>(means_.data()), width_, places_.size(), false, true};
   }
-  [[nodiscard]] arma::mat copy_of_means() const { return {means_.data(), width_, levels_.size()}; }
+  [[nodiscard]] arma::mat copy_of_means() const { return {means_.data(), width_, places_.size()}; }
   /// Its place in that order, or the number of levels if no row has it.
-  [[nodiscard]] std::size_t place_of(std::uint32_t level) const {
-    const auto found = places_.find(level);
-    return found == places_.end() ? levels_.size() : found->second;
-  }
+  [[nodiscard]] std::size_t place_of(std::uint64_t level) const { return places_.find(level); }
 
  private:
   std::size_t width_;
-  std::vector<std::uint32_t> levels_;
+
   std::vector<double> weights_, means_;
-  std::unordered_map<std::uint32_t, std::uint32_t> places_;
+  KeyIndex places_;
   std::size_t latest_ = 0;  ///< Sorted rows keep coming back to one place.
 };
 

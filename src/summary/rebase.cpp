@@ -64,6 +64,7 @@ Factor mapped(const Factor& factor, const TermMap& map) {
       mapped_shift(factor.shift, map),          factor.totals,
       mapped_magnitudes(factor.magnitude, map), mapped_magnitudes(factor.mean_magnitude, map)};
   result.levels = factor.levels;
+  result.links = factor.links;
   result.prior_rows = factor.prior_rows;
   if (factor.levels) result.between = mapped_columns(factor.between, map);
   const auto underflows = [](const TermMap::Entry& entry) {

@@ -39,7 +39,10 @@ Summary blank_summary(const DesignChunk& first, Factorization factorization,
     std::nth_element(values, values + rows.rows() / 2, values + rows.rows());
     shift(rows.column_of(k)) = values[rows.rows() / 2];
   }
-  return {factorization, shift, sample.targets.n_cols};
+  Summary blank(factorization, shift, sample.targets.n_cols);
+  if (const auto& demeaned = first.basis().demeaned(); demeaned && !demeaned->crossed.empty())
+    blank.cross(demeaned->level_counts());
+  return blank;
 }
 
 }  // namespace basisfit

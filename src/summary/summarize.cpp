@@ -9,7 +9,7 @@
 #include "dataset/tally.h"
 #include "design/scan.h"
 #include "summary/shift.h"
-#include "support/machine.h"
+#include "support/memory.h"
 #include "support/messages.h"
 #include "support/text.h"
 
@@ -31,6 +31,8 @@ class Summarizer : public Accumulator {
     return options_.key_of ? options_.key_of(key) : key.fold;
   }
 
+  [[nodiscard]] bool tells_rows_apart() const override { return options_.key_of != nullptr; }
+
   void prepare(const DesignChunk& first) override {
     if (options_.factorization == Factorization::cholesky) moments_ = basis_.moments();
     blank_ = blank_summary(first, options_.factorization, moments_.get());
@@ -49,10 +51,8 @@ class Summarizer : public Accumulator {
       const Totals totals = totals_of(block.weights);
       Summary& summary = own.back().second;
       if (const auto& demeaned = basis_.demeaned()) {
-        const std::vector<double> levels = block.inputs.column(demeaned->input());
-        summary.add_by_level(
-            shifted(std::move(block.terms), block.targets, blank_->shift().memptr()).transposed(),
-            block.weights, std::vector<std::uint32_t>(levels.begin(), levels.end()), totals);
+        summary.add_by_level(transposed_shifted(block.terms, block.targets, blank_->shift()),
+                             block.weights, demeaned->cells_of(block.inputs), totals);
       } else {
         MixedMatrix rows = std::move(block).weighted_rows(blank_->shift());
         rows.moments = moments_;
@@ -97,64 +97,50 @@ class Summarizer : public Accumulator {
   Summaries total_;
 };
 
-/// The rows so far need more memory than the limit.
-struct OutOfRoom {};
-
-void check_room(const Batch& batch, const SummaryOptions& options) {
-  const RowKey& last_fold = *std::ranges::max_element(batch.keys, {}, &RowKey::fold);
-  const auto rows = static_cast<double>(batch.keys.back().number + 1);
-  if (options.bytes_needed(rows, last_fold.fold + 1.0) > memory_limit()) throw OutOfRoom();
+double summary_bytes(const Basis& basis, double rows, double keys) {
+  const auto width = static_cast<double>(basis.size() + 2);
+  return width * std::min(basis.demeaned() ? HUGE_VAL : rows, keys * width) * sizeof(double);
 }
 
-/// Counts the rows first, so that the size which the refusal names will do for all of them.
-void refuse_for_memory(const Dataset& dataset, const std::vector<Basis>& bases,
-                       const SummaryOptions& options) {
-  const RowCounts counts =
-      dataset.scan({.work = [](const Batch&) { return Collect(); }, .most_in_flight = 2});
-  const std::size_t folds = std::max(dataset.rules().folds, counts.fold_labels.size());
-  const std::size_t terms = std::ranges::max_element(bases, {}, &Basis::size)->size();
+/// A few columns may expand to so many terms that filling the memory with them would take long.
+/// Counting the rows then tells sooner whether they fit.
+void require_room(const Dataset& dataset, const std::vector<Basis>& bases) {
+  constexpr double kSquares = 3;  // The summary, and its factor with a copy.
+  const Basis& largest = *std::ranges::max_element(bases, {}, &Basis::size);
+  if (largest.size() < 4 * dataset.field_map().fields.size() ||
+      summary_bytes(largest, HUGE_VAL, kSquares) <= memory_limit())
+    return;
+  const std::uint64_t rows =
+      dataset.scan({.work = [](const Batch&) { return Collect(); }}).training;
   require_memory(
-      options.bytes_needed(static_cast<double>(counts.read), static_cast<double>(folds)),
-      fmt::format("a fit of {} on {}", counted(terms, "term"), counted(counts.read, "row")),
-      bases.front().absorbed_terms() > terms / 2
-          ? fmt::format("only the largest column of {} may be huge, as each level of the others is "
-                        "a term: absorb fewer",
+      summary_bytes(largest, static_cast<double>(rows), kSquares),
+      fmt::format("a fit of {} on {}", counted(largest.size(), "term"), counted(rows, "row")),
+      largest.absorbed_terms() > largest.size() / 2
+          ? fmt::format("each level of all but the largest column of {} is a term in summaries, "
+                        "and where the fit needs leverages: absorb fewer",
                         option::kAbsorb)
-          : fmt::format("use fewer terms ({}, {}, {}, {}), folds ({}) or values of {}",
-                        option::kNoInteractions, option::kDegree, option::kCount, option::kIgnore,
-                        option::kCv, option::kLambda));
+          : fmt::format("use fewer terms ({}, {}, {}, {})", option::kNoInteractions,
+                        option::kDegree, option::kCount, option::kIgnore));
 }
 
-/// How many chunks' summaries fit in a quarter of the memory.
+/// How many chunks' summaries fit in a quarter of the free memory.
 std::size_t affordable_chunks(const Dataset& dataset, const std::vector<Basis>& bases) {
   const auto rows = static_cast<double>(dataset.table().most_rows_per_block());
   const auto folds =
       static_cast<double>(dataset.rules().fold_column ? kMostFolds : dataset.rules().folds);
   double bytes = rows * static_cast<double>(dataset.field_map().fields.size()) * sizeof(double);
   for (const Basis& basis : bases) bytes += summary_bytes(basis, rows, folds);
-  return static_cast<std::size_t>(std::clamp(memory_limit() / 4 / bytes, 1.0, 256.0));
+  return static_cast<std::size_t>(std::clamp(free_memory() / 4 / bytes, 1.0, 256.0));
 }
 
 }  // namespace
-
-double summary_bytes(const Basis& basis, double rows, double keys) {
-  constexpr double kBytesPerSummary = 1500;
-  constexpr double kBytesPerLevel = 64;
-  const auto width = static_cast<double>(basis.size() + 2);
-  if (const auto& demeaned = basis.demeaned()) {
-    const double means = std::min(rows, keys * demeaned->spec.positive("levels"));
-    return (std::min(rows, keys) * width + 2 * means) * width * sizeof(double) +
-           means * kBytesPerLevel;
-  }
-  return width * std::min(rows, keys * width) * sizeof(double) +
-         std::min(rows, keys) * kBytesPerSummary;
-}
 
 SummarizedRows summarize(const Dataset& dataset, const std::vector<Basis>& bases,
                          const SummaryOptions& options) {
   const Phase phase(options.factorization == Factorization::qr
                         ? "read and summarize by QR"
                         : "read and summarize by cross products");
+  require_room(dataset, bases);
   std::deque<Summarizer> summarizers;
   std::vector<Accumulator*> accumulators;
   accumulators.reserve(bases.size());
@@ -162,21 +148,10 @@ SummarizedRows summarize(const Dataset& dataset, const std::vector<Basis>& bases
     accumulators.push_back(&summarizers.emplace_back(basis, options));
   SummarizedRows result;
   InputTally tally(dataset.schema(), options.finds_sorting);
-  const auto work = [&](const Batch& batch) {
-    check_room(batch, options);
-    return tally.add(batch);
-  };
-  try {
-    result.counts = scan_design(dataset, accumulators,
-                                {.work = work,
-                                 .prepare = [&](const Batch& batch) { check_room(batch, options); },
-                                 .most_in_flight = affordable_chunks(dataset, bases),
-                                 .with_test_file = true});
-  } catch (const OutOfRoom&) {
-    summarizers.clear();
-    refuse_for_memory(dataset, bases, options);
-    throw std::bad_alloc();
-  }
+  result.counts = scan_design(dataset, accumulators,
+                              {.work = [&](const Batch& batch) { return tally.add(batch); },
+                               .most_in_flight = affordable_chunks(dataset, bases),
+                               .with_test_file = true});
   result.schema = tally.applied_to(dataset.schema());
   result.sorted_by = tally.sorting_input();
   result.targets_with_gaps = summarizers.front().targets_with_gaps;

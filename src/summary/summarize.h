@@ -13,10 +13,6 @@ struct SummaryOptions {
   Factorization factorization = Factorization::qr;
   /// The key of a training row, if that is not its fold.
   std::function<Key(const RowKey&)> key_of = {};
-  /// The memory that the whole job takes with this many rows and keys. If the data turn out to need
-  /// more than the limit, the pass is refused.
-  std::function<double(double rows, double keys)> bytes_needed = [](double, double) { return 0; };
-
   bool finds_sorting = false;  ///< See `SummarizedRows::sorted_by`.
 };
 
@@ -34,8 +30,5 @@ struct SummarizedRows {
 /// One pass over the rows and their test file, however many bases and keys there are.
 SummarizedRows summarize(const Dataset& dataset, const std::vector<Basis>& bases,
                          const SummaryOptions& options);
-
-/// The memory that the summaries of one basis take.
-double summary_bytes(const Basis& basis, double rows, double keys);
 
 }  // namespace basisfit

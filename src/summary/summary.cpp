@@ -4,7 +4,7 @@
 
 #include "linalg/cross_products.h"
 #include "linalg/triangle.h"
-#include "support/machine.h"
+#include "support/memory.h"
 #include "support/prefetch.h"
 #include "support/vectorized.h"
 
@@ -43,6 +43,12 @@ Totals totals_of(const arma::vec& weights) {
   return totals;
 }
 
+Summary Summary::blank() const {
+  Summary empty(factorization_, shift_, targets_);
+  empty.crossed_ = crossed_;
+  return empty;
+}
+
 void Summary::add_rows(MixedMatrix rows, const Totals& totals) {
   totals_ += totals;
   kept_count_ += rows.rows();
@@ -51,7 +57,7 @@ void Summary::add_rows(MixedMatrix rows, const Totals& totals) {
 }
 
 void Summary::add_by_level(arma::mat rows, const arma::vec& weights,
-                           std::span<const std::uint32_t> levels, const Totals& totals) {
+                           std::span<const std::uint64_t> levels, const Totals& totals) {
   if (!levels_) levels_ = std::make_shared<LevelMeans>(width());
   if (levels_.use_count() > 1) levels_ = std::make_shared<LevelMeans>(*levels_);
   arma::uword within = 0;
@@ -205,6 +211,7 @@ Summary Summary::for_target(std::size_t target) const {
   columns.back() += target;
   Summary one(factorization_, arma::vec(shift()(columns)));
   one.underflowed_ = underflowed_;
+  one.crossed_ = crossed_;
   if (!inherited_.is_empty()) one.inherited_ = inherited_(columns);
   if (!square_.is_empty() && factorization_ == Factorization::cholesky) {
     one.add_triangle(square_(columns, columns), totals_);

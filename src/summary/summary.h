@@ -12,6 +12,7 @@
 #include "summary/level_means.h"
 #include "summary/spreads.h"
 #include "support/precise.h"
+#include "support/shared_list.h"
 
 namespace basisfit {
 
@@ -48,12 +49,17 @@ class Summary {
       : Summary(factorization, std::make_shared<arma::vec>(shift), targets) {}
 
   /// Without rows, but otherwise alike.
-  [[nodiscard]] Summary blank() const { return {factorization_, shift_, targets_}; }
+  [[nodiscard]] Summary blank() const;
+
+  /// Makes its levels the cells of categories that have so many levels each.
+  void cross(std::vector<std::size_t> level_counts) { crossed_ = std::move(level_counts); }
+  /// Those counts. Empty if it was not crossed.
+  [[nodiscard]] const std::vector<std::size_t>& crossed() const { return crossed_.all(); }
 
   /// Rows of Z. Those that have local columns must all have the same.
   void add_rows(MixedMatrix rows, const Totals& totals);
   /// Rows, or means of rows, by level: a column of [1, Φ, Y] − shift for each.
-  void add_by_level(arma::mat rows, const arma::vec& weights, std::span<const std::uint32_t> levels,
+  void add_by_level(arma::mat rows, const arma::vec& weights, std::span<const std::uint64_t> levels,
                     const Totals& totals);
   /// Adds rows that QR has compressed already.
   void add_triangle(const arma::mat& triangle, const Totals& totals);
@@ -116,6 +122,7 @@ class Summary {
   std::size_t kept_count_ = 0;
   arma::mat square_;
   std::shared_ptr<LevelMeans> levels_;  ///< Copied before a change, if it is shared.
+  SharedList<std::size_t> crossed_;
   arma::vec inherited_;
   bool underflowed_ = false;
 };

@@ -3,8 +3,8 @@
 #include <sys/mman.h>
 
 #include <cstdint>
-#include <cstdlib>
 #include <cstring>
+#include <new>
 
 namespace basisfit {
 
@@ -16,8 +16,7 @@ void* allocate_matrix(std::size_t bytes) {
   constexpr std::size_t kPage = 4096;
   constexpr std::size_t kWorthHugePages = 8 << 20;
   const std::size_t alignment = bytes >= kWorthHugePages ? kPage : kVector;
-  auto* block = static_cast<char*>(std::malloc(bytes + alignment));
-  if (block == nullptr) return nullptr;
+  auto* block = static_cast<char*>(::operator new(bytes + alignment));
   char* matrix = block + alignment - reinterpret_cast<std::uintptr_t>(block) % alignment;
   std::memcpy(matrix - sizeof block, &block, sizeof block);
   if (bytes >= kWorthHugePages) madvise(matrix, bytes, MADV_HUGEPAGE);
@@ -28,7 +27,7 @@ void free_matrix(void* matrix) {
   if (matrix == nullptr) return;
   void* block = nullptr;
   std::memcpy(&block, static_cast<char*>(matrix) - sizeof block, sizeof block);
-  std::free(block);
+  ::operator delete(block);
 }
 
 }  // namespace basisfit

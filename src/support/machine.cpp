@@ -1,21 +1,16 @@
 #include "support/machine.h"
 
-#include <fmt/format.h>
-#include <malloc.h>
 #include <sched.h>
 #include <sys/resource.h>
-#include <tbb/task_arena.h>
 #include <unistd.h>
 
 #include <algorithm>
-#include <atomic>
 #include <cmath>
 #include <fstream>
 #include <limits>
 #include <string>
 #include <vector>
 
-#include "support/error.h"
 #include "support/text.h"
 
 namespace basisfit {
@@ -46,21 +41,6 @@ const ContainerLimits& own_limits() {
   }();
   return limits;
 }
-
-/// All that the machine, the container and `ulimit` allow, as of the first call.
-double available_memory() {
-  static const double bytes = std::min({static_cast<double>(sysconf(_SC_PHYS_PAGES)) * page_bytes(),
-                                        own_limits().bytes, free_address_space()});
-  return bytes;
-}
-
-/// A size for --memory that is at least `bytes`: "37M", "12G".
-std::string memory_argument(double bytes) {
-  const bool large = bytes > 0x1p33;
-  return fmt::format("{:.0f}{}", std::ceil(bytes / (large ? 0x1p30 : 0x1p20)), large ? 'G' : 'M');
-}
-
-std::atomic<double> chosen_memory_limit = 0;
 
 }  // namespace
 
@@ -116,31 +96,14 @@ std::size_t default_threads() {
   return static_cast<std::size_t>(std::clamp(std::ceil(own_limits().cpus), 1.0, cores));
 }
 
-void release_free_memory([[maybe_unused]] std::size_t freed) {
-#ifdef __GLIBC__
-  constexpr std::size_t kWorthReleasing = 2 << 20;
-  if (freed >= kWorthReleasing) malloc_trim(0);
-#endif
+double available_memory() {
+  static const double bytes = std::min({static_cast<double>(sysconf(_SC_PHYS_PAGES)) * page_bytes(),
+                                        own_limits().bytes, free_address_space()});
+  return bytes;
 }
 
-double memory_limit() {
-  return chosen_memory_limit > 0 ? chosen_memory_limit.load() : available_memory() / 2;
-}
-
-void set_memory_limit(double bytes) { chosen_memory_limit = bytes; }
-
-void require_memory(double bytes, std::string_view job, std::string_view remedy) {
-  if (bytes <= memory_limit()) return;
-  const std::string_view where = bytes <= available_memory() ? "" : " where that much is available";
-  throw Error(fmt::format("{} needs about {} of memory, and the limit is {}", job, byte_size(bytes),
-                          byte_size(memory_limit())),
-              fmt::format("{}, or raise the limit with {} {}{}", remedy, option::kMemory,
-                          memory_argument(bytes), where));
-}
-
-void with_room_for(double tasks, const std::function<void()>& work) {
-  if (!(tasks < tbb::this_task_arena::max_concurrency())) return work();
-  tbb::task_arena(static_cast<int>(std::max(tasks, 1.0))).execute(work);
+double resident_memory() {
+  return (number_in("/proc/self/statm", 1) - number_in("/proc/self/statm", 2)) * page_bytes();
 }
 
 }  // namespace basisfit

@@ -87,7 +87,8 @@ class TextIndex {
   }
 
   void grow() {
-    const std::size_t size = slots_.empty() ? 8 : 4 * slots_.size();
+    const std::size_t size =
+        std::max<std::size_t>(8, slots_.size() * (slots_.size() < (1 << 16) ? 4 : 2));
     for (const Slot& slot : std::exchange(slots_, std::vector<Slot>(size))) {
       if (slot.number != kAbsent) slots_[place_of(slot.key, texts_[slot.number])] = slot;
     }

@@ -56,6 +56,9 @@ struct Block {
   [[nodiscard]] const double* row(std::size_t index) const { return values.data() + index * width; }
   /// Sets `incomplete`.
   void find_gaps();
+  /// Gives each category whose list is far longer than the block a list of its own cells' texts.
+  void shorten_texts();
+
   /// Of a cell of text that is not missing.
   [[nodiscard]] std::string_view text(std::size_t index, std::size_t field) const {
     const auto number = static_cast<std::size_t>(row(index)[field]);

@@ -9,7 +9,7 @@
 #include <system_error>
 #include <utility>
 
-#include "support/machine.h"
+#include "support/memory.h"
 #include "support/messages.h"
 #include "support/text.h"
 
@@ -18,13 +18,9 @@ namespace {
 
 constexpr double kMostBytesInMemory = 32 << 20;
 
-/// What the file holds of a block, one after the other.
-std::array<std::span<char>, 3> pieces_of(Block& block) {
-  const auto bytes_in = [](auto& all) {
-    return std::span(reinterpret_cast<char*>(all.data()), std::span(all).size_bytes());
-  };
-  return {bytes_in(block.values), bytes_in(block.line_offsets), bytes_in(block.verbatim)};
-}
+/// The file holds a block's values in strips of so many fields, each row by row. So a few fields of
+/// a wide table can be read without the others.
+constexpr std::size_t kFieldsPerStrip = 64;
 
 /// Gives the cells of each category their new codes, and counts the rows by the old ones.
 std::vector<std::vector<std::uint32_t>> recode(
@@ -100,16 +96,13 @@ std::optional<std::uint64_t> KeptRows::reserve(const Block& block) {
 
 Work KeptRows::keep(const std::shared_ptr<Block>& block) {
   rows_ += block->rows();
+  has_gaps_ = has_gaps_ || !block->incomplete.empty();
   const std::optional<std::uint64_t> offset = reserve(*block);
   if (is_whole_) stored_.push_back({block, block->rows(), block->verbatim.size(), offset});
   return [this, block, offset, codes = codes_of(*block)]() -> Collect {
     Codes counts = recode(*block, codes);
     if (offset) {
-      std::uint64_t at = *offset;
-      for (const std::span<char> piece : pieces_of(*block)) {
-        if (!file_.write({piece.data(), piece.size()}, std::exchange(at, at + piece.size())))
-          is_whole_ = false;
-      }
+      write(*block, *offset);
       Block rest;
       std::tie(rest.width, rest.file, rest.first_line) =
           std::tie(block->width, block->file, block->first_line);
@@ -145,43 +138,84 @@ KeptRows::Levels* KeptRows::levels(std::size_t column) {
   return found == levels_.end() ? nullptr : &found->second;
 }
 
-std::shared_ptr<Block> KeptRows::load(const Stored& stored, bool with_verbatim) const {
-  auto block = std::make_shared<Block>(*stored.block);
-  if (!stored.offset) return block;
-  block->values.resize(stored.rows * block->width);
-  block->line_offsets.resize(stored.rows);
-  if (with_verbatim) block->verbatim.resize(stored.verbatim_bytes);
-  std::uint64_t at = *stored.offset;
-  for (const std::span<char> piece : pieces_of(*block)) {
-    if (file_.read(piece, std::exchange(at, at + piece.size())) == piece.size()) continue;
-    throw Error(fmt::format("cannot read the rows back from {}: {}", escaped(temporary_folder()),
-                            std::generic_category().message(errno)),
-                "set TMPDIR to another folder");
+void KeptRows::write(const Block& block, std::uint64_t offset) {
+  const auto append = [&](const auto& all) {
+    const std::string_view bytes(reinterpret_cast<const char*>(all.data()),
+                                 std::span(all).size_bytes());
+    if (!file_.write(bytes, std::exchange(offset, offset + bytes.size()))) is_whole_ = false;
+  };
+  std::vector<double> strips;
+  for (std::size_t first = 0; block.width > kFieldsPerStrip && first < block.width;
+       first += kFieldsPerStrip) {
+    for (std::size_t i = 0; i < block.rows(); ++i)
+      strips.insert(strips.end(), block.row(i) + first,
+                    block.row(i) + std::min(first + kFieldsPerStrip, block.width));
   }
-  return block;
+  append(strips.empty() ? block.values : strips);
+  append(block.line_offsets);
+  append(block.verbatim);
 }
 
-bool KeptRows::is_all(const std::vector<std::size_t>& places) const {
-  return places.size() == fields_.size() &&
-         std::ranges::adjacent_find(places, std::greater_equal()) == places.end();
+void KeptRows::read(std::span<std::byte> bytes, std::uint64_t offset) const {
+  if (file_.read({reinterpret_cast<char*>(bytes.data()), bytes.size()}, offset) == bytes.size())
+    return;
+  throw Error(fmt::format("cannot read the rows back from {}: {}", escaped(temporary_folder()),
+                          std::generic_category().message(errno)),
+              "set TMPDIR to another folder");
 }
 
-std::shared_ptr<const Block> KeptRows::project(std::shared_ptr<Block> block,
-                                               const std::vector<std::size_t>& places) const {
-  if (!is_all(places)) {
-    // Row by row, and in place if the rows do not grow.
-    std::vector<double> longer(places.size() > block->width ? block->rows() * places.size() : 0),
-        row(block->width);
-    double* next = longer.empty() ? block->values.data() : longer.data();
-    for (std::size_t i = 0; i < block->rows(); ++i) {
-      std::copy_n(block->row(i), row.size(), row.begin());
-      for (const std::size_t place : places) *next++ = row[place];
+void KeptRows::load_values(const Stored& stored, const std::vector<std::size_t>& places,
+                           double* values) const {
+  const std::size_t width = fields_.size(), rows = stored.rows, count = places.size();
+  if (stored.offset && width <= kFieldsPerStrip && is_all(places))
+    return read(std::as_writable_bytes(std::span(values, rows * width)), *stored.offset);
+  const std::size_t step = stored.offset ? kFieldsPerStrip : width;
+  std::vector<double> strip;
+  // Each turn takes the next places that lie in one strip.
+  for (std::size_t k = 0, end = 0; k < count; k = end) {
+    const std::size_t first = places[k] / step * step, stride = std::min(step, width - first);
+    while (end < count && places[end] - first < stride) ++end;
+    if (stored.offset) {
+      strip.resize(rows * stride);
+      read(std::as_writable_bytes(std::span(strip)),
+           *stored.offset + rows * first * sizeof(double));
     }
-    if (!longer.empty()) block->values = std::move(longer);
-    block->values.resize(block->rows() * places.size());
-    block->width = places.size();
+    const double* const from = stored.offset ? strip.data() : stored.block->values.data();
+    for (std::size_t i = 0; i < rows; ++i) {
+      for (std::size_t j = k; j < end; ++j)
+        values[i * count + j] = from[i * stride + places[j] - first];
+    }
   }
-  block->find_gaps();
+}
+
+std::shared_ptr<Block> KeptRows::load(std::span<const Stored> blocks,
+                                      const std::vector<std::size_t>& places) const {
+  auto block = std::make_shared<Block>();
+  block->width = places.size();
+  block->file = blocks.front().block->file;
+  block->first_line = blocks.front().block->first_line;
+  const bool with_verbatim = std::ranges::any_of(
+      places, [&](std::size_t k) { return fields_[k].reading == Reading::verbatim; });
+  for (const Stored& stored : blocks) {
+    const std::size_t before = block->rows();
+    block->values.resize((before + stored.rows) * places.size());
+    load_values(stored, places, block->values.data() + before * places.size());
+    block->line_offsets.resize(before + stored.rows);
+    const std::span lines = std::span(block->line_offsets).last(stored.rows);
+    if (stored.offset) {
+      const std::uint64_t at = *stored.offset + stored.rows * fields_.size() * sizeof(double);
+      read(std::as_writable_bytes(lines), at);
+      if (with_verbatim) block->verbatim.resize(stored.verbatim_bytes);
+      read(std::as_writable_bytes(std::span(block->verbatim)), at + lines.size_bytes());
+    } else {
+      std::ranges::copy(stored.block->line_offsets, lines.begin());
+      if (with_verbatim) block->verbatim = stored.block->verbatim;
+    }
+    const auto lines_before =
+        static_cast<std::uint32_t>(stored.block->first_line - block->first_line);
+    for (std::uint32_t& line : lines) line += lines_before;
+  }
+  if (has_gaps_) block->find_gaps();
   for (std::size_t k = 0; k < places.size(); ++k) {
     const auto levels = levels_.find(places[k]);
     if (levels == levels_.end()) continue;
@@ -189,6 +223,11 @@ std::shared_ptr<const Block> KeptRows::project(std::shared_ptr<Block> block,
     block->texts[k] = levels->second.texts;
   }
   return block;
+}
+
+bool KeptRows::is_all(const std::vector<std::size_t>& places) const {
+  return places.size() == fields_.size() &&
+         std::ranges::adjacent_find(places, std::greater_equal()) == places.end();
 }
 
 void KeptRows::scan(const std::vector<Field>& fields, const Admit& admit,
@@ -199,26 +238,33 @@ void KeptRows::scan(const std::vector<Field>& fields, const Admit& admit,
     const auto recode_and_admit = [&](const std::shared_ptr<const Block>& parsed) {
       const auto block = std::const_pointer_cast<Block>(parsed);
       recode(*block, codes_of(*block));
-      return admit(project(block, places));
+      return admit(load(std::array{Stored{block, block->rows(), 0, {}}}, places));
     };
     const std::scoped_lock lock(parsing_);
     return parse_(recode_and_admit, most_in_flight);
   }
   const bool with_verbatim = std::ranges::count(fields, Reading::verbatim, &Field::reading) > 0;
+  // A few fields of a wide table would make tiny blocks, so those of one file are joined.
+  const auto most_joined = static_cast<std::ptrdiff_t>(
+      with_verbatim ? 1 : 1 + fields_.size() / (16 * places.size() + 1));
   Progress progress("blocks", stored_.size());
-  auto next = stored_.begin();
+  auto next = stored_.cbegin();
   const auto cut = [&]() -> Parse {
     if (next == stored_.end()) return {};
-    progress.advance();
-    return [&, stored = next++]() -> Deliver {
-      const bool is_ready = !stored->offset && levels_.empty() && is_all(places);
-      return [&admit,
-              block = is_ready ? stored->block : project(load(*stored, with_verbatim), places)] {
+    const auto first = next++;
+    while (next != stored_.end() && next - first < most_joined &&
+           next->block->file == first->block->file &&
+           next->block->first_line > (next - 1)->block->first_line)
+      ++next;
+    progress.advance(next - first);
+    return [&, blocks = std::span(first, next)]() -> Deliver {
+      const bool is_ready = !blocks.front().offset && levels_.empty() && is_all(places);
+      return [&admit, block = is_ready ? blocks.front().block : load(blocks, places)] {
         return admit(block);
       };
     };
   };
-  run_pipeline(cut, std::min(most_in_flight, stored_.size()));
+  run_pipeline(cut, std::min(most_in_flight, (stored_.size() + most_joined - 1) / most_joined));
 }
 
 }  // namespace basisfit

@@ -37,6 +37,7 @@ class KeptRows {
 
   [[nodiscard]] std::uint64_t rows() const { return rows_; }
   [[nodiscard]] bool has(const std::vector<Field>& fields) const;
+  [[nodiscard]] bool has_gaps() const { return has_gaps_; }
   /// Null unless the column is kept as a category.
   [[nodiscard]] Levels* levels(std::size_t column);
 
@@ -44,7 +45,8 @@ class KeptRows {
   void scan(const std::vector<Field>& fields, const Admit& admit, std::size_t most_in_flight);
 
  private:
-  /// A block. If it is in the file, it lacks its values, lines and verbatim cells.
+  /// A block. If it is in the file, it lacks its values, lines and verbatim cells, which follow
+  /// each other there.
   struct Stored {
     std::shared_ptr<Block> block;
     std::size_t rows, verbatim_bytes;
@@ -57,9 +59,14 @@ class KeptRows {
   Codes codes_of(const Block& block);
   /// Where the block goes in the file; nothing if it stays in memory, or if there is no room.
   std::optional<std::uint64_t> reserve(const Block& block);
-  [[nodiscard]] std::shared_ptr<Block> load(const Stored& stored, bool with_verbatim) const;
-  [[nodiscard]] std::shared_ptr<const Block> project(std::shared_ptr<Block> block,
-                                                     const std::vector<std::size_t>& places) const;
+  void write(const Block& block, std::uint64_t offset);
+  void read(std::span<std::byte> bytes, std::uint64_t offset) const;
+
+  /// The fields at these places, of neighbouring blocks of one file.
+  [[nodiscard]] std::shared_ptr<Block> load(std::span<const Stored> blocks,
+                                            const std::vector<std::size_t>& places) const;
+  void load_values(const Stored& stored, const std::vector<std::size_t>& places,
+                   double* values) const;
   [[nodiscard]] bool is_all(const std::vector<std::size_t>& places) const;
   [[nodiscard]] std::size_t place_of(Field field) const;
 
@@ -69,6 +76,7 @@ class KeptRows {
   Parser parse_;
   std::mutex parsing_;
   std::uint64_t rows_ = 0;
+  bool has_gaps_ = false;
   std::vector<Stored> stored_;
   double free_memory_;
   Descriptor file_;

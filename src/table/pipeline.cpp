@@ -9,6 +9,8 @@
 #include <exception>
 #include <utility>
 
+#include "support/memory.h"
+
 namespace basisfit {
 namespace {
 
@@ -86,7 +88,9 @@ void run_pipeline(const Cut& cut, std::size_t most_in_flight) {
   const std::size_t threads = std::min<std::size_t>(
       tbb::this_task_arena::max_concurrency(),
       tbb::global_control::active_value(tbb::global_control::max_allowed_parallelism));
-  run_in_parallel(cut, std::min(most_in_flight, 3 * threads));
+  constexpr double kBytesInFlight = 16 << 20;  // Of a chunk, with all that is made of it.
+  const auto affordable = static_cast<std::size_t>(1 + free_memory() / kBytesInFlight);
+  run_in_parallel(cut, std::min({most_in_flight, 3 * threads, affordable}));
 }
 
 }  // namespace basisfit

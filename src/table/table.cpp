@@ -426,6 +426,14 @@ const Texts& Table::levels(std::size_t column) const {
   return *state_->kept->levels(column)->texts;
 }
 
+std::span<const std::uint64_t> Table::rows_by_level(std::size_t column) const {
+  return state_->kept->levels(column)->rows;
+}
+
+bool Table::is_kept_without_gaps(const std::vector<Field>& fields) const {
+  return state_->kept && state_->kept->has(fields) && !state_->kept->has_gaps();
+}
+
 void Table::parse(const std::vector<Field>& fields, const Admit& admit,
                   std::size_t most_in_flight) {
   if (!state_->conditions) {

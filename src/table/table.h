@@ -109,6 +109,9 @@ class Table {
   };
   [[nodiscard]] LevelCounts level_counts(std::size_t column) const;
   [[nodiscard]] const Texts& levels(std::size_t column) const;
+  [[nodiscard]] std::span<const std::uint64_t> rows_by_level(std::size_t column) const;
+
+  [[nodiscard]] bool is_kept_without_gaps(const std::vector<Field>& fields) const;
 
   /// True the first time that it is asked.
   bool starts_first_pass();

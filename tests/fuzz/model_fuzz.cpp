@@ -9,7 +9,7 @@
 #include "model/model_code.h"
 #include "model/model_file.h"
 #include "model/predict_at.h"
-#include "support/machine.h"
+#include "support/memory.h"
 
 namespace basisfit {
 namespace {

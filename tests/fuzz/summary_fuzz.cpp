@@ -14,7 +14,7 @@
 #include "summary/shards/shard.h"
 #include "summary/shards/shard_file.h"
 #include "summary/shards/shard_set.h"
-#include "support/machine.h"
+#include "support/memory.h"
 
 namespace basisfit {
 namespace {

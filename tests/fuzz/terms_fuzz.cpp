@@ -7,7 +7,7 @@
 #include "basis/learn.h"
 #include "formula/expansion.h"
 #include "formula/parser.h"
-#include "support/machine.h"
+#include "support/memory.h"
 
 namespace basisfit {
 namespace {

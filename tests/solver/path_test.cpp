@@ -9,7 +9,7 @@
 #include "solver/optimality.h"
 #include "solver/problems.h"
 #include "solver/solver.h"
-#include "support/machine.h"
+#include "support/memory.h"
 
 namespace basisfit::test {
 namespace {

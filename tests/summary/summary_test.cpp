@@ -8,7 +8,7 @@
 #include "summary/elimination.h"
 #include "summary/rebase.h"
 #include "summary/rows.h"
-#include "support/machine.h"
+#include "support/memory.h"
 
 namespace basisfit {
 namespace {

@@ -11,6 +11,7 @@
 #include "harness/scratch.h"
 #include "support/blas.h"
 #include "support/machine.h"
+#include "support/memory.h"
 #include "support/precise.h"
 #include "support/random.h"
 #include "support/text.h"

@@ -9,7 +9,7 @@
 #include <map>
 
 #include "basis/kind.h"
-#include "support/machine.h"
+#include "support/memory.h"
 #include "support/vectorized.h"
 
 namespace basisfit {

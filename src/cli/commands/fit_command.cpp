@@ -22,7 +22,7 @@ namespace {
 /// It is saved like a table, but cannot be printed.
 FitTable model_file() {
   const auto write = [](Output& output, const TableStyle&, const FinishedFits& results) {
-    output.write(encode_models(results.models));
+    encode_models(results.models, [&](std::string_view text) { output.write(text); });
   };
   return {.name = "model",
           .help = "The model, for basisfit predict",
@@ -54,6 +54,7 @@ class FitRun {
     inference.wants_parts =
         std::ranges::any_of(written(), &FitTable::needs_parts) || arguments.has(flag::kPlotEffects);
     inference.shows_errors = std::ranges::any_of(written(), &FitTable::shows_errors);
+    inference.wants_influence = writes("diagnostics");
     inference.wants_scores =
         writes("stats") || writes("model") || interval_ || isatty(STDOUT_FILENO) != 0;
     const std::vector<std::string> kept = arguments.texts(flag::kKeep);
@@ -147,9 +148,10 @@ class FitRun {
     if (!interval_ && !writes("weights") && !writes("effects") &&
         !arguments_.has(flag::kPlotEffects))
       refuse_for_lack_of(flag::kLevel, "weights");
-    const bool has_use = writes("predictions") || writes("diagnostics") ||
-                         arguments_.has(flag::kPlot) || has_test_set(arguments_) ||
-                         (is_conformal && writes("model"));
+    const bool has_use =
+        writes("predictions") || writes("diagnostics") || arguments_.has(flag::kPlot) ||
+        has_test_set(arguments_) ||
+        (writes("model") && (is_conformal || !job_.data_request.columns.absorbed.empty()));
     if (!has_use) refuse_for_lack_of(flag::kInterval, "predictions");
   }
 

@@ -52,9 +52,10 @@ void check_predict_flags(const Arguments& arguments) {
 /// The extra columns of each model.
 std::vector<RowStatistics> statistics_for(const Arguments& arguments, const ModelSet& models) {
   std::vector<RowStatistics> all(models.models.size());
+  if (!arguments.has(flag::kContributions) && !arguments.has(flag::kDerivative)) return all;
   const bool have_same_parts = models.have_same_parts();
   for (std::size_t fit = 0; fit < all.size(); ++fit) {
-    const Model* model = models.models[fit].get();
+    const Model* model = models.models[fit];
     if (model == nullptr) continue;
     if (arguments.has(flag::kContributions)) {
       if (!have_same_parts || model->parts.size() != models.first().parts.size())

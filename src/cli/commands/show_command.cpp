@@ -48,13 +48,18 @@ void write_overview(Output& output, const TableStyle& style, const FinishedFits&
   if (!record.flags.empty())
     output.write(
         fmt::format("flags    {}\n", escaped(fmt::format("{}", fmt::join(record.flags, " ")))));
-  ModelSet first = models;
   constexpr std::size_t kMostFitsShown = 3;
   std::size_t shown = 0;
-  for (auto& one : first.models) one = one && ++shown <= kMostFitsShown ? one : nullptr;
-  if (shown > kMostFitsShown)
+  std::vector<std::shared_ptr<const Model>> some(models.models.size());
+  for (std::size_t fit = 0; fit < some.size() && shown < kMostFitsShown; ++fit) {
+    if (models.models[fit] == nullptr) continue;
+    some[fit] = std::make_shared<Model>(*models.models[fit]);
+    ++shown;
+  }
+  const ModelSet first{models.names, some};
+  if (some.size() > shown && shown == kMostFitsShown)
     output.write(fmt::format("fits     {}, of which the first {} follow; --print shows all\n",
-                             shown, kMostFitsShown));
+                             some.size(), shown));
   output.write("\n");
   fit_table("parts").write(output, style, {results.arguments, first});
   output.write("\n");

@@ -6,8 +6,10 @@
 #include <optional>
 
 #include "report/console.h"
+#include "report/signals.h"
 #include "support/blas.h"
 #include "support/machine.h"
+#include "support/memory.h"
 #include "support/messages.h"
 #include "support/text.h"
 
@@ -49,6 +51,7 @@ void run_with_general_flags(void (*command)(const Arguments&), const Arguments& 
   const Console console(arguments.has(flag::kQuiet) ? Verbosity::quiet : loud);
   set_strict(arguments.has(flag::kStrict));
   if (arguments.has(flag::kMemory)) set_memory_limit(memory_size(arguments));
+  stop_at_memory_limit();
   const auto asked = arguments.whole(flag::kThreads, 1, kMostThreads);
   const std::size_t threads = prepare_blas(asked ? *asked : default_threads());
   // oneTBB takes all cores by itself, and a small fit is done sooner if it never starts.

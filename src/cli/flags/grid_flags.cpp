@@ -72,7 +72,7 @@ double value_of(const Flag& flag, const std::string& text, const Schema& schema,
       return static_cast<double>(*level);
     throw UsageError(fmt::format("{}: {} has no level {}", flag.name(), in_quotes(input.column()),
                                  in_quotes(text)),
-                     "its levels are " + listed(input.levels));
+                     "its levels are " + listed(input.levels.all()));
   }
   const std::optional<double> value = typed_value(text, input);
   if (value && std::isfinite(*value)) return *value;

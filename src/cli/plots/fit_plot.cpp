@@ -138,7 +138,7 @@ void add_curves(CurveFigure& figure, const Predictor& predictor, const Layout& l
   if (interval) figure.band_name = name_of(*interval);
   const Predictor between_rows(model, interval);
   const std::vector<std::string> names =
-      layout.by ? model.schema.inputs[*layout.by].levels : std::vector<std::string>{"fit"};
+      layout.by ? model.schema.inputs[*layout.by].levels.all() : std::vector<std::string>{"fit"};
   for (std::size_t group = 0; group < names.size(); ++group) {
     Curve& curve = figure.curves.emplace_back(
         Curve{shortened(names[group], 20), grid_of(figure, group, model)});
@@ -229,7 +229,7 @@ PanelsFigure panels_of(const Predictors& predictors, const PredictedRows& rows,
 }  // namespace
 
 Axis axis_of(const Input& input) {
-  return {input.name, input.reading == Reading::date, false, input.levels};
+  return {input.name, input.reading == Reading::date, false, input.levels.all()};
 }
 
 void plot_fit(Plot& plot, const Predictors& predictors, const PredictedRows& rows,

@@ -7,41 +7,35 @@ namespace basisfit {
 namespace {
 
 void require_covariance(const FinishedFits& results) {
-  const auto has_other_terms = [&](const auto& model) {
-    return model && !results.models.has_first_terms(*model);
-  };
-  if (!results.models.have_same_parts() ||
-      std::ranges::any_of(results.models.models, has_other_terms)) {
+  if (!results.models.have_same_parts() || results.models.any_of([&](const Model& model) {
+        return !results.models.has_first_terms(model);
+      })) {
     throw UsageError("--print covariance and --save-covariance need the same terms in every fit",
                      "give --terms, or one --degree or --count; a smooth needs its count");
   }
-  if (std::ranges::any_of(results.models.models,
-                          [](const auto& model) { return model && model->uncertainty; }))
+  if (results.models.any_of([](const Model& model) { return model.uncertainty.has_value(); }))
     return;
   throw UsageError("--print covariance and --save-covariance: this fit has none",
                    "it needs least squares with more rows than terms, or Gaussian priors");
 }
 
 void write_covariance(Output& output, const TableStyle& style, const FinishedFits& results) {
-  const std::size_t first = results.models.first().first_printed();
-  std::vector<std::string> names =
-      results.models.first().basis.names(results.models.first().schema);
-  names.insert(names.begin(), kInterceptName);
+  const std::vector<std::string> names = results.models.first().printed_names();
   std::vector<std::string> header{"term"};
-  header.insert(header.end(), names.begin() + first, names.end());
+  header.insert(header.end(), names.begin(), names.end());
   write_each_model(
       output, style, results.models, header, [&](const Model& model, const FitRowsOut& out) {
-        if (!model.uncertainty || first == names.size()) return;
-        const arma::mat covariance = printed_covariance(model)
-                                         .of(arma::regspace<arma::uvec>(first, names.size() - 1))
-                                         .covariance();
+        if (!model.uncertainty || names.empty()) return;
+        const std::size_t first = model.first_printed(), end = model.weights.size();
+        const arma::mat covariance =
+            printed_covariance(model).of(arma::regspace<arma::uvec>(first, end - 1)).covariance();
         const std::vector<double> errors = model.record && !model.record->std_errors.empty()
                                                ? model.record->std_errors
                                                : std_errors_of(model);
-        for (std::size_t i = first; i < names.size(); ++i) {
+        for (std::size_t i = first; i < end; ++i) {
           RowBatch row = out.batch();
-          row.text(names[i]);
-          for (std::size_t j = first; j < names.size(); ++j)
+          row.text(names[i - first]);
+          for (std::size_t j = first; j < end; ++j)
             row.number(std::isnan(errors[i] + errors[j]) ? NAN : covariance(j - first, i - first));
           row.end_row();
           out.write(std::move(row));

@@ -39,12 +39,13 @@ void write_wide(Output& output, const TableStyle& style, const FitRequest& reque
                                       return one != nullptr;
                                     }))->paths.by_basis.front();
   const bool sweeps = !request.sweep.values.empty();
-  const std::size_t end_term = sweeps ? 0 : first.names.size();
+  const std::size_t terms = sweeps ? 0 : first.names.size() - first.first_printed;
   std::vector<std::string> header;
   for (auto& column : path_statistics(first.points.front().statistics, has_test))
     header.push_back(std::move(column.first));
   const std::size_t statistics = fits.names.header().size() + header.size() + (sweeps ? 1 : 0);
-  for (std::size_t j = first.first_printed; j < end_term; ++j) header.push_back(first.names[j]);
+  header.insert(header.end(), first.names.end() - static_cast<std::ptrdiff_t>(terms),
+                first.names.end());
 
   TableWriter table =
       table_of_fits(output, style, fits.names, with_sweep(request.sweep, std::move(header)));
@@ -57,7 +58,7 @@ void write_wide(Output& output, const TableStyle& style, const FitRequest& reque
         if (sweeps) row.number(request.sweep.values[k]);
         for (const auto& column : path_statistics(point.statistics, has_test))
           row.wide_number(column.second);
-        for (std::size_t j = first.first_printed; j < end_term; ++j) row.number(point.weights[j]);
+        for (const double weight : std::span(point.weights).last(terms)) row.number(weight);
         row.end_row();
         out.write(std::move(row));
       }

@@ -28,23 +28,23 @@ void write_weights(Output& output, const TableStyle& style, const FinishedFits& 
   if (has_errors) header.insert(header.end(), {"lower", "upper"});
   const double level = level_from(results.arguments);
   const Model& first = results.models.first();
-  const std::vector<std::string> first_names = first.basis.names(first.schema);
+  const std::vector<std::string> first_names = first.printed_names();
   const bool have_same_parts = results.models.have_same_parts();
 
   write_each_model(
       output, style, results.models, header, [&](const Model& model, const FitRowsOut& out) {
         // The fits have the same terms, unless each has chosen its parts, degree or count.
         const bool differs = !have_same_parts || !results.models.has_first_terms(model);
-        const auto own_names =
-            differs ? model.basis.names(model.schema) : std::vector<std::string>();
+        const auto own_names = differs ? model.printed_names() : std::vector<std::string>();
         const std::vector<std::string>& names = differs ? own_names : first_names;
         std::vector<double> errors = model.record ? model.record->std_errors : std_errors_of(model);
         errors.resize(model.weights.size(), NAN);
         const std::vector<WeightTest> tests = test_weights(model, errors, level);
         RowBatch rows = out.batch();
-        for (std::size_t j = model.first_printed(); j < model.weights.size(); ++j) {
+        const std::size_t first_term = model.first_printed();
+        for (std::size_t j = first_term; j < model.weights.size(); ++j) {
           if (only_nonzero && model.weights[j] == 0 && j > 0) continue;
-          rows.text(j == 0 ? kInterceptName : names[j - 1]).number(model.weights[j]);
+          rows.text(names[j - first_term]).number(model.weights[j]);
           if (has_errors) rows.number(errors[j]);
           if (has_tests) rows.number(tests[j].t).number(tests[j].p_value);
           if (has_errors) rows.number(tests[j].lower).number(tests[j].upper);

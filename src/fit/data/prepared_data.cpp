@@ -185,9 +185,9 @@ PreparedData::PreparedData(Sources sources, const DataRequest& request, const Mo
                     option::kLike),
         fmt::format("fit the model with {}", option::kTerms));
   }
-  std::vector<PartSpec> specs = model.basis.specs();
+  std::vector<PartSpec> specs = model.basis.with_levels_of(schema).specs();
   std::optional<DemeanedPart> demeaned =
-      take_part_to_demean(specs, model.intercept == Intercept::free, false);
+      take_part_to_demean(specs, model.intercept == Intercept::free, {});
   schema.error_column = request.rules.error_column;
   schema.weight_column.reset();
   if (request.rules.weight_column)
@@ -230,7 +230,7 @@ ReadOptions reading_for(const ModelSet& models, ReadOptions reading) {
   const Schema schema = models.shared_schema();
   for (const Input& input : read_inputs(schema)) {
     if (input.is_category() && schema.is_caseless(input.column()))
-      reading.caseless_levels[input.column()] = input.levels;
+      reading.caseless_levels[input.column()] = input.levels.all();
   }
   for (const GroupKey& group : models.names.groups) {
     const std::vector<std::string> values = values_of(group);

@@ -1,11 +1,11 @@
 #include "fit/data/shards.h"
 
 #include <fmt/format.h>
-#include <tbb/parallel_for.h>
 
 #include <algorithm>
 
 #include "fit/data/views.h"
+#include "fit/side_by_side.h"
 #include "summary/shards/shard.h"
 #include "summary/shards/shard_file.h"
 #include "summary/summarize.h"
@@ -17,35 +17,25 @@ namespace {
 // The rows cannot be read again by whoever fits the summary, so it is always made by QR.
 SummarizedRows summarized_by_qr(const View& view) {
   if (view.shared != nullptr) return view.shared->for_target(view.target);
-  constexpr double kCopiesToEncode = 4;
-  const auto bytes_needed = [&](double count, double folds) {
-    return kCopiesToEncode * summary_bytes(view.bases.front(), count, folds);
-  };
-  return summarize(view.rows, view.bases, {.bytes_needed = bytes_needed});
+  return summarize(view.rows, view.bases, {});
 }
 
 ShardSet summarized_set(const PreparedData& data) {
-  const Views views(data);
-  const std::size_t targets = views.names().targets.size();
+  const Views views(data, Views::Levels::shared);
   ShardSet set{views.names(), std::vector<Shard>(views.names().size())};
-  const auto summarize_group = [&](std::size_t group) {
+  side_by_side(views.lots(), "groups", data.view().bases.front(), [&](std::size_t number) {
+    const Views::Lot lot = views.lot(number);
     std::optional<SummarizedRows> shared;
-    if (const auto all = views.of_all_targets(group)) shared = summarized_by_qr(*all);
-    for (std::size_t target = 0; target < targets; ++target) {
+    if (const auto all = views.of_all_targets(lot)) shared = summarized_by_qr(*all);
+    for (std::size_t fit = lot.first_fit; fit < lot.first_fit + lot.fits; ++fit) {
       try {
-        const View view = views.of(group, target, shared);
-        set.shards[group * targets + target] =
-            shard_of(view.rows, view.bases.front(), summarized_by_qr(view));
+        const View view = views.of(lot, fit, shared);
+        set.shards[fit] = shard_of(view.rows, view.bases.front(), summarized_by_qr(view));
       } catch (const NoRows&) {
         if (set.names.is_single()) throw;
       }
     }
-  };
-  if (set.names.group_columns.empty()) {
-    summarize_group(0);
-  } else {
-    tbb::parallel_for(std::size_t{0}, set.names.groups.size(), summarize_group);
-  }
+  });
   if (!set.names.is_single()) share_fingerprint(set);
   return set;
 }

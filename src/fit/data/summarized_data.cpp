@@ -2,33 +2,28 @@
 
 #include <fmt/format.h>
 
-#include "fit/memory.h"
 #include "summary/shards/shard.h"
 #include "summary/summarize.h"
-#include "support/machine.h"
 #include "support/text.h"
 
 namespace basisfit {
 
-SummarizedRows summarize_view(const View& view, const FitRequest& request, bool must_use_qr) {
+SummarizedRows summarize_view(const View& view, bool must_use_qr) {
   if (view.shared != nullptr && !must_use_qr) return view.shared->for_target(view.target);
   // With priors, cross products are squared anyway.
   const std::size_t most_terms = view.bases.front().has_priors() ? 100 : 500;
   const bool is_small = view.rows.is_shorter_than(kMostBytesOfSmallData);
   const bool is_quick =
       std::ranges::max_element(view.bases, {}, &Basis::size)->size() <= most_terms && is_small;
-  const auto bytes_needed = [&](double rows, double folds) {
-    return bytes_to_fit(view.bases, request, rows, folds + (view.rows.has_test_set() ? 1 : 0));
-  };
   return summarize(
       view.rows, view.bases,
       {.factorization = must_use_qr || is_quick ? Factorization::qr : Factorization::cholesky,
-       .bytes_needed = bytes_needed,
+
        .finds_sorting = is_small});
 }
 
-SummarizedData summarize_data(const View& view, const FitRequest& request, bool must_use_qr) {
-  SummarizedRows rows = summarize_view(view, request, must_use_qr);
+SummarizedData summarize_data(const View& view, bool must_use_qr) {
+  SummarizedRows rows = summarize_view(view, must_use_qr);
   SummarizedData data{std::move(rows.schema), {}, rows.counts.dropped, &view};
   data.is_small = !view.is_one_of_many && view.rows.is_shorter_than(kMostBytesOfSmallData);
   data.sorted_by = rows.sorted_by;
@@ -58,15 +53,10 @@ SummarizedData summarize_data(Shard shard, const std::string& name, const FitReq
   }
 
   Summaries folds;
-  double rows = 0;
+
   for (Key key = 0; key < shard.folds.size(); ++key) {
-    rows += static_cast<double>(shard.folds[key].totals().rows);
     if (shard.folds[key].totals().rows > 0) folds.emplace(key, std::move(shard.folds[key]));
   }
-  require_memory(
-      bytes_to_fit({shard.basis}, request, rows, static_cast<double>(folds.size())),
-      "a fit of " + counted(shard.basis.size(), "term"),
-      fmt::format("summarize with fewer terms or folds, use fewer values of {}", option::kLambda));
   SummarizedData result{std::move(shard.schema), {}, shard.rows_dropped};
   result.candidates.push_back({std::move(shard.basis), std::move(folds), {}});
   return result;

@@ -33,10 +33,10 @@ struct SummarizedData {
 };
 
 /// By QR if `must_use_qr` or if that takes no time, and otherwise by cross products.
-SummarizedRows summarize_view(const View& view, const FitRequest& request, bool must_use_qr);
+SummarizedRows summarize_view(const View& view, bool must_use_qr);
 
 /// The same as a fit takes it. The view must outlive it.
-SummarizedData summarize_data(const View& view, const FitRequest& request, bool must_use_qr);
+SummarizedData summarize_data(const View& view, bool must_use_qr);
 
 SummarizedData summarize_data(Shard shard, const std::string& name, const FitRequest& request);
 

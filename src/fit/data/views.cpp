@@ -6,6 +6,7 @@
 
 #include "basis/learn.h"
 #include "dataset/fills.h"
+#include "dataset/survey.h"
 #include "dataset/tally.h"
 #include "select/auto_parts.h"
 #include "support/messages.h"
@@ -34,14 +35,14 @@ bool has_frames(const Basis& basis) {
 
 }  // namespace
 
-Views::Views(const PreparedData& data) : data_(data) {
+Views::Views(const PreparedData& data, Levels levels) : data_(data) {
   const Dataset& all = data.dataset();
-  names_.targets = {all.schema().target};
-  for (std::size_t k = 0; k < all.schema().targets.size(); ++k) {
-    if (k > 0) names_.targets.push_back(all.schema().targets[k].name);
-    by_target_.push_back(all.of_target(k));
-  }
-  if (by_target_.empty()) by_target_ = {all};
+  if (levels == Levels::own && !all.schema().group_columns.empty())
+    own_level_inputs_ = whole().bases.front().only_absorbed_inputs();
+  Schema schema = all.schema();
+  for (const std::size_t j : own_level_inputs_)
+    schema.inputs[j].level_weights = std::vector<double>();
+  divide_targets(all.with(std::move(schema)));
   if (all.schema().group_columns.empty()) return;
 
   store_.emplace(all);
@@ -61,13 +62,57 @@ Views::Views(const PreparedData& data) : data_(data) {
                    listed(unknown, 3)));
 }
 
+void Views::divide_targets(const Dataset& all) {
+  constexpr std::size_t kTargetsPerLot = 128;
+  const std::size_t count = all.schema().targets.size();
+  names_.targets = {all.schema().target};
+  by_target_ = by_lot_ = {all};
+  if (count == 0) return;
+  names_.targets.clear();
+  by_target_.clear();
+  for (std::size_t k = 0; k < count; ++k) {
+    names_.targets.push_back(all.schema().targets[k].name);
+    by_target_.push_back(all.of_targets(k, 1));
+  }
+  const std::size_t lots = 1 + (count - 1) / std::max(kTargetsPerLot, whole().bases.front().size());
+  if (lots == 1) return;
+  by_lot_.clear();
+  for (std::size_t k = 0; k < lots; ++k)
+    by_lot_.push_back(all.of_targets(k * count / lots, (k + 1) * count / lots - k * count / lots));
+  // The first pass checks the columns, so it must see them all. Each fit tells of its own gaps.
+  all.keep_rows();
+  Messages().capture([&] {
+    all.scan({.work = [](const Batch&) { return Collect(); }, .cells = Pass::Cells::as_read});
+  });
+}
+
+Views::Lot Views::lot(std::size_t number) const {
+  const std::size_t targets = names_.targets.size(), lots = by_lot_.size();
+  const std::size_t group = number / lots, own = number % lots, first = own * targets / lots;
+  return {group, own, group * targets + first, (own + 1) * targets / lots - first};
+}
+
+// A category of one level would have no term, and so be no part of the model. It borrows another.
+void Views::take_own_levels(View& view) const {
+  Schema schema = with_own_levels(view.rows, own_level_inputs_);
+  for (const std::size_t j : own_level_inputs_) {
+    Input& input = schema.inputs[j];
+    const LevelList& all = whole().rows.schema().inputs[j].levels;
+    if (input.levels.size() > 1 || all.size() == 1) continue;
+    input.levels = Texts{input.levels[0], all[all.number_of(input.levels[0]) == 0 ? 1 : 0]};
+    input.level_weights.push_back(0);
+  }
+  for (Basis& basis : view.bases) basis = basis.with_levels_of(schema);
+  view.rows = view.rows.with(std::move(schema));
+}
+
 Schema Views::refilled(const Dataset& rows, std::size_t group, std::size_t target) const {
   const ModelSet* like = data_.like();
   if (like == nullptr) return with_own_fills(rows);
   Schema schema = rows.schema();
   const auto found = std::ranges::find(like->names.groups, names_.groups[group]);
   if (found == like->names.groups.end()) return schema;
-  const auto& model =
+  const Model* model =
       like->models[(found - like->names.groups.begin()) * names_.targets.size() + target];
   if (model == nullptr) return schema;
   for (const std::size_t j : refillable_inputs(schema))
@@ -75,20 +120,20 @@ Schema Views::refilled(const Dataset& rows, std::size_t group, std::size_t targe
   return schema;
 }
 
-std::optional<View> Views::of_all_targets(std::size_t group) const {
+std::optional<View> Views::of_all_targets(const Lot& lot) const {
   // The model that the data are like may have filled each target's gaps with other values.
   const bool have_own_fills =
       data_.like() != nullptr && !refillable_inputs(data_.dataset().schema()).empty();
   if (names_.targets.size() == 1 || data_.each_fit_chooses() || have_own_fills) return {};
-  return narrowed(data_.dataset(), group, 0, false);
+  return narrowed(by_lot_[lot.number], lot.group, 0, false);
 }
 
-View Views::of(std::size_t group, std::size_t target,
-               const std::optional<SummarizedRows>& shared) const {
+View Views::of(const Lot& lot, std::size_t fit, const std::optional<SummarizedRows>& shared) const {
   if (names_.is_single()) return whole();
-  const bool is_shared = shared && !shared->targets_with_gaps.contains(target);
-  View view = narrowed(by_target_[target], group, target, !is_shared);
-  if (is_shared) std::tie(view.shared, view.target) = std::pair(&*shared, target);
+  const std::size_t target = fit % names_.targets.size();
+  const bool is_shared = shared && !shared->targets_with_gaps.contains(fit - lot.first_fit);
+  View view = narrowed(by_target_[target], lot.group, target, !is_shared);
+  if (is_shared) std::tie(view.shared, view.target) = std::pair(&*shared, fit - lot.first_fit);
   return view;
 }
 
@@ -99,6 +144,7 @@ View Views::narrowed(const Dataset& rows, std::size_t group, std::size_t target,
             whole().requests,
             {},
             true};
+  if (!own_level_inputs_.empty()) take_own_levels(view);
   const bool has_own_rows = store_ || may_have_gaps;
   if (has_own_rows && !refillable_inputs(rows.schema()).empty())
     view.rows = view.rows.with(refilled(view.rows, group, target));

@@ -13,20 +13,34 @@ namespace basisfit {
 /// The view of each fit of a run: of each group, for each target.
 class Views {
  public:
+  /// Whether a group has only those absorbed levels that occur in it.
+  enum class Levels { shared, own };
+
   /// If there are groups, this sorts the rows into them. The data must outlive it.
-  explicit Views(const PreparedData& data);
+  Views(const PreparedData& data, Levels levels);
 
   [[nodiscard]] const FitNames& names() const { return names_; }
   [[nodiscard]] const View& whole() const { return data_.view(); }
 
-  /// A group with all its targets, if there are several, and their rows have the same terms.
-  [[nodiscard]] std::optional<View> of_all_targets(std::size_t group) const;
+  /// Some fits of one group, whose targets can share a pass. Their summary also has the products of
+  /// the targets with each other, so those are not many more than the terms.
+  struct Lot {
+    std::size_t group, number;  ///< Its number among that group's.
+    std::size_t first_fit, fits;
+  };
+  [[nodiscard]] std::size_t lots() const { return names_.groups.size() * by_lot_.size(); }
+  [[nodiscard]] Lot lot(std::size_t number) const;
+
+  /// A lot with all its targets, if there are several, and their rows have the same terms.
+  [[nodiscard]] std::optional<View> of_all_targets(const Lot& lot) const;
 
   /// `shared` has the summaries of that, if there are any. It must outlive the view.
-  [[nodiscard]] View of(std::size_t group, std::size_t target,
+  [[nodiscard]] View of(const Lot& lot, std::size_t fit,
                         const std::optional<SummarizedRows>& shared) const;
 
  private:
+  void divide_targets(const Dataset& all);
+
   /// Takes a group of these rows, and learns from it what each fit has of its own.
   [[nodiscard]] View narrowed(const Dataset& rows, std::size_t group, std::size_t target,
                               bool may_have_gaps) const;
@@ -34,9 +48,12 @@ class Views {
   /// With the fills of its own rows, or of its fit in the model that the data are like.
   [[nodiscard]] Schema refilled(const Dataset& rows, std::size_t group, std::size_t target) const;
 
+  void take_own_levels(View& view) const;
+
   const PreparedData& data_;
   FitNames names_;
-  std::vector<Dataset> by_target_;
+  std::vector<Dataset> by_target_, by_lot_;
+  std::vector<std::size_t> own_level_inputs_;
   std::optional<GroupedRows> store_;
 };
 

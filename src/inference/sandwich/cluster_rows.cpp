@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "support/machine.h"
+#include "support/memory.h"
 #include "support/option.h"
 #include "support/text.h"
 #include "table/level_spelling.h"
@@ -13,8 +13,6 @@ namespace basisfit {
 void ClusterSums::add(std::size_t cluster, const double* values) {
   for (; count_ <= cluster; ++count_) {
     if (count_ % kPerPage > 0) continue;
-    require_memory(static_cast<double>(sizeof(double) * width_ * (count_ + kPerPage)),
-                   spelled(option::kCluster), "use fewer terms or clusters");
     pages_.emplace_back(width_, kPerPage, arma::fill::zeros);
   }
   double* sums = pages_[cluster / kPerPage].colptr(cluster % kPerPage);
@@ -35,55 +33,37 @@ arma::mat ClusterSums::products() const {
   return total;
 }
 
-class ClusterRows::Pass : public Accumulator {
- public:
-  Pass(ClusterRows& rows, const RowValues& values, const Visit& visit)
-      : rows_(rows), values_(values), visit_(visit) {}
-
-  [[nodiscard]] const Basis& basis() const override { return rows_.fit_.model.basis; }
-
-  Collect add(const DesignChunk& chunk) override {
-    std::deque<std::pair<arma::mat, std::vector<std::uint32_t>>> all;
-    chunk.for_each_block([&](const DesignBlock& block) {
-      all.emplace_back(values_(block),
-                       std::vector(block.inputs.rows.begin(), block.inputs.rows.end()));
-    });
-    return [this, block = chunk.batch().block, all = std::move(all)] {
-      for (const auto& [values, rows] : all) {
-        for (arma::uword i = 0; i < rows.size(); ++i)
-          visit_(clusters_of(*block, rows[i]), values.colptr(i));
-      }
-    };
+std::uint32_t ClusterRows::Column::number_of(const Block& block, std::size_t row,
+                                             std::size_t field) {
+  if (block.texts[field] != texts) {
+    texts = block.texts[field];
+    of_text.assign(texts->size(), TextIndex::kAbsent);
   }
-
- private:
-  Clusters clusters_of(const Block& block, std::size_t row) {
-    Clusters clusters{};
-    for (std::size_t c = 0; c < rows_.columns(); ++c) {
-      const std::size_t field = rows_.fit_.dataset.field_map().clusters[c];
-      auto& [numbers, of_text] = rows_.columns_[c];
-      of_text.resize(block.texts[field]->size());  // All kept blocks share their texts.
-      std::optional<std::uint32_t>& number =
-          of_text[static_cast<std::size_t>(block.row(row)[field])];
-      if (!number) number = numbers.add(level_key(block.text(row, field)));
-      clusters[c] = *number;
-    }
-    return clusters;
-  }
-
-  ClusterRows& rows_;
-  const RowValues& values_;
-  const Visit& visit_;
-};
+  std::uint32_t& number = of_text[static_cast<std::uint32_t>(block.row(row)[field])];
+  if (number == TextIndex::kAbsent) number = numbers.add(level_key(block.text(row, field)));
+  return number;
+}
 
 void ClusterRows::for_each(const RowValues& values, const Visit& visit) {
-  Pass pass(*this, values, visit);
-  scan_design(fit_.dataset, pass);
+  const std::vector<std::size_t>& fields = fit_.dataset.field_map().clusters;
+  scan_blocks(fit_.dataset, fit_.model.basis,
+              [&](const DesignBlock& block, const Batch& batch) -> Collect {
+                return [&, cells = batch.block, all = values(block),
+                        rows = std::vector(block.inputs.rows.begin(), block.inputs.rows.end())] {
+                  for (arma::uword i = 0; i < rows.size(); ++i) {
+                    Clusters clusters{};
+                    for (std::size_t c = 0; c < fields.size(); ++c)
+                      clusters[c] = columns_[c].number_of(*cells, rows[i], fields[c]);
+                    visit(clusters, all.colptr(i));
+                  }
+                };
+              });
 }
 
 std::size_t slices_for(double bytes) {
   constexpr double kMostBytes = 1 << 27;
-  return static_cast<std::size_t>(std::ceil(bytes / std::min(kMostBytes, memory_limit() / 4)));
+  return static_cast<std::size_t>(
+      std::ceil(bytes / std::min(kMostBytes, std::max(free_memory() / 3, 0x1p20))));
 }
 
 }  // namespace basisfit

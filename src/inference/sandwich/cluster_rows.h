@@ -50,10 +50,11 @@ class ClusterRows {
  private:
   struct Column {
     TextIndex numbers;
-    std::vector<std::optional<std::uint32_t>> of_text;
-  };
+    std::shared_ptr<const Texts> texts;  ///< Of the latest block.
+    std::vector<std::uint32_t> of_text;
 
-  class Pass;
+    std::uint32_t number_of(const Block& block, std::size_t row, std::size_t field);
+  };
 
   const Sandwich& fit_;
   std::vector<Column> columns_;

@@ -2,10 +2,12 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
+#include <bit>
 #include <numeric>
 
 #include "inference/sandwich/jackknife.h"
 #include "support/error.h"
+#include "support/key_index.h"
 #include "support/messages.h"
 #include "support/text.h"
 
@@ -49,7 +51,7 @@ std::vector<Nesting> nestings_of(const Sandwich& fit, std::size_t columns) {
 double df_of(const Nesting& nested, const Model& model) {
   const PartTerms& part = nested.part;
   const std::vector<double>& own = model.uncertainty.value().independent;
-  const bool is_demeaned = arma::any(arma::vec(&own[part.first], part.count));
+  const bool is_demeaned = !own.empty() && arma::any(arma::vec(&own[part.first], part.count));
   double df = 0;
   // A level counts if it was estimated: it then has a variance of its own, or else a weight.
   for (std::size_t j = part.first; j < part.first + part.count; ++j)
@@ -70,14 +72,12 @@ arma::mat meat_of_pairs(const Sandwich& fit, ClusterRows& rows, double most_pair
   arma::mat meat(rank, rank, arma::fill::zeros);
   for (std::size_t slice = 0; slice < slices; ++slice) {
     ClusterSums sums(rank);
-    TextIndex pairs;
-    rows.for_each(
-        [&](const DesignBlock& block) { return fit.rows_of(block).scores(); },
-        [&](const ClusterRows::Clusters& clusters, const double* score) {
-          if ((clusters[0] + clusters[1]) % slices == slice)
-            sums.add(pairs.add({reinterpret_cast<const char*>(clusters.data()), sizeof clusters}),
-                     score);
-        });
+    KeyIndex pairs;
+    rows.for_each([&](const DesignBlock& block) { return fit.rows_of(block).scores(); },
+                  [&](const ClusterRows::Clusters& clusters, const double* score) {
+                    if ((clusters[0] + clusters[1]) % slices == slice)
+                      sums.add(pairs.add(std::bit_cast<std::uint64_t>(clusters)), score);
+                  });
     meat += sums.products();
   }
   return meat;
@@ -173,6 +173,9 @@ Meat cluster_meat(const Sandwich& fit, bool cr1) {
     meat.nested.push_back(nesting.part);
     if (fit.model.basis.specs()[nesting.part.spec].is_absorbed()) df -= df_of(nesting, fit.model);
   }
+  // Crossed levels that determine each other have been taken off twice.
+  if (fit.model.uncertainty->is_of_weights_only)
+    df = std::max(df, static_cast<double>(fit.of_terms + 1));
   const bool is_jackknife = !cr1 && jackknife_if_due(fit, rows, columns, meat);
   std::vector<std::string> names;
   for (std::size_t c = 0; c < columns.size(); ++c) {

@@ -38,6 +38,10 @@ struct Sandwich {
   bool has_priors;
   Anchoring anchored = {model.basis, model.anchor};
 
+  [[nodiscard]] bool prints_demeaned_levels() const {
+    return !has_priors && !model.basis.absorbs() && !model.uncertainty->independent.empty();
+  }
+
   [[nodiscard]] ScoredRows rows_of(const DesignBlock& block) const;
 };
 
@@ -55,6 +59,12 @@ struct Meat {
   /// in which the meat is 0.
   std::optional<arma::mat> blind = {};
   double noise_factor = 1;  ///< What σ² must be multiplied by.
+
+  /// The levels of a demeaned category that is printed each have a direction that moves them alone.
+  /// No row has two of them. So, by term, M has a diagonal for them, and a column of their products
+  /// with the other directions.
+  arma::vec of_levels = {};
+  arma::mat with_levels = {};
 };
 
 /// White's HC0 to HC3: each row may have a variance of its own.

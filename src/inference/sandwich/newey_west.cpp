@@ -7,7 +7,6 @@
 #include "design/scan.h"
 #include "inference/sandwich/meat.h"
 #include "inference/time_order.h"
-#include "support/machine.h"
 
 namespace basisfit {
 namespace {
@@ -65,8 +64,6 @@ Meat newey_west_meat(const Sandwich& fit, std::optional<std::uint64_t> lag) {
         "errors that may be correlated up to a lag of {} leave the tests {:.1f} degrees of freedom",
         reach, freedom));
   }
-  require_memory(2.0 * sizeof(double) * reach * fit.directions.n_rows,
-                 fmt::format("{} hac", option::kSe), "give a shorter lag");
   MovingSums sums(fit.directions.n_rows, reach);
   arma::mat open(fit.directions.n_rows, 0);  // The sum for the latest time, which may go on.
   double latest = NAN;

@@ -7,6 +7,7 @@
 #include "design/scan.h"
 #include "inference/covariance.h"
 #include "inference/sandwich/meat.h"
+#include "linalg/add_scaled.h"
 #include "model/covariance_root.h"
 
 namespace basisfit {
@@ -139,6 +140,31 @@ arma::mat blind_directions(const Meat& meat, const Sandwich& fit) {
                       arma::accu(sizes > kBlindShare));
 }
 
+// With U = the levels' sizes times their products with the other directions, the levels add
+// U·D + Dᵀ·Uᵀ to the covariance. For each axis q of M, that completes the square of
+// Dᵀ·q·√m + U·q/√m, less that of U·q/√m.
+void add_printed_levels(Uncertainty& uncertainty, const Meat& meat, const Spectral& others,
+                        const arma::vec& sizes) {
+  constexpr double kRoundingError = 1e-14;
+  const arma::uvec positive = arma::find(others.values > 0);
+  arma::mat shared = meat.with_levels.t() * others.vectors.cols(positive);
+  shared.each_col() %= sizes;
+  shared.each_row() /= arma::sqrt(others.values(positive)).t();
+  Directions& columns = uncertainty.root_columns;
+  for (arma::uword k = 0; k < shared.n_cols; ++k)
+    add_scaled(columns[columns.size() - shared.n_cols + k].data(), 1, shared.colptr(k),
+               shared.n_rows);
+  const Directions subtracted = columns_of(shared, false);
+  columns.insert(columns.begin(), subtracted.begin(), subtracted.end());
+  uncertainty.subtracted += subtracted.size();
+  uncertainty.independent.resize(sizes.n_elem);
+  for (arma::uword j = 0; j < sizes.n_elem; ++j)
+    uncertainty.independent[j] =
+        sizes[j] == 0
+            ? 0
+            : sizes[j] * (meat.of_levels[j] > kRoundingError ? std::sqrt(meat.of_levels[j]) : -1);
+}
+
 }  // namespace
 
 // With M = Q·diag(m)·Qᵀ, the new directions are the rows of diag(√|m|)·Qᵀ·D.
@@ -149,7 +175,9 @@ Uncertainty sandwich_uncertainty(const SandwichedFit& fitted, const SandwichRequ
   Uncertainty uncertainty = model.uncertainty.value();
   const Uncertainty levels = take_levels(uncertainty, model);
   const std::size_t others = uncertainty.root_columns.size();
-  const Directions of_levels = affordable_directions(levels, static_cast<double>(others), rows);
+  const bool are_printed = !fitted.has_priors && !model.basis.absorbs();
+  const Directions of_levels =
+      are_printed ? Directions() : affordable_directions(levels, static_cast<double>(others), rows);
   uncertainty.root_columns.insert(uncertainty.root_columns.end(), of_levels.begin(),
                                   of_levels.end());
 
@@ -187,6 +215,10 @@ Uncertainty sandwich_uncertainty(const SandwichedFit& fitted, const SandwichRequ
     uncertainty.information = {columns_of(of_terms, false)};
     for (const arma::mat& own : meat.heavy)
       uncertainty.information.push_back(columns_of(of_terms * own, false));
+  }
+  if (fit.prints_demeaned_levels()) {
+    add_printed_levels(uncertainty, meat, whole, arma::vec(levels.independent));
+    return uncertainty;
   }
   const auto is_absorbed = [&](const PartTerms& part) {
     return model.basis.specs()[part.spec].is_absorbed();

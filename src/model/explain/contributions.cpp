@@ -7,7 +7,7 @@
 #include "basis/kinds/list.h"
 #include "design/block.h"
 #include "model/predict/points.h"
-#include "support/machine.h"
+#include "support/memory.h"
 
 namespace basisfit {
 
@@ -226,10 +226,12 @@ arma::vec Contributions::std_errors(std::size_t part, const MixedMatrix& z,
     squares(0) = arma::dot(squares(own), arma::square(means));
     squares(own) %= 1 - 2 * means;
     root.independent = arma::sqrt(arma::clamp(z.times(squares.memptr()), 0, HUGE_VAL));
+    if (covariance.independent(own).min() < 0) root.independent *= -1;  // Their mean is blind too.
     return root.std_errors();
   }
   CovarianceRoot own =
-      covariance.of(arma::regspace<arma::uvec>(terms.first, terms.first + terms.count - 1));
+      covariance.of(arma::regspace<arma::uvec>(terms.first, terms.first + terms.count - 1))
+          .spelled_out();
   arma::mat columns(z.rows(), terms.count);
   for (std::size_t j = 0; j < terms.count; ++j)
     columns.col(j) = about_its_mean(centred_[terms.first + j], z);

@@ -23,7 +23,8 @@ std::string why_no_interval(const Model& model) {
     return fmt::format("a prediction interval needs the row's own {}; {} confidence does not",
                        in_quotes(*model.schema.error_column), option::kInterval);
   }
-  if (model.uncertainty && model.uncertainty->blind > 0)
+  if (model.uncertainty &&
+      (model.uncertainty->blind > 0 || arma::any(arma::vec(model.uncertainty->independent) < 0)))
     return "a single cluster or row determines the fit there";
   if (model.uncertainty && model.uncertainty->subtracted > 0)
     return "two-way clusters give a negative variance there";

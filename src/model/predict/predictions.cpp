@@ -4,7 +4,6 @@
 
 #include <algorithm>
 #include <map>
-#include <unordered_map>
 
 #include "dataset/encoder.h"
 #include "dataset/fills.h"
@@ -12,6 +11,7 @@
 #include "model/predict/caveats.h"
 #include "support/messages.h"
 #include "support/text.h"
+#include "support/text_index.h"
 
 namespace basisfit {
 namespace {
@@ -24,8 +24,9 @@ class Router {
         names_(predictors.models().names),
         statistics_(statistics),
         unseen_(unseen),
-        refillable_(refillable_inputs(predictors.models().first().schema)) {
-    for (const GroupKey& group : names_.groups) numbers_.emplace(group, numbers_.size());
+        refillable_(refillable_inputs(predictors.models().first().schema)),
+        own_levels_(predictors.models().own_level_inputs()) {
+    for (const GroupKey& group : names_.groups) numbers_.add(group);
     for (const RowStatistics& own : statistics) columns_ = std::max(columns_, own.names.size());
   }
 
@@ -85,7 +86,7 @@ class Router {
  private:
   std::size_t group_of(const GroupKey& key, const Batch& batch, std::size_t row,
                        Caveats& caveats) const {
-    if (const auto found = numbers_.find(key); found != numbers_.end()) return found->second;
+    if (const auto found = numbers_.find(key); found != TextIndex::kAbsent) return found;
     if (batch.keys[row].role == Role::left_out) return names_.groups.size();
     const std::string name = FitNames{names_.group_columns, {key}}.name(0);
     if (unseen_ == Unseen::error) {
@@ -103,18 +104,20 @@ class Router {
   void predict_with(std::size_t fit, const Batch& batch, std::span<const std::uint32_t> places,
                     PredictedBatch& result, Caveats& caveats) const {
     const Predictor& predictor = *predictors_[fit];
-    DesignChunk(batch, predictor.model().basis).for_each_block([&](DesignBlock block) {
-      block.targets = arma::mat(block.targets.col(fit % names_.targets.size()));
-      const std::vector<Prediction> predictions = predictor.predict(block, batch);
-      const arma::mat more =
-          !statistics_.empty() && statistics_[fit].of ? statistics_[fit].of(block) : arma::mat();
-      for (std::size_t i = 0; i < predictions.size(); ++i) {
-        const std::uint32_t row = block.inputs.rows[i], place = places.empty() ? row : places[row];
-        result.predictions[place] = predictions[i];
-        if (!more.is_empty()) result.statistics.row(place) = more.row(i);
-        caveats.add(predictor, batch.inputs(row), predictions[i]);
-      }
-    });
+    DesignChunk(batch, predictor.model().basis, fit % names_.targets.size())
+        .for_each_block([&](const DesignBlock& block) {
+          const std::vector<Prediction> predictions = predictor.predict(block, batch);
+          const arma::mat more = !statistics_.empty() && statistics_[fit].of
+                                     ? statistics_[fit].of(block)
+                                     : arma::mat();
+          for (std::size_t i = 0; i < predictions.size(); ++i) {
+            const std::uint32_t row = block.inputs.rows[i],
+                                place = places.empty() ? row : places[row];
+            result.predictions[place] = predictions[i];
+            if (!more.is_empty()) result.statistics.row(place) = more.row(i);
+            caveats.add(predictor, batch.inputs(row), predictions[i]);
+          }
+        });
   }
 
   /// Copies the rows into a batch of their own, with this fit's fills. The levels that it lacks are
@@ -135,12 +138,18 @@ class Router {
       if (key.role == Role::training && std::isnan(batch.target(row, fit % names_.targets.size())))
         key.role = Role::left_out;
       for (std::size_t j = 0; key.has_inputs && j < schema.inputs.size(); ++j) {
-        if (!is_absent(schema, j, cells[j])) continue;
-        const std::string& level = schema.inputs[j].levels[static_cast<std::size_t>(cells[j])];
-        cells[j] = key.role == Role::left_out
-                       ? NAN
-                       : unseen_level(schema.inputs[j], unseen_, level, key,
-                                      [&] { return batch.block->place(row); });
+        if (!schema.inputs[j].is_category()) continue;
+        const LevelList& all = batch.schema->inputs[j].levels;
+        const auto shared = static_cast<std::size_t>(cells[j]);
+        if (std::ranges::count(own_levels_, j) > 0)
+          cells[j] = shared < all.size() ? schema.inputs[j].levels.number_of(all[shared])
+                                         : schema.inputs[j].new_level();
+        if (!std::isnan(cells[j]) && !is_absent(schema, j, cells[j])) continue;
+        const std::string& level = all[shared];
+        cells[j] = key.role == Role::left_out ? NAN
+                                              : unseen_level(
+                                                    schema.inputs[j], unseen_, level, key,
+                                                    [&] { return batch.block->place(row); }, true);
         key.has_inputs = !std::isnan(cells[j]);
         if (key.role != Role::left_out && caveats.absent[j].count++ == 0)
           caveats.absent[j].first = level;
@@ -171,9 +180,9 @@ class Router {
   const FitNames& names_;
   std::span<const RowStatistics> statistics_;
   Unseen unseen_;
-  std::vector<std::size_t> refillable_;
+  std::vector<std::size_t> refillable_, own_levels_;
   std::size_t columns_ = 0;
-  std::unordered_map<GroupKey, std::size_t> numbers_;
+  TextIndex numbers_;
 };
 
 }  // namespace

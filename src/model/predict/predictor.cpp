@@ -10,7 +10,6 @@
 #include "linalg/triangle.h"
 #include "model/covariance_root.h"
 #include "model/distributions.h"
-#include "support/machine.h"
 #include "support/messages.h"
 #include "support/text.h"
 
@@ -29,7 +28,6 @@ MixedMatrix squared(MixedMatrix z) {
 Predictor::Predictor(const Model& model, std::optional<Interval> interval)
     : model_(model), anchored_(model.basis, model.anchor), interval_(interval) {
   const std::size_t size = model.working_weights.size();
-  require_memory(8.0 * size * model.dependences.size(), "this model", "use a smaller one");
   std::vector<std::vector<double>> relations;
   relations.reserve(model.dependences.size());
   for (const Dependence& dependence : model.dependences) relations.push_back(dependence.weights);
@@ -76,9 +74,15 @@ void Predictor::prepare_variances(const Interval& interval) {
                     option::kInterval));
   }
   const Uncertainty& uncertainty = *model_.uncertainty;
-  // Without errors of the levels, there is no interval of either kind.
-  if (uncertainty.is_of_weights_only &&
-      (interval.of == Interval::Of::confidence || uncertainty.independent.empty())) {
+  if (uncertainty.is_of_weights_only && uncertainty.independent.empty()) {
+    throw UsageError(
+        fmt::format(
+            "{}: this model has no errors for its absorbed levels, of which two columns have many",
+            option::kInterval),
+        fmt::format("give {} to basisfit fit as well; conformal is the quickest kind",
+                    option::kInterval));
+  }
+  if (uncertainty.is_of_weights_only && interval.of == Interval::Of::confidence) {
     throw UsageError(fmt::format("{}: {} and {} cannot tell the error of an absorbed level that "
                                  "lies within one cluster, or of any in a fit of very many levels",
                                  option::kInterval, option::kSe, option::kCluster),
@@ -86,12 +90,11 @@ void Predictor::prepare_variances(const Interval& interval) {
   }
   const std::size_t size = model_.working_weights.size();
   critical_value_ = critical_value(interval.level, uncertainty.freedom);
-  require_memory(8.0 * size * uncertainty.root_columns.size(), spelled(option::kInterval),
-                 "leave it out");
   directions_ = padded_rows(uncertainty.root_columns, size);
   for (const auto& directions : uncertainty.information)
     information_.push_back(padded_rows(directions, size));
   independent_variances_ = arma::square(arma::vec(uncertainty.independent));
+  blind_levels_ = arma::conv_to<arma::vec>::from(arma::vec(uncertainty.independent) < 0);
   is_triangular_ = directions_.is_square() && directions_.is_trimatl();
   if (!uncertainty.prior.empty())
     to_named_ = model_.basis.map_to(model_.basis.as_named(model_.schema));
@@ -172,6 +175,7 @@ arma::vec Predictor::half_widths(const MixedMatrix& z, const arma::vec& errors) 
         directions_.rows(uncertainty.subtracted, uncertainty.subtracted + uncertainty.blind - 1));
     variances(arma::find(column_lengths(blind) > kBlindShare * arma::sqrt(variances))).fill(NAN);
   }
+  if (arma::any(blind_levels_)) variances(arma::find(z.times(blind_levels_.memptr()))).fill(NAN);
   return critical_values(z) * uncertainty.sigma % arma::sqrt(variances);
 }
 

@@ -67,7 +67,7 @@ class Predictor {
   double critical_value_ = 0;
   arma::mat directions_, dependences_;  ///< A row for each of the model's.
   std::vector<arma::mat> information_;
-  arma::vec independent_variances_;
+  arma::vec independent_variances_, blind_levels_;
   std::optional<TermMap> to_named_;
   bool is_triangular_ = false;  ///< As the directions of least squares are, which halves the work.
   std::optional<ConformalWidths> conformal_, conformal_of_new_;

@@ -27,12 +27,12 @@ class Predictors {
   [[nodiscard]] const ModelSet& models() const { return models_; }
   [[nodiscard]] const std::optional<Interval>& interval() const { return interval_; }
   /// Null for a fit that failed.
-  [[nodiscard]] const Predictor* operator[](std::size_t fit) const { return all_[fit].get(); }
+  [[nodiscard]] const Predictor* operator[](std::size_t fit) const { return all_[fit]; }
 
  private:
   const ModelSet& models_;
   std::optional<Interval> interval_;
-  std::vector<std::unique_ptr<Predictor>> all_;
+  OnDemand<Predictor> all_;
 };
 
 }  // namespace basisfit

@@ -7,7 +7,6 @@
 #include <numeric>
 
 #include "linalg/cross_products.h"
-#include "support/machine.h"
 
 namespace basisfit {
 namespace {
@@ -18,9 +17,6 @@ constexpr arma::uword kPanelWidth = 128;
 }  // namespace
 
 void enlarge(arma::mat& matrix, arma::uword rows, arma::uword columns) {
-  if (rows * columns > 1'000'000) {
-    require_memory(8.0 * rows * columns, "a fit with so many nonzero weights", "use a larger λ");
-  }
   arma::mat larger(rows, columns, arma::fill::none);
   if (!matrix.empty()) larger.submat(0, 0, arma::size(matrix)) = matrix;
   matrix = std::move(larger);

@@ -74,8 +74,8 @@ void renumber_levels(Shard& shard, const std::vector<std::string>& levels) {
   for (const std::string& level : levels) numbers.emplace(key(level), numbers.size());
   for (Summary& fold : shard.folds) {
     if (!fold.levels()) continue;
-    std::vector<std::uint32_t> renumbered = fold.levels()->levels();
-    for (std::uint32_t& level : renumbered) level = numbers.at(key(input.levels[level]));
+    std::vector<std::uint64_t> renumbered = fold.levels()->levels();
+    for (std::uint64_t& level : renumbered) level = numbers.at(key(input.levels[level]));
     fold.finish();
     Summary other = fold.within_levels_and(arma::mat(0, fold.width()));
     other.add_by_level(fold.levels()->copy_of_means(), fold.levels()->weights(), renumbered, {});
@@ -202,8 +202,8 @@ void unite_levels(Shard& a, Shard& b) {
   if (std::ranges::any_of(a.basis.specs(), uses_it) ||
       std::ranges::any_of(b.basis.specs(), uses_it))
     return;
-  std::vector<std::string> levels = a.schema.inputs[ours->input()].levels;
-  const std::vector<std::string>& more = b.schema.inputs[ours->input()].levels;
+  std::vector<std::string> levels = a.schema.inputs[ours->input()].levels.all();
+  const std::vector<std::string>& more = b.schema.inputs[ours->input()].levels.all();
   if (levels == more) return;
   const std::string& column = a.schema.inputs[ours->input()].column();
   if (a.schema.is_caseless(column) != b.schema.is_caseless(column)) {

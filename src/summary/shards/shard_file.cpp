@@ -93,7 +93,7 @@ double add_levels(Summary& fold, arma::mat table, std::size_t count) {
                     table.row(1).min() > 0 && arma::all(table.row(2) == 1),
                 "a fold's levels");
   fold.add_by_level(table.tail_rows(fold.width()), table.row(1).t(),
-                    arma::conv_to<std::vector<std::uint32_t>>::from(table.row(0)), {});
+                    arma::conv_to<std::vector<std::uint64_t>>::from(table.row(0)), {});
   return std::sqrt(arma::accu(table.row(1)));
 }
 
@@ -143,7 +143,9 @@ Json body_of(const Shard& shard, const Schema& schema, const Basis& basis) {
             {"parts", shard.fingerprints},
             {"folds", Json::array()}};
   if (!shard.folds.empty()) {
-    describe(schema, basis, body);
+    DocumentWriter description;
+    describe(schema, basis, description);
+    body.update(Json::parse(description.whole()));
     Bytes shift;
     append(shift, shard.folds.front().shift().memptr(), shard.folds.front().width());
     body["shift"] = Json::binary(std::move(shift));
@@ -195,7 +197,7 @@ Bytes encoded_set(const ShardSet& set) {
 ShardSet decoded_set(Json body, int version) {
   if (!body.contains("fits"))
     return {FitNames(), {decoded_shard(std::move(body), version, Json::array())}};
-  ShardSet set{fit_names_from(body), {}};
+  ShardSet set{fit_names_from(body, body.at("fits").size()), {}};
   for (const Json& entry : body.at("fits"))
     set.shards.push_back(
         decoded_shard(parsed_body(entry.get_binary()), version, body.at("groups")));

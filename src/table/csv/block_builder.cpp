@@ -6,7 +6,6 @@
 #include <limits>
 #include <utility>
 
-#include "support/machine.h"
 #include "support/text.h"
 
 namespace basisfit {
@@ -38,12 +37,6 @@ BlockBuilder::BlockBuilder(const CsvFile& file, std::span<const ColumnReader> re
 }
 
 void BlockBuilder::reserve(std::size_t rows) {
-  constexpr std::size_t kHarmlessValues = 1 << 22;
-  if (rows * block_.width > kHarmlessValues) {
-    require_memory(double(rows * block_.width * sizeof(double)),
-                   fmt::format("a block of {} from {}", counted(rows, "row"), block_.file),
-                   "use fewer columns");
-  }
   block_.values.reserve(rows * block_.width);
   block_.line_offsets.reserve(rows);
 }

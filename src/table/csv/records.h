@@ -5,6 +5,8 @@
 #include <memory>
 #include <string_view>
 
+#include "support/memory.h"
+
 namespace io {
 class LineReader;
 }
@@ -33,6 +35,7 @@ class Records {
   std::string_view chunk_;
   char delimiter_;
   bool has_quotes_;
+  UncountedMemory buffer_{48 << 20};  ///< The reader's, of which a chunk fills little.
   std::unique_ptr<io::LineReader> reader_;
   std::size_t offset_ = 0;  ///< Of the next line in the chunk.
   std::string_view record_;

@@ -1,0 +1,71 @@
+#include "basis/document_writer.h"
+
+#include <fmt/compile.h>
+
+#include <array>
+#include <cmath>
+
+namespace basisfit {
+
+std::string DocumentWriter::shape() const {
+  std::string text;
+  text.reserve(text_.size());
+  std::size_t done = 0;
+  for (const auto& [begin, end] : cells_) {
+    text.append(text_.data() + done, begin - done);
+    done = end;
+  }
+  return text.append(fields().substr(done));
+}
+
+void DocumentWriter::clear() {
+  text_.clear();
+  cells_.clear();
+  paths_.clear();
+}
+
+void DocumentWriter::start_field(std::string_view key) {
+  if (!fields().empty() && !fields().ends_with('{')) text_.push_back(',');
+  if (depth_ == 0) put("\n  ");
+  write_text(key);
+  text_.push_back(':');
+  if (depth_ == 0) text_.push_back(' ');
+}
+
+void DocumentWriter::open(char bracket, std::string_view step) {
+  text_.push_back(bracket);
+  ++depth_;
+  if (notes_paths_) path_.push_back(std::string(step));
+}
+
+void DocumentWriter::close(char bracket) {
+  text_.push_back(bracket);
+  --depth_;
+  if (notes_paths_) path_.pop_back();
+}
+
+void DocumentWriter::write_text(std::string_view text) {
+  const std::size_t begin = text_.size();
+  text_.resize(begin + text.size() + 2);
+  char* next = text_.data() + begin;
+  bool is_plain = true;
+  *next++ = '"';
+  for (const char c : text) is_plain &= (*next++ = c) >= ' ' && c <= '~' && c != '"' && c != '\\';
+  *next = '"';
+  if (is_plain) return;
+  text_.resize(begin);
+  write(Json(text));
+}
+
+// A whole number keeps a point, by which readers tell it from a count.
+void DocumentWriter::write_number(double value) {
+  if (!std::isfinite(value)) return put("null");
+  std::array<char, 32> digits;
+  const std::string_view spelled(digits.data(),
+                                 fmt::format_to(digits.data(), FMT_COMPILE("{}"), value));
+  put(spelled);
+  if (std::abs(value) < 1e16 && value == static_cast<double>(static_cast<std::int64_t>(value)))
+    put(".0");
+}
+
+}  // namespace basisfit

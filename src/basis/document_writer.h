@@ -1,0 +1,117 @@
+#pragma once
+
+#include <fmt/format.h>
+
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "basis/document.h"
+
+namespace basisfit {
+
+/// Writes a JSON object as its fields come. At the top it takes a line per key, and per element of
+/// a list of objects, so that long lists of numbers stay short.
+///
+/// The values of the fields are its *cells*. Documents that differ in those alone have one *shape*.
+class DocumentWriter {
+ public:
+  explicit DocumentWriter(bool notes_paths = false) : notes_paths_(notes_paths) {}
+
+  /// A number, a text, a Json, or a list of those. What is not finite is written as null.
+  template <class Value>
+  void field(std::string_view key, const Value& value) {
+    start_field(key);
+    const std::size_t begin = text_.size();
+    write(value);
+    cells_.emplace_back(begin, text_.size());
+    if (notes_paths_) paths_.push_back((path_ / std::string(key)).to_string());
+  }
+
+  /// Nothing if it is empty.
+  template <class Value>
+  void field(std::string_view key, const std::optional<Value>& value) {
+    if (value) field(key, *value);
+  }
+
+  /// `write_fields()` gives the fields.
+  template <class Write>
+  void object(std::string_view key, const Write& write_fields) {
+    start_field(key);
+    open('{', key);
+    write_fields();
+    close('}');
+  }
+
+  /// A list of `count` objects, whose fields `write_fields(k)` gives.
+  template <class Write>
+  void objects(std::string_view key, std::size_t count, const Write& write_fields) {
+    start_field(key);
+    const bool takes_lines = depth_ == 0 && count > 0;
+    open('[', key);
+    for (std::size_t k = 0; k < count; ++k) {
+      if (k > 0) text_.push_back(',');
+      if (takes_lines) put("\n    ");
+      open('{', notes_paths_ ? std::to_string(k) : "");
+      write_fields(k);
+      close('}');
+    }
+    if (takes_lines) put("\n  ");
+    close(']');
+  }
+
+  /// The fields so far, without the braces around them.
+  [[nodiscard]] std::string_view fields() const { return {text_.data(), text_.size()}; }
+  [[nodiscard]] std::string whole() const { return fmt::format("{{{}\n}}", fields()); }
+
+  [[nodiscard]] std::size_t cells() const { return cells_.size(); }
+  [[nodiscard]] std::string_view cell(std::size_t k) const {
+    return fields().substr(cells_[k].first, cells_[k].second - cells_[k].first);
+  }
+  /// The cell's JSON pointer, if it notes those.
+  [[nodiscard]] const std::string& path(std::size_t k) const { return paths_[k]; }
+
+  /// The text between the cells.
+  [[nodiscard]] std::string shape() const;
+
+  /// Starts again, in the same memory.
+  void clear();
+
+ private:
+  void start_field(std::string_view key);
+  void open(char bracket, std::string_view step);
+  void close(char bracket);
+  void put(std::string_view text) { text_.append(text); }
+
+  template <class Value>
+  void write(const Value& value) {
+    if constexpr (std::is_same_v<Value, Json>) {
+      put(value.dump(-1, ' ', false, Json::error_handler_t::replace));
+    } else if constexpr (std::is_convertible_v<Value, std::string_view>) {
+      write_text(value);
+    } else if constexpr (std::is_floating_point_v<Value>) {
+      write_number(value);
+    } else if constexpr (std::is_integral_v<Value>) {
+      put(fmt::to_string(value));
+    } else {
+      text_.push_back('[');
+      for (const auto& element : value) {
+        if (text_[text_.size() - 1] != '[') text_.push_back(',');
+        write(element);
+      }
+      text_.push_back(']');
+    }
+  }
+  void write_text(std::string_view text);
+  void write_number(double value);
+
+  fmt::memory_buffer text_;
+  std::vector<std::pair<std::size_t, std::size_t>> cells_;  ///< Where each begins and ends.
+  int depth_ = 0;
+  bool notes_paths_;
+  Json::json_pointer path_;
+  std::vector<std::string> paths_;
+};
+
+}  // namespace basisfit

@@ -1,0 +1,299 @@
+#include "model/model_document.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+
+#include "basis/description.h"
+
+namespace basisfit {
+namespace {
+
+constexpr EnumNames<Intercept, 3> kInterceptNames{
+    {{Intercept::free, "free"}, {Intercept::penalized, "penalized"}, {Intercept::none, "none"}}};
+
+void require_fitting(bool condition, const std::string& key) {
+  if (!condition) throw Error(fmt::format("\"{}\" does not fit the rest", key));
+}
+
+std::vector<double> numbers_at(const Json& object, const std::string& key, std::size_t count) {
+  auto numbers = object.at(key).get<std::vector<double>>();
+  require_fitting(numbers.size() == count, key);
+  return numbers;
+}
+
+void describe(const Uncertainty& uncertainty, DocumentWriter& entry) {
+  entry.field("sigma", uncertainty.sigma);
+  entry.field("degrees_of_freedom", uncertainty.freedom);
+  entry.field("directions", uncertainty.root_columns);
+  if (!uncertainty.prior.empty()) {
+    entry.field("prior", uncertainty.prior);
+    entry.field("overlap", uncertainty.overlap);
+  }
+  if (!uncertainty.independent.empty()) entry.field("independent", uncertainty.independent);
+  if (!uncertainty.new_levels.empty()) entry.field("new_levels", uncertainty.new_levels);
+  if (uncertainty.is_of_weights_only) entry.field("weights_only", true);
+  if (uncertainty.subtracted > 0) entry.field("subtracted", uncertainty.subtracted);
+  if (uncertainty.blind > 0) entry.field("blind", uncertainty.blind);
+  if (!uncertainty.freedoms.empty()) entry.field("freedoms", uncertainty.freedoms);
+  if (!uncertainty.information.empty()) entry.field("information", uncertainty.information);
+  if (!uncertainty.name.empty()) entry.field("name", uncertainty.name);
+  entry.field("typical_weight", uncertainty.typical_weight);
+}
+
+Uncertainty uncertainty_from(const Json& entry, std::size_t size) {
+  Uncertainty uncertainty;
+  entry.at("sigma").get_to(uncertainty.sigma);
+  require_fitting(uncertainty.sigma >= 0, "sigma");
+  if (entry.contains("degrees_of_freedom")) {
+    uncertainty.freedom = entry.at("degrees_of_freedom").get<double>();
+    require_fitting(*uncertainty.freedom >= 1, "degrees_of_freedom");
+  }
+  entry.at("directions").get_to(uncertainty.root_columns);
+  for (const auto& direction : uncertainty.root_columns)
+    require_fitting(direction.size() <= size, "directions");
+  if (entry.contains("prior")) {
+    uncertainty.prior = numbers_at(entry, "prior", size);
+    entry.at("overlap").get_to(uncertainty.overlap);
+    require_fitting(uncertainty.overlap.size() == uncertainty.root_columns.size(), "overlap");
+    for (const auto& column : uncertainty.overlap)
+      require_fitting(column.size() == size, "overlap");
+  }
+  if (entry.contains("independent"))
+    uncertainty.independent = numbers_at(entry, "independent", size);
+  if (entry.contains("new_levels")) uncertainty.new_levels = numbers_at(entry, "new_levels", size);
+  uncertainty.is_of_weights_only = entry.value("weights_only", false);
+  uncertainty.subtracted = entry.value("subtracted", std::size_t{0});
+  require_fitting(uncertainty.subtracted <= uncertainty.root_columns.size(), "subtracted");
+  uncertainty.blind = entry.value("blind", std::size_t{0});
+  require_fitting(uncertainty.blind <= uncertainty.root_columns.size() - uncertainty.subtracted,
+                  "blind");
+  if (entry.contains("information")) entry.at("information").get_to(uncertainty.information);
+  for (const auto& directions : uncertainty.information) {
+    for (const auto& direction : directions)
+      require_fitting(direction.size() <= size && uncertainty.freedom, "information");
+  }
+  if (entry.contains("freedoms")) uncertainty.freedoms = numbers_at(entry, "freedoms", size);
+  require_fitting(std::ranges::all_of(uncertainty.freedoms,
+                                      [](double df) { return df == 0 || df >= kLeastFreedom; }),
+                  "freedoms");
+  uncertainty.name = entry.value("name", "");
+  if (entry.contains("typical_weight"))
+    uncertainty.typical_weight = entry.at("typical_weight").get<double>();
+  require_fitting(uncertainty.typical_weight.value_or(1) > 0, "typical_weight");
+  return uncertainty;
+}
+
+constexpr EnumNames<ConformalErrors::By, 3> kWidthNames{
+    {{ConformalErrors::By::nothing, "nothing"},
+     {ConformalErrors::By::prediction, "prediction"},
+     {ConformalErrors::By::lead, "lead"}}};
+constexpr EnumNames<Spacing::Unit, 2> kSpacingNames{
+    {{Spacing::Unit::own, "own"}, {Spacing::Unit::months, "months"}}};
+
+void describe(const ConformalErrors& conformal, DocumentWriter& entry) {
+  entry.field("by", name_in(kWidthNames, conformal.by));
+  entry.field("knots", conformal.knots);
+  entry.field("scales", conformal.scales);
+  entry.field("errors", conformal.errors);
+}
+
+ConformalErrors conformal_from(const Json& entry) {
+  ConformalErrors conformal{named_in(kWidthNames, entry, "by"),
+                            entry.at("knots").get<std::vector<double>>()};
+  conformal.scales = numbers_at(entry, "scales", conformal.knots.size());
+  entry.at("errors").get_to(conformal.errors);
+  require_fitting(!conformal.knots.empty() && std::ranges::is_sorted(conformal.knots), "knots");
+  require_fitting(
+      !conformal.errors.empty() && std::ranges::all_of(conformal.errors, std::ranges::is_sorted),
+      "errors");
+  return conformal;
+}
+
+void describe(const Timeline& timeline, DocumentWriter& entry) {
+  entry.field("column", timeline.column);
+  entry.field("last", timeline.last);
+  entry.field("step", timeline.spacing.step);
+  entry.field("unit", name_in(kSpacingNames, timeline.spacing.unit));
+  if (timeline.spacing.unit == Spacing::Unit::months) entry.field("day", timeline.spacing.day);
+  if (timeline.utc_offset != 0) entry.field("utc_offset", timeline.utc_offset);
+  if (!timeline.skipped_weekdays.empty())
+    entry.field("skipped_weekdays", timeline.skipped_weekdays);
+  entry.field("horizon", timeline.horizon);
+}
+
+Timeline timeline_from(const Json& entry) {
+  Timeline timeline{entry.at("column").get<std::string>(),
+                    entry.at("last").get<double>(),
+                    {entry.at("step").get<double>(), named_in(kSpacingNames, entry, "unit")}};
+  require_fitting(timeline.spacing.step >= 0, "step");
+  if (timeline.spacing.unit == Spacing::Unit::months) {
+    const double day = entry.at("day").get<double>();
+    require_fitting(day >= 1 && day <= 31, "day");
+    timeline.spacing.day = static_cast<unsigned>(day);
+  }
+  timeline.utc_offset = entry.value("utc_offset", 0.0);
+  timeline.skipped_weekdays = entry.value("skipped_weekdays", std::set<int>());
+  require_fitting(std::abs(timeline.utc_offset) <= 1, "utc_offset");
+  require_fitting(
+      timeline.skipped_weekdays.empty() ||
+          (timeline.skipped_weekdays.size() < 7 && timeline.spacing.step <= 1 &&
+           timeline.spacing.step >= 1e-8 && timeline.spacing.unit == Spacing::Unit::own &&
+           std::abs(timeline.last) < 1e7),
+      "skipped_weekdays");
+  if (entry.contains("horizon")) timeline.horizon = entry.at("horizon").get<double>();
+  return timeline;
+}
+
+/// What is not finite is written as null.
+double number_or_nan(const Json& value) { return value.is_null() ? NAN : value.get<double>(); }
+
+std::vector<PartRecord> records_from(const Json& entries, std::size_t count) {
+  std::vector<PartRecord> records;
+  for (const Json& entry : entries) {
+    records.push_back({number_or_nan(entry.at("df")), number_or_nan(entry.at("importance")),
+                       entry.value("testable", true)});
+  }
+  require_fitting(records.size() == count, "parts");
+  return records;
+}
+
+Dependence dependence_from(const Json& entry, std::size_t size) {
+  require_fitting(entry.at("term").is_number_unsigned(), "dependences");
+  Dependence dependence{entry.at("term").get<std::size_t>(),
+                        entry.at("weights").get<std::vector<double>>(),
+                        entry.at("tolerance").get<double>()};
+  require_fitting(
+      dependence.term > 0 && dependence.term < size && dependence.weights.size() <= size,
+      "dependences");
+  return dependence;
+}
+
+constexpr EnumNames<FitRecord::Errors, 3> kErrorNames{{{FitRecord::Errors::none, "none"},
+                                                       {FitRecord::Errors::posterior, "posterior"},
+                                                       {FitRecord::Errors::sampling, "sampling"}}};
+
+void describe(const FitRecord& record, DocumentWriter& document) {
+  document.field("formula", record.formula);
+  document.field("solver", record.solver);
+  document.field("flags", record.flags);
+  document.field("std_errors", name_in(kErrorNames, record.errors));
+  document.objects("statistics", record.statistics.size(), [&](std::size_t k) {
+    const auto& [name, wide] = record.statistics[k];
+    document.field("name", name);
+    // JSON has no infinity, which the likelihood of an exact fit is.
+    std::isinf(wide) ? document.field("value", wide > 0 ? "inf" : "-inf")
+                     : document.field("value", static_cast<double>(wide));
+  });
+}
+
+void describe_terms(const Model& model, DocumentWriter& document) {
+  const std::vector<std::string> names = model.basis.names(model.schema);
+  const std::size_t first = model.intercept == Intercept::none ? 1 : 0;
+  document.objects("terms", model.weights.size() - first, [&](std::size_t k) {
+    const std::size_t j = first + k;
+    document.field("name", j == 0 ? std::string_view(kInterceptName) : names[j - 1]);
+    document.field("weight", model.weights[j]);
+    if (model.record && !model.record->std_errors.empty() &&
+        !std::isnan(model.record->std_errors[j]))
+      document.field("std_error", model.record->std_errors[j]);
+  });
+  if (model.parts.empty()) return;
+  const std::vector<PartTerms> parts = model.basis.boundaries();
+  document.objects("parts", parts.size(), [&](std::size_t k) {
+    document.field("name", model.basis.name_of(parts[k], model.schema));
+    document.field("df", model.parts[k].df);
+    document.field("importance", model.parts[k].importance);
+    if (!model.parts[k].is_testable) document.field("testable", false);
+  });
+}
+
+FitRecord record_from(const Json& document, const Model& model) {
+  FitRecord record{document.at("formula").get<std::string>(),
+                   document.at("solver").get<std::string>(),
+                   document.at("flags").get<std::vector<std::string>>(),
+                   named_in(kErrorNames, document, "std_errors"),
+                   {},
+                   {}};
+  for (const Json& entry : document.value("statistics", Json::array())) {
+    const Json& value = entry.at("value");
+    record.statistics.push_back({entry.at("name").get<std::string>(), value == "inf" ? HUGE_VAL
+                                                                      : value == "-inf"
+                                                                          ? -HUGE_VAL
+                                                                          : number_or_nan(value)});
+  }
+  if (record.errors == FitRecord::Errors::none) return record;
+  if (model.intercept == Intercept::none) record.std_errors.push_back(NAN);
+  for (const Json& term : document.at("terms"))
+    record.std_errors.push_back(number_or_nan(term.value("std_error", Json())));
+  return record;
+}
+
+}  // namespace
+
+void describe(const Model& model, DocumentWriter& document) {
+  document.field("intercept", name_in(kInterceptNames, model.intercept));
+  if (model.record) describe(*model.record, document);
+  describe_terms(model, document);
+  describe(model.schema, model.basis, document);
+  if (model.timeline) document.object("series", [&] { describe(*model.timeline, document); });
+  document.object("predictor", [&] {
+    document.field("weights", model.working_weights);
+    document.field("anchor", model.anchor);
+    if (!model.term_means.empty()) document.field("means", model.term_means);
+  });
+  if (model.conformal) document.object("conformal", [&] { describe(*model.conformal, document); });
+  if (model.conformal_of_new) {
+    document.object("conformal_of_new", [&] {
+      describe(model.conformal_of_new->errors, document);
+      document.field("input", model.conformal_of_new->input);
+    });
+  }
+  if (model.uncertainty)
+    document.object("uncertainty", [&] { describe(*model.uncertainty, document); });
+  if (model.dependences.empty()) return;
+  document.objects("dependences", model.dependences.size(), [&](std::size_t k) {
+    document.field("term", model.dependences[k].term);
+    document.field("weights", model.dependences[k].weights);
+    document.field("tolerance", model.dependences[k].tolerance);
+  });
+}
+
+Model model_from(const Json& document) {
+  Model model;
+  model.schema = schema_from(document);
+  model.basis = basis_from(document, model.schema);
+  require_fitting(!model.basis.demeaned(), "set_aside");
+  model.intercept = named_in(kInterceptNames, document, "intercept");
+
+  const std::size_t size = model.basis.size() + 1;
+  if (model.intercept == Intercept::none) model.weights.push_back(0);
+  for (const Json& term : document.at("terms")) {
+    model.weights.push_back(number_or_nan(term.at("weight")));
+  }
+  require_fitting(model.weights.size() == size, "terms");
+  model.working_weights = numbers_at(document.at("predictor"), "weights", size);
+  model.anchor = numbers_at(document.at("predictor"), "anchor", size + 1);
+  if (document.contains("uncertainty"))
+    model.uncertainty = uncertainty_from(document.at("uncertainty"), size);
+  for (const Json& entry : document.value("dependences", Json::array())) {
+    model.dependences.push_back(dependence_from(entry, size));
+  }
+  if (document.at("predictor").contains("means")) {
+    model.term_means = numbers_at(document.at("predictor"), "means", size);
+    model.parts =
+        records_from(document.value("parts", Json::array()), model.basis.boundaries().size());
+  }
+  if (document.contains("conformal")) model.conformal = conformal_from(document.at("conformal"));
+  if (const auto entry = document.find("conformal_of_new"); entry != document.end()) {
+    model.conformal_of_new = {entry->at("input").get<std::size_t>(), conformal_from(*entry)};
+    require_fitting(model.conformal_of_new->input < model.schema.inputs.size(), "conformal_of_new");
+  }
+  if (document.contains("series")) model.timeline = timeline_from(document.at("series"));
+  if (document.contains("formula")) model.record = record_from(document, model);
+  return model;
+}
+
+}  // namespace basisfit

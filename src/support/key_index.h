@@ -1,0 +1,52 @@
+#pragma once
+
+#include <algorithm>
+#include <bit>
+#include <cstdint>
+#include <vector>
+
+namespace basisfit {
+
+/// Numbers distinct whole numbers from 0, as they come: `TextIndex` for keys that are no texts.
+class KeyIndex {
+ public:
+  /// The count of keys, if it is none of them.
+  [[nodiscard]] std::size_t find(std::uint64_t key) const {
+    return slots_.empty() ? 0 : std::min<std::size_t>(slots_[slot_of(key)], keys_.size());
+  }
+
+  /// Returns its number, whether or not it is new.
+  std::uint32_t add(std::uint64_t key) {
+    if (2 * keys_.size() >= slots_.size()) grow();
+    std::uint32_t& number = slots_[slot_of(key)];
+    if (number == kFree) {
+      number = static_cast<std::uint32_t>(keys_.size());
+      keys_.push_back(key);
+    }
+    return number;
+  }
+
+  [[nodiscard]] std::size_t size() const { return keys_.size(); }
+  [[nodiscard]] const std::vector<std::uint64_t>& keys() const { return keys_; }
+
+ private:
+  static constexpr std::uint32_t kFree = UINT32_MAX;
+
+  /// Open addressing: the key's own slot, or the first free one after it.
+  [[nodiscard]] std::size_t slot_of(std::uint64_t key) const {
+    const std::uint64_t mask = slots_.size() - 1;
+    std::size_t at = key * 0x9e3779b97f4a7c15 >> std::countl_zero(mask);
+    while (slots_[at] != kFree && keys_[slots_[at]] != key) at = (at + 1) & mask;
+    return at;
+  }
+
+  void grow() {
+    slots_.assign(std::max<std::size_t>(16, 4 * slots_.size()), kFree);
+    for (std::uint32_t k = 0; k < keys_.size(); ++k) slots_[slot_of(keys_[k])] = k;
+  }
+
+  std::vector<std::uint32_t> slots_;  ///< A power of two of them, at most half in use.
+  std::vector<std::uint64_t> keys_;
+};
+
+}  // namespace basisfit

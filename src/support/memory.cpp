@@ -1,0 +1,110 @@
+#include "support/memory.h"
+
+#include <malloc.h>
+#include <tbb/task_arena.h>
+
+#include <algorithm>
+#include <atomic>
+#include <cstdlib>
+#include <new>
+#include <utility>
+
+#include "support/error.h"
+#include "support/machine.h"
+#include "support/option.h"
+#include "support/text.h"
+
+namespace basisfit {
+namespace {
+
+/// What reading a few chunks takes, even under the lowest limit.
+constexpr double kBytesToRead = 16 << 20;
+
+std::atomic<double> chosen_limit = 0;
+std::atomic<std::int64_t> in_use = 0;
+std::atomic<void (*)()> on_limit = nullptr;
+
+#ifndef BASISFIT_SANITIZE  // The sanitizers need their own operator new.
+/// A thread's changes reach the count in steps, so that threads do not contend for it.
+constexpr std::int64_t kStepOfCount = 1 << 17;
+thread_local std::int64_t not_yet_counted = 0, since_last_look = 0;
+
+void count(std::int64_t bytes) {
+  not_yet_counted += bytes;
+  if (std::abs(not_yet_counted) < kStepOfCount) return;
+  const std::int64_t change = std::exchange(not_yet_counted, 0), total = in_use += change;
+  void (*const stop)() = on_limit;
+  if (change < 0 || stop == nullptr) return;
+  const double most = chosen_limit + kBytesToRead;
+  if (static_cast<double>(total) > most) stop();
+  // What was freed stays with the process, and may not suit the requests that follow.
+  if (static_cast<double>(since_last_look += change) < most / 32) return;
+  since_last_look = 0;
+  if (resident_memory() + static_cast<double>(change) > most) release_free_memory(SIZE_MAX);
+}
+
+/// With the allocator's own word in front of it.
+std::int64_t size_of(void* block) {
+  return static_cast<std::int64_t>(malloc_usable_size(block) + sizeof(std::size_t));
+}
+#endif
+
+}  // namespace
+
+double memory_limit() { return chosen_limit > 0 ? chosen_limit.load() : available_memory() / 2; }
+
+void set_memory_limit(double bytes) { chosen_limit = bytes; }
+
+double memory_in_use() { return static_cast<double>(std::max<std::int64_t>(in_use, 0)); }
+
+double free_memory() { return std::max(memory_limit() - memory_in_use(), 0.0); }
+
+void enforce_memory_limit(void (*stop)()) {
+  chosen_limit = memory_limit();
+  on_limit = stop;
+}
+
+void require_memory(double bytes, std::string_view job, std::string_view remedy) {
+  if (bytes <= memory_limit()) return;
+  throw Error(fmt::format("{} needs at least {} of memory, and the limit is {}", job,
+                          byte_size(bytes), byte_size(memory_limit())),
+              fmt::format("{}, or raise the limit with {}", remedy, option::kMemory));
+}
+
+void with_room_for(double bytes_each, const std::function<void()>& work) {
+  const double tasks = free_memory() / bytes_each;
+  if (!(tasks < tbb::this_task_arena::max_concurrency())) return work();
+  tbb::task_arena(static_cast<int>(std::max(tasks, 1.0))).execute(work);
+}
+
+void release_free_memory([[maybe_unused]] std::size_t freed) {
+#ifdef __GLIBC__
+  constexpr std::size_t kWorthReleasing = 2 << 20;
+  if (freed >= kWorthReleasing) malloc_trim(0);
+#endif
+}
+
+UncountedMemory::UncountedMemory(std::int64_t bytes) : bytes_(bytes) { in_use -= bytes_; }
+UncountedMemory::~UncountedMemory() { in_use += bytes_; }
+
+}  // namespace basisfit
+
+#ifndef BASISFIT_SANITIZE
+// The library's other forms call these. A block is counted before any of its pages is touched.
+[[gnu::noinline]] void* operator new(std::size_t bytes) {
+  void* const block = std::malloc(bytes);
+  if (block == nullptr) throw std::bad_alloc();
+  basisfit::count(basisfit::size_of(block));
+  return block;
+}
+
+[[gnu::noinline]] void operator delete(void* block) noexcept {
+  if (block == nullptr) return;
+  basisfit::count(-basisfit::size_of(block));
+  std::free(block);
+}
+
+[[gnu::noinline]] void operator delete(void* block, std::size_t) noexcept {
+  operator delete(block);
+}
+#endif
