@@ -174,8 +174,12 @@ PartSpec spec_from(const Json& part) {
     require_valid(input.is_number_unsigned(), "inputs");
     spec.inputs.push_back(input.get<std::size_t>());
   }
-  for (const auto& constant : part.at("constants").items())
+  for (const auto& constant : part.at("constants").items()) {
+    require_valid(
+        constant.key().find_first_not_of("abcdefghijklmnopqrstuvwxyz_-") == std::string::npos,
+        "constants");
     constant.value().get_to(spec.constants[constant.key()]);
+  }
   spec.name = part.value("name", "");
   for (const Json& factor : part.value("factors", Json::array()))
     spec.factors.push_back(spec_from(factor));

@@ -2,7 +2,6 @@
 
 #include <fmt/compile.h>
 
-#include <array>
 #include <cmath>
 
 namespace basisfit {
@@ -22,14 +21,6 @@ void DocumentWriter::clear() {
   text_.clear();
   cells_.clear();
   paths_.clear();
-}
-
-void DocumentWriter::start_field(std::string_view key) {
-  if (!fields().empty() && !fields().ends_with('{')) text_.push_back(',');
-  if (depth_ == 0) put("\n  ");
-  write_text(key);
-  text_.push_back(':');
-  if (depth_ == 0) text_.push_back(' ');
 }
 
 void DocumentWriter::open(char bracket, std::string_view step) {
@@ -60,12 +51,15 @@ void DocumentWriter::write_text(std::string_view text) {
 // A whole number keeps a point, by which readers tell it from a count.
 void DocumentWriter::write_number(double value) {
   if (!std::isfinite(value)) return put("null");
-  std::array<char, 32> digits;
-  const std::string_view spelled(digits.data(),
-                                 fmt::format_to(digits.data(), FMT_COMPILE("{}"), value));
-  put(spelled);
-  if (std::abs(value) < 1e16 && value == static_cast<double>(static_cast<std::int64_t>(value)))
-    put(".0");
+  if (std::abs(value) < 1e16 && value == static_cast<double>(static_cast<std::int64_t>(value))) {
+    const fmt::format_int whole(static_cast<std::int64_t>(std::abs(value)));
+    if (std::signbit(value)) put("-");
+    put({whole.data(), whole.size()});
+    return put(".0");
+  }
+  constexpr std::size_t kLongest = 32;
+  const char* const end = fmt::format_to(room_for(kLongest), FMT_COMPILE("{}"), value);
+  text_.resize(end - text_.data());
 }
 
 }  // namespace basisfit

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <cstring>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -79,10 +80,23 @@ class DocumentWriter {
   void clear();
 
  private:
-  void start_field(std::string_view key);
+  /// Keys are the program's own words, and need no escapes.
+  void start_field(std::string_view key) {
+    if (!fields().empty() && !fields().ends_with('{')) put(",");
+    if (depth_ == 0) put("\n  ");
+    char* const next = room_for(key.size() + 3);
+    *next = '"';
+    std::memcpy(next + 1, key.data(), key.size());
+    std::memcpy(next + 1 + key.size(), "\":", 2);
+    if (depth_ == 0) put(" ");
+  }
   void open(char bracket, std::string_view step);
   void close(char bracket);
-  void put(std::string_view text) { text_.append(text); }
+  void put(std::string_view text) { std::memcpy(room_for(text.size()), text.data(), text.size()); }
+  char* room_for(std::size_t count) {
+    text_.resize(text_.size() + count);
+    return text_.end() - count;
+  }
 
   template <class Value>
   void write(const Value& value) {

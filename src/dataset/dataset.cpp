@@ -55,7 +55,7 @@ Dataset Dataset::of_targets(std::size_t first, std::size_t count) const {
   return test_file_ ? some.with_test_file(test_file_->of_targets(first, count)) : some;
 }
 
-Dataset Dataset::of_group(const GroupedRows& store, const GroupKey& group) const {
+Dataset Dataset::of_group(GroupedRows& store, const GroupKey& group) const {
   Dataset one = *this;
   one.store_ = &store;
   one.group_ = store.find(group).value();

@@ -68,7 +68,7 @@ class Dataset {
   [[nodiscard]] Dataset of_targets(std::size_t first, std::size_t count) const;
 
   /// The rows of a group that the store has. It must outlive the result.
-  [[nodiscard]] Dataset of_group(const GroupedRows& store, const GroupKey& group) const;
+  [[nodiscard]] Dataset of_group(GroupedRows& store, const GroupKey& group) const;
 
   /// Gives an encoded batch its `factors` and `working_targets`. Any thread may call it.
   using Reweigh = std::function<void(Batch&)>;
@@ -99,7 +99,7 @@ class Dataset {
   std::shared_ptr<const RowRules> rules_;
   std::shared_ptr<const FieldMap> field_map_;
   std::shared_ptr<const Dataset> test_file_;
-  const GroupedRows* store_ = nullptr;
+  GroupedRows* store_ = nullptr;
   std::size_t group_ = 0;
   Reweigh reweigh_;
 };

@@ -33,61 +33,84 @@ struct Origin {
 
 }  // namespace
 
-GroupedRows::GroupedRows(const Dataset& dataset) {
-  constexpr double kMostPendingBytes = 48 << 20;
-  const FieldMap& map = dataset.field_map();
+GroupedRows::GroupedRows(Dataset dataset, const GroupWork& work) : dataset_(std::move(dataset)) {
+  const FieldMap& map = dataset_.field_map();
   fields_.assign(map.fields.begin(), map.fields.end() - std::ssize(map.groups));
-  dataset.keep_rows();  // Kept blocks share their texts, so that a code means the same in all.
-  const Phase phase("sort into groups");
-  double bytes = 0;
-  const auto work = [&](const Batch& batch) -> Collect {
-    return [&, block = batch.block, keys = batch.keys] {
-      take(*blocks_.emplace_back(block), keys, map.groups);
-      bytes += static_cast<double>(block->values.size() * sizeof(double) +
-                                   keys.size() * 2 * sizeof(Pending));
-      if (bytes < std::min(kMostPendingBytes, memory_limit() / 4)) return;
-      flush(true);
-      bytes = 0;
+  dataset_.keep_rows();  // Kept blocks share their texts, so that a code means the same in all.
+  const auto work_on = [&](const Batch& batch) -> Collect {
+    return [this, block = batch.block, keys = batch.keys, collect = work(batch)] {
+      collect(groups_of(*block, keys, true));
     };
   };
-  dataset.without_folds().scan({.work = work, .cells = Pass::Cells::as_read, .most_in_flight = 8});
-  flush(in_file_ > 0);
-  pending_.shrink_to_fit();
-  if (dataset.test_file() != nullptr)
-    of_test_file_ = std::make_unique<GroupedRows>(*dataset.test_file());
+  if (work) {
+    dataset_.scan({.work = work_on, .cells = Pass::Cells::as_read});
+  } else {
+    tbb::collaborative_call_once(is_sorted_, [this] { sort(true); });
+  }
+  if (dataset_.test_file() != nullptr)
+    of_test_file_ = std::make_unique<GroupedRows>(*dataset_.test_file());
 }
 
-std::optional<std::uint32_t> GroupedRows::group_of(const Block& block, std::size_t row,
-                                                   std::span<const std::size_t> group_fields) {
-  std::optional<std::uint32_t> codes;
-  for (const std::size_t field : group_fields) {
-    if (std::isnan(block.row(row)[field])) return {};
-    const std::array pair{codes.value_or(0), static_cast<std::uint32_t>(block.row(row)[field])};
-    codes = codes ? pairs_.add({reinterpret_cast<const char*>(pair.data()), sizeof pair}) : pair[1];
-  }
-  if (*codes >= group_of_codes_.size()) group_of_codes_.resize(*codes + 1);
-  if (!group_of_codes_[*codes]) {
-    group_of_codes_[*codes] = groups_.add(key_of(block, row, group_fields));
-    dropped_.resize(groups_.size());
-  }
-  return group_of_codes_[*codes];
-}
-
-void GroupedRows::take(const Block& block, std::span<const RowKey> keys,
-                       std::span<const std::size_t> group_fields) {
-  if (block.rows() > 0) texts_ = block.texts;
-  const std::uint32_t file = files_.add(block.file);
-  for (std::size_t row = 0; row < keys.size(); ++row) {
-    const std::optional<std::uint32_t> group = group_of(block, row, group_fields);
-    if (keys[row].role != Role::left_out) {
+void GroupedRows::sort(bool counts) {
+  const double most_bytes = std::min(0x3p24, free_memory() / 4);
+  const Phase phase("sort into groups");
+  double bytes = 0;
+  const auto take = [&](const Block& block, std::span<const RowKey> keys) {
+    if (block.rows() > 0) texts_ = block.texts;
+    const std::uint32_t file = files_.add(block.file);
+    const std::vector<std::uint32_t> groups = groups_of(block, keys, counts);
+    for (std::size_t row = 0; row < keys.size(); ++row) {
+      if (keys[row].role == Role::left_out) continue;
       pending_.push_back(
           {block.row(row),
            std::bit_cast<double>(Origin{block.first_line + block.line_offsets[row], file}),
-           group.value()});
-    } else if (group && std::ranges::binary_search(block.incomplete, row)) {
-      ++dropped_[*group];
+           groups[row]});
+    }
+    bytes += static_cast<double>(block.values.size() * sizeof(double) +
+                                 keys.size() * 2 * sizeof(Pending));
+    if (bytes < most_bytes) return;
+    flush(true);
+    bytes = 0;
+  };
+  const auto work = [&](const Batch& batch) -> Collect {
+    return
+        [&, block = batch.block, keys = batch.keys] { take(*blocks_.emplace_back(block), keys); };
+  };
+  dataset_.without_folds().scan({.work = work, .cells = Pass::Cells::as_read, .most_in_flight = 8});
+  flush(in_file_ > 0);
+  pending_.shrink_to_fit();
+}
+
+std::uint32_t GroupedRows::group_of(const Block& block, std::size_t row,
+                                    std::span<const std::size_t> group_fields) {
+  std::uint64_t codes = 0;
+  for (const std::size_t field : group_fields) {
+    if (std::isnan(block.row(row)[field])) return TextIndex::kAbsent;
+    const auto code = static_cast<std::uint32_t>(block.row(row)[field]);
+    codes = field == group_fields.front() ? code : pairs_.add(codes << 32 | code);
+  }
+  if (codes >= group_of_codes_.size()) group_of_codes_.resize(codes + 1, TextIndex::kAbsent);
+  if (group_of_codes_[codes] == TextIndex::kAbsent) {
+    group_of_codes_[codes] = groups_.add(key_of(block, row, group_fields));
+    rows_.resize(groups_.size());
+    dropped_.resize(groups_.size());
+  }
+  return group_of_codes_[codes];
+}
+
+std::vector<std::uint32_t> GroupedRows::groups_of(const Block& block, std::span<const RowKey> keys,
+                                                  bool counts) {
+  std::vector<std::uint32_t> groups(keys.size());
+  for (std::size_t row = 0; row < keys.size(); ++row) {
+    const std::uint32_t group = groups[row] = group_of(block, row, dataset_.field_map().groups);
+    if (!counts || group == TextIndex::kAbsent) continue;
+    if (keys[row].role != Role::left_out) {
+      ++rows_[group];
+    } else if (std::ranges::binary_search(block.incomplete, row)) {
+      ++dropped_[group];
     }
   }
+  return groups;
 }
 
 void GroupedRows::flush(bool to_file) {
@@ -130,14 +153,8 @@ void GroupedRows::flush(bool to_file) {
 
 std::optional<std::size_t> GroupedRows::find(const GroupKey& key) const {
   const std::uint32_t found = groups_.find(key);
-  if (found == TextIndex::kAbsent || extents_[found].empty()) return {};
+  if (found == TextIndex::kAbsent || rows_[found] == 0) return {};
   return found;
-}
-
-std::size_t GroupedRows::bytes(std::size_t group) const {
-  std::size_t rows = 0;
-  for (const Extent& extent : extents_[group]) rows += extent.count;
-  return rows * width() * sizeof(double);
 }
 
 void GroupedRows::load(std::uint64_t first, std::span<double> values) const {
@@ -150,8 +167,8 @@ void GroupedRows::load(std::uint64_t first, std::span<double> values) const {
 }
 
 // Blocks end at fixed counts of rows and where the file changes, whatever the extents are.
-void GroupedRows::read(std::size_t group, const std::vector<Field>& fields,
-                       const Visit& visit) const {
+void GroupedRows::read(std::size_t group, const std::vector<Field>& fields, const Visit& visit) {
+  tbb::collaborative_call_once(is_sorted_, [this] { sort(false); });
   std::vector<std::size_t> places;
   places.reserve(fields.size());
   for (const Field& field : fields)

@@ -3,9 +3,12 @@
 #include <functional>
 #include <unordered_map>
 
+#include <tbb/collaborative_call_once.h>
+
 #include "dataset/dataset.h"
 #include "dataset/groups.h"
 #include "io/descriptor.h"
+#include "support/key_index.h"
 #include "support/text_index.h"
 
 namespace basisfit {
@@ -15,20 +18,28 @@ namespace basisfit {
 /// to a temporary file.
 class GroupedRows {
  public:
-  explicit GroupedRows(const Dataset& dataset);
+  /// Sees a batch as it was read, on any thread. What it returns runs in the order of the rows, and
+  /// gets the number of each row's group.
+  using GroupWork =
+      std::function<std::function<void(std::span<const std::uint32_t>)>(const Batch&)>;
+
+  /// With `work`, its pass only finds the groups, and the rows are sorted when one is first read.
+  explicit GroupedRows(Dataset dataset, const GroupWork& work = {});
 
   /// As they first appeared.
   [[nodiscard]] const std::vector<GroupKey>& keys() const { return groups_.texts(); }
   [[nodiscard]] std::optional<std::size_t> find(const GroupKey& key) const;
   /// Null unless the dataset has one.
-  [[nodiscard]] const GroupedRows* of_test_file() const { return of_test_file_.get(); }
+  [[nodiscard]] GroupedRows* of_test_file() const { return of_test_file_.get(); }
 
   [[nodiscard]] std::uint64_t dropped(std::size_t group) const { return dropped_[group]; }
-  [[nodiscard]] std::size_t bytes(std::size_t group) const;
+  [[nodiscard]] std::size_t bytes(std::size_t group) const {
+    return rows_[group] * width() * sizeof(double);
+  }
 
   using Visit = std::function<void(const std::shared_ptr<const Block>&)>;
   /// The group's rows in their order. The fields must be among the dataset's.
-  void read(std::size_t group, const std::vector<Field>& fields, const Visit& visit) const;
+  void read(std::size_t group, const std::vector<Field>& fields, const Visit& visit);
 
  private:
   /// A row that is still in its block. Sorted, it becomes a record: its values, then its origin.
@@ -43,12 +54,16 @@ class GroupedRows {
     std::uint64_t first, count;
   };
 
-  void take(const Block& block, std::span<const RowKey> keys,
-            std::span<const std::size_t> group_fields);
+  /// The group of each row. The first time, it `counts` them too.
+  std::vector<std::uint32_t> groups_of(const Block& block, std::span<const RowKey> keys,
+                                       bool counts);
 
-  /// The number of a row's group, or none if it lacks one of its values.
-  std::optional<std::uint32_t> group_of(const Block& block, std::size_t row,
-                                        std::span<const std::size_t> group_fields);
+  /// One pass, which sorts the rows. It `counts` them unless the groups have been found.
+  void sort(bool counts);
+
+  /// The number of a row's group, or `kAbsent` if it lacks one of its values.
+  std::uint32_t group_of(const Block& block, std::size_t row,
+                         std::span<const std::size_t> group_fields);
   /// Sorts the pending rows by group, into the file or else into memory.
   void flush(bool to_file);
   void load(std::uint64_t first, std::span<double> values) const;
@@ -56,14 +71,16 @@ class GroupedRows {
                const Visit& visit) const;
   [[nodiscard]] std::size_t width() const { return fields_.size() + 1; }
 
+  Dataset dataset_;
+  tbb::collaborative_once_flag is_sorted_;
   std::vector<Field> fields_;
   std::vector<std::shared_ptr<const Texts>> texts_;  ///< Per field.
   TextIndex groups_, files_;
   std::unique_ptr<GroupedRows> of_test_file_;
-  std::vector<std::uint64_t> dropped_;
+  std::vector<std::uint64_t> rows_, dropped_;
   std::vector<std::vector<Extent>> extents_;  ///< Per group.
-  TextIndex pairs_;  ///< Numbers the combinations of codes, one column at a time.
-  std::vector<std::optional<std::uint32_t>> group_of_codes_;
+  KeyIndex pairs_;  ///< Numbers the combinations of codes, one column at a time.
+  std::vector<std::uint32_t> group_of_codes_;
   std::vector<std::shared_ptr<const Block>> blocks_;
   std::vector<Pending> pending_;
   std::uint64_t in_file_ = 0;

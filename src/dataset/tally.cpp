@@ -88,24 +88,24 @@ Collect InputTally::add(const Batch& batch) {
   };
 }
 
+void set_tally(Input& input, Extent extent, double mean) {
+  input.extent = extent;
+  input.mean.reset();
+  if (!input.is_category() && std::isfinite(mean))
+    input.mean = std::clamp(mean, extent.low, extent.high);
+}
+
 Schema InputTally::applied_to(Schema schema) const {
-  for (std::size_t j = 0; j < schema.inputs.size(); ++j) {
-    Input& input = schema.inputs[j];
-    input.extent = {total_.low[j], total_.high[j]};
-    const double mean = total_.weighted[j] / total_.weight;
-    input.mean.reset();
-    if (input.is_category()) {
-      input.level_weights = level_weights_.at(j);
-    } else if (std::isfinite(mean)) {
-      input.mean = std::clamp(mean, input.extent.low, input.extent.high);
-    }
-  }
+  for (std::size_t j = 0; j < schema.inputs.size(); ++j)
+    set_tally(schema.inputs[j], {total_.low[j], total_.high[j]},
+              total_.weighted[j] / total_.weight);
+  for (const auto& [j, weights] : level_weights_) schema.inputs[j].level_weights = weights;
   return schema;
 }
 
-std::optional<std::size_t> InputTally::sorting_input() const {
-  for (std::size_t j = 0; j < total_.trends.size(); ++j) {
-    if (!level_weights_.contains(j) && total_.trends[j].rises != total_.trends[j].falls) return j;
+std::optional<std::size_t> sorting_input(std::span<const Trend> trends, const Schema& schema) {
+  for (std::size_t j = 0; j < trends.size(); ++j) {
+    if (!schema.inputs[j].is_category() && trends[j].rises != trends[j].falls) return j;
   }
   return {};
 }

@@ -34,9 +34,8 @@ class InputTally {
 
   /// `schema` with what has been counted.
   [[nodiscard]] Schema applied_to(Schema schema) const;
-  /// The first number that is read and only rises or only falls along the training rows, if it
-  /// was asked to find one.
-  [[nodiscard]] std::optional<std::size_t> sorting_input() const;
+  /// Empty unless it was asked to find a sorting.
+  [[nodiscard]] const std::vector<Trend>& trends() const { return total_.trends; }
 
  private:
   struct Sums {
@@ -49,6 +48,12 @@ class InputTally {
   Sums total_;
   std::map<std::size_t, std::vector<double>> level_weights_;  ///< By input.
 };
+
+/// The first number that only rises or only falls, of the inputs that have these trends.
+std::optional<std::size_t> sorting_input(std::span<const Trend> trends, const Schema& schema);
+
+/// Gives an input what its training rows have shown. A category has no mean.
+void set_tally(Input& input, Extent extent, double mean);
 
 /// Makes `schema`, of rows with this total weight, that of the other rows too.
 void pool_tallies(Schema& schema, double weight, const Schema& other, double other_weight);

@@ -66,9 +66,7 @@ bool LeastSquares::needs_refining() const {
   if (std::sqrt(rss_) < 1e-5L * target_length()) return true;
   arma::mat scaled = elimination_.r();
   scaled.each_col([](arma::vec& column) { column /= length(column); });
-  // With columns of length 1, the condition number is below 2/|det|.
-  return 2 > kMostPlainCondition * std::abs(arma::prod(scaled.diag())) &&
-         condition_number(scaled) > kMostPlainCondition;
+  return condition_number(scaled, kMostPlainCondition) > kMostPlainCondition;
 }
 
 void LeastSquares::refine(const Dataset& rows) {

@@ -89,7 +89,7 @@ double residual_share(const Factor& solved, const FittedRows& rows, const Estima
 void measure_rounding(const LeastSquares& fit, const FittedRows& rows, Estimate& estimate) {
   const Factor& factor = fit.coordinates().factor();
   const double harmless = harmless_condition(rows.outputs) * residual_share(factor, rows, estimate);
-  if (fit.elimination().amplification(factor) <= harmless) return;
+  if (fit.elimination().amplification(factor, harmless) <= harmless) return;
   for (const std::uint64_t seed : {1, 2}) {
     compare(estimate, fit.with_noise(kFineNoise, seed).estimate(rows.outputs), kFineNoise, rows);
   }

@@ -138,8 +138,8 @@ ManyFits fit_each(const Views& views, const FitRequest& request, const std::stri
   Outcomes outcomes(views.names(), request, file);
   const auto fit_lot = [&](std::size_t number) {
     const Views::Lot lot = views.lot(number);
+    std::optional<SummarizedRows> shared = views.summary_of(lot);
     // A loss gives each target's rows other weights.
-    std::optional<SummarizedRows> shared;
     Attempt sharing;  // If it fails, each target will say why.
     if (lot.fits > 1 && !request.loss->reweighs()) {
       sharing.run([&] {

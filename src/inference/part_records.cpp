@@ -57,12 +57,12 @@ void mark_untestable(Model& model, const Elimination& elimination, const PartTer
 }
 
 /// √Σ v·(s − mean)² for a sum s of the whole basis's terms.
-double variation_of(const TermSum& sum, const Factor& factor, const LevelEffects* levels) {
+double variation_of(std::span<const std::pair<std::size_t, double>> sum, const Factor& factor,
+                    const LevelEffects* levels) {
   const PartTerms demeaned = levels != nullptr ? levels->terms() : PartTerms{1, 0};
   arma::vec column(factor.r.n_rows, arma::fill::zeros),
       of_others(levels != nullptr ? factor.r.n_cols : 0), of_levels;
-  for (const auto& [term, exact] : sum) {
-    const auto value = static_cast<double>(exact);
+  for (const auto& [term, value] : sum) {
     if (term >= demeaned.first && term < demeaned.first + demeaned.count) {
       of_levels.resize(demeaned.count);
       of_levels[term - demeaned.first] = value;
@@ -94,12 +94,22 @@ void record_parts(Model& model, Estimator& estimator, const Estimate& estimate, 
         levels->inserted(std::move(model.term_means), levels->weights() / factor.totals.weight);
     df = levels->inserted(converted<double>(df), levels->df_by_level(estimator.level_df()));
   }
-  const Contributions contributions(model);
-  for (std::size_t part = 0; part < contributions.parts().size(); ++part) {
-    const PartTerms& terms = contributions.parts()[part].terms;
+  // Only products move anything between parts.
+  std::optional<Contributions> contributions;
+  if (!std::ranges::all_of(model.basis.specs(),
+                           [](const PartSpec& spec) { return spec.factors.empty(); }))
+    contributions.emplace(model);
+  const std::vector<PartTerms> parts = model.basis.boundaries();
+  model.parts.reserve(parts.size());
+  for (const PartTerms& terms : parts) {
+    std::vector<std::pair<std::size_t, double>> sum;
+    for (const auto& [term, value] :
+         contributions ? contributions->sum_of(model.parts.size()) : TermSum())
+      sum.emplace_back(term, static_cast<double>(value));
+    for (std::size_t j = terms.first; !contributions && j < terms.first + terms.count; ++j)
+      sum.emplace_back(j, model.working_weights[j]);
     model.parts.push_back({arma::accu(df.subvec(terms.first, arma::size(terms.count, 1))),
-                           variation_of(contributions.sum_of(part), factor, levels) /
-                               std::sqrt(factor.totals.weight)});
+                           variation_of(sum, factor, levels) / std::sqrt(factor.totals.weight)});
   }
   if (estimator.is_least_squares(lambda))
     mark_untestable(model, estimator.elimination(lambda),

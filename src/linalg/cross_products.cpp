@@ -71,38 +71,52 @@ struct LocalRuns {
   std::vector<arma::uword> runs, singles;  ///< Where each starts among a row's local values.
 };
 
-/// Adds the products of `Width` values of a row, from the k-th on, with those that are not later.
+/// `Width` neighbouring local values of all rows, row by row, and the column of each row's first.
 template <arma::uword Width>
-[[gnu::always_inline]] inline void add_to_columns(const double* values, const std::uint32_t* where,
-                                                  arma::uword k, const LocalRuns& layout,
-                                                  arma::mat& sums) {
-  const arma::uword stride = sums.n_rows;
-  double* first = sums.colptr(where[k]);
-  std::array<double, Width> own;
-  std::copy_n(values + k, Width, own.begin());
-  for (const arma::uword j : layout.runs) {
-    if (j > k) break;
-    std::array<double, LocalRuns::kRun> run;
-    std::copy_n(values + j, run.size(), run.begin());
-    double* corner = first + where[j];
-    for (arma::uword i = 0; i < Width; ++i)
-      add_scaled(corner + i * stride, own[i], run.data(), run.size());
+struct LocalValues {
+  LocalValues(const MixedMatrix& matrix, arma::uword k)
+      : values(matrix.rows()), columns(matrix.local_columns.colptr(k)) {
+    for (arma::uword row = 0; row < values.size(); ++row) {
+      for (arma::uword i = 0; i < Width; ++i) values[row][i] = matrix.local.at(row, k + i);
+    }
   }
-  for (const arma::uword j : layout.singles) {
-    if (j > k) break;
-    for (arma::uword i = 0; i < Width; ++i) first[where[j] + i * stride] += own[i] * values[j];
+
+  std::vector<std::array<double, Width>> values;
+  const std::uint32_t* columns;
+};
+
+/// One pair at a time goes through all rows, so that its corner of `sums` stays in the fastest
+/// cache.
+template <arma::uword Left, arma::uword Right>
+[[gnu::always_inline]] inline void add_pair(const LocalValues<Left>& left,
+                                            const LocalValues<Right>& right, arma::mat& sums) {
+  const arma::uword stride = sums.n_rows, rows = left.values.size();
+  double* const all = sums.memptr();
+  for (arma::uword row = 0; row < rows; ++row) {
+    double* const corner = all + right.columns[row] * stride + left.columns[row];
+    const std::array<double, Left> own = left.values[row];
+    for (arma::uword i = 0; i < Right; ++i)
+      add_scaled(corner + i * stride, right.values[row][i], own.data(), Left);
   }
 }
 
-/// Adds each row's products of two local values to `sums`. The matrices have a column per row.
-BASISFIT_VECTORIZED void scatter_products(const arma::mat& local,
-                                          const arma::Mat<std::uint32_t>& columns,
-                                          const LocalRuns& layout, arma::mat& sums) {
-  for (arma::uword row = 0; row < local.n_cols; ++row) {
-    for (const arma::uword k : layout.runs)
-      add_to_columns<LocalRuns::kRun>(local.colptr(row), columns.colptr(row), k, layout, sums);
-    for (const arma::uword k : layout.singles)
-      add_to_columns<1>(local.colptr(row), columns.colptr(row), k, layout, sums);
+/// Adds each row's products of two local values to `sums`.
+BASISFIT_VECTORIZED void scatter_products(const MixedMatrix& matrix, arma::mat& sums) {
+  const LocalRuns layout(matrix.local_columns);
+  std::vector<LocalValues<LocalRuns::kRun>> runs;
+  std::vector<LocalValues<1>> singles;
+  runs.reserve(layout.runs.size());
+  singles.reserve(layout.singles.size());
+  for (const arma::uword k : layout.runs) runs.emplace_back(matrix, k);
+  for (const arma::uword k : layout.singles) singles.emplace_back(matrix, k);
+  for (std::size_t j = 0; j < runs.size(); ++j) {
+    for (std::size_t i = 0; i <= j; ++i) add_pair(runs[i], runs[j], sums);
+    for (const LocalValues<1>& single : singles)
+      single.columns < runs[j].columns ? add_pair(single, runs[j], sums)
+                                       : add_pair(runs[j], single, sums);
+  }
+  for (std::size_t j = 0; j < singles.size(); ++j) {
+    for (std::size_t i = 0; i <= j; ++i) add_pair(singles[i], singles[j], sums);
   }
 }
 
@@ -181,8 +195,7 @@ void add_cross_products(const MixedMatrix& matrix, arma::mat& sums) {
   if (is_banded(matrix)) {
     add_banded_products(matrix, sums, with_dense);
   } else {
-    scatter_products(matrix.local.t(), matrix.local_columns.t(), LocalRuns(matrix.local_columns),
-                     sums);
+    scatter_products(matrix, sums);
     scatter_dense_products(matrix, with_dense);
   }
   arma::mat of_dense(dense.n_cols, dense.n_cols, arma::fill::zeros);

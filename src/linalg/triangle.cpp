@@ -33,6 +33,17 @@ double largest_gain(TriangleRoutine routine, const arma::mat& triangle, int step
   return length(x);
 }
 
+/// No element of R⁻¹ is larger than in the inverse of the matrix that has |rᵢᵢ| on its diagonal and
+/// −|rᵢⱼ| above it. That inverse is not negative, so the length of its row sums bounds its norm.
+double bound_on_inverse(const arma::mat& triangle) {
+  arma::vec sums(triangle.n_cols, arma::fill::ones);
+  for (arma::uword j = triangle.n_cols; j-- > 0;) {
+    const double own = sums[j] /= std::abs(triangle.at(j, j));
+    for (arma::uword i = 0; i < j; ++i) sums[i] += std::abs(triangle.at(i, j)) * own;
+  }
+  return length(sums);
+}
+
 }  // namespace
 
 double length(const double* x, std::size_t count) {
@@ -60,6 +71,14 @@ void add_to_triangle(arma::mat& triangle, arma::mat rows, bool rows_are_triangul
   int info = 0;  // Reports nothing but illegal arguments.
   dtpqrt_(&m, &n, &l, &panel, triangle.memptr(), &n, rows.memptr(), &m, reflectors.memptr(), &panel,
           work.memptr(), &info);
+}
+
+bool factor_in_place(arma::mat& triangle) {
+  char half = 'U';
+  auto order = static_cast<arma::blas_int>(triangle.n_rows);
+  arma::blas_int failed_at = 0;
+  arma::lapack::potrf(&half, &order, triangle.memptr(), &order, &failed_at);
+  return failed_at == 0;
 }
 
 arma::vec solve_upper(const arma::mat& triangle, arma::vec x) {
@@ -93,10 +112,15 @@ arma::mat upper_times_transposed(arma::mat triangle) {
   return arma::symmatu(triangle);
 }
 
-double inverse_norm(const arma::mat& triangle) { return largest_gain(cblas_dtrsv, triangle, 10); }
+double inverse_norm(const arma::mat& triangle, double harmless) {
+  const double bound = harmless > 0 ? bound_on_inverse(triangle) : NAN;
+  return bound <= harmless ? bound : largest_gain(cblas_dtrsv, triangle, 10);
+}
 
-double condition_number(const arma::mat& triangle) {
-  return largest_gain(cblas_dtrmv, triangle, 6) * inverse_norm(triangle);
+double condition_number(const arma::mat& triangle, double harmless) {
+  const double bound = length(triangle.memptr(), triangle.n_elem) * bound_on_inverse(triangle);
+  return bound <= harmless ? bound
+                           : largest_gain(cblas_dtrmv, triangle, 6) * inverse_norm(triangle);
 }
 
 }  // namespace basisfit

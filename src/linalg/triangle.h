@@ -14,6 +14,10 @@ arma::vec column_lengths(const arma::mat& matrix);
 /// If `rows` is itself upper triangular, saying so saves two thirds of the work.
 void add_to_triangle(arma::mat& triangle, arma::mat rows, bool rows_are_triangular = false);
 
+/// Replaces the upper triangle of H by Cholesky's R, with RᵀR = H. Returns false unless H is
+/// positive definite.
+bool factor_in_place(arma::mat& triangle);
+
 /// R⁻¹x and R⁻ᵀx, where R is as much of the upper triangle as x is long.
 arma::vec solve_upper(const arma::mat& triangle, arma::vec x);
 arma::vec solve_upper_transposed(const arma::mat& triangle, arma::vec x);
@@ -27,9 +31,13 @@ arma::mat lower_times(const arma::mat& triangle, arma::mat x);
 /// R·Rᵀ.
 arma::mat upper_times_transposed(arma::mat triangle);
 
-/// An estimate, from below, of ‖R⁻¹‖₂.
-double inverse_norm(const arma::mat& triangle);
-/// An estimate, from below, of the 2-norm condition number of an upper triangle.
-double condition_number(const arma::mat& triangle);
+// Both are estimates from below. But where a quick bound from above shows that the number is no
+// more than `harmless`, they are that bound.
+
+/// ‖R⁻¹‖₂.
+double inverse_norm(const arma::mat& triangle, double harmless = 0);
+
+/// The 2-norm condition number of an upper triangle.
+double condition_number(const arma::mat& triangle, double harmless = 0);
 
 }  // namespace basisfit

@@ -1,10 +1,19 @@
 #include "model/distributions.h"
 
+// As a constant expression, the table of factorials is copied at each use: half the time of a tail.
+// clang-format off
+#include <boost/math/tools/config.hpp>
+#undef BOOST_MATH_HAVE_CONSTEXPR_TABLES
+#undef BOOST_MATH_CONSTEXPR_TABLE_FUNCTION
+#define BOOST_MATH_CONSTEXPR_TABLE_FUNCTION
+// clang-format on
+
 #include <boost/math/distributions/chi_squared.hpp>
 #include <boost/math/distributions/fisher_f.hpp>
 #include <boost/math/distributions/normal.hpp>
 #include <boost/math/distributions/students_t.hpp>
 
+#include <array>
 #include <cmath>
 
 namespace basisfit {
@@ -22,8 +31,16 @@ using StudentsT = boost::math::students_t_distribution<double, InDoubles>;
 double critical_value(double level, std::optional<double> freedom) {
   if (freedom && !(*freedom > 0)) return NAN;
   const double tail = (1 - level) / 2;
-  return freedom ? quantile(complement(StudentsT(*freedom), tail))
-                 : quantile(complement(boost::math::normal(), tail));
+  if (!freedom) return quantile(complement(boost::math::normal(), tail));
+  // Many groups have the same degrees of freedom.
+  thread_local std::array<std::array<double, 3>, 256> known{};
+  auto& [its_tail, its_freedom, value] =
+      known[static_cast<std::size_t>(std::min(*freedom, 1e9)) % known.size()];
+  if (its_tail != tail || its_freedom != *freedom)
+    value = quantile(complement(StudentsT(*freedom), tail));
+  its_tail = tail;
+  its_freedom = *freedom;
+  return value;
 }
 
 double two_sided_p(double t, std::optional<double> freedom) {

@@ -26,6 +26,14 @@ double training_set_bytes(double width, double rows, double folds, double lambda
          width * sizeof(double);
 }
 
+bool lacks_printed_levels(const Estimator& estimator) {
+  const auto& demeaned = estimator.spec().basis.demeaned();
+  if (!demeaned || demeaned->spec.is_absorbed() || demeaned->spec.is_shrunk()) return false;
+  const std::vector<double>& weights =
+      estimator.spec().schema.inputs[demeaned->input()].level_weights;
+  return estimator.factor().level_rank() + std::ranges::count(weights, 0) < weights.size();
+}
+
 }  // namespace
 
 CrossValidation::CrossValidation(const Specification& spec, const Summaries& summaries, Key first,
@@ -83,7 +91,8 @@ std::optional<SplitScores> CrossValidation::score(const std::vector<double>& lam
                            with_models);
     const std::scoped_lock lock(mutex);
     scores.add(k, std::move(fit));
-    scores.lack_levels = scores.lack_levels || !absent.is_empty();
+    scores.lack_levels =
+        scores.lack_levels || !absent.is_empty() || lacks_printed_levels(estimator);
     progress.advance();
   };
   if (!kept_.empty() && std::count(kept_.begin(), kept_.end(), nullptr) == 0) {

@@ -57,10 +57,10 @@ Elimination::Elimination(const Factor& factor, const std::vector<std::size_t>& c
   r_.resize(rank(), rank());
 }
 
-double Elimination::amplification(const Factor& factor) const {
+double Elimination::amplification(const Factor& factor, double harmless) const {
   if (rank() == 0) return 0;
-  return inverse_norm(r_.each_row() /
-                      factor.mean_magnitude(arma::conv_to<arma::uvec>::from(kept_)).t());
+  return inverse_norm(
+      r_.each_row() / factor.mean_magnitude(arma::conv_to<arma::uvec>::from(kept_)).t(), harmless);
 }
 
 void Elimination::keep(std::size_t column, const arma::vec& reflected) {

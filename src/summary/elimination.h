@@ -28,8 +28,9 @@ class Elimination {
   /// The kept columns are Q·[R; 0].
   [[nodiscard]] const arma::mat& r() const { return r_; }
 
-  /// The condition number of the kept columns, each measured against its magnitude.
-  [[nodiscard]] double amplification(const Factor& factor) const;
+  /// The condition number of the kept columns, each measured against its magnitude. `harmless`
+  /// is as for `inverse_norm`.
+  [[nodiscard]] double amplification(const Factor& factor, double harmless = 0) const;
   /// x ← Qᵀx
   void reflect(arma::vec& x) const;
 

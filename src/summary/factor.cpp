@@ -43,15 +43,18 @@ std::optional<arma::mat> cholesky_factor(const Summary& summary, bool has_priors
   if (summary.underflowed() || !(products.diag().max() < 1e280) || !products.is_finite()) return {};
   const arma::uvec live = arma::find(products.diag() > 0);
   const arma::vec norms = arma::sqrt(arma::vec(products.diag()).elem(live));
-  arma::mat scaled = products.submat(live, live);
-  scaled.each_col() /= norms;
-  scaled.each_row() /= norms.t();
-  scaled = arma::symmatu(scaled);
+  arma::mat scaled(live.n_elem, live.n_elem, arma::fill::none);
+  for (arma::uword j = 0; j < live.n_elem; ++j) {
+    for (arma::uword i = 0; i <= j; ++i)
+      scaled.at(i, j) = products.at(live[i], live[j]) / norms[i] / norms[j];
+    std::fill(scaled.begin_col(j) + j + 1, scaled.end_col(j), 0.0);
+  }
   if (has_priors) scaled.diag() += kRidgeOfRounding;
-  if (!arma::chol(scaled, scaled)) return {};
-  const bool is_trusted = has_priors ? scaled.back() * kMostTrustedCondition >= 1 ||
-                                           summary.totals().rows < 2 * live.n_elem
-                                     : condition_number(scaled) <= kMostTrustedCondition;
+  if (!factor_in_place(scaled)) return {};
+  const bool is_trusted =
+      has_priors
+          ? scaled.back() * kMostTrustedCondition >= 1 || summary.totals().rows < 2 * live.n_elem
+          : condition_number(scaled, kMostTrustedCondition) <= kMostTrustedCondition;
   if (!is_trusted) return {};
   scaled.each_row() %= norms.t();
   if (live.n_elem == products.n_cols) return scaled;

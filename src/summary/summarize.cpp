@@ -153,7 +153,7 @@ SummarizedRows summarize(const Dataset& dataset, const std::vector<Basis>& bases
                                .most_in_flight = affordable_chunks(dataset, bases),
                                .with_test_file = true});
   result.schema = tally.applied_to(dataset.schema());
-  result.sorted_by = tally.sorting_input();
+  result.sorted_by = sorting_input(tally.trends(), result.schema);
   result.targets_with_gaps = summarizers.front().targets_with_gaps;
   for (Summarizer& summarizer : summarizers)
     result.by_basis.push_back(std::move(summarizer).finish());
@@ -161,6 +161,7 @@ SummarizedRows summarize(const Dataset& dataset, const std::vector<Basis>& bases
 }
 
 SummarizedRows SummarizedRows::for_target(std::size_t target) const {
+  if (schema.targets.empty()) return *this;
   SummarizedRows one{{}, counts, basisfit::for_target(schema, target), {}, sorted_by};
   for (const Summaries& summaries : by_basis) {
     one.by_basis.emplace_back();

@@ -22,7 +22,7 @@ struct SummarizedRows {
   Schema schema;  ///< The dataset's, with the extents and means of the training rows.
   /// Of several targets, those that some row lacks. Their columns of the summaries mean nothing.
   std::set<std::size_t> targets_with_gaps;
-  std::optional<std::size_t> sorted_by = {};  ///< As `InputTally::sorting_input`.
+  std::optional<std::size_t> sorted_by = {};  ///< As `sorting_input`.
 
   [[nodiscard]] SummarizedRows for_target(std::size_t target) const;
 };

@@ -4,10 +4,12 @@
 #include <tbb/task_arena.h>
 
 #include <algorithm>
+#include <array>
 #include <atomic>
 #include <cstdlib>
 #include <new>
 #include <utility>
+#include <vector>
 
 #include "support/error.h"
 #include "support/machine.h"
@@ -47,6 +49,46 @@ void count(std::int64_t bytes) {
 std::int64_t size_of(void* block) {
   return static_cast<std::int64_t>(malloc_usable_size(block) + sizeof(std::size_t));
 }
+
+/// A small fit takes and frees hundreds of small blocks, which in malloc is a quarter of its time.
+/// So each thread keeps some of each size for itself. They stay counted.
+struct SpareBlocks {
+  static constexpr std::size_t kStep = 16, kLargest = 1024, kMost = 48;
+  void* first;  ///< Each holds the address of the next.
+  std::size_t count;
+};
+thread_local std::array<SpareBlocks, SpareBlocks::kLargest / SpareBlocks::kStep + 1>
+    spare_by_size{};
+
+std::size_t steps_for(std::size_t bytes) {
+  return bytes == 0 ? 1 : (bytes - 1) / SpareBlocks::kStep + 1;
+}
+
+// A block is counted before any of its pages is touched.
+void* take_block(std::size_t bytes) {
+  if (const std::size_t steps = steps_for(bytes); steps < spare_by_size.size()) {
+    SpareBlocks& spare = spare_by_size[steps];
+    if (spare.count > 0) {
+      --spare.count;
+      return std::exchange(spare.first, *static_cast<void**>(spare.first));
+    }
+    bytes = steps * SpareBlocks::kStep;
+  }
+  void* const block = std::malloc(bytes);
+  if (block == nullptr) throw std::bad_alloc();
+  count(size_of(block));
+  return block;
+}
+
+void give_back(void* block, std::size_t steps) {
+  if (steps < spare_by_size.size() && spare_by_size[steps].count < SpareBlocks::kMost) {
+    ++spare_by_size[steps].count;
+    *static_cast<void**>(block) = std::exchange(spare_by_size[steps].first, block);
+    return;
+  }
+  count(-size_of(block));
+  std::free(block);
+}
 #endif
 
 }  // namespace
@@ -84,27 +126,26 @@ void release_free_memory([[maybe_unused]] std::size_t freed) {
 #endif
 }
 
+void keep_until_exit(std::shared_ptr<const void> object) {
+  static auto* const kept = new std::vector<std::shared_ptr<const void>>;
+  kept->push_back(std::move(object));
+}
+
 UncountedMemory::UncountedMemory(std::int64_t bytes) : bytes_(bytes) { in_use -= bytes_; }
 UncountedMemory::~UncountedMemory() { in_use += bytes_; }
 
 }  // namespace basisfit
 
 #ifndef BASISFIT_SANITIZE
-// The library's other forms call these. A block is counted before any of its pages is touched.
-[[gnu::noinline]] void* operator new(std::size_t bytes) {
-  void* const block = std::malloc(bytes);
-  if (block == nullptr) throw std::bad_alloc();
-  basisfit::count(basisfit::size_of(block));
-  return block;
+// The library's other forms call these.
+[[gnu::noinline]] void* operator new(std::size_t bytes) { return basisfit::take_block(bytes); }
+
+[[gnu::noinline]] void operator delete(void* block, std::size_t bytes) noexcept {
+  if (block != nullptr) basisfit::give_back(block, basisfit::steps_for(bytes));
 }
 
 [[gnu::noinline]] void operator delete(void* block) noexcept {
-  if (block == nullptr) return;
-  basisfit::count(-basisfit::size_of(block));
-  std::free(block);
-}
-
-[[gnu::noinline]] void operator delete(void* block, std::size_t) noexcept {
-  operator delete(block);
+  if (block != nullptr)
+    basisfit::give_back(block, malloc_usable_size(block) / basisfit::SpareBlocks::kStep);
 }
 #endif

@@ -3,6 +3,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <functional>
+#include <memory>
 #include <string_view>
 
 namespace basisfit {
@@ -33,6 +34,9 @@ void with_room_for(double bytes_each, const std::function<void()>& work);
 
 /// Gives the heap's free pages back to the system, unless the bytes that were just freed are few.
 void release_free_memory(std::size_t freed);
+
+/// Never frees it. The system takes millions of blocks back far sooner when the program ends.
+void keep_until_exit(std::shared_ptr<const void> object);
 
 /// While it lives, so many bytes do not count. That is for a buffer that is hardly touched.
 class UncountedMemory {

@@ -37,7 +37,19 @@ BSplines::BSplines(const std::vector<double>& knots, std::size_t degree, bool is
       span.pieces[order] = carried;
     }
     spans_.push_back(span);
+    starts_.push_back(span.start);
   }
+}
+
+// All are halved in step, so that no search waits for its own last comparison.
+std::vector<std::uint32_t> BSplines::spans_at(std::span<const double> x) const {
+  std::vector<std::uint32_t> found(x.size());
+  for (std::size_t count = starts_.size(); count > 1; count -= count / 2) {
+    const auto half = static_cast<std::uint32_t>(count / 2);
+    const double* const middles = starts_.data() + half;
+    for (std::size_t i = 0; i < x.size(); ++i) found[i] += half * (middles[found[i]] <= x[i]);
+  }
+  return found;
 }
 
 // Gauss's rule with four points, which is exact for the square of a cubic.

@@ -27,13 +27,8 @@ class BSplines {
   [[nodiscard]] std::size_t size() const { return size_; }
   [[nodiscard]] std::size_t degree() const { return degree_; }
   [[nodiscard]] const std::vector<Span>& spans() const { return spans_; }
-  /// The span that holds x, or the nearest.
-  [[nodiscard]] const Span& span_at(double x) const {
-    std::size_t found = 0;
-    for (std::size_t count = spans_.size(); count > 1; count -= count / 2)
-      found += spans_[found + count / 2].start <= x ? count / 2 : 0;
-    return spans_[found];
-  }
+  /// For each x, the number of the span that holds it, or of the nearest.
+  [[nodiscard]] std::vector<std::uint32_t> spans_at(std::span<const double> x) const;
 
   /// A matrix E with ‖E·w‖² = Σ lengthᵖ·∫₀¹ (dᵏf/dtᵏ)² dt over the spans, for f = Σ wⱼ·Bⱼ. Lengths
   /// count as shares of the whole. With k = 2 and p = −3, that is ∫ f″(x)² dx.
@@ -46,6 +41,7 @@ class BSplines {
  private:
   std::size_t degree_, size_;
   std::vector<Span> spans_;
+  std::vector<double> starts_;
 };
 
 inline double value_at(const BSplines::Cubic& c, double t) {

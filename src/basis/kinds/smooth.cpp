@@ -79,17 +79,25 @@ class Smooth : public OneInputPart {
   }
 
   void evaluate_at(std::span<const double> x, const TermColumns& out) const override {
-    const std::size_t columns = *window();
     const double low = knots_.front(), high = knots_.back();
-    for (std::size_t i = 0; i < x.size(); ++i) {
-      double at = on_ranks_ ? std::clamp(x[i], low, high) : x[i];
-      if (is_periodic_) at = x[i] - (high - low) * std::floor((x[i] - low) / (high - low));
-      const BSplines::Span& span = splines_.span_at(at);
-      const double t = (at - span.start) / span.length;
-      if (t >= 0 && t <= 1 && span.first >= first_ && span.first + columns <= splines_.size()) {
-        for (std::size_t k = 0; k < columns; ++k) {
-          out.terms(k)[i] = span.first + k - first_;
-          out.values(k)[i] = value_at(span.pieces[k], t);
+    std::vector<double> moved(on_ranks_ || is_periodic_ ? x.size() : 0);
+    for (std::size_t i = 0; i < moved.size(); ++i)
+      moved[i] = is_periodic_ ? x[i] - (high - low) * std::floor((x[i] - low) / (high - low))
+                              : std::clamp(x[i], low, high);
+    if (!moved.empty()) x = moved;
+    const std::vector<std::uint32_t> places = splines_.spans_at(x);
+    const BSplines::Span* const spans = splines_.spans().data();
+    constexpr std::uint32_t kCubics = 4;
+    const std::size_t rows = x.size(), first = first_,
+                      end = window() == kCubics ? splines_.size() : 0;
+    for (std::size_t i = 0; i < rows; ++i) {
+      const BSplines::Span& span = spans[places[i]];
+      const double t = (x[i] - span.start) / span.length;
+      if (t >= 0 && t <= 1 && span.first >= first && span.first + kCubics <= end) {
+        const auto term = static_cast<std::uint32_t>(span.first - first);
+        for (std::uint32_t k = 0; k < kCubics; ++k) {
+          out.all_terms[k * rows + i] = term + k;
+          out.all_values[k * rows + i] = value_at(span.pieces[k], t);
         }
       } else {
         write_near_an_end(span, t, out, i);
@@ -105,7 +113,8 @@ class Smooth : public OneInputPart {
     std::size_t count = 0;
     for (std::size_t k = 0; k <= splines_.degree(); ++k) {
       const BSplines::Cubic& piece = span.pieces[k];
-      const std::size_t spline = (span.first + k) % splines_.size();
+      const std::size_t spline =
+          span.first + k - (span.first + k < splines_.size() ? 0 : splines_.size());
       if (spline < first_) continue;
       found[count++] = {spline - first_, value_at(piece, inside) +
                                              (t - inside) * value_at(derivative_of(piece), inside)};

@@ -15,6 +15,7 @@
 #include "cli/tables/list.h"
 #include "cli/tables/statistics_table.h"
 #include "model/model_file.h"
+#include "support/memory.h"
 
 namespace basisfit {
 namespace {
@@ -81,6 +82,7 @@ class FitRun {
 
     const ManyFits fits = job_.run(paths, flags_that_need_rows());
     const ModelSet models = fits.models();
+    keep_until_exit(std::make_shared<ModelSet>(models));
     std::optional<Predictors> predictors;
     if (interval_ || !flags_that_need_rows().empty()) predictors.emplace(models, interval_);
     const FinishedFits results{arguments_,    models, predictors ? &*predictors : nullptr,

@@ -63,7 +63,7 @@ ManyFits Job::run(const std::vector<std::string>& paths,
   data_request.keeps_rows = !needs_rows.empty() || request.reads_rows_again(data_request.rules);
   for (BasisRequest& basis : data_request.bases)
     basis.demeaning = request.demeaning(data_request.rules);
-  const Views views(data_.emplace(std::move(sources), data_request), Views::Levels::own);
+  const Views views(data_.emplace(std::move(sources), data_request), Views::For::fit);
   return fit_each(views, request, data_->dataset().table().name());
 }
 

@@ -155,7 +155,8 @@ PreparedData::PreparedData(Sources sources, const DataRequest& request)
     if (request.copied) test_table_->expect_copies(own, request.copied->empty());
   }
   const Dataset unlearned(table_, std::move(chosen), request.rules);
-  if (request.keeps_rows || unlearned.is_shorter_than(kMostBytesOfSmallData)) unlearned.keep_rows();
+  takes_one_pass_ = !request.keeps_rows && !unlearned.is_shorter_than(kMostBytesOfSmallData);
+  if (!takes_one_pass_) unlearned.keep_rows();
   LearnedBases learned = learn_bases(unlearned, requests_);
   requests_ = as_asked;
   for (std::size_t j = 0; each_fit_chooses_ && j < learned.schema.inputs.size(); ++j) {

@@ -44,6 +44,8 @@ class PreparedData {
 
   /// True under --basis auto with several fits. The view's bases then only stand in for theirs.
   [[nodiscard]] bool each_fit_chooses() const { return each_fit_chooses_; }
+  [[nodiscard]] bool takes_one_pass() const { return takes_one_pass_; }
+
   /// The model that they were prepared like, or null.
   [[nodiscard]] const ModelSet* like() const { return like_; }
 
@@ -58,7 +60,7 @@ class PreparedData {
   std::vector<BasisRequest> requests_;
   std::optional<View> view_;
   const ModelSet* like_ = nullptr;
-  bool each_fit_chooses_ = false;
+  bool each_fit_chooses_ = false, takes_one_pass_ = false;
 };
 
 /// `reading` with what `schema` remembers: its columns, its missing words, and how it was written.

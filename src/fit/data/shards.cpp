@@ -21,7 +21,7 @@ SummarizedRows summarized_by_qr(const View& view) {
 }
 
 ShardSet summarized_set(const PreparedData& data) {
-  const Views views(data, Views::Levels::shared);
+  const Views views(data, Views::For::summary_file);
   ShardSet set{views.names(), std::vector<Shard>(views.names().size())};
   side_by_side(views.lots(), "groups", data.view().bases.front(), [&](std::size_t number) {
     const Views::Lot lot = views.lot(number);

@@ -35,9 +35,9 @@ bool has_frames(const Basis& basis) {
 
 }  // namespace
 
-Views::Views(const PreparedData& data, Levels levels) : data_(data) {
+Views::Views(const PreparedData& data, For purpose) : data_(data) {
   const Dataset& all = data.dataset();
-  if (levels == Levels::own && !all.schema().group_columns.empty())
+  if (purpose == For::fit && !all.schema().group_columns.empty())
     own_level_inputs_ = whole().bases.front().only_absorbed_inputs();
   Schema schema = all.schema();
   for (const std::size_t j : own_level_inputs_)
@@ -45,7 +45,12 @@ Views::Views(const PreparedData& data, Levels levels) : data_(data) {
   divide_targets(all.with(std::move(schema)));
   if (all.schema().group_columns.empty()) return;
 
-  store_.emplace(all);
+  const Basis& basis = whole().bases.front();
+  GroupedRows::GroupWork work;
+  if (purpose == For::fit && data.takes_one_pass() && !data.each_fit_chooses() &&
+      whole().bases.size() == 1 && !has_frames(basis) && GroupSums::suit(all, basis))
+    work = std::bind_front(&GroupSums::add, &sums_.emplace(all.schema(), basis));
+  store_ = std::make_unique<GroupedRows>(all, work);
   names_.group_columns = all.schema().group_columns;
   names_.groups.clear();
   for (const std::size_t k : sorted_order(store_->keys())) {
@@ -118,6 +123,14 @@ Schema Views::refilled(const Dataset& rows, std::size_t group, std::size_t targe
   for (const std::size_t j : refillable_inputs(schema))
     schema.inputs[j].fill = model->schema.inputs[j].fill;
   return schema;
+}
+
+std::optional<SummarizedRows> Views::summary_of(const Lot& lot) const {
+  if (!sums_) return {};
+  const std::size_t group = store_->find(names_.groups[lot.group]).value();
+  std::optional<SummarizedRows> rows = sums_->of(group, data_.dataset().schema());
+  if (rows) rows->counts.dropped = store_->dropped(group);
+  return rows;
 }
 
 std::optional<View> Views::of_all_targets(const Lot& lot) const {

@@ -6,6 +6,7 @@
 #include "dataset/fit_names.h"
 #include "dataset/grouped_rows.h"
 #include "fit/data/prepared_data.h"
+#include "summary/group_sums.h"
 #include "summary/summarize.h"
 
 namespace basisfit {
@@ -13,11 +14,12 @@ namespace basisfit {
 /// The view of each fit of a run: of each group, for each target.
 class Views {
  public:
-  /// Whether a group has only those absorbed levels that occur in it.
-  enum class Levels { shared, own };
+  /// Summary files need QR, and the same absorbed levels in every shard. A fit of a group has only
+  /// the levels that occur in it.
+  enum class For { summary_file, fit };
 
-  /// If there are groups, this sorts the rows into them. The data must outlive it.
-  Views(const PreparedData& data, Levels levels);
+  /// If there are groups, this takes a pass to find them. The data must outlive it.
+  Views(const PreparedData& data, For purpose);
 
   [[nodiscard]] const FitNames& names() const { return names_; }
   [[nodiscard]] const View& whole() const { return data_.view(); }
@@ -30,6 +32,9 @@ class Views {
   };
   [[nodiscard]] std::size_t lots() const { return names_.groups.size() * by_lot_.size(); }
   [[nodiscard]] Lot lot(std::size_t number) const;
+
+  /// Its summary, if the pass that found the groups has made one.
+  [[nodiscard]] std::optional<SummarizedRows> summary_of(const Lot& lot) const;
 
   /// A lot with all its targets, if there are several, and their rows have the same terms.
   [[nodiscard]] std::optional<View> of_all_targets(const Lot& lot) const;
@@ -54,7 +59,8 @@ class Views {
   FitNames names_;
   std::vector<Dataset> by_target_, by_lot_;
   std::vector<std::size_t> own_level_inputs_;
-  std::optional<GroupedRows> store_;
+  std::optional<GroupSums> sums_;
+  std::unique_ptr<GroupedRows> store_;
 };
 
 /// One split of a view that has one basis. It learns its levels, fills, knots and parts anew, from

@@ -17,7 +17,7 @@ HeapReuse::HeapReuse() {
 
 HeapReuse::~HeapReuse() {
   constexpr int kUsualMappings = 65536;
-  constexpr int kUsualPad = 128 << 10;
+  constexpr int kUsualPad = 4 << 20;
   mallopt(M_MMAP_MAX, kUsualMappings);
   mallopt(M_TOP_PAD, kUsualPad);
   malloc_trim(0);
