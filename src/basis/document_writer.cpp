@@ -6,21 +6,18 @@
 
 namespace basisfit {
 
-std::string DocumentWriter::shape() const {
-  std::string text;
-  text.reserve(text_.size());
-  std::size_t done = 0;
-  for (const auto& [begin, end] : cells_) {
-    text.append(text_.data() + done, begin - done);
-    done = end;
+bool DocumentWriter::has_shape_of(const DocumentWriter& other) const {
+  if (cells() != other.cells()) return false;
+  for (std::size_t k = 0; k <= cells(); ++k) {
+    if (before_cell(k) != other.before_cell(k)) return false;
   }
-  return text.append(fields().substr(done));
+  return true;
 }
 
-void DocumentWriter::clear() {
-  text_.clear();
-  cells_.clear();
-  paths_.clear();
+std::uint64_t DocumentWriter::hash_of_shape() const {
+  std::uint64_t hash = 0;
+  for (std::size_t k = 0; k < cells(); ++k) hash = 31 * hash + before_cell(k).size();
+  return hash;
 }
 
 void DocumentWriter::open(char bracket, std::string_view step) {

@@ -18,7 +18,9 @@ namespace basisfit {
 /// The values of the fields are its *cells*. Documents that differ in those alone have one *shape*.
 class DocumentWriter {
  public:
-  explicit DocumentWriter(bool notes_paths = false) : notes_paths_(notes_paths) {}
+  explicit DocumentWriter(bool notes_paths = false) : notes_paths_(notes_paths) {
+    cells_.reserve(128);
+  }
 
   /// A number, a text, a Json, or a list of those. What is not finite is written as null.
   template <class Value>
@@ -73,13 +75,20 @@ class DocumentWriter {
   /// The cell's JSON pointer, if it notes those.
   [[nodiscard]] const std::string& path(std::size_t k) const { return paths_[k]; }
 
-  /// The text between the cells.
-  [[nodiscard]] std::string shape() const;
+  /// True if the text between the cells is the same.
+  [[nodiscard]] bool has_shape_of(const DocumentWriter& other) const;
 
-  /// Starts again, in the same memory.
-  void clear();
+  /// Equal for documents of one shape, and seldom for others.
+  [[nodiscard]] std::uint64_t hash_of_shape() const;
 
  private:
+  /// The text since the cell before it. There is one more, up to the end.
+  [[nodiscard]] std::string_view before_cell(std::size_t k) const {
+    const char* const all = text_.data();
+    return {all + (k > 0 ? cells_[k - 1].second : 0),
+            all + (k < cells() ? cells_[k].first : text_.size())};
+  }
+
   /// Keys are the program's own words, and need no escapes.
   void start_field(std::string_view key) {
     if (!fields().empty() && !fields().ends_with('{')) put(",");
@@ -120,7 +129,7 @@ class DocumentWriter {
   void write_text(std::string_view text);
   void write_number(double value);
 
-  fmt::memory_buffer text_;
+  fmt::basic_memory_buffer<char, 3000> text_;
   std::vector<std::pair<std::size_t, std::size_t>> cells_;  ///< Where each begins and ends.
   int depth_ = 0;
   bool notes_paths_;

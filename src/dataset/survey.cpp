@@ -95,6 +95,9 @@ class Reservoir {
         draws_(seed, Random::Purpose::sample) {}
 
   void add(const std::vector<double>& rows) {
+    // A large sample takes its room at once, in place of growing to it by copies.
+    for (std::vector<double>& column : columns_)
+      column.reserve(seen_ > capacity_ / 16 ? capacity_ : 0);
     for (std::size_t start = 0; start < rows.size(); start += columns_.size(), ++seen_) {
       const std::uint64_t slot = seen_ < capacity_ ? seen_ : draws_.below(seen_ + 1);
       for (std::size_t j = 0; slot < capacity_ && j < columns_.size(); ++j) {

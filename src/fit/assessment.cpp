@@ -41,18 +41,19 @@ void test_whole_model(Fit& fit) {
 void replace_uncertainty(Fit& fit, Uncertainty robust, std::string_view unit = "row") {
   Model& model = fit.model;
   fit.classical = std::exchange(model.uncertainty, std::move(robust));
-  const arma::vec errors = printed_covariance(model).std_errors();
+  const std::size_t first = model.first_printed();
+  const arma::vec errors = printed_covariance(model, first).std_errors();
   std::vector<std::size_t> without;
-  for (std::size_t j = model.first_printed(); j < errors.size(); ++j) {
+  for (std::size_t j = first; j < model.weights.size(); ++j) {
     if (std::isnan(fit.std_errors[j])) continue;
-    fit.std_errors[j] = model.uncertainty->freedom_of(j) == 0 ? NAN : errors[j];
+    fit.std_errors[j] = model.uncertainty->freedom_of(j) == 0 ? NAN : errors[j - first];
     if (std::isnan(fit.std_errors[j])) without.push_back(j);
   }
   if (without.empty()) return;
-  const std::vector<std::string> all = model.basis.names(model.schema);
+  const std::vector<std::string> all = model.printed_names();
   std::vector<std::string> names;
   names.reserve(without.size());
-  for (const std::size_t j : without) names.push_back(j == 0 ? kInterceptName : all[j - 1]);
+  for (const std::size_t j : without) names.push_back(all[j - first]);
   warn(fmt::format("there is no standard error for {}, as a single {} determines each{}",
                    listed(names, 8), unit,
                    model.uncertainty->subtracted > 0 && unit == "cluster"

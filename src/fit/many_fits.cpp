@@ -18,7 +18,8 @@ namespace {
 class Outcomes {
  public:
   Outcomes(const FitNames& names, const FitRequest& request, const std::string& file)
-      : fits_{names, std::vector<std::shared_ptr<const FitResults>>(names.size())},
+      : fits_{names, std::vector<std::shared_ptr<const Model>>(names.size()),
+              std::vector<std::shared_ptr<const FitResults>>(names.size())},
         request_(request),
         file_(file),
         attempts_(names.size()) {}
@@ -33,7 +34,12 @@ class Outcomes {
     results.messages.tell();
     results.messages = {};
     if (!request_.wants_paths) results.paths = {};
-    fits_.results[fit] = std::make_shared<FitResults>(std::move(results));
+    if (request_.wants_paths || request_.inference.wants_influence || request_.loss->reweighs()) {
+      const auto& all = fits_.results[fit] = std::make_shared<FitResults>(std::move(results));
+      if (all->fit) fits_.models[fit] = {all, &all->fit->model};
+    } else {
+      fits_.models[fit] = std::make_shared<Model>(std::move(results.fit.value().model));
+    }
   }
 
   ManyFits finish() && {
@@ -124,13 +130,6 @@ class Outcomes {
 };
 
 }  // namespace
-
-ModelSet ManyFits::models() const {
-  std::vector<std::shared_ptr<const Model>> all;
-  all.reserve(results.size());
-  for (const auto& one : results) all.emplace_back(one, one ? &one->fit.value().model : nullptr);
-  return {names, std::move(all)};
-}
 
 ManyFits fit_each(const Views& views, const FitRequest& request, const std::string& file) {
   const std::vector<Basis>& bases = views.whole().bases;

@@ -10,10 +10,10 @@ namespace basisfit {
 /// The results of a run, which has one fit unless there are groups or several targets.
 struct ManyFits {
   FitNames names;
-  std::vector<std::shared_ptr<const FitResults>> results;  ///< Null for a fit that failed.
-
-  /// Requires that the request wanted a fit.
-  [[nodiscard]] ModelSet models() const;
+  // Null for a fit that failed.
+  std::vector<std::shared_ptr<const Model>> models;  ///< Also if the request wanted no fit.
+  /// Also if the request wanted nothing but the model, as there may be very many.
+  std::vector<std::shared_ptr<const FitResults>> results;
 };
 
 // A group whose fit fails does not stop the others. Messages that several fits share are told once,

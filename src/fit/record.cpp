@@ -7,6 +7,7 @@
 #include <fmt/ranges.h>
 #include <algorithm>
 #include "basis/kinds/list.h"
+#include "support/text.h"
 
 namespace basisfit {
 namespace {
@@ -46,7 +47,7 @@ std::vector<FitRecord::Statistic> listed_statistics(const Fit& fit, const FitReq
       {"noise_sd", s.noise_sd},
       {"prior_scale", s.prior_scale},
       {"log_evidence", s.log_evidence},
-      {request.sweep.key, swept},
+      {swept ? interned(request.sweep.key) : "", swept},
       {"f_p_value", s.f_p_value},
       {"cv_rmse", root(s.cv_mse)},
       {"loo_rmse", root(s.loo_mse)},
@@ -62,7 +63,7 @@ std::vector<FitRecord::Statistic> listed_statistics(const Fit& fit, const FitReq
   present.reserve(
       std::ranges::count_if(all, [](const auto& one) { return one.second.has_value(); }));
   for (const auto& [name, value] : all) {
-    if (value) present.push_back({std::string(name), *value});
+    if (value) present.push_back({name, *value});
   }
   return present;
 }

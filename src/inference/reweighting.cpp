@@ -5,6 +5,7 @@
 #include "design/scan.h"
 #include "inference/order_statistic.h"
 #include "inference/residuals.h"
+#include "linalg/add_scaled.h"
 #include "linalg/triangle.h"
 
 namespace basisfit {
@@ -27,7 +28,8 @@ Reweighting::Reweighting(const Loss& loss, const Dataset& rows, Model model,
                          const Reweighting* before)
     : loss_(loss), model_(std::move(model)), anchored_(model_.basis, model_.anchor) {
   const bool compares = before != nullptr && before->model_.basis.specs() == model_.basis.specs();
-  const arma::vec change = compares ? change_since(before->model_, model_) : arma::vec();
+  if (compares) lengthen_step(*before);
+  const arma::vec change = stride_ * step_;
   Wide mean_square = 0;
   scale_ =
       median_of([&](const auto& show) {
@@ -45,6 +47,17 @@ Reweighting::Reweighting(const Loss& loss, const Dataset& rows, Model model,
       }) /
       kMedianOfNormal;
   if (compares) change_ = static_cast<double>(std::sqrt(mean_square) / scale_);
+}
+
+// Each round leaves about the same share of the way, which two steps show. A round minimizes a
+// quadratic bound on the loss, so any stride below 2 still lowers it.
+void Reweighting::lengthen_step(const Reweighting& before) {
+  constexpr double kLongestStride = 1.8;
+  step_ = change_since(before.model_, model_);
+  if (before.step_.is_empty()) return;
+  const double left = arma::dot(step_, before.step_) / arma::dot(before.step_, before.step_);
+  if (left < 1) stride_ = std::clamp(before.stride_ / (1 - left), 1.0, kLongestStride);
+  add_scaled(model_.working_weights.data(), stride_ - 1, step_.memptr(), step_.n_elem);
 }
 
 Reweighting::Rows Reweighting::of(const DesignBlock& block) const {

@@ -44,9 +44,13 @@ class Reweighting {
   [[nodiscard]] Sums sums(const Dataset& rows) const;
 
  private:
+  void lengthen_step(const Reweighting& before);
+
   const Loss& loss_;
   Model model_;
   Anchoring anchored_;
+  arma::vec step_;     ///< From the weights of the round before, to those that it found.
+  double stride_ = 1;  ///< How many times that step it has gone.
   double scale_ = 0, change_ = HUGE_VAL;
 };
 

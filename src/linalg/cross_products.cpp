@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cstring>
 #include <numeric>
 #include <vector>
 
@@ -75,7 +76,10 @@ struct LocalRuns {
 template <arma::uword Width>
 struct LocalValues {
   LocalValues(const MixedMatrix& matrix, arma::uword k)
-      : values(matrix.rows()), columns(matrix.local_columns.colptr(k)) {
+      : values(matrix.rows()),
+        columns(matrix.local_columns.colptr(k)),
+        first(matrix.local_columns.col(k).min()),
+        last(matrix.local_columns.col(k).max()) {
     for (arma::uword row = 0; row < values.size(); ++row) {
       for (arma::uword i = 0; i < Width; ++i) values[row][i] = matrix.local.at(row, k + i);
     }
@@ -83,6 +87,7 @@ struct LocalValues {
 
   std::vector<std::array<double, Width>> values;
   const std::uint32_t* columns;
+  arma::uword first, last;  ///< The least and the greatest of those.
 };
 
 /// One pair at a time goes through all rows, so that its corner of `sums` stays in the fastest
@@ -100,17 +105,43 @@ template <arma::uword Left, arma::uword Right>
   }
 }
 
+using Run = LocalValues<LocalRuns::kRun>;
+
+/// The same for two runs that have few places. The sums of neighbouring rows would overlap in part,
+/// which stalls the processor. So each place of the left run first gets sums of its own.
+[[gnu::always_inline]] inline void add_runs(const Run& left, const Run& right, arma::mat& sums) {
+  constexpr arma::uword kRun = LocalRuns::kRun;
+  const arma::uword rows = left.values.size(), places = left.last - left.first + 1,
+                    columns = right.last - right.first + kRun;
+  if (places * columns > rows) return add_pair(left, right, sums);
+  arma::mat own(kRun, places * columns, arma::fill::zeros);
+  double* const all = own.memptr();
+  for (arma::uword row = 0; row < rows; ++row) {
+    double* const corner = all + kRun * ((left.columns[row] - left.first) * columns +
+                                         right.columns[row] - right.first);
+    Four values;
+    std::memcpy(&values, &left.values[row], sizeof values);
+    for (arma::uword i = 0; i < kRun; ++i)
+      add_four(corner + kRun * i, right.values[row][i], values);
+  }
+  for (arma::uword place = 0; place < places; ++place) {
+    for (arma::uword j = 0; j < columns; ++j)
+      add_scaled(&sums.at(left.first + place, right.first + j), 1, own.colptr(place * columns + j),
+                 kRun);
+  }
+}
+
 /// Adds each row's products of two local values to `sums`.
 BASISFIT_VECTORIZED void scatter_products(const MixedMatrix& matrix, arma::mat& sums) {
   const LocalRuns layout(matrix.local_columns);
-  std::vector<LocalValues<LocalRuns::kRun>> runs;
+  std::vector<Run> runs;
   std::vector<LocalValues<1>> singles;
   runs.reserve(layout.runs.size());
   singles.reserve(layout.singles.size());
   for (const arma::uword k : layout.runs) runs.emplace_back(matrix, k);
   for (const arma::uword k : layout.singles) singles.emplace_back(matrix, k);
   for (std::size_t j = 0; j < runs.size(); ++j) {
-    for (std::size_t i = 0; i <= j; ++i) add_pair(runs[i], runs[j], sums);
+    for (std::size_t i = 0; i <= j; ++i) add_runs(runs[i], runs[j], sums);
     for (const LocalValues<1>& single : singles)
       single.columns < runs[j].columns ? add_pair(single, runs[j], sums)
                                        : add_pair(runs[j], single, sums);

@@ -22,6 +22,13 @@ arma::mat unreached_root(const Model& model, const Uncertainty& uncertainty,
   return prior - reached * padded_rows(uncertainty.overlap, reached.n_rows);
 }
 
+CovarianceRoot from_weight(std::size_t first, CovarianceRoot root) {
+  if (first == 0) return root;
+  root.factor.shed_rows(0, first - 1);
+  if (!root.independent.is_empty()) root.independent.shed_rows(0, first - 1);
+  return root;
+}
+
 /// bᵀV⁻¹b, or NaN unless V is positive definite. With F = U·diag(s)·Wᵀ, V⁻¹ is
 /// U·diag(1/s)·(Wᵀ·signs·W)⁻¹·diag(1/s)·Uᵀ, and V is never formed.
 double inverse_form(const arma::vec& b, const CovarianceRoot& root) {
@@ -107,21 +114,25 @@ arma::vec CovarianceRoot::std_errors() const {
   return errors;
 }
 
-CovarianceRoot working_covariance(const Model& model) {
+CovarianceRoot working_covariance(const Model& model, std::size_t first) {
   const Uncertainty& uncertainty = model.uncertainty.value();
-  const std::size_t size = model.working_weights.size();
-  arma::mat factor(size, uncertainty.root_columns.size(), arma::fill::zeros);
+  if (first > 0 && !uncertainty.prior.empty()) return from_weight(first, working_covariance(model));
+  const auto rest_of = [&](const std::vector<double>& all) {
+    return std::span(all).subspan(std::min(first, all.size()));
+  };
+  arma::mat factor(model.working_weights.size() - first, uncertainty.root_columns.size(),
+                   arma::fill::zeros);
   for (arma::uword k = 0; k < factor.n_cols; ++k)
-    std::ranges::copy(uncertainty.root_columns[k], factor.colptr(k));
-  if (!uncertainty.prior.empty()) {
+    std::ranges::copy(rest_of(uncertainty.root_columns[k]), factor.memptr() + k * factor.n_rows);
+  if (!uncertainty.prior.empty())
     factor = arma::join_rows(factor, unreached_root(model, uncertainty, factor));
-  }
   arma::vec signs(factor.n_cols, arma::fill::ones);
   signs.head(uncertainty.subtracted + uncertainty.blind).zeros();
   signs.head(uncertainty.subtracted).fill(-1);
   factor *= uncertainty.sigma;
   return {std::move(factor), std::move(signs),
-          uncertainty.sigma * arma::vec(uncertainty.independent)};
+          uncertainty.sigma * arma::vec(rest_of(uncertainty.independent).data(),
+                                        rest_of(uncertainty.independent).size())};
 }
 
 void spell_out_prior(Model& model) {
@@ -149,10 +160,12 @@ arma::mat printed_changes(const Model& model, arma::mat changes) {
   return changes;
 }
 
-CovarianceRoot printed_covariance(const Model& model) {
+CovarianceRoot printed_covariance(const Model& model, std::size_t first) {
+  if (first > 0 && model.basis.as_named(model.schema).specs() == model.basis.specs())
+    return working_covariance(model, first);
   CovarianceRoot root = working_covariance(model);
   root.factor = printed_changes(model, std::move(root.factor));
-  return root;
+  return from_weight(first, std::move(root));
 }
 
 std::vector<double> std_errors_of(const Model& model) {

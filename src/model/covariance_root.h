@@ -34,13 +34,14 @@ struct CovarianceRoot {
 };
 
 /// Of the working weights, which multiply z = (1, working terms − anchor). Requires an uncertainty.
-CovarianceRoot working_covariance(const Model& model);
+/// The weights before `first` are left out, as absorbed ones may be very many.
+CovarianceRoot working_covariance(const Model& model, std::size_t first = 0);
 
 /// Changes of the working weights, a column for each, as those of the printed ones.
 arma::mat printed_changes(const Model& model, arma::mat changes);
 
 /// Of the weights as they are printed.
-CovarianceRoot printed_covariance(const Model& model);
+CovarianceRoot printed_covariance(const Model& model, std::size_t first = 0);
 
 /// Of the printed weights. NaN for a term that the data leave undetermined.
 std::vector<double> std_errors_of(const Model& model);

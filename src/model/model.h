@@ -84,7 +84,7 @@ struct PartRecord {
 struct FitRecord {
   enum class Errors { none, posterior, sampling };
   struct Statistic {
-    std::string name;
+    std::string_view name;  ///< As `interned` gives it, or a literal.
     Wide value;
   };
 

@@ -7,6 +7,7 @@
 #include <cmath>
 
 #include "basis/description.h"
+#include "support/text.h"
 
 namespace basisfit {
 namespace {
@@ -219,9 +220,9 @@ FitRecord record_from(const Json& document, const Model& model) {
                    {}};
   for (const Json& entry : document.value("statistics", Json::array())) {
     const Json& value = entry.at("value");
-    record.statistics.push_back({entry.at("name").get<std::string>(), value == "inf" ? HUGE_VAL
-                                                                      : value == "-inf"
-                                                                          ? -HUGE_VAL
+    record.statistics.push_back(
+        {interned(entry.at("name").get<std::string>()), value == "inf"    ? HUGE_VAL
+                                                        : value == "-inf" ? -HUGE_VAL
                                                                           : number_or_nan(value)});
   }
   if (record.errors == FitRecord::Errors::none) return record;

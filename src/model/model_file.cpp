@@ -1,16 +1,15 @@
 #include "model/model_file.h"
 
-#include <tbb/parallel_for.h>
-
 #include <algorithm>
 #include <deque>
+#include <map>
 
 #include "basis/description.h"
 #include "basis/upgrade.h"
 #include "model/model_document.h"
 #include "support/error.h"
 #include "support/option.h"
-#include "support/text_index.h"
+#include "table/pipeline.h"
 
 namespace basisfit {
 namespace {
@@ -22,19 +21,23 @@ using WriteText = std::function<void(std::string_view)>;
 /// The first fit of some shape, and the cells in which later ones have differed from it so far.
 class FitTemplate {
  public:
-  explicit FitTemplate(const Model& model) : first_(true) {
+  FitTemplate(const Model& model, std::size_t number)
+      : first_(true), start_(fmt::format("[{}", number)) {
     describe(model, first_);
     varies_.resize(first_.cells());
   }
 
-  /// Appends the cells of a fit of this shape, each after a comma.
+  [[nodiscard]] bool suits(const DocumentWriter& fit) const { return fit.has_shape_of(first_); }
+
   void append_row(const DocumentWriter& fit, std::string& row) {
     for (std::size_t k = 0; k < varies_.size(); ++k) {
-      if (varies_[k] || fit.cell(k) == first_.cell(k)) continue;
-      varies_[k] = true;
+      if (varies_[k] != 0 || fit.cell(k) == first_.cell(k)) continue;
+      varies_[k] = 1;
       columns_.push_back(k);
     }
-    for (const std::size_t k : columns_) row.append(1, ',').append(fit.cell(k));
+    row += start_;
+    for (const std::size_t k : columns_) (row += ',') += fit.cell(k);
+    row += ']';
   }
 
   [[nodiscard]] std::string text() const {
@@ -46,40 +49,41 @@ class FitTemplate {
 
  private:
   DocumentWriter first_;
-  std::vector<bool> varies_;
+  std::string start_;  ///< Of each row.
+  std::vector<char> varies_;
   std::vector<std::size_t> columns_;
 };
 
 void write_fits(const ModelSet& set, const WriteText& write) {
-  constexpr std::size_t kNumbersAtOnce = 1 << 14;
-  const std::size_t at_once = 1 + kNumbersAtOnce / (16 * set.first().weights.size());
-  std::vector<DocumentWriter> documents(std::min(at_once, set.models.size()));
-  std::vector<std::string> shapes(documents.size());
-  TextIndex known_shapes;
+  constexpr std::size_t kWeightsAtOnce = 128;
   std::deque<FitTemplate> templates;
-  std::string rows;
-  for (std::size_t first = 0; first < set.models.size(); first += at_once) {
-    const std::size_t count = std::min(at_once, set.models.size() - first);
-    tbb::parallel_for(std::size_t{0}, count, [&](std::size_t k) {
-      documents[k].clear();
-      if (const Model* model = set.models[first + k]) describe(*model, documents[k]);
-      shapes[k] = documents[k].shape();
-    });
-    rows.clear();
-    for (std::size_t k = 0; k < count; ++k) {
-      rows += first + k == 0 ? ",\n  \"fits\": [\n    " : ",\n    ";
-      if (shapes[k].empty()) {
-        rows += "null";
-        continue;
-      }
-      const std::size_t number = known_shapes.add(shapes[k]);
-      if (number == templates.size()) templates.emplace_back(*set.models[first + k]);
-      rows.append(1, '[').append(std::to_string(number));
-      templates[number].append_row(documents[k], rows);
-      rows += ']';
+  std::multimap<std::uint64_t, FitTemplate*> by_shape;
+  const auto template_for = [&](std::size_t fit, const DocumentWriter& document) -> FitTemplate& {
+    const std::uint64_t hash = document.hash_of_shape();
+    for (auto [known, end] = by_shape.equal_range(hash); known != end; ++known) {
+      if (known->second->suits(document)) return *known->second;
     }
-    write(rows);
-  }
+    return *by_shape.emplace(hash, &templates.emplace_back(*set.models[fit], templates.size()))
+                ->second;
+  };
+  std::string rows;
+  const auto write_some = [&](std::size_t first, std::size_t end) -> Collect {
+    const auto documents = std::make_shared<std::deque<DocumentWriter>>(end - first);
+    for (std::size_t fit = first; fit < end; ++fit) {
+      if (set.models[fit] != nullptr) describe(*set.models[fit], (*documents)[fit - first]);
+    }
+    return [&, fit = first, documents]() mutable {
+      rows.clear();
+      for (const DocumentWriter& document : *documents) {
+        rows += fit == 0 ? ",\n  \"fits\": [\n    " : ",\n    ";
+        document.cells() == 0 ? void(rows += "null")
+                              : template_for(fit, document).append_row(document, rows);
+        ++fit;
+      }
+      write(rows);
+    };
+  };
+  work_in_order(set.models.size(), 1 + kWeightsAtOnce / set.first().weights.size(), write_some);
   for (const FitTemplate& one : templates) {
     write(&one == &templates.front() ? "\n  ],\n  \"templates\": [" : ", ");
     write(one.text());

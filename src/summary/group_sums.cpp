@@ -5,6 +5,7 @@
 #include <cstring>
 
 #include "design/scan.h"
+#include "linalg/add_scaled.h"
 #include "support/prefetch.h"
 #include "support/vectorized.h"
 
@@ -13,9 +14,7 @@ namespace {
 
 constexpr std::size_t kMostWidth = 32, kGroupsPerPage = 256;
 
-/// So many numbers are added at once.
-constexpr std::size_t kVector = 4;
-using Vector = double __attribute__((vector_size(kVector * sizeof(double))));
+constexpr std::size_t kVector = sizeof(Four) / sizeof(double);
 
 constexpr std::size_t padded(std::size_t count) {
   return (count + kVector - 1) / kVector * kVector;
@@ -32,9 +31,9 @@ BASISFIT_VECTORIZED void add_to_record(const GroupSums::Layout& layout, const do
     record[2 * step + j] += weight * inputs[j];
   }
   const double* const shift = record + 3 * step;
-  Vector weighted[kMostWidth / kVector];
+  Four weighted[kMostWidth / kVector];
   for (std::size_t k = 0; k * kVector < layout.width; ++k) {
-    Vector own, origin;
+    Four own, origin;
     std::memcpy(&own, z + k * kVector, sizeof own);
     std::memcpy(&origin, shift + k * kVector, sizeof origin);
     weighted[k] = weight * (own - origin);
@@ -42,12 +41,8 @@ BASISFIT_VECTORIZED void add_to_record(const GroupSums::Layout& layout, const do
   double* sums = record + 3 * step + layout.padded_width;
   for (std::size_t j = 0; j < layout.width; ++j) {
     const double value = z[j] - shift[j];
-    for (std::size_t k = 0; k * kVector <= j; ++k, sums += kVector) {
-      Vector sum;
-      std::memcpy(&sum, sums, sizeof sum);
-      sum += value * weighted[k];
-      std::memcpy(sums, &sum, sizeof sum);
-    }
+    for (std::size_t k = 0; k * kVector <= j; ++k, sums += kVector)
+      add_four(sums, value, weighted[k]);
   }
 }
 

@@ -11,7 +11,9 @@
 #include <cmath>
 #include <cstdlib>
 #include <memory>
+#include <mutex>
 #include <numeric>
+#include <set>
 #include <vector>
 
 namespace basisfit {
@@ -233,6 +235,14 @@ std::string suggestion(std::string_view typed, std::span<const std::string> name
     if (distance == best && nearest.size() < 3) nearest.push_back(in_quotes(name));
   }
   return nearest.empty() ? "" : fmt::format("did you mean {}?", fmt::join(nearest, " or "));
+}
+
+std::string_view interned(std::string_view text) {
+  static std::mutex mutex;
+  static std::set<std::string, std::less<>> all;
+  const std::scoped_lock lock(mutex);
+  const auto found = all.find(text);
+  return found != all.end() ? *found : *all.emplace(text).first;
 }
 
 std::string counted(std::uint64_t count, std::string_view noun) {

@@ -61,6 +61,10 @@ std::size_t edit_distance(std::string_view from, std::string_view to);
 /// `did you mean "area"?` with the nearest of `names`, or nothing if none is near.
 std::string suggestion(std::string_view typed, std::span<const std::string> names);
 
+/// An equal text that lasts as long as the program. It is for the few names that very many things
+/// share.
+std::string_view interned(std::string_view text);
+
 /// "1 row", "2 rows".
 std::string counted(std::uint64_t count, std::string_view noun);
 

@@ -93,4 +93,16 @@ void run_pipeline(const Cut& cut, std::size_t most_in_flight) {
   run_in_parallel(cut, std::min({most_in_flight, 3 * threads, affordable}));
 }
 
+void work_in_order(std::size_t items, std::size_t step,
+                   const std::function<Collect(std::size_t, std::size_t)>& work) {
+  std::size_t next = 0;
+  const auto cut = [&]() -> Parse {
+    if (next == items) return {};
+    const std::size_t first = std::exchange(next, std::min(next + step, items));
+    const Work own = std::bind_front(std::cref(work), first, next);
+    return [own]() -> Deliver { return [own] { return own; }; };
+  };
+  run_pipeline(cut, (items + step - 1) / step);
+}
+
 }  // namespace basisfit

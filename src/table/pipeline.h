@@ -17,4 +17,9 @@ using Cut = std::function<Parse()>;
 /// With one in flight, no thread is started.
 void run_pipeline(const Cut& cut, std::size_t most_in_flight);
 
+/// Calls `work(first, end)` on any thread for stretches of `step` items, and what each returns in
+/// their order. Only a few stretches are held at a time.
+void work_in_order(std::size_t items, std::size_t step,
+                   const std::function<Collect(std::size_t, std::size_t)>& work);
+
 }  // namespace basisfit

@@ -81,7 +81,7 @@ class FitRun {
       files.push_back(&effects_plot.emplace(*path).output());
 
     const ManyFits fits = job_.run(paths, flags_that_need_rows());
-    const ModelSet models = fits.models();
+    const ModelSet models{fits.names, fits.models};
     keep_until_exit(std::make_shared<ModelSet>(models));
     std::optional<Predictors> predictors;
     if (interval_ || !flags_that_need_rows().empty()) predictors.emplace(models, interval_);

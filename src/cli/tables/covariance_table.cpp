@@ -27,8 +27,7 @@ void write_covariance(Output& output, const TableStyle& style, const FinishedFit
       output, style, results.models, header, [&](const Model& model, const FitRowsOut& out) {
         if (!model.uncertainty || names.empty()) return;
         const std::size_t first = model.first_printed(), end = model.weights.size();
-        const arma::mat covariance =
-            printed_covariance(model).of(arma::regspace<arma::uvec>(first, end - 1)).covariance();
+        const arma::mat covariance = printed_covariance(model, first).covariance();
         const std::vector<double> errors = model.record && !model.record->std_errors.empty()
                                                ? model.record->std_errors
                                                : std_errors_of(model);

@@ -1,6 +1,6 @@
 #include "cli/tables/each_table.h"
 
-#include <tbb/parallel_for.h>
+#include "table/pipeline.h"
 
 namespace basisfit {
 
@@ -17,18 +17,20 @@ TableWriter table_of_fits(Output& output, const TableStyle& style, const FitName
 
 void write_each_fit(TableWriter& table, const FitNames& names,
                     const std::function<void(std::size_t, const FitRowsOut&)>& write) {
-  constexpr std::size_t kFitsAtOnce = 256;
-  if (names.size() == 1)
+  constexpr std::size_t kFitsAtOnce = 64;
+  const auto write_some = [&](std::size_t first, std::size_t end) -> Collect {
+    std::vector<RowBatch> held;
+    for (std::size_t fit = first; fit < end; ++fit)
+      write(fit,
+            {table, names.cells(fit), [&](RowBatch&& rows) { held.push_back(std::move(rows)); }});
+    return [&table, all = std::move(held)]() mutable {
+      for (RowBatch& rows : all) table.write(std::move(rows));
+    };
+  };
+  if (names.size() == 1) {
     write(0, {table, names.cells(0), [&](RowBatch&& rows) { table.write(std::move(rows)); }});
-  for (std::size_t first = 0; names.size() > 1 && first < names.size(); first += kFitsAtOnce) {
-    std::vector<std::vector<RowBatch>> held(std::min(kFitsAtOnce, names.size() - first));
-    tbb::parallel_for(std::size_t{0}, held.size(), [&](std::size_t k) {
-      write(first + k, {table, names.cells(first + k),
-                        [&](RowBatch&& rows) { held[k].push_back(std::move(rows)); }});
-    });
-    for (std::vector<RowBatch>& batches : held) {
-      for (RowBatch& rows : batches) table.write(std::move(rows));
-    }
+  } else {
+    work_in_order(names.size(), std::min(kFitsAtOnce, 1 + names.size() / kFitsAtOnce), write_some);
   }
   table.finish();
 }

@@ -23,7 +23,7 @@ bool is_main(const FitRecord::Statistic& statistic, const FitRecord& record) {
       "rows",    "rmse",        "r2",        "noise_sd",      "prior_scale",     "log_evidence",
       "cv_rmse", "loo_rmse",    "test_rmse", "test_coverage", "autocorrelation", "r2_within",
       "chi2",    "chi2_p_value"};
-  const std::string& name = statistic.name;
+  const std::string name(statistic.name);
   if (is_setting(name)) return true;  // The value that a sweep chose.
   if (name == "rows_dropped") return statistic.value > 0;
   if (record.solver == "ols") return always.contains(name) || name == "adj_r2" || name == "sigma";

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "linalg/add_scaled.h"
 #include "support/memory.h"
 #include "support/option.h"
 #include "support/text.h"
@@ -10,13 +11,13 @@
 
 namespace basisfit {
 
-void ClusterSums::add(std::size_t cluster, const double* values) {
+void ClusterSums::add(std::size_t cluster, const RunValues& values) {
   for (; count_ <= cluster; ++count_) {
     if (count_ % kPerPage > 0) continue;
     pages_.emplace_back(width_, kPerPage, arma::fill::zeros);
   }
   double* sums = pages_[cluster / kPerPage].colptr(cluster % kPerPage);
-  for (std::size_t k = 0; k < width_; ++k) sums[k] += values[k];
+  for (std::size_t i = 0; i < values.rows; ++i) add_scaled(sums, 1, values[i], width_);
 }
 
 arma::mat ClusterSums::all() const {
@@ -45,19 +46,32 @@ std::uint32_t ClusterRows::Column::number_of(const Block& block, std::size_t row
 }
 
 void ClusterRows::for_each(const RowValues& values, const Visit& visit) {
+  struct Run {
+    std::uint32_t row, count;
+  };
   const std::vector<std::size_t>& fields = fit_.dataset.field_map().clusters;
-  scan_blocks(fit_.dataset, fit_.model.basis,
-              [&](const DesignBlock& block, const Batch& batch) -> Collect {
-                return [&, cells = batch.block, all = values(block),
-                        rows = std::vector(block.inputs.rows.begin(), block.inputs.rows.end())] {
-                  for (arma::uword i = 0; i < rows.size(); ++i) {
-                    Clusters clusters{};
-                    for (std::size_t c = 0; c < fields.size(); ++c)
-                      clusters[c] = columns_[c].number_of(*cells, rows[i], fields[c]);
-                    visit(clusters, all.colptr(i));
-                  }
-                };
-              });
+  scan_blocks(
+      fit_.dataset, fit_.model.basis, [&](const DesignBlock& block, const Batch& batch) -> Collect {
+        // Rows often come cluster by cluster, and each run is looked up once.
+        std::vector<Run> runs;
+        const std::span<const std::uint32_t> rows = block.inputs.rows;
+        for (std::size_t i = 0; i < rows.size(); ++i) {
+          const auto differs = [&](std::size_t field) {
+            return batch.block->row(rows[i])[field] != batch.block->row(runs.back().row)[field];
+          };
+          if (runs.empty() || std::ranges::any_of(fields, differs)) runs.push_back({rows[i], 0});
+          ++runs.back().count;
+        }
+        return [&, cells = batch.block, all = values(block), own = std::move(runs)] {
+          const double* next = all.memptr();
+          for (const auto [row, count] : own) {
+            Clusters clusters{};
+            for (std::size_t c = 0; c < fields.size(); ++c)
+              clusters[c] = columns_[c].number_of(*cells, row, fields[c]);
+            visit(clusters, {std::exchange(next, next + count * all.n_rows), count, all.n_rows});
+          }
+        };
+      });
 }
 
 std::size_t slices_for(double bytes) {

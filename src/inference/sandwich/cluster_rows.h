@@ -12,12 +12,20 @@
 
 namespace basisfit {
 
+/// The values of neighbouring rows that share their clusters.
+struct RunValues {
+  const double* all;
+  std::size_t rows, width;
+
+  const double* operator[](std::size_t row) const { return all + row * width; }
+};
+
 /// Sums of some values for each cluster.
 class ClusterSums {
  public:
   explicit ClusterSums(std::size_t width) : width_(width) {}
 
-  void add(std::size_t cluster, const double* values);
+  void add(std::size_t cluster, const RunValues& values);
 
   /// A column per cluster.
   [[nodiscard]] arma::mat all() const;
@@ -37,7 +45,7 @@ class ClusterSums {
 class ClusterRows {
  public:
   using Clusters = std::array<std::uint32_t, 2>;
-  using Visit = std::function<void(const Clusters&, const double* values)>;
+  using Visit = std::function<void(const Clusters&, const RunValues&)>;
 
   explicit ClusterRows(const Sandwich& fit)
       : fit_(fit), columns_(fit.dataset.field_map().clusters.size()) {}

@@ -24,6 +24,8 @@ struct Nesting {
   std::vector<std::optional<ClusterRows::Clusters>> clusters_of_level;
   std::array<bool, 2> holds{true, true};
 
+  [[nodiscard]] bool holds_in_any() const { return holds[0] || holds[1]; }
+
   void add(double level, const ClusterRows::Clusters& clusters) {
     std::optional<ClusterRows::Clusters>& known =
         clusters_of_level[static_cast<std::size_t>(level)];
@@ -74,7 +76,7 @@ arma::mat meat_of_pairs(const Sandwich& fit, ClusterRows& rows, double most_pair
     ClusterSums sums(rank);
     KeyIndex pairs;
     rows.for_each([&](const DesignBlock& block) { return fit.rows_of(block).scores(); },
-                  [&](const ClusterRows::Clusters& clusters, const double* score) {
+                  [&](const ClusterRows::Clusters& clusters, const RunValues& score) {
                     if ((clusters[0] + clusters[1]) % slices == slice)
                       sums.add(pairs.add(std::bit_cast<std::uint64_t>(clusters)), score);
                   });
@@ -108,9 +110,12 @@ std::vector<Clustering> clusterings_of(const Sandwich& fit, ClusterRows& rows,
     return all;
   };
   std::vector sums(rows.columns(), ClusterSums(rank + 1));
-  rows.for_each(values, [&](const ClusterRows::Clusters& clusters, const double* own) {
+  rows.for_each(values, [&](const ClusterRows::Clusters& clusters, const RunValues& own) {
     for (std::size_t c = 0; c < sums.size(); ++c) sums[c].add(clusters[c], own);
-    for (std::size_t k = 0; k < nestings.size(); ++k) nestings[k].add(own[rank + 1 + k], clusters);
+    for (std::size_t k = 0; k < nestings.size(); ++k) {
+      for (std::size_t i = 0; i < own.rows && nestings[k].holds_in_any(); ++i)
+        nestings[k].add(own[i][rank + 1 + k], clusters);
+    }
   });
   std::vector<Clustering> columns(sums.size());
   for (std::size_t c = 0; c < sums.size(); ++c) {
@@ -169,7 +174,7 @@ Meat cluster_meat(const Sandwich& fit, bool cr1) {
             .blind = arma::mat(rank, 0)};
   double df = fit.df;
   for (const Nesting& nesting : nestings) {
-    if (!nesting.holds[0] && !nesting.holds[1]) continue;
+    if (!nesting.holds_in_any()) continue;
     meat.nested.push_back(nesting.part);
     if (fit.model.basis.specs()[nesting.part.spec].is_absorbed()) df -= df_of(nesting, fit.model);
   }

@@ -14,8 +14,8 @@ class CrossProductRoot {
  public:
   explicit CrossProductRoot(arma::uword width) : width_(width) {}
 
-  void add(const double* row) {
-    values_.insert(values_.end(), row, row + width_);
+  void add(const RunValues& rows) {
+    values_.insert(values_.end(), rows[0], rows[rows.rows]);
     if (values_.size() < (2 * width_ + 64) * width_) return;
     arma::mat triangle(width_, width_, arma::fill::zeros);
     add_to_triangle(triangle, columns().t());
@@ -50,7 +50,7 @@ ClusterShares shares_of(const Sandwich& fit, ClusterRows& rows, std::size_t colu
     const ScoredRows scored = fit.rows_of(block);
     return arma::square(weights * scored.g).eval().each_row() % scored.weights;
   };
-  rows.for_each(shares, [&](const ClusterRows::Clusters& clusters, const double* values) {
+  rows.for_each(shares, [&](const ClusterRows::Clusters& clusters, const RunValues& values) {
     sums.add(clusters[column], values);
   });
   const arma::mat all = sums.all();
@@ -75,7 +75,7 @@ void leave_each_cluster_out(const Sandwich& fit, ClusterRows& rows, std::size_t 
 
   for (std::size_t slice = 0; slice < slices; ++slice) {
     std::map<std::uint32_t, CrossProductRoot> roots;
-    rows.for_each(weighted, [&](const ClusterRows::Clusters& clusters, const double* values) {
+    rows.for_each(weighted, [&](const ClusterRows::Clusters& clusters, const RunValues& values) {
       const std::uint32_t cluster = clusters[column];
       if (cluster % slices == slice && leverages[cluster] > kNegligibleLeverage)
         roots.try_emplace(cluster, rank).first->second.add(values);

@@ -37,9 +37,10 @@ Uncertainty take_levels(Uncertainty& uncertainty, const Model& model) {
   levels.independent = std::exchange(uncertainty.independent, {});
   if (!model.basis.absorbs()) return levels;
   const auto is_of_levels = [&](const auto& one) { return one.size() <= model.first_printed(); };
-  std::ranges::copy_if(uncertainty.root_columns, std::back_inserter(levels.root_columns),
-                       is_of_levels);
-  std::erase_if(uncertainty.root_columns, is_of_levels);
+  Directions& all = uncertainty.root_columns;
+  const auto first = std::stable_partition(all.begin(), all.end(), std::not_fn(is_of_levels));
+  levels.root_columns.assign(std::move_iterator(first), std::move_iterator(all.end()));
+  all.erase(first, all.end());
   return levels;
 }
 
@@ -173,7 +174,7 @@ Uncertainty sandwich_uncertainty(const SandwichedFit& fitted, const SandwichRequ
   const Model& model = fitted.model;
   const auto rows = static_cast<double>(fitted.statistics.rows);
   Uncertainty uncertainty = model.uncertainty.value();
-  const Uncertainty levels = take_levels(uncertainty, model);
+  Uncertainty levels = take_levels(uncertainty, model);
   const std::size_t others = uncertainty.root_columns.size();
   const bool are_printed = !fitted.has_priors && !model.basis.absorbs();
   const Directions of_levels =
@@ -224,8 +225,7 @@ Uncertainty sandwich_uncertainty(const SandwichedFit& fitted, const SandwichRequ
     return model.basis.specs()[part.spec].is_absorbed();
   };
   if (of_levels.empty() || std::ranges::any_of(meat.nested, is_absorbed)) {
-    uncertainty.root_columns.insert(uncertainty.root_columns.end(), levels.root_columns.begin(),
-                                    levels.root_columns.end());
+    std::ranges::move(levels.root_columns, std::back_inserter(uncertainty.root_columns));
     uncertainty.independent = levels.independent;
     uncertainty.is_of_weights_only = model.basis.absorbs();
   }

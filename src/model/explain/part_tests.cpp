@@ -12,15 +12,16 @@ namespace {
 /// need an intercept to be the same model.
 struct TestedWeights {
   explicit TestedWeights(const Model& model)
-      : root(model.intercept == Intercept::none ? printed_covariance(model)
-                                                : working_covariance(model)),
+      : first(1 + model.basis.absorbed_terms()),
+        root(model.intercept == Intercept::none ? printed_covariance(model, first)
+                                                : working_covariance(model, first)),
         weights(model.intercept == Intercept::none ? model.weights : model.working_weights),
         uncertainty(model.uncertainty.value()) {}
 
   /// Leaves out the terms that the fit dropped.
   void add_fitted(std::vector<arma::uword>& terms, const PartTerms& part) const {
     for (arma::uword j = part.first; j < part.first + part.count; ++j) {
-      if (weights[j] != 0 || !root.factor.row(j).is_zero()) terms.push_back(j);
+      if (weights[j] != 0 || !root.factor.row(j - first).is_zero()) terms.push_back(j);
     }
   }
 
@@ -31,9 +32,10 @@ struct TestedWeights {
   }
 
   [[nodiscard]] WaldTest test(const arma::uvec& terms) const {
-    return wald_test(weights(terms), root.of(terms), freedom_of(terms));
+    return wald_test(weights(terms), root.of(terms - first), freedom_of(terms));
   }
 
+  arma::uword first;  ///< No test is of the weights before it.
   CovarianceRoot root;
   arma::vec weights;
   const Uncertainty& uncertainty;
