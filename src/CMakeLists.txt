@@ -78,6 +78,11 @@ foreach(layer formula export cli)
   target_compile_options(${layer} PRIVATE $<$<CONFIG:Release>:-O1>)
 endforeach()
 
+# Many small fits run through these, and wait for their code more than for their loops.
+foreach(layer model estimate inference select fit)
+  target_compile_options(${layer} PRIVATE $<$<CONFIG:Release>:-O2>)
+endforeach()
+
 # The tests spend little time in these, and optimizing them under the sanitizers takes minutes.
 if(BASISFIT_SANITIZE)
   foreach(layer formula model export inference select fit report cli)

@@ -181,6 +181,7 @@ std::vector<PartPrior> Basis::priors() const {
 
 std::vector<PartTerms> Basis::boundaries() const {
   std::vector<PartTerms> all;
+  all.reserve(dense_columns_.n_elem + parts_.size());
   for (std::size_t index = 0; index < parts_.size(); ++index) {
     const std::size_t size = parts_[index]->size();
     const std::size_t step =
@@ -214,21 +215,22 @@ PartSpec Basis::spec_of(const PartTerms& part, const Schema& schema) const {
 
 std::vector<std::string> Basis::names(const Schema& schema) const {
   std::vector<std::string> labels;
+  labels.reserve(schema.inputs.size());
   for (const Input& input : schema.inputs) {
     const bool plain = zscores_.mean.empty() || input.is_category();
     labels.push_back(plain ? input.name : "z(" + input.name + ")");
   }
   std::vector<std::string> names;
   names.reserve(size_);
-  TextIndex taken;
+  TextIndex taken(size_ + 1);
   taken.add(kInterceptName);
-  std::vector<std::size_t> uses{1};
+  std::vector<std::size_t> uses(size_ + 1, 1);
   for (const auto& part : parts_) {
     for (std::size_t term = 0; term < part->size(); ++term) {
       std::string name = part->name(term, labels, schema);
-      for (std::size_t k = taken.add(name); k < uses.size(); k = taken.add(name))
+      for (std::size_t k = taken.add(name); k <= names.size(); k = taken.add(name))
         name += fmt::format("_{}", ++uses[k]);
-      uses.push_back(1);
+
       names.push_back(std::move(name));
     }
   }

@@ -55,17 +55,17 @@ Dataset Dataset::of_targets(std::size_t first, std::size_t count) const {
   return test_file_ ? some.with_test_file(test_file_->of_targets(first, count)) : some;
 }
 
-Dataset Dataset::of_group(GroupedRows& store, const GroupKey& group) const {
+Dataset Dataset::of_group(GroupedRows& store, std::size_t group) const {
   Dataset one = *this;
   one.store_ = &store;
-  one.group_ = store.find(group).value();
+  one.group_ = group;
   // The columns of the groups come last. They are the same in all its rows, and are not stored.
   FieldMap map = *field_map_;
   map.fields.resize(map.fields.size() - std::exchange(map.groups, {}).size());
   one.field_map_ = std::make_shared<FieldMap>(std::move(map));
   one.test_file_.reset();
-  if (!test_file_ || !store.of_test_file()->find(group)) return one;
-  return one.with_test_file(test_file_->of_group(*store.of_test_file(), group));
+  const auto tested = test_file_ ? store.of_test_file()->find(store.keys()[group]) : std::nullopt;
+  return tested ? one.with_test_file(test_file_->of_group(*store.of_test_file(), *tested)) : one;
 }
 
 Dataset Dataset::reweighted(Reweigh reweigh) const {

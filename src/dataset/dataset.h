@@ -68,7 +68,7 @@ class Dataset {
   [[nodiscard]] Dataset of_targets(std::size_t first, std::size_t count) const;
 
   /// The rows of a group that the store has. It must outlive the result.
-  [[nodiscard]] Dataset of_group(GroupedRows& store, const GroupKey& group) const;
+  [[nodiscard]] Dataset of_group(GroupedRows& store, std::size_t group) const;
 
   /// Gives an encoded batch its `factors` and `working_targets`. Any thread may call it.
   using Reweigh = std::function<void(Batch&)>;

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "linalg/mostly_zeros.h"
 #include "linalg/triangle.h"
 #include "model/covariance_root.h"
 #include "support/parallel.h"
@@ -140,15 +141,16 @@ void LevelEffects::complete(Model& model) const {
 // Given the other weights, each effect varies on its own, by σ²/(n + λ).
 void LevelEffects::complete(Uncertainty& uncertainty, std::size_t others) const {
   // A few at a time, so that the means are seldom read, and little is held twice.
-  constexpr std::size_t kAtOnce = 8;
   std::vector<std::vector<double>>& directions = uncertainty.root_columns;
+  const std::size_t at_once = 8 + directions.size() / 16;
   const arma::mat means = means_->means();
-  const std::size_t groups = (directions.size() + kAtOnce - 1) / kAtOnce;
+  const std::size_t groups = (directions.size() + at_once - 1) / at_once;
   in_stretches(groups, means.n_elem, [&](std::size_t group, std::size_t end) {
     for (; group < end; ++group) {
-      const auto first = directions.begin() + std::ptrdiff_t(group * kAtOnce);
-      const auto last = first + std::min<std::ptrdiff_t>(kAtOnce, directions.end() - first);
-      const arma::mat changes = -padded_rows({first, last}, means.n_rows) * means;
+      const auto first = directions.begin() + std::ptrdiff_t(group * at_once);
+      const auto last = first + std::min<std::ptrdiff_t>(at_once, directions.end() - first);
+      const arma::mat changes =
+          times_mostly_zeros(-padded_rows({first, last}, means.n_rows), means);
       for (auto direction = first; direction != last; ++direction)
         *direction = completed(*direction, by_level(shares_ % changes.row(direction - first).t()));
     }

@@ -4,7 +4,9 @@
 
 #include <algorithm>
 #include <cmath>
+#include <limits>
 
+#include "linalg/mostly_zeros.h"
 #include "linalg/triangle.h"
 #include "solver/penalties/list.h"
 #include "support/text.h"
@@ -26,6 +28,17 @@ void make_constraints_exact(const Specification& spec, std::vector<double>& weig
   }
 }
 
+/// Rows whose cross products are Σ c·m·mᵀ over some means. Many that are mostly zeros give way to a
+/// triangle.
+arma::mat rows_for(const arma::mat& means, const arma::vec& weights) {
+  if (is_mostly_zeros(means) && means.n_cols > means.n_rows) {
+    arma::mat triangle = weighted_outer_products(means, weights);
+    triangle.diag() = triangle.diag() * (1 + kRidgeOfRounding) + std::numeric_limits<double>::min();
+    if (triangle.is_finite() && factor_in_place(triangle)) return arma::trimatu(triangle);
+  }
+  return arma::trans(means.each_row() % arma::sqrt(weights).t());
+}
+
 }  // namespace
 
 Priors::Priors(const Specification& spec, const std::shared_ptr<const Factor>& factor,
@@ -42,15 +55,16 @@ Priors::Priors(const Specification& spec, const std::shared_ptr<const Factor>& f
   choose_units();
   arma::mat rows = along_axes(coordinates_.factor().r.copy());
   if (shrinks_levels()) rows.row(0).zeros();  // The mean of all rows, which the levels' means hold.
-  arma::mat products = rows.t() * rows, means;
+  const arma::mat products = rows.t() * rows;
+  arma::mat means;
   MixedProblem problem;
   if (shrinks_levels()) {
-    means = along_axes(factor->levels->means().t());
+    means = along_axes(factor->levels->means().t()).t();
     problem.level_weights = factor->levels->weights();
   }
   std::size_t flat = drop_dependent(
       means.is_empty() ? products
-                       : products + means.t() * (means.each_col() % problem.level_weights));
+                       : products + weighted_outer_products(means, problem.level_weights));
   if (factor->levels && !shrinks_levels()) flat += factor->level_rank() - 1;
   if (factor->totals.rows <= flat) {
     throw Error(fmt::format("the scales of the priors need more rows than there are terms without "
@@ -60,7 +74,7 @@ Priors::Priors(const Specification& spec, const std::shared_ptr<const Factor>& f
   }
   const arma::uvec columns = arma::join_cols(kept_, arma::uvec{spec.size()});
   problem.products = products(columns, columns);
-  if (shrinks_levels()) problem.level_means = means.cols(columns).t();
+  if (shrinks_levels()) problem.level_means = means.rows(columns);
   problem.scales = scales();
   problem.freedom = freedom_ = static_cast<double>(factor->totals.rows - flat);
   if (const auto sd = spec.known_noise_sd()) problem.noise = *sd / units_.back();
@@ -233,23 +247,22 @@ Factor Priors::added_to_factor() const {
                         return spec_.has_prior[j] && is_flat_[j];
                       });
   if (shrinks_levels()) {
-    const arma::mat means = factor.levels->means().t();
+    const arma::mat means = factor.levels->means();
     const arma::vec n = factor.levels->weights(), kept = n / (1 + n / solution_.level_lambda);
     r.row(0).zeros();
-    rows = arma::join_cols(means.each_col() % arma::sqrt(kept), rows);
+    rows = arma::join_cols(rows_for(means, kept), rows);
     // The rest of the variation between levels, so that each term keeps its spread.
-    const arma::mat centred = means.each_row() - n.t() * means / arma::accu(n);
-    factor.between.zeros();
-    add_to_triangle(factor.between,
-                    arma::join_cols(centred.each_col() % arma::sqrt(arma::abs(n - kept)),
-                                    kept.t() * centred / std::sqrt(arma::accu(kept))));
+    const arma::mat centred = arma::trans(means.each_col() - means * n / arma::accu(n));
+    factor.between = arma::join_cols(centred.each_col() % arma::sqrt(arma::abs(n - kept)),
+                                     kept.t() * centred / std::sqrt(arma::accu(kept)));
     factor.magnitude = arma::max(factor.magnitude, factor.mean_magnitude);
   }
   if (!std::exchange(factor.is_triangular, true)) {
     rows = arma::join_cols(r, rows);
     r.zeros(r.n_cols, r.n_cols);
   }
-  if (!rows.is_empty()) add_to_triangle(r, std::move(rows));
+  const bool are_triangular = rows.is_square() && rows.is_trimatu();
+  add_to_triangle(r, std::move(rows), are_triangular);
   add_to_triangle(r, of_priors, of_priors.is_trimatu());
   if (r[0] < 0) r.row(0) *= -1;
   factor.r = LazyMatrix(std::move(r));

@@ -10,6 +10,7 @@
 
 #include "linalg/add_scaled.h"
 #include "linalg/moments.h"
+#include "linalg/mostly_zeros.h"
 #include "linalg/tile_products.h"
 #include "support/vectorized.h"
 
@@ -253,6 +254,7 @@ arma::mat products_with_last(const arma::mat& matrix, arma::uword count, arma::u
 }
 
 void add_outer_products(const arma::mat& transposed, arma::mat& sums) {
+  if (is_mostly_zeros(transposed)) return add_sparse_outer_products(transposed, {}, sums);
   if (transposed.n_rows < kLeastColumnsForBlas) {
     arma::mat products(arma::size(sums), arma::fill::none);
     write_outer_products(transposed.memptr(), transposed.n_cols, products);

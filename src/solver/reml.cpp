@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "linalg/mostly_zeros.h"
 #include "linalg/triangle.h"
 #include "support/error.h"
 
@@ -92,7 +93,7 @@ class ScaleSearch {
 
   /// Σ cₗ·mₗ·mₗᵀ over the levels.
   [[nodiscard]] arma::mat between(const arma::vec& c) const {
-    return (problem_.level_means.each_row() % c.t()) * problem_.level_means.t();
+    return weighted_outer_products(problem_.level_means, c);
   }
 
   [[nodiscard]] Point at(const arma::vec& rho) const {
@@ -105,11 +106,11 @@ class ScaleSearch {
     double determinants = -arma::accu(arma::log(arma::nonzeros(point.precisions)));
     if (has_levels_) {
       const arma::vec ratios = problem_.level_weights / std::exp(point.rho.back());
-      all += arma::symmatu(between(problem_.level_weights / (1 + ratios)));
+      all += between(problem_.level_weights / (1 + ratios));
       determinants += arma::accu(arma::log1p(ratios));
     }
-    if (!arma::chol(all, all)) return point;
-    point.factor = all.submat(0, 0, arma::size(terms_, terms_));
+    if (!all.is_finite() || !factor_in_place(all)) return point;
+    point.factor = arma::trimatu(all.submat(0, 0, arma::size(terms_, terms_)));
     point.weights = solve_upper(point.factor, all.col(terms_).head(terms_));
     point.squares = all.back() * all.back();
     point.value = determinants + 2 * arma::accu(arma::log(point.factor.diag())) +
@@ -152,7 +153,7 @@ class ScaleSearch {
       const arma::vec first = lambda * arma::square(shares), second = first % (2 * shares - 1);
       const arma::mat means = problem_.level_means.head_rows(terms_);
       const arma::vec residuals = means.t() * point.weights - problem_.level_means.row(terms_).t();
-      const arma::mat change = v * between(first).submat(0, 0, arma::size(v));
+      const arma::mat change = times_mostly_zeros(v, between(first).submat(0, 0, arma::size(v)));
       pulls.col(count_ - 1) = means * (first % residuals);
       moves.col(count_ - 1) = v * pulls.col(count_ - 1);
       traces.col(count_ - 1) = arma::sum(change % v, 1);

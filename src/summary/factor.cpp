@@ -13,9 +13,6 @@ namespace {
 
 // Cholesky's error is about ε·κ², times a few for the long sums: under 1e-9 at this κ.
 constexpr double kMostTrustedCondition = 1000;
-/// Just enough to keep the rounded cross products of dependent terms positive definite.
-constexpr double kRidgeOfRounding = 1e-12;
-
 /// One reflection, which takes the first column, √v, to (√N, 0, …, 0).
 LazyMatrix reflected(const LazyMatrix& rows) {
   const arma::vec roots = rows.col(0);
@@ -64,22 +61,27 @@ std::optional<arma::mat> cholesky_factor(const Summary& summary, bool has_priors
 }
 
 /// A factor of the rows √n·(level's mean − `mean`). Fixed stretches of levels are factored side by
-/// side, each a few rows at a time.
+/// side, each a few rows at a time. Rows that are not many more than their columns stay as they
+/// are.
 arma::mat factor_between(const arma::mat& means, const arma::vec& weights, const arma::vec& mean) {
   const arma::uword width = mean.n_elem, count = weights.n_elem;
   const arma::uword step = std::max<arma::uword>(256, width), stretch = 32 * step;
   const arma::vec roots = arma::sqrt(weights);
+  const auto offsets_of = [&](arma::span some) {
+    arma::mat offsets = (means.cols(some).eval().each_col() - mean).t();
+    offsets.col(0).zeros();
+    offsets.each_col() %= roots(some);
+    return offsets;
+  };
+  if (count <= 4 * width) return offsets_of(arma::span(0, count - 1));
   std::vector<arma::mat> triangles((count + stretch - 1) / stretch);
   in_stretches(triangles.size(), stretch * width, [&](std::size_t k, std::size_t end) {
     for (; k < end; ++k) {
       triangles[k].zeros(width, width);
       const arma::uword stop = std::min<arma::uword>(count, (k + 1) * stretch);
       for (arma::uword first = k * stretch; first < stop; first += step) {
-        const arma::span some(first, std::min(first + step, stop) - 1);
-        arma::mat offsets = (means.cols(some).eval().each_col() - mean).t();
-        offsets.col(0).zeros();
-        offsets.each_col() %= roots(some);
-        add_to_triangle(triangles[k], std::move(offsets));
+        add_to_triangle(triangles[k],
+                        offsets_of(arma::span(first, std::min(first + step, stop) - 1)));
       }
     }
   });

@@ -10,6 +10,9 @@ namespace basisfit {
 /// Variation below this share of what it was computed from is rounding error.
 constexpr double kNoVariation = 1e-13;
 
+/// Just enough to keep the rounded cross products of dependent terms positive definite.
+constexpr double kRidgeOfRounding = 1e-12;
+
 /// A small matrix R with RᵀR = ZᵀZ, for the rows Z = √v·([1, Φ, y] − shift).
 ///
 /// Its first column is (√N, 0, …, 0). So its first row is √N·(means − shift), and the rest is
@@ -23,7 +26,7 @@ struct Factor {
   /// of variation, and for the first row. Its rounding error is about ε times that.
   arma::vec magnitude, mean_magnitude;
   /// If a category is demeaned, the variation in `r` is that within its levels. These are their
-  /// means of the working terms, and a factor of the variation between them.
+  /// means of the working terms, and rows whose cross products are the variation between them.
   std::shared_ptr<const LevelMeans> levels = {};
   arma::mat between = {};
   /// If it is crossed with others, `levels` has the effects of all in place of means.

@@ -70,8 +70,7 @@ void Summary::add_by_level(arma::mat rows, const arma::vec& weights,
   const arma::mat left(rows.memptr(), width(), within, false, true);
   if (factorization_ == Factorization::qr) return add_rows(MixedMatrix(left.t()), {});
   add_outer_products(left, square_);
-  for (arma::uword j = 1; j < width() && !underflowed_; ++j)
-    underflowed_ = square_(j, j) < kLeastProduct && !left.row(j).is_zero();
+  if (square_.diag().min() < kLeastProduct) underflowed_ = underflowed_ || has_tiny_value(left);
 }
 
 Summary Summary::within_levels_and(arma::mat rows) const {

@@ -17,6 +17,11 @@ class TextIndex {
  public:
   static constexpr std::uint32_t kAbsent = UINT32_MAX;
 
+  TextIndex() = default;
+  explicit TextIndex(std::size_t expected) : slots_(std::bit_ceil(2 * expected + 2)) {
+    texts_.reserve(expected);
+  }
+
   [[nodiscard]] std::uint32_t find(std::string_view text) const {
     return slots_.empty() ? kAbsent : slots_[place_of(key_of(text), text)].number;
   }

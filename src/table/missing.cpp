@@ -11,9 +11,9 @@ namespace basisfit {
 namespace {
 
 bool is_default_missing_word(std::string_view text) {
-  return text.size() <= 4 && std::ranges::any_of(kDefaultMissingWords, [&](std::string_view word) {
-           return same_word(word, text);
-         });
+  return text.size() <= 4 && !(text[0] >= '0' && text[0] <= '9') &&
+         std::ranges::any_of(kDefaultMissingWords,
+                             [&](std::string_view word) { return same_word(word, text); });
 }
 
 }  // namespace

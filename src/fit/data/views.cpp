@@ -54,7 +54,9 @@ Views::Views(const PreparedData& data, For purpose) : data_(data) {
   names_.group_columns = all.schema().group_columns;
   names_.groups.clear();
   for (const std::size_t k : sorted_order(store_->keys())) {
-    if (store_->find(store_->keys()[k])) names_.groups.push_back(store_->keys()[k]);
+    if (store_->bytes(k) == 0) continue;
+    names_.groups.push_back(store_->keys()[k]);
+    stored_groups_.push_back(k);
   }
   if (all.test_file() == nullptr) return;
   std::vector<std::string> unknown;
@@ -127,7 +129,7 @@ Schema Views::refilled(const Dataset& rows, std::size_t group, std::size_t targe
 
 std::optional<SummarizedRows> Views::summary_of(const Lot& lot) const {
   if (!sums_) return {};
-  const std::size_t group = store_->find(names_.groups[lot.group]).value();
+  const std::size_t group = stored_groups_[lot.group];
   std::optional<SummarizedRows> rows = sums_->of(group, data_.dataset().schema());
   if (rows) rows->counts.dropped = store_->dropped(group);
   return rows;
@@ -152,7 +154,7 @@ View Views::of(const Lot& lot, std::size_t fit, const std::optional<SummarizedRo
 
 View Views::narrowed(const Dataset& rows, std::size_t group, std::size_t target,
                      bool may_have_gaps) const {
-  View view{store_ ? rows.of_group(*store_, names_.groups[group]) : rows,
+  View view{store_ ? rows.of_group(*store_, stored_groups_[group]) : rows,
             whole().bases,
             whole().requests,
             {},

@@ -59,6 +59,7 @@ class Views {
   FitNames names_;
   std::vector<Dataset> by_target_, by_lot_;
   std::vector<std::size_t> own_level_inputs_;
+  std::vector<std::size_t> stored_groups_;  ///< The number that each has in the store.
   std::optional<GroupSums> sums_;
   std::unique_ptr<GroupedRows> store_;
 };

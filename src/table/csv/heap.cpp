@@ -10,16 +10,16 @@ namespace basisfit {
 // off. The thresholds are those that glibc moves towards by itself until one of them is set.
 HeapReuse::HeapReuse() {
   mallopt(M_MMAP_MAX, 0);
-  mallopt(M_TOP_PAD, 64 << 20);  // Else a thread's heap is unmapped whenever it is empty.
+  mallopt(M_TOP_PAD, 64 << 20);  // Else a thread's heap grows page by page. This stays.
   mallopt(M_MMAP_THRESHOLD, 32 << 20);
   mallopt(M_TRIM_THRESHOLD, 64 << 20);
 }
 
 HeapReuse::~HeapReuse() {
   constexpr int kUsualMappings = 65536;
-  constexpr int kUsualPad = 4 << 20;
+
   mallopt(M_MMAP_MAX, kUsualMappings);
-  mallopt(M_TOP_PAD, kUsualPad);
+
   malloc_trim(0);
 }
 
