@@ -71,50 +71,48 @@ std::vector<std::uint64_t> DemeanedPart::cells_of(const InputRows& rows) const {
   return cells;
 }
 
+Basis::Basis() {
+  static const auto empty = std::make_shared<const State>();
+  state_ = empty;
+}
+
 Basis::Basis(const Schema& schema, std::vector<PartSpec> specs, ZScores zscores,
-             std::optional<DemeanedPart> demeaned)
-    : specs_(std::move(specs)), zscores_(std::move(zscores)), demeaned_(std::move(demeaned)) {
-  if (demeaned_) {
-    require_usable(demeaned_->spec, schema);
-    demeaned_->spec.require(demeaned_->spec.is_category() && demeaned_->place <= specs_.size(),
-                            "place");
+             std::optional<DemeanedPart> demeaned) {
+  if (demeaned) {
+    require_usable(demeaned->spec, schema);
+    demeaned->spec.require(demeaned->spec.is_category() && demeaned->place <= specs.size(),
+                           "place");
   }
-  double limited = 0;  // Absorbed and shrunk levels may be millions.
-  std::vector<std::shared_ptr<const Part>> parts;
-  std::vector<std::size_t> starts;
-  for (const PartSpec& spec : specs_) {
-    starts.push_back(size_);
-    require_usable(spec, schema);
-    size_ += parts.emplace_back(find_kind(spec.kind)->build(spec))->size();
-    if (!spec.is_absorbed() && !(spec.is_category() && spec.is_shrunk()))
-      limited += static_cast<double>(parts.back()->size());
-    if (limited > kMostTerms) break;
-  }
-  require_few_terms(limited, fmt::format("use fewer inputs, or a lower {}", option::kCount));
-  parts_ = std::move(parts);
-  starts_ = std::move(starts);
+  State state{std::move(specs), std::move(zscores), std::move(demeaned), {}, {}};
   std::vector<arma::uword> dense{0};
-  for (std::size_t index = 0; index < parts_.size(); ++index) {
-    const Part& part = *parts_[index];
+  double limited = 0;  // Absorbed and shrunk levels may be millions.
+  for (const PartSpec& spec : state.specs) {
+    require_usable(spec, schema);
+    const Part& part = *state.parts.emplace_back(find_kind(spec.kind)->build(spec));
+    if (!spec.is_absorbed() && !(spec.is_category() && spec.is_shrunk()))
+      limited += static_cast<double>(part.size());
+    require_few_terms(limited, fmt::format("use fewer inputs, or a lower {}", option::kCount));
     if (is_stored_locally(part)) {
-      local_values_ += *part.window();
+      state.local_values += *part.window();
     } else {
-      for (std::size_t j = 1; j <= part.size(); ++j) dense.push_back(starts_[index] + j);
+      for (std::size_t j = 1; j <= part.size(); ++j) dense.push_back(state.size + j);
     }
+    state.starts.push_back(std::exchange(state.size, state.size + part.size()));
   }
-  dense_columns_ = dense;
+  state.dense_columns = dense;
+  state_ = std::make_shared<const State>(std::move(state));
 }
 
 Basis Basis::whole(const Schema& schema) const {
-  return demeaned_ ? Basis(schema, all_specs(), zscores_) : *this;
+  return demeaned() ? Basis(schema, all_specs(), zscores()) : *this;
 }
 
 std::vector<PartSpec> Basis::all_specs() const {
   std::vector<PartSpec> all = specs();
-  if (!demeaned_) return all;
+  if (!demeaned()) return all;
   const auto first =
-      all.insert(all.begin() + static_cast<std::ptrdiff_t>(demeaned_->place), demeaned_->spec);
-  all.insert(first + 1, demeaned_->crossed.begin(), demeaned_->crossed.end());
+      all.insert(all.begin() + static_cast<std::ptrdiff_t>(demeaned()->place), demeaned()->spec);
+  all.insert(first + 1, demeaned()->crossed.begin(), demeaned()->crossed.end());
   return all;
 }
 
@@ -137,43 +135,43 @@ Basis Basis::with_levels_of(const Schema& schema) const {
   };
   std::vector<PartSpec> own = specs();
   std::ranges::for_each(own, recount);
-  std::optional<DemeanedPart> part = demeaned_;
+  std::optional<DemeanedPart> part = demeaned();
   if (part) {
     recount(part->spec);
     std::ranges::for_each(part->crossed, recount);
   }
-  return {schema, std::move(own), zscores_, std::move(part)};
+  return {schema, std::move(own), zscores(), std::move(part)};
 }
 
 std::size_t Basis::absorbed_terms() const {
   const std::size_t count =
-      std::ranges::find_if_not(specs_, &PartSpec::is_absorbed) - specs_.begin();
-  return count < starts_.size() ? starts_[count] : size_;
+      std::ranges::find_if_not(specs(), &PartSpec::is_absorbed) - specs().begin();
+  return count < starts().size() ? starts()[count] : size();
 }
 
 bool Basis::absorbs() const {
-  return (demeaned_ && demeaned_->spec.is_absorbed()) ||
-         (!specs_.empty() && specs_.front().is_absorbed());
+  return (demeaned() && demeaned()->spec.is_absorbed()) ||
+         (!specs().empty() && specs().front().is_absorbed());
 }
 
 bool Basis::has_priors() const {
-  return (demeaned_ && demeaned_->spec.is_shrunk()) ||
-         std::ranges::any_of(specs_, &PartSpec::has_prior);
+  return (demeaned() && demeaned()->spec.is_shrunk()) ||
+         std::ranges::any_of(specs(), &PartSpec::has_prior);
 }
 
 // shrink() gives one more scale to all that the part's own prior leaves free.
 std::vector<PartPrior> Basis::priors() const {
   std::vector<PartPrior> all;
-  for (std::size_t index = 0; index < parts_.size(); ++index) {
-    const Part& part = *parts_[index];
-    if (!specs_[index].has_prior() || part.size() == 0) continue;
+  for (std::size_t index = 0; index < parts().size(); ++index) {
+    const Part& part = *parts()[index];
+    if (!specs()[index].has_prior() || part.size() == 0) continue;
     PartPrior prior = part.prior().value_or(PartPrior{{}, arma::mat(part.size(), 0)});
-    if (specs_[index].is_shrunk()) {
+    if (specs()[index].is_shrunk()) {
       const arma::vec total = arma::sum(prior.precisions, 1);
       prior.precisions =
           arma::join_rows(prior.precisions, arma::conv_to<arma::vec>::from(total == 0));
     }
-    prior.first = starts_[index] + 1;
+    prior.first = starts()[index] + 1;
     all.push_back(std::move(prior));
   }
   return all;
@@ -181,19 +179,19 @@ std::vector<PartPrior> Basis::priors() const {
 
 std::vector<PartTerms> Basis::boundaries() const {
   std::vector<PartTerms> all;
-  all.reserve(dense_columns_.n_elem + parts_.size());
-  for (std::size_t index = 0; index < parts_.size(); ++index) {
-    const std::size_t size = parts_[index]->size();
+  all.reserve(dense_columns().n_elem + parts().size());
+  for (std::size_t index = 0; index < parts().size(); ++index) {
+    const std::size_t count = parts()[index]->size();
     const std::size_t step =
-        specs_[index].kind == "linear" && !specs_[index].is_shrunk() ? 1 : size;
-    for (std::size_t j = 0; j < size; j += step)
-      all.push_back({starts_[index] + j + 1, step, index, j});
+        specs()[index].kind == "linear" && !specs()[index].is_shrunk() ? 1 : count;
+    for (std::size_t j = 0; j < count; j += step)
+      all.push_back({starts()[index] + j + 1, step, index, j});
   }
   return all;
 }
 
 std::string Basis::name_of(const PartTerms& part, const Schema& schema) const {
-  const PartSpec& spec = specs_[part.spec];
+  const PartSpec& spec = specs()[part.spec];
   if (spec.kind == "linear" && !spec.is_shrunk())
     return schema.inputs[spec.inputs[part.offset]].name;
   if (!spec.name.empty()) return spec.name;
@@ -205,7 +203,7 @@ std::string Basis::name_of(const PartTerms& part, const Schema& schema) const {
 }
 
 PartSpec Basis::spec_of(const PartTerms& part, const Schema& schema) const {
-  const PartSpec& whole = specs_[part.spec];
+  const PartSpec& whole = specs()[part.spec];
   PartSpec spec = whole.kind == "linear" && !whole.is_shrunk()
                       ? as_first_power(whole.inputs[part.offset])
                       : whole;
@@ -217,15 +215,15 @@ std::vector<std::string> Basis::names(const Schema& schema) const {
   std::vector<std::string> labels;
   labels.reserve(schema.inputs.size());
   for (const Input& input : schema.inputs) {
-    const bool plain = zscores_.mean.empty() || input.is_category();
+    const bool plain = zscores().mean.empty() || input.is_category();
     labels.push_back(plain ? input.name : "z(" + input.name + ")");
   }
   std::vector<std::string> names;
-  names.reserve(size_);
-  TextIndex taken(size_ + 1);
+  names.reserve(size());
+  TextIndex taken(size() + 1);
   taken.add(kInterceptName);
-  std::vector<std::size_t> uses(size_ + 1, 1);
-  for (const auto& part : parts_) {
+  std::vector<std::size_t> uses(size() + 1, 1);
+  for (const auto& part : parts()) {
     for (std::size_t term = 0; term < part->size(); ++term) {
       std::string name = part->name(term, labels, schema);
       for (std::size_t k = taken.add(name); k <= names.size(); k = taken.add(name))
@@ -239,7 +237,7 @@ std::vector<std::string> Basis::names(const Schema& schema) const {
 
 std::vector<std::vector<std::size_t>> Basis::inputs_by_term() const {
   std::vector<std::vector<std::size_t>> all;
-  for (const auto& part : parts_) {
+  for (const auto& part : parts()) {
     for (std::size_t term = 0; term < part->size(); ++term) all.push_back(part->factors(term));
   }
   return all;
@@ -248,10 +246,10 @@ std::vector<std::vector<std::size_t>> Basis::inputs_by_term() const {
 std::vector<bool> Basis::has_unit(const Schema& schema) const {
   const auto is_share = [&](std::size_t input) {
     const auto [low, high] = schema.inputs[input].extent;
-    return low == 0 && high == 1 && zscores_.mean.empty();
+    return low == 0 && high == 1 && zscores().mean.empty();
   };
   std::vector<bool> all;
-  for (const auto& part : parts_) {
+  for (const auto& part : parts()) {
     for (std::size_t term = 0; term < part->size(); ++term) {
       all.push_back(part->has_unit() && !std::ranges::all_of(part->factors(term), is_share));
     }
@@ -261,24 +259,24 @@ std::vector<bool> Basis::has_unit(const Schema& schema) const {
 
 // Subtracting an origin keeps an input's absolute error, which is relative to that origin.
 std::vector<double> Basis::error_factors() const {
-  std::vector<double> all(size_, 1.0);
-  for (std::size_t index = 0; index < parts_.size(); ++index) {
+  std::vector<double> all(size(), 1.0);
+  for (std::size_t index = 0; index < parts().size(); ++index) {
     std::unordered_map<std::size_t, double> offset;
-    for (const PartSpec& factor : specs_[index].leaves()) {
+    for (const PartSpec& factor : specs()[index].leaves()) {
       const std::optional<Frame> frame = factor.frame();
-      if (!frame && zscores_.mean.empty()) continue;
+      if (!frame && zscores().mean.empty()) continue;
       for (std::size_t j = 0; j < factor.inputs.size(); ++j) {
         const std::size_t input = factor.inputs[j];
-        double size =
-            zscores_.mean.empty() ? 0 : std::abs(zscores_.mean[input] / zscores_.sd[input]);
-        if (frame) size = (size + std::abs(frame->origin[j])) / frame->unit[j];
-        offset[input] = size;
+        double reach =
+            zscores().mean.empty() ? 0 : std::abs(zscores().mean[input] / zscores().sd[input]);
+        if (frame) reach = (reach + std::abs(frame->origin[j])) / frame->unit[j];
+        offset[input] = reach;
       }
     }
     if (offset.empty()) continue;
-    for (std::size_t term = 0; term < parts_[index]->size(); ++term) {
-      double& sum = all[starts_[index] + term];
-      for (const std::size_t input : parts_[index]->factors(term)) sum += offset[input];
+    for (std::size_t term = 0; term < parts()[index]->size(); ++term) {
+      double& sum = all[starts()[index] + term];
+      for (const std::size_t input : parts()[index]->factors(term)) sum += offset[input];
       sum = std::min(sum, kMostErrorFactor);
     }
   }
@@ -289,18 +287,18 @@ std::shared_ptr<const Moments> Basis::moments() const {
   // A small polynomial has little to save, and the plan for a huge one is as large as its summary.
   constexpr std::size_t kLeastTerms = 50, kMostTermsToPlan = 2000;
   constexpr double kMostShareOfWork = 0.6;
-  if (parts_.empty() || demeaned_) return nullptr;
-  const std::size_t terms = parts_.front()->size();
-  if (terms < kLeastTerms || terms > kMostTermsToPlan || 4 * terms < 3 * dense_columns_.n_elem)
+  if (parts().empty() || demeaned()) return nullptr;
+  const std::size_t terms = parts().front()->size();
+  if (terms < kLeastTerms || terms > kMostTermsToPlan || 4 * terms < 3 * dense_columns().n_elem)
     return nullptr;
-  const std::vector<Monomial> monomials = parts_.front()->monomials();
+  const std::vector<Monomial> monomials = parts().front()->monomials();
   if (monomials.empty()) return nullptr;
   auto moments = std::make_shared<const Moments>(monomials);
   return moments->share_of_work() <= kMostShareOfWork ? moments : nullptr;
 }
 
 InputRows Basis::standardized(InputRows inputs) const {
-  if (!zscores_.mean.empty()) inputs.zscores = &zscores_;
+  if (!zscores().mean.empty()) inputs.zscores = &zscores();
   return inputs;
 }
 
@@ -309,17 +307,17 @@ MixedMatrix Basis::evaluate(InputRows inputs) const {
   const std::size_t rows = inputs.size();
   const bool all_dense = inputs.averaged_by != nullptr;
   MixedMatrix terms;
-  terms.width = size_ + 1;
-  terms.dense.set_size(rows, all_dense ? terms.width : dense_columns_.n_elem);
+  terms.width = size() + 1;
+  terms.dense.set_size(rows, all_dense ? terms.width : dense_columns().n_elem);
   terms.dense.col(0).ones();
-  if (!terms.is_dense()) terms.dense_columns = dense_columns_;
-  terms.local.set_size(rows, all_dense ? 0 : local_values_);
+  if (!terms.is_dense()) terms.dense_columns = dense_columns();
+  terms.local.set_size(rows, all_dense ? 0 : state_->local_values);
   terms.local_columns.set_size(arma::size(terms.local));
 
   double* dense = terms.dense.memptr() + rows;
   TermColumns local{rows, terms.local.memptr(), terms.local_columns.memptr()};
-  for (std::size_t index = 0; index < parts_.size(); ++index) {
-    const Part& part = *parts_[index];
+  for (std::size_t index = 0; index < parts().size(); ++index) {
+    const Part& part = *parts()[index];
     if (all_dense || !is_stored_locally(part)) {
       part.evaluate_densely(inputs, dense);
       dense += rows * part.size();
@@ -327,7 +325,7 @@ MixedMatrix Basis::evaluate(InputRows inputs) const {
     }
     part.evaluate(inputs, local);
     const std::size_t window = *part.window();
-    const auto first = static_cast<std::uint32_t>(starts_[index] + 1);
+    const auto first = static_cast<std::uint32_t>(starts()[index] + 1);
     for (std::uint32_t& term : std::span(local.terms(0), rows * window)) term += first;
     local = {rows, local.values(window), local.terms(window)};
   }
@@ -345,7 +343,7 @@ arma::mat Basis::rounding_errors(InputRows inputs, const MixedMatrix& terms) con
   arma::mat values = terms.dense;
   arma::mat errors(arma::size(values), arma::fill::zeros);
   std::size_t offset = inputs.size();
-  for (const auto& part : parts_) {
+  for (const auto& part : parts()) {
     if (is_stored_locally(*part)) continue;
     part->rounding_errors(inputs, {inputs.size(), values.memptr() + offset, nullptr},
                           {inputs.size(), errors.memptr() + offset, nullptr});
@@ -359,21 +357,21 @@ Code Basis::code(const Schema& schema, std::span<const double> weights,
   std::vector<Code> x;
   for (std::size_t j = 0; j < schema.inputs.size(); ++j) {
     x.push_back(schema.inputs[j].is_derived() ? derived_code(schema, j) : Code::input(j));
-    if (!zscores_.mean.empty()) x.back() = (x.back() - zscores_.mean[j]) / zscores_.sd[j];
+    if (!zscores().mean.empty()) x.back() = (x.back() - zscores().mean[j]) / zscores().sd[j];
   }
   std::vector<Code> summands;
   Wide constant = weights[0];
-  for (std::size_t index = 0; index < parts_.size(); ++index) {
-    const std::size_t first = starts_[index] + 1;
-    const std::span own = weights.subspan(first, parts_[index]->size());
+  for (std::size_t index = 0; index < parts().size(); ++index) {
+    const std::size_t first = starts()[index] + 1;
+    const std::span own = weights.subspan(first, parts()[index]->size());
     // An input itself may be far from 0, so it keeps its anchor. Other terms' go into the constant.
-    if (specs_[index].kind == "linear") {
+    if (specs()[index].kind == "linear") {
       summands.push_back(weighted_sum(
-          own, [&](std::size_t j) { return x[specs_[index].inputs[j]] - anchor[first + j]; }));
+          own, [&](std::size_t j) { return x[specs()[index].inputs[j]] - anchor[first + j]; }));
       continue;
     }
     for (std::size_t j = 0; j < own.size(); ++j) constant -= Wide{own[j]} * anchor[first + j];
-    summands.push_back(parts_[index]->code(x, own));
+    summands.push_back(parts()[index]->code(x, own));
   }
   summands.insert(summands.begin(), static_cast<double>(constant));
   return Code::sum(std::move(summands));
@@ -385,14 +383,14 @@ Basis Basis::reframed(const Schema& schema, const NewFrame& new_frame) const {
     return std::ranges::any_of(
         spec.leaves(), [](const PartSpec& factor) { return factor.constants.contains("origin"); });
   };
-  if (std::ranges::none_of(specs_, has_frame)) return *this;
-  std::vector<PartSpec> specs = specs_.all();
-  for (PartSpec& spec : specs) {
+  if (std::ranges::none_of(specs(), has_frame)) return *this;
+  std::vector<PartSpec> own = specs();
+  for (PartSpec& spec : own) {
     for (PartSpec& factor : spec.leaves()) {
       if (factor.frame() && !factor.is_shrunk()) factor.set_frame(new_frame(spec, factor));
     }
   }
-  return {schema, std::move(specs), zscores_, demeaned_};
+  return {schema, std::move(own), zscores(), demeaned()};
 }
 
 Basis Basis::as_named(const Schema& schema) const {
@@ -407,8 +405,9 @@ Basis Basis::recentred(const Schema& schema) const {
     Frame frame;
     for (const std::size_t input : factor.inputs) {
       auto [low, high] = schema.inputs[input].extent;
-      if (!zscores_.mean.empty()) {
-        for (double* end : {&low, &high}) *end = (*end - zscores_.mean[input]) / zscores_.sd[input];
+      if (!zscores().mean.empty()) {
+        for (double* end : {&low, &high})
+          *end = (*end - zscores().mean[input]) / zscores().sd[input];
       }
       if (factor.constants.contains("fixed"))
         std::tie(low, high) = std::pair(std::min(low, 0.0), std::max(high, 0.0));
@@ -420,23 +419,23 @@ Basis Basis::recentred(const Schema& schema) const {
 }
 
 std::optional<TermMap> Basis::map_to(const Basis& other) const {
-  if (specs_ == other.specs_) return {};
+  if (state_ == other.state_ || specs() == other.specs()) return {};
   const Margins margins(specs());
-  TermMap map{size_ + 1, {{0, 0, 1}}};
-  for (std::size_t index = 0; index < parts_.size(); ++index) {
-    const std::size_t first = starts_[index] + 1;
-    if (specs_[index] == other.specs_[index]) {
-      for (std::size_t j = first; j < first + parts_[index]->size(); ++j)
+  TermMap map{size() + 1, {{0, 0, 1}}};
+  for (std::size_t index = 0; index < parts().size(); ++index) {
+    const std::size_t first = starts()[index] + 1;
+    if (specs()[index] == other.specs()[index]) {
+      for (std::size_t j = first; j < first + parts()[index]->size(); ++j)
         map.entries.emplace_back(j, j, 1);
       continue;
     }
     std::vector<TermMap> changes;
-    for (std::size_t k = 0; k < specs_[index].leaves().size(); ++k) {
+    for (std::size_t k = 0; k < specs()[index].leaves().size(); ++k) {
       changes.push_back(
-          change_of_factor(specs_[index].leaves()[k], other.specs_[index].leaves()[k]));
+          change_of_factor(specs()[index].leaves()[k], other.specs()[index].leaves()[k]));
     }
     const auto sums = margins.express_changed(index, changes);
-    specs_[index].require(sums.has_value(), "origin");
+    specs()[index].require(sums.has_value(), "origin");
     for (std::size_t j = 0; j < sums->size(); ++j) {
       for (const auto& [term, value] : (*sums)[j]) map.entries.emplace_back(term, first + j, value);
     }

@@ -8,7 +8,6 @@
 
 #include "basis/part.h"
 #include "linalg/mixed_matrix.h"
-#include "support/shared_list.h"
 
 namespace basisfit {
 
@@ -46,18 +45,18 @@ inline std::size_t take_level(std::uint64_t& cell, std::size_t count) {
   return std::exchange(cell, cell / (count + 1)) % (count + 1);
 }
 
-/// The terms of a model, without the intercept: its parts, one after the other.
+/// The terms of a model, without the intercept: its parts, one after the other. Copies share them.
 class Basis {
  public:
-  Basis() = default;
+  Basis();
   Basis(const Schema& schema, std::vector<PartSpec> specs, ZScores zscores,
         std::optional<DemeanedPart> demeaned = {});
 
-  [[nodiscard]] std::size_t size() const { return size_; }
-  [[nodiscard]] const std::vector<PartSpec>& specs() const { return specs_.all(); }
-  [[nodiscard]] const ZScores& zscores() const { return zscores_; }
+  [[nodiscard]] std::size_t size() const { return state_->size; }
+  [[nodiscard]] const std::vector<PartSpec>& specs() const { return state_->specs; }
+  [[nodiscard]] const ZScores& zscores() const { return state_->zscores; }
 
-  [[nodiscard]] const std::optional<DemeanedPart>& demeaned() const { return demeaned_; }
+  [[nodiscard]] const std::optional<DemeanedPart>& demeaned() const { return state_->demeaned; }
   /// With the category that is demeaned back in its place.
   [[nodiscard]] Basis whole(const Schema& schema) const;
   [[nodiscard]] std::vector<PartSpec> all_specs() const;
@@ -90,7 +89,7 @@ class Basis {
   [[nodiscard]] PartSpec spec_of(const PartTerms& part, const Schema& schema) const;
 
   /// The columns of `evaluate` that are not local.
-  [[nodiscard]] const arma::uvec& dense_columns() const { return dense_columns_; }
+  [[nodiscard]] const arma::uvec& dense_columns() const { return state_->dense_columns; }
   /// A quicker way to the cross products of those columns, if there is one.
   [[nodiscard]] std::shared_ptr<const Moments> moments() const;
   /// The rows [1, working terms].
@@ -121,14 +120,23 @@ class Basis {
   template <class NewFrame>
   [[nodiscard]] Basis reframed(const Schema& schema, const NewFrame& new_frame) const;
 
-  SharedList<PartSpec> specs_;
-  ZScores zscores_;
-  std::optional<DemeanedPart> demeaned_;
-  SharedList<std::shared_ptr<const Part>> parts_;
-  SharedList<std::size_t> starts_;  ///< The first term of each part.
-  std::size_t size_ = 0;
-  arma::uvec dense_columns_{0};
-  std::size_t local_values_ = 0;  ///< Per row.
+  struct State {
+    std::vector<PartSpec> specs;
+    ZScores zscores;
+    std::optional<DemeanedPart> demeaned;
+    std::vector<std::shared_ptr<const Part>> parts;
+    std::vector<std::size_t> starts;  ///< The first term of each part.
+    std::size_t size = 0;
+    arma::uvec dense_columns{0};
+    std::size_t local_values = 0;  ///< Per row.
+  };
+
+  [[nodiscard]] const std::vector<std::shared_ptr<const Part>>& parts() const {
+    return state_->parts;
+  }
+  [[nodiscard]] const std::vector<std::size_t>& starts() const { return state_->starts; }
+
+  std::shared_ptr<const State> state_;
 };
 
 }  // namespace basisfit

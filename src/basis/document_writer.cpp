@@ -6,28 +6,20 @@
 
 namespace basisfit {
 
-bool DocumentWriter::has_shape_of(const DocumentWriter& other) const {
-  if (cells() != other.cells()) return false;
-  for (std::size_t k = 0; k <= cells(); ++k) {
-    if (before_cell(k) != other.before_cell(k)) return false;
-  }
-  return true;
-}
-
-std::uint64_t DocumentWriter::hash_of_shape() const {
-  std::uint64_t hash = 0;
-  for (std::size_t k = 0; k < cells(); ++k) hash = 31 * hash + before_cell(k).size();
-  return hash;
+void DocumentWriter::note_path(std::string_view key) {
+  paths_.push_back((path_ / std::string(key)).to_string());
 }
 
 void DocumentWriter::open(char bracket, std::string_view step) {
-  text_.push_back(bracket);
+  add_to_shape(bracket);
+  if (!only_cells_) text_.push_back(bracket);
   ++depth_;
   if (notes_paths_) path_.push_back(std::string(step));
 }
 
 void DocumentWriter::close(char bracket) {
-  text_.push_back(bracket);
+  add_to_shape(bracket);
+  if (!only_cells_) text_.push_back(bracket);
   --depth_;
   if (notes_paths_) path_.pop_back();
 }

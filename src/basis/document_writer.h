@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <bit>
 #include <cstring>
 #include <optional>
 #include <string>
@@ -18,7 +19,14 @@ namespace basisfit {
 /// The values of the fields are its *cells*. Documents that differ in those alone have one *shape*.
 class DocumentWriter {
  public:
-  explicit DocumentWriter(bool notes_paths = false) : notes_paths_(notes_paths) {
+  enum class Writes {
+    text,
+    text_and_paths,  ///< With the JSON pointer of each cell.
+    cells            ///< Nothing between them.
+  };
+
+  explicit DocumentWriter(Writes what = Writes::text)
+      : notes_paths_(what == Writes::text_and_paths), only_cells_(what == Writes::cells) {
     cells_.reserve(128);
   }
 
@@ -29,7 +37,7 @@ class DocumentWriter {
     const std::size_t begin = text_.size();
     write(value);
     cells_.emplace_back(begin, text_.size());
-    if (notes_paths_) paths_.push_back((path_ / std::string(key)).to_string());
+    if (notes_paths_) note_path(key);
   }
 
   /// Nothing if it is empty.
@@ -51,12 +59,12 @@ class DocumentWriter {
   template <class Write>
   void objects(std::string_view key, std::size_t count, const Write& write_fields) {
     start_field(key);
-    const bool takes_lines = depth_ == 0 && count > 0;
+    const bool takes_lines = depth_ == 0 && count > 0 && !only_cells_;
     open('[', key);
     for (std::size_t k = 0; k < count; ++k) {
-      if (k > 0) text_.push_back(',');
+      if (k > 0 && !only_cells_) text_.push_back(',');
       if (takes_lines) put("\n    ");
-      open('{', notes_paths_ ? std::to_string(k) : "");
+      open('{', notes_paths_ ? std::string_view(std::to_string(k)) : std::string_view());
       write_fields(k);
       close('}');
     }
@@ -72,25 +80,22 @@ class DocumentWriter {
   [[nodiscard]] std::string_view cell(std::size_t k) const {
     return fields().substr(cells_[k].first, cells_[k].second - cells_[k].first);
   }
-  /// The cell's JSON pointer, if it notes those.
   [[nodiscard]] const std::string& path(std::size_t k) const { return paths_[k]; }
 
-  /// True if the text between the cells is the same.
-  [[nodiscard]] bool has_shape_of(const DocumentWriter& other) const;
-
-  /// Equal for documents of one shape, and seldom for others.
-  [[nodiscard]] std::uint64_t hash_of_shape() const;
+  /// A hash of its keys and brackets.
+  [[nodiscard]] std::uint64_t shape() const { return shape_; }
 
  private:
-  /// The text since the cell before it. There is one more, up to the end.
-  [[nodiscard]] std::string_view before_cell(std::size_t k) const {
-    const char* const all = text_.data();
-    return {all + (k > 0 ? cells_[k - 1].second : 0),
-            all + (k < cells() ? cells_[k].first : text_.size())};
+  void add_to_shape(std::uint64_t value) {
+    shape_ = std::rotl((shape_ ^ value) * 0x9e3779b97f4a7c15, 27);
   }
 
   /// Keys are the program's own words, and need no escapes.
   void start_field(std::string_view key) {
+    std::uint64_t word = 0;
+    for (const char c : key) word = 131 * word + static_cast<unsigned char>(c);
+    add_to_shape(word);
+    if (only_cells_) return;
     if (!fields().empty() && !fields().ends_with('{')) put(",");
     if (depth_ == 0) put("\n  ");
     char* const next = room_for(key.size() + 3);
@@ -101,6 +106,7 @@ class DocumentWriter {
   }
   void open(char bracket, std::string_view step);
   void close(char bracket);
+  void note_path(std::string_view key);
   void put(std::string_view text) { std::memcpy(room_for(text.size()), text.data(), text.size()); }
   char* room_for(std::size_t count) {
     text_.resize(text_.size() + count);
@@ -129,10 +135,11 @@ class DocumentWriter {
   void write_text(std::string_view text);
   void write_number(double value);
 
-  fmt::basic_memory_buffer<char, 3000> text_;
+  fmt::basic_memory_buffer<char, 1600> text_;
   std::vector<std::pair<std::size_t, std::size_t>> cells_;  ///< Where each begins and ends.
   int depth_ = 0;
-  bool notes_paths_;
+  std::uint64_t shape_ = 0;
+  bool notes_paths_, only_cells_;
   Json::json_pointer path_;
   std::vector<std::string> paths_;
 };

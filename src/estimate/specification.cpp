@@ -69,7 +69,7 @@ Specification::Specification(const Schema& its_schema, const Basis& its_basis,
   unpenalized_columns = columns(std::vector(size(), has_intercept), has_intercept);
   std::vector<bool> free(size());
   for (std::size_t term = 0; term < size(); ++term) free[term] = is_free(term);
-  penalized_columns = columns(free, is_free(0));
+  if (objective.restrains_weights()) penalized_columns = columns(free, is_free(0));
 }
 
 void Specification::require_no_prior(std::size_t term, std::string_view flag) const {

@@ -1,10 +1,11 @@
 #include "linalg/mostly_zeros.h"
 
-#include <cblas.h>
-
+#include <array>
 #include <vector>
 
+#include "linalg/add_scaled.h"
 #include "support/parallel.h"
+#include "support/vectorized.h"
 
 namespace basisfit {
 namespace {
@@ -15,6 +16,23 @@ void find_nonzero(const arma::mat& matrix, arma::uword column, std::vector<arma:
   for (arma::uword i = 0, count = matrix.n_rows; i < count; ++i) {
     if (values[i] != 0) rows.push_back(i);
   }
+}
+
+/// So many rows of the left matrix stay in the cache, and their sums in registers.
+constexpr arma::uword kPanel = 16;
+
+BASISFIT_VECTORIZED std::array<double, kPanel> sum_of_columns(
+    const arma::mat& panel, const std::vector<arma::uword>& columns,
+    const std::vector<double>& factors) {
+  std::array<double, kPanel> sum{};
+  for (std::size_t k = 0; k < columns.size(); ++k) {
+    for (arma::uword i = 0; i < kPanel; i += 4) {
+      Four values;
+      std::memcpy(&values, panel.colptr(columns[k]) + i, sizeof values);
+      add_four(&sum[i], factors[k], values);
+    }
+  }
+  return sum;
 }
 
 }  // namespace
@@ -51,16 +69,26 @@ arma::mat weighted_outer_products(const arma::mat& columns, const arma::vec& wei
 }
 
 arma::mat times_mostly_zeros(const arma::mat& left, const arma::mat& right) {
-  if (left.n_rows < 2 || !is_mostly_zeros(right)) return left * right;
-  arma::mat product(left.n_rows, right.n_cols, arma::fill::zeros);
-  in_stretches(right.n_cols, right.n_rows, [&](arma::uword k, arma::uword end) {
-    for (std::vector<arma::uword> rows; k < end; ++k) {
-      find_nonzero(right, k, rows);
-      for (const arma::uword j : rows)
-        cblas_daxpy(static_cast<int>(left.n_rows), right.at(j, k), left.colptr(j), 1,
-                    product.colptr(k), 1);
-    }
-  });
+  if (left.n_rows < kPanel || !is_mostly_zeros(right)) return left * right;
+  std::vector<std::vector<arma::uword>> rows(right.n_cols);
+  std::vector<std::vector<double>> values(right.n_cols);
+  for (arma::uword k = 0; k < right.n_cols; ++k) {
+    find_nonzero(right, k, rows[k]);
+    for (const arma::uword j : rows[k]) values[k].push_back(right.at(j, k));
+  }
+  arma::mat product(left.n_rows, right.n_cols, arma::fill::none);
+  in_stretches((left.n_rows + kPanel - 1) / kPanel, kPanel * right.n_cols,
+               [&](arma::uword panel, arma::uword end) {
+                 for (; panel < end; ++panel) {
+                   const arma::uword first = panel * kPanel,
+                                     count = std::min(kPanel, left.n_rows - first);
+                   const arma::mat some =
+                       arma::resize(left.rows(first, first + count - 1), kPanel, left.n_cols);
+                   for (arma::uword k = 0; k < right.n_cols; ++k)
+                     std::copy_n(sum_of_columns(some, rows[k], values[k]).begin(), count,
+                                 &product.at(first, k));
+                 }
+               });
   return product;
 }
 

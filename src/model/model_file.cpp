@@ -22,12 +22,10 @@ using WriteText = std::function<void(std::string_view)>;
 class FitTemplate {
  public:
   FitTemplate(const Model& model, std::size_t number)
-      : first_(true), start_(fmt::format("[{}", number)) {
+      : first_(DocumentWriter::Writes::text_and_paths), start_(fmt::format("[{}", number)) {
     describe(model, first_);
     varies_.resize(first_.cells());
   }
-
-  [[nodiscard]] bool suits(const DocumentWriter& fit) const { return fit.has_shape_of(first_); }
 
   void append_row(const DocumentWriter& fit, std::string& row) {
     for (std::size_t k = 0; k < varies_.size(); ++k) {
@@ -57,20 +55,19 @@ class FitTemplate {
 void write_fits(const ModelSet& set, const WriteText& write) {
   constexpr std::size_t kWeightsAtOnce = 128;
   std::deque<FitTemplate> templates;
-  std::multimap<std::uint64_t, FitTemplate*> by_shape;
+  std::map<std::pair<std::uint64_t, std::size_t>, FitTemplate*> by_shape;
   const auto template_for = [&](std::size_t fit, const DocumentWriter& document) -> FitTemplate& {
-    const std::uint64_t hash = document.hash_of_shape();
-    for (auto [known, end] = by_shape.equal_range(hash); known != end; ++known) {
-      if (known->second->suits(document)) return *known->second;
-    }
-    return *by_shape.emplace(hash, &templates.emplace_back(*set.models[fit], templates.size()))
-                ->second;
+    FitTemplate*& known = by_shape[{document.shape(), document.cells()}];
+    if (known == nullptr) known = &templates.emplace_back(*set.models[fit], templates.size());
+    return *known;
   };
   std::string rows;
   const auto write_some = [&](std::size_t first, std::size_t end) -> Collect {
-    const auto documents = std::make_shared<std::deque<DocumentWriter>>(end - first);
+    const auto documents = std::make_shared<std::vector<DocumentWriter>>();
+    documents->reserve(end - first);
     for (std::size_t fit = first; fit < end; ++fit) {
-      if (set.models[fit] != nullptr) describe(*set.models[fit], (*documents)[fit - first]);
+      documents->emplace_back(DocumentWriter::Writes::cells);
+      if (set.models[fit] != nullptr) describe(*set.models[fit], documents->back());
     }
     return [&, fit = first, documents]() mutable {
       rows.clear();
