@@ -2,9 +2,19 @@
 
 #include <fmt/compile.h>
 
+#include <algorithm>
+#include <array>
 #include <cmath>
 
 namespace basisfit {
+
+// Keys are the program's own words, and need no escapes.
+void DocumentWriter::write_key(std::string_view key) {
+  if (!fields().empty() && !fields().ends_with('{')) put(",");
+  put(depth_ == 0 ? "\n  \"" : "\"");
+  put(key);
+  put(depth_ == 0 ? "\": " : "\":");
+}
 
 void DocumentWriter::note_path(std::string_view key) {
   paths_.push_back((path_ / std::string(key)).to_string());
@@ -25,16 +35,16 @@ void DocumentWriter::close(char bracket) {
 }
 
 void DocumentWriter::write_text(std::string_view text) {
-  const std::size_t begin = text_.size();
-  text_.resize(begin + text.size() + 2);
-  char* next = text_.data() + begin;
-  bool is_plain = true;
-  *next++ = '"';
-  for (const char c : text) is_plain &= (*next++ = c) >= ' ' && c <= '~' && c != '"' && c != '\\';
-  *next = '"';
-  if (is_plain) return;
-  text_.resize(begin);
-  write(Json(text));
+  static constexpr auto kIsPlain = [] {
+    std::array<bool, 256> all{};
+    for (char c = ' '; c <= '~'; ++c) all[c] = c != '"' && c != '\\';
+    return all;
+  }();
+  if (!std::ranges::all_of(text, [](unsigned char c) { return kIsPlain[c]; }))
+    return write(Json(text));
+  char* const next = room_for(text.size() + 2);
+  next[0] = next[text.size() + 1] = '"';
+  text.copy(next + 1, text.size());
 }
 
 // A whole number keeps a point, by which readers tell it from a count.

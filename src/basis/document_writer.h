@@ -32,17 +32,14 @@ class DocumentWriter {
 
   /// A number, a text, a Json, or a list of those. What is not finite is written as null.
   template <class Value>
-  void field(std::string_view key, const Value& value) {
+  [[gnu::always_inline]] void field(std::string_view key, const Value& value) {
     start_field(key);
-    const std::size_t begin = text_.size();
-    write(value);
-    cells_.emplace_back(begin, text_.size());
-    if (notes_paths_) note_path(key);
+    write_cell(key, value);
   }
 
   /// Nothing if it is empty.
   template <class Value>
-  void field(std::string_view key, const std::optional<Value>& value) {
+  [[gnu::always_inline]] void field(std::string_view key, const std::optional<Value>& value) {
     if (value) field(key, *value);
   }
 
@@ -90,20 +87,17 @@ class DocumentWriter {
     shape_ = std::rotl((shape_ ^ value) * 0x9e3779b97f4a7c15, 27);
   }
 
-  /// Keys are the program's own words, and need no escapes.
-  void start_field(std::string_view key) {
-    std::uint64_t word = 0;
-    for (const char c : key) word = 131 * word + static_cast<unsigned char>(c);
+  /// It is inline, so that the hash of a key that is a literal is known beforehand.
+  [[gnu::always_inline]] void start_field(std::string_view key) {
+    std::uint64_t word = key.size();
+
+#pragma GCC unroll 16
+    for (std::size_t k = 0; k < 16; ++k)
+      word = 131 * word + (k < key.size() ? static_cast<unsigned char>(key[k]) : 0);
     add_to_shape(word);
-    if (only_cells_) return;
-    if (!fields().empty() && !fields().ends_with('{')) put(",");
-    if (depth_ == 0) put("\n  ");
-    char* const next = room_for(key.size() + 3);
-    *next = '"';
-    std::memcpy(next + 1, key.data(), key.size());
-    std::memcpy(next + 1 + key.size(), "\":", 2);
-    if (depth_ == 0) put(" ");
+    if (!only_cells_) write_key(key);
   }
+  void write_key(std::string_view key);
   void open(char bracket, std::string_view step);
   void close(char bracket);
   void note_path(std::string_view key);
@@ -111,6 +105,14 @@ class DocumentWriter {
   char* room_for(std::size_t count) {
     text_.resize(text_.size() + count);
     return text_.end() - count;
+  }
+
+  template <class Value>
+  void write_cell(std::string_view key, const Value& value) {
+    const std::size_t begin = text_.size();
+    write(value);
+    cells_.emplace_back(begin, text_.size());
+    if (notes_paths_) note_path(key);
   }
 
   template <class Value>

@@ -2,7 +2,9 @@
 
 #include <cblas.h>
 
+#include <algorithm>
 #include <cmath>
+#include <numeric>
 
 // Armadillo has no wrappers for these routines.
 extern "C" void dlauum_(const char* uplo, const int* n, double* a, const int* lda, int* info);
@@ -47,8 +49,11 @@ double bound_on_inverse(const arma::mat& triangle) {
 }  // namespace
 
 double length(const double* x, std::size_t count) {
-  const double squares = cblas_ddot(static_cast<int>(count), x, 1, x, 1);
+  constexpr std::size_t kLeastForBlas = 16;
+  const double squares = count < kLeastForBlas ? std::inner_product(x, x + count, x, 0.0)
+                                               : cblas_ddot(static_cast<int>(count), x, 1, x, 1);
   if (squares > 1e-280 && squares < 1e280) return std::sqrt(squares);
+  if (std::all_of(x, x + count, [](double value) { return value == 0; })) return 0;
   return cblas_dnrm2(static_cast<int>(count), x, 1);
 }
 

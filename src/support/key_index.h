@@ -10,6 +10,11 @@ namespace basisfit {
 /// Numbers distinct whole numbers from 0, as they come: `TextIndex` for keys that are no texts.
 class KeyIndex {
  public:
+  KeyIndex() = default;
+  explicit KeyIndex(std::size_t expected) : slots_(std::bit_ceil(2 * expected + 2), kFree) {
+    keys_.reserve(expected);
+  }
+
   /// The count of keys, if it is none of them.
   [[nodiscard]] std::size_t find(std::uint64_t key) const {
     return slots_.empty() ? 0 : std::min<std::size_t>(slots_[slot_of(key)], keys_.size());

@@ -3,36 +3,12 @@
 #include <algorithm>
 #include <cmath>
 
-#include "linalg/add_scaled.h"
 #include "support/memory.h"
 #include "support/option.h"
 #include "support/text.h"
 #include "table/level_spelling.h"
 
 namespace basisfit {
-
-void ClusterSums::add(std::size_t cluster, const RunValues& values) {
-  for (; count_ <= cluster; ++count_) {
-    if (count_ % kPerPage > 0) continue;
-    pages_.emplace_back(width_, kPerPage, arma::fill::zeros);
-  }
-  double* sums = pages_[cluster / kPerPage].colptr(cluster % kPerPage);
-  for (std::size_t i = 0; i < values.rows; ++i) add_scaled(sums, 1, values[i], width_);
-}
-
-arma::mat ClusterSums::all() const {
-  arma::mat whole(width_, count_, arma::fill::none);
-  for (std::size_t first = 0; first < count_; first += kPerPage)
-    std::copy_n(pages_[first / kPerPage].memptr(), width_ * std::min(kPerPage, count_ - first),
-                whole.colptr(first));
-  return whole;
-}
-
-arma::mat ClusterSums::products() const {
-  arma::mat total(width_, width_, arma::fill::zeros);
-  for (const arma::mat& page : pages_) total += page * page.t();
-  return total;
-}
 
 std::uint32_t ClusterRows::Column::number_of(const Block& block, std::size_t row,
                                              std::size_t field) {

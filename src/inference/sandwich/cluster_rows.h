@@ -1,13 +1,13 @@
 #pragma once
 
 #include <array>
-#include <deque>
 #include <functional>
 #include <optional>
 #include <vector>
 
 #include "inference/sandwich/meat.h"
 #include "inference/time_order.h"
+#include "linalg/add_scaled.h"
 #include "support/text_index.h"
 
 namespace basisfit {
@@ -23,21 +23,23 @@ struct RunValues {
 /// Sums of some values for each cluster.
 class ClusterSums {
  public:
-  explicit ClusterSums(std::size_t width) : width_(width) {}
+  explicit ClusterSums(std::size_t width, std::size_t expected = 0) : width_(width) {
+    sums_.reserve(width * expected);
+  }
 
-  void add(std::size_t cluster, const RunValues& values);
+  void add(std::size_t cluster, const RunValues& values) {
+    if ((cluster + 1) * width_ > sums_.size()) sums_.resize((cluster + 1) * width_);
+    count_ = std::max(count_, cluster + 1);
+    for (std::size_t i = 0; i < values.rows; ++i)
+      add_scaled(sums_.data() + cluster * width_, 1, values[i], width_);
+  }
 
-  /// A column per cluster.
-  [[nodiscard]] arma::mat all() const;
-
-  /// Σ s·sᵀ over the clusters' sums s.
-  [[nodiscard]] arma::mat products() const;
+  /// A column per cluster. It shares this object's memory.
+  [[nodiscard]] arma::mat all() { return {sums_.data(), width_, count_, false, true}; }
 
  private:
-  static constexpr std::size_t kPerPage = 64;
-
   std::size_t width_, count_ = 0;
-  std::deque<arma::mat> pages_;
+  std::vector<double> sums_;
 };
 
 /// The rows of a fit, with their clusters in each of one or two columns. Clusters are numbered from

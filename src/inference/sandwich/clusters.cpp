@@ -73,14 +73,16 @@ arma::mat meat_of_pairs(const Sandwich& fit, ClusterRows& rows, double most_pair
       slices_for(std::min(most_pairs, fit.rows) * (sizeof(double) * rank + kBytesToFindOne));
   arma::mat meat(rank, rank, arma::fill::zeros);
   for (std::size_t slice = 0; slice < slices; ++slice) {
-    ClusterSums sums(rank);
-    KeyIndex pairs;
+    const auto expected = static_cast<std::size_t>(std::min(most_pairs, fit.rows)) / slices;
+    ClusterSums sums(rank, expected);
+    KeyIndex pairs(expected);
     rows.for_each([&](const DesignBlock& block) { return fit.rows_of(block).scores(); },
                   [&](const ClusterRows::Clusters& clusters, const RunValues& score) {
-                    if ((clusters[0] + clusters[1]) % slices == slice)
+                    if (slices == 1 || (clusters[0] + clusters[1]) % slices == slice)
                       sums.add(pairs.add(std::bit_cast<std::uint64_t>(clusters)), score);
                   });
-    meat += sums.products();
+    const arma::mat all = sums.all();
+    meat += all * all.t();
   }
   return meat;
 }

@@ -46,7 +46,11 @@ std::string double_quoted(std::string_view text) {
 
 /// Semicolons and tabs are quoted too, since some spreadsheets split there.
 std::string csv_cell(std::string text) {
-  const bool plain = text.find_first_of(",;\"\t\r\n") == std::string::npos &&
+  const bool plain = std::ranges::none_of(text,
+                                          [](char c) {
+                                            return c == ',' || c == ';' || c == '"' || c == '\t' ||
+                                                   c == '\r' || c == '\n';
+                                          }) &&
                      !text.starts_with('#') && trimmed(text).size() == text.size();
   return plain ? std::move(text) : double_quoted(text);
 }
@@ -131,8 +135,14 @@ void RowBatch::end_row() {
 }
 
 void RowBatch::start_cell() {
-  if (column_ == 0 && !lead_.empty() && !std::exchange(is_leading_, true)) {
+  constexpr std::size_t kUsualBytes = 1000;
+  if (column_ == 0 && !spelled_lead_.empty()) {
+    bytes_ += spelled_lead_;
+    column_ = lead_.size();
+  } else if (column_ == 0 && !lead_.empty() && !std::exchange(is_leading_, true)) {
+    bytes_.reserve(kUsualBytes);
     for (const std::string& cell : lead_) copied(cell);
+    spelled_lead_ = bytes_;
     is_leading_ = false;
   }
   const std::string& name = spelling_->names.at(column_);

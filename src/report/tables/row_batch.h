@@ -50,6 +50,7 @@ class RowBatch {
 
   std::shared_ptr<const Spelling> spelling_;
   std::vector<std::string> lead_;  ///< The cells that every row starts with.
+  std::string spelled_lead_;       ///< Their bytes, once a row has had them.
   bool is_leading_ = false;
   std::string bytes_;  ///< In JSON every row starts with a comma; for `table`, see Aligner.
   std::size_t column_ = 0;
