@@ -11,7 +11,7 @@ inline constexpr int kFormatVersion = 3;
 /// else knows of older versions. `groups` are those of its file.
 void upgrade(Json& document, int version, const Json& groups);
 
-/// The document of one of several fits, where a model of version 2 had an object of the fields in
+/// The document of one of several fits, where an earlier file had an object of the fields in
 /// which it differs from those that they share.
 Json upgraded_fit(Json shared, const Json& own);
 

@@ -101,12 +101,13 @@ std::uint32_t GroupedRows::group_of(const Block& block, std::size_t row,
 std::vector<std::uint32_t> GroupedRows::groups_of(const Block& block, std::span<const RowKey> keys,
                                                   bool counts) {
   std::vector<std::uint32_t> groups(keys.size());
+  const std::optional<std::size_t> weight = dataset_.field_map().weight;
   for (std::size_t row = 0; row < keys.size(); ++row) {
     const std::uint32_t group = groups[row] = group_of(block, row, dataset_.field_map().groups);
     if (!counts || group == TextIndex::kAbsent) continue;
     if (keys[row].role != Role::left_out) {
       ++rows_[group];
-    } else if (std::ranges::binary_search(block.incomplete, row)) {
+    } else if (std::ranges::binary_search(block.incomplete, row) && (!weight || block.row(row)[*weight] != 0)) {
       ++dropped_[group];
     }
   }

@@ -9,6 +9,8 @@ namespace basisfit {
 template <class Item>
 class SharedList {
  public:
+  using value_type = Item;
+
   SharedList() = default;
   SharedList(std::vector<Item> items)  // NOLINT(google-explicit-constructor)
       : items_(std::make_shared<const std::vector<Item>>(std::move(items))) {}

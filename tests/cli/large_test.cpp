@@ -40,18 +40,5 @@ TEST_F(Cli, ALevelOfDroppedRowsIsNoLevel) {
   expect_refusal("basisfit fit d.csv", 1, "d.csv:400002");
 }
 
-TEST_F(Cli, TheMemoryThatARefusalNamesWillDo) {
-  ok(R"(awk 'BEGIN { for (i = 0; i < 20; i++) { for (j = 0; j < 5000; j++) printf "%.3f,", sin(i * j + j * j);
-    print i } }' > wide.csv)");
-  for (const std::string job : {"wide.csv --solver lasso --cv 3",
-                                "data/diabetes.csv --solver ridge --lambda 1:9:3000 --cv 100"}) {
-    const Ran refused = shell("basisfit fit --memory 1M " + job);
-    ASSERT_EQ(refused.status, 1) << job;
-    const std::size_t flag = refused.err.rfind("--memory ");
-    ASSERT_NE(flag, std::string::npos) << refused.err;
-    ok("basisfit fit " + job + " " + refused.err.substr(flag));
-  }
-}
-
 }  // namespace
 }  // namespace basisfit

@@ -134,6 +134,7 @@ TEST_F(ManyFitsByShell, FilesOfSeveralFitsStillOpen) {
        {"show " + shell_word(BASISFIT_SOURCE_DIR "/tests/model/version2_fits.json"),
         "fit " + shell_word(BASISFIT_SOURCE_DIR "/tests/summary/version2_fits.sum"),
         "show " + shell_word(BASISFIT_SOURCE_DIR "/tests/model/version3_fits.json"),
+        "show " + shell_word(BASISFIT_SOURCE_DIR "/tests/model/version3_rows.json"),
         "fit " + shell_word(BASISFIT_SOURCE_DIR "/tests/summary/version3_fits.sum")})
     EXPECT_THAT(picked("basisfit " + command, "^s03,returns\\|^returns,s03", "weight"),
                 near(expected, 1e-9));

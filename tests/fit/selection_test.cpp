@@ -54,7 +54,7 @@ TEST(CrossValidation, EqualsSeparateFits) {
 struct Summarized {
   explicit Summarized(const Case& c)
       : data({std::make_shared<Source>(scratch.write("d.csv", c.csv()))}, c.data),
-        rows(summarize_data(data.view(), c.request, true)),
+        rows(summarize_data(data.view(), true)),
         spec(rows.schema, rows.candidates[0].basis, c.request.objective) {}
 
   Scratch scratch;

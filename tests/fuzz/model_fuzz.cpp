@@ -7,7 +7,7 @@
 #include "../model/mutation.h"
 #include "model/explain/derivative.h"
 #include "model/model_code.h"
-#include "model/model_file.h"
+#include "model/one_model.h"
 #include "model/predict_at.h"
 #include "support/memory.h"
 
@@ -67,13 +67,13 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
   ModelSet set;
   try {
     set = decode_models({reinterpret_cast<const char*>(data), size}, "fuzz");
-    for (const auto& model : set.models) {
-      if (model) use(*model);
+    for (std::size_t fit = 0; fit < set.models.size(); ++fit) {
+      if (set.models[fit] != nullptr) use(*set.models[fit]);
     }
   } catch (const Error&) {
     return 0;
   }
-  const std::string saved = encode_models(set);
-  if (encode_models(decode_models(saved, "saved")) != saved) std::abort();
+  const std::string saved = encoded_set(set);
+  if (encoded_set(decode_models(saved, "saved")) != saved) std::abort();
   return 0;
 }

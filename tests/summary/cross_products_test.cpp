@@ -4,6 +4,7 @@
 
 #include <gmock/gmock.h>
 
+#include "linalg/mostly_zeros.h"
 #include "summary/rows.h"
 #include "support/instruction_set.h"
 
@@ -64,6 +65,22 @@ TEST_P(CrossProducts, OfLocalColumnsAreThoseOfTheFullMatrix) {
     const arma::mat full = rows.full();
     EXPECT_LT(arma::abs(arma::trimatu(sums - full.t() * full)).max(), 1e-11) << band;
   }
+}
+
+TEST(MostlyZeros, GiveTheProductsOfTheWholeMatrix) {
+  arma::mat columns = noise(230, 300);
+  columns(
+      arma::find(arma::reshape(arma::cos(arma::square(arma::regspace(1, 69000))), 230, 300) < 0.9))
+      .zeros();
+  ASSERT_TRUE(is_mostly_zeros(columns));
+  ASSERT_FALSE(columns.is_zero());
+  const arma::vec weights = noise(300, 1);
+  EXPECT_LT(arma::abs(weighted_outer_products(columns, weights) -
+                      columns * arma::diagmat(weights) * columns.t())
+                .max(),
+            1e-12);
+  const arma::mat left = noise(37, 230);
+  EXPECT_LT(arma::abs(times_mostly_zeros(left, columns) - left * columns).max(), 1e-12);
 }
 
 }  // namespace

@@ -8,7 +8,6 @@
 #include "summary/elimination.h"
 #include "summary/rebase.h"
 #include "summary/rows.h"
-#include "support/memory.h"
 
 namespace basisfit {
 namespace {
@@ -208,15 +207,6 @@ TEST(Summarize, SkipsLeadingBlocksWithoutRowsAndTakesOtherKeys) {
   EXPECT_EQ(factor_of(found.at(2)).mean(1), 203);
 }
 
-TEST(Summarize, RefusesWithTheMemoryThatAllRowsNeed) {
-  Learned data(csv_of("x,y", noise(300, 2)), {}, {}, 500);
-  set_memory_limit(20 << 20);
-  const auto mebibyte_a_row = [](double rows, double) { return rows * (1 << 20); };
-  EXPECT_THAT(error_of([&] { summarized(data, {.bytes_needed = mebibyte_a_row}); }),
-              HasSubstr("on 300 rows needs about 300 MiB"));
-  set_memory_limit(0);
-}
-
 TEST(Summary, HoldsSeveralTargetsAsSeparateSummariesWould) {
   for (const std::size_t count : {2, 3, 4, 50}) {
     const arma::mat rows = with_ones(noise(count, 5));
@@ -287,7 +277,7 @@ TEST(Spreads, OfWideFoldsGiveTheMeansAndVariationOfTheirSum) {
 /// Two rows of each level, at its own centre plus and minus `spread`.
 Summary pairs_about(const arma::mat& centres, double spread) {
   Summary summary(Factorization::qr, arma::zeros(centres.n_cols + 1));
-  std::vector<std::uint32_t> levels(centres.n_rows);
+  std::vector<std::uint64_t> levels(centres.n_rows);
   std::iota(levels.begin(), levels.end(), 0);
   const arma::vec weights = arma::ones(centres.n_rows);
   for (const double offset : {-spread, spread})

@@ -10,6 +10,7 @@
 #include "harness/heard.h"
 #include "harness/scratch.h"
 #include "support/blas.h"
+#include "support/key_index.h"
 #include "support/machine.h"
 #include "support/memory.h"
 #include "support/precise.h"
@@ -154,12 +155,29 @@ TEST(Machine, RefusesAJobWithItsSizeAndAWayOut) {
   set_memory_limit(0x1p20);
   EXPECT_EQ(error_of([] { require_memory(0x1p20, "it", "do less"); }), "no error");
   EXPECT_EQ(error_of([] { require_memory(0x1p25 + 1, "it", "do less"); }),
-            "it needs about 32 MiB of memory, and the limit is 1.0 MiB\n"
-            "do less, or raise the limit with --memory 33M");
-  EXPECT_THAT(error_of([] { require_memory(0x1p50, "it", "do less"); }),
-              testing::EndsWith("--memory 1048576G where that much is available"));
+            "it needs at least 32 MiB of memory, and the limit is 1.0 MiB\ndo less, or raise the "
+            "limit with --memory");
   set_memory_limit(0);
   EXPECT_GT(memory_limit(), 0x1p20);
+}
+
+#ifndef BASISFIT_SANITIZE  // The address sanitizer has its own operator new.
+TEST(Memory, CountsLargeBlocksAndManySmallOnes) {
+  const double before = memory_in_use();
+  {
+    const std::vector<std::string> small(100'000, std::string(87, 'x'));
+    EXPECT_NEAR(memory_in_use() - before, 100'000 * (32 + 100), 1.5e6);
+  }
+  EXPECT_NEAR(memory_in_use(), before, 0.5e6);
+}
+#endif
+
+TEST(KeyIndex, NumbersKeysAsTheyCome) {
+  KeyIndex index;
+  EXPECT_EQ(index.find(7), 0);
+  for (std::uint64_t k = 0; k < 5000; ++k) EXPECT_EQ(index.add(k % 3000 << 40), k % 3000);
+  EXPECT_EQ(index.find(std::uint64_t{2999} << 40), 2999);
+  EXPECT_EQ(index.find(7), 3000);
 }
 
 TEST(Blas, HasKernelsThatFitTheProcessorAndRoomForEveryThread) {

@@ -54,6 +54,12 @@ class ClusterRows {
 
   [[nodiscard]] std::size_t columns() const { return columns_.size(); }
 
+  [[nodiscard]] double most_clusters(std::size_t column) const {
+    const FieldMap& map = fit_.dataset.field_map();
+    return static_cast<double>(
+        fit_.dataset.table().levels(map.fields[map.clusters[column]].column).size());
+  }
+
   /// One pass, which visits the rows in order.
   void for_each(const RowValues& values, const Visit& visit);
 

@@ -65,27 +65,41 @@ double df_of(const Nesting& nested, const Model& model) {
   return std::max(df, 0.0);
 }
 
-/// The meat of the pairs of two columns' clusters. They can be as many as the rows.
-arma::mat meat_of_pairs(const Sandwich& fit, ClusterRows& rows, double most_pairs) {
-  constexpr double kBytesToFindOne = 48;
-  const arma::uword rank = fit.directions.n_rows;
-  const std::size_t slices =
-      slices_for(std::min(most_pairs, fit.rows) * (sizeof(double) * rank + kBytesToFindOne));
-  arma::mat meat(rank, rank, arma::fill::zeros);
-  for (std::size_t slice = 0; slice < slices; ++slice) {
-    const auto expected = static_cast<std::size_t>(std::min(most_pairs, fit.rows)) / slices;
-    ClusterSums sums(rank, expected);
-    KeyIndex pairs(expected);
-    rows.for_each([&](const DesignBlock& block) { return fit.rows_of(block).scores(); },
-                  [&](const ClusterRows::Clusters& clusters, const RunValues& score) {
-                    if (slices == 1 || (clusters[0] + clusters[1]) % slices == slice)
-                      sums.add(pairs.add(std::bit_cast<std::uint64_t>(clusters)), score);
-                  });
-    const arma::mat all = sums.all();
-    meat += all * all.t();
+/// The meat of the pairs of two columns' clusters. They can be as many as the rows, so each of
+/// several passes may take only a slice of them.
+class PairSums {
+ public:
+  PairSums(const Sandwich& fit, double most_pairs)
+      : meat(fit.directions.n_rows, fit.directions.n_rows, arma::fill::zeros),
+        slices_(slices_for(most_pairs * (sizeof(double) * meat.n_rows + kBytesToFindOne))),
+        expected_(static_cast<std::size_t>(most_pairs) / slices_),
+        sums_(meat.n_rows, expected_),
+        pairs_(expected_) {}
+
+  void add(const ClusterRows::Clusters& clusters, const RunValues& scores) {
+    if (slices_ == 1 || (clusters[0] + clusters[1]) % slices_ == slice_)
+      sums_.add(pairs_.add(std::bit_cast<std::uint64_t>(clusters)), scores);
   }
-  return meat;
-}
+
+  /// Ends a pass. Returns whether it needs another.
+  bool end_pass() {
+    const arma::mat all = sums_.all();
+    meat += all * all.t();
+    if (++slice_ == slices_) return false;
+    sums_ = ClusterSums(meat.n_rows, expected_);
+    pairs_ = KeyIndex(expected_);
+    return true;
+  }
+
+  arma::mat meat;
+
+ private:
+  static constexpr double kBytesToFindOne = 24;
+
+  std::size_t slices_, slice_ = 0, expected_;
+  ClusterSums sums_;
+  KeyIndex pairs_;
+};
 
 /// The clusters of one column: a score for each, and the sum of its rows' leverages.
 struct Clustering {
@@ -94,7 +108,8 @@ struct Clustering {
 };
 
 std::vector<Clustering> clusterings_of(const Sandwich& fit, ClusterRows& rows,
-                                       std::vector<Nesting>& nestings) {
+                                       std::vector<Nesting>& nestings,
+                                       std::optional<PairSums>& pairs) {
   const arma::uword rank = fit.directions.n_rows;
   const auto values = [&](const DesignBlock& block) {
     const ScoredRows scored = fit.rows_of(block);
@@ -114,6 +129,7 @@ std::vector<Clustering> clusterings_of(const Sandwich& fit, ClusterRows& rows,
   std::vector sums(rows.columns(), ClusterSums(rank + 1));
   rows.for_each(values, [&](const ClusterRows::Clusters& clusters, const RunValues& own) {
     for (std::size_t c = 0; c < sums.size(); ++c) sums[c].add(clusters[c], own);
+    if (pairs) pairs->add(clusters, own);
     for (std::size_t k = 0; k < nestings.size(); ++k) {
       for (std::size_t i = 0; i < own.rows && nestings[k].holds_in_any(); ++i)
         nestings[k].add(own[i][rank + 1 + k], clusters);
@@ -162,7 +178,10 @@ bool jackknife_if_due(const Sandwich& fit, ClusterRows& rows, std::vector<Cluste
 Meat cluster_meat(const Sandwich& fit, bool cr1) {
   ClusterRows rows(fit);
   std::vector<Nesting> nestings = nestings_of(fit, rows.columns());
-  std::vector<Clustering> columns = clusterings_of(fit, rows, nestings);
+  std::optional<PairSums> pairs;
+  if (rows.columns() == 2)
+    pairs.emplace(fit, std::min(fit.rows, rows.most_clusters(0) * rows.most_clusters(1)));
+  std::vector<Clustering> columns = clusterings_of(fit, rows, nestings, pairs);
   const std::size_t fewest = std::min(columns.front().scores.n_cols, columns.back().scores.n_cols);
   if (fewest < 2) {
     throw Error(
@@ -189,9 +208,10 @@ Meat cluster_meat(const Sandwich& fit, bool cr1) {
     meat.matrix += columns[c].scores * columns[c].scores.t();
     names.push_back(fit.dataset.field_map().names[fit.dataset.field_map().clusters[c]]);
   }
-  if (columns.size() == 2)
-    meat.matrix -= meat_of_pairs(
-        fit, rows, static_cast<double>(columns[0].scores.n_cols * columns[1].scores.n_cols));
+  while (pairs && pairs->end_pass())
+    rows.for_each([&](const DesignBlock& block) { return fit.rows_of(block).scores(); },
+                  std::bind_front(&PairSums::add, &*pairs));
+  if (pairs) meat.matrix -= pairs->meat;
   if (!is_jackknife)
     meat.matrix *= (meat.freedom + 1) / meat.freedom * (fit.rows - 1) / (fit.rows - df);
   meat.name = fmt::format("clustered by {} ({}{})", fmt::join(names, " and "),

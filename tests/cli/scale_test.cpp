@@ -1,0 +1,208 @@
+// Many levels, groups, targets and windows take quicker ways. Each is held to a plain one here.
+
+#include "cli/shell.h"
+
+namespace basisfit {
+namespace {
+
+using testing::ElementsAre;
+using testing::HasSubstr;
+
+class Scale : public Cli {
+ protected:
+  /// Writes a file by awk. Each row has a number i, and u(k) draws a whole number below k.
+  void generate(const std::string& name, const std::string& header, int rows,
+                const std::string& row) {
+    ok(fmt::format(
+        R"(awk -v OFS=, -v OFMT=%.17g -v CONVFMT=%.17g 'function u(k) {{ seed = seed * 48271 % 2147483647; return seed % k }}
+      function e() {{ return u(2001) / 1000 - 1 }}
+      BEGIN {{ seed = 1; print "{}"; for (i = 0; i < {}; i++) {{ {} }} }}' > {})",
+        header, rows, row, name));
+  }
+
+  /// The first 40 levels of g meet only five levels of h, which no other has.
+  void generate_panel() {
+    generate("p.csv", "row,a,b,g,h,k,d,v,y", 3000,
+             "g = u(400); h = g < 40 ? 230 + int(g / 8) : u(230); a = e() + h / 100; b = e();"
+             "d = sin(g) + cos(h); print i, a, b, g, h, u(210), d, 1 + u(3), a - b + 2 * d + e() * "
+             "(1 + b)");
+  }
+
+  void expect_same(const std::string& quick, const std::string& plain,
+                   const std::vector<std::string>& columns, double tolerance = 1e-9) {
+    const Ran ours = ok(quick), theirs = ok(plain);
+    ASSERT_GT(theirs.lines().size(), 1) << plain;
+    for (const std::string& column : columns)
+      EXPECT_THAT(ours.numbers(column), near(theirs.numbers(column), tolerance))
+          << quick << ": " << column;
+  }
+};
+
+// An interval needs the levels' errors, so that fit has a term for each level of the smaller
+// columns.
+TEST_F(Scale, CrossedLevelsGiveTheFitOfTheirIndicators) {
+  generate_panel();
+  for (const std::string flags : {"g,h", "h,g --row-weights v --se hc1", "k,g,h",
+                                  "g,h,v --cluster g", "g,h --cluster v", "g,h --loss huber"}) {
+    const std::string fit = "basisfit fit p.csv -x a,b --save-model m.json --absorb " + flags;
+    expect_same(fit, fit + " --interval prediction", {"weight", "std_error", "p_value"});
+  }
+  const std::string fit = "basisfit fit p.csv -x a,b --absorb g,h --save-model m.json ";
+  expect_same(fit + "--print stats", fit + "--print stats --interval prediction", {"value"}, 1e-7);
+  expect_same(fit + "--print predictions", fit + "--print predictions --interval prediction",
+              {"prediction"});
+}
+
+TEST_F(Scale, CrossedLevelsDetermineOnlyWhatTheRowsConnect) {
+  generate_panel();
+  const Ran fit = ok("basisfit fit p.csv -x a,d,b --absorb g,h --save-model m.json");
+  EXPECT_THAT(fit.err, HasSubstr("\"d\" gets weight 0: the absorbed levels determine it"));
+  write("new.csv", fmt::format("a,b,d,g,h\n0,0,{},3,230\n0,0,{},3,7\n", std::sin(3) + std::cos(230),
+                               std::sin(3) + std::cos(7)));
+  EXPECT_THAT(ok("basisfit predict m.json new.csv").cells("prediction"),
+              ElementsAre(testing::Ne(""), ""));
+  expect_refusal("basisfit predict m.json new.csv --interval prediction", 2,
+                 "to basisfit fit as well");
+}
+
+// Each level meets only its neighbours, which is the slowest case for the iteration.
+TEST_F(Scale, CrossedLevelsConvergeAlongAChain) {
+  generate("c.csv", "x,g,h,y", 6000,
+           "g = int(i / 4); h = int((i + 2) / 4); x = e() + g / 50; print x, g, h, 3 * x + g * "
+           "sin(g) + h");
+  const std::string fit = "basisfit fit c.csv --absorb g,h --print ";
+  EXPECT_NEAR(ok(fit + "weights").value("x"), 3, 1e-10);
+  EXPECT_EQ(ok(fit + "stats").value("df"), 1500 + 1501 - 1 + 1);
+  EXPECT_THAT(ok(fit + "predictions").numbers("residual"), near(std::vector<double>(6000), 1e-7));
+}
+
+// With a cluster for each row, cr1 is hc1. Clusters take a term for each level.
+TEST_F(Scale, PrintedLevelsHaveTheRobustErrorsOfTheirIndicators) {
+  generate_panel();
+  const std::string fit = "basisfit fit p.csv -x a,b,k --categorical k --row-weights v ";
+  const std::string white = fit + "--se hc1", clusters = fit + "--cluster row --se cr1";
+  expect_same(white, clusters, {"weight", "std_error"});
+  expect_same(white + " --print covariance", clusters + " --print covariance", {"a", "k=7"});
+  EXPECT_NEAR(ok(white + " --print stats").value("f_statistic"),
+              ok(clusters + " --print stats").value("f_statistic"), 1e-7);
+}
+
+TEST_F(Scale, APrintedLevelOfOneRowHasNoRobustError) {
+  generate("d.csv", "x,g,y", 1500, "print e(), (i == 0 ? \"lone\" : \"g\" i % 250), e()");
+  const Ran ran = ok("basisfit fit d.csv --se hc3 --save-model m.json");
+  EXPECT_THAT(ran.err,
+              HasSubstr("no standard error for \"g=lone\", as a single row determines each\n"));
+  write("new.csv", "x,g\n0,lone\n0,g7\n");
+  EXPECT_THAT(ok("basisfit predict m.json new.csv --interval confidence").cells("upper"),
+              ElementsAre("", testing::Ne("")));
+}
+
+// A path needs a term for each level.
+TEST_F(Scale, PrintedLevelsAreCrossValidatedAsTheirIndicatorsAre) {
+  generate_panel();
+  const std::string fit = "basisfit fit p.csv -x a,g --categorical g --cv 4 --print stats";
+  EXPECT_NEAR(ok(fit).value("cv_mse"), ok(fit + " --save-path path.csv").value("cv_mse"), 1e-10);
+}
+
+// The figures are lme4's, for y ~ a + (1 | g) + (1 | h).
+TEST_F(Scale, TwoShrunkCategoriesOfManyLevelsGiveTheMixedModel) {
+  generate_panel();
+  const Ran ran = ok(
+      "basisfit fit p.csv --terms 'a + shrink(g) + shrink(h)' --save-model m.json --print stats");
+  EXPECT_NEAR(ran.value("noise_sd"), 0.888941877, 1e-6);
+  EXPECT_NEAR(ok("basisfit show m.json").value("a"), 1.054059273, 1e-6);
+}
+
+// Scaled inputs change no prediction, but each window must learn its own scales.
+TEST_F(Scale, WindowsThatShareABasisScoreAsSeparateFitsDo) {
+  generate("t.csv", "t,x,g,y", 900,
+           "x = e(); print int(i / 2), x, \"g\" u(3), x * x + i / 900 + e()");
+  const std::string fit =
+      "basisfit fit t.csv --terms 'poly(x) + t + g' --time t --cv 12 --interval conformal --save-model m.json --print ";
+  for (const char* statistic : {"cv_mse", "cv_se"})
+    EXPECT_NEAR(ok(fit + "stats").value(statistic),
+                ok(fit + "stats --zscore-inputs").value(statistic), 1e-12);
+  expect_same(fit + "predictions", fit + "predictions --zscore-inputs", {"upper"});
+}
+
+TEST_F(Scale, EachGroupHasOnlyItsOwnAbsorbedLevels) {
+  generate("n.csv", "x,g,h,y", 1200,
+           "h = i < 12 ? 0 : int(i / 4); x = e(); print x, int(i / 12), h, x + sin(h) + e()");
+  const std::string flags = " -x x --absorb h --print predictions";
+  const Ran all = ok("basisfit fit n.csv --by g --save-model m.json" + flags);
+  expect_same("basisfit predict m.json n.csv --where g=57",
+              "basisfit fit n.csv --where g=57" + flags, {"prediction"});
+  EXPECT_THAT(ok("basisfit predict m.json n.csv --contributions").numbers("prediction"),
+              near(all.numbers("prediction")));
+  EXPECT_LT(read("m.json").size(), 100 * 2000);
+  write("new.csv", "x,g,h\n0,1,100\n");
+  expect_refusal("basisfit predict m.json new.csv", 1,
+                 "not seen the level \"100\" in the rows of this fit");
+}
+
+// One group has too few rows, one a constant input, one is nearly collinear, and one is sorted.
+TEST_F(Scale, GroupsThatAreSummedInOnePassEqualSeparateFits) {
+  generate("s.csv", "g,a,b,v,y", 30000,
+           "g = i < 2 ? 900 : u(300); a = g == 3 ? i : 1000 + e(); b = g == 1 ? 5 : g == 2 ? a + "
+           "e() / 1e6 : e();"
+           "print g, (i % 97 ? a : \"\"), b, u(4), g == 3 ? sin(i / 2000) : a * g - b + e()");
+  const std::string fit = "basisfit fit s.csv -x a,b --row-weights v --missing drop ";
+  const Ran all = ok(fit + "--by g --save-model m.json");
+  EXPECT_THAT(all.err, HasSubstr("g=3: the residuals are correlated along \"a\""));
+  for (const int group : {0, 1, 2, 3, 299, 900}) {
+    const std::string own = fmt::format(" | sed -n '1p; /^{},/p'", group),
+                      alone = fmt::format("{}--where g={}", fit, group);
+    const std::vector<double> expected = ok(alone).numbers("weight");
+    EXPECT_THAT(ok("basisfit show m.json" + own).numbers("weight"),
+                near(expected, 1e-8 * (1 + std::abs(expected[0]) + std::abs(expected[2]))))
+        << group;
+    const std::string counts = " --print stats | grep 'statistic\\|rows\\|mse,'";
+    expect_same("basisfit show m.json" + counts + own, alone + counts, {"value"}, 1e-6);
+  }
+}
+
+TEST_F(Scale, AFileOfManyFitsDecodesOnlyThoseThatItNeeds) {
+  ok("basisfit fit data/stores.csv -y sales -x price --by store --save-model m.json; sed '/^    "
+     "\\[0,/{x;s/^/x/;/^xx$/{x;s/\\[0,/[9,/;b};x}' m.json > bad.json");
+  write("new.csv", "store,price\ns01,3\n");
+  EXPECT_EQ(ok("basisfit predict bad.json new.csv").out, ok("basisfit predict m.json new.csv").out);
+  expect_refusal("basisfit predict bad.json data/stores.csv", 1,
+                 "bad.json: this is not a basisfit model, or it is damaged");
+  // Any layout of the same JSON will do.
+  EXPECT_EQ(ok("sed 's/],/] ,\\n/g' m.json | basisfit show -").out, ok("basisfit show m.json").out);
+}
+
+TEST_F(Scale, HundredsOfTargetsEqualSeparateFits) {
+  ok(R"(awk 'BEGIN { printf "x,w"; for (j = 0; j < 300; j++) printf ",z%d", j; print "";
+    for (i = 0; i < 1500; i++) { printf "%g,%g", sin(i), cos(3 * i);
+      for (j = 0; j < 300; j++) printf ",%s", j % 7 == 0 && i % 50 == j % 50 ? "" : j * sin(i) + sin(i * i + j); print "" } }' > z.csv)");
+  const std::string fit = "basisfit fit z.csv -x x,w --se hc3 ";
+  // The lower limit sends the rows to a file.
+  const Ran all = ok(fit + "-y 'z*' > all.csv; " + fit + "-y 'z*' --memory 8M | cmp - all.csv");
+  for (const std::string target : {"z0", "z99", "z100", "z294", "z299"})
+    expect_same("sed -n '1p; /^" + target + ",/p' all.csv", fit + "-y " + target,
+                {"weight", "std_error"});
+  expect_refusal("sed '700s/,[^,]*$/,-99999/' z.csv > code.csv; basisfit fit code.csv -x x -y 'z*'",
+                 1, "\"z299\": -99999 may stand for");
+}
+
+TEST_F(Scale, TheLimitOnMemoryEndsAJobAndLeavesNoFile) {
+  if (BASISFIT_SANITIZED) GTEST_SKIP() << "the address sanitizer has its own operator new";
+  generate("g.csv", "x,g,y", 120000, "print e(), i % 30000, e()");
+  expect_refusal("basisfit fit g.csv --by g --memory 20M --save-model m.json", 1,
+                 "more memory than the limit of 20 MiB");
+  EXPECT_THAT(files(), ElementsAre("g.csv"));
+  ok(R"(awk 'BEGIN { printf "{\"terms\": ["; for (i = 0; i < 1000000; i++) printf "[],"; print "[]]}" }' > m.json)");
+  expect_refusal("basisfit show m.json --memory 20M", 1, "more memory than the limit");
+}
+
+TEST_F(Scale, AJobThatCannotFitIsRefusedBeforeItStarts) {
+  ok(R"(awk 'BEGIN { for (i = 0; i < 400; i++) { for (j = 0; j < 400; j++) printf "%.2f,", sin(i * j + j); print i } }' > w.csv)");
+  expect_refusal("basisfit fit w.csv --terms '.*.' --memory 200M", 1,
+                 "a formula of 80000 products on 400 rows needs at least");
+  expect_refusal("basisfit fit w.csv --basis poly --memory 200M", 1,
+                 "terms on 400 rows needs at least");
+}
+
+}  // namespace
+}  // namespace basisfit
