@@ -10,12 +10,14 @@ import sys
 import tempfile
 from pathlib import Path
 
+from growth import print_growth
 from jobs import PLAIN_JOBS, Bench, Result
 from measure import CommandFailed, markdown_header, markdown_row
 from shapes import print_shapes
 from specialists import SPECIAL_JOBS
 
 JOBS = PLAIN_JOBS | SPECIAL_JOBS
+TABLES = {"shapes": print_shapes, "growth": print_growth}
 LEGEND = """\
 Times are medians of whole processes; memory is the peak resident size. Under
 Answers, a name stands beside the relative difference in the weights or, with
@@ -62,7 +64,7 @@ def parse_arguments() -> argparse.Namespace:
     cache = Path(os.environ["BASISFIT_CACHE"])
     parser = argparse.ArgumentParser(prog="scripts/bench", description=__doc__)
     add = parser.add_argument
-    names = [*JOBS, "shapes"]
+    names = [*JOBS, *TABLES]
     add("jobs", nargs="*", metavar="JOB", help=f"default: {', '.join(names)}")
     add("--data", type=Path, default=cache / "data", help="where the files go")
     add("--scale", type=float, default=1, help="shrinks the files, as 0.01")
@@ -84,7 +86,7 @@ def main() -> int:
             arguments.data, Path(scratch), arguments.scale, arguments.seconds
         )
         for name in arguments.jobs or JOBS:
-            if name == "shapes":
+            if name in TABLES:
                 continue
             try:
                 result = JOBS[name](bench)
@@ -95,8 +97,9 @@ def main() -> int:
                 continue
             all_well &= print_result(name, result, bench.scale == 1)
             notes.append(result.remark)
-        if "shapes" in (arguments.jobs or ["shapes"]):
-            all_well &= print_shapes(bench)
+        for name, print_table in TABLES.items():
+            if name in (arguments.jobs or TABLES):
+                all_well &= print_table(bench)
     print("", *filter(None, notes), sep="\n")
     return 0 if all_well else 1
 

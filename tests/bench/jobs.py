@@ -208,8 +208,8 @@ def from_summary(bench: Bench) -> Result:
     return Result(ours, {"diabetes": rival}, Goal(1 / 2), [check])
 
 
-def middle_ground(data: str, basis: str) -> Race:
-    goal = Goal(1, megabytes=MIDDLE_MEGABYTES)
+def middle_ground(data: str, basis: str, must: float, aim: float) -> Race:
+    goal = Goal(must, aim, MIDDLE_MEGABYTES)
     return Race(data, "lasso", goal, basis, (R,), ("--memory", MIDDLE_MEMORY))
 
 
@@ -217,7 +217,7 @@ PLAIN_JOBS: dict[str, Callable[[Bench], Result]] = {
     "tall": Race(
         "tall",
         "ols",
-        Goal(5, 10, STREAMING_MEGABYTES),
+        Goal(7, 10, STREAMING_MEGABYTES),
         peers=(R, PYTHON, NUMPY),
     ),
     "tall-lasso": Race("tall", "lasso", Goal(30, 50, STREAMING_MEGABYTES)),
@@ -234,8 +234,8 @@ PLAIN_JOBS: dict[str, Callable[[Bench], Result]] = {
     "predict": predict,
     "pipe": pipe,
     "threads": threads,
-    "square": middle_ground("square", "linear"),
-    "levels": middle_ground("levels", "levels"),
+    "square": middle_ground("square", "linear", 3, 5),
+    "levels": middle_ground("levels", "levels", 20, 50),
     "elastic-net": elastic_net,
     "summary": from_summary,
 }

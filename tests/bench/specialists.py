@@ -26,20 +26,20 @@ def export(bench: Bench) -> Result:
     weights, theirs = (weights_by_term(m.output) for m in (ours, rival))
     same_terms = [weights[term] for term in theirs]
     check = agreement("fixest", same_terms, list(theirs.values()))
-    goal = Goal(4, 8, STREAMING_MEGABYTES)
+    goal = Goal(7, 10, STREAMING_MEGABYTES)
     return Result(ours, {"fixest": rival}, goal, [check])
 
 
 def panel(bench: Bench) -> Result:
     flags = ("--absorb", "firm,year", "--cluster", "firm")
     ours, rival = race(bench, "panel", *flags)
-    goal = Goal(5, 10, STREAMING_MEGABYTES)
+    goal = Goal(6, 10, STREAMING_MEGABYTES)
     return Result(ours, {"fixest": rival}, goal, same_columns(ours, rival))
 
 
 def stores(bench: Bench) -> Result:
     ours, rival = race(bench, "stores", "--by", "store")
-    goal = Goal(4, 8, STREAMING_MEGABYTES)
+    goal = Goal(6, 10, STREAMING_MEGABYTES)
     return Result(ours, {"data.table": rival}, goal, same_columns(ours, rival))
 
 
@@ -49,7 +49,7 @@ def additive(bench: Bench) -> Result:
     ours, rival = race(bench, "additive", *flags)
     noise = ours.output.split("\nnoise_sd,")[1].split()[0]
     gap = abs(float(noise) / column(rival.output, "value")[0] - 1)
-    goal = Goal(15, 30, STREAMING_MEGABYTES)
+    goal = Goal(22, 30, STREAMING_MEGABYTES)
     return Result(ours, {"mgcv": rival}, goal, [Check("noise", gap, gap < 1e-3)])
 
 
