@@ -33,6 +33,7 @@ Validation::Validation(const SummarizedData& data, std::size_t basis, const Spec
     windows_ =
         std::move(summarize(*by_window_, {spec.basis}, {data.candidates[basis].factorization()})
                       .by_basis.front());
+    windows_.erase(kTestKey);
     shortcut_.emplace(spec, *(folds_ = &windows_), 1, nullptr,
                       CrossValidation::TrainedOn::earlier_ones);
   }

@@ -38,8 +38,8 @@ class Validation {
 
   const View* whole_;
   const Summaries* folds_;
-  std::optional<Dataset>
-      by_window_;  ///< With a fold for each window, after one for the earlier rows.
+  /// With a fold for each window, after one for the earlier rows.
+  std::optional<Dataset> by_window_;
   Summaries windows_;
   FitRequest request_;  ///< For the splits.
   std::optional<CrossValidation> shortcut_;

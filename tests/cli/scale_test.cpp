@@ -117,12 +117,18 @@ TEST_F(Scale, TwoShrunkCategoriesOfManyLevelsGiveTheMixedModel) {
 TEST_F(Scale, WindowsThatShareABasisScoreAsSeparateFitsDo) {
   generate("t.csv", "t,x,g,y", 900,
            "x = e(); print int(i / 2), x, \"g\" u(3), x * x + i / 900 + e()");
-  const std::string fit =
-      "basisfit fit t.csv --terms 'poly(x) + t + g' --time t --cv 12 --interval conformal --save-model m.json --print ";
-  for (const char* statistic : {"cv_mse", "cv_se"})
-    EXPECT_NEAR(ok(fit + "stats").value(statistic),
-                ok(fit + "stats --zscore-inputs").value(statistic), 1e-12);
-  expect_same(fit + "predictions", fit + "predictions --zscore-inputs", {"upper"});
+  for (const char* more :
+       {"", "--test-where 't>400'", "--test t.csv", "--horizon 7", "--where 'x>-1'"}) {
+    const std::string fit = fmt::format(
+        "basisfit fit t.csv --terms 'poly(x) + t + g' --time t --cv 12 --interval conformal "
+        "--save-model m.json {} --print ",
+        more);
+    for (const char* statistic : {"cv_mse", "cv_se"})
+      EXPECT_NEAR(ok(fit + "stats").value(statistic),
+                  ok(fit + "stats --zscore-inputs").value(statistic), 1e-12)
+          << more;
+    expect_same(fit + "predictions", fit + "predictions --zscore-inputs", {"upper"});
+  }
 }
 
 TEST_F(Scale, EachGroupHasOnlyItsOwnAbsorbedLevels) {
@@ -157,7 +163,8 @@ TEST_F(Scale, GroupsThatAreSummedInOnePassEqualSeparateFits) {
                 near(expected, 1e-8 * (1 + std::abs(expected[0]) + std::abs(expected[2]))))
         << group;
     const std::string counts = " --print stats | grep 'statistic\\|rows\\|mse,'";
-    expect_same("basisfit show m.json" + counts + own, alone + counts, {"value"}, 1e-6);
+    expect_same(fmt::format("basisfit show m.json{}{}", counts, own), alone + counts, {"value"},
+                1e-9 * std::ranges::max(ok(alone + counts).numbers("value")));
   }
 }
 

@@ -43,12 +43,17 @@ ClusterShares shares_of(const Sandwich& fit, ClusterRows& rows, std::size_t colu
   for (const PartTerms& part : nested)
     is_judged.subvec(part.first, arma::size(part.count, 1)).zeros();
   const arma::uvec judged = arma::find(is_judged);
-  const arma::mat weights =
-      arma::normalise(printed_changes(model, fit.directions.t()).eval().rows(judged), 2, 1);
+  // With a direction per weight, a row costs only as many products as it has nonzero terms.
+  Sandwich by_weight = fit;
+  by_weight.directions =
+      arma::normalise(printed_changes(model, fit.directions.t()).eval().rows(judged), 2, 1) *
+      fit.directions;
   ClusterSums sums(judged.n_elem);
   const auto shares = [&](const DesignBlock& block) -> arma::mat {
-    const ScoredRows scored = fit.rows_of(block);
-    return arma::square(weights * scored.g).eval().each_row() % scored.weights;
+    ScoredRows scored = by_weight.rows_of(block);
+    scored.g %= scored.g;
+    if (fit.loss != nullptr) scored.g.each_row() %= scored.weights;
+    return std::move(scored.g);
   };
   rows.for_each(shares, [&](const ClusterRows::Clusters& clusters, const RunValues& values) {
     sums.add(clusters[column], values);
