@@ -129,11 +129,12 @@ void LevelEffects::complete(Model& model) const {
   }
 
   for (std::size_t k = 0; links_ && k < links_->relations.size(); ++k) {
-    const auto& [values, level] = links_->relations[k];
+    const auto& [values, level, count] = links_->relations[k];
     const auto baselines =
         std::ranges::upper_bound(categories_, level, {}, &Category::first) - categories_.begin();
     // The values are whole numbers.
-    model.dependences.push_back({terms_.first + level - baselines, completed({}, values), 0.5});
+    model.dependences.push_back(
+        {terms_.first + level - baselines, completed({}, values), 0.5, count});
   }
   if (model.uncertainty) complete(*model.uncertainty, others);
 }
@@ -155,7 +156,14 @@ void LevelEffects::complete(Uncertainty& uncertainty, std::size_t others) const 
         *direction = completed(*direction, by_level(shares_ % changes.row(direction - first).t()));
     }
   });
-  // Crossed effects do not, and their covariance would be a square of levels.
+  if (lambda_ > 0 || !uncertainty.new_levels.empty()) {
+    const double variance = lambda_ > 0 ? 1 / lambda_ : 0;
+    uncertainty.new_levels.resize(others);
+    uncertainty.new_levels =
+        inserted(std::move(uncertainty.new_levels), arma::vec(count_).fill(-variance));
+    uncertainty.new_levels[0] += variance;
+  }
+  // Crossed effects do not vary on their own, and their covariance would be a square of levels.
   if (links_) {
     uncertainty.is_of_weights_only = true;
     return;
@@ -169,12 +177,6 @@ void LevelEffects::complete(Uncertainty& uncertainty, std::size_t others) const 
     sizes.tail(terms_.count).zeros();
     uncertainty.root_columns.front() = completed({}, sizes);
   }
-  if (lambda_ == 0 && uncertainty.new_levels.empty()) return;
-  const double variance = lambda_ > 0 ? 1 / lambda_ : 0;
-  uncertainty.new_levels.resize(others);
-  uncertainty.new_levels =
-      inserted(std::move(uncertainty.new_levels), arma::vec(count_).fill(-variance));
-  uncertainty.new_levels[0] += variance;
 }
 
 double LevelEffects::variation(const arma::vec& of_others, const arma::vec& by_term) const {

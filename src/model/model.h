@@ -67,6 +67,8 @@ struct Dependence {
   std::size_t term;             ///< That term, or the first of several.
   std::vector<double> weights;  ///< May leave out trailing zeros.
   double tolerance;
+  /// Between crossed absorbed columns, how many levels of that term's part it costs. Not saved.
+  std::size_t crossed_levels = 0;
 };
 
 /// Any more relations are checked as one sum.

@@ -98,7 +98,7 @@ std::vector<std::uint32_t> find_links(const SortedCells& cells, LevelLinks& link
         for (std::size_t level = cells.offsets[k]; level < cells.offsets[k + 1]; ++level)
           values[level] = (k == later ? 1.0 : -1.0) * sets[level];
       }
-      links.relations.push_back({std::move(values), roots.back()});
+      links.relations.push_back({std::move(values), roots.back(), roots.size() - 1});
     }
     held.insert(held.end(), most.begin(), most.end());
   }

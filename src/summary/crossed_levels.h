@@ -19,6 +19,7 @@ struct LevelLinks {
   struct Relation {
     arma::vec values;
     std::size_t level;  ///< One that the others determine because of it. It is no baseline.
+    std::size_t count;  ///< Of such levels: one fewer than the connected sets.
   };
   std::vector<Relation> relations;
 };

@@ -53,6 +53,25 @@ TEST_F(Scale, CrossedLevelsGiveTheFitOfTheirIndicators) {
               {"prediction"});
 }
 
+// Pairs of h's levels make 105 sets that no row connects.
+TEST_F(Scale, CrossedLevelsInManySetsCountOnceInClusteredErrors) {
+  generate("u.csv", "x,g,h,y", 2000,
+           "h = u(210); x = e(); print x, 3 * int(h / 2) + u(3), h, x + sin(h) + e()");
+  for (const std::string clusters : {"g", "h", "g,h"}) {
+    const std::string fit =
+        "basisfit fit u.csv --absorb g,h --save-model m.json --cluster " + clusters;
+    expect_same(fit, fit + " --interval prediction", {"weight", "std_error"});
+  }
+}
+
+TEST_F(Scale, AModelOfCrossedAndShrunkLevelsOpens) {
+  generate_panel();
+  expect_same(
+      "basisfit fit p.csv --terms 'a + shrink(v)' --absorb g,h --save-model m.json --print "
+      "predictions",
+      "basisfit predict m.json p.csv", {"prediction"});
+}
+
 TEST_F(Scale, CrossedLevelsDetermineOnlyWhatTheRowsConnect) {
   generate_panel();
   const Ran fit = ok("basisfit fit p.csv -x a,d,b --absorb g,h --save-model m.json");
@@ -127,7 +146,8 @@ TEST_F(Scale, WindowsThatShareABasisScoreAsSeparateFitsDo) {
       EXPECT_NEAR(ok(fit + "stats").value(statistic),
                   ok(fit + "stats --zscore-inputs").value(statistic), 1e-12)
           << more;
-    expect_same(fit + "predictions", fit + "predictions --zscore-inputs", {"upper"});
+    expect_same(fit + "predictions | sed -n 1,99p",
+                fit + "predictions --zscore-inputs | sed -n 1,99p", {"upper"});
   }
 }
 

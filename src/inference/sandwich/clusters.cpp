@@ -58,6 +58,13 @@ double df_of(const Nesting& nested, const Model& model) {
   // A level counts if it was estimated: it then has a variance of its own, or else a weight.
   for (std::size_t j = part.first; j < part.first + part.count; ++j)
     df += (is_demeaned ? own[j] : model.weights[j]) != 0 ? 1 : 0;
+  // Crossed levels have a weight even if the others determine them.
+  std::size_t determined = 0;
+  for (const Dependence& dependence : model.dependences) {
+    if (dependence.term >= part.first && dependence.term < part.first + part.count)
+      determined = std::max(determined, dependence.crossed_levels);
+  }
+  df -= static_cast<double>(determined);
   // The fit's df lack those whose rows are singletons already.
   const std::vector<double>& weights = model.schema.inputs[nested.input].level_weights;
   for (std::size_t level = 0; level < weights.size(); ++level)
@@ -199,9 +206,6 @@ Meat cluster_meat(const Sandwich& fit, bool cr1) {
     meat.nested.push_back(nesting.part);
     if (fit.model.basis.specs()[nesting.part.spec].is_absorbed()) df -= df_of(nesting, fit.model);
   }
-  // Crossed levels that determine each other have been taken off twice.
-  if (fit.model.uncertainty->is_of_weights_only)
-    df = std::max(df, static_cast<double>(fit.of_terms + 1));
   const bool is_jackknife = !cr1 && jackknife_if_due(fit, rows, columns, meat);
   std::vector<std::string> names;
   for (std::size_t c = 0; c < columns.size(); ++c) {
