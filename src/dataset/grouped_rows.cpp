@@ -107,7 +107,8 @@ std::vector<std::uint32_t> GroupedRows::groups_of(const Block& block, std::span<
     if (!counts || group == TextIndex::kAbsent) continue;
     if (keys[row].role != Role::left_out) {
       ++rows_[group];
-    } else if (std::ranges::binary_search(block.incomplete, row) && (!weight || block.row(row)[*weight] != 0)) {
+    } else if (std::ranges::binary_search(block.incomplete, row) &&
+               (!weight || block.row(row)[*weight] != 0)) {
       ++dropped_[group];
     }
   }

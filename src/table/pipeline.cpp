@@ -99,8 +99,9 @@ void work_in_order(std::size_t items, std::size_t step,
   const auto cut = [&]() -> Parse {
     if (next == items) return {};
     const std::size_t first = std::exchange(next, std::min(next + step, items));
-    const Work own = std::bind_front(std::cref(work), first, next);
-    return [own]() -> Deliver { return [own] { return own; }; };
+    return [&work, first, end = next]() -> Deliver {
+      return [&work, first, end]() -> Work { return std::bind_front(std::cref(work), first, end); };
+    };
   };
   run_pipeline(cut, (items + step - 1) / step);
 }

@@ -57,7 +57,7 @@ TEST_F(Scale, CrossedLevelsGiveTheFitOfTheirIndicators) {
 TEST_F(Scale, CrossedLevelsInManySetsCountOnceInClusteredErrors) {
   generate("u.csv", "x,g,h,y", 2000,
            "h = u(210); x = e(); print x, 3 * int(h / 2) + u(3), h, x + sin(h) + e()");
-  for (const std::string clusters : {"g", "h", "g,h"}) {
+  for (const std::string clusters : {"g", "h", "g,h", "h --baseline h=0", "h --baseline h=1"}) {
     const std::string fit =
         "basisfit fit u.csv --absorb g,h --save-model m.json --cluster " + clusters;
     expect_same(fit, fit + " --interval prediction", {"weight", "std_error"});
@@ -207,8 +207,8 @@ TEST_F(Scale, HundredsOfTargetsEqualSeparateFits) {
   // The lower limit sends the rows to a file.
   const Ran all = ok(fit + "-y 'z*' > all.csv; " + fit + "-y 'z*' --memory 8M | cmp - all.csv");
   for (const std::string target : {"z0", "z99", "z100", "z294", "z299"})
-    expect_same("sed -n '1p; /^" + target + ",/p' all.csv", fit + "-y " + target,
-                {"weight", "std_error"});
+    expect_same(fmt::format("sed -n '1p; /^{},/p' all.csv", target),
+                fmt::format("{}-y {}", fit, target), {"weight", "std_error"});
   expect_refusal("sed '700s/,[^,]*$/,-99999/' z.csv > code.csv; basisfit fit code.csv -x x -y 'z*'",
                  1, "\"z299\": -99999 may stand for");
 }

@@ -30,12 +30,11 @@ void ClusterRows::for_each(const RowValues& values, const Visit& visit) {
       fit_.dataset, fit_.model.basis, [&](const DesignBlock& block, const Batch& batch) -> Collect {
         // Rows often come cluster by cluster, and each run is looked up once.
         std::vector<Run> runs;
-        const std::span<const std::uint32_t> rows = block.inputs.rows;
-        for (std::size_t i = 0; i < rows.size(); ++i) {
+        for (const std::uint32_t row : block.inputs.rows) {
           const auto differs = [&](std::size_t field) {
-            return batch.block->row(rows[i])[field] != batch.block->row(runs.back().row)[field];
+            return batch.block->row(row)[field] != batch.block->row(runs.back().row)[field];
           };
-          if (runs.empty() || std::ranges::any_of(fields, differs)) runs.push_back({rows[i], 0});
+          if (runs.empty() || std::ranges::any_of(fields, differs)) runs.push_back({row, 0});
           ++runs.back().count;
         }
         return [&, cells = batch.block, all = values(block), own = std::move(runs)] {

@@ -58,15 +58,15 @@ double df_of(const Nesting& nested, const Model& model) {
   // A level counts if it was estimated: it then has a variance of its own, or else a weight.
   for (std::size_t j = part.first; j < part.first + part.count; ++j)
     df += (is_demeaned ? own[j] : model.weights[j]) != 0 ? 1 : 0;
-  // Crossed levels have a weight even if the others determine them.
+  const std::vector<double>& weights = model.schema.inputs[nested.input].level_weights;
+  // The weights of crossed levels do not show which of them the others determine.
   std::size_t determined = 0;
   for (const Dependence& dependence : model.dependences) {
     if (dependence.term >= part.first && dependence.term < part.first + part.count)
       determined = std::max(determined, dependence.crossed_levels);
   }
-  df -= static_cast<double>(determined);
+  if (determined > 0) df = static_cast<double>(arma::accu(arma::vec(weights) > 0) - 1 - determined);
   // The fit's df lack those whose rows are singletons already.
-  const std::vector<double>& weights = model.schema.inputs[nested.input].level_weights;
   for (std::size_t level = 0; level < weights.size(); ++level)
     df -= weights[level] > 0 && !nested.clusters_of_level[level] ? 1 : 0;
   return std::max(df, 0.0);
