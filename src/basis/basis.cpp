@@ -120,9 +120,7 @@ std::vector<std::size_t> Basis::only_absorbed_inputs() const {
   const std::vector<PartSpec> all = all_specs();
   std::vector<std::size_t> inputs;
   for (const PartSpec& spec : all) {
-    const auto uses_it = [&](const PartSpec& other) { return other.uses(spec.inputs.front()); };
-    if (spec.is_absorbed() && std::ranges::count_if(all, uses_it) == 1)
-      inputs.push_back(spec.inputs.front());
+    if (spec.is_absorbed() && stands_alone(spec, all)) inputs.push_back(spec.inputs.front());
   }
   return inputs;
 }

@@ -67,6 +67,12 @@ struct PartSpec {
   bool operator==(const PartSpec& other) const;
 };
 
+/// True if no other of these parts uses the input of `spec`, which is one of them.
+inline bool stands_alone(const PartSpec& spec, std::span<const PartSpec> all) {
+  return std::ranges::count_if(
+             all, [&](const PartSpec& other) { return other.uses(spec.inputs.front()); }) == 1;
+}
+
 /// Where a part writes its terms: column-major arrays with a row for each row of the inputs.
 struct TermColumns {
   std::size_t rows;

@@ -134,26 +134,23 @@ void choose_baselines(std::vector<PartSpec>& plan, bool keep_first_baseline, con
 std::optional<DemeanedPart> take_part_to_demean(std::vector<PartSpec>& plan, bool has_intercept,
                                                 Demeaning allowed) {
   if (std::ranges::any_of(plan, &PartSpec::has_prior)) allowed.most_free_levels = SIZE_MAX;
-  const auto stands_alone = [&](const PartSpec& spec) {
-    return std::ranges::count_if(
-               plan, [&](const PartSpec& other) { return other.uses(spec.inputs.front()); }) == 1;
-  };
   const auto rank = [&](const PartSpec& spec) {
     const std::size_t levels = spec.is_category() ? spec.whole("levels") : 0;
-    const bool suits = spec.is_shrunk() ? levels > kFewLevels
-                                        : levels > allowed.most_free_levels && stands_alone(spec);
+    const bool suits = spec.is_shrunk()
+                           ? levels > kFewLevels
+                           : levels > allowed.most_free_levels && stands_alone(spec, plan);
     return std::pair(spec.is_absorbed(),
                      spec.is_absorbed() || (has_intercept && suits) ? levels : 0);
   };
   const auto largest = std::ranges::max_element(plan, {}, rank);
   if (largest == plan.end() || rank(*largest).second == 0) return {};
   DemeanedPart demeaned{*largest, 0};
-  const bool may_cross = allowed.may_cross && stands_alone(*largest);
+  const bool may_cross = allowed.may_cross && stands_alone(*largest, plan);
   double cells = largest->positive("levels") + 1;  // They must have numbers of 64 bits.
   std::vector<bool> is_taken;
   for (const PartSpec& spec : plan) {
     const bool is_crossed = may_cross && &spec != &*largest && spec.is_absorbed() &&
-                            spec.whole("levels") > kFewLevels && stands_alone(spec) &&
+                            spec.whole("levels") > kFewLevels && stands_alone(spec, plan) &&
                             cells * (spec.positive("levels") + 1) < 0x1p63;
     if (is_crossed) cells *= demeaned.crossed.emplace_back(spec).positive("levels") + 1;
     if (&spec == &*largest) demeaned.place = std::count(is_taken.begin(), is_taken.end(), false);

@@ -11,7 +11,13 @@ namespace basisfit {
 
 std::vector<std::string> values_of(const GroupKey& group) {
   std::vector<std::string> values(group.empty() ? 0 : 1);
-  for (const char c : group) c == '\0' ? void(values.emplace_back()) : values.back().push_back(c);
+  for (const char c : group) {
+    if (c == '\0') {
+      values.emplace_back();
+    } else {
+      values.back().push_back(c);
+    }
+  }
   return values;
 }
 

@@ -11,7 +11,7 @@ namespace basisfit {
 ///
 /// A level's effect is its mean residual, times n/(n + λ) if it is shrunk. A level without training
 /// rows has the effect 0, which is the average, or else that of the baseline. The levels of crossed
-/// categories are numbered through.
+/// categories share one numbering, each category's after those of the one before.
 class LevelEffects {
  public:
   LevelEffects(const Specification& spec, const Factor& factor, double lambda);

@@ -23,8 +23,12 @@ double mean_at(const NumberPass& pass, Ranks ranks, std::uint64_t count, std::si
   pass([&](std::span<const double> numbers) {
     for (const double number : numbers) {
       const std::uint64_t bits = std::bit_cast<std::uint64_t>(number) >> shift;
-      if (bits >> 16 == prefix)
-        counts.empty() ? held.push_back(number) : void(++counts[bits & 0xFFFF]);
+      if (bits >> 16 != prefix) continue;
+      if (counts.empty()) {
+        held.push_back(number);
+      } else {
+        ++counts[bits & 0xFFFF];
+      }
     }
   });
   if (counts.empty()) {

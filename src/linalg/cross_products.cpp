@@ -143,9 +143,13 @@ BASISFIT_VECTORIZED void scatter_products(const MixedMatrix& matrix, arma::mat& 
   for (const arma::uword k : layout.singles) singles.emplace_back(matrix, k);
   for (std::size_t j = 0; j < runs.size(); ++j) {
     for (std::size_t i = 0; i <= j; ++i) add_runs(runs[i], runs[j], sums);
-    for (const LocalValues<1>& single : singles)
-      single.columns < runs[j].columns ? add_pair(single, runs[j], sums)
-                                       : add_pair(runs[j], single, sums);
+    for (const LocalValues<1>& single : singles) {
+      if (single.columns < runs[j].columns) {
+        add_pair(single, runs[j], sums);
+      } else {
+        add_pair(runs[j], single, sums);
+      }
+    }
   }
   for (std::size_t j = 0; j < singles.size(); ++j) {
     for (std::size_t i = 0; i <= j; ++i) add_pair(singles[i], singles[j], sums);

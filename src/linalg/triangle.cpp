@@ -78,12 +78,16 @@ void add_to_triangle(arma::mat& triangle, arma::mat rows, bool rows_are_triangul
           work.memptr(), &info);
 }
 
-bool factor_in_place(arma::mat& triangle) {
-  char half = 'U';
-  auto order = static_cast<arma::blas_int>(triangle.n_rows);
+arma::uword cholesky(arma::mat& matrix, Half half) {
+  auto letter = static_cast<char>(half);
+  auto order = static_cast<arma::blas_int>(matrix.n_rows);
   arma::blas_int failed_at = 0;
-  arma::lapack::potrf(&half, &order, triangle.memptr(), &order, &failed_at);
-  return failed_at == 0;
+  arma::lapack::potrf(&letter, &order, matrix.memptr(), &order, &failed_at);
+  return failed_at > 0 ? failed_at - 1 : order;
+}
+
+bool factor_in_place(arma::mat& triangle) {
+  return cholesky(triangle, Half::upper) == triangle.n_rows;
 }
 
 arma::vec solve_upper(const arma::mat& triangle, arma::vec x) {

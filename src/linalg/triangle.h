@@ -14,6 +14,12 @@ arma::vec column_lengths(const arma::mat& matrix);
 /// If `rows` is itself upper triangular, saying so saves two thirds of the work.
 void add_to_triangle(arma::mat& triangle, arma::mat rows, bool rows_are_triangular = false);
 
+enum class Half : char { upper = 'U', lower = 'L' };
+
+/// Replaces that half of a symmetric matrix by its Cholesky factor. Returns how many columns were
+/// factored before one proved not to be positive definite.
+arma::uword cholesky(arma::mat& matrix, Half half);
+
 /// Replaces the upper triangle of H by Cholesky's R, with RᵀR = H. Returns false unless H is
 /// positive definite.
 bool factor_in_place(arma::mat& triangle);

@@ -185,8 +185,11 @@ void describe(const FitRecord& record, DocumentWriter& document) {
     const auto& [name, wide] = record.statistics[k];
     document.field("name", name);
     // JSON has no infinity, which the likelihood of an exact fit is.
-    std::isinf(wide) ? document.field("value", wide > 0 ? "inf" : "-inf")
-                     : document.field("value", static_cast<double>(wide));
+    if (std::isinf(wide)) {
+      document.field("value", wide > 0 ? "inf" : "-inf");
+    } else {
+      document.field("value", static_cast<double>(wide));
+    }
   });
 }
 

@@ -73,8 +73,11 @@ void write_fits(const ModelSet& set, const WriteText& write) {
       rows.clear();
       for (const DocumentWriter& document : *documents) {
         rows += fit == 0 ? ",\n  \"fits\": [\n    " : ",\n    ";
-        document.cells() == 0 ? void(rows += "null")
-                              : template_for(fit, document).append_row(document, rows);
+        if (document.cells() == 0) {
+          rows += "null";
+        } else {
+          template_for(fit, document).append_row(document, rows);
+        }
         ++fit;
       }
       write(rows);

@@ -73,7 +73,11 @@ std::vector<std::uint32_t> connected_sets(const SortedCells& cells, std::size_t 
     for (std::size_t c = cells.starts[first]; c < cells.starts[first + 1]; ++c) {
       const std::uint32_t a = root(earlier == 0 ? first : cells.others_of(c)[earlier - 1]),
                           b = root(cells.others_of(c)[later - 1]);
-      rank(a) < rank(b) ? parents[a] = b : parents[b] = a;
+      if (rank(a) < rank(b)) {
+        parents[a] = b;
+      } else {
+        parents[b] = a;
+      }
     }
   }
   for (std::uint32_t level = 0; level < parents.size(); ++level) parents[level] = root(level);

@@ -8,7 +8,7 @@
 
 namespace basisfit {
 
-/// How the rows link the levels of several categories. Those are numbered through: the second
+/// How the rows link the levels of several categories. They share one numbering: the second
 /// category's levels follow the first's.
 struct LevelLinks {
   /// The levels with rows that the others determine: one for each connected set, in each category

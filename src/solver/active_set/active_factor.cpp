@@ -6,7 +6,8 @@
 #include <cmath>
 #include <cstring>
 
-#include "solver/active_set/cholesky.h"
+#include "linalg/triangle.h"
+#include "solver/active_set/hat_trace.h"
 
 namespace basisfit {
 namespace {
@@ -121,7 +122,7 @@ arma::uword ActiveFactor::append_by_products(std::span<const Entry> entries) {
     corner -= rows.t() * rows;
     carried -= rows.t() * arma::join_rows(forward_rhs_, condition_probe_);
   }
-  const arma::uword factored = cholesky(corner);
+  const arma::uword factored = cholesky(corner, Half::lower);
   for (arma::uword j = 0; j < carried.n_cols; ++j) {
     cblas_dtrsv(CblasColMajor, CblasLower, CblasNoTrans, CblasNonUnit, factored, corner.memptr(),
                 corner.n_rows, carried.colptr(j), 1);

@@ -6,7 +6,8 @@
 #include <cmath>
 #include <utility>
 
-#include "solver/active_set/cholesky.h"
+#include "linalg/triangle.h"
+#include "solver/active_set/hat_trace.h"
 
 namespace basisfit {
 namespace {
@@ -101,7 +102,7 @@ void ResidualNewton::add_products(const Terms& terms, double factor) {
 bool ResidualNewton::factor(const Shrinkage& shrinkage) {
   lower_ = products_ / shrinkage.l2[unit_.norms().index_max()];
   lower_.diag() += 1;
-  return lower_.is_finite() && cholesky(lower_) == lower_.n_rows;
+  return lower_.is_finite() && cholesky(lower_, Half::lower) == lower_.n_rows;
 }
 
 // Returns a share of the step at which the dual objective has about stopped rising.

@@ -10,16 +10,15 @@ namespace basisfit {
 // off. The thresholds are those that glibc moves towards by itself until one of them is set.
 HeapReuse::HeapReuse() {
   mallopt(M_MMAP_MAX, 0);
-  mallopt(M_TOP_PAD, 64 << 20);  // Else a thread's heap grows page by page. This stays.
+  // Else a thread's heap grows page by page. The destructor leaves this as it is.
+  mallopt(M_TOP_PAD, 64 << 20);
   mallopt(M_MMAP_THRESHOLD, 32 << 20);
   mallopt(M_TRIM_THRESHOLD, 64 << 20);
 }
 
 HeapReuse::~HeapReuse() {
   constexpr int kUsualMappings = 65536;
-
   mallopt(M_MMAP_MAX, kUsualMappings);
-
   malloc_trim(0);
 }
 

@@ -1,16 +1,8 @@
-#include "solver/active_set/cholesky.h"
+#include "solver/active_set/hat_trace.h"
 
 #include <algorithm>
 
 namespace basisfit {
-
-arma::uword cholesky(arma::mat& matrix) {
-  char triangle = 'L';
-  auto order = static_cast<arma::blas_int>(matrix.n_rows);
-  arma::blas_int failed_at = 0;
-  arma::lapack::potrf(&triangle, &order, matrix.memptr(), &order, &failed_at);
-  return failed_at > 0 ? failed_at - 1 : order;
-}
 
 // The trace is the order of H, less ‖L⁻¹·diag(√ridges)‖².
 double hat_trace_of(arma::mat lower, const arma::vec& ridges) {
