@@ -110,6 +110,7 @@ void describe(const Input& input, DocumentWriter& entry) {
   entry.field("fill", input.fill);
   entry.field("utc_offset", input.utc_offset);
   if (input.positive) entry.field("positive", true);
+  if (input.is_offset) entry.field("offset", true);
   if (input.takes_new_levels) entry.field("takes_new_levels", true);
   if (input.notation != Notation())
     entry.object("notation", [&] { describe(input.notation, entry); });
@@ -130,6 +131,10 @@ Input input_from(const Json& entry, const Schema& earlier) {
   }
   require_valid(input.is_derived() || earlier.inputs.empty() || !earlier.inputs.back().is_derived(),
                 "inputs");
+  input.is_offset = entry.value("offset", false);
+  require_valid(
+      !offset_input(earlier) && (!input.is_offset || (input.is_derived() && !input.is_category())),
+      "offset");
   if (entry.contains("utc_offset")) input.utc_offset = entry.at("utc_offset").get<double>();
   require_valid(!input.utc_offset || (input.reading == Reading::date && !input.is_derived() &&
                                       std::abs(*input.utc_offset) < 1),
@@ -186,6 +191,17 @@ PartSpec spec_from(const Json& part) {
   return spec;
 }
 
+const Loss* loss_from(const Json& target) {
+  if (target.contains("quantile")) {
+    const double share = target.at("quantile").get<double>();
+    require_valid(share > 0 && share < 1, "quantile");
+    return &quantile_loss(share);
+  }
+  const Loss* const loss = find_loss(target.value("loss", "squared"));
+  require_valid(loss != nullptr, "loss");
+  return loss;
+}
+
 ZScores zscores_from(const Json& entry, const Schema& schema) {
   ZScores zscores{entry.at("mean").get<std::vector<double>>(),
                   entry.at("sd").get<std::vector<double>>()};
@@ -209,6 +225,9 @@ void describe(const Schema& schema, const Basis& basis, DocumentWriter& document
     document.object("notation", [&] { describe(schema.target_notation, document); });
     document.field("errors", schema.error_column);
     document.field("row_weights", schema.weight_column);
+    if (schema.loss->reweighs()) document.field("loss", schema.loss->name);
+    document.field("quantile", schema.loss->quantile);
+    if (!schema.target_levels.empty()) document.field("levels", schema.target_levels.all());
   });
   if (!schema.group_columns.empty()) document.field("by", schema.group_columns);
   document.field("missing_words", schema.missing_words);
@@ -244,7 +263,13 @@ Schema schema_from(const Json& document) {
   const Json& target = document.at("target");
   target.at("name").get_to(schema.target);
   schema.target_reading = reading_from(target);
-  require_valid(is_utf8(schema.target) && schema.target_reading != Reading::category, "target");
+  schema.loss = loss_from(target);
+  const bool is_text = schema.target_reading == Reading::category;
+  if (is_text) schema.target_levels = target.at("levels").get<Texts>();
+  const Texts& levels = schema.target_levels.all();
+  require_valid(is_utf8(schema.target) &&
+                    (!is_text || (levels.size() == 2 && std::ranges::all_of(levels, is_utf8))),
+                "target");
   target.at("log").get_to(schema.log_target);
   if (target.contains("errors")) schema.error_column = target.at("errors").get<std::string>();
   if (target.contains("row_weights"))

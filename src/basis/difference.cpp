@@ -32,7 +32,12 @@ std::string compared(const NamedBasis& a, const Names& of_a, const NamedBasis& b
 }
 
 std::string target_of(const Schema& schema) {
-  return in_quotes(schema.log_target ? "log(" + schema.target + ")" : schema.target);
+  const std::string name =
+      in_quotes(schema.log_target ? "log(" + schema.target + ")" : schema.target);
+  if (schema.loss->family == nullptr) return name;
+  return fmt::format("{} ({})", name,
+                     schema.target_levels.empty() ? std::string(schema.loss->name)
+                                                  : in_quotes(schema.target_levels[1]));
 }
 
 Names input_names(const Schema& schema) {
@@ -92,7 +97,7 @@ std::string differing_constant(const NamedBasis& a, const NamedBasis& b) {
 }  // namespace
 
 std::string difference(const NamedBasis& a, const NamedBasis& b) {
-  if (a.schema.target != b.schema.target || a.schema.log_target != b.schema.log_target) {
+  if (target_of(a.schema) != target_of(b.schema) || a.schema.target != b.schema.target) {
     return fmt::format("the target is {} in {} and {} in {}", target_of(a.schema), a.file,
                        target_of(b.schema), b.file);
   }

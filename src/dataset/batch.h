@@ -45,24 +45,34 @@ struct Batch {
   [[nodiscard]] double response(std::size_t row, std::size_t which = 0) const {
     return log_target ? std::log(target(row, which)) : target(row, which);
   }
-  [[nodiscard]] double weight(std::size_t row) const {
-    if (field_map->error) return 1 / (error(row) * error(row));
-    const double given = field_map->weight ? inputs(row)[*field_map->weight] : 1.0;
-    return factors.empty() ? given : given * factors[row];
+  [[nodiscard]] double offset(std::size_t row) const {
+    return field_map->offset ? inputs(row)[*field_map->offset] : 0;
   }
-  /// The same for some rows at once.
+  [[nodiscard]] double own_weight(std::size_t row) const {
+    if (field_map->error) return 1 / (error(row) * error(row));
+    return field_map->weight ? inputs(row)[*field_map->weight] : 1.0;
+  }
+  [[nodiscard]] double weight(std::size_t row) const {
+    return factors.empty() ? own_weight(row) : own_weight(row) * factors[row];
+  }
+  /// The same for some rows at once, less their offsets.
   void copy_responses(std::span<const std::uint32_t> rows, std::size_t which, double* out) const {
     const std::optional<std::size_t> field = field_map->targets[which];
     const double* const values = inputs(0);
     for (std::size_t i = 0; i < rows.size(); ++i)
       out[i] = field ? values[rows[i] * block->width + *field] : NAN;
     for (std::size_t i = 0; log_target && i < rows.size(); ++i) out[i] = std::log(out[i]);
+    for (std::size_t i = 0; field_map->offset && i < rows.size(); ++i) out[i] -= offset(rows[i]);
     for (std::size_t i = 0; !working_targets.empty() && i < rows.size(); ++i)
       out[i] = working_targets[rows[i]];
   }
+  void copy_own_weights(std::span<const std::uint32_t> rows, double* out) const {
+    const bool are_ones = !field_map->error && !field_map->weight;
+    for (std::size_t i = 0; i < rows.size(); ++i) out[i] = are_ones ? 1 : own_weight(rows[i]);
+  }
   void copy_weights(std::span<const std::uint32_t> rows, double* out) const {
-    const bool are_ones = !field_map->error && !field_map->weight && factors.empty();
-    for (std::size_t i = 0; i < rows.size(); ++i) out[i] = are_ones ? 1 : weight(rows[i]);
+    copy_own_weights(rows, out);
+    for (std::size_t i = 0; !factors.empty() && i < rows.size(); ++i) out[i] *= factors[rows[i]];
   }
   [[nodiscard]] std::vector<std::uint32_t> training_rows() const {
     std::vector<std::uint32_t> chosen(rows());

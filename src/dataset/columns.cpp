@@ -9,6 +9,7 @@
 #include <unordered_set>
 
 #include "dataset/field_map.h"
+#include "dataset/text_targets.h"
 #include "support/messages.h"
 #include "support/text.h"
 
@@ -106,21 +107,20 @@ std::size_t default_target(Table& table, const Jobs& jobs, const std::vector<std
                           listed(table.names(), 100)));
 }
 
-Reading target_reading(Table& table, std::size_t column) {
+Reading target_reading(Table& table, std::size_t column, const ColumnChoice& choice) {
   const ColumnKind kind = table.kind(column);
   const std::string name = in_quotes(table.names()[column]);
+  bool is_categorical = false;
+  for_each_listed(table, choice.categorical, [&](std::size_t one, bool by_name) {
+    is_categorical = is_categorical || (by_name && one == column);
+  });
   if (kind == ColumnKind::empty) {
     throw EmptyInput(
         fmt::format("{}: the target {} has no values", table.name(), name),
         fmt::format("the file needs rows of data below its header; {} names another target",
                     option::kTarget));
   }
-  if (kind == ColumnKind::text) {
-    table.require_plain_text(column);
-    throw Error(fmt::format("{}: the target {} holds text, not numbers", table.name(), name),
-                fmt::format("name another column with {}, or mark words as missing with {}",
-                            option::kTarget, option::kNa));
-  }
+  if (kind == ColumnKind::text || is_categorical) return Reading::category;
   return kind == ColumnKind::date ? Reading::date : Reading::number;
 }
 
@@ -336,7 +336,8 @@ Schema choose_columns(Table& table, const ColumnChoice& choice, const RowRules& 
       throw UsageError(fmt::format("{} cannot be both the target ({}) and {}",
                                    in_quotes(table.names()[target]), option::kTarget, job->second));
     }
-    const Reading reading = target_reading(table, target);
+    const Reading reading = target_reading(table, target, choice);
+    if (reading == Reading::category) no_target.emplace(target, jobs.at(target));
     all.push_back({table.names()[target], reading, table.notation({target, reading})});
   }
   Schema schema;
@@ -346,10 +347,12 @@ Schema choose_columns(Table& table, const ColumnChoice& choice, const RowRules& 
   for (const std::size_t column : find_columns(table, rules.group_columns))
     schema.group_columns.push_back(table.names()[column]);
   schema.log_target = choice.log_target;
+  if (choice.loss != nullptr) schema.loss = choice.loss;
   if (rules.error_column) schema.error_column = table.names()[table.find(*rules.error_column)];
   if (rules.weight_column) schema.weight_column = table.names()[table.find(*rules.weight_column)];
   const std::vector<std::size_t> columns = candidate_inputs(table, choice, jobs, only_by_name);
   choose_inputs(table, schema, candidates_of(table, columns, choice, no_target), choice, rules);
+  settle_text_targets(table, schema, choice.loss, rules);
   if (schema.inputs.empty() && choice.absorbed.empty())
     warn("there is no input: the model is the intercept alone");
   detail(fmt::format("target {}, {}", in_quotes(schema.target),

@@ -21,7 +21,8 @@ struct ColumnChoice {
   bool by_terms = false;   ///< The inputs are those that --terms names.
   bool with_rest = false;  ///< And after them, those that would be chosen by default.
   std::vector<std::string> absorbed = {};
-  bool has_basis = false;  ///< The inputs that are asked for by name go into a basis.
+  const Loss* loss = nullptr;  ///< Null to leave it to the target.
+  bool has_basis = false;      ///< The inputs that are asked for by name go into a basis.
   // What a formula does with the table's columns.
   std::set<std::size_t> as_numbers = {};  ///< They are in arithmetic or a basis.
   std::set<std::size_t> only_as_levels = {};

@@ -35,6 +35,7 @@ std::string fate_of_unseen(const Input& input, Unseen rule) {
 
 Encoder::Encoder(const Schema& schema, Unseen unseen)
     : schema_(schema), unseen_(unseen), read_(read_inputs(schema).size()), derived_(schema) {
+  if (!schema.target_levels.empty()) text_targets_ = targets_of(schema);
   for (std::size_t index = 0; index < schema.inputs.size(); ++index) {
     const Input& input = schema.inputs[index];
     if (input.fill) filled_.push_back(index);
@@ -53,8 +54,8 @@ UnseenByInput Encoder::encode(Batch& batch) const {
     }
   }
   const bool has_gaps_to_fill = !filled_.empty() && !block.incomplete.empty();
-  if (categories_.empty() && positive_.empty() && read_ == schema_.inputs.size() &&
-      !has_gaps_to_fill)
+  if (categories_.empty() && positive_.empty() && text_targets_.empty() &&
+      read_ == schema_.inputs.size() && !has_gaps_to_fill)
     return {};
 
   batch.encoded = block.values;
@@ -72,6 +73,10 @@ UnseenByInput Encoder::encode(Batch& batch) const {
   for (const std::size_t input : std::span(first_derived, categories_.end()))
     number_levels(batch, input, unseen);
   for (const std::size_t input : positive_) require_positive(batch, input);
+  for (std::size_t k = 0; k < text_targets_.size(); ++k) {
+    if (const auto field = batch.field_map->targets[k])
+      number_target(batch, text_targets_[k], *field);
+  }
   return unseen;
 }
 
@@ -143,6 +148,27 @@ void Encoder::number_levels(Batch& batch, std::size_t input, UnseenByInput& unse
       if (unseen[input].count++ == 0) unseen[input].first = texts[text];
     }
     if (std::isnan(cell)) batch.keys[row].has_inputs = false;
+  }
+}
+
+void Encoder::number_target(Batch& batch, const Target& target, std::size_t field) const {
+  if (batch.rows() == 0) return;
+  const Texts &texts = *batch.block->texts[field], &levels = target.levels.all();
+  const auto key = [&](std::string_view text) { return schema_.key_of(target.name, text); };
+  std::vector<double> numbers;
+  numbers.reserve(texts.size());
+  for (const std::string& text : texts)
+    numbers.push_back(
+        static_cast<double>(std::ranges::find(levels, key(text), key) - levels.begin()));
+  for (std::size_t row = 0; row < batch.rows(); ++row) {
+    double& cell = batch.encoded[row * batch.block->width + field];
+    if (std::isnan(cell) || (cell = numbers[static_cast<std::size_t>(cell)]) < 2) continue;
+    const std::string_view text = batch.block->text(row, field);
+    throw Error(fmt::format("{}: column {}: {} is neither {} nor {}", batch.block->place(row),
+                            in_quotes(target.name), in_quotes(text), in_quotes(levels[0]),
+                            in_quotes(levels[1])),
+                fmt::format("correct the cell, or treat it as missing with {} {}", option::kNa,
+                            shell_word(std::string(text))));
   }
 }
 

@@ -32,6 +32,7 @@ class Encoder {
   void compute(Batch& batch, const DerivedInputs& derived) const;
   void number_levels(Batch& batch, std::size_t input, UnseenByInput& unseen) const;
   void require_positive(Batch& batch, std::size_t input) const;
+  void number_target(Batch& batch, const Target& target, std::size_t field) const;
 
   const Schema& schema_;
   Unseen unseen_;
@@ -39,6 +40,7 @@ class Encoder {
   std::vector<std::size_t> categories_;
   std::vector<std::size_t> filled_;
   std::vector<std::size_t> positive_;
+  std::vector<Target> text_targets_;  ///< All targets, or none.
   DerivedInputs derived_;
 };
 

@@ -53,15 +53,14 @@ FieldMap::FieldMap(Table& table, const Schema& schema, const RowRules& rules) {
   }
   inputs_are_chosen = !fields.empty() && !table.way_to_leave_out(fields[0].column).empty();
   first_target_ = fields.size();
-  for (const Target& one : schema.targets.empty()
-                               ? std::vector<Target>{{schema.target, schema.target_reading}}
-                               : schema.targets.all()) {
+  for (const Target& one : targets_of(schema)) {
     targets.emplace_back();
     if (rules.purpose != Purpose::predict || table.named(one.name))
       targets.back() = add(needed_column(table, one.name), one.reading);
   }
   end_of_targets_ = fields.size();
   target = targets.front();
+  offset = offset_input(schema);
   if (rules.weight_column) weight = add(table.find(*rules.weight_column), Reading::number);
   if (rules.error_column) error = add(table.find(*rules.error_column), Reading::number);
   for (const std::size_t column : find_columns(table, rules.cluster_columns)) {

@@ -24,7 +24,7 @@ struct FieldMap {
   std::vector<bool> is_by_default;  ///< Per field: no one asked for its column by name.
 
   // Indices into `fields`.
-  std::optional<std::size_t> target, weight, error, time, time_offset, fold, condition;
+  std::optional<std::size_t> target, offset, weight, error, time, time_offset, fold, condition;
   std::vector<std::size_t> clusters, groups;
   /// One per target of the schema, but none for a target that is only predicted and is not there.
   std::vector<std::optional<std::size_t>> targets;

@@ -122,6 +122,10 @@ void require_known_baselines(const Schema& schema, const RowRules& rules) {
     if (std::ranges::any_of(schema.inputs, [&](const Input& x) { return is_called(x, name); })) {
       continue;
     }
+    const auto is_that_text = [&](const Target& target) {
+      return !target.levels.empty() && folded(target.name) == folded(name);
+    };
+    if (std::ranges::any_of(targets_of(schema), is_that_text)) continue;
     std::vector<std::string> categories;
     for (const Input& input : schema.inputs) {
       if (input.is_category()) categories.push_back(input.name);

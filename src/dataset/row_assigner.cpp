@@ -28,6 +28,8 @@ RowAssigner::RowAssigner(const Schema& schema, const RowRules& rules, const Fiel
 std::vector<RowKey> RowAssigner::assign(const Block& block) {
   std::vector<RowKey> keys(block.rows());
   if (trains_on_complete_rows() && block.incomplete.empty()) {
+    for (std::size_t row = 0; schema_.loss->family != nullptr && row < keys.size(); ++row)
+      require_targets_in_range(block, row);
     std::uint64_t number = counts_.read;
     for (RowKey& key : keys) {
       key.role = Role::training;
@@ -49,6 +51,8 @@ std::vector<RowKey> RowAssigner::assign(const Block& block) {
     if (schema_.log_target && rules_.purpose != Purpose::predict) {
       require_positive_target(block, row);
     }
+    if (schema_.loss->family != nullptr && rules_.purpose != Purpose::predict)
+      require_targets_in_range(block, row);
     if (field_map_.error) require_usable_error(block, row);
     place(keys[row], block, row);
     if (keys[row].role == Role::test) ++counts_.test;
@@ -60,7 +64,7 @@ std::vector<RowKey> RowAssigner::assign(const Block& block) {
 bool RowAssigner::trains_on_complete_rows() const {
   const bool checks_values = field_map_.weight || field_map_.error || schema_.log_target;
   const bool sets_rows_apart = field_map_.condition || rules_.holdout > 0 || rules_.window ||
-                               rules_.held_fold || rules_.trial_share;
+                               rules_.held_fold || rules_.trial_share || rules_.set_aside;
   return rules_.purpose == Purpose::fit && !checks_values && !sets_rows_apart && !field_map_.fold &&
          !rules_.fold_input && rules_.origins.empty();
 }
@@ -73,6 +77,8 @@ void RowAssigner::place(RowKey& key, const Block& block, std::size_t row) {
     if (key.role == Role::training && key.fold == *rules_.held_fold) key.role = Role::test;
     key.fold = 0;
   }
+  if (rules_.set_aside && key.number < rules_.set_aside->size() && (*rules_.set_aside)[key.number])
+    key.role = Role::left_out;
   if (rules_.trial_share &&
       (key.role == Role::test || share_draws_.fraction() >= *rules_.trial_share))
     key.role = Role::left_out;
@@ -164,6 +170,27 @@ void RowAssigner::require_positive_target(const Block& block, std::size_t row) c
   throw Error(fmt::format("{}: column {}: {} has no logarithm", block.place(row),
                           in_quotes(schema_.target), value),
               fmt::format("{} needs a target above 0", option::kLogTarget));
+}
+
+void RowAssigner::require_targets_in_range(const Block& block, std::size_t row) {
+  const Family& family = *schema_.loss->family;
+  for (const std::optional<std::size_t>& field : field_map_.targets) {
+    const double value = block.row(row)[*field];
+    if (std::isnan(value) || field_map_.fields[*field].is_text()) continue;
+    counts_.has_inner_targets = counts_.has_inner_targets || family.end_of(value) == 0;
+    if (family.admits(value)) continue;
+    const std::string& name = field_map_.names[*field];
+    throw Error(
+        fmt::format("{}: column {}: {} {} needs a target {}, and this is {}", block.place(row),
+                    in_quotes(name), option::kFamily, schema_.loss->name, family.range, value),
+        family.link == Link::logit
+            ? fmt::format(
+                  "for two codes such as 1 and 2, add {} {}; for counts of events, give their "
+                  "share, with the trials in {}",
+                  option::kCategorical, shell_word(name), option::kRowWeights)
+            : fmt::format("correct the row, or treat it as missing with {}={}", option::kNa,
+                          value));
+  }
 }
 
 bool RowAssigner::meets_condition(const Block& block, std::size_t row) const {

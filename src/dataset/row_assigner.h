@@ -23,6 +23,7 @@ struct RowCounts {
   std::vector<std::uint64_t> cost;
   std::uint64_t dropped_by_default = 0;  ///< The count of those rows.
   std::vector<std::string> fold_labels;  ///< Of a fold column, by fold.
+  bool has_inner_targets = false;        ///< Some target is at neither end of its family's range.
 };
 
 /// Sends each row to a fold, to the test set or nowhere. Must see the blocks in order.
@@ -43,6 +44,7 @@ class RowAssigner {
   [[nodiscard]] bool has_weight(const Block& block, std::size_t row) const;
   void require_usable_error(const Block& block, std::size_t row) const;
   void require_positive_target(const Block& block, std::size_t row) const;
+  void require_targets_in_range(const Block& block, std::size_t row);
   [[nodiscard]] bool meets_condition(const Block& block, std::size_t row) const;
   void place(RowKey& key, const Block& block, std::size_t row);
   Role role_of(const Block& block, std::size_t row);

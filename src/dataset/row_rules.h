@@ -7,6 +7,7 @@
 #include <string>
 #include <vector>
 
+#include <memory>
 #include "table/block.h"
 #include "table/read_options.h"
 
@@ -65,6 +66,8 @@ struct RowRules {
   std::optional<std::uint32_t> held_fold;
   /// A trial takes this share of the training rows, scattered through the file, and no test rows.
   std::optional<double> trial_share;
+  /// By their numbers, training rows that a fit leaves out once they have been dealt their folds.
+  std::shared_ptr<const std::vector<bool>> set_aside;
 
   [[nodiscard]] bool has_test_set() const { return test_where || holdout > 0; }
   [[nodiscard]] bool is_split() const { return window || held_fold; }

@@ -10,6 +10,7 @@
 
 #include "dataset/expression.h"
 #include "dataset/level_list.h"
+#include "loss/loss.h"
 #include "table/block.h"
 #include "table/level_spelling.h"
 #include "table/notation.h"
@@ -54,6 +55,7 @@ struct Input {
   // Of the training rows, with their weights. A model may lack both.
   std::optional<double> mean = {};
   std::vector<double> level_weights = {};
+  bool is_offset = false;  ///< It is the last, and counts in the prediction with the weight 1.
 
   [[nodiscard]] bool is_category() const { return reading == Reading::category; }
   [[nodiscard]] bool is_derived() const { return expression != nullptr; }
@@ -72,6 +74,7 @@ struct Target {
   std::string name;
   Reading reading = Reading::number;
   Notation notation = {};
+  SharedList<std::string> levels = {};  ///< As `Schema::target_levels`.
 };
 
 /// The columns of a model, and all that it must remember to read them again.
@@ -93,6 +96,8 @@ struct Schema {
   /// The columns that an automatic basis chose among. Exported code takes them all, so that its
   /// parameters do not depend on the choice.
   std::vector<Target> offered = {};
+  SharedList<std::string> target_levels = {};  ///< Of a target of text: what counts as 0, and as 1.
+  const Loss* loss = losses().front();
 
   [[nodiscard]] bool is_caseless(const std::string& column) const {
     return std::ranges::count(caseless_columns, column) > 0;
@@ -115,6 +120,17 @@ inline std::span<const Input> read_inputs(const Schema& schema) {
   return {schema.inputs.begin(), std::ranges::find_if(schema.inputs, &Input::is_derived)};
 }
 
+inline std::optional<std::size_t> offset_input(const Schema& schema) {
+  const bool has_one = !schema.inputs.empty() && schema.inputs.back().is_offset;
+  return has_one ? std::optional(schema.inputs.size() - 1) : std::nullopt;
+}
+
+/// The schema's `targets`, or else its only one.
+inline std::vector<Target> targets_of(const Schema& schema) {
+  if (!schema.targets.empty()) return schema.targets.all();
+  return {{schema.target, schema.target_reading, schema.target_notation, schema.target_levels}};
+}
+
 /// In a row, the inputs are followed by the UTC offsets of the dates that have one. This is the
 /// place of an input's, or for the number of inputs, the place after them all.
 inline std::size_t offset_place(const Schema& schema, std::size_t input) {
@@ -129,8 +145,20 @@ inline Schema for_target(Schema schema, std::size_t k) {
   schema.target = schema.targets[k].name;
   schema.target_reading = schema.targets[k].reading;
   schema.target_notation = schema.targets[k].notation;
+  schema.target_levels = schema.targets[k].levels;
   schema.targets = {};
   return schema;
+}
+
+/// What η is, in words: "the log-odds that repaid is Yes".
+inline std::string fitted_scale(const Schema& schema) {
+  const Loss& loss = *schema.loss;
+  if (loss.link() == Link::logit)
+    return "the log-odds " + (schema.target_levels.empty()
+                                  ? "of " + schema.target
+                                  : "that " + schema.target + " is " + schema.target_levels[1]);
+  if (loss.link() == Link::log) return "the logarithm of the mean of " + schema.target;
+  return (schema.log_target ? "the logarithm of " : "") + schema.target;
 }
 
 }  // namespace basisfit

@@ -13,11 +13,18 @@ namespace basisfit {
 /// Some rows of the design, as whole columns.
 struct DesignBlock {
   MixedMatrix terms;  ///< [1, working terms]
-  arma::mat targets;  ///< As they are fitted, so perhaps logarithms. NaN where there is none.
+  arma::mat targets;  ///< As they are fitted: perhaps logarithms, and less any offset. Or NaN.
   arma::vec weights;
   std::span<const RowKey> batch_keys;  ///< Of its whole batch; `row_key` picks a row's own.
   std::size_t key;                     ///< The same for all its rows; see `Accumulator::key_of`.
   InputRows inputs;                    ///< Its `rows` are the rows' places in their batch.
+  /// If the model has an offset: that, and the first target with it. Otherwise empty.
+  arma::vec offsets = {}, responses = {};
+
+  [[nodiscard]] double offset(std::size_t i) const { return offsets.is_empty() ? 0 : offsets[i]; }
+  [[nodiscard]] double response(std::size_t i) const {
+    return offsets.is_empty() ? targets[i] : responses[i];
+  }
 
   [[nodiscard]] const RowKey& row_key(std::size_t i) const { return batch_keys[inputs.rows[i]]; }
 

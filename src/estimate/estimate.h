@@ -31,6 +31,7 @@ struct Estimate {
   double df = 0;
   Wide rss = 0;
   Wide objective = 0;  ///< In the convention that was asked for.
+  Wide penalty = 0;    ///< What λ·P and the priors add to the RSS.
 };
 
 /// Weight vectors dᵢ whose fitted values Z·dᵢ are orthonormal. Least squares is Σ projectionᵢ·dᵢ,

@@ -140,7 +140,8 @@ void Estimator::solve(const std::vector<double>& lambdas, Outputs outputs, TestR
     std::vector<Estimate> estimates = penalized().solve(*solver_, some, outputs);
     score_on(held_out, estimates);
     measure_rounding(penalized(), rows, some, estimates);
-    if (spec_.objective.is_relaxed) relax(estimates, rows);
+    if (spec_.objective.is_relaxed && !(relaxed_terms_ && relaxed_terms_->empty()))
+      relax(estimates, rows);
     for (std::size_t k = 0; k < some.size(); ++k) deliver(some[k], estimates[k]);
   }
   if (!positions.contains(0) || !is_quadratic(0)) return;
@@ -154,6 +155,7 @@ void Estimator::solve(const std::vector<double>& lambdas, Outputs outputs, TestR
 void Estimator::relax(std::vector<Estimate>& estimates, const FittedRows& rows) {
   std::optional<Estimate> plain;
   for (Estimate& estimate : estimates) {
+    if (relaxed_terms_) estimate.kept = *relaxed_terms_;
     if (!plain || plain->kept != estimate.kept) {
       const LeastSquares fit(spec_, factor_with_priors(),
                              Eliminated(penalized().coordinates(), estimate.kept));

@@ -35,6 +35,9 @@ class Estimator {
   /// number. A call that carries on below the last one's λ starts from where that stopped.
   void solve(const std::vector<double>& lambdas, Outputs outputs, TestRows held_out,
              const Visit& visit);
+  /// From now on, a relaxed objective fits these terms, and not those that its penalty keeps. With
+  /// none, it gives the penalized fit.
+  void relax_to(std::vector<std::size_t> terms) { relaxed_terms_ = std::move(terms); }
   /// The lasso at its breakpoints: calls `visit(λ, estimate)` for each.
   void solve_at_knots(TestRows held_out, const std::function<void(double, const Estimate&)>& visit);
   /// Of the whole basis, with any category that is demeaned back in its place.
@@ -87,6 +90,7 @@ class Estimator {
   std::optional<Priors> priors_;
   std::optional<LevelEffects> level_effects_;
   std::unique_ptr<Solver> solver_;
+  std::optional<std::vector<std::size_t>> relaxed_terms_;
   double least_solved_ = HUGE_VAL;  ///< The λ at which that solver stands.
 };
 

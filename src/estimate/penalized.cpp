@@ -39,7 +39,7 @@ Penalized::Penalized(const Specification& spec, Eliminated free, ScalingRule rul
       scaling_(rule.fixed != nullptr ? *rule.fixed
                                      : scaling_of(spec, coordinates_.factor(), rule.share)),
       reduction_(spec, coordinates_.factor(), std::move(free.elimination),
-                 scaling_.scales / scaling_.conversion.weight_unit) {
+                 scaling_.scales / scaling_.conversion.weight_unit, scaling_.measured_on) {
   if (reduction_.terms().is_empty()) return;
   largest_magnitude_ =
       arma::max(coordinates_.factor().mean_magnitude(reduction_.terms()) % reduction_.gains());
@@ -130,8 +130,8 @@ std::vector<Estimate> Penalized::estimates(const arma::vec& lambdas, const Path&
                      reduction_.unexplained());
       estimate.rss = norm * norm;
       const Wide penalty = spec_.objective.penalty->value(problem, path.weights.col(k));
-      estimate.objective =
-          (estimate.rss + (penalty == 0 ? 0 : lambdas(k) * penalty)) / scaling_.conversion.divisor;
+      estimate.penalty = penalty == 0 ? 0 : lambdas(k) * penalty;
+      estimate.objective = (estimate.rss + estimate.penalty) / scaling_.conversion.divisor;
     }
   }
   for (arma::uword k = 0; k < lambdas.n_elem && spec_.objective.is_relaxed; ++k) {

@@ -15,6 +15,8 @@ namespace basisfit {
 struct Scaling {
   Conversion conversion;
   arma::vec scales;  ///< The penalty is P(scales ∘ w).
+  /// If they are another set of rows': its factor, for a penalty that standardizes whole parts.
+  const Factor* measured_on = nullptr;
 };
 
 /// Where a fit takes its scaling from.

@@ -285,7 +285,8 @@ void Priors::discount(Estimate& estimate, Outputs outputs) const {
     residuals[0] = length(arma::vec((working_->levels->means().t() * with_target) % arma::sqrt(n) /
                                     (1 + n / solution_.level_lambda)));
   }
-  estimate.rss = std::pow(Wide{length(residuals)}, 2);
+  estimate.penalty += estimate.rss;
+  estimate.penalty -= estimate.rss = std::pow(Wide{length(residuals)}, 2);
   const arma::vec df = df_by_term();
   for (const PartPrior& prior : spec_.priors) estimate.df -= arma::accu(1 - df(prior.terms()));
 }

@@ -41,7 +41,7 @@ arma::vec factor_scales(const Specification& spec) {
 }
 
 Reduction::Reduction(const Specification& spec, const Factor& factor, Elimination free,
-                     const arma::vec& scales)
+                     const arma::vec& scales, const Factor* measured_on)
     : size_(spec.size()),
       free_(std::move(free)),
       terms_(arma::conv_to<arma::uvec>::from(terms_where(spec, false))),
@@ -76,7 +76,7 @@ Reduction::Reduction(const Specification& spec, const Factor& factor, Eliminatio
 
   if (!spec.penalty_factors.is_empty()) problem_.factor_scales = factor_scales(spec)(terms_);
   if (spec.objective.penalty->acts_on_parts() && spec.objective.standardizes())
-    standardize_parts(factor, spec.objective.intercept);
+    standardize_parts(measured_on != nullptr ? *measured_on : factor, spec.objective.intercept);
   if (spec.objective.is_constrained()) constrain(spec);
 }
 

@@ -22,8 +22,9 @@ arma::vec factor_scales(const Specification& spec);
 class Reduction {
  public:
   /// `scales` is per term. A term with scale 0 gets weight 0. The factor must outlive it.
+  /// Parts are standardized on it too, unless they are `measured_on` another.
   Reduction(const Specification& spec, const Factor& factor, Elimination free,
-            const arma::vec& scales);
+            const arma::vec& scales, const Factor* measured_on = nullptr);
   Reduction(const Reduction&) = delete;
   Reduction& operator=(const Reduction&) = delete;
 

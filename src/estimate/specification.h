@@ -37,10 +37,11 @@ struct Specification {
     return objective.restrains_weights() && !is_free(term);
   }
 
-  /// The σ that the rows' known errors or the prior fix.
+  /// The σ that the rows' known errors, their family or the prior fix.
   [[nodiscard]] std::optional<double> known_noise_sd() const {
     if (schema.error_column) return 1;
-    return objective.prior ? objective.prior->noise_sd : std::nullopt;
+    if (objective.prior && objective.prior->noise_sd) return objective.prior->noise_sd;
+    return objective.has_unit_dispersion ? std::optional(1.0) : std::nullopt;
   }
 
   const Schema& schema;

@@ -32,8 +32,9 @@ void test_whole_model(Fit& fit) {
     test.f *= static_cast<double>(statistics.sigma * statistics.sigma);
     test.p_value = f_tail(test.f, tested, {});
   }
-  if (fit.classical) test = test_all_terms(model);
-  if (fit.classical || model.schema.error_column) statistics.f_statistic = test.f;
+  const bool is_wald = fit.classical || (model.uncertainty && !model.schema.loss->is_gaussian());
+  if (is_wald) test = test_all_terms(model);
+  if (is_wald || model.schema.error_column) statistics.f_statistic = test.f;
   statistics.f_p_value = test.p_value;
 }
 
@@ -61,21 +62,6 @@ void replace_uncertainty(Fit& fit, Uncertainty robust, std::string_view unit = "
                        : ""));
 }
 
-void score_test_set(Fit& fit, const Dataset& rows, std::optional<Interval> interval) {
-  if (interval && interval->of != Interval::Of::conformal && !fit.model.uncertainty) {
-    interval.reset();
-  }
-  const Predictor predictor(fit.model, interval);
-  ScoreSums sums;
-  predict_held_out(rows, Role::test, std::array{&predictor}, [&](const HeldOutRow& held) {
-    sums.add(held.batch, held.row, 0, held.prediction);
-  });
-  const Scores scores = sums.scores();
-  fit.statistics.test_mae = scores.mae;
-  fit.statistics.test_r2 = scores.r2;
-  if (interval) fit.statistics.test_coverage = scores.coverage;
-}
-
 }  // namespace
 
 void assess(Fit& fit, const Totals& totals, const Singletons& singletons,
@@ -83,8 +69,10 @@ void assess(Fit& fit, const Totals& totals, const Singletons& singletons,
   const InferenceRequest& asked = request.inference;
   Model& model = fit.model;
   if (data.series) model.timeline = data.series->timeline;
-  const Reweighted* reweighted = data.view != nullptr ? data.view->reweighted : nullptr;
-  if (model.uncertainty && !model.schema.error_column) {
+  const Loss& loss = *model.schema.loss;
+  const Reweighted* reweighted =
+      data.view != nullptr && loss.has_scale() ? data.view->reweighted : nullptr;
+  if (model.uncertainty && !model.schema.error_column && loss.is_gaussian()) {
     const double mean =
         (reweighted != nullptr ? reweighted->sums.own_weights : totals.weight) /
         (reweighted != nullptr ? reweighted->sums.rows : static_cast<double>(totals.rows));
@@ -92,9 +80,11 @@ void assess(Fit& fit, const Totals& totals, const Singletons& singletons,
   }
   std::optional<SandwichRequest> sandwich = asked.sandwich;
   if (data.view != nullptr) {
-    if (const auto needed = check_independence(fit, data.view->rows, data.sorted_by, request))
+    const Dataset rows = loss.is_gaussian() ? data.view->rows : data.view->rows.with_own_weights();
+    if (const auto needed = check_independence(fit, rows, data.sorted_by, request))
       sandwich = needed;
   }
+  if (loss.quantile && !sandwich) sandwich = {SandwichRequest::Kind::quantile};
   if (model.uncertainty && sandwich) {
     spell_out_prior(model);
     const Dataset rows = data.view->rows.reweighted(singletons.leave_out);
@@ -109,9 +99,27 @@ void assess(Fit& fit, const Totals& totals, const Singletons& singletons,
   } else if (model.uncertainty && reweighted != nullptr) {
     replace_uncertainty(fit, reweighted->uncertainty_of(model, fit.statistics.df));
   }
-  test_whole_model(fit);
-  if (asked.wants_scores && fit.statistics.test_mse)
+  if (asked.wants_scores || loss.is_gaussian()) test_whole_model(fit);
+  if (asked.wants_scores && fit.statistics.test_mse && request.loss == &loss)
     score_test_set(fit, data.view->rows, asked.interval);
+}
+
+void score_test_set(Fit& fit, const Dataset& rows, std::optional<Interval> interval) {
+  if (interval && interval->of != Interval::Of::conformal && !fit.model.uncertainty) {
+    interval.reset();
+  }
+  const Predictor predictor(fit.model, interval);
+  ScoreSums sums;
+  predict_held_out(rows, Role::test, std::array{&predictor}, [&](const HeldOutRow& held) {
+    sums.add(held.batch, held.row, 0, held.prediction);
+  });
+  const Scores scores = sums.scores();
+  fit.statistics.test_mae = scores.mae;
+  fit.statistics.test_r2 = scores.r2;
+  fit.statistics.test_loss = scores.loss;
+  fit.statistics.test_auc = scores.auc;
+  if (!fit.model.schema.loss->is_gaussian()) fit.statistics.test_mse = scores.mse;
+  if (interval) fit.statistics.test_coverage = scores.coverage;
 }
 
 }  // namespace basisfit

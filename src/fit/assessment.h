@@ -11,4 +11,7 @@ namespace basisfit {
 void assess(Fit& fit, const Totals& totals, const Singletons& singletons,
             const SummarizedData& data, const FitRequest& request);
 
+/// Adds the scores of the test set, by a pass over it.
+void score_test_set(Fit& fit, const Dataset& rows, std::optional<Interval> interval);
+
 }  // namespace basisfit

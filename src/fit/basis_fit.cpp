@@ -50,15 +50,13 @@ void require_repeated_levels(const Specification& spec, std::uint64_t rows) {
   }
 }
 
-std::vector<double> default_grid(Estimator& estimator) {
-  constexpr std::size_t kGridSize = 100;
-  const bool wide = estimator.spec().basis.size() > estimator.factor().totals.rows;
-  const auto [largest, smallest] = estimator.range(wide ? 1e-2 : 1e-4);
-  if (!std::isnormal(largest) || !std::isnormal(smallest) || !(largest > smallest)) {
-    throw Error("the useful values of λ are beyond the range of double precision",
-                fmt::format("use {}, or rescale the data", option::kStandardize));
-  }
-  return log_spaced(largest, smallest, kGridSize);
+/// True if the target is 0 or 1 in every row: its mean square is then its mean.
+bool is_zero_or_one(const Factor& factor) {
+  const double mean = factor.mean(factor.target());
+  return mean > 0 && mean < 1 &&
+         std::abs(std::pow(factor.spread(factor.target()), 2) / factor.totals.weight /
+                      (mean * (1 - mean)) -
+                  1) < 1e-9;
 }
 
 }  // namespace
@@ -78,13 +76,12 @@ std::optional<RegularizationPath> BasisFit::path() {
   check_rows_for_criterion(request_.search, factor->totals.rows, spec_.basis.size());
   // A split has the same λ per row as the whole, unless it estimates its own.
   const bool inherits_lambda = request_.whole_weight && !spec_.objective.has_gaussian_prior();
-  const ScalingRule rule{inherits_lambda ? factor->totals.weight / *request_.whole_weight : 1};
+  rule_ = data_.scaling.value_or(
+      ScalingRule{inherits_lambda ? factor->totals.weight / *request_.whole_weight : 1});
   if (!request_.is_bare && (data_.view == nullptr || !data_.view->offered))
     require_repeated_levels(spec_, factor->totals.rows);
-  estimator_.emplace(spec_, std::move(*factor), rule);
-  if (!request_.is_bare) find_singletons();
-  if (spec_.objective.has_gaussian_prior())
-    gaussian_prior_ = estimate_prior(estimator_->penalized(), spec_);
+  estimator_.emplace(spec_, std::move(*factor), rule_);
+  prepare();
 
   std::optional<std::vector<PathPoint>> points =
       request_.search.knots ? points_at_knots() : points_at(lambdas());
@@ -99,6 +96,18 @@ std::optional<RegularizationPath> BasisFit::path() {
   }
   if (reviewed_penalty_) path.scales = converted<double>(estimator_->penalized().scaling().scales);
   return path;
+}
+
+void BasisFit::prepare() {
+  if (!request_.is_bare) find_singletons();
+  if (spec_.objective.has_gaussian_prior())
+    gaussian_prior_ = estimate_prior(estimator_->penalized(), spec_);
+  if (request_.may_suggest_family && !spec_.schema.loss->reweighs() && !spec_.schema.log_target &&
+      is_zero_or_one(estimator_->factor()))
+    note(
+        fmt::format("the target is 0 or 1; for a logistic model, whose predictions are "
+                    "probabilities, add {} binomial",
+                    option::kFamily));
 }
 
 void BasisFit::find_singletons() {
@@ -169,6 +178,7 @@ bool BasisFit::add_validation(std::vector<PathPoint>& points) {
   for (std::size_t k = 0; k < points.size(); ++k) {
     points[k].statistics.cv_mse = pooled[k].mse;
     points[k].statistics.cv_se = pooled[k].se;
+    points[k].statistics.cv_loss = pooled[k].loss;
   }
   // What all rows leave undetermined is no fault of a fold.
   for (const double lambda : {std::ranges::min(lambdas), std::ranges::max(lambdas)}) {
@@ -246,18 +256,29 @@ Model BasisFit::model_of(const Estimate& estimate, Inference& inference, double 
                            "the scores count that term as 0"));
   }
   if (request_.inference.wants_parts || (spec_.has_priors && request_.inference.wants_scores))
-    record_parts(model, *estimator_, estimate, lambda);
+    record_parts(model, *estimator_, estimate, lambda,
+                 reweighted() != nullptr ? reweighted()->plain : estimator_->factor());
   return model;
+}
+
+ConformalErrors BasisFit::conformal_errors(double lambda) {
+  Calibration calibration(data_.view->rows.rules());
+  validation_->predict(lambda, [&](const HeldOutRow& row) { calibration.add(row); });
+  return std::move(calibration).calibrated();
 }
 
 Fit BasisFit::fit(PathPoint point) {
   const Phase phase("solve");
   Statistics& statistics = point.statistics;
   const double lambda = statistics.lambda;
-  if (estimator_->is_least_squares(lambda)) refine_if_due(true);
-  Estimate estimate;
-  estimator_->solve({lambda}, Outputs::everything, test_set(),
-                    [&](std::size_t, const Estimate& found) { estimate = found; });
+  if (reweighted() != nullptr && reweighted()->solution != nullptr) {
+    estimate_ = *reweighted()->solution;
+  } else {
+    if (estimator_->is_least_squares(lambda)) refine_if_due(true);
+    estimator_->solve({lambda}, Outputs::everything, test_set(),
+                      [&](std::size_t, const Estimate& found) { estimate_ = found; });
+  }
+  const Estimate& estimate = estimate_;
   Accuracy accuracy;
   describe(point, estimate, accuracy);
   review(lambda, estimate);
@@ -271,11 +292,7 @@ Fit BasisFit::fit(PathPoint point) {
   }
 
   Model model = model_of(estimate, inference, lambda);
-  if (request_.inference.is_conformal()) {
-    Calibration calibration(data_.view->rows.rules());
-    validation_->predict(lambda, [&](const HeldOutRow& row) { calibration.add(row); });
-    model.conformal = std::move(calibration).calibrated();
-  }
+  if (request_.inference.is_conformal()) model.conformal = conformal_errors(lambda);
   Fit fit{0, std::move(model), statistics, std::move(inference.std_errors)};
   assess(fit, estimator_->factor().totals, singletons_, data_, request_);
   return fit;
@@ -286,6 +303,17 @@ std::vector<double> lambdas_of(std::span<const PathPoint> points) {
   lambdas.reserve(points.size());
   for (const PathPoint& point : points) lambdas.push_back(point.statistics.lambda);
   return lambdas;
+}
+
+std::vector<double> default_grid(Estimator& estimator) {
+  constexpr std::size_t kGridSize = 100;
+  const bool wide = estimator.spec().basis.size() > estimator.factor().totals.rows;
+  const auto [largest, smallest] = estimator.range(wide ? 1e-2 : 1e-4);
+  if (!std::isnormal(largest) || !std::isnormal(smallest) || !(largest > smallest)) {
+    throw Error("the useful values of λ are beyond the range of double precision",
+                fmt::format("use {}, or rescale the data", option::kStandardize));
+  }
+  return log_spaced(largest, smallest, kGridSize);
 }
 
 }  // namespace basisfit

@@ -12,53 +12,71 @@
 
 namespace basisfit {
 
-/// One candidate basis, fitted to all training rows. A method returns nothing if the cross products
-/// have lost too many digits; the caller then summarizes the rows again by QR.
+/// One candidate basis, fitted to all training rows by least squares. A method returns nothing if
+/// the cross products have lost too many digits; the caller then summarizes the rows again by QR.
 class BasisFit {
  public:
   /// The arguments must outlive it.
   BasisFit(const SummarizedData& data, std::size_t basis, const FitRequest& request);
   BasisFit(const BasisFit&) = delete;
   BasisFit& operator=(const BasisFit&) = delete;
+  virtual ~BasisFit() = default;
 
   /// The path at the λ of the search, else at the prior's, the knots or the default grid. It must
   /// be asked for first.
   [[nodiscard]] std::optional<RegularizationPath> path();
   /// Points at other λ. Like the path's, they have all that the request needs but leave-one-out.
-  [[nodiscard]] std::optional<std::vector<PathPoint>> points_at(const std::vector<double>& lambdas);
+  [[nodiscard]] virtual std::optional<std::vector<PathPoint>> points_at(
+      const std::vector<double>& lambdas);
   /// The model at a point's λ, with the point's scores.
-  [[nodiscard]] Fit fit(PathPoint point);
+  [[nodiscard]] virtual Fit fit(PathPoint point);
 
   /// In place of that, at all the λ of the request.
-  [[nodiscard]] BareFit bare();
+  [[nodiscard]] virtual BareFit bare();
 
-  [[nodiscard]] Estimator& estimator() { return *estimator_; }
+  [[nodiscard]] virtual Estimator& estimator() { return *estimator_; }
+  /// Of the latest `fit`.
+  [[nodiscard]] const Estimate& estimate() const { return estimate_; }
 
- private:
-  [[nodiscard]] std::vector<double> lambdas();
-  [[nodiscard]] std::vector<PathPoint> points_at_knots();
-  [[nodiscard]] bool add_validation(std::vector<PathPoint>& points);
-  [[nodiscard]] Model model_of(const Estimate& estimate, Inference& inference, double lambda);
-  [[nodiscard]] Inference inference_at(Statistics& statistics);
-  void find_singletons();
-  void refine_if_due(bool may_reread);
-  void describe(PathPoint& point, const Estimate& estimate, Accuracy& accuracy) const;
-  void review(double lambda, const Estimate& estimate);
-  [[nodiscard]] TestRows test_set() const;
+ protected:
+  /// What `path` does once it has the estimator.
+  virtual void prepare();
+  virtual std::vector<double> lambdas();
+  bool add_validation(std::vector<PathPoint>& points);
+  ConformalErrors conformal_errors(double lambda);
 
   const SummarizedData& data_;
   std::size_t basis_;
   const SummarizedBasis& candidate_;
   const FitRequest& request_;
   Specification spec_;
+  ScalingRule rule_;
   std::optional<Estimator> estimator_;
-  std::optional<MarginalLikelihood> gaussian_prior_;
   std::optional<Validation> validation_;
+  bool reviewed_penalty_ = false;
+
+ private:
+  std::vector<PathPoint> points_at_knots();
+  Model model_of(const Estimate& estimate, Inference& inference, double lambda);
+  Inference inference_at(Statistics& statistics);
+  void find_singletons();
+  void refine_if_due(bool may_reread);
+  void describe(PathPoint& point, const Estimate& estimate, Accuracy& accuracy) const;
+  void review(double lambda, const Estimate& estimate);
+  [[nodiscard]] TestRows test_set() const;
+  [[nodiscard]] const Reweighted* reweighted() const {
+    return data_.view != nullptr ? data_.view->reweighted : nullptr;
+  }
+
+  std::optional<MarginalLikelihood> gaussian_prior_;
   Singletons singletons_;
-  bool refined_ = false;
-  bool reviewed_penalty_ = false, reviewed_priors_ = false;
+  Estimate estimate_;
+  bool refined_ = false, reviewed_priors_ = false;
 };
 
 std::vector<double> lambdas_of(std::span<const PathPoint> points);
+
+/// A hundred λ, from where the penalty leaves no fit down to where it hardly matters.
+std::vector<double> default_grid(Estimator& estimator);
 
 }  // namespace basisfit

@@ -58,7 +58,16 @@ std::vector<FitRecord::Statistic> listed_statistics(const Fit& fit, const FitReq
       {"autocorrelation", s.autocorrelation},
       {"r2_within", s.r2_within},
       {"chi2", s.chi2},
-      {"chi2_p_value", s.chi2_p_value}};
+      {"chi2_p_value", s.chi2_p_value},
+      {"loss", s.loss},
+      {"cv_loss", s.cv_loss},
+      {"test_loss", s.test_loss},
+      {"deviance", s.deviance},
+      {"null_deviance", s.null_deviance},
+      {"dispersion", s.dispersion},
+      {"auc", s.auc},
+      {"cv_auc", s.cv_auc},
+      {"test_auc", s.test_auc}};
   std::vector<FitRecord::Statistic> present;
   present.reserve(
       std::ranges::count_if(all, [](const auto& one) { return one.second.has_value(); }));
@@ -101,6 +110,7 @@ std::string formula_of(const Model& model, const BasisRequest* basis) {
     if (!model.basis.specs()[part.spec].is_absorbed())
       summands.push_back(summand_of(part, model, asked));
   }
+  if (offset_input(model.schema)) summands.push_back(model.schema.inputs.back().name);
   return fmt::format("{}", fmt::join(summands, " + "));
 }
 

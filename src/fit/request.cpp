@@ -12,6 +12,39 @@ bool has_term_without_prior(const Basis& basis) {
   return count > 0;
 }
 
+void refuse(bool is_given, const std::string& flags, const std::string& what,
+            const std::string& hint) {
+  if (is_given) throw UsageError(fmt::format("{} cannot go with {}", flags, what), hint);
+}
+
+void require_suitable_for_loss(const Basis& basis, const FitRequest& request) {
+  constexpr std::size_t kMostTermsOfQuantile = 2000;
+  const Objective& objective = request.objective;
+  const std::string what = request.loss->quantile ? spelled(option::kQuantile)
+                                                  : fmt::format("a {} model", request.loss->name);
+  refuse(request.search.criterion == Criterion::loo, fmt::format("{} loo", option::kSelect), what,
+         fmt::format("use {}", option::kCv));
+  refuse(request.search.knots, spelled(option::kKnots), what,
+         fmt::format("its path is not straight between them; give {} a grid", option::kLambda));
+  if (request.inference.interval) require_interval(*request.loss, request.inference.interval->of);
+  if (!request.loss->quantile) return;
+  refuse(
+      basis.has_priors() || objective.prior,
+      fmt::format("smooth(), shrink() and {}", option::kPrior), what,
+      fmt::format("a quantile has no likelihood to set their scale by; use spline(x) or {} ridge",
+                  option::kSolver));
+  refuse(basis.absorbs(), spelled(option::kAbsorb), what, "make the column an input");
+  refuse(objective.is_constrained() || objective.is_relaxed || !objective.penalty->mix(),
+         fmt::format("{}, {}, {} and other solvers than ridge, lasso and elastic-net",
+                     option::kBounds, option::kNonnegative, option::kRelax),
+         what, "");
+  refuse(objective.convention > Convention::mean,
+         fmt::format("{} sklearn and glmnet", option::kConvention), what,
+         fmt::format("{} mean is that of scikit-learn's QuantileRegressor", option::kConvention));
+  refuse(basis.size() > kMostTermsOfQuantile, counted(basis.size(), "term"), what,
+         fmt::format("it takes {} at most", kMostTermsOfQuantile));
+}
+
 }  // namespace
 
 FitRequest FitRequest::only_model(std::vector<double> lambdas) const {
@@ -38,8 +71,8 @@ Demeaning FitRequest::demeaning(const RowRules& rules) const {
   const std::optional<SandwichRequest>& sandwich = inference.sandwich;
   const bool is_white = sandwich && sandwich->kind == SandwichRequest::Kind::white;
   const bool needs_terms = objective.restrains_weights() || wants_paths || rules.time_column ||
-                           search.criterion == Criterion::loo ||
-                           (sandwich && (!is_white || loss->reweighs()));
+                           search.criterion == Criterion::loo || loss->quantile ||
+                           (sandwich && (!is_white || loss->has_scale()));
   const bool needs_leverages = (is_white && sandwich->variant >= 2) ||
                                search.criterion == Criterion::loo ||
                                objective.has_gaussian_prior() || inference.wants_influence ||
@@ -57,6 +90,7 @@ bool FitRequest::reads_rows_again(const RowRules& rules) const {
 
 void require_compatible(const Basis& basis, const FitRequest& request) {
   const Objective& objective = request.objective;
+  if (!request.loss->is_gaussian()) require_suitable_for_loss(basis, request);
   if (basis.absorbs() && objective.intercept != Intercept::free) {
     throw UsageError(fmt::format("{} cannot go with {} or {}", option::kAbsorb,
                                  option::kNoIntercept, option::kPenalizeIntercept),
@@ -76,18 +110,15 @@ void require_compatible(const Basis& basis, const FitRequest& request) {
     return spec.constants.contains("direction");
   };
   if (std::ranges::none_of(basis.specs(), is_monotone)) return;
-  const auto refuse = [](bool is_given, const std::string& flags, const std::string& hint) {
-    if (is_given)
-      throw UsageError(flags + " cannot go with an increasing or decreasing smooth", hint);
-  };
-  refuse(objective.restrains_weights(), limit,
+  const std::string what = "an increasing or decreasing smooth";
+  refuse(objective.restrains_weights(), limit, what,
          "a penalty or a bound would change where the curve is flat, on which its fit rests; "
          "shrink(PART) draws the other parts towards 0");
   refuse(request.inference.sandwich.has_value(),
-         fmt::format("{} and {}", option::kSe, option::kCluster),
+         fmt::format("{} and {}", option::kSe, option::kCluster), what,
          fmt::format("a fit at a constraint has no standard errors; use {} conformal",
                      option::kInterval));
-  refuse(request.search.criterion == Criterion::loo, fmt::format("{} loo", option::kSelect),
+  refuse(request.search.criterion == Criterion::loo, fmt::format("{} loo", option::kSelect), what,
          fmt::format("use {}", option::kCv));
 }
 

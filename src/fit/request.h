@@ -35,11 +35,12 @@ struct FitRequest {
   Search search;
   Sweep sweep;
   InferenceRequest inference;
-  std::optional<std::size_t> folds;  ///< If the user named a number.
-  const Loss* loss = losses().front();
-  std::vector<std::string> flags;  ///< For the model's record.
-  bool wants_paths = false;        ///< Weights and statistics at every λ.
-  bool wants_fit = false;          ///< One model. With several λ or bases, needs a criterion.
+  std::optional<std::size_t> folds;     ///< If the user named a number.
+  const Loss* loss = losses().front();  ///< The schema's, or the squared one for a single round.
+  std::vector<std::string> flags;       ///< For the model's record.
+  bool wants_paths = false;             ///< Weights and statistics at every λ.
+  bool wants_fit = false;               ///< One model. With several λ or bases, needs a criterion.
+  bool may_suggest_family = false;      ///< The user has not named one.
 
   bool is_bare = false;  ///< A `BareFit` of the only basis takes the place of both.
   /// The total weight of the rows that λ was stated for, if these are a split of them.
@@ -51,6 +52,8 @@ struct FitRequest {
   /// For a model of the same objective with its classical uncertainty, and nothing else.
   [[nodiscard]] FitRequest only_model(std::vector<double> lambdas) const;
 
+  /// True if each λ has rounds of its own, and not the working rows of the search's pilot.
+  [[nodiscard]] bool takes_rounds() const { return loss->reweighs() && !search.pilot; }
   [[nodiscard]] Demeaning demeaning(const RowRules& rules) const;
 
   /// True if it takes more than the one pass that summarizes the rows.
@@ -61,7 +64,7 @@ struct FitRequest {
   }
 };
 
-/// A usage error for what priors or absorbed levels cannot go with.
+/// A usage error for what priors, absorbed levels or the loss cannot go with.
 void require_compatible(const Basis& basis, const FitRequest& request);
 
 }  // namespace basisfit

@@ -3,6 +3,8 @@
 #include <fmt/format.h>
 
 #include "estimate/warnings.h"
+#include "fit/losses/loss_fit.h"
+#include "fit/losses/summary_step.h"
 #include "fit/record.h"
 #include "select/criteria.h"
 #include "select/grid.h"
@@ -27,9 +29,9 @@ class ModelSearch {
   FitResults run() {
     check_folds();
     score_all();
-    note_use_of_terms(fits_.front()->estimator());
     if (request_.is_bare) {
       results_.bare = fits_.front()->bare();
+      note_use_of_terms(fits_.front()->estimator());
       messages_.front().tell();
       return std::move(results_);
     }
@@ -53,6 +55,7 @@ class ModelSearch {
           record_of(*results_.fit, request_,
                     data_.view != nullptr ? &data_.view->requests[choice.basis] : nullptr);
     }
+    note_use_of_terms(fits_.front()->estimator());
     for (std::size_t k = 0; k < fits_.size(); ++k) {
       messages_[k].tell(name_of_basis(k));
       results_.factorizations.push_back(data_.candidates[k].factorization());
@@ -80,7 +83,8 @@ class ModelSearch {
 
   /// Returns false if the basis's cross products do not keep enough digits.
   bool score(std::size_t k) {
-    fits_[k] = std::make_unique<BasisFit>(data_, k, request_);
+    fits_[k] = request_.takes_rounds() ? std::make_unique<LossFit>(data_, k, request_)
+                                       : std::make_unique<BasisFit>(data_, k, request_);
     std::optional<RegularizationPath> path;
     (messages_[k] = {}).capture([&] { path = fits_[k]->path(); });
     if (!path) fits_[k].reset();
@@ -162,7 +166,7 @@ class ModelSearch {
     note(fmt::format(
         "{}{} chose{} ({} {:.6g})", name_of(*criterion_),
         by_folds ? " over " + counted(folds(), data_.series ? "backtest fold" : "fold") : "",
-        chosen, score_name(*criterion_), score_of(statistics, *criterion_)));
+        chosen, score_name(statistics, *criterion_), score_of(statistics, *criterion_)));
   }
 
   [[nodiscard]] std::size_t folds() const {
@@ -200,10 +204,16 @@ FitResults search(const View& view, const FitRequest& request) {
         request.search.cross_validate ? request.folds.value_or(kDefaultFolds) : 0;
     data.series = plan_backtest(view.rows, folds, request.inference.horizon);
   }
-  return ModelSearch(std::move(data), request).run();
+  if (request.loss->family == nullptr || data.has_inner_targets)
+    return ModelSearch(std::move(data), request).run();
+  // A yes or a no cannot vary by more or less than its probability says.
+  FitRequest of_events = request;
+  of_events.objective.has_unit_dispersion = true;
+  return ModelSearch(std::move(data), of_events).run();
 }
 
 FitResults search(Shard shard, const std::string& file, const FitRequest& request) {
+  if (shard.schema.loss->family != nullptr) return take_step(std::move(shard), file, request);
   SummarizedData data = summarize_data(std::move(shard), file, request);
   require_compatible(data.candidates.front().basis, request);
   return ModelSearch(std::move(data), request).run();

@@ -7,8 +7,7 @@
 
 namespace basisfit {
 
-// Least squares on rows whose weights and targets are given: scores every basis at every λ,
-// chooses, and fits the choice. The loss only matters to the splits.
+// Scores every basis at every λ, chooses, and fits the choice.
 
 FitResults search(const View& view, const FitRequest& request);
 

@@ -8,6 +8,7 @@
 #include "dataset/fills.h"
 #include "fit/data/views.h"
 #include "fit/fit.h"
+#include "fit/loss_loop.h"
 #include "fit/side_by_side.h"
 #include "select/knot_check.h"
 #include "summary/summarize.h"
@@ -16,14 +17,19 @@ namespace basisfit {
 
 Validation::Validation(const SummarizedData& data, std::size_t basis, const Specification& spec,
                        const FitRequest& request)
-    : whole_(data.view), folds_(&data.candidates[basis].folds), request_(request.bare({}, false)) {
+    : whole_(data.view),
+      folds_(&data.candidates[basis].folds),
+      request_(request.bare({}, false)),
+      keeps_models_(request.search.lambdas.size() <= 1 && !request.may_extend_grid() &&
+                    (request.inference.is_conformal() || request.inference.wants_scores)) {
   if (!data.series && folds_->size() < 2) {
     throw Error("cross-validation needs at least two folds, and all rows are in one",
                 fmt::format("check {} or {}, or give a single {}", option::kCv, option::kFoldColumn,
                             option::kLambda));
   }
   // A backtest must not learn its basis from the future, nor a fold from the targets that it tests.
-  if (whole_ == nullptr || (!data.series && !whole_->offered)) {
+  splits_share_basis_ = whole_ == nullptr || (!data.series && !whole_->offered);
+  if (splits_share_basis_ && !request.takes_rounds()) {
     shortcut_.emplace(spec, *folds_);
   } else if (data.series && windows_share_basis(whole_->only(basis), data.series->windows.back())) {
     RowRules rules = whole_->rows.rules();
@@ -53,7 +59,9 @@ Validation::Validation(const SummarizedData& data, std::size_t basis, const Spec
   const View one = whole_->only(basis);
   one.offered.value_or(one.rows).keep_rows();
   splits_.resize(rules.size());
-  for_each_split([&](std::size_t k) { splits_[k] = split_of(one, rules[k]); });
+  for_each_split([&](std::size_t k) {
+    splits_[k] = (splits_share_basis_ ? fold_of : split_of)(one, rules[k]);
+  });
 }
 
 bool Validation::windows_share_basis(const View& one, const Window& earliest) const {
@@ -91,15 +99,17 @@ void Validation::for_each_split(const std::function<void(std::size_t)>& visit) c
 std::optional<SplitScores> Validation::score(const std::vector<double>& lambdas, bool with_models) {
   const Phase phase("cross-validate");
   if (shortcut_) return shortcut_->score(lambdas, with_models);
-  const FitRequest request = request_.bare(lambdas, with_models);
+  if (kept_) return kept_;
+  const FitRequest request = request_.bare(lambdas, with_models || keeps_models_);
   SplitScores scores{std::vector<BareFit>(splits_.size())};
   std::mutex mutex;
   for_each_split([&](std::size_t k) {
-    FitResults results = fit(*splits_[k], request);
+    FitResults results = (splits_share_basis_ ? minimize_loss : fit)(*splits_[k], request);
     results.messages.tell();
     const std::scoped_lock lock(mutex);
     scores.add(k, std::move(results.bare));
   });
+  if (keeps_models_) kept_ = scores;
   return scores;
 }
 

@@ -44,6 +44,10 @@ class Validation {
   FitRequest request_;  ///< For the splits.
   std::optional<CrossValidation> shortcut_;
   std::vector<std::optional<View>> splits_;
+  bool splits_share_basis_ = false;
+  /// Of a single λ, whose held-out predictions will be asked for.
+  bool keeps_models_;
+  std::optional<SplitScores> kept_;
 };
 
 }  // namespace basisfit

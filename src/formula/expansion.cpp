@@ -94,6 +94,13 @@ class Expander {
         return basis(piece);
       case Syntax::Kind::shrink:
         return shrunk(expand(piece.children.front()), variables_);
+      case Syntax::Kind::offset:
+        if (std::ranges::none_of(formula_.root.children,
+                                 [&](const Syntax& summand) { return &summand == &piece; }))
+          formula_.fail(piece.begin, "an offset can only be added to the whole formula",
+                        "write a + b + offset(log(c)), or offset(-c) to subtract");
+        variables_.add_offset(piece);
+        return {};
       case Syntax::Kind::removal:
         return expand(piece.children.front());
       case Syntax::Kind::column:
@@ -266,7 +273,7 @@ ExpandedFormula expand(const Formula& formula, Table& table, const ColumnChoice&
                        const RowRules& rules) {
   Variables variables(formula, table, choice, rules);
   Summands summands = Expander(formula, variables, table).expand(formula.root);
-  if (summands.empty()) formula.fail(0, "this leaves no term");
+  if (summands.empty() && !variables.has_offset()) formula.fail(0, "this leaves no term");
   std::ranges::stable_sort(summands, {}, &Summand::size);
 
   std::vector<PartRequest> parts;

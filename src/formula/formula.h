@@ -18,6 +18,7 @@ struct Syntax {
     factor,
     basis,
     shrink,
+    offset,
     product,  ///< a:b
     cross,    ///< a*b
     sum,

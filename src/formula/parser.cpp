@@ -29,7 +29,7 @@ std::string advice_on(const std::string& function) {
       {"scale", fmt::format("x, with {}", option::kZscoreInputs)}};
   const auto found = spellings.find(function);
   return found != spellings.end() ? "write " + found->second
-                                  : "the functions are shrink, factor, " + function_names();
+                                  : "the functions are shrink, factor, offset, " + function_names();
 }
 
 class FormulaParser {
@@ -101,6 +101,11 @@ class FormulaParser {
     if (name.word == "shrink") {
       Syntax inner = in_.nested([&] { return bracketed(); });
       return {Syntax::Kind::shrink, "", name.begin, in_.at, {std::move(inner)}};
+    }
+    if (name.word == "offset") {
+      Syntax inner = parse_arithmetic(in_);
+      in_.expect(")", "expected ), as offset() takes one expression");
+      return {Syntax::Kind::offset, "", name.begin, in_.at, {std::move(inner)}};
     }
     if (name.word == "factor") {
       Syntax inner = argument();

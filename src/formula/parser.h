@@ -8,7 +8,8 @@ namespace basisfit {
 
 /// Reads the argument of --terms. A fault is a usage error that points at its place.
 ///
-///     sum      = ["-"] cross {("+" | "-") cross}
+///     sum      = ["-"] summand {("+" | "-") summand}
+///     summand  = cross | "offset(" arithmetic ")"
 ///     cross    = product {"*" product}
 ///     product  = atom {":" atom}
 ///     atom     = column | "(" sum ")" | "shrink(" sum ")" | function | "factor(" argument ")"

@@ -124,7 +124,10 @@ void Variables::collect(const Syntax& piece, Context context) {
     collect({Kind::column, number->word, number->begin, number->end}, context);
   } else {
     if (piece.kind == Kind::product || piece.kind == Kind::cross) context = Context::in_product;
-    if (piece.kind == Kind::basis) context = Context::in_basis;
+    // The dot leaves out the columns of an offset, as it does those that have a basis.
+    if (piece.kind == Kind::basis || (piece.kind == Kind::offset && !has_dot(piece)))
+      context = Context::in_basis;
+    if (piece.kind == Kind::offset && has_dot(piece)) context = Context::in_arithmetic;
     if (piece.kind == Kind::factor) context = Context::in_factor;
     if (piece.kind == Kind::shrink) context = Context::in_shrink;
     // spline(log(x)) gives x a basis too.
@@ -155,7 +158,7 @@ void Variables::collect_uses(const Syntax& piece, bool is_in_number, bool is_in_
   }
   const bool is_arithmetic = piece.kind == Kind::arithmetic;
   for (const Syntax& child : piece.children) {
-    collect_uses(child, is_arithmetic || piece.kind == Kind::basis,
+    collect_uses(child, is_arithmetic || piece.kind == Kind::basis || piece.kind == Kind::offset,
                  is_in_calendar || (is_arithmetic && find_operation(piece.word)->takes_dates()),
                  choice);
   }
@@ -331,6 +334,16 @@ Input Variables::derived(const Syntax& piece) {
   return input;
 }
 
+void Variables::add_offset(const Syntax& call) {
+  Expression sum = expression(call.children.front());
+  if (sum.inputs().empty())
+    formula_.fail(call.begin, "this is a constant, and an offset needs a column");
+  if (has_offset()) sum = Expression::of("+", {*offset_.expression, std::move(sum)});
+  offset_.name += (has_offset() ? " + " : "") + formula_.text_of(call);
+  offset_.expression = std::make_shared<Expression>(std::move(sum));
+  offset_.is_offset = true;
+}
+
 std::size_t Variables::factor(const Syntax& piece) {
   const Syntax& argument = piece.children.front();
   Input input;
@@ -392,6 +405,9 @@ Schema Variables::schema_for(std::vector<PartRequest>& parts) const {
     for (const std::size_t operand : schema_.inputs[variable].expression->inputs())
       used.insert(operand);
   });
+  for (const std::size_t operand :
+       has_offset() ? offset_.expression->inputs() : std::vector<std::size_t>())
+    used.insert(operand);
   std::vector<std::size_t> order(used.begin(), used.end());
   std::stable_partition(order.begin(), order.end(),
                         [&](std::size_t j) { return !schema_.inputs[j].is_derived(); });
@@ -401,7 +417,10 @@ Schema Variables::schema_for(std::vector<PartRequest>& parts) const {
   std::vector<std::size_t> numbers(schema_.inputs.size());
   for (const std::size_t variable : order) {
     numbers[variable] = schema.inputs.size();
-    Input& input = schema.inputs.emplace_back(schema_.inputs[variable]);
+    schema.inputs.push_back(schema_.inputs[variable]);
+  }
+  if (has_offset()) schema.inputs.push_back(offset_);
+  for (Input& input : schema.inputs) {
     if (!input.is_derived()) continue;
     Expression renumbered = *input.expression;
     renumber_operands(renumbered, numbers);

@@ -26,6 +26,10 @@ class Variables {
   /// values, if the formula shrinks that by itself anywhere. Otherwise the variable.
   std::size_t when_shrunk(std::size_t variable);
 
+  /// Several offsets become their sum.
+  void add_offset(const Syntax& call);
+  [[nodiscard]] bool has_offset() const { return offset_.is_offset; }
+
   /// True for a removal that has been carried out already, by not reading its columns.
   [[nodiscard]] bool leaves_unread(const Syntax& removed) const;
 
@@ -65,6 +69,7 @@ class Variables {
   const Formula& formula_;
   Table& table_;
   Schema schema_;
+  Input offset_;
   std::vector<std::string> named_;  ///< The words for columns, in the order written.
   // Sets of the table's columns.
   std::set<std::size_t> as_read_, as_factors_, with_basis_, removed_, unread_, only_by_name_,

@@ -26,6 +26,7 @@ class Influence {
   Model model_;
   Predictor predictor_;
   double sigma_, df_, freedom_;
+  bool estimates_sigma_ = true;
 };
 
 }  // namespace basisfit

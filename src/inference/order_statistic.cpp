@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <bit>
+#include <cmath>
 #include <deque>
 #include <numeric>
 #include <vector>
@@ -51,7 +52,7 @@ double mean_at(const NumberPass& pass, Ranks ranks, std::uint64_t count, std::si
 
 }  // namespace
 
-double median_of(const NumberPass& pass, std::size_t most_held) {
+double quantile_of(const NumberPass& pass, double share, std::size_t most_held) {
   std::deque<std::vector<double>> held;
   std::uint64_t count = 0;
   pass([&](std::span<const double> numbers) {
@@ -59,7 +60,8 @@ double median_of(const NumberPass& pass, std::size_t most_held) {
     if (count <= most_held) held.emplace_back(numbers.begin(), numbers.end());
   });
   const NumberPass over_held = [&](const auto& show) { std::ranges::for_each(held, show); };
-  const Ranks middle{(count - 1) / 2, count / 2};
+  const double rank = share * static_cast<double>(count - 1);
+  const Ranks middle{static_cast<std::uint64_t>(rank), static_cast<std::uint64_t>(std::ceil(rank))};
   return count > most_held
              ? mean_at(pass, middle, count, most_held)
              : mean_at(over_held, middle, count, std::min<std::size_t>(most_held, 1 << 16));

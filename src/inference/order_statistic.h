@@ -10,7 +10,8 @@ namespace basisfit {
 /// time.
 using NumberPass = std::function<void(const std::function<void(std::span<const double>)>&)>;
 
-/// Their exact median, holding no more than `most_held` at once. More take a few more passes.
-double median_of(const NumberPass& pass, std::size_t most_held = 1 << 21);
+/// The number that a share of them lies below: exactly the median at ½. It holds no more than
+/// `most_held` at once, and more take a few more passes.
+double quantile_of(const NumberPass& pass, double share, std::size_t most_held = 1 << 21);
 
 }  // namespace basisfit

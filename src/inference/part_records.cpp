@@ -20,7 +20,8 @@ arma::vec df_by_term(Estimator& estimator, const Estimate& estimate, double lamb
   Penalized& fit = estimator.penalized();
   const arma::uvec& penalized = fit.reduction().terms();
   const Objective& objective = estimator.spec().objective;
-  if (objective.penalty->is_linear_smoother() && !objective.is_constrained()) {
+  if (objective.penalty->is_linear_smoother() && !objective.is_constrained() &&
+      !estimator.spec().schema.loss->quantile) {
     const Spectrum& svd = fit.spectrum();
     const arma::vec kept =
         1 / (1 + lambda * fit.scaling().conversion.lambda_factor / svd.s / svd.s);
@@ -80,18 +81,20 @@ double variation_of(std::span<const std::pair<std::size_t, double>> sum, const F
 
 }  // namespace
 
-void record_parts(Model& model, Estimator& estimator, const Estimate& estimate, double lambda) {
-  const Factor& factor = estimator.factor();
-  const LevelEffects* levels = estimator.level_effects();
+void record_parts(Model& model, Estimator& estimator, const Estimate& estimate, double lambda,
+                  const Factor& plain) {
+  std::optional<LevelEffects> of_plain;
+  if (plain.levels && &plain != &estimator.factor()) of_plain.emplace(estimator.spec(), plain, 0);
+  const LevelEffects* levels = of_plain ? &*of_plain : estimator.level_effects();
   model.term_means.assign(estimator.spec().size(), 1);
   for (std::size_t j = 1; j < model.term_means.size(); ++j) {
     model.term_means[j] =
-        (factor.shift[j] - (*estimate.anchor)[j]) + factor.r.first_row()[j] / factor.root_weight();
+        (plain.shift[j] - (*estimate.anchor)[j]) + plain.r.first_row()[j] / plain.root_weight();
   }
   arma::vec df = df_by_term(estimator, estimate, lambda);
   if (levels != nullptr) {
     model.term_means =
-        levels->inserted(std::move(model.term_means), levels->weights() / factor.totals.weight);
+        levels->inserted(std::move(model.term_means), levels->weights() / plain.totals.weight);
     df = levels->inserted(converted<double>(df), levels->df_by_level(estimator.level_df()));
   }
   // Only products move anything between parts.
@@ -109,7 +112,7 @@ void record_parts(Model& model, Estimator& estimator, const Estimate& estimate, 
     for (std::size_t j = terms.first; !contributions && j < terms.first + terms.count; ++j)
       sum.emplace_back(j, model.working_weights[j]);
     model.parts.push_back({arma::accu(df.subvec(terms.first, arma::size(terms.count, 1))),
-                           variation_of(sum, factor, levels) / std::sqrt(factor.totals.weight)});
+                           variation_of(sum, plain, levels) / std::sqrt(plain.totals.weight)});
   }
   if (estimator.is_least_squares(lambda))
     mark_untestable(model, estimator.elimination(lambda),

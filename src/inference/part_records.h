@@ -5,7 +5,9 @@
 
 namespace basisfit {
 
-/// Sets the model's `term_means` and `parts`, from the estimate at this λ.
-void record_parts(Model& model, Estimator& estimator, const Estimate& estimate, double lambda);
+/// Sets the model's `term_means` and `parts`, from the estimate at this λ. `plain` has the rows
+/// with their own weights.
+void record_parts(Model& model, Estimator& estimator, const Estimate& estimate, double lambda,
+                  const Factor& plain);
 
 }  // namespace basisfit

@@ -9,43 +9,33 @@
 #include "linalg/triangle.h"
 
 namespace basisfit {
-namespace {
-
-constexpr double kMedianOfNormal = 0.6745;
-
-/// The weights on a model's own z that give its predictions less those of an earlier one.
-arma::vec change_since(const Model& before, const Model& model) {
-  const arma::vec earlier(before.working_weights),
-      moves = arma::vec(model.anchor) - arma::vec(before.anchor);
-  arma::vec change = arma::vec(model.working_weights) - earlier;
-  change[0] += moves.back() - arma::dot(earlier, moves.head(earlier.n_elem));
-  return change;
-}
-
-}  // namespace
-
-Reweighting::Reweighting(const Loss& loss, const Dataset& rows, Model model,
-                         const Reweighting* before)
-    : loss_(loss), model_(std::move(model)), anchored_(model_.basis, model_.anchor) {
+Reweighting::Reweighting(const Dataset& rows, Model model, const Reweighting* before,
+                         ScaleRule rule)
+    : loss_(*model.schema.loss), model_(std::move(model)), anchored_(model_.basis, model_.anchor) {
   const bool compares = before != nullptr && before->model_.basis.specs() == model_.basis.specs();
   if (compares) lengthen_step(*before);
   const arma::vec change = stride_ * step_;
   Wide mean_square = 0;
-  scale_ =
-      median_of([&](const auto& show) {
-        Wide squares = 0;
-        const RowCounts counts =
-            scan_blocks(rows, model_.basis, [&](const DesignBlock& block, const Batch&) -> Collect {
-              const WeightedResiduals own(model_, block, anchored_);
-              const Wide moved = compares ? length(own.roots % own.z.times(change.memptr())) : 0;
-              return [&, moved, sizes = arma::vec(arma::abs(own.residuals))] {
-                show({sizes.memptr(), sizes.n_elem});
-                squares += moved * moved;
-              };
-            });
-        mean_square = squares / counts.training;
-      }) /
-      kMedianOfNormal;
+  scale_ = quantile_of(
+               [&](const auto& show) {
+                 Wide squares = 0;
+                 const RowCounts counts = scan_blocks(
+                     rows, model_.basis, [&](const DesignBlock& block, const Batch&) -> Collect {
+                       const WeightedResiduals own(model_, block, anchored_);
+                       const Wide moved =
+                           compares ? length(own.roots % own.z.times(change.memptr())) : 0;
+                       return [&, moved,
+                               sizes = arma::vec(arma::abs(
+                                   loss_.is_gaussian() ? own.residuals
+                                                       : arma::vec(own.residuals / own.roots)))] {
+                         show({sizes.memptr(), sizes.n_elem});
+                         squares += moved * moved;
+                       };
+                     });
+                 mean_square = squares / counts.training;
+               },
+               rule.share) /
+           rule.unit;
   if (compares) change_ = static_cast<double>(std::sqrt(mean_square) / scale_);
 }
 
@@ -53,43 +43,31 @@ Reweighting::Reweighting(const Loss& loss, const Dataset& rows, Model model,
 // quadratic bound on the loss, so any stride below 2 still lowers it.
 void Reweighting::lengthen_step(const Reweighting& before) {
   constexpr double kLongestStride = 1.8;
-  step_ = change_since(before.model_, model_);
+  step_ = arma::vec(model_.working_weights) - weights_about(before.model_, model_.anchor);
   if (before.step_.is_empty()) return;
   const double left = arma::dot(step_, before.step_) / arma::dot(before.step_, before.step_);
   if (left < 1) stride_ = std::clamp(before.stride_ / (1 - left), 1.0, kLongestStride);
   add_scaled(model_.working_weights.data(), stride_ - 1, step_.memptr(), step_.n_elem);
 }
 
-Reweighting::Rows Reweighting::of(const DesignBlock& block) const {
+WorkingRows Reweighting::of(const DesignBlock& block) const {
   const WeightedResiduals fitted(model_, block, anchored_);
   const arma::vec predictions = fitted.fitted + model_.anchor.back();
-  const arma::vec none(predictions.n_elem, arma::fill::value(NAN));
-  Rows rows{none, none, none};
-  for (arma::uword i = 0; i < none.n_elem; ++i) {
+  WorkingRows rows(predictions.n_elem);
+  for (arma::uword i = 0; i < predictions.n_elem; ++i) {
     if (block.row_key(i).role != Role::training) continue;
     const double inverse = 1 / fitted.roots[i];
-    const WorkingRow row =
-        loss_.working_row({block.targets[i], predictions[i], fitted.residuals[i] * inverse,
-                           scale_ > 0 ? scale_ * inverse : HUGE_VAL});
-    std::tie(rows.weights[i], rows.targets[i], rows.curvatures[i]) =
-        std::tie(row.weight, row.target, row.curvature);
+    const double scale = loss_.is_gaussian() ? scale_ * inverse : scale_;
+    rows.set(block, i,
+             loss_.working_row({block.response(i), predictions[i] + block.offset(i),
+                                fitted.residuals[i] * inverse, scale_ > 0 ? scale : HUGE_VAL}));
   }
   return rows;
 }
 
 Dataset Reweighting::applied_to(const Dataset& rows) const {
   return rows.reweighted([this](Batch& batch) {
-    std::vector<double> factors(batch.rows(), 1), targets(batch.rows());
-    for (std::size_t row = 0; row < batch.rows(); ++row) targets[row] = batch.response(row);
-    for_each_training_block(batch, model_.basis, [&](const DesignBlock& block) {
-      const Rows working = of(block);
-      for (arma::uword i = 0; i < working.weights.n_elem; ++i) {
-        factors[block.inputs.rows[i]] = working.weights[i];
-        targets[block.inputs.rows[i]] = working.targets[i];
-      }
-    });
-    batch.factors = std::move(factors);
-    batch.working_targets = std::move(targets);
+    give_working_rows(batch, model_.basis, std::bind_front(&Reweighting::of, this));
   });
 }
 

@@ -1,18 +1,26 @@
 #pragma once
 
 #include "dataset/dataset.h"
+#include "estimate/estimate.h"
+#include "inference/residuals.h"
 #include "inference/singletons.h"
 #include "loss/loss.h"
 #include "model/predict/predictors.h"
 
 namespace basisfit {
 
-/// The working rows that a loss makes of one fit. The noise is estimated as s = median|r|/0.6745,
-/// where the residuals r are times the root of any row weight.
+/// The scale of some residuals: the size that `share` of them are below, over `unit`. By default
+/// that estimates a normal noise's sd, whatever the outliers.
+struct ScaleRule {
+  double share = 0.5, unit = 0.6745;
+};
+
+/// The working rows that a loss with a scale s makes of one fit. Under Gaussian noise, a row's
+/// residual counts times the root of its weight.
 class Reweighting {
  public:
   /// Takes a pass over the training rows. `before` is the previous fit's, or null.
-  Reweighting(const Loss& loss, const Dataset& rows, Model model, const Reweighting* before);
+  Reweighting(const Dataset& rows, Model model, const Reweighting* before, ScaleRule rule = {});
   Reweighting(const Reweighting&) = delete;
   Reweighting& operator=(const Reweighting&) = delete;
 
@@ -20,13 +28,8 @@ class Reweighting {
   /// The root mean square change of the residuals since `before`, over s.
   [[nodiscard]] double change() const { return change_; }
 
-  /// The members of `WorkingRow`, for each row of a block. NaN for a row that was not fitted.
-  struct Rows {
-    arma::vec weights, targets, curvatures;
-  };
-
-  /// The block must have the rows' own weights and targets.
-  [[nodiscard]] Rows of(const DesignBlock& block) const;
+  /// The block must have the rows' own weights and targets. NaN for a row that was not fitted.
+  [[nodiscard]] WorkingRows of(const DesignBlock& block) const;
 
   /// The same rows with their working weights and targets. This must outlive them.
   [[nodiscard]] Dataset applied_to(const Dataset& rows) const;
@@ -54,13 +57,17 @@ class Reweighting {
   double scale_ = 0, change_ = HUGE_VAL;
 };
 
-/// What the rounds of a fit with such a loss end with.
+/// What the rounds of a loss hand to the last one, which is a fit by least squares.
 struct Reweighted {
-  const Reweighting& weights;
-  Reweighting::Sums sums;
-  std::optional<Model>
-      unweighted;  ///< The same fit under the squared loss, if it has an uncertainty.
+  const Factor& plain;  ///< Of the rows with their own weights.
+
   Singletons singletons;
+  const Estimate* solution = nullptr;  ///< If least squares cannot find it again.
+  // For a loss with a scale.
+  const Reweighting* weights = nullptr;
+  Reweighting::Sums sums = {};
+  std::optional<Model> unweighted =
+      {};  ///< The fit under the squared loss, if it has an uncertainty.
 
   /// From the uncertainty of the last weighted fit to that of the estimate.
   [[nodiscard]] Uncertainty uncertainty_of(const Model& model, double df) const;

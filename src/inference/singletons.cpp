@@ -25,7 +25,7 @@ struct LoneLevels {
     const auto count = [&](const Batch& batch) {
       for (const std::uint32_t row : batch.training_rows()) {
         if (holds(batch.inputs(row))) {
-          known.add(batch.response(row), batch.weight(row));
+          known.add(batch.response(row) - batch.offset(row), batch.weight(row));
           continue;
         }
         for (auto& [input, own] : counts) {

@@ -21,6 +21,9 @@ struct Statistics {
   std::optional<Wide> f_p_value, test_mae, test_r2, test_coverage, autocorrelation;
   std::optional<Wide> r2_within;
   std::optional<Wide> chi2, chi2_p_value;  ///< With known errors.
+  // Under another loss than the squared one.
+  std::optional<Wide> loss, cv_loss, test_loss, deviance, null_deviance, dispersion;
+  std::optional<Wide> auc, cv_auc, test_auc;
 };
 
 /// Fills in what follows from the estimate at `statistics.lambda` and the rows it was fitted on.

@@ -128,6 +128,7 @@ struct Model {
     ConformalErrors errors;
   };
   std::optional<NewLevelErrors> conformal_of_new = {};
+  double scale = HUGE_VAL;  ///< Of the residuals, if the loss depends on it.
 
   /// Tables leave out the absorbed levels, and the intercept if they stand for it or there is none.
   [[nodiscard]] std::size_t first_printed() const { return first_printed_term(basis, intercept); }
@@ -142,5 +143,14 @@ struct Model {
     return names;
   }
 };
+
+/// The weights on z = (1, working terms − anchor) that give the model's η, less any offset and the
+/// target's anchor, for another anchor than its own.
+inline arma::vec weights_about(const Model& model, const std::vector<double>& anchor) {
+  arma::vec weights(model.working_weights);
+  const arma::vec moves = arma::vec(anchor) - arma::vec(model.anchor);
+  weights[0] += arma::dot(weights, moves.head(weights.n_elem)) - moves.back();
+  return weights;
+}
 
 }  // namespace basisfit

@@ -3,9 +3,16 @@
 namespace basisfit {
 
 Code code_of(const Model& model) {
-  const Code fitted =
-      model.anchor.back() + model.basis.code(model.schema, model.working_weights, model.anchor);
-  return model.schema.log_target ? Code::of("exp", {fitted}) : fitted;
+  const Schema& schema = model.schema;
+  Code fitted = model.anchor.back() + model.basis.code(schema, model.working_weights, model.anchor);
+  if (const auto offset = offset_input(schema)) fitted = fitted + derived_code(schema, *offset);
+  if (schema.loss->link() == Link::logit) {
+    // Python and PostgreSQL take an overflow for an error.
+    const Code bounded = Code::of(
+        "max", {Code::of("min", {Code::of("neg", {fitted}), kLargestExponent}), -kLargestExponent});
+    return 1 / (1 + Code::of("exp", {bounded}));
+  }
+  return schema.log_target || schema.loss->link() == Link::log ? Code::of("exp", {fitted}) : fitted;
 }
 
 std::optional<DependenceCode> dependence_code_of(const Model& model) {

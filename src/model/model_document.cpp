@@ -242,6 +242,7 @@ void describe(const Model& model, DocumentWriter& document) {
   if (model.record) describe(*model.record, document);
   describe_terms(model, document);
   describe(model.schema, model.basis, document);
+  if (std::isfinite(model.scale)) document.field("scale", model.scale);
   if (model.timeline) document.object("series", [&] { describe(*model.timeline, document); });
   document.object("predictor", [&] {
     document.field("weights", model.working_weights);
@@ -295,6 +296,8 @@ Model model_from(const Json& document) {
     model.conformal_of_new = {entry->at("input").get<std::size_t>(), conformal_from(*entry)};
     require_fitting(model.conformal_of_new->input < model.schema.inputs.size(), "conformal_of_new");
   }
+  model.scale = document.value("scale", HUGE_VAL);
+  require_fitting(model.scale > 0, "scale");
   if (document.contains("series")) model.timeline = timeline_from(document.at("series"));
   if (document.contains("formula")) model.record = record_from(document, model);
   return model;

@@ -142,6 +142,10 @@ std::vector<std::string_view> find_fits(std::string_view text) {
 /// Rows are read and encoded once for all fits, so their inputs must agree.
 bool reads_alike(const Model& first, const Model& other) {
   const std::vector<Input>&ours = first.schema.inputs, &theirs = other.schema.inputs;
+  if (first.schema.loss != other.schema.loss ||
+      first.schema.target_levels.size() != other.schema.target_levels.size() ||
+      offset_input(first.schema) != offset_input(other.schema))
+    return false;
   if (!std::ranges::equal(ours, theirs, {}, &Input::reading, &Input::reading)) return false;
   for (std::size_t j = 0; j < ours.size(); ++j) {
     if (ours[j].levels != theirs[j].levels &&

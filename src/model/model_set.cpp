@@ -48,9 +48,9 @@ Schema ModelSet::shared_schema() const {
     std::size_t known = fit;
     while (known < models.size() && models[known] == nullptr) known += names.targets.size();
     const Schema* own = known < models.size() ? &models[known]->schema : nullptr;
-    targets.push_back(own != nullptr
-                          ? Target{own->target, own->target_reading, own->target_notation}
-                          : Target{names.targets[fit]});
+    targets.push_back(own != nullptr ? Target{own->target, own->target_reading,
+                                              own->target_notation, own->target_levels}
+                                     : Target{names.targets[fit]});
   }
   schema.targets = std::move(targets);
   return schema;

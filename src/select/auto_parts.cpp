@@ -11,6 +11,8 @@
 #include "basis/plan.h"
 #include "design/scan.h"
 #include "estimate/estimator.h"
+#include "inference/loss_sums.h"
+#include "inference/residuals.h"
 #include "select/pair_screen.h"
 #include "summary/summarize.h"
 #include "support/messages.h"
@@ -74,11 +76,15 @@ struct AutoFit {
   std::vector<AutoPart> parts;
   std::vector<double> df = {}, terms = {};  ///< Per part.
   std::vector<double> errors = {};          ///< Per row, √v times its leave-one-out error.
+  /// For a family: its last model, and the roots of those errors' deviances, which compare fits.
+  std::shared_ptr<const Model> model = {};
+  std::vector<double> deviances = {};
 };
 
 struct Numbers {
-  std::vector<double> values;
+  std::vector<double> values, deviances;
   void operator+=(const Numbers& more) {
+    deviances.insert(deviances.end(), more.deviances.begin(), more.deviances.end());
     values.insert(values.end(), more.values.begin(), more.values.end());
   }
 };
@@ -100,14 +106,14 @@ class PartChooser {
     for (std::size_t j = 0; j < survey_.schema.inputs.size(); ++j) {
       if (std::ranges::count(request_.absorbed, j) == 0) parts.push_back({{j, count}});
     }
-    AutoFit best = fitted(parts);
+    AutoFit best = fitted(parts, nullptr);
     const PairScreen screen = screen_for(best);
     drop_idle(best);
     for (int round = 0, failures = 0; round < kMostRounds && failures < 2; ++round) {
       const std::vector<AutoPart> more =
           extended(best, screen, failures == 0 ? kPairsPerRound : kPairsAfterFailure);
       if (more.empty()) break;
-      AutoFit next = fitted(more);
+      AutoFit next = fitted(more, &best);
       drop_idle(next);
       if (is_better(next, best)) {
         best = std::move(next);
@@ -153,14 +159,33 @@ class PartChooser {
     return request;
   }
 
-  [[nodiscard]] AutoFit fitted(std::vector<AutoPart> parts) const {
+  [[nodiscard]]  /// A family takes a few rounds, which start from the model of an `earlier` fit.
+  [[nodiscard]] AutoFit
+  fitted(const std::vector<AutoPart>& parts, const AutoFit* earlier) {
+    constexpr int kFirstRounds = 4, kLaterRounds = 2;
+    if (rows_.schema().loss->family == nullptr) return one_round(parts, rows_);
+    const TargetSums targets = sum_targets(rows_);
+    if (!(targets.variation > 0))
+      throw Error(fmt::format("{} auto: the target is the same in all rows", option::kBasis));
+    objective_.has_unit_dispersion =
+        !rows_.scan({.work = [](const Batch&) { return Collect(); }}).has_inner_targets;
+    AutoFit fit =
+        one_round(parts, earlier != nullptr
+                             ? with_working_rows(rows_, *earlier->model)
+                             : with_first_working_rows(rows_, static_cast<double>(targets.mean)));
+    for (int round = 1; round < (earlier != nullptr ? kLaterRounds : kFirstRounds); ++round)
+      fit = one_round(parts, with_working_rows(rows_, *fit.model));
+    return fit;
+  }
+
+  [[nodiscard]] AutoFit one_round(std::vector<AutoPart> parts, const Dataset& rows) const {
     const Basis basis = learn_basis(request_with(parts), survey_, rows_.rules().seed);
     const Specification spec(survey_.schema, basis, objective_);
     std::optional<Factor> factor;
     for (const Factorization how : {Factorization::cholesky, Factorization::qr}) {
       if (factor) break;
       const SummaryOptions options{how, [](const RowKey&) { return Key{0}; }};
-      factor = factorize(summarize(rows_, {basis}, options).by_basis.front().at(0), true);
+      factor = factorize(summarize(rows, {basis}, options).by_basis.front().at(0), true);
     }
     Estimator estimator(spec, std::move(factor).value());
     const arma::vec df = estimator.priors(kRoughTolerance).df_by_term();
@@ -178,12 +203,16 @@ class PartChooser {
     }
     for (auto* list : {&fit.df, &fit.terms})
       list->erase(list->begin(), list->begin() + std::ssize(request_.absorbed));
-    fit.errors = errors_of(estimator);
+    add_errors(fit, estimator, rows);
+    if (rows.schema().loss->family == nullptr) return fit;
+    estimator.solve({0}, Outputs::everything, {}, [&](std::size_t, const Estimate& estimate) {
+      fit.model = std::make_shared<Model>(estimator.model_of(estimate));
+    });
     return fit;
   }
 
   /// r/(1 − h), at the scales of all rows.
-  [[nodiscard]] std::vector<double> errors_of(Estimator& estimator) const {
+  static void add_errors(AutoFit& fit, Estimator& estimator, const Dataset& rows) {
     constexpr double kLeastSlack = 1e-3;
     const Axes axes = estimator.axes(0);
     const Coordinates& coordinates = estimator.coordinates(0);
@@ -198,8 +227,21 @@ class PartChooser {
       slack = arma::clamp(slack - arma::sum(arma::square(u)), kLeastSlack, 1);
       const arma::rowvec own = (z.dense.tail_cols(1).t() - axes.projection.t() * u) / slack;
       errors.values.insert(errors.values.end(), own.begin(), own.end());
+      const Loss& loss = *rows.schema().loss;
+      if (loss.family == nullptr) return;
+      // Without the row, its η would be the working target less that error.
+      const std::vector<double> targets = block.inputs.column(*rows.field_map().target);
+      const auto weight = rows.field_map().weight;
+      const std::vector<double> weights =
+          weight ? block.inputs.column(*weight) : std::vector(targets.size(), 1.0);
+      for (arma::uword i = 0; i < own.n_elem; ++i)
+        errors.deviances.push_back(std::sqrt(
+            weights[i] *
+            loss.value({targets[i], block.targets[i] - own[i] / std::sqrt(block.weights[i])})));
     };
-    return sum_over_rows(rows_, estimator.spec().basis, Numbers(), add).values;
+    Numbers all = sum_over_rows(rows, estimator.spec().basis, Numbers(), add);
+    fit.errors = std::move(all.values);
+    fit.deviances = std::move(all.deviances);
   }
 
   /// Of the inputs with the most df.
@@ -310,10 +352,11 @@ class PartChooser {
   /// The squared errors must fall by more than their noise, which a few outliers cannot bring
   /// about.
   static bool is_better(const AutoFit& next, const AutoFit& before) {
-    const double unit =
-        arma::abs(arma::vec(before.errors)).max() + std::numeric_limits<double>::min();
-    const arma::vec gains =
-        arma::square(arma::vec(before.errors) / unit) - arma::square(arma::vec(next.errors) / unit);
+    const auto sizes = [](const AutoFit& fit) {
+      return arma::vec(fit.model ? fit.deviances : fit.errors);
+    };
+    const double unit = arma::abs(sizes(before)).max() + std::numeric_limits<double>::min();
+    const arma::vec gains = arma::square(sizes(before) / unit) - arma::square(sizes(next) / unit);
 
     return arma::accu(gains) > arma::norm(gains);
   }
@@ -333,6 +376,12 @@ BasisRequest choose_parts(const Dataset& dataset, BasisRequest request) {
   const Phase phase("choose the parts");
   if (dataset.schema().inputs.size() == request.absorbed.size())
     throw Error(fmt::format("{} auto has no input to choose from", option::kBasis));
+  if (dataset.schema().loss->quantile) {
+    throw UsageError(
+        fmt::format("{} auto cannot go with {}", option::kBasis, option::kQuantile),
+        fmt::format("a quantile has no likelihood to set the scale of smooths by; use {} spline",
+                    option::kBasis));
+  }
   return PartChooser(dataset, std::move(request)).choose();
 }
 

@@ -58,8 +58,11 @@ Calibration::Calibration(const RowRules& rules)
 
 void Calibration::add(const HeldOutRow& held) {
   const double fitted = held.prediction.fitted;
-  const SizedError error{std::abs(held.batch.response(held.row) - fitted),
-                         by_ == ConformalErrors::By::lead ? held.lead : fitted};
+  const Loss& loss = *held.batch.schema->loss;
+  const double mean = mean_at(loss.link(), fitted);
+  const SizedError error{
+      std::abs(held.batch.response(held.row) - mean) / unit_of_errors(loss, mean),
+      by_ == ConformalErrors::By::lead ? held.lead : fitted};
   if (!std::isfinite(error.size)) {
     throw Error(
         fmt::format("{} conformal: a held-out error is beyond the range of double precision",

@@ -41,11 +41,11 @@ std::string name_of(Criterion criterion) {
   return {};
 }
 
-std::string score_name(Criterion criterion) {
+std::string score_name(const Statistics& statistics, Criterion criterion) {
   switch (criterion) {
     case Criterion::cv:
     case Criterion::cv1se:
-      return "cv_mse";
+      return statistics.cv_loss ? "cv_loss" : "cv_mse";
     case Criterion::loo:
       return "loo_mse";
     case Criterion::aic:
@@ -59,7 +59,7 @@ Wide score_of(const Statistics& statistics, Criterion criterion) {
   switch (criterion) {
     case Criterion::cv:
     case Criterion::cv1se:
-      return statistics.cv_mse.value();
+      return statistics.cv_loss.value_or(statistics.cv_mse.value());
     case Criterion::loo:
       return statistics.loo_mse.value();
     case Criterion::aic:

@@ -19,6 +19,6 @@ std::string name_of(Criterion criterion);
 
 /// The value that the criterion compares, and its column's name.
 Wide score_of(const Statistics& statistics, Criterion criterion);
-std::string score_name(Criterion criterion);
+std::string score_name(const Statistics& statistics, Criterion criterion);
 
 }  // namespace basisfit

@@ -23,7 +23,7 @@ BareFit fit_bare(Estimator& estimator, TestRows test, const std::vector<double>&
     if (!with_model || k > 0) return;
     Estimate filled = estimate;
     if (test.absent != nullptr) test.absent->fill_in(filled.working, *filled.anchor);
-    bare.model = std::make_unique<Model>(estimator.model_of(filled));
+    bare.model = std::make_shared<Model>(estimator.model_of(filled));
     bare.model->schema.inputs =
         std::vector<Input>();  // Thousands of folds would each hold all levels.
   });
@@ -45,18 +45,24 @@ std::vector<HeldOutScore> SplitScores::pooled() const {
   std::vector<HeldOutScore> scores(fits.front().by_lambda.size());
   for (std::size_t k = 0; k < scores.size(); ++k) {
     HeldOutScore& score = scores[k];
+    const auto loss_of = [&](const BareFit& fit) {
+      return fit.losses.empty() ? fit.by_lambda[k].squares : fit.losses[k];
+    };
     double weight = 0;
+    Wide loss = 0;
     for (const BareFit& fit : fits) {
       const auto [squares, optimality, relative_error] = fit.by_lambda[k];
       weight += fit.test_weight;
       score.squares += squares;
+      loss += loss_of(fit);
       score.rounding_error += relative_error * squares;
       if (!(optimality <= score.optimality)) score.optimality = optimality;
     }
     score.mse = score.squares / weight;
+    if (!fits.front().losses.empty()) score.loss = loss / weight;
     Wide spread = 0;
     for (const BareFit& fit : fits) {
-      const Wide deviation = fit.by_lambda[k].squares / fit.test_weight - score.mse;
+      const Wide deviation = loss_of(fit) / fit.test_weight - loss / weight;
       spread += fit.test_weight * deviation * deviation;
     }
     score.se = std::sqrt(spread / weight / static_cast<Wide>(fits.size() - 1));

@@ -20,7 +20,9 @@ struct BareFit {
   std::vector<AtLambda> by_lambda;
   double test_weight = 0;
   std::vector<std::string> dropped = {};  ///< The terms that its rows leave undetermined.
-  std::unique_ptr<Model> model = {};  ///< At the first λ, if it is asked for. It can only predict.
+  std::shared_ptr<Model> model = {};  ///< At the first λ, if it is asked for. It can only predict.
+  std::vector<Wide> losses =
+      {};  ///< Σ v·loss over its test rows at each λ, unless that is the squared one.
 };
 
 BareFit fit_bare(Estimator& estimator, TestRows test, const std::vector<double>& lambdas,
@@ -30,7 +32,8 @@ BareFit fit_bare(Estimator& estimator, TestRows test, const std::vector<double>&
 struct HeldOutScore {
   Wide squares = 0;
   Wide mse = 0;
-  Wide se = 0;              ///< √(Σ Nₖ·(mseₖ − mse)² / N / (K − 1))
+  std::optional<Wide> loss;  ///< The mean, if the fits have `losses`.
+  Wide se = 0;  ///< √(Σ Nₖ·(mseₖ − mse)² / N / (K − 1)), or the like of the loss
   double optimality = 0;    ///< The worst of the splits'.
   Wide rounding_error = 0;  ///< Of `squares`.
 };

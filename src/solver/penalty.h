@@ -6,6 +6,7 @@
 #include <string_view>
 
 #include "solver/conventions.h"
+#include "solver/elastic_mix.h"
 #include "solver/problem.h"
 #include "solver/solver.h"
 #include "solver/unit_problem.h"
@@ -48,6 +49,9 @@ class Penalty {
   /// Nothing if the library that the convention follows has no such penalty.
   [[nodiscard]] std::optional<Conversion> conversion(Convention convention,
                                                      const TrainingSize& size) const;
+
+  /// Its two parts, if it is a sum of an L1 and an L2 part.
+  [[nodiscard]] virtual std::optional<ElasticMix> mix() const { return {}; }
 
   using KnotFinder = Knots (*)(const Problem&, const Penalty&);
   /// Null unless the weights are piecewise linear in λ.

@@ -90,7 +90,7 @@ TEST(Columns, GivesEachColumnOneJob) {
   const std::string text = "a,w,y\n1,2,3\n";
   EXPECT_THROW(roles(text, with(&ColumnChoice::inputs, Names{"y"})), UsageError);
   EXPECT_THROW(roles(text, {}, with(&RowRules::fold_column, "y")), UsageError);
-  EXPECT_THROW(roles(text, with(&ColumnChoice::categorical, Names{"y"})), UsageError);
+  EXPECT_THAT(refusal(text, with(&ColumnChoice::categorical, Names{"y"})), HasSubstr("1 level"));
   EXPECT_EQ(roles(text, {}, with(&RowRules::test_where, Condition{"w", "=", "2"})), "a → y");
   EXPECT_EQ(roles(text, {}, with(&RowRules::test_where, Condition{"w", "<", "2"})), "a w → y");
 }
@@ -103,7 +103,7 @@ TEST(Columns, LeavesOutFreeTextAndEmptyColumnsUnlessNamed) {
   EXPECT_EQ(roles(text, with(&ColumnChoice::inputs, Names{"id"})), "id → y");
   EXPECT_EQ(roles(text, with(&ColumnChoice::categorical, Names{"id"})), "id kind → y");
   EXPECT_THAT(refusal(text, with(&ColumnChoice::inputs, Names{"none"})), HasSubstr("no values"));
-  EXPECT_THAT(refusal(text, with(&ColumnChoice::target, "kind")), HasSubstr("holds text"));
+  EXPECT_THAT(refusal(text, with(&ColumnChoice::target, "id")), HasSubstr("4 levels"));
 }
 
 TEST(RowAssigner, GivesEachRunOfKeptRowsAPermutationOfTheFolds) {

@@ -99,19 +99,34 @@ TEST(CrossValidation, TheShortcutEqualsAFitOfEachSplit) {
   }
 }
 
-// At the maximum of the likelihood, the residuals y − p are orthogonal to every term.
-TEST(Loop, ServesALossThatItHasNeverSeen) {
-  const Loss logistic{"logistic", [](const FittedRow& row) -> WorkingRow {
-                        const double p = 1 / (1 + std::exp(-row.prediction)),
-                                     variance = p * (1 - p);
-                        return {variance, row.prediction + (row.target - p) / variance, variance};
-                      }};
+// At the maximum of the likelihood, the scores are orthogonal to every term.
+TEST(Loop, ServesAFamilyThatItHasNeverSeen) {
+  // The geometric distribution, whose variance is μ·(1 + μ).
+  const Family family{.link = Link::log,
+                      .least = 0,
+                      .most = HUGE_VAL,
+                      .is_closed = true,
+                      .range = "",
+                      .variance = nullptr,
+                      .of_row = nullptr,
+                      .of_fit = nullptr,
+                      .is_canonical = false};
+  const Loss geometric{"geometric",
+                       [](const FittedRow& row) {
+                         return 2 * ((row.target + 1) * std::log1p(std::exp(row.prediction)) -
+                                     row.target * row.prediction);
+                       },
+                       [](const FittedRow& row) {
+                         const double mean = std::exp(row.prediction);
+                         return newton_row(row.prediction, (row.target - mean) / (1 + mean),
+                                           mean / (1 + mean));
+                       },
+                       &family};
   Case c = random_case(200, 2, 3, true);
-  c.y = arma::conv_to<arma::vec>::from(c.y + 4 * arma::sin(arma::regspace(1, 200)) >
-                                       arma::median(c.y));
-  c.request.loss = &logistic;
-  const arma::vec p = 1 / (1 + arma::exp(-with_ones(c.x) * arma::vec(c.fit().model.weights)));
-  EXPECT_LT(arma::norm(with_ones(c.x).t() * (c.v % (c.y - p))), 1e-9);
+  c.y = arma::floor(arma::abs(c.y));
+  c.request.loss = c.data.columns.loss = &geometric;
+  const arma::vec mean = arma::exp(with_ones(c.x) * arma::vec(c.fit().model.weights));
+  EXPECT_LT(arma::norm(with_ones(c.x).t() * (c.v % (c.y - mean) / (1 + mean))), 1e-9);
 }
 
 TEST(Optimality, AboveTheToleranceGetsAWarningThatNamesLambda) {

@@ -52,6 +52,7 @@ void write_design(Output& output, const TableStyle& style, const Dataset& datase
   const Schema& schema = dataset.schema();
   std::vector<std::string> header = basis.names(schema);
   header.push_back(schema.log_target ? "log(" + schema.target + ")" : schema.target);
+  if (offset_input(schema)) header.back() += " less its offset";
   TableWriter table(output, std::move(header), style);
   DesignWriter writer(basis, table);
   // A chunk grows by the ratio of terms to columns, so few are held at once.

@@ -19,8 +19,8 @@ namespace {
 std::vector<std::string> flags_to_record(const Arguments& arguments) {
   std::vector<std::string> typed;
   for (const FlagGroup& group :
-       {column_flags(), basis_flags(), objective_flags(), prior_flags(), search_flags(false),
-        inference_flags(false), test_flags(), row_flags(true)}) {
+       {column_flags(), likelihood_flags(), basis_flags(), objective_flags(), prior_flags(),
+        search_flags(false), inference_flags(false), test_flags(), row_flags(true)}) {
     for (const Flag& flag : group.flags) {
       if (flag.value == "FILE" || flag.value == "FORMULA") continue;
       for (const std::string& value : arguments.texts(flag))
@@ -35,10 +35,18 @@ std::vector<std::string> flags_to_record(const Arguments& arguments) {
 }  // namespace
 
 std::vector<FlagGroup> fitting_flags(bool for_path, FlagGroup output) {
-  return {column_flags(),  basis_flags(),          objective_flags(),
-          prior_flags(),   search_flags(for_path), inference_flags(for_path),
-          test_flags(),    row_flags(true),        std::move(output),
-          reading_flags(), general_flags()};
+  return {column_flags(),
+          likelihood_flags(),
+          basis_flags(),
+          objective_flags(),
+          prior_flags(),
+          search_flags(for_path),
+          inference_flags(for_path),
+          test_flags(),
+          row_flags(true),
+          std::move(output),
+          reading_flags(),
+          general_flags()};
 }
 
 Job::Job(const Arguments& arguments, bool must_choose) : arguments_(arguments) {
@@ -64,6 +72,7 @@ ManyFits Job::run(const std::vector<std::string>& paths,
   for (BasisRequest& basis : data_request.bases)
     basis.demeaning = request.demeaning(data_request.rules);
   const Views views(data_.emplace(std::move(sources), data_request), Views::For::fit);
+  request.loss = data_->dataset().schema().loss;  // A target of text has its own.
   return fit_each(views, request, data_->dataset().table().name());
 }
 
@@ -73,6 +82,8 @@ void Job::refuse_for_summaries(const std::vector<std::string>& needs_rows) const
        {column_flags(), basis_flags(), row_flags(true), reading_flags(), folding}) {
     arguments_.refuse(group.flags, "cannot change a summary", "give it to basisfit summarize");
   }
+  arguments_.refuse(likelihood_flags().flags, "cannot change a summary",
+                    "fit a sample with it, and give that model to basisfit summarize --like");
   const std::string reason = "needs the rows, and a summary has none";
   arguments_.refuse({flag::kTest, flag::kHoldout, flag::kTestWhere}, reason,
                     "use --cv, or fit the data itself");

@@ -7,6 +7,7 @@
 #include "cli/flags/output_flags.h"
 #include "cli/flags/reading_flags.h"
 #include "cli/plots/fit_plot.h"
+#include "cli/tables/average_table.h"
 #include "cli/tables/grid_table.h"
 #include "cli/tables/inverse_table.h"
 #include "cli/tables/scores_table.h"
@@ -20,6 +21,7 @@ namespace basisfit {
 namespace flag {
 const Flag kContributions{"--contributions", "", "Add what each part gives to the prediction"};
 const Flag kDerivative{"--derivative", "COL", "Add the prediction's slope along this input"};
+const Flag kAverage{"--average", "", "Only the mean prediction, or the mean slope"};
 const Flag kInverse{"--inverse", "", "From the target's column, estimate the one input"};
 const Flag kPrintPredicted = flag_listing("--print", "TABLE", {"predictions", "stats"});
 }  // namespace flag
@@ -41,6 +43,9 @@ void check_predict_flags(const Arguments& arguments) {
   if (arguments.text(flag::kPrintPredicted) == "stats")
     arguments.exclude(flag::kPrintPredicted,
                       {flag::kKeep, flag::kContributions, flag::kDerivative});
+  arguments.exclude(flag::kAverage,
+                    {flag::kKeep, flag::kContributions, flag::kInverse, flag::kInterval,
+                     flag::kPrintPredicted, flag::kGrid, flag::kAt, flag::kAhead});
   const Flag* points = source_of_points(arguments);
   if (points == nullptr) return;
   if (arguments.operands.size() > 1) throw UsageError(points->name() + " takes the place of DATA");
@@ -75,7 +80,8 @@ bool has_prediction_interval(const Predictors& predictors) {
 }
 
 bool uses_row_weights(const Arguments& arguments, const Predictors& predictors) {
-  return has_prediction_interval(predictors) || arguments.text(flag::kPrintPredicted) == "stats";
+  return has_prediction_interval(predictors) || arguments.has(flag::kAverage) ||
+         arguments.text(flag::kPrintPredicted) == "stats";
 }
 
 void note_mean_weight(const Predictors& predictors) {
@@ -150,6 +156,10 @@ void run_predict(const Arguments& arguments) {
   commit_and_print(files, [&](Output& output) {
     if (arguments.has(flag::kInverse))
       return write_inverse(output, table_style(arguments), *predictors[0], dataset, kept);
+    if (arguments.has(flag::kAverage))
+      return write_average(output, table_style(arguments), predictors, dataset,
+                           arguments.has(flag::kDerivative) ? std::span(statistics)
+                                                            : std::span<const RowStatistics>());
     if (arguments.text(flag::kPrintPredicted) == "stats")
       return write_scores(output, table_style(arguments), predictors, dataset);
     write_predictions(output, table_style(arguments), predictors, {{&dataset}}, kept, statistics);
@@ -167,7 +177,8 @@ Command predict_command() {
           "empty prediction. By default the model's inputs and target are kept beside it.",
           {rows,
            output_flags({flag::kKeep, flag::kInterval, flag::kLevel, flag::kContributions,
-                         flag::kDerivative, flag::kInverse, flag::kPrintPredicted, flag::kPlot}),
+                         flag::kDerivative, flag::kAverage, flag::kInverse, flag::kPrintPredicted,
+                         flag::kPlot}),
            reading_flags(), general_flags()},
           {"basisfit predict m.json new.csv --keep id",
            "basisfit predict m.json --grid 200 --interval confidence",

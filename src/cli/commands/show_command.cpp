@@ -37,6 +37,9 @@ void write_overview(Output& output, const TableStyle& style, const FinishedFits&
       models.names.is_single() ? std::vector{model.schema.target} : models.names.targets;
   output.write(fmt::format("target   {}{}\n", listed(targets),
                            model.schema.log_target ? ", in logarithms" : ""));
+  const Loss& loss = *model.schema.loss;
+  if (loss.quantile) output.write(fmt::format("quantile {}\n", *loss.quantile));
+  if (loss.family != nullptr) output.write(fmt::format("family   {}\n", loss.name));
   if (!model.record) {
     output.write(
         "An earlier release saved this model, without its formula, solver, scores and parts.\n\n");

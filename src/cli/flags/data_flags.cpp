@@ -20,6 +20,15 @@ const Flag kCategorical{"--categorical", "A,B", "Columns whose numbers are categ
 
 const Flag kAbsorb{"--absorb", "A,B", "A free weight per level, which is not printed", {}, true};
 const Flag kBy{"--by", "A,B", "A fit for each group of rows", {}, true};
+const ChoiceFlag<const Loss*> kFamily{
+    {"--family", "NAME", "gaussian (default), binomial, poisson or gamma"}, [] {
+      std::vector<std::pair<std::string, const Loss*>> all{{"gaussian", losses().front()}};
+      for (const Loss* loss : losses()) {
+        if (loss->family != nullptr) all.emplace_back(loss->name, loss);
+      }
+      return all;
+    }()};
+const Flag kQuantile{"--quantile", "P", "Fit this quantile and not the mean, such as 0.9"};
 const Flag kBaseline{
     "--baseline", "COL=LEVEL", "The level that a category is measured from", {}, true};
 
@@ -82,6 +91,21 @@ FlagGroup column_flags() {
            flag::kLogTarget, flag::kBy, flag::kAbsorb}};
 }
 
+FlagGroup likelihood_flags() {
+  return {"Yes or no, counts, amounts and quantiles", {flag::kFamily, flag::kQuantile}};
+}
+
+const Loss* loss_from(const Arguments& arguments) {
+  arguments.exclude(flag::kQuantile, {flag::kFamily, flag::kLoss, flag::kErrors});
+  if (const auto share = arguments.fraction(flag::kQuantile)) return &quantile_loss(*share);
+  const Loss* const named = arguments.choice(flag::kFamily).value_or(nullptr);
+  if (named == nullptr || named->family == nullptr)
+    return arguments.choice(flag::kLoss).value_or(named);
+  arguments.exclude(flag::kFamily, {flag::kLoss, flag::kErrors, flag::kLogTarget},
+                    "a family has its own loss, noise and scale");
+  return named;
+}
+
 FlagGroup row_flags(bool weighted) {
   FlagGroup group{"Rows", {flag::kMissing}};
   if (weighted) group.flags.insert(group.flags.end(), {flag::kRowWeights, flag::kErrors});
@@ -119,6 +143,7 @@ DataRequest data_request(const Arguments& arguments, bool in_folds) {
       arguments.text(flag::kTest),
       formula};
   request.columns.absorbed = arguments.texts(flag::kAbsorb);
+  request.columns.loss = loss_from(arguments);
   arguments.exclude(flag::kAbsorb, {flag::kNoIntercept},
                     "the absorbed levels take the intercept's place");
   if (!draws_at_random(request)) {

@@ -24,6 +24,11 @@ inline const Flag kFoldColumn{"--fold-column", "COL", "Each value of this column
 inline const Flag kSeed{"--seed", "N", "For all that is drawn at random (default: 1)"};
 }  // namespace flag
 
+/// --family and --quantile.
+FlagGroup likelihood_flags();
+/// Of those two and --loss. Null if none is given.
+const Loss* loss_from(const Arguments& arguments);
+
 /// The target and the inputs.
 FlagGroup column_flags();
 /// `weighted` adds --row-weights and --errors.

@@ -67,7 +67,12 @@ void add_inference(const Arguments& arguments, FitRequest& request) {
   }
 
   check_time_flags(arguments, request.search);
-  request.loss = arguments.choice(flag::kLoss).value_or(request.loss);
+  const Loss* const named = loss_from(arguments);
+  if (named != nullptr) request.loss = named;
+  request.may_suggest_family = named == nullptr;
+  const Family* const family = request.loss->family;
+  request.objective.has_unit_dispersion =
+      is_classical(arguments) && family != nullptr && !family->has_noise_parameter;
   if (request.loss->reweighs())
     arguments.exclude(flag::kLoss, {flag::kErrors}, "it estimates the scale that --errors fixes");
 

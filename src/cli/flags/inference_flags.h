@@ -14,7 +14,9 @@ inline const Flag kErrors{"--errors", "COL", "Each row's known standard deviatio
 inline const ChoiceFlag<const Loss*> kLoss{
     {"--loss", "NAME", "squared (default), or huber against outliers"}, [] {
       std::vector<std::pair<std::string, const Loss*>> all;
-      for (const Loss* loss : losses()) all.emplace_back(loss->name, loss);
+      for (const Loss* loss : losses()) {
+        if (loss->is_gaussian()) all.emplace_back(loss->name, loss);
+      }
       return all;
     }()};
 inline const Flag kTime{"--time", "COL", "The rows are a series; folds become a backtest"};

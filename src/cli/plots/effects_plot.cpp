@@ -197,8 +197,7 @@ void plot_effects(Plot& plot, const ModelSet& models, double level) {
         "--plot-effects draws the parts of one or two inputs, and this model has none");
   const Schema& schema = models.first().schema;
   if (figure.shares_y)
-    figure.footnote = fmt::format("target: {}{}. ", schema.log_target ? "the logarithm of " : "",
-                                  shortened(schema.target, 30));
+    figure.footnote = fmt::format("target: {}. ", shortened(fitted_scale(schema), 50));
   if (fits < names.size())
     figure.footnote += fmt::format("the first {} of {} fits. ", fits, names.size());
   if (left_out > 0) figure.footnote += "not shown: " + counted(left_out, "more part");

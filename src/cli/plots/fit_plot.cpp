@@ -9,6 +9,7 @@
 
 #include "cli/flags/grid_flags.h"
 #include "cli/flags/output_flags.h"
+#include "cli/plots/binned_shares.h"
 #include "support/text.h"
 
 namespace basisfit {
@@ -168,6 +169,10 @@ std::string label_of(const double* point, std::span<const std::size_t> inputs,
 }
 
 Axis target_axis(const Schema& schema) {
+  if (schema.loss->link() == Link::logit)
+    return {"probability " + (schema.target_levels.empty()
+                                  ? "of " + schema.target
+                                  : "that " + schema.target + " is " + schema.target_levels[1])};
   return {schema.target, schema.target_reading == Reading::date, schema.log_target};
 }
 
@@ -192,6 +197,69 @@ std::vector<Scatter> points_by_fit(const Predictors& predictors, const Predicted
   };
   for (const Dataset* dataset : rows.datasets) predict_rows(*dataset, predictors, {}, {}, collect);
   return all;
+}
+
+/// For a yes or a no, whose rows would be two lines of points. Each fit's shares of events are
+/// along its input or else, to show its calibration, along its predictions.
+PanelsFigure shares_of(const Predictors& predictors, const PredictedRows& rows,
+                       const Layout& layout) {
+  const FitNames& names = predictors.models().names;
+  const std::size_t count = std::min(names.size(), kMostFitPanels);
+  std::vector<BinnedShares> shares(count);
+  const auto collect = [&](const Batch& batch, std::span<const PredictedBatch> by_target,
+                           std::span<const std::size_t> groups) -> Collect {
+    return [&, batch, all = std::vector(by_target.begin(), by_target.end()),
+            own = std::vector(groups.begin(), groups.end())] {
+      for (std::size_t row = 0; row < batch.rows(); ++row) {
+        for (std::size_t target = 0, fit = own[row] * all.size();
+             target < all.size() && fit < count; ++target, ++fit) {
+          const Prediction& predicted = all[target].predictions[row];
+          const Scatter::Point point = point_of(batch, row, target, predicted.value, layout);
+          if (batch.keys[row].role == Role::left_out ||
+              std::isnan(predicted.value + point.y + batch.weight(row)))
+            continue;
+          const Extent range = layout.across
+                                   ? predictors[fit]->model().schema.inputs[*layout.across].extent
+                                   : Extent{-10, 10};
+          const double along = layout.across ? point.x : predicted.fitted;
+          shares[fit].add(point.group,
+                          range.high > range.low ? (along - range.low) / (range.high - range.low)
+                                                 : along / 1000,
+                          point.x, point.y, batch.weight(row));
+        }
+      }
+    };
+  };
+  for (const Dataset* dataset : rows.datasets) predict_rows(*dataset, predictors, {}, {}, collect);
+  PanelsFigure figure{.panels = {}, .footnote = "Each point is the share in a bin of rows."};
+  if (count < names.size())
+    figure.footnote += fmt::format(" The first {} of {} fits.", count, names.size());
+  for (std::size_t fit = 0; fit < count; ++fit) {
+    if (predictors[fit] == nullptr) continue;
+    const Schema& schema = predictors[fit]->model().schema;
+    const Input* const input = layout.across ? &schema.inputs[*layout.across] : nullptr;
+    Panel& panel = figure.panels.emplace_back(
+        Panel{names.is_single() ? "" : names.name(fit), target_axis(schema), {"observed share"}});
+    panel.points = shares[fit].points(input != nullptr && input->is_category());
+    panel.are_points_few = true;
+    CurveFigure one{input != nullptr ? axis_of(*input) : panel.x, panel.x, {}, {}, {}, {}, {}};
+    Range predicted;
+    for (const Scatter::Point& point : panel.points) {
+      predicted.include(point.x);
+      for (const double end : input != nullptr ? std::vector{input->extent.low, input->extent.high}
+                                               : std::vector<double>())
+        one.points.add({.x = end, .group = point.group});
+    }
+    if (input == nullptr) {
+      panel.x.label = "predicted " + panel.x.label;
+      panel.curves = {{"", {predicted.low, predicted.high}, {predicted.low, predicted.high}}};
+      continue;
+    }
+    add_curves(one, *predictors[fit], layout);
+    if (!layout.by) one.curves.front().name.clear();
+    std::tie(panel.x, panel.y, panel.curves) = std::tie(one.x, one.y, one.curves);
+  }
+  return figure;
 }
 
 PanelsFigure panels_of(const Predictors& predictors, const PredictedRows& rows,
@@ -237,6 +305,8 @@ void plot_fit(Plot& plot, const Predictors& predictors, const PredictedRows& row
   const Model& model = predictors.models().first();
   const Schema& schema = model.schema;
   const Layout layout = layout_of(model);
+  if (schema.loss->link() == Link::logit && rows.datasets.front()->field_map().target)
+    return plot.draw(shares_of(predictors, rows, layout));
   if (!predictors.models().names.is_single()) return plot.draw(panels_of(predictors, rows, layout));
   const DrawnRows drawn = drawn_rows(predictors, rows, layout, highlight);
   const Axis target = target_axis(schema);

@@ -15,11 +15,13 @@ void add_errors(ErrorCurves& curves, const Statistics& statistics) {
   const auto add = [](std::vector<double>& curve, const std::optional<Wide>& value) {
     if (value) curve.push_back(static_cast<double>(*value));
   };
-  add(curves.training, statistics.mse);
-  add(curves.cv, statistics.cv_mse);
+  const bool is_of_loss = statistics.loss.has_value();
+  if (is_of_loss) curves.name = "mean loss";
+  add(curves.training, statistics.loss.value_or(statistics.mse));
+  add(curves.cv, is_of_loss ? statistics.cv_loss : statistics.cv_mse);
   add(curves.cv_se, statistics.cv_se);
   add(curves.loo, statistics.loo_mse);
-  add(curves.test, statistics.test_mse);
+  add(curves.test, is_of_loss ? statistics.test_loss : statistics.test_mse);
 }
 
 PathFigure path_figure(const Objective& objective, const Paths& paths) {
@@ -63,6 +65,7 @@ SweepFigure sweep_figure(const FitRequest& request, const Paths& paths) {
   const auto error = [&](const PathPoint& point) {
     const Statistics& s = point.statistics;
     if (request.search.criterion) return score_of(s, *request.search.criterion);
+    if (s.loss) return s.cv_loss.value_or(s.test_loss.value_or(*s.loss));
     return s.cv_mse.value_or(s.test_mse.value_or(s.mse));
   };
   for (const RegularizationPath& path : paths.by_basis) {
@@ -80,10 +83,11 @@ Panel small_figure(const FitRequest& request, const Paths& paths, const std::str
   if (!request.sweep.values.empty()) {
     const SweepFigure figure = sweep_figure(request, paths);
     const bool is_validated = !figure.errors.cv.empty();
-    return {title,
-            {figure.parameter},
-            {is_validated ? "cv_mse" : "mse"},
-            {{"", figure.values, is_validated ? figure.errors.cv : figure.errors.training}}};
+    return {
+        title,
+        {figure.parameter},
+        {(is_validated ? "cv_" : "") + std::string(request.loss->is_gaussian() ? "mse" : "loss")},
+        {{"", figure.values, is_validated ? figure.errors.cv : figure.errors.training}}};
   }
   const PathFigure figure = path_figure(request.objective, paths);
   Panel panel{title, {"λ", false, true}, {figure.weight_label}};

@@ -13,7 +13,7 @@ bool has_influence(const std::shared_ptr<const FitResults>& results) {
 void require_influence(const FinishedFits& results) {
   kept_in_fit(results);
   if (results.models.first().record.value().errors != FitRecord::Errors::none &&
-      std::ranges::any_of(results.fits->results, has_influence))
+      !results.request->loss->quantile && std::ranges::any_of(results.fits->results, has_influence))
     return;
   throw UsageError(
       "--print diagnostics and --save-diagnostics need a fit that is linear in the target: least "

@@ -13,14 +13,18 @@ namespace {
 
 /// The path's columns before the weights, with their values at one step.
 std::vector<std::pair<std::string, Wide>> path_statistics(const Statistics& s, bool has_test) {
+  const bool is_of_loss = s.loss.has_value();
+  const std::string error = is_of_loss ? "loss" : "mse";
   std::vector<std::pair<std::string, Wide>> columns{
-      {"lambda", s.lambda}, {"nonzero", s.nonzero}, {"df", s.df},  {"mse", s.mse},
+      {"lambda", s.lambda}, {"nonzero", s.nonzero}, {"df", s.df},  {error, s.loss.value_or(s.mse)},
       {"r2", s.r2},         {"aic", s.aic},         {"bic", s.bic}};
-  for (const auto& [name, value] :
-       {std::pair{"cv_mse", s.cv_mse}, {"cv_se", s.cv_se}, {"loo_mse", s.loo_mse}}) {
+  for (const auto& [name, value] : {std::pair{"cv_" + error, is_of_loss ? s.cv_loss : s.cv_mse},
+                                    {"cv_se", s.cv_se},
+                                    {"loo_mse", s.loo_mse}}) {
     if (value) columns.emplace_back(name, *value);
   }
-  if (has_test) columns.emplace_back("test_mse", s.test_mse.value_or(NAN));
+  if (has_test)
+    columns.emplace_back("test_" + error, (is_of_loss ? s.test_loss : s.test_mse).value_or(NAN));
   return columns;
 }
 

@@ -43,6 +43,8 @@ void write_scores(Output& output, const TableStyle& style, const Predictors& pre
                                           {"mae", scores.mae},
                                           {"r2", scores.r2}};
     if (predictors.interval()) all.push_back({"coverage", scores.coverage});
+    if (scores.loss) all.push_back({"loss", *scores.loss});
+    if (scores.auc) all.push_back({"auc", *scores.auc});
     RowBatch rows = out.batch();
     for (const auto& [name, value] : all) rows.text(name).wide_number(value).end_row();
     out.write(std::move(rows));

@@ -18,7 +18,10 @@ bool is_setting(const std::string& name) {
   });
 }
 
-bool is_main(const FitRecord::Statistic& statistic, const FitRecord& record) {
+bool is_main(const FitRecord::Statistic& statistic, const FitRecord& record, const Loss& loss) {
+  static const std::set<std::string> of_losses{"rows",      "loss",          "cv_loss",
+                                               "test_loss", "auc",           "cv_auc",
+                                               "test_auc",  "test_coverage", "autocorrelation"};
   static const std::set<std::string> always{
       "rows",    "rmse",        "r2",        "noise_sd",      "prior_scale",     "log_evidence",
       "cv_rmse", "loo_rmse",    "test_rmse", "test_coverage", "autocorrelation", "r2_within",
@@ -26,8 +29,11 @@ bool is_main(const FitRecord::Statistic& statistic, const FitRecord& record) {
   const std::string name(statistic.name);
   if (is_setting(name)) return true;  // The value that a sweep chose.
   if (name == "rows_dropped") return statistic.value > 0;
-  if (record.solver == "ols") return always.contains(name) || name == "adj_r2" || name == "sigma";
-  return always.contains(name) || name == "df" ||
+  if (name == "dispersion") return statistic.value != 1;
+  const bool is_usual = (loss.is_gaussian() ? always : of_losses).contains(name);
+  if (record.solver == "ols")
+    return is_usual || (loss.is_gaussian() ? name == "adj_r2" || name == "sigma" : name == "aic");
+  return is_usual || name == "df" ||
          (record.solver != "reml" && (name == "nonzero" || name == "lambda"));
 }
 
@@ -41,6 +47,11 @@ std::string small_print(const Model& model) {
       kind = "from the known errors in " + in_quotes(*model.schema.error_column);
     text += fmt::format("Standard errors: {}.\n",
                         model.uncertainty->name.empty() ? kind : escaped(model.uncertainty->name));
+  }
+  const Link link = model.schema.loss->link();
+  if (link != Link::identity) {
+    text += fmt::format("Weights are in {}: 0.1 is about 10% more{}.\n",
+                        escaped(fitted_scale(model.schema)), link == Link::logit ? " odds" : "");
   }
   if (model.schema.log_target) {
     text += fmt::format("Weights and errors are in logarithms of {}: 0.1 is about 10%.\n",
@@ -60,7 +71,7 @@ void write_statistics(Output& output, const TableStyle& style, const ModelSet& m
                      RowBatch rows = out.batch();
                      const FitRecord record = model.record.value_or(FitRecord());
                      for (const FitRecord::Statistic& statistic : record.statistics) {
-                       if (!main_only || is_main(statistic, record))
+                       if (!main_only || is_main(statistic, record, *model.schema.loss))
                          rows.text(statistic.name).wide_number(statistic.value).end_row();
                      }
                      out.write(std::move(rows));

@@ -107,6 +107,8 @@ Schema PreparedData::choose_automatically(const Dataset& offered, DataRequest re
   std::vector<std::string> summands;
   std::set<std::size_t> used;
   request.columns.categorical.clear();  // The table remembers whose case counts.
+  if (!offered.schema().target_levels.empty())
+    request.columns.categorical = {offered.schema().target};
   for (const PartRequest& part : choose_parts(offered, requests_.front()).parts) {
     summands.push_back(part.name);
     for (const PartRequest& factor : part.factors.empty() ? std::vector{part} : part.factors) {
@@ -186,6 +188,13 @@ PreparedData::PreparedData(Sources sources, const DataRequest& request, const Mo
                     option::kLike),
         fmt::format("fit the model with {}", option::kTerms));
   }
+  if (schema.loss->quantile) {
+    throw UsageError(
+        fmt::format("{}: the fit of a quantile needs the rows, and no summary can hold it",
+                    option::kLike),
+        "fit the data itself");
+  }
+  if (schema.loss->has_scale()) schema.loss = losses().front();
   std::vector<PartSpec> specs = model.basis.with_levels_of(schema).specs();
   std::optional<DemeanedPart> demeaned =
       take_part_to_demean(specs, model.intercept == Intercept::free, {});
@@ -232,6 +241,9 @@ ReadOptions reading_for(const ModelSet& models, ReadOptions reading) {
   for (const Input& input : read_inputs(schema)) {
     if (input.is_category() && schema.is_caseless(input.column()))
       reading.caseless_levels[input.column()] = input.levels.all();
+  }
+  for (const Target& target : targets_of(schema)) {
+    if (schema.is_caseless(target.name)) reading.caseless_levels[target.name] = target.levels.all();
   }
   for (const GroupKey& group : models.names.groups) {
     const std::vector<std::string> values = values_of(group);

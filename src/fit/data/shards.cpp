@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "fit/data/step_shard.h"
 #include "fit/data/views.h"
 #include "fit/side_by_side.h"
 #include "summary/shards/shard.h"
@@ -20,15 +21,36 @@ SummarizedRows summarized_by_qr(const View& view) {
   return summarize(view.rows, view.bases, {});
 }
 
+Shard step_of(const Views& views, const Views::Lot& lot, std::size_t fit) {
+  const Model* const model = views.like(lot.group, fit % views.names().targets.size());
+  if (model != nullptr) return step_shard(views.of(lot, fit, {}), *model);
+  throw Error(fmt::format("{}: the model has no fit for {} to take a step from", option::kLike,
+                          views.names().name(fit)),
+              "fit it on a sample that has every group");
+}
+
 ShardSet summarized_set(const PreparedData& data) {
+  const bool is_step = data.dataset().schema().loss->family != nullptr;
+  if (is_step && data.like() == nullptr) {
+    throw UsageError(
+        fmt::format("{} holds text, and a logistic model takes several passes",
+                    in_quotes(data.dataset().schema().target)),
+        fmt::format("fit a sample, and give that model to {}; each summary is then one step",
+                    option::kLike));
+  }
   const Views views(data, Views::For::summary_file);
   ShardSet set{views.names(), std::vector<Shard>(views.names().size())};
   side_by_side(views.lots(), "groups", data.view().bases.front(), [&](std::size_t number) {
     const Views::Lot lot = views.lot(number);
     std::optional<SummarizedRows> shared;
-    if (const auto all = views.of_all_targets(lot)) shared = summarized_by_qr(*all);
+    if (const auto all = is_step ? std::nullopt : views.of_all_targets(lot))
+      shared = summarized_by_qr(*all);
     for (std::size_t fit = lot.first_fit; fit < lot.first_fit + lot.fits; ++fit) {
       try {
+        if (is_step) {
+          set.shards[fit] = step_of(views, lot, fit);
+          continue;
+        }
         const View view = views.of(lot, fit, shared);
         set.shards[fit] = shard_of(view.rows, view.bases.front(), summarized_by_qr(view));
       } catch (const NoRows&) {

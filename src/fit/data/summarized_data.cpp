@@ -27,6 +27,7 @@ SummarizedData summarize_data(const View& view, bool must_use_qr) {
   SummarizedData data{std::move(rows.schema), {}, rows.counts.dropped, &view};
   data.is_small = !view.is_one_of_many && view.rows.is_shorter_than(kMostBytesOfSmallData);
   data.sorted_by = rows.sorted_by;
+  data.has_inner_targets = rows.counts.has_inner_targets;
   for (std::size_t k = 0; k < view.bases.size(); ++k) {
     auto test = rows.by_basis[k].extract(kTestKey);
     data.candidates.push_back({view.bases[k], std::move(rows.by_basis[k]),

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "estimate/penalized.h"
 #include "fit/data/prepared_data.h"
 #include "fit/request.h"
 #include "select/backtest.h"
@@ -30,6 +31,8 @@ struct SummarizedData {
   bool is_small = false;                      ///< Another pass over the rows costs next to nothing.
   std::optional<std::size_t> sorted_by = {};  ///< An input that only rises or falls, in few rows.
   std::optional<BacktestPlan> series = {};    ///< If the rows have a time.
+  bool has_inner_targets = false;             ///< As in `RowCounts`.
+  std::optional<ScalingRule> scaling = {};    ///< Of working rows, which must not set their own.
 };
 
 /// By QR if `must_use_qr` or if that takes no time, and otherwise by cross products.

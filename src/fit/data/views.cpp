@@ -113,14 +113,17 @@ void Views::take_own_levels(View& view) const {
   view.rows = view.rows.with(std::move(schema));
 }
 
+const Model* Views::like(std::size_t group, std::size_t target) const {
+  const ModelSet& models = *data_.like();
+  const auto found = std::ranges::find(models.names.groups, names_.groups[group]);
+  if (found == models.names.groups.end()) return nullptr;
+  return models.models[(found - models.names.groups.begin()) * names_.targets.size() + target];
+}
+
 Schema Views::refilled(const Dataset& rows, std::size_t group, std::size_t target) const {
-  const ModelSet* like = data_.like();
-  if (like == nullptr) return with_own_fills(rows);
+  if (data_.like() == nullptr) return with_own_fills(rows);
   Schema schema = rows.schema();
-  const auto found = std::ranges::find(like->names.groups, names_.groups[group]);
-  if (found == like->names.groups.end()) return schema;
-  const Model* model =
-      like->models[(found - like->names.groups.begin()) * names_.targets.size() + target];
+  const Model* model = like(group, target);
   if (model == nullptr) return schema;
   for (const std::size_t j : refillable_inputs(schema))
     schema.inputs[j].fill = model->schema.inputs[j].fill;
@@ -191,6 +194,14 @@ View split_of(const View& whole, RowRules rules) {
   LearnedBases learned =
       learn_bases(rows, {request.is_auto ? choose_parts(rows, request) : request});
   return {rows.with(std::move(learned.schema)), std::move(learned.bases), whole.requests, {}, true};
+}
+
+View fold_of(const View& whole, RowRules rules) {
+  if (rules.unseen != Unseen::baseline) rules.unseen = Unseen::average;
+  const Dataset rows = whole.rows.with(std::move(rules));
+  // Its test rows need to know which levels it lacks.
+  const bool has_levels = std::ranges::any_of(rows.schema().inputs, &Input::is_category);
+  return {has_levels ? tallied(rows) : rows, whole.bases, whole.requests, {}, true};
 }
 
 }  // namespace basisfit

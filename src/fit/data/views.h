@@ -33,6 +33,9 @@ class Views {
   [[nodiscard]] std::size_t lots() const { return names_.groups.size() * by_lot_.size(); }
   [[nodiscard]] Lot lot(std::size_t number) const;
 
+  /// Its fit in the model that the data are like, or null.
+  [[nodiscard]] const Model* like(std::size_t group, std::size_t target) const;
+
   /// Its summary, if the pass that found the groups has made one.
   [[nodiscard]] std::optional<SummarizedRows> summary_of(const Lot& lot) const;
 
@@ -67,5 +70,8 @@ class Views {
 /// One split of a view that has one basis. It learns its levels, fills, knots and parts anew, from
 /// the rows that `rules` leave it to train on.
 View split_of(const View& whole, RowRules rules);
+
+/// One fold of a view that has one basis, which it shares.
+View fold_of(const View& whole, RowRules rules);
 
 }  // namespace basisfit

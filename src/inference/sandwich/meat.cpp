@@ -5,10 +5,11 @@ namespace basisfit {
 ScoredRows Sandwich::rows_of(const DesignBlock& block) const {
   const WeightedResiduals fitted(model, block, anchored);
   const arma::rowvec ones(fitted.roots.n_elem, arma::fill::ones);
-  ScoredRows scored{fitted.z.transposed_product(directions), fitted.residuals.t(), ones, ones};
+  ScoredRows scored{fitted.z.transposed_product(directions), fitted.residuals.t(), fitted.roots.t(),
+                    ones, ones};
   if (arma::any(fitted.roots != 1)) scored.g.each_row() %= fitted.roots.t();
   if (loss != nullptr) {
-    const Reweighting::Rows working = loss->of(block);
+    const WorkingRows working = loss->of(block);
     scored.residuals = arma::trans(
         working.weights % (fitted.residuals + fitted.roots % (working.targets - block.targets)));
     scored.weights = working.weights.t();

@@ -19,6 +19,7 @@ namespace basisfit {
 struct ScoredRows {
   arma::mat g;
   arma::rowvec residuals;            ///< w·√v·(y − ŷ)/σ. A row's score is that times its g.
+  arma::rowvec roots;                ///< √v
   arma::rowvec weights, curvatures;  ///< The loss's.
 
   [[nodiscard]] arma::mat scores() && {
@@ -31,7 +32,7 @@ struct ScoredRows {
 struct Sandwich {
   const Dataset& dataset;  ///< With their own weights.
   const Model& model;
-  const Reweighting* loss;  ///< Null if that is the squared one.
+  const Reweighting* loss;  ///< Null if it has no scale. A family's working weights count as v.
   arma::mat directions;     ///< D
   std::size_t of_terms;     ///< How many of those come before the ones that only move levels.
   double rows, df;
@@ -69,6 +70,9 @@ struct Meat {
 
 /// White's HC0 to HC3: each row may have a variance of its own.
 Meat white_meat(const Sandwich& fit, int variant);
+
+/// A quantile's scores have a known variance, whatever the noise.
+Meat quantile_meat(const Sandwich& fit);
 
 /// Newey and West's: times up to `lag` apart may also be correlated. Rows that share a time are
 /// summed first, as by Driscoll and Kraay.

@@ -21,6 +21,8 @@ Meat meat_of(const Sandwich& fit, const SandwichRequest& request) {
       return newey_west_meat(fit, request.lag);
     case SandwichRequest::Kind::autoregressive:
       return autoregressive_meat(fit, request.autocorrelation);
+    case SandwichRequest::Kind::quantile:
+      return quantile_meat(fit);
     case SandwichRequest::Kind::clusters:
     case SandwichRequest::Kind::cr1:
       break;
@@ -70,7 +72,7 @@ Information information_of(const Sandwich& fit) {
   const arma::mat zero(fit.directions.n_rows, fit.directions.n_rows, arma::fill::zeros);
   return sum_over_rows(fit.dataset, fit.model.basis, Information{zero, zero},
                        [&](Information& sums, const DesignBlock& block) {
-                         const auto [g, residuals, weights, curvatures] = fit.rows_of(block);
+                         const auto [g, residuals, roots, weights, curvatures] = fit.rows_of(block);
                          sums.weighted += (g.each_row() % weights) * g.t();
                          if (fit.loss != nullptr)
                            sums.curved += (g.each_row() % curvatures) * g.t();
@@ -184,7 +186,7 @@ Uncertainty sandwich_uncertainty(const SandwichedFit& fitted, const SandwichRequ
 
   const Sandwich fit{fitted.rows,
                      model,
-                     fitted.reweighted != nullptr ? &fitted.reweighted->weights : nullptr,
+                     fitted.reweighted != nullptr ? fitted.reweighted->weights : nullptr,
                      padded_rows(uncertainty.root_columns, model.working_weights.size()),
                      others,
                      rows,
@@ -194,7 +196,7 @@ Uncertainty sandwich_uncertainty(const SandwichedFit& fitted, const SandwichRequ
   if (fit.has_priors || fit.loss != nullptr) allow_for_priors_and_loss(meat, fit);
   keep_posterior_of_nested(meat, fit);
   const arma::mat blind = blind_directions(meat, fit);
-  if (fitted.reweighted != nullptr && uncertainty.sigma > 0) {
+  if (fit.loss != nullptr && model.schema.loss->is_gaussian() && uncertainty.sigma > 0) {
     // A new row varies as it does without the sandwich.
     const double sigma = fitted.reweighted->uncertainty_of(model, fit.df).sigma;
     meat.matrix *= std::pow(std::exchange(uncertainty.sigma, sigma) / sigma, 2);
@@ -202,7 +204,9 @@ Uncertainty sandwich_uncertainty(const SandwichedFit& fitted, const SandwichRequ
   const Spectral whole(meat.matrix);
   uncertainty.name = meat.name;
   uncertainty.sigma *= std::sqrt(meat.noise_factor);
-  uncertainty.freedom = std::max(meat.freedom, 1.0);
+  const bool stays_normal = !uncertainty.freedom && model.schema.loss->family != nullptr &&
+                            request.kind == SandwichRequest::Kind::white;
+  if (!stays_normal) uncertainty.freedom = std::max(meat.freedom, 1.0);
   uncertainty.freedoms = meat.freedoms;
   uncertainty.subtracted = arma::accu(whole.values < 0);
   uncertainty.blind = blind.n_cols;

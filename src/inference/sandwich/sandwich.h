@@ -13,7 +13,7 @@ namespace basisfit {
 
 /// Which covariance takes the place of the classical one.
 struct SandwichRequest {
-  enum class Kind { white, newey_west, autoregressive, clusters, cr1 };
+  enum class Kind { white, newey_west, autoregressive, clusters, cr1, quantile };
 
   Kind kind = Kind::white;
   int variant = 0;                        ///< Of White's: 0 to 3.

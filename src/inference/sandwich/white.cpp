@@ -14,7 +14,7 @@ void add_levels(Meat& meat, const Sandwich& fit,
   meat.with_levels.zeros(fit.directions.n_rows, sizes.size());
   scan_blocks(fit.dataset, fit.model.basis, [&](const DesignBlock& block, const Batch&) -> Collect {
     ScoredRows rows = scored(block);
-    const arma::vec residuals = rows.residuals.t() % arma::sqrt(block.weights);
+    const arma::vec residuals = arma::trans(rows.residuals % rows.roots);
     return [&, residuals, terms = block.terms.local_columns, values = block.terms.local,
             scores = std::move(rows).scores()] {
       for (arma::uword k = 0; k < terms.n_elem; ++k) {
@@ -37,11 +37,12 @@ Meat white_meat(const Sandwich& fit, int variant) {
   const auto scored = [&](const DesignBlock& block) {
     ScoredRows rows = fit.rows_of(block);
     const arma::rowvec slack =
-        1 - rows.weights % (with_levels
-                                ? arma::rowvec((block.weights % with_levels->relative_variances(
-                                                                    fit.anchored(block.terms)))
-                                                   .t())
-                                : arma::rowvec(arma::sum(arma::square(rows.g))));
+        1 - rows.weights %
+                (with_levels
+                     ? arma::rowvec((arma::square(rows.roots).t() %
+                                     with_levels->relative_variances(fit.anchored(block.terms)))
+                                        .t())
+                     : arma::rowvec(arma::sum(arma::square(rows.g))));
     if (variant == 2) rows.residuals /= arma::sqrt(slack);
     if (variant == 3) rows.residuals /= slack;
     rows.residuals(arma::find(slack < kLeverageOfOne)).zeros();

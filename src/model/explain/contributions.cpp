@@ -269,8 +269,11 @@ RowStatistics contributions_of(const Model& model) {
       weights(1 + part, 0) -= static_cast<double>(value) * model.term_means[term];
     }
   }
+  if (offset_input(model.schema)) columns.names.push_back(model.schema.inputs.back().name);
   columns.of = [&model, weights](const DesignBlock& block) -> arma::mat {
-    return shifted(block.terms, {}, model.anchor.data()).transposed_product(weights).t();
+    const arma::mat parts =
+        shifted(block.terms, {}, model.anchor.data()).transposed_product(weights).t();
+    return block.offsets.is_empty() ? parts : arma::join_rows(parts, block.offsets);
   };
   return columns;
 }

@@ -60,12 +60,17 @@ MixedMatrix Points::terms(const Basis& basis) const {
 }
 
 DesignBlock Points::block(const Basis& basis) const {
-  return {terms(basis),
-          arma::mat(count_, 1, arma::fill::value(NAN)),
-          arma::ones(count_),
-          keys_,
-          0,
-          {values_.data(), width_, rows_}};
+  DesignBlock block{terms(basis),
+                    arma::mat(count_, 1, arma::fill::value(NAN)),
+                    arma::ones(count_),
+                    keys_,
+                    0,
+                    {values_.data(), width_, rows_}};
+  if (const auto offset = offset_input(schema_)) {
+    block.offsets = block.inputs.column(*offset);
+    block.responses = block.targets;
+  }
+  return block;
 }
 
 const Input* sole_number_input(const Schema& schema) {

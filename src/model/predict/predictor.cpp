@@ -25,6 +25,19 @@ MixedMatrix squared(MixedMatrix z) {
 
 }  // namespace
 
+void require_interval(const Loss& loss, Interval::Of kind) {
+  if (loss.link() == Link::logit && kind != Interval::Of::confidence) {
+    throw UsageError(fmt::format("{}: a yes or a no has no interval, only its probability has",
+                                 option::kInterval),
+                     fmt::format("use {} confidence", option::kInterval));
+  }
+  if (loss.is_gaussian() || kind != Interval::Of::prediction) return;
+  throw UsageError(fmt::format("{} prediction is for Gaussian noise, and this is a {} model",
+                               option::kInterval, loss.name),
+                   fmt::format("give {} conformal to basisfit fit for the range of a new row",
+                               option::kInterval));
+}
+
 Predictor::Predictor(const Model& model, std::optional<Interval> interval)
     : model_(model), anchored_(model.basis, model.anchor), interval_(interval) {
   const std::size_t size = model.working_weights.size();
@@ -33,6 +46,7 @@ Predictor::Predictor(const Model& model, std::optional<Interval> interval)
   for (const Dependence& dependence : model.dependences) relations.push_back(dependence.weights);
   dependences_ = padded_rows(relations, size);
   if (!interval) return;
+  require_interval(*model.schema.loss, interval->of);
   if (interval->of == Interval::Of::conformal) {
     prepare_conformal(interval->level);
   } else {
@@ -115,7 +129,15 @@ std::vector<Prediction> Predictor::predict(const DesignBlock& block, const Batch
       is_new.push_back(level == model_.schema.inputs[input].new_level() ||
                        is_absent(model_.schema, input, level));
   }
-  return predict(block.terms, errors, times, is_new);
+  std::vector<Prediction> predictions = predict(block, errors, times, is_new);
+  const Loss& loss = *model_.schema.loss;
+  for (std::size_t i = 0; loss.reweighs() && i < predictions.size(); ++i) {
+    const double target = block.response(i), eta = predictions[i].fitted;
+    if (loss.family != nullptr && !loss.family->admits(target)) continue;
+    predictions[i].loss = loss.value(
+        {target, eta, target - eta, model_.scale * (std::isnan(errors[i]) ? 1 : errors[i])});
+  }
+  return predictions;
 }
 
 std::vector<Prediction> Predictor::predict(const Points& points, const arma::vec& errors) const {
@@ -126,24 +148,28 @@ std::vector<Prediction> Predictor::predict(const Points& points, const arma::vec
     for (std::size_t k = 0; k < points.size(); ++k) times[k] = points[k][j];
   }
   std::vector<Prediction> predictions =
-      predict(points.terms(model_.basis), errors.is_empty() ? unknown : errors, times);
+      predict(points.block(model_.basis), errors.is_empty() ? unknown : errors, times);
   for (std::size_t k = 0; k < points.size(); ++k) {
     if (!points.is_defined(k)) predictions[k] = {};
   }
   return predictions;
 }
 
-std::vector<Prediction> Predictor::predict(const MixedMatrix& terms, const arma::vec& errors,
+std::vector<Prediction> Predictor::predict(const DesignBlock& block, const arma::vec& errors,
                                            const arma::vec& times,
                                            const std::vector<bool>& is_new) const {
-  const MixedMatrix z = anchored_(terms);
-  const arma::vec values = z.times(model_.working_weights.data()) + model_.anchor.back();
+  const MixedMatrix z = anchored_(block.terms);
+  arma::vec values = z.times(model_.working_weights.data()) + model_.anchor.back();
+  if (!block.offsets.is_empty()) values += block.offsets;
+  const Loss& loss = *model_.schema.loss;
   const arma::mat gaps = z.transposed_product(dependences_);
   const arma::vec leads = times - (model_.timeline ? model_.timeline->last : 0);
   arma::vec reach = half_widths(z, errors);
   const double horizon =
       conformal_ && model_.timeline ? model_.timeline->horizon.value_or(HUGE_VAL) : HUGE_VAL;
-  const auto in_units = [&](double y) { return model_.schema.log_target ? std::exp(y) : y; };
+  const auto in_units = [&](double y) {
+    return model_.schema.log_target ? std::exp(y) : mean_at(loss.link(), y);
+  };
   std::vector<Prediction> predictions(z.rows());
   for (arma::uword i = 0; i < z.rows(); ++i) {
     const bool is_past_horizon = leads[i] > horizon * (1 + 1e-6);
@@ -152,6 +178,12 @@ std::vector<Prediction> Predictor::predict(const MixedMatrix& terms, const arma:
           (!is_new.empty() && is_new[i] ? conformal_of_new_ : conformal_)->at(values[i], leads[i]);
     predictions[i] = {in_units(values[i]), in_units(values[i] - reach[i]),
                       in_units(values[i] + reach[i]), values[i]};
+    if (conformal_ && loss.family != nullptr) {
+      Prediction& own = predictions[i];
+      const double width = reach[i] * unit_of_errors(loss, own.value);
+      own.lower = std::max(own.value - width, loss.family->least);
+      own.upper = own.value + width;
+    }
     predictions[i].is_past_horizon = is_past_horizon;
     for (arma::uword k = gaps.n_rows; k-- > 0;) {
       const Dependence& dependence = model_.dependences[k];

@@ -23,13 +23,21 @@ struct Prediction {
   double value = NAN;
   double lower = NAN;
   double upper = NAN;
-  double fitted = NAN;  ///< The value on the scale that was fitted, so perhaps its logarithm.
+  double fitted = NAN;  ///< The value on the scale that was fitted: the link's, or its logarithm.
   const Dependence* broken = nullptr;  ///< The first that the row does not keep to.
   bool is_past_horizon = false;        ///< Further ahead than the backtest that made its interval.
+  double loss = NAN;  ///< Of a row that has a target, unless that is the squared one.
 
   /// Nothing, where the fit does not determine it. Scores still count its value.
   [[nodiscard]] Prediction as_reported() const { return broken != nullptr ? Prediction() : *this; }
 };
+
+/// A conformal interval measures a family's errors in its standard deviation at the predicted mean.
+inline double unit_of_errors(const Loss& loss, double mean) {
+  return loss.family != nullptr ? std::sqrt(loss.family->variance(mean)) : 1;
+}
+/// A usage error if the loss has no interval of this kind.
+void require_interval(const Loss& loss, Interval::Of kind);
 
 /// The one place where predictions are made. A row's value has the same bits whatever rows come
 /// with it.
@@ -54,7 +62,7 @@ class Predictor {
   void prepare_variances(const Interval& interval);
   /// `errors` are the rows' standard deviations over σ. They and the `times` may be NaN.
   /// `is_new` marks the rows that take the model's `conformal_of_new`.
-  [[nodiscard]] std::vector<Prediction> predict(const MixedMatrix& terms, const arma::vec& errors,
+  [[nodiscard]] std::vector<Prediction> predict(const DesignBlock& block, const arma::vec& errors,
                                                 const arma::vec& times,
                                                 const std::vector<bool>& is_new = {}) const;
   [[nodiscard]] arma::vec half_widths(const MixedMatrix& z, const arma::vec& errors) const;

@@ -19,7 +19,13 @@ void ScoreSums::add(const Batch& batch, std::size_t row, std::size_t target,
   one.squares_ = one.weight_ * error * error;
   one.sizes_ = one.weight_ * std::abs(error);
   one.mean_ = response;
+  one.loss_ = batch.schema->loss;
+  if (one.loss_->reweighs()) one.losses_ = one.weight_ * predicted.loss;
   *this += one;
+  if (loss_->link() == Link::logit)
+    ranking_.add(
+        std::isnan(predicted.fitted) ? link_of(Link::logit, predicted.value) : predicted.fitted,
+        response, static_cast<double>(one.weight_));
 }
 
 void ScoreSums::operator+=(const ScoreSums& more) {
@@ -34,12 +40,19 @@ void ScoreSums::operator+=(const ScoreSums& more) {
   weight_ += more.weight_;
   squares_ += more.squares_;
   sizes_ += more.sizes_;
+  loss_ = more.loss_;
+  losses_ += more.losses_;
+  ranking_ += more.ranking_;
 }
 
 Scores ScoreSums::scores() const {
-  return {rows_, squares_ / weight_, sizes_ / weight_,
+  return {rows_,
+          squares_ / weight_,
+          sizes_ / weight_,
           variation_ > 0 ? 1 - squares_ / variation_ : NAN,
-          static_cast<Wide>(covered_) / with_interval_};
+          static_cast<Wide>(covered_) / with_interval_,
+          loss_->reweighs() ? std::optional(losses_ / weight_) : std::nullopt,
+          loss_->link() == Link::logit ? std::optional<Wide>(ranking_.auc()) : std::nullopt};
 }
 
 }  // namespace basisfit

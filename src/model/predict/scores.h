@@ -6,16 +6,18 @@
 
 #include "dataset/dataset.h"
 #include "model/predict/predictor.h"
+#include "model/predict/ranking.h"
 
 namespace basisfit {
 
-/// How well a model predicts some rows. Errors are on the scale that was fitted, and the means
-/// count each row by its weight.
+/// How well a model predicts some rows. Errors are in the target's unit or its logarithm, and the
+/// means count each row by its weight.
 struct Scores {
   std::uint64_t rows = 0;
   Wide mse = NAN, mae = NAN;
   Wide r2 = NAN;        ///< About these rows' own mean.
   Wide coverage = NAN;  ///< The share of the rows that lie within their interval.
+  std::optional<Wide> loss = {}, auc = {};  ///< Where the model has them.
 };
 
 /// What those follow from. Sums add up.
@@ -30,6 +32,9 @@ class ScoreSums {
   std::uint64_t rows_ = 0, with_interval_ = 0, covered_ = 0;
   Wide weight_ = 0, squares_ = 0, sizes_ = 0;
   Wide mean_ = 0, variation_ = 0;  ///< Of the target.
+  const Loss* loss_ = losses().front();
+  Wide losses_ = 0;
+  Ranking ranking_;
 };
 
 }  // namespace basisfit

@@ -70,8 +70,15 @@ void draw_curves(Canvas& canvas, const Panel& panel, Range heights) {
               y = scale_of(panel.y, heights, 0.05).narrow();
   canvas.axis('x', panel.x.label, x);
   canvas.axis('y', panel.y.label, y);
-  canvas.points(x.positions(xs), y.positions(ys),
-                {.colour = colour::kGrey, .size = 0.35, .opacity = 0.7, .letter = 'o'});
+  if (!panel.are_points_few)
+    canvas.points(x.positions(xs), y.positions(ys),
+                  {.colour = colour::kGrey, .size = 0.35, .opacity = 0.7, .letter = 'o'});
+  for (std::size_t k = 0; panel.are_points_few && k < panel.curves.size(); ++k) {
+    std::vector<double> own = ys;
+    for (std::size_t i = 0; i < own.size(); ++i) own[i] = panel.points[i].group == k ? own[i] : NAN;
+    canvas.points(x.positions(xs), y.positions(own),
+                  {.colour = nth_pen(k).colour, .size = 0.8, .letter = 'o'});
+  }
   for (std::size_t k = 0; k < panel.curves.size(); ++k)
     draw_fitted(canvas, panel.curves[k], !panel.x.levels.empty(), x, y, nth_pen(k));
 }

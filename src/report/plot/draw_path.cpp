@@ -95,7 +95,7 @@ Scale error_scale(const ErrorCurves& errors) {
 
 void draw_errors(Canvas& canvas, const Abscissa& x, const ErrorCurves& errors) {
   const Scale y = error_scale(errors);
-  canvas.axis('y', "mean squared error", y);
+  canvas.axis('y', errors.name, y);
   canvas.command("set key at graph 1,1 left top");
   if (!errors.cv_se.empty()) {
     canvas.error_bars(x.positions(), y.positions(x.sorted(cv_bound(errors, -1))),

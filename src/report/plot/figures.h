@@ -49,9 +49,10 @@ struct ResidualFigure {
   std::vector<Label> labels = {};
 };
 
-/// Mean squared errors along a path or a sweep. Those that were not asked for are empty.
+/// Errors along a path or a sweep. Those that were not asked for are empty.
 struct ErrorCurves {
   std::vector<double> training, cv, cv_se, loo, test;
+  std::string name = "mean squared error";
 };
 
 struct Mark {
@@ -95,6 +96,7 @@ struct Panel {
   std::vector<Curve> curves = {};  ///< Those that have a name are listed in a key.
   std::vector<Scatter::Point> points = {};
   std::optional<Map> map = {};
+  bool are_points_few = false;  ///< They are then large, and in their curves' colours.
 };
 
 struct PanelsFigure {

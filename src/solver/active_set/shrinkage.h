@@ -3,21 +3,10 @@
 #include <algorithm>
 #include <cmath>
 
+#include "solver/elastic_mix.h"
 #include "solver/unit_problem.h"
 
 namespace basisfit {
-
-/// P = l1·Σ|w| + l2·Σw².
-struct ElasticMix {
-  double l1 = 0;
-  double l2 = 0;
-
-  [[nodiscard]] bool is_ridge() const { return l1 == 0 && l2 > 0; }
-  /// A factor f has scaled the column by √f for the L2 part, and the L1 part needs √f once more.
-  [[nodiscard]] double l1_of(const Problem& problem, arma::uword term) const {
-    return l2 > 0 && !problem.factor_scales.is_empty() ? l1 * problem.factor_scales[term] : l1;
-  }
-};
 
 /// A penalty in the terms of a unit problem: minimize ½‖b − A·x‖² + Σ l1ⱼ|xⱼ| + ½ Σ l2ⱼ·xⱼ².
 struct Shrinkage {

@@ -16,6 +16,7 @@ class ElasticFamily : public Penalty {
   [[nodiscard]] long double value(const Problem& problem, const arma::vec& weights) const final;
   [[nodiscard]] double optimality(const UnitProblem& unit,
                                   const ProposedSolution& proposed) const final;
+  [[nodiscard]] std::optional<ElasticMix> mix() const final { return mix_; }
   [[nodiscard]] std::string caveat() const final { return ""; }
   [[nodiscard]] bool allows_constraints() const final { return true; }
   [[nodiscard]] bool selects_terms() const final { return mix_.l1 > 0; }

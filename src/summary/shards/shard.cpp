@@ -30,7 +30,9 @@ std::string folds_of(const Shard& shard) {
                                    : "folds from a column";
 }
 
+/// Of the rows' own weights.
 double weight_of(const Shard& shard) {
+  if (shard.schema.loss->family != nullptr) return shard.start.weight;
   double weight = 0;
   for (const Summary& fold : shard.folds) weight += fold.totals().weight;
   return weight;
@@ -121,11 +123,19 @@ void Merger::add(Shard shard, const std::string& file) {
                   fmt::format("summarize every shard with the same {} or {}", option::kCv,
                               option::kFoldColumn));
     }
+    if (sum_.start.model != shard.start.model) {
+      throw Error(fmt::format("{} and {} are steps from different models", first_file_, file),
+                  fmt::format("summarize every shard with the same {} MODEL", option::kLike));
+    }
     pool_notations(sum_.schema, shard.schema, file);
     turn_folds(sum_);
     turn_folds(shard);
     align_frames(shard);
     add_folds(shard);
+    sum_.start = {sum_.start.model, sum_.start.weight + shard.start.weight,
+                  sum_.start.deviance + shard.start.deviance,
+                  sum_.start.working_squares + shard.start.working_squares,
+                  sum_.start.has_inner_targets || shard.start.has_inner_targets};
     sum_.fingerprints.insert(sum_.fingerprints.end(), shard.fingerprints.begin(),
                              shard.fingerprints.end());
   }

@@ -10,6 +10,14 @@
 
 namespace basisfit {
 
+/// A family's summary is of its working rows at some model. These are their own sums there.
+struct StepStart {
+  std::uint64_t model = 0;  ///< A checksum of its weights.
+  double weight = 0, deviance = 0;
+  double working_squares = 0;  ///< Σ v·W·(z − η)², which the step lowers.
+  bool has_inner_targets = false;
+};
+
 /// One fit's share of a summary file: the folds of its rows, and what their columns mean.
 struct Shard {
   Schema schema;
@@ -19,6 +27,7 @@ struct Shard {
   std::uint64_t rows_dropped = 0;
   /// A fingerprint of each unmerged shard that it holds, so that none is counted twice.
   std::vector<std::uint64_t> fingerprints;
+  StepStart start = {};
 };
 
 /// The shard of a dataset's rows, which were summarized by QR for this one basis.

@@ -150,6 +150,13 @@ Json body_of(const Shard& shard, const Schema& schema, const Basis& basis) {
     append(shift, shard.folds.front().shift().memptr(), shard.folds.front().width());
     body["shift"] = Json::binary(std::move(shift));
     body["fold_labels"] = shard.fold_labels;
+    if (const StepStart& start = shard.start; schema.loss->family != nullptr) {
+      body["start"] = {{"model", start.model},
+                       {"weight", start.weight},
+                       {"deviance", start.deviance},
+                       {"working_squares", start.working_squares},
+                       {"has_inner_targets", start.has_inner_targets}};
+    }
     for (const Summary& fold : shard.folds) body["folds"].push_back(encoded_fold(fold));
   }
   return body;
@@ -170,6 +177,14 @@ Shard decoded_shard(Json body, int version, const Json& groups) {
   require_sound(body.at("folds").size() <= kMostFolds, "the list of folds");
   shard.schema = schema_from(body);
   shard.basis = basis_from(body, shard.schema);
+  require_sound(!shard.schema.loss->has_scale(), "the loss");
+  if (shard.schema.loss->family != nullptr) {
+    const Json& start = body.at("start");
+    shard.start = {count_in(start.at("model")), start.at("weight").get<double>(),
+                   start.at("deviance").get<double>(), start.at("working_squares").get<double>(),
+                   start.at("has_inner_targets").get<bool>()};
+    require_sound(shard.start.weight > 0 && std::isfinite(shard.start.weight), "the step's weight");
+  }
   const Summary blank(Factorization::qr, numbers_in(body.at("shift")));
   require_sound(blank.width() == shard.basis.size() + 2 && blank.shift()(0) == 0, "the shift");
   for (const Json& entry : body.at("folds"))

@@ -1,0 +1,220 @@
+#include "fit/losses/newton_rounds.h"
+
+#include "inference/loss_sums.h"
+
+namespace basisfit {
+namespace {
+
+/// The intercept is named only if it is alone.
+std::string names_of_infinite(const Model& model, const std::vector<std::size_t>& terms) {
+  const std::vector<std::string> all = model.basis.names(model.schema);
+  std::vector<std::string> names;
+  for (const std::size_t term : terms) {
+    if (term > 0) names.push_back(all[term - 1]);
+  }
+  return names.empty() ? "the intercept" : listed(names, 5);
+}
+
+}  // namespace
+
+double NewtonRounds::mean_target() const {
+  const Schema& schema = problem_.data.schema;
+  const Factor& plain = problem_.plain.factor();
+  return offset_input(schema) ? static_cast<double>(sum_targets(problem_.view.rows).mean)
+                              : plain.mean(plain.target());
+}
+
+void NewtonRounds::start() {
+  const Loss& loss = *problem_.request.loss;
+  const double mean = mean_target();
+  const Factor& plain = problem_.plain.factor();
+  if (!problem_.data.has_inner_targets &&
+      (offset_input(problem_.data.schema) ? loss.family->end_of(mean) != 0
+                                          : plain.spread(plain.target()) == 0)) {
+    throw Error(
+        fmt::format("{} is the same in all {}, so a {} model has nothing to fit",
+                    in_quotes(problem_.data.schema.target),
+                    problem_.spec.objective.is_of_split ? "the training rows of a fold" : "rows",
+                    loss.name),
+        "it needs rows with another outcome");
+  }
+  start_round(with_first_working_rows(rows(), mean));
+  at_.reset();
+  has_started_ = true;
+}
+
+Minimum NewtonRounds::at(double lambda) {
+  if (!problem_.spec.objective.is_relaxed || lambda == 0) return settle(lambda, {});
+  // What the terms of one λ separate, those of the next may not.
+  if (!separations_.empty()) has_started_ = false;
+  separations_.clear();
+  set_rows(problem_.view.rows);
+  return settle(lambda, settle(lambda, {}).estimate.kept);
+}
+
+Minimum NewtonRounds::settle(double lambda, const std::vector<std::size_t>& relaxed) {
+  constexpr int kMostRounds = 100;
+  // The scales of priors are found anew in each round, and only to a few digits.
+  const bool has_scales = problem_.spec.has_priors || problem_.spec.objective.has_gaussian_prior();
+  const double tolerance = has_scales ? 1e-6 : 1e-11, noise = has_scales ? 1e-4 : 1e-7;
+  const double least_rate = has_scales || !problem_.request.loss->family->is_canonical ? 0.3 : 0;
+  if (!has_started_) start();
+  std::optional<Minimum> before;
+  double change = 0;
+  bool has_settled = false;
+  for (int round = 0;; ++round) {
+    estimator().relax_to(relaxed);
+    Minimum minimum = solve_round(lambda);
+    if (!has_settled && round == kMostRounds)
+      minimum.estimate.optimality = std::max(minimum.estimate.optimality, change);
+    if (has_settled || round == kMostRounds) return minimum;
+    const NewtonStep step = step_to(minimum.model);
+    if (before && step.outward > 0.3 && step.other < noise &&
+        moves_freely(*before, minimum, noise)) {
+      set_aside(before->model, minimum.model);
+      start();
+      return settle(lambda, relaxed);
+    }
+    // A step is 0 exactly where the optimality conditions hold. Two show how much the next leaves.
+    const double rate = std::clamp(step.change / change, least_rate, 1.0);
+    has_settled = step.change == 0 ||
+                  (step.change < 1e-3 && step.change * rate * rate <= tolerance) ||
+                  (before && rate == 1 && step.change < 10 * noise);
+    change = step.change;
+    before = std::move(minimum);
+  }
+}
+
+// With any convex penalty, a share t of a round's step lowers the objective if the remainder is
+// less than 2/t of what the round foresaw.
+NewtonStep NewtonRounds::step_to(const Model& solution) {
+  constexpr double kMostRemainder = 1.5, kSafeMove = 3, kFarMove = 30;
+  const bool is_first = !at_;
+  if (is_first) {  // The first round is not checked, unless it has flung some row far away.
+    at_ = solution;
+    std::ranges::fill(at_->working_weights, 0);
+    const auto offset = offset_input(solution.schema);
+    at_->anchor.back() = link_of(solution.schema.loss->link(), mean_target()) -
+                         (offset ? solution.schema.inputs[*offset].mean.value_or(0) : 0);
+  }
+  const arma::vec from = weights_about(*at_, solution.anchor), to(solution.working_weights);
+  Model trial = solution;
+  for (double share = 1;;) {
+    if (share < 1) trial.working_weights = converted<double>(arma::vec(from + share * (to - from)));
+    StepMeter meter(*at_, trial);
+    const Dataset working = meter.working_rows(rows());
+    const Summary summary = summary_of(working);
+    NewtonStep step = meter.measured();
+    if (step.change < 1e-7 || (is_first && step.longest < kFarMove) ||
+        step.remainder * share <= kMostRemainder * step.foreseen) {
+      start_round(working, summary);
+      at_ = std::move(trial);
+      step.change /= share;
+      return step;
+    }
+    share *= std::clamp(kSafeMove / step.longest, 0.01, 0.5);
+  }
+}
+
+bool NewtonRounds::moves_freely(const Minimum& before, const Minimum& after, double noise) const {
+  const Specification& spec = problem_.spec;
+  if (after.estimate.penalty >
+      before.estimate.penalty * (1 + 10 * noise) + 1e-12 * after.estimate.rss)
+    return false;
+  for (std::size_t j = 1; spec.objective.is_constrained() && j < spec.size(); ++j) {
+    const double weight = after.estimate.printed[j], move = weight - before.estimate.printed[j];
+    const double limit = spec.lower.is_empty() ? (move < 0 && !spec.is_free(j) ? 0 : HUGE_VAL)
+                                               : (move < 0 ? spec.lower : spec.upper)[j];
+    if (std::isfinite(limit) && std::abs(move) > 1e-3 * std::abs(weight)) return false;
+  }
+  return true;
+}
+
+// After k rounds, such a weight still grows by about 1/k of itself.
+std::vector<std::size_t> NewtonRounds::moving_terms(const Model& before, const Model& after) const {
+  const Factor& plain = problem_.plain.factor();
+  std::vector<double> sizes = converted<double>(named_sizes(problem_.spec, plain));
+  if (plain.levels) {
+    const LevelEffects levels(problem_.spec, plain, 0);
+    sizes = levels.inserted(std::move(sizes), arma::vec(levels.count()).fill(plain.root_weight()));
+  }
+  std::vector<std::size_t> terms;
+  for (std::size_t j = 0; j < sizes.size(); ++j) {
+    const double move = std::abs(after.weights[j] - before.weights[j]);
+    if (move > 2e-3 * std::abs(after.weights[j]) && move * sizes[j] > 1e-5 * plain.root_weight())
+      terms.push_back(j);
+  }
+  return terms;
+}
+
+void NewtonRounds::set_aside(const Model& before, const Model& after) {
+  const StepMeter meter(before, after);
+  const std::vector<std::uint64_t> separated = meter.rows_moving_outward(rows(), 0.05);
+  Separation& found =
+      separations_.emplace_back(Separation{moving_terms(before, after), meter.direction()});
+  found.direction[0] -=
+      arma::dot(found.direction, arma::vec(after.anchor).head(found.direction.n_elem));
+  const std::string names = names_of_infinite(after, found.terms),
+                    target = in_quotes(after.schema.target);
+  if (separated.size() == estimator().factor().totals.rows) {
+    throw Error(
+        fmt::format("{} can be told from {} in every {}, so the weights would be infinite", target,
+                    names, problem_.spec.objective.is_of_split ? "training row of a fold" : "row"),
+        fmt::format("check that no input gives the outcome away; {} ridge keeps the weights finite",
+                    option::kSolver));
+  }
+  if (!problem_.request.is_bare) {
+    warn(
+        fmt::format("an infinite weight on {} would predict {} perfectly; such rows are set aside, "
+                    "and such terms get no test",
+                    names, counted(separated.size(), "row")));
+  }
+  RowRules rules = rows().rules();
+  auto marks = rules.set_aside ? std::make_shared<std::vector<bool>>(*rules.set_aside)
+                               : std::make_shared<std::vector<bool>>();
+  marks->resize(std::max<std::size_t>(marks->size(), std::ranges::max(separated) + 1));
+  for (const std::uint64_t number : separated) (*marks)[number] = true;
+  rules.set_aside = std::move(marks);
+  const Dataset others = rows().with(std::move(rules));
+  set_rows(rows().test_file() != nullptr ? others.with_test_file(*rows().test_file()) : others);
+}
+
+Fit NewtonRounds::fit(const Minimum& minimum) {
+  const Specification& spec = problem_.spec;
+  Reweighted reweighted{problem_.plain.factor(), singletons()};
+  if (spec.objective.is_relaxed) reweighted.solution = &minimum.estimate;
+  // How far the last round moves η, in the root mean square, is how far from optimal it started.
+  const auto measure = [&](Fit& fit, Estimator& last, const Estimate& estimate) {
+    const Factor& factor = last.factor();
+    const auto fitted = [&](const Estimate& one) {
+      arma::vec weights = arma::join_cols(arma::vec(one.working), arma::vec{-1});
+      weights[0] += arma::dot(factor.shift - *one.anchor, weights);
+      weights.back() = 0;
+      return factor.r.times(weights);
+    };
+    Statistics& statistics = fit.statistics;
+    statistics.optimality = std::max(
+        {statistics.optimality, minimum.estimate.optimality,
+         length(arma::vec(fitted(estimate) - fitted(minimum.estimate))) / factor.root_weight()});
+    statistics.dispersion =
+        std::pow(spec.known_noise_sd() ? Wide{*spec.known_noise_sd()}
+                                       : statistics.noise_sd.value_or(statistics.sigma),
+                 2);
+    statistics.noise_sd.reset();
+    statistics.log_evidence.reset();
+  };
+  Fit fit =
+      last_round(with_working_rows(rows(), minimum.model), reweighted, minimum.lambda, measure);
+  for (auto [terms, direction] : separations_) {
+    for (const std::size_t term : terms) {
+      if (!fit.std_errors.empty()) fit.std_errors[term] = NAN;
+    }
+    // The remaining rows leave that direction undetermined, which a demeaned level would not show.
+    if (!spec.basis.demeaned() || terms.empty() || terms.back() == 0) continue;
+    direction[0] += arma::dot(direction, arma::vec(fit.model.anchor).head(direction.n_elem));
+    fit.model.dependences.push_back({terms.back(), converted<double>(direction), 0.05});
+  }
+  return fit;
+}
+
+}  // namespace basisfit

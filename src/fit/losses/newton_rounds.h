@@ -1,0 +1,44 @@
+#pragma once
+
+#include "fit/losses/minimizer.h"
+#include "fit/losses/newton_step.h"
+
+namespace basisfit {
+
+/// For a family: Newton's method, each of whose steps is a round of weighted least squares with
+/// the penalty. A step that overshoots is shortened.
+///
+/// Some terms may tell some rows' outcomes for certain, as a level does that has only zeros. No
+/// finite weights are then best, and the steps keep moving those rows alone. They are set aside.
+class NewtonRounds : public Minimizer {
+ public:
+  using Minimizer::Minimizer;
+
+  Minimum at(double lambda) override;
+  Fit fit(const Minimum& minimum) override;
+
+ private:
+  /// The way in which weights would have grown without bound.
+  struct Separation {
+    std::vector<std::size_t> terms;
+    arma::vec direction;  ///< As weights on (1, working terms).
+  };
+
+  [[nodiscard]] double mean_target() const;
+  void start();
+  /// `relaxed` is as for `Estimator::relax_to`.
+  Minimum settle(double lambda, const std::vector<std::size_t>& relaxed);
+  /// Goes to a round's solution, or part of the way, and starts the next round there.
+  NewtonStep step_to(const Model& solution);
+  /// True if nothing holds back the weights that differ between two rounds.
+  [[nodiscard]] bool moves_freely(const Minimum& before, const Minimum& after, double noise) const;
+  [[nodiscard]] std::vector<std::size_t> moving_terms(const Model& before,
+                                                      const Model& after) const;
+  void set_aside(const Model& before, const Model& after);
+
+  std::optional<Model> at_;  ///< Where the working rows were taken, unless that was at the targets.
+  bool has_started_ = false;
+  std::vector<Separation> separations_;
+};
+
+}  // namespace basisfit
