@@ -127,7 +127,7 @@ RowCounts Dataset::scan(const Pass& pass) const {
     };
   };
   if (store_ == nullptr) {
-    table_->scan(fields, admit, pass.most_in_flight);
+    table_->scan(fields, admit, pass.most_in_flight, rules_->block_step);
   } else {
     store_->read(group_, fields,
                  [&](const std::shared_ptr<const Block>& block) { admit(block)()(); });

@@ -66,6 +66,8 @@ struct RowRules {
   std::optional<std::uint32_t> held_fold;
   /// A trial takes this share of the training rows, scattered through the file, and no test rows.
   std::optional<double> trial_share;
+  /// Where only a rough answer is wanted, kept rows may be read one block in so many.
+  std::size_t block_step = 1;
   /// By their numbers, training rows that a fit leaves out once they have been dealt their folds.
   std::shared_ptr<const std::vector<bool>> set_aside;
 

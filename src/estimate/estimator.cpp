@@ -49,8 +49,8 @@ Penalized& Estimator::penalized() {
   return *penalized_;
 }
 
-const Priors& Estimator::priors(double tolerance) {
-  if (!priors_) priors_.emplace(spec_, factor_, tolerance);
+const Priors& Estimator::priors() {
+  if (!priors_) priors_.emplace(spec_, factor_, rule_.priors);
   return *priors_;
 }
 

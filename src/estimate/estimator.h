@@ -53,8 +53,8 @@ class Estimator {
   // Each is set up when it is first asked for.
   LeastSquares& least_squares();
   Penalized& penalized();
-  /// Requires a basis with priors. The search for their scales stops within `tolerance`.
-  const Priors& priors(double tolerance = 1e-9);
+  /// Requires a basis with priors.
+  const Priors& priors();
   /// Null unless a category is demeaned.
   const LevelEffects* level_effects();
   /// What its levels add to the df.

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "estimate/estimate.h"
+#include "estimate/priors.h"
 #include "estimate/reduction.h"
 #include "solver/ridge/spectrum.h"
 #include "solver/solver.h"
@@ -23,6 +24,7 @@ struct Scaling {
 struct ScalingRule {
   double share = 1;                ///< The rows' share of those that λ was stated for.
   const Scaling* fixed = nullptr;  ///< In place of the rows' own.
+  ScaleSearchRule priors = {};
 };
 
 /// Minimizes the objective on one set of rows. Each λ is in the objective's convention.

@@ -42,7 +42,7 @@ arma::mat rows_for(const arma::mat& means, const arma::vec& weights) {
 }  // namespace
 
 Priors::Priors(const Specification& spec, const std::shared_ptr<const Factor>& factor,
-               double tolerance)
+               const ScaleSearchRule& rule)
     : spec_(spec),
       working_(factor),
       coordinates_(spec.unpenalized_columns, factor),
@@ -78,7 +78,11 @@ Priors::Priors(const Specification& spec, const std::shared_ptr<const Factor>& f
   problem.scales = scales();
   problem.freedom = freedom_ = static_cast<double>(factor->totals.rows - flat);
   if (const auto sd = spec.known_noise_sd()) problem.noise = *sd / units_.back();
-  solution_ = solve_mixed(problem, tolerance);
+  log_units_.zeros(problem.scales.size() + (shrinks_levels() ? 1 : 0));
+  for (std::size_t k = 0; k < problem.scales.size(); ++k)
+    log_units_[k] = 2 * std::log(units_[kept_[problem.scales[k].first]]);
+  if (rule.start.n_elem == log_units_.n_elem) problem.start = rule.start - log_units_;
+  solution_ = solve_mixed(problem, rule.tolerance);
   if (is_constrained()) find_binding_constraints();
 }
 

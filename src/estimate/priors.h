@@ -6,14 +6,20 @@
 
 namespace basisfit {
 
+/// How the scales of the priors are searched for.
+struct ScaleSearchRule {
+  double tolerance = 1e-9;  ///< As for `solve_mixed`. If it is infinite, they stay at their start.
+  arma::vec start = {};     ///< The `log_scales` of a like fit, or empty.
+};
+
 /// The Gaussian priors of a basis's parts, at the scales that maximize the evidence.
 ///
 /// At those scales a prior is some more rows of least squares, each with the target 0. So this
 /// class finds no weights: it adds those rows to the factor.
 class Priors {
  public:
-  /// `tolerance` is as for `solve_mixed`.
-  Priors(const Specification& spec, const std::shared_ptr<const Factor>& factor, double tolerance);
+  Priors(const Specification& spec, const std::shared_ptr<const Factor>& factor,
+         const ScaleSearchRule& rule);
 
   [[nodiscard]] Factor added_to_factor() const;
 
@@ -26,6 +32,8 @@ class Priors {
   /// Only the sum over a part means anything.
   [[nodiscard]] arma::vec df_by_term() const;
   [[nodiscard]] const MixedSolution& solution() const { return solution_; }
+  /// ln λ of each scale, in the terms' own units.
+  [[nodiscard]] arma::vec log_scales() const { return solution_.log_lambdas + log_units_; }
   [[nodiscard]] bool is_constrained() const;
   /// The terms without a prior that the others of that kind determine.
   [[nodiscard]] std::vector<std::size_t> dropped() const;
@@ -52,7 +60,8 @@ class Priors {
   const Specification& spec_;
   std::shared_ptr<const Factor> working_;
   Coordinates coordinates_;
-  arma::vec units_;  ///< Per axis, and for the target.
+  arma::vec units_;      ///< Per axis, and for the target.
+  arma::vec log_units_;  ///< Per scale, ln of the square of its unit.
   std::vector<bool> is_flat_;
   std::vector<Dependence> dependences_;
   arma::uvec kept_;

@@ -79,6 +79,7 @@ struct AutoFit {
   /// For a family: its last model, and the roots of those errors' deviances, which compare fits.
   std::shared_ptr<const Model> model = {};
   std::vector<double> deviances = {};
+  arma::vec log_scales = {};
 };
 
 struct Numbers {
@@ -162,23 +163,28 @@ class PartChooser {
   [[nodiscard]]  /// A family takes a few rounds, which start from the model of an `earlier` fit.
   [[nodiscard]] AutoFit
   fitted(const std::vector<AutoPart>& parts, const AutoFit* earlier) {
-    constexpr int kFirstRounds = 4, kLaterRounds = 2;
+    constexpr int kFirstRounds = 3, kLaterRounds = 2;
     if (rows_.schema().loss->family == nullptr) return one_round(parts, rows_);
     const TargetSums targets = sum_targets(rows_);
     if (!(targets.variation > 0))
       throw Error(fmt::format("{} auto: the target is the same in all rows", option::kBasis));
     objective_.has_unit_dispersion =
         !rows_.scan({.work = [](const Batch&) { return Collect(); }}).has_inner_targets;
-    AutoFit fit =
-        one_round(parts, earlier != nullptr
-                             ? with_working_rows(rows_, *earlier->model)
-                             : with_first_working_rows(rows_, static_cast<double>(targets.mean)));
+    const auto round_after = [&](const AutoFit& last, ScaleSearchRule search) {
+      return one_round(parts, with_working_rows(rows_, *last.model), std::move(search));
+    };
+    AutoFit fit = round_after(
+        earlier != nullptr
+            ? *earlier
+            : one_round(parts, with_first_working_rows(rows_, static_cast<double>(targets.mean))),
+        {kRoughTolerance});
     for (int round = 1; round < (earlier != nullptr ? kLaterRounds : kFirstRounds); ++round)
-      fit = one_round(parts, with_working_rows(rows_, *fit.model));
+      fit = round_after(fit, {kRoughTolerance, fit.log_scales});
     return fit;
   }
 
-  [[nodiscard]] AutoFit one_round(std::vector<AutoPart> parts, const Dataset& rows) const {
+  [[nodiscard]] AutoFit one_round(std::vector<AutoPart> parts, const Dataset& rows,
+                                  ScaleSearchRule search = {kRoughTolerance}) const {
     const Basis basis = learn_basis(request_with(parts), survey_, rows_.rules().seed);
     const Specification spec(survey_.schema, basis, objective_);
     std::optional<Factor> factor;
@@ -187,8 +193,8 @@ class PartChooser {
       const SummaryOptions options{how, [](const RowKey&) { return Key{0}; }};
       factor = factorize(summarize(rows, {basis}, options).by_basis.front().at(0), true);
     }
-    Estimator estimator(spec, std::move(factor).value());
-    const arma::vec df = estimator.priors(kRoughTolerance).df_by_term();
+    Estimator estimator(spec, std::move(factor).value(), {.priors = std::move(search)});
+    const arma::vec df = estimator.priors().df_by_term();
 
     AutoFit fit{std::move(parts)};
     fit.df.resize(request_.absorbed.size() + fit.parts.size());
@@ -205,6 +211,7 @@ class PartChooser {
       list->erase(list->begin(), list->begin() + std::ssize(request_.absorbed));
     add_errors(fit, estimator, rows);
     if (rows.schema().loss->family == nullptr) return fit;
+    fit.log_scales = estimator.priors().log_scales();
     estimator.solve({0}, Outputs::everything, {}, [&](std::size_t, const Estimate& estimate) {
       fit.model = std::make_shared<Model>(estimator.model_of(estimate));
     });

@@ -88,7 +88,7 @@ class ScaleSearch {
       low_[k] = rho[k] - kReach;
       high_[k] = std::log(ratios.max()) + kReach;
     }
-    return rho;
+    return problem_.start.n_elem == count_ ? problem_.start : rho;
   }
 
   /// Σ cₗ·mₗ·mₗᵀ over the levels.
@@ -228,6 +228,7 @@ class ScaleSearch {
     found.products = products.submat(0, 0, arma::size(terms_, terms_));
     found.squares = point.squares;
     found.has_converged = has_converged;
+    found.log_lambdas = point.rho;
     return found;
   }
 

@@ -24,6 +24,8 @@ struct MixedProblem {
   /// `products` are then those within the levels.
   arma::mat level_means;
   arma::vec level_weights;
+
+  arma::vec start;  ///< The ln λ to search from, those of the levels last. Or empty.
 };
 
 struct MixedSolution {
@@ -35,6 +37,7 @@ struct MixedSolution {
   double level_lambda = 0, level_df = 0;
   double squares = 0;  ///< The RSS plus the penalty.
   bool has_converged = false;
+  arma::vec log_lambdas = {};  ///< As `MixedProblem::start`.
 };
 
 /// Stops when a step would gain less than `tolerance` in twice the log-likelihood. A scale that

@@ -231,7 +231,7 @@ bool KeptRows::is_all(const std::vector<std::size_t>& places) const {
 }
 
 void KeptRows::scan(const std::vector<Field>& fields, const Admit& admit,
-                    std::size_t most_in_flight) {
+                    std::size_t most_in_flight, std::size_t block_step) {
   std::vector<std::size_t> places(fields.size());
   std::ranges::transform(fields, places.begin(), [&](Field field) { return place_of(field); });
   if (!is_whole_) {
@@ -256,8 +256,11 @@ void KeptRows::scan(const std::vector<Field>& fields, const Admit& admit,
            next->block->file == first->block->file &&
            next->block->first_line > (next - 1)->block->first_line)
       ++next;
+    const std::span blocks(first, next);
+    next += std::min(std::ssize(blocks) * static_cast<std::ptrdiff_t>(block_step - 1),
+                     stored_.cend() - next);
     progress.advance(next - first);
-    return [&, blocks = std::span(first, next)]() -> Deliver {
+    return [&, blocks]() -> Deliver {
       const bool is_ready = !blocks.front().offset && levels_.empty() && is_all(places);
       return [&admit, block = is_ready ? blocks.front().block : load(blocks, places)] {
         return admit(block);

@@ -42,7 +42,8 @@ class KeptRows {
   [[nodiscard]] Levels* levels(std::size_t column);
 
   /// Requires `has(fields)`. Several threads may scan at once.
-  void scan(const std::vector<Field>& fields, const Admit& admit, std::size_t most_in_flight);
+  void scan(const std::vector<Field>& fields, const Admit& admit, std::size_t most_in_flight,
+            std::size_t block_step = 1);
 
  private:
   /// A block. If it is in the file, it lacks its values, lines and verbatim cells, which follow

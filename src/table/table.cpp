@@ -448,9 +448,10 @@ void Table::parse(const std::vector<Field>& fields, const Admit& admit,
 
 bool Table::starts_first_pass() { return !state_->has_had_pass.exchange(true); }
 
-void Table::scan(const std::vector<Field>& fields, const Admit& admit, std::size_t most_in_flight) {
+void Table::scan(const std::vector<Field>& fields, const Admit& admit, std::size_t most_in_flight,
+                 std::size_t block_step) {
   if (state_->kept && state_->kept->has(fields))
-    return state_->kept->scan(fields, admit, most_in_flight);
+    return state_->kept->scan(fields, admit, most_in_flight, block_step);
   parse(fields, admit, most_in_flight);
 }
 

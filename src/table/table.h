@@ -118,8 +118,9 @@ class Table {
 
   /// Reads `fields` of every row. Only their cells are judged. The blocks are the same for any
   /// number of threads, and at most `most_in_flight` are between `Admit` and `Collect` at once.
+  /// Of kept rows, it reads only one block in `block_step`.
   void scan(const std::vector<Field>& fields, const Admit& admit,
-            std::size_t most_in_flight = kUsuallyInFlight);
+            std::size_t most_in_flight = kUsuallyInFlight, std::size_t block_step = 1);
 
  private:
   void parse(const std::vector<Field>& fields, const Admit& admit, std::size_t most_in_flight);

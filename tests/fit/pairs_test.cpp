@@ -94,7 +94,7 @@ TEST(Sandwich, OfAShrunkTermHasThePriorInItsMeat) {
 TEST(Sandwich, OfHubersLossHasOnlyTheInnerRowsInItsBread) {
   Case c = random_case(90, 2, 3, true);
   c.y.head(8) += 12;
-  c.request.loss = losses()[1];
+  c.request.loss = c.data.columns.loss = find_loss("huber");
   c.request.inference.sandwich = SandwichRequest();
   const Fit fit = c.fit();
   const arma::mat z = with_ones(c.x).eval().each_col() % arma::sqrt(c.v);

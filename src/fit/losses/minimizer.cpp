@@ -33,7 +33,7 @@ void Minimizer::start_round(const Dataset& working, const Summary& summary) {
   std::optional<Factor> factor = factorize(summary, problem_.spec.has_priors);
   needs_qr_ = needs_qr_ || !factor;
   if (!factor) return start_round(working);
-  estimator_ = std::make_unique<Estimator>(problem_.spec, std::move(*factor), problem_.scaling);
+  estimator_ = std::make_unique<Estimator>(problem_.spec, std::move(*factor), scaling_);
 }
 
 Minimum Minimizer::solve_round(double lambda) {
@@ -60,7 +60,7 @@ Fit Minimizer::last_round(const Dataset& working, const Reweighted& reweighted, 
     SummarizedData data = summarize_data(view, needs_qr_);
     data.schema = problem_.data.schema;  // It knows the levels whose rows were all set aside.
     data.series = problem_.data.series;
-    data.scaling = problem_.scaling;
+    data.scaling = scaling_;
     BasisFit round(data, 0, request);
     const std::optional<RegularizationPath> path = round.path();
     if (!path) continue;

@@ -61,6 +61,7 @@ class Minimizer {
   void set_rows(Dataset rows);
 
   const LossProblem& problem_;
+  ScalingRule scaling_ = problem_.scaling;  ///< For the next round.
 
  private:
   Dataset rows_;

@@ -1,5 +1,6 @@
 #include "fit/losses/newton_rounds.h"
 
+#include "fit/side_by_side.h"
 #include "inference/loss_sums.h"
 
 namespace basisfit {
@@ -18,13 +19,45 @@ std::string names_of_infinite(const Model& model, const std::vector<std::size_t>
 }  // namespace
 
 double NewtonRounds::mean_target() const {
-  const Schema& schema = problem_.data.schema;
   const Factor& plain = problem_.plain.factor();
-  return offset_input(schema) ? static_cast<double>(sum_targets(problem_.view.rows).mean)
-                              : plain.mean(plain.target());
+  if (!offset_input(problem_.data.schema)) return plain.mean(plain.target());
+  // The sum loses the target's last digits, and all of a target that is far smaller than its
+  // offset.
+  const double offset = problem_.data.schema.inputs.back().mean.value_or(NAN),
+               mean = plain.mean(plain.target()) + offset;
+  const bool is_sound = problem_.data.has_inner_targets &&
+                        std::abs(mean) > 1e-6 * plain.size(plain.target()) / plain.root_weight();
+  return is_sound ? mean : static_cast<double>(sum_targets(problem_.view.rows).mean);
 }
 
-void NewtonRounds::start() {
+std::optional<Model> NewtonRounds::fit_of_sample(double lambda) {
+  constexpr double kFewestRows = 30'000, kRowsPerTerm = 400, kLeastStep = 4, kNearEnough = 0.3;
+  constexpr int kMostRounds = 5;
+  const Factor& plain = problem_.plain.factor();
+  const auto terms = static_cast<double>(plain.target() + (plain.levels ? plain.level_rank() : 0));
+  const auto count = static_cast<double>(plain.totals.rows);
+  const double step = std::floor(count / std::max(kFewestRows, kRowsPerTerm * terms));
+  if (step < kLeastStep || !separations_.empty()) return {};
+  const Dataset all = rows();
+  RowRules rules = all.rules();
+  rules.block_step = static_cast<std::size_t>(step);
+  set_rows(all.with(std::move(rules)));
+  std::optional<Model> model;
+  Attempt().run([&] {
+    start_round(with_first_working_rows(rows(), mean_target()));
+    const double its_lambda =
+        lambda * static_cast<double>(estimator().factor().totals.rows) / count;
+    for (int round = 0; round < kMostRounds && !model; ++round) {
+      if (step_to(solve_round(its_lambda).model).longest < kNearEnough)
+        model = solve_round(its_lambda).model;
+    }
+  });
+  set_rows(all);
+  at_.reset();
+  return model;
+}
+
+void NewtonRounds::start(double lambda) {
   const Loss& loss = *problem_.request.loss;
   const double mean = mean_target();
   const Factor& plain = problem_.plain.factor();
@@ -38,8 +71,17 @@ void NewtonRounds::start() {
                     loss.name),
         "it needs rows with another outcome");
   }
-  start_round(with_first_working_rows(rows(), mean));
   at_.reset();
+  // The first working rows are too rough to tell the scales of any priors.
+  scaling_.priors = {HUGE_VAL};
+  const std::optional<Model> rough = fit_of_sample(lambda);
+  if (rough) {
+    scaling_.priors = {};
+    step_to(*rough);
+  } else {
+    start_round(with_first_working_rows(rows(), mean));
+  }
+  has_searched_ = rough.has_value();
   has_started_ = true;
 }
 
@@ -53,18 +95,29 @@ Minimum NewtonRounds::at(double lambda) {
 }
 
 Minimum NewtonRounds::settle(double lambda, const std::vector<std::size_t>& relaxed) {
-  constexpr int kMostRounds = 100;
-  // The scales of priors are found anew in each round, and only to a few digits.
-  const bool has_scales = problem_.spec.has_priors || problem_.spec.objective.has_gaussian_prior();
-  const double tolerance = has_scales ? 1e-6 : 1e-11, noise = has_scales ? 1e-4 : 1e-7;
-  const double least_rate = has_scales || !problem_.request.loss->family->is_canonical ? 0.3 : 0;
-  if (!has_started_) start();
+  constexpr int kMostRounds = 100, kRoundsToSearch = 12;
+  const Specification& spec = problem_.spec;
+  // A Gaussian prior's scale is found anew in each round, and only to a few digits.
+  const bool is_rough = spec.objective.has_gaussian_prior();
+  const double tolerance = is_rough ? 1e-7 : 1e-11, noise = is_rough ? 1e-5 : 1e-7;
+  const bool is_quadratic =
+      !is_rough && !spec.has_priors && problem_.request.loss->family->is_canonical;
+  if (!has_started_) start(lambda);
   std::optional<Minimum> before;
   double change = 0;
   bool has_settled = false;
   for (int round = 0;; ++round) {
     estimator().relax_to(relaxed);
     Minimum minimum = solve_round(lambda);
+    // The priors' scales start where the last round left them. They stay there once moving gains
+    // little, and at the latest after some rounds, since the search could go round in circles.
+    if (spec.has_priors) {
+      scaling_.priors =
+          std::exchange(has_searched_, true)
+              ? ScaleSearchRule{has_settled || round >= kRoundsToSearch ? HUGE_VAL : 1e-6,
+                                estimator().priors().log_scales()}
+              : ScaleSearchRule();
+    }
     if (!has_settled && round == kMostRounds)
       minimum.estimate.optimality = std::max(minimum.estimate.optimality, change);
     if (has_settled || round == kMostRounds) return minimum;
@@ -72,13 +125,14 @@ Minimum NewtonRounds::settle(double lambda, const std::vector<std::size_t>& rela
     if (before && step.outward > 0.3 && step.other < noise &&
         moves_freely(*before, minimum, noise)) {
       set_aside(before->model, minimum.model);
-      start();
+      start(lambda);
       return settle(lambda, relaxed);
     }
-    // A step is 0 exactly where the optimality conditions hold. Two show how much the next leaves.
-    const double rate = std::clamp(step.change / change, least_rate, 1.0);
-    has_settled = step.change == 0 ||
-                  (step.change < 1e-3 && step.change * rate * rate <= tolerance) ||
+    // A step is 0 exactly where the optimality conditions hold. Newton's method squares its length,
+    // twice before the next solution. Otherwise two steps show how much each leaves.
+    const double rate = before ? std::clamp(step.change / change, 0.3, 1.0) : 1;
+    has_settled = (is_quadratic && std::pow(step.longest, 4) <= 10 * tolerance) ||
+                  step.change * rate * rate <= tolerance ||
                   (before && rate == 1 && step.change < 10 * noise);
     change = step.change;
     before = std::move(minimum);
@@ -110,6 +164,7 @@ NewtonStep NewtonRounds::step_to(const Model& solution) {
       start_round(working, summary);
       at_ = std::move(trial);
       step.change /= share;
+      step.longest /= share;
       return step;
     }
     share *= std::clamp(kSafeMove / step.longest, 0.01, 0.5);

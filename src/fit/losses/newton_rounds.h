@@ -25,7 +25,9 @@ class NewtonRounds : public Minimizer {
   };
 
   [[nodiscard]] double mean_target() const;
-  void start();
+  void start(double lambda);
+  /// Of many rows, the fit of a sample. Its rounds cost little, and spare several on all rows.
+  std::optional<Model> fit_of_sample(double lambda);
   /// `relaxed` is as for `Estimator::relax_to`.
   Minimum settle(double lambda, const std::vector<std::size_t>& relaxed);
   /// Goes to a round's solution, or part of the way, and starts the next round there.
@@ -38,6 +40,7 @@ class NewtonRounds : public Minimizer {
 
   std::optional<Model> at_;  ///< Where the working rows were taken, unless that was at the targets.
   bool has_started_ = false;
+  bool has_searched_ = false;  ///< The latest round has searched for the priors' scales.
   std::vector<Separation> separations_;
 };
 

@@ -92,9 +92,9 @@ Minimum QuantileFit::at(double lambda) {
     estimate.penalty = lambda * fit.scaling().conversion.lambda_factor *
                        problem_.spec.objective.penalty->value(fit.reduction().problem(), scaled);
     // The fit follows as many rows as it passes through (Li and Zhu).
-    estimate.df =
-        std::min(static_cast<double>(arma::accu(solution.on_fit)),
-                 estimate.df - static_cast<double>(penalized_.n_elem - arma::accu(scaled != 0)));
+    const arma::uword free = terms_.n_elem - penalized_.n_elem;
+    estimate.df = static_cast<double>(
+        std::clamp(arma::accu(solution.on_fit), free, free + arma::accu(scaled != 0)));
   }
   require_finite(estimate);
   Model model = plain.model_of(estimate);
@@ -119,6 +119,14 @@ std::vector<double> QuantileFit::default_grid() {
   std::vector<double> grid = basisfit::default_grid(estimator());
   for (double& lambda : grid)
     lambda /= problem_.spec.objective.penalty->selects_terms() || sd == 0 ? 2 : 2 * sd;
+  // The slopes of the rows on the fit are not known, so the top of the grid may fall a little
+  // short.
+
+  for (int count = 0; count < 20 && problem_.spec.objective.penalty->selects_terms() &&
+                      at(grid.front()).estimate.penalty > 0;
+       ++count) {
+    for (double& lambda : grid) lambda *= 1.1;
+  }
   return grid;
 }
 
