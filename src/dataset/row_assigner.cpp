@@ -28,8 +28,7 @@ RowAssigner::RowAssigner(const Schema& schema, const RowRules& rules, const Fiel
 std::vector<RowKey> RowAssigner::assign(const Block& block) {
   std::vector<RowKey> keys(block.rows());
   if (trains_on_complete_rows() && block.incomplete.empty()) {
-    for (std::size_t row = 0; schema_.loss->family != nullptr && row < keys.size(); ++row)
-      require_targets_in_range(block, row);
+    if (schema_.loss->family != nullptr) require_targets_in_range(block, 0, keys.size());
     std::uint64_t number = counts_.read;
     for (RowKey& key : keys) {
       key.role = Role::training;
@@ -52,7 +51,7 @@ std::vector<RowKey> RowAssigner::assign(const Block& block) {
       require_positive_target(block, row);
     }
     if (schema_.loss->family != nullptr && rules_.purpose != Purpose::predict)
-      require_targets_in_range(block, row);
+      require_targets_in_range(block, row, row + 1);
     if (field_map_.error) require_usable_error(block, row);
     place(keys[row], block, row);
     if (keys[row].role == Role::test) ++counts_.test;
@@ -172,13 +171,22 @@ void RowAssigner::require_positive_target(const Block& block, std::size_t row) c
               fmt::format("{} needs a target above 0", option::kLogTarget));
 }
 
-void RowAssigner::require_targets_in_range(const Block& block, std::size_t row) {
-  const Family& family = *schema_.loss->family;
+void RowAssigner::require_targets_in_range(const Block& block, std::size_t first, std::size_t end) {
+  const Family family = *schema_.loss->family;
   for (const std::optional<std::size_t>& field : field_map_.targets) {
+    if (field_map_.fields[*field].is_text()) continue;
+    std::size_t row = first, inner = 0;
+    for (; row < end; ++row) {
+      const double value = block.row(row)[*field];
+      const bool is_inner = (value > family.least) & (value < family.most);
+      inner += is_inner ? 1 : 0;
+      if (!(is_inner | (family.is_closed & ((value == family.least) | (value == family.most))) |
+            std::isnan(value)))
+        break;
+    }
+    counts_.has_inner_targets = counts_.has_inner_targets || inner > 0;
+    if (row == end) continue;
     const double value = block.row(row)[*field];
-    if (std::isnan(value) || field_map_.fields[*field].is_text()) continue;
-    counts_.has_inner_targets = counts_.has_inner_targets || family.end_of(value) == 0;
-    if (family.admits(value)) continue;
     const std::string& name = field_map_.names[*field];
     throw Error(
         fmt::format("{}: column {}: {} {} needs a target {}, and this is {}", block.place(row),

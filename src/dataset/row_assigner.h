@@ -44,7 +44,7 @@ class RowAssigner {
   [[nodiscard]] bool has_weight(const Block& block, std::size_t row) const;
   void require_usable_error(const Block& block, std::size_t row) const;
   void require_positive_target(const Block& block, std::size_t row) const;
-  void require_targets_in_range(const Block& block, std::size_t row);
+  void require_targets_in_range(const Block& block, std::size_t first, std::size_t end);
   [[nodiscard]] bool meets_condition(const Block& block, std::size_t row) const;
   void place(RowKey& key, const Block& block, std::size_t row);
   Role role_of(const Block& block, std::size_t row);

@@ -172,7 +172,7 @@ bool BasisFit::add_validation(std::vector<PathPoint>& points) {
   if (!request_.search.cross_validate) return true;
   const std::vector<double> lambdas = lambdas_of(points);
   if (!validation_) validation_.emplace(data_, basis_, spec_, request_);
-  std::optional<SplitScores> scores = validation_->score(lambdas);
+  std::optional<SplitScores> scores = score_splits(lambdas);
   if (!scores) return false;
   const std::vector<HeldOutScore> pooled = scores->pooled();
   for (std::size_t k = 0; k < points.size(); ++k) {

@@ -42,6 +42,9 @@ class BasisFit {
   /// What `path` does once it has the estimator.
   virtual void prepare();
   virtual std::vector<double> lambdas();
+  virtual std::optional<SplitScores> score_splits(const std::vector<double>& lambdas) {
+    return validation_->score(lambdas);
+  }
   bool add_validation(std::vector<PathPoint>& points);
   ConformalErrors conformal_errors(double lambda);
 

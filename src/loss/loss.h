@@ -76,6 +76,9 @@ const Loss& binomial_loss();
 /// It lasts as long as the program.
 const Loss& quantile_loss(double share);
 
+/// Replaces each η of a family's rows by its score: minus the slope of half the deviance.
+void turn_into_scores(const Loss& loss, std::span<double> etas, const double* targets);
+
 /// Newton's working row for a family, where −`score` is the slope of half the deviance in η.
 inline WorkingRow newton_row(double eta, double score, double information) {
   // A row far on the wrong side has a score but next to no information. Its working target would

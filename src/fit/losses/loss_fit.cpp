@@ -18,6 +18,14 @@ std::unique_ptr<Minimizer> minimizer_for(const LossProblem& problem) {
   return std::make_unique<RobustRounds>(problem);
 }
 
+/// The places of these λ, from the largest down.
+std::vector<std::size_t> descending(const std::vector<double>& lambdas) {
+  std::vector<std::size_t> order(lambdas.size());
+  std::iota(order.begin(), order.end(), 0);
+  std::ranges::stable_sort(order, std::greater(), [&](std::size_t k) { return lambdas[k]; });
+  return order;
+}
+
 void copy_validation(const Statistics& from, Statistics& to) {
   std::tie(to.cv_mse, to.cv_se, to.cv_loss) = std::tie(from.cv_mse, from.cv_se, from.cv_loss);
 }
@@ -45,15 +53,56 @@ std::vector<double> LossFit::lambdas() {
   return needs_grid ? minimizer_->default_grid() : BasisFit::lambdas();
 }
 
+std::optional<SplitScores> LossFit::score_splits(const std::vector<double>& lambdas) {
+  // A held-out loss changes far less than the weights.
+  constexpr double kTolerance = 1e-7;
+  if (!of_folds_ && !data_.series && !data_.view->offered &&
+      PathFollower::suits(*problem_, lambdas.size()))
+    of_folds_.emplace(*problem_, true, kTolerance);
+  if (!of_folds_) return validation_->score(lambdas);
+  const Phase phase("cross-validate");
+  Progress progress("λ", lambdas.size());
+  SplitScores scores{std::vector(candidate_.folds.size(),
+                                 BareFit{std::vector<BareFit::AtLambda>(lambdas.size())})};
+  for (BareFit& fit : scores.fits) fit.losses.resize(lambdas.size());
+  const std::vector<std::size_t> order = descending(lambdas);
+  std::vector<double> rest;
+  for (const std::size_t k : order) {
+    if (!rest.empty() || !of_folds_->advance(lambdas[k])) {
+      rest.push_back(lambdas[k]);
+      continue;
+    }
+    const std::vector<LossSums> sums = of_folds_->held_out_sums();
+    for (std::size_t fold = 0; fold < sums.size(); ++fold) {
+      scores.fits[fold].by_lambda[k].squares = sums[fold].squares;
+      scores.fits[fold].losses[k] = sums[fold].loss;
+      scores.fits[fold].test_weight = static_cast<double>(sums[fold].weight);
+    }
+    progress.advance();
+  }
+  of_folds_->add_gaps(scores);
+  if (rest.empty()) return scores;
+  detail(fmt::format("the folds take Newton's rounds from λ = {} on", rest.front()));
+  SplitScores plain = validation_->score(rest).value();
+  scores.dropped.merge(plain.dropped);
+  for (std::size_t fold = 0; fold < scores.fits.size(); ++fold) {
+    for (std::size_t i = 0; i < rest.size(); ++i) {
+      const std::size_t k = order[order.size() - rest.size() + i];
+      scores.fits[fold].by_lambda[k] = plain.fits[fold].by_lambda[i];
+      scores.fits[fold].losses[k] = plain.fits[fold].losses[i];
+    }
+    scores.fits[fold].test_weight = plain.fits[fold].test_weight;
+  }
+  return scores;
+}
+
 double LossFit::divisor() const {
   return spec_.objective.conversion(estimator_->factor().totals.weight, 1, 1).divisor;
 }
 
 void LossFit::solve(const std::vector<double>& lambdas,
                     const std::function<void(std::size_t, Solved&, Model&)>& visit) {
-  std::vector<std::size_t> order(lambdas.size());
-  std::iota(order.begin(), order.end(), 0);
-  std::ranges::stable_sort(order, std::greater(), [&](std::size_t k) { return lambdas[k]; });
+  const std::vector<std::size_t> order = descending(lambdas);
   if (lambdas[order.front()] > std::exchange(least_solved_, lambdas[order.back()]))
     minimizer_ = minimizer_for(*problem_);
 
@@ -78,9 +127,16 @@ void LossFit::solve(const std::vector<double>& lambdas,
     solved.clear();
     models.clear();
   };
+  std::optional<PathFollower> follower;
+  if (PathFollower::suits(*problem_, lambdas.size()) && !minimizer_->rows().rules().set_aside)
+    follower.emplace(*problem_, false, 1e-11);
   Progress progress("λ", lambdas.size());
   for (const std::size_t k : order) {
-    Minimum minimum = minimizer_->at(lambdas[k]);
+    if (follower && !follower->advance(lambdas[k])) {
+      detail(fmt::format("the path takes Newton's rounds from λ = {} on", lambdas[k]));
+      follower.reset();
+    }
+    Minimum minimum = follower ? follower->minimum() : minimizer_->at(lambdas[k]);
     const bool is_full =
         !models.empty() &&
         models.size() >= std::min<std::size_t>(128, lambdas_at_once(models.front().weights.size()));
@@ -202,6 +258,7 @@ void LossFit::add_scores(Fit& fit, Wide penalty) {
 
 Fit LossFit::fit(PathPoint point) {
   const double lambda = point.statistics.lambda;
+  of_folds_.reset();
   minimizer_ = minimizer_for(*problem_);
   const Minimum minimum = minimizer_->at(lambda);
   Accuracy accuracy;

@@ -2,6 +2,7 @@
 
 #include "fit/basis_fit.h"
 #include "fit/losses/minimizer.h"
+#include "fit/losses/path_follower.h"
 #include "inference/loss_sums.h"
 
 namespace basisfit {
@@ -30,6 +31,7 @@ class LossFit : public BasisFit {
 
   void prepare() override;
   std::vector<double> lambdas() override;
+  std::optional<SplitScores> score_splits(const std::vector<double>& lambdas) override;
   /// Solves from the largest λ down, and visits each with its place in the list and its model.
   void solve(const std::vector<double>& lambdas,
              const std::function<void(std::size_t, Solved&, Model&)>& visit);
@@ -41,6 +43,7 @@ class LossFit : public BasisFit {
   TargetSums targets_;  ///< Of the rows that are being scored.
   std::optional<LossProblem> problem_;
   std::unique_ptr<Minimizer> minimizer_;
+  std::optional<PathFollower> of_folds_;
   double least_solved_ = HUGE_VAL;
 };
 

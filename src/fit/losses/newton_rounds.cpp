@@ -16,27 +16,36 @@ std::string names_of_infinite(const Model& model, const std::vector<std::size_t>
   return names.empty() ? "the intercept" : listed(names, 5);
 }
 
-}  // namespace
-
-double NewtonRounds::mean_target() const {
-  const Factor& plain = problem_.plain.factor();
-  if (!offset_input(problem_.data.schema)) return plain.mean(plain.target());
-  // The sum loses the target's last digits, and all of a target that is far smaller than its
-  // offset.
-  const double offset = problem_.data.schema.inputs.back().mean.value_or(NAN),
-               mean = plain.mean(plain.target()) + offset;
-  const bool is_sound = problem_.data.has_inner_targets &&
-                        std::abs(mean) > 1e-6 * plain.size(plain.target()) / plain.root_weight();
-  return is_sound ? mean : static_cast<double>(sum_targets(problem_.view.rows).mean);
+double mean_target(const LossProblem& problem) {
+  const Schema& schema = problem.data.schema;
+  const Factor& plain = problem.plain.factor();
+  // The plain rows have the target less its offset, from which a sum gives back only some digits.
+  double mean = plain.mean(plain.target()) +
+                (offset_input(schema) ? schema.inputs.back().mean.value_or(NAN) : 0);
+  if (offset_input(schema) &&
+      !(problem.data.has_inner_targets &&
+        std::abs(mean) > 1e-6 * plain.size(plain.target()) / plain.root_weight()))
+    mean = static_cast<double>(sum_targets(problem.view.rows).mean);
+  if (schema.loss->family->end_of(mean) == 0) return mean;
+  throw Error(
+      fmt::format("{} is the same in all {}, so a {} model has nothing to fit",
+                  in_quotes(schema.target),
+                  problem.spec.objective.is_of_split ? "the training rows of a fold" : "rows",
+                  schema.loss->name),
+      "it needs rows with another outcome");
 }
 
+}  // namespace
+
 std::optional<Model> NewtonRounds::fit_of_sample(double lambda) {
-  constexpr double kFewestRows = 30'000, kRowsPerTerm = 400, kLeastStep = 4, kNearEnough = 0.3;
+  constexpr double kFewestRows = 30'000, kRowsPerTerm = 400, kLeastStep = 4, kMostStep = 10,
+                   kNearEnough = 0.3;
   constexpr int kMostRounds = 5;
   const Factor& plain = problem_.plain.factor();
   const auto terms = static_cast<double>(plain.target() + (plain.levels ? plain.level_rank() : 0));
   const auto count = static_cast<double>(plain.totals.rows);
-  const double step = std::floor(count / std::max(kFewestRows, kRowsPerTerm * terms));
+  const double step =
+      std::min(kMostStep, std::floor(count / std::max(kFewestRows, kRowsPerTerm * terms)));
   if (step < kLeastStep || !separations_.empty()) return {};
   const Dataset all = rows();
   RowRules rules = all.rules();
@@ -44,7 +53,7 @@ std::optional<Model> NewtonRounds::fit_of_sample(double lambda) {
   set_rows(all.with(std::move(rules)));
   std::optional<Model> model;
   Attempt().run([&] {
-    start_round(with_first_working_rows(rows(), mean_target()));
+    start_round(with_first_working_rows(rows(), mean_target(problem_)));
     const double its_lambda =
         lambda * static_cast<double>(estimator().factor().totals.rows) / count;
     for (int round = 0; round < kMostRounds && !model; ++round) {
@@ -58,19 +67,6 @@ std::optional<Model> NewtonRounds::fit_of_sample(double lambda) {
 }
 
 void NewtonRounds::start(double lambda) {
-  const Loss& loss = *problem_.request.loss;
-  const double mean = mean_target();
-  const Factor& plain = problem_.plain.factor();
-  if (!problem_.data.has_inner_targets &&
-      (offset_input(problem_.data.schema) ? loss.family->end_of(mean) != 0
-                                          : plain.spread(plain.target()) == 0)) {
-    throw Error(
-        fmt::format("{} is the same in all {}, so a {} model has nothing to fit",
-                    in_quotes(problem_.data.schema.target),
-                    problem_.spec.objective.is_of_split ? "the training rows of a fold" : "rows",
-                    loss.name),
-        "it needs rows with another outcome");
-  }
   at_.reset();
   // The first working rows are too rough to tell the scales of any priors.
   scaling_.priors = {HUGE_VAL};
@@ -79,7 +75,7 @@ void NewtonRounds::start(double lambda) {
     scaling_.priors = {};
     step_to(*rough);
   } else {
-    start_round(with_first_working_rows(rows(), mean));
+    start_round(with_first_working_rows(rows(), mean_target(problem_)));
   }
   has_searched_ = rough.has_value();
   has_started_ = true;
@@ -96,6 +92,7 @@ Minimum NewtonRounds::at(double lambda) {
 
 Minimum NewtonRounds::settle(double lambda, const std::vector<std::size_t>& relaxed) {
   constexpr int kMostRounds = 100, kRoundsToSearch = 12;
+  constexpr double kQuadraticReach = 0.007;
   const Specification& spec = problem_.spec;
   // A Gaussian prior's scale is found anew in each round, and only to a few digits.
   const bool is_rough = spec.objective.has_gaussian_prior();
@@ -131,7 +128,7 @@ Minimum NewtonRounds::settle(double lambda, const std::vector<std::size_t>& rela
     // A step is 0 exactly where the optimality conditions hold. Newton's method squares its length,
     // twice before the next solution. Otherwise two steps show how much each leaves.
     const double rate = before ? std::clamp(step.change / change, 0.3, 1.0) : 1;
-    has_settled = (is_quadratic && std::pow(step.longest, 4) <= 10 * tolerance) ||
+    has_settled = (is_quadratic && step.longest <= kQuadraticReach) ||
                   step.change * rate * rate <= tolerance ||
                   (before && rate == 1 && step.change < 10 * noise);
     change = step.change;
@@ -147,9 +144,7 @@ NewtonStep NewtonRounds::step_to(const Model& solution) {
   if (is_first) {  // The first round is not checked, unless it has flung some row far away.
     at_ = solution;
     std::ranges::fill(at_->working_weights, 0);
-    const auto offset = offset_input(solution.schema);
-    at_->anchor.back() = link_of(solution.schema.loss->link(), mean_target()) -
-                         (offset ? solution.schema.inputs[*offset].mean.value_or(0) : 0);
+    at_->anchor.back() = constant_start(problem_);
   }
   const arma::vec from = weights_about(*at_, solution.anchor), to(solution.working_weights);
   Model trial = solution;
@@ -270,6 +265,12 @@ Fit NewtonRounds::fit(const Minimum& minimum) {
     fit.model.dependences.push_back({terms.back(), converted<double>(direction), 0.05});
   }
   return fit;
+}
+
+double constant_start(const LossProblem& problem) {
+  const Schema& schema = problem.data.schema;
+  return link_of(schema.loss->link(), mean_target(problem)) -
+         (offset_input(schema) ? schema.inputs.back().mean.value_or(0) : 0);
 }
 
 }  // namespace basisfit

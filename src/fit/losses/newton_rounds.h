@@ -24,7 +24,6 @@ class NewtonRounds : public Minimizer {
     arma::vec direction;  ///< As weights on (1, working terms).
   };
 
-  [[nodiscard]] double mean_target() const;
   void start(double lambda);
   /// Of many rows, the fit of a sample. Its rounds cost little, and spare several on all rows.
   std::optional<Model> fit_of_sample(double lambda);
@@ -43,5 +42,8 @@ class NewtonRounds : public Minimizer {
   bool has_searched_ = false;  ///< The latest round has searched for the priors' scales.
   std::vector<Separation> separations_;
 };
+
+/// An η, less the offset, that gives about the mean target. A constant target is an error.
+double constant_start(const LossProblem& problem);
 
 }  // namespace basisfit
