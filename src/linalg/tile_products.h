@@ -20,6 +20,16 @@ struct Tile {
 void tile_products(const double* matrix, std::size_t rows, std::span<const Tile> tiles,
                    double* products);
 
+/// The same with the left columns from one matrix, and the right ones from another.
+void tile_products(const double* left, const double* right, std::size_t rows,
+                   std::span<const Tile> tiles, double* products);
+
+inline constexpr std::size_t kRowsToCombine = 24;
+/// Writes `count` weighted sums of some columns, whose `rows` are a multiple of `kRowsToCombine`.
+/// The `weights` of each column follow each other.
+void combine_columns(const double* matrix, std::size_t rows, std::span<const std::uint32_t> columns,
+                     const double* weights, std::size_t count, double* sums);
+
 inline constexpr std::size_t kLeastOuterSize = 8;
 
 /// Writes Σ z·zᵀ, on and above its diagonal at least, for `count` vectors z that follow each other

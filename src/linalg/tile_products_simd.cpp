@@ -15,13 +15,13 @@ namespace basisfit::HWY_NAMESPACE {
 
 namespace hn = hwy::HWY_NAMESPACE;
 
-void multiply_tiles(const double* matrix, std::size_t rows, std::span<const Tile> tiles,
-                    double* products) {
+void multiply_tiles(const double* left_matrix, const double* right_matrix, std::size_t rows,
+                    std::span<const Tile> tiles, double* products) {
   const hn::ScalableTag<double> tag;
   const std::size_t lanes = hn::Lanes(tag), rest = rows % lanes;
   for (const Tile& tile : tiles) {
-    const auto left = [&](std::size_t i) { return matrix + tile.left[i] * rows; };
-    const auto right = [&](std::size_t j) { return matrix + tile.right[j] * rows; };
+    const auto left = [&](std::size_t i) { return left_matrix + tile.left[i] * rows; };
+    const auto right = [&](std::size_t j) { return right_matrix + tile.right[j] * rows; };
     if (rows < lanes) {
       for (std::size_t k = 0; k < Tile::kProducts; ++k) {
         const double* column = left(k / Tile::kRight);
@@ -81,6 +81,43 @@ void multiply_outer(const double* vectors, std::size_t size, std::size_t count, 
   }
 }
 
+/// `Count` of the sums, in three vectors of rows.
+template <std::size_t Count>
+void add_up_rows(const double* matrix, std::size_t rows, std::span<const std::uint32_t> columns,
+                 const double* weights, std::size_t stride, double* sums) {
+  const hn::ScalableTag<double> tag;
+  const std::size_t lanes = hn::Lanes(tag);
+  hn::Vec<decltype(tag)> totals[Count][3];
+  for (auto& own : totals) own[0] = own[1] = own[2] = hn::Zero(tag);
+  for (const std::uint32_t column : columns) {
+    const double* const values = matrix + column * rows;
+    const auto first = hn::LoadU(tag, values), second = hn::LoadU(tag, values + lanes),
+               third = hn::LoadU(tag, values + 2 * lanes);
+#pragma GCC unroll 4
+    for (std::size_t k = 0; k < Count; ++k) {
+      const auto weight = hn::Set(tag, weights[k]);
+      totals[k][0] = hn::MulAdd(weight, first, totals[k][0]);
+      totals[k][1] = hn::MulAdd(weight, second, totals[k][1]);
+      totals[k][2] = hn::MulAdd(weight, third, totals[k][2]);
+    }
+    weights += stride;
+  }
+#pragma GCC unroll 12
+  for (std::size_t k = 0; k < 3 * Count; ++k)
+    hn::StoreU(totals[k / 3][k % 3], tag, sums + k / 3 * rows + k % 3 * lanes);
+}
+
+void add_up_columns(const double* matrix, std::size_t rows, std::span<const std::uint32_t> columns,
+                    const double* weights, std::size_t count, double* sums) {
+  constexpr std::array kKernels{add_up_rows<1>, add_up_rows<2>, add_up_rows<3>, add_up_rows<4>};
+  const std::size_t step = 3 * hn::Lanes(hn::ScalableTag<double>());
+  for (std::size_t row = 0; row < rows; row += step) {
+    for (std::size_t k = 0; k < count; k += kKernels.size())
+      kKernels[std::min(kKernels.size(), count - k) - 1](matrix + row, rows, columns, weights + k,
+                                                         count, sums + k * rows + row);
+  }
+}
+
 }  // namespace basisfit::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
 
@@ -89,7 +126,17 @@ namespace basisfit {
 
 void tile_products(const double* matrix, std::size_t rows, std::span<const Tile> tiles,
                    double* products) {
-  BASISFIT_DISPATCH(multiply_tiles)(matrix, rows, tiles, products);
+  tile_products(matrix, matrix, rows, tiles, products);
+}
+
+void tile_products(const double* left, const double* right, std::size_t rows,
+                   std::span<const Tile> tiles, double* products) {
+  BASISFIT_DISPATCH(multiply_tiles)(left, right, rows, tiles, products);
+}
+
+void combine_columns(const double* matrix, std::size_t rows, std::span<const std::uint32_t> columns,
+                     const double* weights, std::size_t count, double* sums) {
+  BASISFIT_DISPATCH(add_up_columns)(matrix, rows, columns, weights, count, sums);
 }
 
 void outer_products(const double* vectors, std::size_t size, std::size_t count, double* products) {

@@ -4,6 +4,7 @@
 #include <tbb/task_arena.h>
 #include "design/scan.h"
 #include "linalg/cross_products.h"
+#include "linalg/tile_products.h"
 
 namespace basisfit {
 namespace {
@@ -25,39 +26,54 @@ class Holder : public Accumulator {
   }
 
   Collect add(const DesignChunk& chunk) override {
-    std::vector<HeldDesign::Piece> own;
+    std::deque<std::pair<Key, arma::mat>>
+        own;  // A column for each row: z, target, offset and weight.
     chunk.for_each_block([&](const DesignBlock& block) {
       const MixedMatrix z = anchored_(block.terms);
       const arma::mat rows = to_columns_.is_empty() ? arma::mat(z.transposed().each_col() % units_)
                                                     : z.transposed_product(to_columns_);
-      HeldDesign::Piece& piece = own.emplace_back(
-          HeldDesign::Piece{static_cast<Key>(block.key), {rows.begin(), rows.end()}});
-      for (arma::uword i = 0; i < rows.n_cols; ++i) {
-        piece.targets.push_back(block.response(i));
-        piece.offsets.push_back(block.offset(i));
-        piece.weights.push_back(block.weights[i]);
-      }
+      const bool has_offsets = !block.offsets.is_empty();
+      own.emplace_back(
+          block.key,
+          arma::join_cols(
+              rows, (has_offsets ? block.responses : block.targets).t(),
+              (has_offsets ? block.offsets : arma::vec(rows.n_cols, arma::fill::zeros)).t(),
+              block.weights.t()));
     });
     return [this, own = std::move(own)] {
-      for (const HeldDesign::Piece& piece : own) append(piece);
+      // A piece should stay in the cache.
+      constexpr std::size_t kNumbersPerPiece = 1 << 15;
+      const std::size_t width = units_.n_elem + 3,
+                        rows = kRowsToCombine *
+                               std::max<std::size_t>(3, kNumbersPerPiece / kRowsToCombine / width);
+      for (const auto& [fold, more] : own) {
+        std::vector<double>& open = open_[fold];
+        for (arma::uword i = 0; i < more.n_cols; ++i) {
+          open.insert(open.end(), more.begin_col(i), more.end_col(i));
+          if (open.size() == rows * width) close(fold, open);
+        }
+      }
     };
   }
 
-  std::vector<HeldDesign::Piece> pieces;
+  std::deque<HeldDesign::Piece> finish() && {
+    for (auto& [fold, open] : open_) {
+      if (!open.empty()) close(fold, open);
+    }
+    return std::move(pieces_);
+  }
 
  private:
-  /// Joins the small pieces of a fold, as far as they stay in the cache.
-  void append(const HeldDesign::Piece& more) {
-    constexpr std::size_t kNumbersPerPiece = 1 << 15, kFewestRows = 64;
-    const auto [entry, is_new] = open_.try_emplace(more.fold, pieces.size());
-    if (is_new) pieces.push_back({more.fold});
-    HeldDesign::Piece& piece = pieces[entry->second];
-    using Piece = HeldDesign::Piece;
-    for (const auto list : {&Piece::z, &Piece::targets, &Piece::offsets, &Piece::weights})
-      (piece.*list).insert((piece.*list).end(), (more.*list).begin(), (more.*list).end());
-    if (piece.z.size() < kNumbersPerPiece || piece.targets.size() < kFewestRows) return;
-    piece.z.shrink_to_fit();
-    open_.erase(entry);
+  void close(Key fold, std::vector<double>& open) {
+    const arma::uword terms = units_.n_elem, width = terms + 3;
+    // The rows that fill it up repeat the first.
+    while (open.size() / width % kRowsToCombine != 0) {
+      for (arma::uword j = 0; j < width; ++j) open.push_back(j + 1 < width ? open[j] : 0);
+    }
+    const arma::mat rows(open.data(), width, open.size() / width, false, true);
+    pieces_.push_back({fold, rows.head_rows(terms).t(), rows.row(terms).t(),
+                       rows.row(terms + 1).t(), rows.row(terms + 2).t()});
+    open.clear();
   }
 
   const Basis& basis_;
@@ -65,7 +81,8 @@ class Holder : public Accumulator {
   Anchoring anchored_;
   const arma::vec& units_;
   arma::mat to_columns_;
-  std::map<Key, std::size_t> open_;
+  std::map<Key, std::vector<double>> open_;
+  std::deque<HeldDesign::Piece> pieces_;
 };
 
 }  // namespace
@@ -77,15 +94,21 @@ HeldDesign::HeldDesign(const LossProblem& problem) : loss_(*problem.request.loss
   units_.replace(HUGE_VAL, 1);
   Holder holder(problem.spec.basis, coordinates, units_);
   scan_design(problem.view.rows, holder);
-  pieces_ = std::move(holder.pieces);
+  pieces_ = std::move(holder).finish();
 }
 
-arma::mat HeldDesign::rows_of(const Piece& piece) const {
-  return {const_cast<double*>(piece.z.data()), units_.n_elem, piece.targets.size(), false, true};
+HeldDesign::SparseWeights::SparseWeights(const arma::mat& weights) {
+  const arma::uvec used = arma::find(arma::any(weights, 1));
+  columns = arma::conv_to<std::vector<std::uint32_t>>::from(used);
+  transposed = weights.rows(used).t();
 }
 
-arma::vec HeldDesign::etas(const Piece& piece, const arma::vec& weights) const {
-  return rows_of(piece).t() * weights + arma::vec(piece.offsets);
+arma::mat HeldDesign::SparseWeights::etas(const Piece& piece) const {
+  arma::mat sums(piece.z.n_rows, transposed.n_rows, arma::fill::none);
+  combine_columns(piece.z.memptr(), sums.n_rows, columns, transposed.memptr(), sums.n_cols,
+                  sums.memptr());
+  sums.each_col() += piece.offsets;
+  return sums;
 }
 
 arma::mat HeldDesign::sum_over_pieces(
@@ -104,44 +127,62 @@ arma::mat HeldDesign::sum_over_pieces(
 }
 
 arma::mat HeldDesign::gradients(const arma::mat& weights, std::span<const Key> held_out) const {
-  const arma::uvec used = arma::find(arma::any(weights, 1));
-  const bool is_sparse = 3 * used.n_elem < weights.n_rows;
-  const arma::mat of_used = weights.rows(used);
-  return sum_over_pieces(arma::size(weights), [&](arma::mat& sum, const Piece& piece) {
-    const arma::mat z = rows_of(piece);
-    arma::mat scores = is_sparse ? arma::mat(z.rows(used).t() * of_used) : z.t() * weights;
-    scores.each_col() += arma::vec(piece.offsets);
-    for (arma::uword k = 0; k < scores.n_cols; ++k) {
-      if (held_out[k] == piece.fold) {
-        scores.col(k).zeros();
-      } else {
-        turn_into_scores(loss_, {scores.colptr(k), scores.n_rows}, piece.targets.data());
-      }
+  const SparseWeights sparse(weights);
+  const auto terms = static_cast<std::uint32_t>(weights.n_rows),
+             fits = static_cast<std::uint32_t>(weights.n_cols);
+  std::vector<Tile> tiles;
+  for (std::uint32_t term = 0; term < terms; term += Tile::kRight) {
+    for (std::uint32_t fit = 0; fit < fits; fit += Tile::kLeft) {
+      Tile& tile = tiles.emplace_back();
+      for (std::uint32_t i = 0; i < Tile::kLeft; ++i) tile.left[i] = std::min(fit + i, fits - 1);
+      for (std::uint32_t j = 0; j < Tile::kRight; ++j)
+        tile.right[j] = std::min(term + j, terms - 1);
     }
-    scores.each_col() %= arma::vec(piece.weights);
-    sum += z * scores;
-  });
+  }
+  const arma::mat by_tile = sum_over_pieces(
+      arma::size(Tile::kProducts, tiles.size()), [&](arma::mat& sum, const Piece& piece) {
+        arma::mat scores = sparse.etas(piece), products(arma::size(sum), arma::fill::none);
+        for (arma::uword k = 0; k < fits; ++k) {
+          if (held_out[k] == piece.fold) {
+            scores.col(k).zeros();
+          } else {
+            turn_into_scores(loss_, {scores.colptr(k), scores.n_rows}, piece.targets.memptr());
+          }
+        }
+        scores.each_col() %= piece.weights;
+        tile_products(scores.memptr(), piece.z.memptr(), scores.n_rows, tiles, products.memptr());
+        sum += products;
+      });
+  arma::mat all(terms, fits, arma::fill::none);
+  for (std::size_t t = 0; t < tiles.size(); ++t) {
+    for (std::size_t k = 0; k < Tile::kProducts; ++k)
+      all.at(tiles[t].right[k % Tile::kRight], tiles[t].left[k / Tile::kRight]) = by_tile.at(k, t);
+  }
+  return all;
 }
 
 arma::mat HeldDesign::hessian(const arma::vec& weights, Key held_out,
                               const arma::uvec& columns) const {
-  return arma::symmatu(sum_over_pieces(arma::size(columns.n_elem, columns.n_elem), [&](arma::mat&
-                                                                                           sum,
-                                                                                       const Piece&
-                                                                                           piece) {
-    if (piece.fold == held_out) return;
-    arma::mat z = rows_of(piece).rows(columns);
-    const arma::vec at = z.t() * weights(columns) + arma::vec(piece.offsets);
-    for (arma::uword i = 0; i < z.n_cols; ++i)
-      z.col(i) *= std::sqrt(piece.weights[i] * loss_.working_row({piece.targets[i], at[i]}).weight);
-    add_outer_products(z, sum);
-  }));
+  const SparseWeights sparse(weights);
+  return arma::symmatu(sum_over_pieces(
+      arma::size(columns.n_elem, columns.n_elem), [&](arma::mat& sum, const Piece& piece) {
+        if (piece.fold == held_out) return;
+        arma::vec roots = sparse.etas(piece);
+        for (arma::uword i = 0; i < roots.n_elem; ++i)
+          roots[i] =
+              std::sqrt(piece.weights[i] * loss_.working_row({piece.targets[i], roots[i]}).weight);
+        MixedMatrix rows(arma::mat(roots.n_elem, columns.n_elem, arma::fill::none));
+        for (arma::uword k = 0; k < columns.n_elem; ++k)
+          rows.dense.col(k) = piece.z.col(columns[k]) % roots;
+        add_cross_products(rows, sum);
+      }));
 }
 
 LossSums HeldDesign::sums_of_fold(const arma::vec& weights, Key fold) const {
+  const SparseWeights sparse(weights);
   LossSums sums;
   for (const Piece& piece : pieces_) {
-    const arma::vec at = piece.fold == fold ? etas(piece, weights) : arma::vec();
+    const arma::vec at = piece.fold == fold ? sparse.etas(piece) : arma::mat(0, 1);
     for (arma::uword i = 0; i < at.n_elem; ++i) {
       const double v = piece.weights[i], y = piece.targets[i];
       const Wide error = y - mean_at(loss_.link(), at[i]);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <deque>
 #include "fit/losses/minimizer.h"
 #include "inference/loss_sums.h"
 
@@ -22,21 +23,31 @@ class HeldDesign {
                                   const arma::uvec& columns) const;
   [[nodiscard]] LossSums sums_of_fold(const arma::vec& weights, Key fold) const;
 
+  /// Some rows of one fold, filled up with rows of weight 0.
   struct Piece {
     Key fold;
-    std::vector<double> z = {}, targets = {}, offsets = {}, weights = {};  ///< Row by row.
+    arma::mat z;
+    arma::vec targets, offsets, weights;
   };
 
  private:
-  [[nodiscard]] arma::mat rows_of(const Piece& piece) const;
-  [[nodiscard]] arma::vec etas(const Piece& piece, const arma::vec& weights) const;
+  /// Weights, a column for each fit, without the rows that are all 0.
+  struct SparseWeights {
+    explicit SparseWeights(const arma::mat& weights);
+    /// A column of η for each fit.
+    [[nodiscard]] arma::mat etas(const Piece& piece) const;
+
+    std::vector<std::uint32_t> columns;
+    arma::mat transposed;
+  };
+
   /// `add(sum, piece)` for each piece, on any thread.
   arma::mat sum_over_pieces(arma::SizeMat size,
                             const std::function<void(arma::mat&, const Piece&)>& add) const;
 
   const Loss& loss_;
   arma::vec units_;
-  std::vector<Piece> pieces_;
+  std::deque<Piece> pieces_;
 };
 
 }  // namespace basisfit

@@ -105,20 +105,38 @@ void PathFollower::renew_hessian(Track& track, const arma::vec& gradient) const 
   track.hessian = design_.hessian(track.weights, track.held_out, track.columns);
   track.solver_lambda = track.last_step = NAN;
   track.wasted = 0;
+  track.last_weights.reset();
+}
+
+// By BFGS, so that it fits how the gradient has changed. The solver must then factor it again,
+// which is worth it where that costs little beside a pass.
+void PathFollower::correct_hessian(Track& track, const arma::vec& gradient) const {
+  const arma::vec before = std::exchange(track.last_weights, track.weights(track.columns));
+  const arma::vec fall = std::exchange(track.last_gradient, gradient(track.columns));
+  const double pass = static_cast<double>(problem_.plain.factor().totals.rows) *
+                      static_cast<double>(gradient.n_elem);
+  if (before.is_empty() || std::pow(before.n_elem, 3) > pass) return;
+  const arma::vec move = track.last_weights - before, seen = fall - track.last_gradient,
+                  foreseen = track.hessian * move;
+  const double curvature = arma::dot(move, seen), expected = arma::dot(move, foreseen);
+  if (!(expected > 1e-18 * track.hessian(0, 0) && curvature > expected / 4)) return;
+  track.hessian += seen * seen.t() / curvature - foreseen * foreseen.t() / expected;
+  track.solver_lambda = NAN;
 }
 
 PathFollower::Outcome PathFollower::step(Track& track, const arma::vec& gradient) const {
   constexpr double kLongestStep = 0.5, kSlowRate = 0.6, kUsualRate = 0.02;
   arma::vec excess = arma::abs(gradient) - lambda_ * track.l1;
   excess(track.columns).zeros();
-  // A Hessian costs about a step for every twelve columns, if it has all that a step reads.
+  // A Hessian costs about a step for every four columns, if it has all that a step reads.
   const auto size = static_cast<double>(track.columns.n_elem);
-  const double cost = 1 + size * size / 12 / static_cast<double>(gradient.n_elem);
+  const double cost = 1 + size * size / 4 / static_cast<double>(gradient.n_elem);
   if (track.hessian.is_empty() || excess.max() > 0 || track.wasted > cost)
     renew_hessian(track, gradient);
   const arma::uvec& columns = track.columns;
   if (columns.is_empty()) return Outcome::settled;
   excess(columns).zeros();
+  correct_hessian(track, gradient);
 
   const arma::vec l2 = lambda_ * track.l2(columns), before = track.weights(columns);
   if (std::isnan(track.solver_lambda) || (track.solver_lambda != lambda_ && arma::any(l2))) {
@@ -166,7 +184,6 @@ bool PathFollower::advance(double lambda) {
     }
     const arma::mat gradients = design_.gradients(weights, held_out);
     has_failed_ = count == kMostSteps || !gradients.is_finite();
-    if (has_failed_) return false;
     std::vector<Outcome> outcomes(moving.size());
     tbb::this_task_arena::isolate([&] {
       tbb::parallel_for(std::size_t{0}, moving.size(),

@@ -43,6 +43,7 @@ class PathFollower {
     std::deque<std::pair<double, arma::vec>> earlier = {};  ///< The last solutions, by their λ.
     arma::uvec columns = {};                                ///< Those that the Hessian covers.
     arma::mat hessian = {};
+    arma::vec last_weights = {}, last_gradient = {};  ///< In those columns, at the last step.
     WarmLasso solver = {};
     double solver_lambda = NAN;
     double last_step = NAN, rate = 0.5;  ///< The share of its error that a step leaves.
@@ -53,6 +54,7 @@ class PathFollower {
   [[nodiscard]] Track track_of(Estimator& estimator, Key held_out) const;
   void start(Track& track) const;
   void renew_hessian(Track& track, const arma::vec& gradient) const;
+  void correct_hessian(Track& track, const arma::vec& gradient) const;
   Outcome step(Track& track, const arma::vec& gradient) const;
 
   const LossProblem& problem_;
