@@ -5,13 +5,16 @@
 
 import argparse
 import contextlib
+import csv
+import math
 import os
 import re
+import shlex
 import subprocess
 import sys
 import tempfile
 import zlib
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from itertools import chain, islice
 from pathlib import Path
@@ -20,6 +23,7 @@ from typing import Iterable, Iterator
 from pyspark import RDD, SparkContext
 
 
+MOST_STEPS = 40
 # A line that is not blank, a comment or Excel's sep=;
 HEADER = re.compile(r'(?!\s*(#|$)|"?sep=)')
 
@@ -114,6 +118,55 @@ def summaries(spark: SparkContext, basisfit: Basisfit, args: argparse.Namespace)
     return spark.union(parts)
 
 
+def summarize_all(spark: SparkContext, basisfit: Basisfit, args: argparse.Namespace) -> Summary:
+    parts = summaries(spark, basisfit, args)
+    if parts.getNumPartitions() == 0:
+        raise Failure(f"there is no data in {', '.join(args.data)}")
+    return parts.treeReduce(basisfit.merge)
+
+
+def on_driver(basisfit: Basisfit, words: list[str], content: bytes) -> bytes:
+    ran = subprocess.run([basisfit.program, *words], input=content, capture_output=True)
+    if ran.returncode != 0:
+        raise Failure(ran.stderr.decode(errors="replace").strip())
+    return ran.stdout
+
+
+def shown(basisfit: Basisfit, model: bytes, table: str) -> list[dict[str, str]]:
+    text = on_driver(basisfit, ["show", "-", "--print", table], model).decode()
+    return list(csv.DictReader(text.splitlines(keepends=True)))
+
+
+def statistic(basisfit: Basisfit, model: bytes, name: str) -> list[float]:
+    """Of each fit that has it. A model of the first release has no statistics."""
+    rows = shown(basisfit, model, "stats") if b'"statistics"' in model else []
+    return [float(row["value"] or "nan") for row in rows if row["statistic"] == name]
+
+
+def settled_summary(spark: SparkContext, basisfit: Basisfit, args: argparse.Namespace) -> Summary:
+    """A family's summary is one Newton step from the model, so this repeats from the new one."""
+    total, model = summarize_all(spark, basisfit, args), basisfit.model
+    if model is None or not statistic(basisfit, model, "dispersion"):
+        return total
+    before: list[float] = []
+    last_change = math.inf
+    for step in range(1, MOST_STEPS + 1):
+        model = on_driver(basisfit, ["fit", "-", *shlex.split(args.fit), "--save-model=-"],
+                          total.content)
+        weights = [float(row["weight"]) for row in shown(basisfit, model, "weights")]
+        changes = [abs(a - b) / (abs(a) + abs(b)) for a, b in zip(weights, before) if a != b]
+        change = max(changes, default=0) if before else math.inf
+        # What no longer shrinks is rounding error, or that of the search for a prior's scale.
+        gain = max(statistic(basisfit, model, "optimality"))
+        if change <= 1e-10 or (math.inf > change >= last_change and gain <= 1e-6):
+            print(f"The weights settled after {step} steps.", file=sys.stderr)
+            return total
+        before, last_change = weights, change
+        total = summarize_all(spark, replace(basisfit, model=model), args)
+    raise Failure(f"the weights have not settled in {MOST_STEPS} steps; if some term separates the "
+                  "outcomes, leave it out, or add --fit='--solver ridge --lambda 1'")
+
+
 def parse(words: list[str]) -> tuple[argparse.Namespace, Basisfit]:
     parser = argparse.ArgumentParser(description=__doc__, usage=argparse.SUPPRESS,
                                      formatter_class=argparse.RawDescriptionHelpFormatter)
@@ -121,6 +174,7 @@ def parse(words: list[str]) -> tuple[argparse.Namespace, Basisfit]:
     add("data", nargs="+", metavar="DATA", help="a file, folder or pattern that Spark can read")
     add("-o", "--output", required=True, metavar="FILE", help="the summary, on the driver")
     add("--like", metavar="MODEL", help="a model on the driver, for the columns and the basis")
+    add("--fit", default="", metavar="FLAGS", help="of basisfit fit, for the steps of a family")
     add("--whole-files", action="store_true", help="never cut a file; each must fit in memory")
     add("--partitions", type=int, metavar="N", help="how many to ask Spark for, per DATA")
     add("--seed", type=int, default=1, metavar="N", help="for the folds (default: 1)")
@@ -161,10 +215,7 @@ def main() -> int:
     try:
         basisfit.summarize("checking the flags", [])
         with SparkContext(appName="basisfit summarize") as spark:
-            parts = summaries(spark, basisfit, args)
-            if parts.getNumPartitions() == 0:
-                raise Failure(f"there is no data in {', '.join(args.data)}")
-            total = parts.treeReduce(basisfit.merge)
+            total = settled_summary(spark, basisfit, args)
     except Failure as failure:
         sys.exit(failure.args[0])
     except Exception as fault:

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "dataset/text_targets.h"
 #include "support/messages.h"
 #include "support/text.h"
 
@@ -151,15 +152,14 @@ void Encoder::number_levels(Batch& batch, std::size_t input, UnseenByInput& unse
   }
 }
 
-void Encoder::number_target(Batch& batch, const Target& target, std::size_t field) const {
+void Encoder::number_target(Batch& batch, const Target& target, std::size_t field) {
   if (batch.rows() == 0) return;
   const Texts &texts = *batch.block->texts[field], &levels = target.levels.all();
-  const auto key = [&](std::string_view text) { return schema_.key_of(target.name, text); };
+
   std::vector<double> numbers;
   numbers.reserve(texts.size());
   for (const std::string& text : texts)
-    numbers.push_back(
-        static_cast<double>(std::ranges::find(levels, key(text), key) - levels.begin()));
+    numbers.push_back(static_cast<double>(level_of_target(levels, text)));
   for (std::size_t row = 0; row < batch.rows(); ++row) {
     double& cell = batch.encoded[row * batch.block->width + field];
     if (std::isnan(cell) || (cell = numbers[static_cast<std::size_t>(cell)]) < 2) continue;

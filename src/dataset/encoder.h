@@ -32,7 +32,7 @@ class Encoder {
   void compute(Batch& batch, const DerivedInputs& derived) const;
   void number_levels(Batch& batch, std::size_t input, UnseenByInput& unseen) const;
   void require_positive(Batch& batch, std::size_t input) const;
-  void number_target(Batch& batch, const Target& target, std::size_t field) const;
+  static void number_target(Batch& batch, const Target& target, std::size_t field);
 
   const Schema& schema_;
   Unseen unseen_;

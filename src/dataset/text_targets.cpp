@@ -17,17 +17,19 @@ std::string baseline_of(const Target& target, const RowRules& rules) {
   return "";
 }
 
-Texts two_levels(Table& table, const Schema& schema, const Target& target, const RowRules& rules) {
+std::string folded_key(std::string_view text) { return folded(level_key(text)); }
+
+Texts two_levels(Table& table, const Target& target, const RowRules& rules) {
   constexpr std::size_t kMostCounted = 1000;
   const std::size_t column = table.find(target.name);
-  const auto key = [&](std::string_view text) { return schema.key_of(target.name, text); };
-  std::map<std::string, std::string> by_key;
+  std::map<std::string, std::string> by_key, by_folded_key;
   for (const std::string& text : table.levels(column)) {
-    if (by_key.size() <= kMostCounted) by_key.try_emplace(key(text), text);
+    if (by_key.size() <= kMostCounted) by_key.try_emplace(std::string(level_key(text)), text);
   }
+  for (const auto& [key, text] : by_key) by_folded_key.try_emplace(folded_key(key), text);
   Texts levels;
-  for (const auto& entry : by_key) levels.push_back(entry.second);
-  std::ranges::sort(levels);
+  for (const auto& entry : by_key.size() == 2 && by_folded_key.size() == 1 ? by_key : by_folded_key)
+    levels.push_back(entry.second);
   if (levels.size() != 2) {
     table.require_plain_text(column);
     throw Error(
@@ -44,9 +46,9 @@ Texts two_levels(Table& table, const Schema& schema, const Target& target, const
   const std::string baseline = baseline_of(target, rules);
   if (baseline.empty() ? typed_number(levels[0]) && typed_number(levels[1]) &&
                              typed_number(levels[0]) > typed_number(levels[1])
-                       : key(baseline) == key(levels[1]))
+                       : level_of_target(levels, baseline) == 1)
     std::swap(levels[0], levels[1]);
-  if (!baseline.empty() && key(baseline) != key(levels[0])) {
+  if (!baseline.empty() && level_of_target(levels, baseline) != 0) {
     throw Error(fmt::format("{}: no row has {} in {}", option::kBaseline, in_quotes(baseline),
                             in_quotes(target.name)),
                 "its levels are " + listed(levels));
@@ -75,10 +77,16 @@ void settle_text_targets(Table& table, Schema& schema, const Loss* asked, const 
             option::kFamily, option::kLoss, option::kQuantile, option::kLogTarget,
             option::kErrors));
   }
-  for (Target& target : targets) target.levels = two_levels(table, schema, target, rules);
+  for (Target& target : targets) target.levels = two_levels(table, target, rules);
   schema.target_levels = targets.front().levels;
   if (targets.size() > 1) schema.targets = std::move(targets);
   schema.loss = &binomial_loss();
+}
+
+std::size_t level_of_target(const Texts& levels, std::string_view text) {
+  const auto exact = std::ranges::find(levels, level_key(text), level_key);
+  return (exact != levels.end() ? exact : std::ranges::find(levels, folded_key(text), folded_key)) -
+         levels.begin();
 }
 
 }  // namespace basisfit

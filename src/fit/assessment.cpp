@@ -85,6 +85,7 @@ void assess(Fit& fit, const Totals& totals, const Singletons& singletons,
       sandwich = needed;
   }
   if (loss.quantile && !sandwich) sandwich = {SandwichRequest::Kind::quantile};
+  if (loss.quantile && reweighted->weights == nullptr) leave_out_uncertainty(fit);
   if (model.uncertainty && sandwich) {
     spell_out_prior(model);
     const Dataset rows = data.view->rows.reweighted(singletons.leave_out);

@@ -17,4 +17,10 @@ RowStatistics influence_of(const Fit& fit) {
   return joined(fit.robust_weights, {{"leverage", "studentized", "cooks_distance"}, of});
 }
 
+void leave_out_uncertainty(Fit& fit) {
+  fit.model.uncertainty.reset();
+  std::ranges::fill(fit.std_errors, NAN);
+  if (fit.statistics.f_statistic) fit.statistics.f_statistic = fit.statistics.f_p_value = NAN;
+}
+
 }  // namespace basisfit

@@ -40,4 +40,7 @@ struct FitResults {
 /// Requires an uncertainty.
 RowStatistics influence_of(const Fit& fit);
 
+/// For a fit whose residuals have no scale.
+void leave_out_uncertainty(Fit& fit);
+
 }  // namespace basisfit

@@ -34,10 +34,12 @@ def weights_by_term(table: str) -> dict[str, float]:
     return {row["term"]: float(row["weight"]) for row in rows}
 
 
-def agreement(what: str, ours: npt.ArrayLike, theirs: npt.ArrayLike) -> Check:
+def agreement(
+    what: str, ours: npt.ArrayLike, theirs: npt.ArrayLike, most: float = 1e-9
+) -> Check:
     """The largest difference, relative to the largest value."""
     difference = np.abs(np.subtract(ours, theirs)).max() / np.abs(theirs).max()
-    return Check(what, difference, difference <= 1e-9)
+    return Check(what, difference, difference <= most)
 
 
 class Problem:

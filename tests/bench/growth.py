@@ -74,6 +74,7 @@ FEATURES = {
     "two shrunk columns": Feature("--terms x1+shrink(g)+shrink(few)"),
     "two-way clusters": Feature(f"{X} --cluster g,h"),
     "Huber's loss": Feature(f"{X} --loss huber"),
+    "a quantile": Feature(f"{X} --quantile 0.9"),
     "windows of a backtest": Feature(f"{X} --time t --cv FOLDS"),
     "groups with nested levels": Feature(
         f"{X} --by shop --absorb till --save-model MODEL"

@@ -30,6 +30,18 @@ jobs <- list(
     smooths <- reformulate(sprintf("s(%s, bs = 'cr', k = 20)", inputs), "y")
     list(value = sqrt(mgcv::bam(smooths, data = table, discrete = TRUE, nthreads = cores)$sig2))
   },
+  screening = function() {
+    doMC::registerDoMC(cores)
+    folds <- glmnet::cv.glmnet(as.matrix(table[, ..inputs]), table$y, family = "binomial", parallel = TRUE)
+    list(value = min(folds$cvm))
+  },
+  claims = function() {
+    model <- fixest::fepois(y ~ .[inputs] | region + brand + age, table, "iid", offset = ~ log(years), nthreads = cores)
+    list(weight = coef(model))
+  },
+  spread = function() {
+    list(weight = quantreg::rq.fit.pfn(cbind(1, as.matrix(table[, ..inputs])), table$y, 0.9)$coefficients)
+  },
   # One path, without cross-validation.
   parts = function() {
     x <- do.call(cbind, lapply(table[, ..inputs], splines::bs, df = 9))

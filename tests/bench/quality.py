@@ -1,6 +1,7 @@
 """The test error of --basis auto beside gradient boosting's: quality.py [CSV...]
 
 Each file needs a target y, and no gaps. Without files, public sets are used.
+The error is the RMSE or, for a target of text, the root of the mean deviance.
 The status is 1 if the geometric mean of the ratios is above 1.04.
 """
 
@@ -11,7 +12,11 @@ from pathlib import Path
 
 import numpy as np
 import polars as pl
-from sklearn.ensemble import HistGradientBoostingRegressor
+from sklearn.ensemble import (
+    HistGradientBoostingClassifier,
+    HistGradientBoostingRegressor,
+)
+from sklearn.metrics import log_loss
 
 from measure import (
     HERE,
@@ -26,7 +31,7 @@ FOLDS = 5
 
 
 def compare(path: Path, scratch: Path) -> tuple[float, float]:
-    """The ratio of the RMSEs over all folds, and the longest fit in seconds."""
+    """The ratio of the errors over all folds, and the longest fit in seconds."""
     table = pl.read_csv(path, infer_schema_length=None)
     inputs = table.drop("y")
     is_text = [kind == pl.String for kind in inputs.dtypes]
@@ -41,8 +46,15 @@ def compare(path: Path, scratch: Path) -> tuple[float, float]:
         table.filter(held).write_csv(test)
         flags = ("--basis", "auto", "--print", "stats", "--test", test)
         seconds, stats = run_once((PROGRAM, "fit", train, *flags))
-        ours += float(stats.split("\ntest_mse,")[1].split()[0])
         longest = max(longest, seconds)
+        if table["y"].dtype == pl.String:
+            ours += float(stats.split("\ntest_loss,")[1].split()[0])
+            votes = HistGradientBoostingClassifier(
+                categorical_features=is_text, early_stopping=True, random_state=0
+            ).fit(x[~held], y[~held])
+            theirs += 2 * log_loss(y[held], votes.predict_proba(x[held]))
+            continue
+        ours += float(stats.split("\ntest_mse,")[1].split()[0])
         trees = HistGradientBoostingRegressor(
             categorical_features=is_text, random_state=0
         ).fit(x[~held], y[~held])
@@ -51,7 +63,7 @@ def compare(path: Path, scratch: Path) -> tuple[float, float]:
 
 
 def main() -> int:
-    print(markdown_header("Set", "RMSE over boosting's", "Longest fit"))
+    print(markdown_header("Set", "Error over boosting's", "Longest fit"))
     ratios = []
     with tempfile.TemporaryDirectory() as scratch:
         paths = [Path(name) for name in sys.argv[1:]]

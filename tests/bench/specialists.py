@@ -1,4 +1,4 @@
-"""Jobs for which R has a specialist package, and many targets against one."""
+"""Jobs for which there is a specialist package, and many targets against one."""
 
 from collections.abc import Callable
 
@@ -61,6 +61,42 @@ def parts(bench: Bench) -> Result:
     return Result(ours, {"gglasso": rival}, Goal(10), [check])
 
 
+def same_weights(ours: Measurement, theirs: Measurement) -> list[Check]:
+    """The peers of the likelihoods stop at about six digits."""
+    both = [column(one.output, "weight") for one in (ours, theirs)]
+    return [agreement("weight", both[0][-len(both[1]):], both[1], 1e-6)]
+
+
+def logistic(bench: Bench) -> Result:
+    path = bench.file("logistic")
+    peer = ("python", HERE / "peer_logistic.py", path)
+    ours, rival = bench.time(fit(path, "--family", "binomial"), peer)
+    goal = Goal(6, 12, STREAMING_MEGABYTES)
+    return Result(ours, {"scikit-learn": rival}, goal, same_weights(ours, rival))
+
+
+def screening(bench: Bench) -> Result:
+    """The two draw other folds."""
+    flags = "--family binomial --solver lasso --standardize --print stats"
+    ours, rival = race(bench, "screening", *flags.split())
+    loss = float(ours.output.split("\ncv_loss,")[1].split()[0])
+    check = agreement("cv_loss", [loss], column(rival.output, "value"), 1e-3)
+    return Result(ours, {"glmnet": rival}, Goal(4, 10), [check])
+
+
+def claims(bench: Bench) -> Result:
+    terms = "region + brand + age + x* + offset(log(years))"
+    ours, rival = race(bench, "claims", "--family", "poisson", "--terms", terms)
+    goal = Goal(6, 12, STREAMING_MEGABYTES)
+    return Result(ours, {"fixest": rival}, goal, same_weights(ours, rival))
+
+
+def spread(bench: Bench) -> Result:
+    ours, rival = race(bench, "spread", "--quantile", "0.9")
+    goal = Goal(5, 10, STREAMING_MEGABYTES)
+    return Result(ours, {"quantreg": rival}, goal, same_weights(ours, rival))
+
+
 def targets(bench: Bench) -> Result:
     path = bench.file("targets")
     ours, one = bench.time(
@@ -72,5 +108,7 @@ def targets(bench: Bench) -> Result:
 
 
 SPECIAL_JOBS: dict[str, Callable[[Bench], Result]] = {
-    job.__name__: job for job in (export, panel, stores, additive, parts, targets)
+    job.__name__: job
+    for job in (export, panel, stores, additive, parts, targets)
+    + (logistic, screening, claims, spread)
 }

@@ -118,6 +118,34 @@ def stores(random: Random, rows: int, columns: int) -> pl.DataFrame:
     return frame(x, y).select(pl.Series("store", store), pl.all())
 
 
+def events(random: Random, rows: int, columns: int) -> pl.DataFrame:
+    """A yes for about three rows in ten, which a fifth of the inputs bear on."""
+    x = chained(random, rows, columns)
+    odds = x[:, ::5] @ random.normal(0, 0.5, columns // 5) - 1
+    return frame(x, (random.logistic(size=rows) < odds).astype(float))
+
+
+def claims(random: Random, rows: int, columns: int) -> pl.DataFrame:
+    """Counts over a part of a year, with three categories."""
+    x = chained(random, rows, columns)
+    years = random.uniform(0.1, 1, rows).round(3)
+    rate = 0.3 * x[:, 0] - 0.1 * x[:, 1] - 1.5
+    names = []
+    for name, count in (("region", 100), ("brand", 30), ("age", 15)):
+        level = random.integers(count, size=rows)
+        rate += random.normal(0, 0.3, count)[level]
+        names.append((name[0] + pl.Series(level).cast(pl.String)).alias(name))
+    table = frame(x, random.poisson(years * np.exp(rate)).astype(float))
+    return table.select(*names, pl.Series("years", years), pl.all())
+
+
+def spread(random: Random, rows: int, columns: int) -> pl.DataFrame:
+    """Heavy tails, which widen with the first input."""
+    x = chained(random, rows, columns)
+    noise = np.exp(0.3 * x[:, 0]) * random.standard_t(4, rows)
+    return frame(x, x @ np.linspace(-1, 1, columns) + noise)
+
+
 def targets(random: Random, rows: int, count: int) -> pl.DataFrame:
     x = chained(random, rows, 50)
     y = x @ random.standard_normal((50, count))
@@ -147,6 +175,10 @@ WORKLOADS = {
     "stores": Workload(stores, 2_000_000, 8),
     "targets": Workload(targets, 200_000, 100),
     "parts": Workload(additive, 100_000, 50),
+    "logistic": Workload(events, 1_000_000, 50),
+    "screening": Workload(events, 100_000, 100),
+    "claims": Workload(claims, 1_000_000, 5),
+    "spread": Workload(spread, 1_000_000, 10),
     "100000-levels": Workload(levels, 1_000_000, 100_000),
     "small-wide": Workload(sparse_signs, 200, 3_000),
     "3000-levels": Workload(levels, 20_000, 3_000),

@@ -19,13 +19,6 @@ constexpr const char* kEventPanel = R"(awk 'BEGIN { print "firm,year,treat,x,y"
 
 class Defaults : public Cli {
  protected:
-  /// Writes d.csv, with `cells` as an awk expression of i, u and w in [0, 1), and noise e.
-  void write_rows(const std::string& header, int rows, const std::string& cells) {
-    ok(fmt::format(R"(awk -v OFS=, -v OFMT=%.12g 'BEGIN {{ print "{}"; for (i = 0; i < {}; i++) {{
-      u = i * 0.6180339887 % 1; w = i * 0.4142135624 % 1; e = sin(i * i); print {} }} }}' > d.csv)",
-                   header, rows, cells));
-  }
-
   static std::vector<double> widths(const Ran& ran) {
     std::vector<double> found = ran.numbers("upper");
     std::ranges::transform(found, ran.numbers("lower"), found.begin(), std::minus());

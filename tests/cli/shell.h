@@ -86,6 +86,13 @@ class Cli : public testing::Test, public Scratch {
     return names;
   }
 
+  /// Writes d.csv, with `cells` as an awk expression of i, u and w in [0, 1), and noise e.
+  void write_rows(const std::string& header, int rows, const std::string& cells) {
+    ok(fmt::format(R"(awk -v OFS=, -v OFMT=%.12g 'BEGIN {{ print "{}"; for (i = 0; i < {}; i++) {{
+      u = i * 0.6180339887 % 1; w = i * 0.4142135624 % 1; e = sin(i * i); print {} }} }}' > d.csv)",
+                   header, rows, cells));
+  }
+
   /// Several megabytes, so that it has many chunks.
   void write_large(const std::string& name) {
     ok("awk 'BEGIN { print \"a,b,g,y\"; for (i = 0; i < 90000; i++) { a = sin(i); b = cos(3 * i);"
@@ -96,6 +103,14 @@ class Cli : public testing::Test, public Scratch {
 
 inline auto near(const std::vector<double>& expected, double tolerance = 1e-12) {
   return testing::Pointwise(testing::DoubleNear(tolerance), expected);
+}
+
+/// Each within a share of its own size.
+MATCHER_P(is_within_share, share, "") {
+  return std::abs(std::get<0>(arg) - std::get<1>(arg)) <= share * std::abs(std::get<1>(arg));
+}
+inline auto relatively_near(const std::vector<double>& expected, double share = 1e-9) {
+  return testing::Pointwise(is_within_share(share), expected);
 }
 
 }  // namespace basisfit

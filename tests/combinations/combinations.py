@@ -15,6 +15,12 @@ from collections import Counter
 from pathlib import Path
 
 PATH = " --convention mean --standardize --lambda 0.2,0.02"
+# What each family makes of a Gaussian target.
+TARGETS = {
+    "binomial": lambda y: int(y % 2 < 1),
+    "poisson": lambda y: int(abs(y)),
+    "gamma": lambda y: 1 + abs(y),
+}
 # A draw has at most one feature of each choice.
 CHOICES = {
     "terms": {
@@ -23,6 +29,7 @@ CHOICES = {
         "spline": "--terms 'spline(a, count=4) + b + kind'",
         "smooth": "--terms 'smooth(a, count=6) + b + kind'",
         "shrink": "--terms 'a + b + shrink(kind)'",
+        "offset": "--terms 'a + b + kind + offset(t/100)'",
         "auto": "-x a,b,kind --basis auto",
     },
     "objective": {
@@ -36,7 +43,11 @@ CHOICES = {
     "interval": {kind: "--interval " + kind for kind in ("confidence", "prediction", "conformal")},
     "folds": {"labels": "--fold-column fold", "time": "--time t --cv 3 --horizon 15"},
     "test": {"where": "--test-where use=test", "holdout": "--holdout 0.25"},
-    "loss": {"huber": "--loss huber"},
+    "loss": {
+        "huber": "--loss huber",
+        "quantile": "--quantile 0.7137",
+        **{family: "--family " + family for family in TARGETS},
+    },
     "weights": {"weights": "--row-weights v"},
     "levels": {"absorb": "--absorb site"},
     "groups": {"by": "--by shop"},
@@ -49,6 +60,9 @@ REFUSED = [
     (BIASED, {*CHOICES["errors"], "confidence", "prediction"}),
     (set(CHOICES["objective"]), {"auto"}),
     ({"time"}, {"holdout"}),
+    ({"quantile", *TARGETS}, {"prediction"}),
+    ({"binomial"}, {"conformal"}),
+    ({"quantile"}, {"smooth", "shrink", "auto", "prior", "relax", "bounds", "absorb"}),
 ]
 SCALES_ARE_SEARCHED = {"smooth", "shrink", "auto"}
 
@@ -76,6 +90,9 @@ class Trial:
         choices = self.draws.sample(sorted(CHOICES), self.draws.randint(2, 5))
         self.has = {self.draws.choice(sorted(CHOICES[choice])) for choice in choices}
         self.rows = draw_rows(self.draws)
+        for family in self.has & set(TARGETS):
+            for row in self.rows:
+                row |= {name: TARGETS[family](row[name]) for name in ("y", "y2")}
 
     def flags(self, without=None):
         has = self.has - {without}
@@ -166,12 +183,13 @@ def absorbed_levels_are_free_terms(trial, whole):
         flags += " --unpenalized site"
     if "cluster" in trial.has:  # Which weights are printed decides whether a jackknife is due.
         whole, flags = trial.fit(trial.rows, trial.flags() + " --se cr1"), flags + " --se cr1"
-    compared = ("fitted", "b", "rss", "cv_mse", "test_mse")
+    compared = ("fitted", "b", "rss", "cv_mse", "test_mse", "deviance", "cv_loss")
     return part(whole, *compared), part(trial.fit(trial.rows, flags), *compared)
 
 
 def units_change_no_prediction(trial, whole):
-    rows = [row | {"b": 1000 * row["b"], "v": 7 * row["v"]} for row in trial.rows]
+    scale = 1 if "binomial" in trial.has else 7  # Its row weights count trials.
+    rows = [row | {"b": 1000 * row["b"], "v": scale * row["v"]} for row in trial.rows]
     compared = ("prediction", "upper", "cv_mse", "test_mse")
     return [part(part(found, "fitted", "stats"), *compared)
             for found in (whole, trial.fit(rows, trial.flags()))]

@@ -133,6 +133,22 @@ def wavy(random: Random) -> list[Row]:
     return [(x, math.sin(x) + random.gauss(0, 0.4), math.sin(x)) for x in xs]
 
 
+def overdispersed(random: Random) -> list[Row]:
+    """Whole amounts with the mean e^(x + 2), which vary far more than counts do."""
+    xs = [random.uniform(0, 1) for _ in range(300)]
+    means = [math.exp(x + 2) for x in xs]
+    return [
+        (x, int(random.gammavariate(mean / 5, 5) + random.random()), 0)
+        for x, mean in zip(xs, means)
+    ]
+
+
+def fanning(random: Random) -> list[Row]:
+    """The 0.9 quantile is x, while the spread grows with it."""
+    xs = [random.uniform(0, 1) for _ in range(600)]
+    return [(x, x + (0.2 + 2 * x) * random.gauss(-1.2816, 1), 0) for x in xs]
+
+
 def curve_is_covered(table: list[dict[str, str]]) -> float:
     held = [float(r["lower"]) <= float(r["z"]) <= float(r["upper"]) for r in table]
     return sum(held) / len(held)
@@ -172,6 +188,8 @@ TROUBLES = [
     Trouble(seasonal, "--time z", "--time z --se classical"),
     Trouble(seasonal, "--time z --loss huber", "--loss huber"),
     Trouble(shocked, "--time z"),
+    Trouble(overdispersed, "--family poisson", "--family poisson --se classical"),
+    Trouble(fanning, "--quantile 0.9", may_exceed=0.01),
     Trouble(panel, "--time z"),
     Trouble(
         rapid,

@@ -29,6 +29,10 @@ MODELS = [
     ["-x", "a,b", "--basis", "poly", "--degree", "4", "--zscore-inputs"],
     ["-x", "a,b,g", "--basis", "auto"],
     ["-x", "a,g", "--log-target", "--no-intercept"],
+    ["-y", "yes", "--terms", "smooth(a) + g + offset(900*(b > 4) - 1800*(a < -2))"],
+    ["--family", "poisson", "--terms", "spline(a) + g + offset(log(b))"],
+    ["--family", "gamma", "-x", "a", "--absorb", "g"],
+    ["--quantile", "0.9", "--terms", "poly(a) + offset(b)"],
     ["-x", "a,b,g", "--solver", "lasso", "--lambda", "20"],
     ["-x", "a,gaps", "--missing", "impute"],
     ["-x", "a", "--absorb", "g"],
@@ -95,6 +99,7 @@ def made_rows(random, count, reach):
             ),
             **{f"w{k}": random.random() for k in range(45)},
             "g": LEVELS[level],
+            "yes": "Yes" if math.sin(seconds) < a / 3 else "No",
             "y": 20 + math.sin(2 * a) * b + level + random.gauss(0, 0.3),
         })
     return rows

@@ -9,6 +9,7 @@
 #include "model/distributions.h"
 #include "model/model_file.h"
 #include "model/one_model.h"
+#include "model/predict/ranking.h"
 #include "model/predict_at.h"
 
 namespace basisfit {
@@ -86,6 +87,16 @@ std::string refusal_with(const std::string& pointer, const std::string& value) {
   Json document = sound;
   document.at(Json::json_pointer(pointer)) = Json::parse(value);
   return refusal(document.dump());
+}
+
+// Events have the density 2x and the others 2(1 − x), which makes the area 5/6.
+TEST(Ranking, KeepsItsAreaWhenItJoinsRows) {
+  Ranking ranking;
+  for (int i = 0; i < 2'100'000; ++i) {
+    const double x = std::fmod(i * 0.6180339887498949, 1);
+    ranking.add(x, x, 1);
+  }
+  EXPECT_NEAR(ranking.auc(), 5.0 / 6, 2e-6);
 }
 
 TEST(Distributions, HaveTheValuesOfTheTables) {

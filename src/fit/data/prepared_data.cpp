@@ -242,9 +242,7 @@ ReadOptions reading_for(const ModelSet& models, ReadOptions reading) {
     if (input.is_category() && schema.is_caseless(input.column()))
       reading.caseless_levels[input.column()] = input.levels.all();
   }
-  for (const Target& target : targets_of(schema)) {
-    if (schema.is_caseless(target.name)) reading.caseless_levels[target.name] = target.levels.all();
-  }
+
   for (const GroupKey& group : models.names.groups) {
     const std::vector<std::string> values = values_of(group);
     for (std::size_t k = 0; k < values.size(); ++k) {

@@ -70,10 +70,4 @@ Fit Minimizer::last_round(const Dataset& working, const Reweighted& reweighted, 
   }
 }
 
-void leave_out_uncertainty(Fit& fit) {
-  fit.model.uncertainty.reset();
-  std::ranges::fill(fit.std_errors, NAN);
-  if (fit.statistics.f_statistic) fit.statistics.f_statistic = fit.statistics.f_p_value = NAN;
-}
-
 }  // namespace basisfit

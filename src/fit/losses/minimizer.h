@@ -70,7 +70,4 @@ class Minimizer {
   bool needs_qr_ = false;
 };
 
-/// For a fit whose residuals have no scale.
-void leave_out_uncertainty(Fit& fit);
-
 }  // namespace basisfit

@@ -16,6 +16,16 @@ std::string names_of_infinite(const Model& model, const std::vector<std::size_t>
   return names.empty() ? "the intercept" : listed(names, 5);
 }
 
+Dataset without_rows(const Dataset& rows, const std::vector<std::uint64_t>& numbers) {
+  RowRules rules = rows.rules();
+  std::vector<bool> marks = rules.set_aside ? *rules.set_aside : std::vector<bool>();
+  marks.resize(std::max<std::size_t>(marks.size(), std::ranges::max(numbers) + 1));
+  for (const std::uint64_t number : numbers) marks[number] = true;
+  rules.set_aside = std::make_shared<std::vector<bool>>(std::move(marks));
+  const Dataset others = rows.with(std::move(rules));
+  return rows.test_file() != nullptr ? others.with_test_file(*rows.test_file()) : others;
+}
+
 double mean_target(const LossProblem& problem) {
   const Schema& schema = problem.data.schema;
   const Factor& plain = problem.plain.factor();
@@ -120,11 +130,8 @@ Minimum NewtonRounds::settle(double lambda, const std::vector<std::size_t>& rela
     if (has_settled || round == kMostRounds) return minimum;
     const NewtonStep step = step_to(minimum.model);
     if (before && step.outward > 0.3 && step.other < noise &&
-        moves_freely(*before, minimum, noise)) {
-      set_aside(before->model, minimum.model);
-      start(lambda);
+        moves_freely(*before, minimum, noise) && set_aside(before->model, minimum))
       return settle(lambda, relaxed);
-    }
     // A step is 0 exactly where the optimality conditions hold. Newton's method squares its length,
     // twice before the next solution. Otherwise two steps show how much each leaves.
     const double rate = before ? std::clamp(step.change / change, 0.3, 1.0) : 1;
@@ -197,21 +204,43 @@ std::vector<std::size_t> NewtonRounds::moving_terms(const Model& before, const M
   return terms;
 }
 
-void NewtonRounds::set_aside(const Model& before, const Model& after) {
-  const StepMeter meter(before, after);
+double NewtonRounds::undetermined(double lambda) {
+  const Factor& factor = estimator().factor();
+  return static_cast<double>(estimator().dropped(lambda).size()) -
+         static_cast<double>(factor.levels ? factor.level_rank() : 0);
+}
+
+bool NewtonRounds::set_aside(const Model& before, const Minimum& after) {
+  const StepMeter meter(before, after.model);
   const std::vector<std::uint64_t> separated = meter.rows_moving_outward(rows(), 0.05);
-  Separation& found =
-      separations_.emplace_back(Separation{moving_terms(before, after), meter.direction()});
+  if (separated.empty() || separated == far_rows_) return false;
+  Separation found{moving_terms(before, after.model), meter.direction()};
   found.direction[0] -=
-      arma::dot(found.direction, arma::vec(after.anchor).head(found.direction.n_elem));
-  const std::string names = names_of_infinite(after, found.terms),
-                    target = in_quotes(after.schema.target);
+      arma::dot(found.direction, arma::vec(after.model.anchor).head(found.direction.n_elem));
+  const std::string names = names_of_infinite(after.model, found.terms);
   if (separated.size() == estimator().factor().totals.rows) {
     throw Error(
-        fmt::format("{} can be told from {} in every {}, so the weights would be infinite", target,
-                    names, problem_.spec.objective.is_of_split ? "training row of a fold" : "row"),
+        fmt::format("{} can be told from {} in every {}, so the weights would be infinite",
+                    in_quotes(after.model.schema.target), names,
+                    problem_.spec.objective.is_of_split ? "training row of a fold" : "row"),
         fmt::format("check that no input gives the outcome away; {} ridge keeps the weights finite",
                     option::kSolver));
+  }
+
+  const Dataset all = rows();
+  const Model reached = at_.value();
+  const double with_them = undetermined(after.lambda);
+  set_rows(without_rows(all, separated));
+  separations_.push_back(std::move(found));
+  start(after.lambda);
+  // Priors and a relaxed penalty determine their terms whatever the rows.
+  if (!problem_.spec.has_priors && !problem_.spec.objective.is_relaxed &&
+      undetermined(after.lambda) <= with_them) {
+    separations_.pop_back();
+    far_rows_ = separated;
+    set_rows(all);
+    start_round(with_working_rows(all, at_.emplace(reached)));
+    return false;
   }
   if (!problem_.request.is_bare) {
     warn(
@@ -219,14 +248,7 @@ void NewtonRounds::set_aside(const Model& before, const Model& after) {
                     "and such terms get no test",
                     names, counted(separated.size(), "row")));
   }
-  RowRules rules = rows().rules();
-  auto marks = rules.set_aside ? std::make_shared<std::vector<bool>>(*rules.set_aside)
-                               : std::make_shared<std::vector<bool>>();
-  marks->resize(std::max<std::size_t>(marks->size(), std::ranges::max(separated) + 1));
-  for (const std::uint64_t number : separated) (*marks)[number] = true;
-  rules.set_aside = std::move(marks);
-  const Dataset others = rows().with(std::move(rules));
-  set_rows(rows().test_file() != nullptr ? others.with_test_file(*rows().test_file()) : others);
+  return true;
 }
 
 Fit NewtonRounds::fit(const Minimum& minimum) {

@@ -35,12 +35,17 @@ class NewtonRounds : public Minimizer {
   [[nodiscard]] bool moves_freely(const Minimum& before, const Minimum& after, double noise) const;
   [[nodiscard]] std::vector<std::size_t> moving_terms(const Model& before,
                                                       const Model& after) const;
-  void set_aside(const Model& before, const Model& after);
+  /// Starts again without the rows that run off between two rounds. Returns false, and changes
+  /// nothing, if the other rows determine all weights: the first are then only far out.
+  bool set_aside(const Model& before, const Minimum& after);
+  /// Grows with the number of weights that the rows of this round leave undetermined.
+  double undetermined(double lambda);
 
   std::optional<Model> at_;  ///< Where the working rows were taken, unless that was at the targets.
   bool has_started_ = false;
   bool has_searched_ = false;  ///< The latest round has searched for the priors' scales.
   std::vector<Separation> separations_;
+  std::vector<std::uint64_t> far_rows_;  ///< The last that seemed to run off, and did not.
 };
 
 /// An η, less the offset, that gives about the mean target. A constant target is an error.

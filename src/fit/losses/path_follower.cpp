@@ -184,6 +184,7 @@ bool PathFollower::advance(double lambda) {
     }
     const arma::mat gradients = design_.gradients(weights, held_out);
     has_failed_ = count == kMostSteps || !gradients.is_finite();
+    if (has_failed_) return false;
     std::vector<Outcome> outcomes(moving.size());
     tbb::this_task_arena::isolate([&] {
       tbb::parallel_for(std::size_t{0}, moving.size(),

@@ -138,22 +138,18 @@ Fit QuantileFit::fit(const Minimum& minimum) {
       rows(), minimum.model, nullptr,
       bandwidth_rule(problem_.request.loss->quantile.value(),
                      static_cast<double>(plain.totals.rows), minimum.estimate.df));
-  Fit fit = last_round(rows(),
-                       {.plain = plain,
-
-                        .singletons = {},
-                        .solution = &minimum.estimate,
-                        .weights = &weights},
-                       minimum.lambda);
-  if (!fit.model.uncertainty ||
-      weights.scale() > 1e-11 * plain.size(plain.target()) / plain.root_weight())
-    return fit;
-  warn(
-      fmt::format("{}: so many rows lie exactly on the fit that there is no density there, and no "
-                  "standard errors",
-                  option::kQuantile));
-  leave_out_uncertainty(fit);
-  return fit;
+  const bool has_density =
+      weights.scale() > 1e-11 * plain.size(plain.target()) / plain.root_weight();
+  const Reweighted reweighted{.plain = plain,
+                              .singletons = {},
+                              .solution = &minimum.estimate,
+                              .weights = has_density ? &weights : nullptr};
+  if (!has_density && problem_.spec.objective.has_inference())
+    warn(fmt::format(
+        "{}: so many rows lie exactly on the fit that there is no density there, and no "
+        "standard errors",
+        option::kQuantile));
+  return last_round(rows(), reweighted, minimum.lambda);
 }
 
 }  // namespace basisfit
