@@ -58,9 +58,37 @@ def visits(random: Random) -> Iterator[str]:
         yield f"{when},{500 + 0.2 * day + season + drift:.0f}"
 
 
+def loans(random: Random) -> Iterator[str]:
+    yield "income,debt,age,purpose,repaid"
+    risks = {"car": 0.0, "home": 0.6, "travel": -0.7}
+    for _ in range(1000):
+        income = round(random.lognormvariate(3.7, 0.4))
+        debt, age = round(random.betavariate(2, 4), 2), random.randint(20, 75)
+        purpose = random.choice(sorted(risks))
+        odds = 3.4 + 0.8 * log(income / 40) - 5 * debt + risks[purpose]
+        odds -= ((age - 50) / 18) ** 2
+        repaid = random.random() < 1 / (1 + exp(-odds))
+        yield f"{income},{debt},{age},{purpose},{'Yes' if repaid else 'No'}"
+
+
+def claims(random: Random) -> Iterator[str]:
+    yield "age,region,years,claims,cost"
+    rates = {"city": 0.5, "coast": 0.3, "country": 0.2}
+    for _ in range(800):
+        age, region = random.randint(18, 80), random.choice(sorted(rates))
+        years = round(random.uniform(0.5, 6), 1)
+        rate = rates[region] * (1 + 2 * exp((18 - age) / 8))
+        count, time = 0, random.expovariate(rate)
+        while time < years:
+            count, time = count + 1, time + random.expovariate(rate)
+        cost = random.gammavariate(2, 300 * exp(age / 100))
+        yield f"{age},{region},{years},{count},{round(cost) if count else ''}"
+
+
 if __name__ == "__main__":
     folder = Path(__file__).resolve().parents[1] / "data"
     seeds = {sine: 16, two_inputs: 1, houses: 1, stores: 1, visits: 1}
+    seeds |= {loans: 1, claims: 1}
     for lines, seed in seeds.items():
         text = "\n".join(lines(Random(seed))) + "\n"
         (folder / f"{lines.__name__}.csv").write_text(text)

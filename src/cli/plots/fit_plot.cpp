@@ -206,6 +206,8 @@ PanelsFigure shares_of(const Predictors& predictors, const PredictedRows& rows,
   const FitNames& names = predictors.models().names;
   const std::size_t count = std::min(names.size(), kMostFitPanels);
   std::vector<BinnedShares> shares(count);
+  // The training rows would flatter the calibration.
+  const bool only_test_rows = rows.marks_sets && !layout.across;
   const auto collect = [&](const Batch& batch, std::span<const PredictedBatch> by_target,
                            std::span<const std::size_t> groups) -> Collect {
     return [&, batch, all = std::vector(by_target.begin(), by_target.end()),
@@ -215,7 +217,8 @@ PanelsFigure shares_of(const Predictors& predictors, const PredictedRows& rows,
              target < all.size() && fit < count; ++target, ++fit) {
           const Prediction& predicted = all[target].predictions[row];
           const Scatter::Point point = point_of(batch, row, target, predicted.value, layout);
-          if (batch.keys[row].role == Role::left_out ||
+          const Role role = batch.keys[row].role;
+          if (role == Role::left_out || (only_test_rows && role != Role::test) ||
               std::isnan(predicted.value + point.y + batch.weight(row)))
             continue;
           const Extent range = layout.across
@@ -231,7 +234,9 @@ PanelsFigure shares_of(const Predictors& predictors, const PredictedRows& rows,
     };
   };
   for (const Dataset* dataset : rows.datasets) predict_rows(*dataset, predictors, {}, {}, collect);
-  PanelsFigure figure{.panels = {}, .footnote = "Each point is the share in a bin of rows."};
+  PanelsFigure figure{.panels = {},
+                      .footnote = fmt::format("Each point is the share in a bin of {}rows.",
+                                              only_test_rows ? "test " : "")};
   if (count < names.size())
     figure.footnote += fmt::format(" The first {} of {} fits.", count, names.size());
   for (std::size_t fit = 0; fit < count; ++fit) {
@@ -256,7 +261,9 @@ PanelsFigure shares_of(const Predictors& predictors, const PredictedRows& rows,
       continue;
     }
     add_curves(one, *predictors[fit], layout);
-    if (!layout.by) one.curves.front().name.clear();
+    for (Curve& curve : one.curves)
+      curve.name =
+          layout.by ? shortened(schema.inputs[*layout.by].name, 20) + "=" + curve.name : "";
     std::tie(panel.x, panel.y, panel.curves) = std::tie(one.x, one.y, one.curves);
   }
   return figure;
