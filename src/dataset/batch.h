@@ -7,10 +7,18 @@
 #include <span>
 #include <vector>
 
+#include <functional>
 #include "dataset/field_map.h"
 #include "dataset/row_key.h"
 
 namespace basisfit {
+
+class Basis;
+struct DesignBlock;
+
+/// Gives some training rows of a basis the weights and targets that a loss asks for. Any thread
+/// may call it.
+using Reweigh = std::function<void(DesignBlock&, const Basis&)>;
 
 /// The rows of one block, with their keys, and their inputs ready for a basis.
 struct Batch {
@@ -23,8 +31,7 @@ struct Batch {
   /// By input, what the numbers of a derived category stand for.
   std::map<std::size_t, std::shared_ptr<const Texts>> derived_texts = {};
 
-  // Per row, what a loss multiplies its weight by, and puts in its response's place. Else empty.
-  std::vector<double> factors = {}, working_targets = {};
+  const Reweigh* reweigh = nullptr;  ///< For the blocks that are made of it.
 
   [[nodiscard]] std::size_t rows() const { return keys.size(); }
 
@@ -48,12 +55,9 @@ struct Batch {
   [[nodiscard]] double offset(std::size_t row) const {
     return field_map->offset ? inputs(row)[*field_map->offset] : 0;
   }
-  [[nodiscard]] double own_weight(std::size_t row) const {
+  [[nodiscard]] double weight(std::size_t row) const {
     if (field_map->error) return 1 / (error(row) * error(row));
     return field_map->weight ? inputs(row)[*field_map->weight] : 1.0;
-  }
-  [[nodiscard]] double weight(std::size_t row) const {
-    return factors.empty() ? own_weight(row) : own_weight(row) * factors[row];
   }
   /// The same for some rows at once, less their offsets.
   void copy_responses(std::span<const std::uint32_t> rows, std::size_t which, double* out) const {
@@ -63,17 +67,12 @@ struct Batch {
       out[i] = field ? values[rows[i] * block->width + *field] : NAN;
     for (std::size_t i = 0; log_target && i < rows.size(); ++i) out[i] = std::log(out[i]);
     for (std::size_t i = 0; field_map->offset && i < rows.size(); ++i) out[i] -= offset(rows[i]);
-    for (std::size_t i = 0; !working_targets.empty() && i < rows.size(); ++i)
-      out[i] = working_targets[rows[i]];
-  }
-  void copy_own_weights(std::span<const std::uint32_t> rows, double* out) const {
-    const bool are_ones = !field_map->error && !field_map->weight;
-    for (std::size_t i = 0; i < rows.size(); ++i) out[i] = are_ones ? 1 : own_weight(rows[i]);
   }
   void copy_weights(std::span<const std::uint32_t> rows, double* out) const {
-    copy_own_weights(rows, out);
-    for (std::size_t i = 0; !factors.empty() && i < rows.size(); ++i) out[i] *= factors[rows[i]];
+    const bool are_ones = !field_map->error && !field_map->weight;
+    for (std::size_t i = 0; i < rows.size(); ++i) out[i] = are_ones ? 1 : weight(rows[i]);
   }
+
   [[nodiscard]] std::vector<std::uint32_t> training_rows() const {
     std::vector<std::uint32_t> chosen(rows());
     std::size_t count = 0;

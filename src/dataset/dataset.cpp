@@ -68,6 +68,12 @@ Dataset Dataset::of_group(GroupedRows& store, std::size_t group) const {
   return tested ? one.with_test_file(test_file_->of_group(*store.of_test_file(), *tested)) : one;
 }
 
+Dataset Dataset::leaving_out(LeaveOut leave_out) const {
+  Dataset other = *this;
+  other.leave_out_ = std::move(leave_out);
+  return other;
+}
+
 Dataset Dataset::reweighted(Reweigh reweigh) const {
   Dataset other = *this;
   other.reweigh_ = std::move(reweigh);
@@ -107,6 +113,7 @@ RowCounts Dataset::scan(const Pass& pass) const {
   const auto admit = [&](const std::shared_ptr<const Block>& block) -> Work {
     Batch batch{block,        assigner.assign(*block), {}, field_map_.get(), schema_->log_target,
                 schema_.get()};
+    if (reweigh_) batch.reweigh = &reweigh_;
     if (!prepared && assigner.counts().training + assigner.counts().test > 0) {
       Batch first = batch;
       encoder.encode(first);
@@ -117,7 +124,7 @@ RowCounts Dataset::scan(const Pass& pass) const {
       Collect extents = codes ? codes->add(*batch.block) : Collect();
       if (pass.cells == Pass::Cells::derived) encoder.derive(batch);
       UnseenByInput found = encodes ? encoder.encode(batch) : UnseenByInput();
-      if (reweigh_ && encodes) reweigh_(batch);
+      if (leave_out_ && encodes) leave_out_(batch);
       return [&unseen, found = std::move(found), extents = std::move(extents),
               collect = pass.work(batch)] {
         add_unseen(unseen, found);

@@ -70,8 +70,9 @@ class Dataset {
   /// The rows of a group that the store has. It must outlive the result.
   [[nodiscard]] Dataset of_group(GroupedRows& store, std::size_t group) const;
 
-  /// Gives an encoded batch its `factors` and `working_targets`. Any thread may call it.
-  using Reweigh = std::function<void(Batch&)>;
+  /// Gives some rows of an encoded batch the role `left_out`. Any thread may call it.
+  using LeaveOut = std::function<void(Batch&)>;
+  [[nodiscard]] Dataset leaving_out(LeaveOut leave_out) const;
   [[nodiscard]] Dataset reweighted(Reweigh reweigh) const;
   [[nodiscard]] Dataset with_own_weights() const { return reweighted({}); }
 
@@ -101,6 +102,7 @@ class Dataset {
   std::shared_ptr<const Dataset> test_file_;
   GroupedRows* store_ = nullptr;
   std::size_t group_ = 0;
+  LeaveOut leave_out_;
   Reweigh reweigh_;
 };
 

@@ -58,7 +58,7 @@ Collect InputTally::add(const Batch& batch) {
   Sums sums(count, total_.trends.size());
   const std::vector<std::uint32_t> rows = batch.training_rows();
   std::vector<double> weights(rows.size());
-  batch.copy_own_weights(rows, weights.data());
+  batch.copy_weights(rows, weights.data());
   sums.weight = std::accumulate(weights.begin(), weights.end(), 0.0);
   tally_rows(batch, rows, weights.data(), count, sums.low.data(), sums.high.data(),
              sums.weighted.data());

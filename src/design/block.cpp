@@ -28,6 +28,20 @@ BASISFIT_VECTORIZED std::ptrdiff_t count_nonzero(const double* values, std::size
   return found;
 }
 
+BASISFIT_VECTORIZED void add_products(const MixedMatrix& terms, const double* anchor,
+                                      const double* weights, double* __restrict sums) {
+  const arma::uword rows = terms.rows();
+  for (arma::uword k = 0; k < terms.dense.n_cols; ++k) {
+    const double *const values = terms.dense.colptr(k), own = anchor[terms.column_of(k)],
+                        weight = weights[terms.column_of(k)];
+    for (arma::uword i = 0; i < rows; ++i) sums[i] += weight * (values[i] - own);
+  }
+  for (arma::uword k = 0; k < terms.local.n_cols; ++k) {
+    for (arma::uword i = 0; i < rows; ++i)
+      sums[i] += weights[terms.local_columns.at(i, k)] * terms.local.at(i, k);
+  }
+}
+
 bool shifts_a_local_column(const arma::uvec& dense_columns, arma::uword width,
                            const double* shift) {
   const auto is_shifted = [&](arma::uword column) { return shift[column] != 0; };
@@ -95,6 +109,13 @@ Anchoring::Anchoring(const Basis& basis, const std::vector<double>& anchor)
 MixedMatrix Anchoring::operator()(MixedMatrix terms) const {
   if (moves_a_local_column_) terms = MixedMatrix(terms.full());
   return with_dense_columns_shifted(std::move(terms), {}, anchor_);
+}
+
+arma::vec Anchoring::times(const MixedMatrix& terms, const double* weights) const {
+  if (moves_a_local_column_) return (*this)(terms).times(weights);
+  arma::vec sums(terms.rows(), arma::fill::zeros);
+  add_products(terms, anchor_, weights, sums.memptr());
+  return sums;
 }
 
 MixedMatrix DesignBlock::weighted_rows(const arma::vec& shift) const& {

@@ -52,6 +52,8 @@ class Anchoring {
   Anchoring(const Basis& basis, const std::vector<double>& anchor);
 
   [[nodiscard]] MixedMatrix operator()(MixedMatrix terms) const;
+  /// Those terms times some weights, without a copy of them.
+  [[nodiscard]] arma::vec times(const MixedMatrix& terms, const double* weights) const;
 
  private:
   const double* anchor_;

@@ -32,12 +32,14 @@ DesignBlock DesignChunk::block_of(std::span<const std::uint32_t> rows, std::size
   for (arma::uword k = 0; k < block.targets.n_cols; ++k)
     batch_.copy_responses(rows, target_ + k, block.targets.colptr(k));
   batch_.copy_weights(rows, block.weights.memptr());
-  if (!batch_.field_map->offset) return block;
-  block.offsets = block.responses = arma::vec(rows.size(), arma::fill::none);
-  for (std::size_t i = 0; i < rows.size(); ++i) {
+  if (batch_.field_map->offset)
+    block.offsets = block.responses = arma::vec(rows.size(), arma::fill::none);
+  for (std::size_t i = 0; i < block.offsets.n_elem; ++i) {
     block.offsets[i] = batch_.offset(rows[i]);
     block.responses[i] = batch_.response(rows[i], target_);
   }
+  if (batch_.reweigh != nullptr && block.row_key(0).role == Role::training)
+    (*batch_.reweigh)(block, basis_);
   return block;
 }
 

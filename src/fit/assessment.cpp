@@ -88,7 +88,7 @@ void assess(Fit& fit, const Totals& totals, const Singletons& singletons,
   if (loss.quantile && reweighted->weights == nullptr) leave_out_uncertainty(fit);
   if (model.uncertainty && sandwich) {
     spell_out_prior(model);
-    const Dataset rows = data.view->rows.reweighted(singletons.leave_out);
+    const Dataset rows = data.view->rows.with_own_weights().leaving_out(singletons.leave_out);
     const bool by_time =
         sandwich->kind == SandwichRequest::Kind::newey_west && rows.field_map().time;
     replace_uncertainty(

@@ -17,26 +17,24 @@ WeightedResiduals::WeightedResiduals(const Model& model, const DesignBlock& bloc
   }
 }
 
-void give_working_rows(Batch& batch, const Basis& basis,
-                       const std::function<WorkingRows(const DesignBlock&)>& of) {
-  std::vector<double> factors(batch.rows(), 1), targets(batch.rows());
-  for (std::size_t row = 0; row < batch.rows(); ++row)
-    targets[row] = batch.response(row) - batch.offset(row);
-  for_each_training_block(batch, basis, [&](const DesignBlock& block) {
+Dataset with_working_rows(const Dataset& rows, const Basis& basis,
+                          std::function<WorkingRows(const DesignBlock&)> of) {
+  return rows.reweighted([basis, of = std::move(of)](DesignBlock& block, const Basis& its_basis) {
+    // A pass may have another basis, or this one less a category that is demeaned.
+    const bool is_other = &its_basis.specs() != &basis.specs();
+    MixedMatrix own =
+        is_other ? std::exchange(block.terms, basis.evaluate(block.inputs)) : MixedMatrix();
     const WorkingRows working = of(block);
-    for (arma::uword i = 0; i < working.weights.n_elem; ++i) {
-      factors[block.inputs.rows[i]] = working.weights[i];
-      targets[block.inputs.rows[i]] = working.targets[i];
-    }
+    if (is_other) block.terms = std::move(own);
+    block.weights %= working.weights;
+    block.targets = working.targets;
   });
-  batch.factors = std::move(factors);
-  batch.working_targets = std::move(targets);
 }
 
 Dataset with_working_rows(const Dataset& rows, const Model& model) {
   const auto of = [&model,
                    anchored = Anchoring(model.basis, model.anchor)](const DesignBlock& block) {
-    const arma::vec fitted = anchored(block.terms).times(model.working_weights.data());
+    const arma::vec fitted = anchored.times(block.terms, model.working_weights.data());
     WorkingRows working(fitted.n_elem);
     for (arma::uword i = 0; i < fitted.n_elem; ++i)
       working.set(block, i,
@@ -44,7 +42,7 @@ Dataset with_working_rows(const Dataset& rows, const Model& model) {
                       {block.response(i), fitted[i] + model.anchor.back() + block.offset(i)}));
     return working;
   };
-  return rows.reweighted([&model, of](Batch& batch) { give_working_rows(batch, model.basis, of); });
+  return with_working_rows(rows, model.basis, of);
 }
 
 Dataset with_first_working_rows(const Dataset& rows, double mean) {
@@ -56,8 +54,7 @@ Dataset with_first_working_rows(const Dataset& rows, double mean) {
                       {block.response(i), link_of(loss.link(), (block.response(i) + mean) / 2)}));
     return working;
   };
-  return rows.reweighted(
-      [of, none = Basis()](Batch& batch) { give_working_rows(batch, none, of); });
+  return with_working_rows(rows, Basis(), of);
 }
 
 }  // namespace basisfit

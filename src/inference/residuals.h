@@ -32,9 +32,9 @@ struct WorkingRows {
   arma::vec weights, targets, curvatures;
 };
 
-/// Gives the training rows of a batch their working weights and targets, block by block.
-void give_working_rows(Batch& batch, const Basis& basis,
-                       const std::function<WorkingRows(const DesignBlock&)>& of);
+/// The rows with the working weights and targets that `of` finds from their blocks in this basis.
+Dataset with_working_rows(const Dataset& rows, const Basis& basis,
+                          std::function<WorkingRows(const DesignBlock&)> of);
 
 /// The rows with the working weights and targets of a family's model, which must outlive them.
 Dataset with_working_rows(const Dataset& rows, const Model& model);

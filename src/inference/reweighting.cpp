@@ -66,9 +66,7 @@ WorkingRows Reweighting::of(const DesignBlock& block) const {
 }
 
 Dataset Reweighting::applied_to(const Dataset& rows) const {
-  return rows.reweighted([this](Batch& batch) {
-    give_working_rows(batch, model_.basis, std::bind_front(&Reweighting::of, this));
-  });
+  return with_working_rows(rows, model_.basis, std::bind_front(&Reweighting::of, this));
 }
 
 void Reweighting::Sums::operator+=(const Sums& more) {

@@ -71,7 +71,7 @@ Singletons singletons_of(const Dataset& rows, const Schema& tallied, const Basis
   if (!may_have_some) return {};
   for (int round = 1;; ++round) {
     const LoneLevels before = lone;
-    auto [found, has_more] = lone.extend(rows.with_own_weights());
+    auto [found, has_more] = lone.extend(rows);
     if (has_more && round < kMostRounds) continue;
     if (found.totals.rows == 0) return {};
     found.leave_out = [before](Batch& batch) {

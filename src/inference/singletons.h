@@ -10,8 +10,8 @@ namespace basisfit {
 /// fit passes through each, so they tell nothing of its weights, and count in no statistic.
 struct Singletons {
   Totals totals;
-  Wide mean = 0, variation = 0;     ///< Of their targets.
-  Dataset::Reweigh leave_out = {};  ///< For `Dataset::reweighted`. Empty if there are none.
+  Wide mean = 0, variation = 0;      ///< Of their targets.
+  Dataset::LeaveOut leave_out = {};  ///< For `Dataset::leaving_out`. Empty if there are none.
 
   void add(double target, double weight);
 };

@@ -148,11 +148,12 @@ SummarizedRows summarize(const Dataset& dataset, const std::vector<Basis>& bases
     accumulators.push_back(&summarizers.emplace_back(basis, options));
   SummarizedRows result;
   InputTally tally(dataset.schema(), options.finds_sorting);
-  result.counts = scan_design(dataset, accumulators,
-                              {.work = [&](const Batch& batch) { return tally.add(batch); },
-                               .most_in_flight = affordable_chunks(dataset, bases),
-                               .with_test_file = true});
-  result.schema = tally.applied_to(dataset.schema());
+  result.counts = scan_design(
+      dataset, accumulators,
+      {.work = [&](const Batch& batch) { return options.tallies ? tally.add(batch) : Collect(); },
+       .most_in_flight = affordable_chunks(dataset, bases),
+       .with_test_file = true});
+  result.schema = options.tallies ? tally.applied_to(dataset.schema()) : dataset.schema();
   result.sorted_by = sorting_input(tally.trends(), result.schema);
   result.targets_with_gaps = summarizers.front().targets_with_gaps;
   for (Summarizer& summarizer : summarizers)

@@ -14,6 +14,7 @@ struct SummaryOptions {
   /// The key of a training row, if that is not its fold.
   std::function<Key(const RowKey&)> key_of = {};
   bool finds_sorting = false;  ///< See `SummarizedRows::sorted_by`.
+  bool tallies = true;         ///< Without it, the schema stays the dataset's.
 };
 
 struct SummarizedRows {

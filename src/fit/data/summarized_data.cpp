@@ -8,7 +8,7 @@
 
 namespace basisfit {
 
-SummarizedRows summarize_view(const View& view, bool must_use_qr) {
+SummarizedRows summarize_view(const View& view, bool must_use_qr, bool tallies) {
   if (view.shared != nullptr && !must_use_qr) return view.shared->for_target(view.target);
   // With priors, cross products are squared anyway.
   const std::size_t most_terms = view.bases.front().has_priors() ? 100 : 500;
@@ -19,11 +19,12 @@ SummarizedRows summarize_view(const View& view, bool must_use_qr) {
       view.rows, view.bases,
       {.factorization = must_use_qr || is_quick ? Factorization::qr : Factorization::cholesky,
 
-       .finds_sorting = is_small});
+       .finds_sorting = is_small,
+       .tallies = tallies});
 }
 
 SummarizedData summarize_data(const View& view, bool must_use_qr) {
-  SummarizedRows rows = summarize_view(view, must_use_qr);
+  SummarizedRows rows = summarize_view(view, must_use_qr, view.reweighted == nullptr);
   SummarizedData data{std::move(rows.schema), {}, rows.counts.dropped, &view};
   data.is_small = !view.is_one_of_many && view.rows.is_shorter_than(kMostBytesOfSmallData);
   data.sorted_by = rows.sorted_by;

@@ -36,7 +36,7 @@ struct SummarizedData {
 };
 
 /// By QR if `must_use_qr` or if that takes no time, and otherwise by cross products.
-SummarizedRows summarize_view(const View& view, bool must_use_qr);
+SummarizedRows summarize_view(const View& view, bool must_use_qr, bool tallies = true);
 
 /// The same as a fit takes it. The view must outlive it.
 SummarizedData summarize_data(const View& view, bool must_use_qr);

@@ -217,9 +217,8 @@ Wide LossFit::null_deviance(const Dataset& rows, const TargetSums& targets) cons
     FitRequest request;
     request.loss = &loss;
     static const BasisRequest none;
-    constant = *search({rows.with_own_weights().without_folds(), {Basis()}, {&none, 1}},
-                       request.bare({0}, true))
-                    .bare.model;
+    constant =
+        *search({rows.without_folds(), {Basis()}, {&none, 1}}, request.bare({0}, true)).bare.model;
   }
   return sum_losses(rows, Role::training, {&constant, 1}).front().loss;
 }
@@ -240,8 +239,7 @@ void LossFit::add_scores(Fit& fit, Wide penalty) {
   const auto area_of = [](const std::function<void(const HeldOutVisit&)>& predict) {
     Ranking ranking;
     predict([&](const HeldOutRow& held) {
-      ranking.add(held.prediction.fitted, held.batch.target(held.row),
-                  held.batch.own_weight(held.row));
+      ranking.add(held.prediction.fitted, held.batch.target(held.row), held.batch.weight(held.row));
     });
     return ranking.auc();
   };

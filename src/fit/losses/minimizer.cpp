@@ -24,7 +24,7 @@ Summary Minimizer::summary_of(const Dataset& working) {
   View view = problem_.view;
   view.rows = working.without_folds();
   view.shared = nullptr;
-  Summaries summaries = std::move(summarize_view(view, needs_qr_).by_basis.front());
+  Summaries summaries = std::move(summarize_view(view, needs_qr_, false).by_basis.front());
   summaries.erase(kTestKey);
   return sum_of(summaries);
 }
@@ -60,6 +60,7 @@ Fit Minimizer::last_round(const Dataset& working, const Reweighted& reweighted, 
     SummarizedData data = summarize_data(view, needs_qr_);
     data.schema = problem_.data.schema;  // It knows the levels whose rows were all set aside.
     data.series = problem_.data.series;
+    data.sorted_by = problem_.data.sorted_by;
     data.scaling = scaling_;
     BasisFit round(data, 0, request);
     const std::optional<RegularizationPath> path = round.path();

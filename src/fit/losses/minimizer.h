@@ -46,7 +46,7 @@ class Minimizer {
   [[nodiscard]] const Dataset& rows() const { return rows_; }
   const Singletons& singletons();
   /// Those of its rows that count in the statistics.
-  Dataset counted_rows() { return rows_.reweighted(singletons().leave_out); }
+  Dataset counted_rows() { return rows_.leaving_out(singletons().leave_out); }
 
  protected:
   /// One pass, in which test rows take no part.

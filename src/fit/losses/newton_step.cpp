@@ -19,9 +19,8 @@ StepMeter::StepMeter(const Model& from, const Model& to)
 WorkingRows StepMeter::add(NewtonStep& step, const DesignBlock& block) const {
   constexpr double kShortMove = 0.2;
   const Loss& loss = *to_.schema.loss;
-  const MixedMatrix z = anchored_(block.terms);
-  const arma::vec fitted = z.times(to_.working_weights.data()),
-                  moves = z.times(direction_.memptr());
+  const arma::vec fitted = anchored_.times(block.terms, to_.working_weights.data()),
+                  moves = anchored_.times(block.terms, direction_.memptr());
   WorkingRows working(fitted.n_elem);
   for (arma::uword i = 0; i < fitted.n_elem; ++i) {
     const double y = block.response(i), v = block.weights[i], move = moves[i],
@@ -42,25 +41,25 @@ WorkingRows StepMeter::add(NewtonStep& step, const DesignBlock& block) const {
 }
 
 Dataset StepMeter::working_rows(const Dataset& rows) {
-  return rows.reweighted([this](Batch& batch) {
-    if (batch.rows() == 0) return;
+  return with_working_rows(rows, to_.basis, [this](const DesignBlock& block) {
     NewtonStep step;
-    give_working_rows(batch, to_.basis, [&](const DesignBlock& block) { return add(step, block); });
+    WorkingRows working = add(step, block);
     const std::scoped_lock lock(mutex_);
-    by_batch_[batch.keys.front().number] = step;
+    by_block_[block.row_key(0).number] = step;
+    return working;
   });
 }
 
 NewtonStep StepMeter::measured() const {
   NewtonStep total;
-  for (const auto& entry : by_batch_) total += entry.second;
+  for (const auto& entry : by_block_) total += entry.second;
   return total;
 }
 
 std::vector<std::uint64_t> StepMeter::rows_moving_outward(const Dataset& rows, double least) const {
   std::vector<std::uint64_t> all;
   scan_blocks(rows, to_.basis, [&](const DesignBlock& block, const Batch&) -> Collect {
-    const arma::vec moves = anchored_(block.terms).times(direction_.memptr());
+    const arma::vec moves = anchored_.times(block.terms, direction_.memptr());
     std::vector<std::uint64_t> own;
     for (arma::uword i = 0; i < moves.n_elem; ++i) {
       if (to_.schema.loss->family->end_of(block.response(i)) * moves[i] > least)

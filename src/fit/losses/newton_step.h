@@ -8,10 +8,10 @@ namespace basisfit {
 
 /// What a step from one model to another does to a family's training rows, whose η it moves by Δ.
 struct NewtonStep {
-  Wide foreseen = 0;  ///< Σ v·W·Δ², the second-order term of the deviance as the round had it.
-  Wide remainder = 0;  ///< What that term really was.
-  double longest = 0;  ///< The largest |Δ|.
-  double change = 0;   ///< The same, relative to η where that is above 1.
+  double foreseen = 0;  ///< Σ v·W·Δ², the second-order term of the deviance as the round had it.
+  double remainder = 0;  ///< What that term really was.
+  double longest = 0;    ///< The largest |Δ|.
+  double change = 0;     ///< The same, relative to η where that is above 1.
   /// Of the rows whose target is at an end of its range, the furthest move towards that end; and
   /// the furthest of all other moves.
   double outward = 0, other = 0;
@@ -42,7 +42,7 @@ class StepMeter {
   Anchoring anchored_;
   arma::vec direction_;
   std::mutex mutex_;
-  std::map<std::uint64_t, NewtonStep> by_batch_;  ///< By their first rows, to be added in order.
+  std::map<std::uint64_t, NewtonStep> by_block_;  ///< By their first rows, to be added in order.
 };
 
 }  // namespace basisfit

@@ -113,7 +113,7 @@ std::vector<double> QuantileFit::default_grid() {
     working.targets = share - arma::conv_to<arma::vec>::from(residuals < 0);
     return working;
   };
-  start_round(rows().reweighted([&](Batch& batch) { give_working_rows(batch, model.basis, of); }));
+  start_round(with_working_rows(rows(), model.basis, of));
   const Factor& plain = problem_.plain.factor();
   const double sd = plain.spread(plain.target()) / plain.root_weight();
   std::vector<double> grid = basisfit::default_grid(estimator());
