@@ -43,7 +43,8 @@ struct Objective {
   bool is_of_split = false;  ///< Its rows may lack a term that it names, such as a late level.
   Unseen unseen = Unseen::average;  ///< How a held-out row is scored whose level they lack.
 
-  bool has_unit_dispersion = false;  ///< The rows are a family's, and their noise is its own.
+  bool has_unit_dispersion = false;        ///< The rows are a family's, and their noise is its own.
+  std::vector<std::string> infinite = {};  ///< Terms whose rows were set aside, with a warning.
 
   [[nodiscard]] bool is_constrained() const { return nonnegative || !bounds.empty(); }
 

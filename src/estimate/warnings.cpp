@@ -66,6 +66,10 @@ bool lacks_a_level(const Specification& spec, const std::vector<std::size_t>& in
   });
 }
 
+bool is_infinite(const Specification& spec, std::size_t term) {
+  return std::ranges::count(spec.objective.infinite, spec.names[term]) > 0;
+}
+
 void warn_of_dependent(const Specification& spec, const Coordinates& coordinates,
                        const Elimination& elimination) {
   const Factor& factor = coordinates.factor();
@@ -76,6 +80,7 @@ void warn_of_dependent(const Specification& spec, const Coordinates& coordinates
   std::size_t explained = 0;
   for (const Dependent& dependent : elimination.dependent()) {
     if (dependent.column <= spec.basis.absorbed_terms() && dependent.column > 0) continue;
+    if (is_infinite(spec, dependent.column)) continue;
     if (dependent.column > 0 && lacks_a_level(spec, factors[dependent.column - 1])) {
       note(
           "some levels do not occur in it, and count as new ones in its predictions; if the "
@@ -257,7 +262,7 @@ void review_priors(Estimator& estimator) {
   const std::vector<std::vector<std::size_t>> factors = spec.basis.inputs_by_term();
   std::erase_if(dropped, [&](std::size_t term) {
     return term <= spec.basis.absorbed_terms() || spec.is_restrained(term) ||
-           lacks_a_level(spec, factors[term - 1]);
+           is_infinite(spec, term) || lacks_a_level(spec, factors[term - 1]);
   });
   if (!dropped.empty()) {
     warn(fmt::format("these terms get weight 0, as {}earlier ones determine them to 5 digits: {}",

@@ -69,7 +69,13 @@ struct Dependence {
   double tolerance;
   /// Between crossed absorbed columns, how many levels of that term's part it costs. Not saved.
   std::size_t crossed_levels = 0;
+  /// Not empty if weights would grow along it without bound, and the rows that break it were set
+  /// aside. It then names the terms or levels that tell their outcome.
+  std::string separated = {};
 };
+
+/// A row is separated if a Newton step along such a relation moves its η by more than this.
+inline constexpr double kLeastSeparation = 0.05;
 
 /// Any more relations are checked as one sum.
 inline constexpr std::size_t kMostNamedDependences = 30;
@@ -103,7 +109,7 @@ struct Model {
   Basis basis;
   Intercept intercept = Intercept::free;
 
-  /// The weights of the named terms, as they are printed.
+  /// The weights of the named terms, as they are printed. An infinite one is NaN.
   std::vector<double> weights;
 
   /// What predictions are made from, which keeps the digits that those weights may not:

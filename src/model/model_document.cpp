@@ -166,6 +166,7 @@ Dependence dependence_from(const Json& entry, std::size_t size) {
   Dependence dependence{entry.at("term").get<std::size_t>(),
                         entry.at("weights").get<std::vector<double>>(),
                         entry.at("tolerance").get<double>()};
+  dependence.separated = entry.value("separated", "");
   require_fitting(
       dependence.term > 0 && dependence.term < size && dependence.weights.size() <= size,
       "dependences");
@@ -263,6 +264,8 @@ void describe(const Model& model, DocumentWriter& document) {
     document.field("term", model.dependences[k].term);
     document.field("weights", model.dependences[k].weights);
     document.field("tolerance", model.dependences[k].tolerance);
+    if (!model.dependences[k].separated.empty())
+      document.field("separated", model.dependences[k].separated);
   });
 }
 

@@ -230,6 +230,55 @@ TEST_F(Families, SeparatedRowsAreSetAside) {
        (held.starts_with("--terms") ? "" : " -x u,g"));
 }
 
+TEST_F(Families, ASeparatedLevelHasNoWeightEffectOrScore) {
+  ok(R"(printf 'g,y\na,0\na,0\nb,2\nb,0\nb,4\nc,1\nc,5\n' > d.csv)");
+  const Ran first = ok("basisfit fit d.csv --family poisson");
+  EXPECT_THAT(first.err, AllOf(HasSubstr("weight on \"g=a\" would"),
+                               HasSubstr("--baseline \"g=b\""), Not(HasSubstr("weight 0"))));
+  const Ran ran = ok("basisfit fit d.csv --family poisson --baseline g=b --save-model m.json");
+  EXPECT_THAT(ran.cells("weight"), ElementsAre(Not(""), "", Not("")));
+  EXPECT_NEAR(std::stod(ran.cells("weight")[2]), std::log(1.5), 1e-12);
+  EXPECT_THAT(ok("basisfit show m.json --print effects").cells("effect"),
+              ElementsAre(Not(""), "", Not("")));
+  const Ran scores = ok("basisfit predict m.json d.csv --print stats");
+  EXPECT_THAT(scores.out, HasSubstr("rows,5\n"));
+  EXPECT_THAT(scores.err, HasSubstr("infinite weight on \"g=a\""));
+}
+
+TEST_F(Families, AnOffsetAloneGivesTheRateOfAllRows) {
+  write_rows("t,y", 800, "0.2 + u, int(3 * w * (0.2 + u))");
+  const double rate = mean_of("cat d.csv", "$2") / mean_of("cat d.csv", "$1");
+  EXPECT_NEAR(
+      ok("basisfit fit d.csv --family poisson --terms 'offset(log(t))'").numbers("weight")[0],
+      std::log(rate), 1e-5);
+  write_rows("t,g,y", 60, "3000 * u, i % 2, 1 + int(300 * u * w)");
+  expect_refusal("basisfit fit d.csv --family poisson --terms 'g + offset(t)'", 1, "offset(log(");
+}
+
+TEST_F(Families, AConcavePenaltySettlesAtEveryLambda) {
+  write_outcomes(150);
+  ok("basisfit path d.csv -y count --family poisson --terms 'poly(u) * g + poly(w)' --solver "
+     "lq --q 0.5 --standardize --strict");
+}
+
+TEST_F(Families, StepsThatGoAstrayStartAfresh) {
+  write_rows("x,y", 2000, "u, (w < 0.1 + 0.3 * u)");
+  ok(R"(printf 'x,y\n0,0\n0.49,0\n0.501,0\n0.499,1\n0.51,1\n1,1\n' | basisfit fit --family binomial --save-model m.json)");
+  const Ran stepped =
+      ok("for i in 1 2 3 4 5 6 7 8; do basisfit summarize d.csv --like m.json -o s && basisfit fit "
+         "s --save-model m.json > w.csv; done; cat w.csv");
+  EXPECT_THAT(stepped.err, HasSubstr("gone astray"));
+  EXPECT_NEAR(stepped.numbers("weight")[1],
+              ok("basisfit fit d.csv --family binomial").numbers("weight")[1], 1e-9);
+}
+
+TEST_F(Families, TheInverseOfAYesOrNoTakesAProbability) {
+  write_rows("x,y", 300, R"(u, (w < u ? "yes" : "no"))");
+  const std::vector<double> w = ok("basisfit fit d.csv --save-model m.json").numbers("weight");
+  EXPECT_NEAR(ok(R"(printf 'y\n0.5\n' | basisfit predict m.json --inverse)").numbers("estimate")[0],
+              -w[0] / w[1], 1e-9);
+}
+
 TEST_F(Families, SeparationByASumOfTermsIsFoundToo) {
   write_rows("a,b,c,y", 90, "i % 3, i % 3 + (i % 5 == 0) * u, w, (i % 5 == 0 && i > 0 || e > 0.2)");
   const Ran ran = ok("basisfit fit d.csv --family binomial");

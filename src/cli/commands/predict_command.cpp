@@ -148,6 +148,10 @@ void run_predict(const Arguments& arguments) {
   if (arguments.has(flag::kInverse)) {
     std::ignore = models.only("--inverse");
     schema.inputs.clear();
+    if (!schema.target_levels.empty()) {  // The column has probabilities.
+      schema.target_levels = {};
+      schema.target_reading = Reading::number;
+    }
   }
   const Dataset dataset(table, std::move(schema), rules_to_predict(arguments, predictors, table));
   if (!dataset.rules().weight_column) note_mean_weight(predictors);

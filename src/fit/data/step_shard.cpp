@@ -2,6 +2,7 @@
 
 #include <zlib.h>
 
+#include <cfloat>
 #include "inference/loss_sums.h"
 #include "inference/residuals.h"
 #include "linalg/triangle.h"
@@ -42,12 +43,31 @@ Model with_levels(const Model& model, const Schema& schema) {
   return other;
 }
 
+/// 0 if the model has none, as after a step that went astray.
+double recorded_loss(const Model& model) {
+  if (!model.record) return 0;
+  const auto loss =
+      std::ranges::find(model.record->statistics, "loss", &FitRecord::Statistic::name);
+  return loss == model.record->statistics.end()
+             ? 0
+             : std::max(static_cast<double>(loss->value), DBL_MIN);
+}
+
+/// The working rows of a first round, which need no weights.
+Dataset from_targets(const Dataset& rows) {
+  const auto mean = static_cast<double>(sum_targets(rows).mean);
+  return with_first_working_rows(rows, rows.schema().loss->family->end_of(mean) == 0 ? mean : 0.5);
+}
+
 }  // namespace
 
 Shard step_shard(const View& view, const Model& model) {
   const Model start = with_levels(model, view.rows.schema());
   view.rows.keep_rows();
-  SummarizedRows rows = summarize(with_working_rows(view.rows, start), view.bases, {});
+  const double earlier_loss = recorded_loss(model);
+  SummarizedRows rows =
+      summarize(earlier_loss > 0 ? with_working_rows(view.rows, start) : from_targets(view.rows),
+                view.bases, {});
   const LossSums sums = sum_losses(view.rows, Role::training, {&start, 1}).front();
   const Wide squares =
       sum_over_rows(view.rows, start.basis, Wide{0}, [&](Wide& sum, const DesignBlock& block) {
@@ -56,8 +76,11 @@ Shard step_shard(const View& view, const Model& model) {
   const std::span weights(model.working_weights);
   const StepStart sums_at_start{
       crc32_z(0, reinterpret_cast<const Bytef*>(weights.data()), weights.size_bytes()),
-      static_cast<double>(sums.weight), static_cast<double>(sums.loss),
-      static_cast<double>(squares), rows.counts.has_inner_targets};
+      static_cast<double>(sums.weight),
+      static_cast<double>(sums.loss),
+      static_cast<double>(squares),
+      rows.counts.has_inner_targets,
+      earlier_loss};
   Shard shard = shard_of(view.rows, view.bases.front(), std::move(rows));
   shard.start = sums_at_start;
   return shard;

@@ -29,11 +29,14 @@ Summary Minimizer::summary_of(const Dataset& working) {
   return sum_of(summaries);
 }
 
-void Minimizer::start_round(const Dataset& working, const Summary& summary) {
+Factor Minimizer::factor_of(const Dataset& working, const Summary& summary) {
   std::optional<Factor> factor = factorize(summary, problem_.spec.has_priors);
   needs_qr_ = needs_qr_ || !factor;
-  if (!factor) return start_round(working);
-  estimator_ = std::make_unique<Estimator>(problem_.spec, std::move(*factor), scaling_);
+  return factor ? std::move(*factor) : factor_of(working);
+}
+
+void Minimizer::start_round(const Dataset& working, const Summary& summary) {
+  estimator_ = std::make_unique<Estimator>(problem_.spec, factor_of(working, summary), scaling_);
 }
 
 Minimum Minimizer::solve_round(double lambda) {
@@ -54,6 +57,7 @@ Fit Minimizer::last_round(const Dataset& working, const Reweighted& reweighted, 
   view.reweighted = &reweighted;
   FitRequest request = problem_.request.only_model({lambda});
   request.loss = losses().front();
+  request.objective.infinite = infinite_;
   request.inference = problem_.request.inference;
   if (request.inference.is_conformal()) request.inference.interval.reset();
   for (;; needs_qr_ = true) {

@@ -51,7 +51,10 @@ class Minimizer {
  protected:
   /// One pass, in which test rows take no part.
   Summary summary_of(const Dataset& working);
-  /// Makes `estimator` that of these rows. It takes another pass if their summary needs QR.
+  /// It takes another pass if their summary needs QR.
+  Factor factor_of(const Dataset& working, const Summary& summary);
+  Factor factor_of(const Dataset& working) { return factor_of(working, summary_of(working)); }
+  /// Makes `estimator` that of these rows.
   void start_round(const Dataset& working, const Summary& summary);
   void start_round(const Dataset& working) { start_round(working, summary_of(working)); }
   Minimum solve_round(double lambda);
@@ -62,6 +65,7 @@ class Minimizer {
 
   const LossProblem& problem_;
   ScalingRule scaling_ = problem_.scaling;  ///< For the next round.
+  std::vector<std::string> infinite_;       ///< For the last round.
 
  private:
   Dataset rows_;

@@ -1,20 +1,11 @@
 #include "fit/losses/newton_rounds.h"
 
+#include <set>
 #include "fit/side_by_side.h"
 #include "inference/loss_sums.h"
 
 namespace basisfit {
 namespace {
-
-/// The intercept is named only if it is alone.
-std::string names_of_infinite(const Model& model, const std::vector<std::size_t>& terms) {
-  const std::vector<std::string> all = model.basis.names(model.schema);
-  std::vector<std::string> names;
-  for (const std::size_t term : terms) {
-    if (term > 0) names.push_back(all[term - 1]);
-  }
-  return names.empty() ? "the intercept" : listed(names, 5);
-}
 
 Dataset without_rows(const Dataset& rows, const std::vector<std::uint64_t>& numbers) {
   RowRules rules = rows.rules();
@@ -24,6 +15,14 @@ Dataset without_rows(const Dataset& rows, const std::vector<std::uint64_t>& numb
   rules.set_aside = std::make_shared<std::vector<bool>>(std::move(marks));
   const Dataset others = rows.with(std::move(rules));
   return rows.test_file() != nullptr ? others.with_test_file(*rows.test_file()) : others;
+}
+
+[[noreturn]] void refuse_unsettled(const LossProblem& problem) {
+  throw Error(
+      fmt::format("the weights of the {} model do not settle", problem.data.schema.loss->name),
+      offset_input(problem.data.schema)
+          ? "an offset is on the link's scale, so an exposure is written offset(log(COLUMN))"
+          : fmt::format("look for far outliers, or use {} ridge", option::kSolver));
 }
 
 double mean_target(const LossProblem& problem) {
@@ -101,15 +100,19 @@ Minimum NewtonRounds::at(double lambda) {
 }
 
 Minimum NewtonRounds::settle(double lambda, const std::vector<std::size_t>& relaxed) {
-  constexpr int kMostRounds = 100, kRoundsToSearch = 12;
+  constexpr int kMostRounds = 100, kRoundsToSearch = 12, kRoundsToChoose = 2;
   constexpr double kQuadraticReach = 0.007;
   const Specification& spec = problem_.spec;
+  const bool is_convex = spec.objective.penalty->caveat().empty();
   // A Gaussian prior's scale is found anew in each round, and only to a few digits.
   const bool is_rough = spec.objective.has_gaussian_prior();
   const double tolerance = is_rough ? 1e-7 : 1e-11, noise = is_rough ? 1e-5 : 1e-7;
   const bool is_quadratic =
       !is_rough && !spec.has_priors && problem_.request.loss->family->is_canonical;
+  scaling_.fixed = problem_.scaling.fixed;
   if (!has_started_) start(lambda);
+  if (held_ && at_) start_round(with_working_rows(rows(), *at_));
+  held_.reset();
   std::optional<Minimum> before;
   double change = 0;
   bool has_settled = false;
@@ -125,9 +128,14 @@ Minimum NewtonRounds::settle(double lambda, const std::vector<std::size_t>& rela
                                 estimator().priors().log_scales()}
               : ScaleSearchRule();
     }
-    if (!has_settled && round == kMostRounds)
+    if (!has_settled && round == kMostRounds) {
+      if (change > 0.01 && !problem_.request.is_bare) refuse_unsettled(problem_);
       minimum.estimate.optimality = std::max(minimum.estimate.optimality, change);
+    }
     if (has_settled || round == kMostRounds) return minimum;
+    if (!is_convex && round >= kRoundsToChoose && std::isfinite(lambda))
+      hold_zeros(minimum.estimate);
+    const bool is_from_targets = !at_;  // Its length then says nothing of what is left.
     const NewtonStep step = step_to(minimum.model);
     if (before && step.outward > 0.3 && step.other < noise &&
         moves_freely(*before, minimum, noise) && set_aside(before->model, minimum))
@@ -138,9 +146,23 @@ Minimum NewtonRounds::settle(double lambda, const std::vector<std::size_t>& rela
     has_settled = (is_quadratic && step.longest <= kQuadraticReach) ||
                   step.change * rate * rate <= tolerance ||
                   (before && rate == 1 && step.change < 10 * noise);
+    if (is_from_targets) has_settled = false;
     change = step.change;
     before = std::move(minimum);
   }
+}
+
+// Rounds could go from one local minimum of a concave penalty to another for ever. Its slope at 0
+// is infinite, so a minimum with some terms held there is a local minimum of all.
+void NewtonRounds::hold_zeros(const Estimate& estimate) {
+  constexpr double kProhibitive = 1e30;
+  if (problem_.scaling.fixed == nullptr) return;
+  if (!held_) held_ = *problem_.scaling.fixed;
+  for (std::size_t j = 1; j < problem_.spec.size(); ++j) {
+    if (estimate.printed[j] == 0)
+      held_->scales[j] = kProhibitive * problem_.scaling.fixed->scales[j];
+  }
+  scaling_.fixed = &*held_;
 }
 
 // With any convex penalty, a share t of a round's step lowers the objective if the remainder is
@@ -212,16 +234,19 @@ double NewtonRounds::undetermined(double lambda) {
 
 bool NewtonRounds::set_aside(const Model& before, const Minimum& after) {
   const StepMeter meter(before, after.model);
-  const std::vector<std::uint64_t> separated = meter.rows_moving_outward(rows(), 0.05);
+  const std::vector<std::uint64_t> separated = meter.rows_moving_outward(rows(), kLeastSeparation);
   if (separated.empty() || separated == far_rows_) return false;
   Separation found{moving_terms(before, after.model), meter.direction()};
   found.direction[0] -=
       arma::dot(found.direction, arma::vec(after.model.anchor).head(found.direction.n_elem));
-  const std::string names = names_of_infinite(after.model, found.terms);
   if (separated.size() == estimator().factor().totals.rows) {
+    std::set<std::size_t> terms(found.terms.begin(), found.terms.end());
+    for (const Separation& earlier : separations_)
+      terms.insert(earlier.terms.begin(), earlier.terms.end());
     throw Error(
         fmt::format("{} can be told from {} in every {}, so the weights would be infinite",
-                    in_quotes(after.model.schema.target), names,
+                    in_quotes(after.model.schema.target),
+                    names_of_infinite(after.model, {terms.begin(), terms.end()}),
                     problem_.spec.objective.is_of_split ? "training row of a fold" : "row"),
         fmt::format("check that no input gives the outcome away; {} ridge keeps the weights finite",
                     option::kSolver));
@@ -243,17 +268,22 @@ bool NewtonRounds::set_aside(const Model& before, const Minimum& after) {
     return false;
   }
   if (!problem_.request.is_bare) {
+    Separation& latest = separations_.back();
+    name_separation(latest, after.model, rows());
     warn(
         fmt::format("an infinite weight on {} would predict {} perfectly; such rows are set aside, "
-                    "and such terms get no test",
-                    names, counted(separated.size(), "row")));
+                    "and such terms get no weight and no test{}",
+                    latest.names, counted(separated.size(), "row"), latest.advice));
   }
   return true;
 }
 
 Fit NewtonRounds::fit(const Minimum& minimum) {
   const Specification& spec = problem_.spec;
-  Reweighted reweighted{problem_.plain.factor(), singletons()};
+  // Parts are centred on the rows that remain.
+  std::optional<Factor> remaining;
+  if (!separations_.empty()) remaining = factor_of(rows());
+  Reweighted reweighted{remaining ? *remaining : problem_.plain.factor(), singletons()};
   if (spec.objective.is_relaxed) reweighted.solution = &minimum.estimate;
   // How far the last round moves η, in the root mean square, is how far from optimal it started.
   const auto measure = [&](Fit& fit, Estimator& last, const Estimate& estimate) {
@@ -275,17 +305,17 @@ Fit NewtonRounds::fit(const Minimum& minimum) {
     statistics.noise_sd.reset();
     statistics.log_evidence.reset();
   };
+  infinite_.clear();
+  const std::vector<std::string> names =
+      separations_.empty() ? infinite_ : minimum.model.basis.names(minimum.model.schema);
+  for (const Separation& separation : separations_) {
+    for (const std::size_t term : separation.terms) {
+      if (term > 0) infinite_.push_back(names[term - 1]);
+    }
+  }
   Fit fit =
       last_round(with_working_rows(rows(), minimum.model), reweighted, minimum.lambda, measure);
-  for (auto [terms, direction] : separations_) {
-    for (const std::size_t term : terms) {
-      if (!fit.std_errors.empty()) fit.std_errors[term] = NAN;
-    }
-    // The remaining rows leave that direction undetermined, which a demeaned level would not show.
-    if (!spec.basis.demeaned() || terms.empty() || terms.back() == 0) continue;
-    direction[0] += arma::dot(direction, arma::vec(fit.model.anchor).head(direction.n_elem));
-    fit.model.dependences.push_back({terms.back(), converted<double>(direction), 0.05});
-  }
+  for (const Separation& separation : separations_) record_separation(separation, fit);
   return fit;
 }
 

@@ -2,6 +2,7 @@
 
 #include "fit/losses/minimizer.h"
 #include "fit/losses/newton_step.h"
+#include "fit/losses/separation.h"
 
 namespace basisfit {
 
@@ -18,17 +19,13 @@ class NewtonRounds : public Minimizer {
   Fit fit(const Minimum& minimum) override;
 
  private:
-  /// The way in which weights would have grown without bound.
-  struct Separation {
-    std::vector<std::size_t> terms;
-    arma::vec direction;  ///< As weights on (1, working terms).
-  };
-
   void start(double lambda);
   /// Of many rows, the fit of a sample. Its rounds cost little, and spare several on all rows.
   std::optional<Model> fit_of_sample(double lambda);
   /// `relaxed` is as for `Estimator::relax_to`.
   Minimum settle(double lambda, const std::vector<std::size_t>& relaxed);
+  /// From the next round on, the terms that are 0 in this estimate stay so.
+  void hold_zeros(const Estimate& estimate);
   /// Goes to a round's solution, or part of the way, and starts the next round there.
   NewtonStep step_to(const Model& solution);
   /// True if nothing holds back the weights that differ between two rounds.
@@ -45,6 +42,7 @@ class NewtonRounds : public Minimizer {
   bool has_started_ = false;
   bool has_searched_ = false;  ///< The latest round has searched for the priors' scales.
   std::vector<Separation> separations_;
+  std::optional<Scaling> held_;          ///< With a penalty that holds some terms at 0.
   std::vector<std::uint64_t> far_rows_;  ///< The last that seemed to run off, and did not.
 };
 

@@ -36,16 +36,21 @@ FitResults take_step(Shard shard, const std::string& file, FitRequest request) {
            statistics.lambda, statistics.df) =
       std::tie(of_round.rows, of_round.rows_dropped, of_round.terms, of_round.nonzero,
                of_round.lambda, of_round.df);
-  statistics.optimality = change;
+  // A step cannot be shortened without the rows. So where the weights have gone astray, the model
+  // records no loss, and the next step starts afresh.
+  const double loss = start.deviance / start.weight;
+  const bool is_astray = start.earlier_loss > 0 && !(loss < 2 * start.earlier_loss);
+  statistics.optimality = is_astray || start.earlier_loss == 0 ? 1 : change;
   statistics.deviance = start.deviance;
-  statistics.loss = start.deviance / start.weight;
+  if (!is_astray) statistics.loss = loss;
   statistics.dispersion =
       objective.has_unit_dispersion ? 1 : std::pow(of_round.noise_sd.value_or(of_round.sigma), 2);
   fit.model.record = record_of(fit, request, nullptr);
-  if (change > (spec.has_priors ? 1e-6 : 1e-10)) {
+  if (statistics.optimality > (spec.has_priors ? 1e-6 : 1e-10)) {
     warn(fmt::format(
-        "{} is one Newton step, and the fit has not settled; summarize again with this model as {}",
-        file, option::kLike));
+        "{} is one Newton step, and the fit has {}; summarize again with this model as {}", file,
+        is_astray ? "gone astray, so that the next will start afresh" : "not settled",
+        option::kLike));
   }
   return results;
 }

@@ -60,6 +60,16 @@ std::vector<Effect> effects_of(const Model& model, const Contributions& contribu
   }
   const MixedMatrix shared = rows_at(together);
 
+  // An effect is infinite where the way in which weights grew without bound moves it.
+  std::vector<Model> growths;
+  for (const Dependence& dependence : model.dependences) {
+    if (dependence.separated.empty()) continue;
+    growths.push_back(model);
+    growths.back().working_weights = dependence.weights;
+    growths.back().working_weights.resize(model.working_weights.size());
+  }
+  const std::vector<Contributions> of_growths(growths.begin(), growths.end());
+
   std::vector<Effect> all;
   for (std::size_t part = 0; part < contributions.parts().size(); ++part) {
     const PartSpec& spec = contributions.parts()[part].spec;
@@ -76,6 +86,8 @@ std::vector<Effect> effects_of(const Model& model, const Contributions& contribu
     const MixedMatrix own_rows = own ? rows_at(*own) : MixedMatrix();
     const MixedMatrix& z = own ? own_rows : shared;
     arma::vec values = contributions.of(part, z);
+    for (const Contributions& growth : of_growths)
+      values(arma::find(arma::abs(growth.of(part, z)) > kLeastSeparation)).fill(NAN);
     for (std::size_t k = 0; k < values.n_elem; ++k) {
       const auto lacks_value = [&](std::size_t j) {
         return std::isnan((own ? *own : together)[k][j]);

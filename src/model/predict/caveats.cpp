@@ -39,7 +39,7 @@ void Caveats::add(const Predictor& predictor, const double* inputs, const Predic
   broken.add(prediction.broken);
   if (prediction.is_past_horizon) ++past_horizon;
   if (std::isnan(prediction.value)) {
-    ++undefined;
+    if (prediction.broken == nullptr) ++undefined;
   } else if (predictor.interval() && std::isnan(prediction.upper) && !prediction.is_past_horizon) {
     ++without_interval;
   }
@@ -64,12 +64,12 @@ void Caveats::tell(const Model& model, const std::string& source, std::string_vi
                      in_quotes(outside.first->name)));
   }
   if (broken.rows > 0) {
-    warn(broken_dependence(some(broken.rows), model, *broken.first,
-                           mean_is_broken
-                               ? fmt::format("that term counts as 0; an input's mean is a value "
-                                             "that no row has, and {} sets another",
-                                             option::kAt)
-                               : "predictions are left empty"));
+    warn(broken_dependence(
+        some(broken.rows), model, *broken.first,
+        mean_is_broken ? fmt::format("that term counts as 0; an input's mean is a value "
+                                     "that no row has, and {} sets another",
+                                     option::kAt)
+                       : "predictions are left empty, and any scores count that term as 0"));
   }
   if (without_fit > 0)
     warn(some(without_fit) + " without a prediction, as the fit of their group failed");
@@ -87,6 +87,12 @@ void Caveats::tell(const Model& model, const std::string& source, std::string_vi
 
 std::string broken_dependence(const std::string& rows, const Model& model,
                               const Dependence& dependence, std::string_view outcome) {
+  if (!dependence.separated.empty()) {
+    return fmt::format(
+        "{} without a prediction or a score, as an infinite weight on {} would decide it; {} ridge "
+        "gives one",
+        rows, dependence.separated, option::kSolver);
+  }
   return fmt::format(
       "{} in which {} does not follow from the other terms as it did in every training row; the "
       "data cannot tell what to predict there, so {}",

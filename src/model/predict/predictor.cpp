@@ -187,7 +187,9 @@ std::vector<Prediction> Predictor::predict(const DesignBlock& block, const arma:
     predictions[i].is_past_horizon = is_past_horizon;
     for (arma::uword k = gaps.n_rows; k-- > 0;) {
       const Dependence& dependence = model_.dependences[k];
-      if (std::abs(gaps.at(k, i)) > dependence.tolerance) predictions[i].broken = &dependence;
+      if (!(std::abs(gaps.at(k, i)) > dependence.tolerance)) continue;
+      if (!dependence.separated.empty()) predictions[i] = {};
+      predictions[i].broken = &dependence;
     }
   }
   return predictions;

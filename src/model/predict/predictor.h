@@ -28,7 +28,7 @@ struct Prediction {
   bool is_past_horizon = false;        ///< Further ahead than the backtest that made its interval.
   double loss = NAN;  ///< Of a row that has a target, unless that is the squared one.
 
-  /// Nothing, where the fit does not determine it. Scores still count its value.
+  /// Nothing, where the fit does not determine it. Scores still count its value, if it has one.
   [[nodiscard]] Prediction as_reported() const { return broken != nullptr ? Prediction() : *this; }
 };
 

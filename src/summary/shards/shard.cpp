@@ -132,10 +132,12 @@ void Merger::add(Shard shard, const std::string& file) {
     turn_folds(shard);
     align_frames(shard);
     add_folds(shard);
-    sum_.start = {sum_.start.model, sum_.start.weight + shard.start.weight,
+    sum_.start = {sum_.start.model,
+                  sum_.start.weight + shard.start.weight,
                   sum_.start.deviance + shard.start.deviance,
                   sum_.start.working_squares + shard.start.working_squares,
-                  sum_.start.has_inner_targets || shard.start.has_inner_targets};
+                  sum_.start.has_inner_targets || shard.start.has_inner_targets,
+                  sum_.start.earlier_loss};
     sum_.fingerprints.insert(sum_.fingerprints.end(), shard.fingerprints.begin(),
                              shard.fingerprints.end());
   }

@@ -16,6 +16,7 @@ struct StepStart {
   double weight = 0, deviance = 0;
   double working_squares = 0;  ///< Σ v·W·(z − η)², which the step lowers.
   bool has_inner_targets = false;
+  double earlier_loss = 0;  ///< The mean deviance that the model records, or 0 if it has none.
 };
 
 /// One fit's share of a summary file: the folds of its rows, and what their columns mean.

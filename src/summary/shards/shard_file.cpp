@@ -155,7 +155,8 @@ Json body_of(const Shard& shard, const Schema& schema, const Basis& basis) {
                        {"weight", start.weight},
                        {"deviance", start.deviance},
                        {"working_squares", start.working_squares},
-                       {"has_inner_targets", start.has_inner_targets}};
+                       {"has_inner_targets", start.has_inner_targets},
+                       {"earlier_loss", start.earlier_loss}};
     }
     for (const Summary& fold : shard.folds) body["folds"].push_back(encoded_fold(fold));
   }
@@ -180,9 +181,12 @@ Shard decoded_shard(Json body, int version, const Json& groups) {
   require_sound(!shard.schema.loss->has_scale(), "the loss");
   if (shard.schema.loss->family != nullptr) {
     const Json& start = body.at("start");
-    shard.start = {count_in(start.at("model")), start.at("weight").get<double>(),
-                   start.at("deviance").get<double>(), start.at("working_squares").get<double>(),
-                   start.at("has_inner_targets").get<bool>()};
+    shard.start = {count_in(start.at("model")),
+                   start.at("weight").get<double>(),
+                   start.at("deviance").get<double>(),
+                   start.at("working_squares").get<double>(),
+                   start.at("has_inner_targets").get<bool>(),
+                   start.at("earlier_loss").get<double>()};
     require_sound(shard.start.weight > 0 && std::isfinite(shard.start.weight), "the step's weight");
   }
   const Summary blank(Factorization::qr, numbers_in(body.at("shift")));
