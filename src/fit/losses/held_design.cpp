@@ -192,4 +192,13 @@ LossSums HeldDesign::sums_of_fold(const arma::vec& weights, Key fold) const {
   return sums;
 }
 
+void HeldDesign::rank_fold(const arma::vec& weights, Key fold, Ranking& ranking) const {
+  const SparseWeights sparse(weights);
+  for (const Piece& piece : pieces_) {
+    const arma::vec at = piece.fold == fold ? sparse.etas(piece) : arma::mat(0, 1);
+    for (arma::uword i = 0; i < at.n_elem && piece.weights[i] > 0; ++i)
+      ranking.add(at[i], piece.targets[i], piece.weights[i]);
+  }
+}
+
 }  // namespace basisfit

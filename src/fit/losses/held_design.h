@@ -3,6 +3,7 @@
 #include <deque>
 #include "fit/losses/minimizer.h"
 #include "inference/loss_sums.h"
+#include "model/predict/ranking.h"
 
 namespace basisfit {
 
@@ -22,6 +23,7 @@ class HeldDesign {
   [[nodiscard]] arma::mat hessian(const arma::vec& weights, Key held_out,
                                   const arma::uvec& columns) const;
   [[nodiscard]] LossSums sums_of_fold(const arma::vec& weights, Key fold) const;
+  void rank_fold(const arma::vec& weights, Key fold, Ranking& ranking) const;
 
   /// Some rows of one fold, filled up with rows of weight 0.
   struct Piece {

@@ -249,13 +249,17 @@ void LossFit::add_scores(Fit& fit, Wide penalty) {
   statistics.auc = area_of([&](const HeldOutVisit& visit) {
     predict_held_out(counted, Role::training, for_each_fold, visit);
   });
-  if (validation_)
+  if (validation_ && !statistics.cv_auc)
     statistics.cv_auc =
         area_of([&](const HeldOutVisit& visit) { validation_->predict(statistics.lambda, visit); });
 }
 
 Fit LossFit::fit(PathPoint point) {
   const double lambda = point.statistics.lambda;
+  std::optional<Wide> cv_auc;
+  if (request_.inference.wants_scores && request_.loss->link() == Link::logit && of_folds_ &&
+      of_folds_->advance(lambda))
+    cv_auc = of_folds_->held_out_auc();
   of_folds_.reset();
   minimizer_ = minimizer_for(*problem_);
   const Minimum minimum = minimizer_->at(lambda);
@@ -264,6 +268,7 @@ Fit LossFit::fit(PathPoint point) {
   accuracy.review(spec_, "the fit");
   Fit fit = minimizer_->fit(minimum);
   copy_validation(point.statistics, fit.statistics);
+  fit.statistics.cv_auc = cv_auc;
   if (request_.inference.is_conformal()) fit.model.conformal = conformal_errors(lambda);
   if (request_.inference.wants_scores) add_scores(fit, minimum.estimate.penalty);
   return fit;

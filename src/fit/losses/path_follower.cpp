@@ -75,7 +75,8 @@ PathFollower::Track PathFollower::track_of(Estimator& estimator, Key held_out) c
 void PathFollower::start(Track& track) const {
   track.last_step = NAN;
   const auto& earlier = track.earlier;
-  if (earlier.size() < 2 || lambda_ < earlier.back().first / 2) return;
+  if (earlier.size() < 2 || lambda_ < earlier.back().first / 2 || lambda_ > earlier.back().first)
+    return;
   const arma::vec& last = earlier.back().second;
   const auto through = [&](std::size_t first) {
     arma::vec sum(last.n_elem, arma::fill::zeros);
@@ -228,18 +229,27 @@ Minimum PathFollower::minimum() {
   return {lambda_, std::move(estimate), std::move(model)};
 }
 
+arma::vec PathFollower::scoring_weights(const Track& track) const {
+  std::vector<double> u = converted<double>(arma::vec(track.weights % design_.units()));
+  track.absent->fill_in(u, *problem_.plain.penalized().coordinates().anchor());
+  return arma::vec(u) / design_.units();
+}
+
 std::vector<LossSums> PathFollower::held_out_sums() const {
-  const Coordinates& coordinates = problem_.plain.penalized().coordinates();
   std::vector<LossSums> sums(tracks_.size());
   tbb::this_task_arena::isolate([&] {
     tbb::parallel_for(std::size_t{0}, tracks_.size(), [&](std::size_t k) {
-      const Track& track = tracks_[k];
-      std::vector<double> u = converted<double>(arma::vec(track.weights % design_.units()));
-      track.absent->fill_in(u, *coordinates.anchor());
-      sums[k] = design_.sums_of_fold(arma::vec(u) / design_.units(), track.held_out);
+      sums[k] = design_.sums_of_fold(scoring_weights(tracks_[k]), tracks_[k].held_out);
     });
   });
   return sums;
+}
+
+Wide PathFollower::held_out_auc() const {
+  Ranking ranking;
+  for (const Track& track : tracks_)
+    design_.rank_fold(scoring_weights(track), track.held_out, ranking);
+  return ranking.auc();
 }
 
 void PathFollower::add_gaps(SplitScores& scores) const {

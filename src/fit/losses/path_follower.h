@@ -28,6 +28,7 @@ class PathFollower {
   Minimum minimum();
   /// Of each fold's fit, on that fold.
   [[nodiscard]] std::vector<LossSums> held_out_sums() const;
+  [[nodiscard]] Wide held_out_auc() const;
   /// Adds the terms and the levels that the folds' fits lack.
   void add_gaps(SplitScores& scores) const;
 
@@ -52,6 +53,8 @@ class PathFollower {
   enum class Outcome { settled, moved, failed };
 
   [[nodiscard]] Track track_of(Estimator& estimator, Key held_out) const;
+  /// Its weights, with stand-ins for the levels that its rows lack.
+  [[nodiscard]] arma::vec scoring_weights(const Track& track) const;
   void start(Track& track) const;
   void renew_hessian(Track& track, const arma::vec& gradient) const;
   void correct_hessian(Track& track, const arma::vec& gradient) const;
