@@ -92,6 +92,12 @@ Code code_of(const Expression& expression, const Schema& schema) {
     operands.push_back(code_of(operand, schema));
   const std::string_view name = expression.operation->name;
   if (!expression.operation->takes_dates()) return Code::of(name, std::move(operands));
+  if (name == "event") {
+    const Code day = days_in(operands[0]);
+    return weighted_sum(std::vector(expression.days.size(), 1.0), [&](std::size_t k) {
+      return Code::of("==", {day, expression.days[k]});
+    });
+  }
   if (name == "hour") return reduced(hours_in(operands[0]), 0, 24);
   if (name == "weekday") return reduced(days_in(operands[0]) + 4, 1, 7);
   const MarchYear date(operands[0]);

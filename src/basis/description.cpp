@@ -53,7 +53,9 @@ Notation notation_from(const Json& entry) {
 /// In postfix order, so that the list is flat: x + 1 is [{"input": 0}, 1, "+"].
 void append_steps(const Expression& expression, Json& steps) {
   for (const Expression& operand : expression.operands) append_steps(operand, steps);
-  if (expression.operation != nullptr) {
+  if (!expression.days.empty()) {
+    steps.push_back({{"event", expression.days}});
+  } else if (expression.operation != nullptr) {
     steps.push_back(expression.operation->name);
   } else if (expression.input != Expression::kNoInput) {
     steps.push_back({{"input", expression.input}});
@@ -70,6 +72,11 @@ Expression expression_from(const Json& steps, const Schema& earlier) {
   for (const Json& step : steps) {
     if (step.is_number()) {
       stack.push_back(Expression::constant(step.get<double>()));
+    } else if (step.contains("event")) {
+      const auto days = step.at("event").get<std::vector<double>>();
+      require_valid(!stack.empty() && !days.empty() && std::ranges::is_sorted(days), "event");
+      stack.back() = Expression::of("event", {std::move(stack.back())});
+      stack.back().days = days;
     } else if (step.is_object()) {
       require_valid(step.at("input").is_number_unsigned(), "expression");
       const auto input = step.at("input").get<std::size_t>();
@@ -80,7 +87,9 @@ Expression expression_from(const Json& steps, const Schema& earlier) {
       if (step.contains("level")) stack.back().level = step.at("level").get<std::string>();
     } else {
       const Operation* operation = find_operation(step.get<std::string>());
-      require_valid(operation != nullptr && operation->operands <= stack.size(), "expression");
+      require_valid(
+          operation != nullptr && operation->name != "event" && operation->operands <= stack.size(),
+          "expression");
       const auto first = stack.end() - static_cast<std::ptrdiff_t>(operation->operands);
       Expression result{operation, {std::move_iterator(first), std::move_iterator(stack.end())}};
       stack.erase(first, stack.end());
@@ -111,6 +120,12 @@ void describe(const Input& input, DocumentWriter& entry) {
   entry.field("utc_offset", input.utc_offset);
   if (input.positive) entry.field("positive", true);
   if (input.is_offset) entry.field("offset", true);
+  if (input.lag)
+    entry.object("lag", [&] {
+      entry.field("column", input.lag->column);
+      entry.field("steps", std::array{static_cast<double>(input.lag->first),
+                                      static_cast<double>(input.lag->last)});
+    });
   if (input.takes_new_levels) entry.field("takes_new_levels", true);
   if (input.notation != Notation())
     entry.object("notation", [&] { describe(input.notation, entry); });
@@ -135,6 +150,14 @@ Input input_from(const Json& entry, const Schema& earlier) {
   require_valid(
       !offset_input(earlier) && (!input.is_offset || (input.is_derived() && !input.is_category())),
       "offset");
+  if (const auto lag = entry.find("lag"); lag != entry.end()) {
+    const auto [first, last] = lag->at("steps").get<std::array<double, 2>>();
+    require_valid(earlier.time && !input.is_derived() && input.reading == Reading::number &&
+                      first >= 1 && first <= last && last <= Lag::kLongest,
+                  "lag");
+    input.lag = {lag->at("column").get<std::string>(), static_cast<std::int64_t>(first),
+                 static_cast<std::int64_t>(last)};
+  }
   if (entry.contains("utc_offset")) input.utc_offset = entry.at("utc_offset").get<double>();
   require_valid(!input.utc_offset || (input.reading == Reading::date && !input.is_derived() &&
                                       std::abs(*input.utc_offset) < 1),
@@ -230,6 +253,13 @@ void describe(const Schema& schema, const Basis& basis, DocumentWriter& document
     if (!schema.target_levels.empty()) document.field("levels", schema.target_levels.all());
   });
   if (!schema.group_columns.empty()) document.field("by", schema.group_columns);
+  if (schema.time)
+    document.object("time", [&] {
+      document.field("name", schema.time->name);
+      document.field("type", name_in(kReadingNames, schema.time->reading));
+      document.object("notation", [&] { describe(schema.time->notation, document); });
+      document.field("series", schema.series_columns);
+    });
   document.field("missing_words", schema.missing_words);
   if (!schema.default_missing_words) document.field("default_missing_words", false);
   if (!schema.level_words.empty()) document.field("level_words", schema.level_words);
@@ -280,6 +310,14 @@ Schema schema_from(const Json& document) {
   schema.caseless_columns = document.value("caseless", std::vector<std::string>());
   schema.default_missing_words = document.value("default_missing_words", true);
   schema.target_notation = notation_from(target.at("notation"));
+  if (const auto time = document.find("time"); time != document.end()) {
+    schema.time = {time->at("name").get<std::string>(), reading_from(*time),
+                   notation_from(time->at("notation"))};
+    time->at("series").get_to(schema.series_columns);
+    require_valid(schema.time->reading != Reading::category && is_utf8(schema.time->name) &&
+                      std::ranges::all_of(schema.series_columns, is_utf8),
+                  "time");
+  }
   for (const Json& entry : document.at("inputs"))
     schema.inputs.push_back(input_from(entry, schema));
   for (const Json& entry : document.value("offered", Json::array()))

@@ -146,7 +146,7 @@ std::vector<std::size_t> candidate_inputs(const Table& table, const ColumnChoice
   for_each_listed(table, choice.inputs, take);
   const std::vector<std::size_t> ignored = find_columns(table, choice.ignored);
   const std::set<std::size_t> unwanted(ignored.begin(), ignored.end());
-  const bool takes_rest = choice.inputs.empty() || choice.with_rest;
+  const bool takes_rest = (choice.inputs.empty() && !choice.by_terms) || choice.with_rest;
   for (std::size_t column = 0; takes_rest && column < taken.size(); ++column) {
     if (taken[column] || jobs.contains(column) || std::ranges::count(only_by_name, column) > 0)
       continue;
@@ -323,6 +323,9 @@ Schema choose_columns(Table& table, const ColumnChoice& choice, const RowRules& 
   std::vector<std::size_t> only_by_name = find_columns(table, choice.absorbed);
   for (const std::size_t column : only_by_name) no_target[column] = spelled(option::kAbsorb);
   only_by_name.insert(only_by_name.end(), clusters.begin(), clusters.end());
+  const std::vector<std::size_t> series = find_columns(table, rules.series_columns);
+  for (const std::size_t column : series) no_target[column] = spelled(option::kSeries);
+  only_by_name.insert(only_by_name.end(), series.begin(), series.end());
   if (rules.time_column) no_target[table.find(*rules.time_column)] = spelled(option::kTime);
   const std::vector<std::size_t> targets =
       choice.target
@@ -346,6 +349,14 @@ Schema choose_columns(Table& table, const ColumnChoice& choice, const RowRules& 
   if (all.size() > 1) schema.targets = all;
   for (const std::size_t column : find_columns(table, rules.group_columns))
     schema.group_columns.push_back(table.names()[column]);
+  for (const std::size_t column : series) {
+    if (!jobs.contains(column)) schema.series_columns.push_back(table.names()[column]);
+  }
+  if (choice.has_lags || !schema.series_columns.empty()) {
+    const std::size_t column = table.find(rules.time_column.value());
+    const Reading reading = time_reading(table, column);
+    schema.time = {table.names()[column], reading, table.notation({column, reading})};
+  }
   schema.log_target = choice.log_target;
   if (choice.loss != nullptr) schema.loss = choice.loss;
   if (rules.error_column) schema.error_column = table.names()[table.find(*rules.error_column)];
@@ -353,7 +364,7 @@ Schema choose_columns(Table& table, const ColumnChoice& choice, const RowRules& 
   const std::vector<std::size_t> columns = candidate_inputs(table, choice, jobs, only_by_name);
   choose_inputs(table, schema, candidates_of(table, columns, choice, no_target), choice, rules);
   settle_text_targets(table, schema, choice.loss, rules);
-  if (schema.inputs.empty() && choice.absorbed.empty())
+  if (schema.inputs.empty() && choice.absorbed.empty() && !choice.by_terms)
     warn("there is no input: the model is the intercept alone");
   detail(fmt::format("target {}, {}", in_quotes(schema.target),
                      counted(schema.inputs.size(), "input")));

@@ -27,6 +27,7 @@ struct ColumnChoice {
   std::set<std::size_t> as_numbers = {};  ///< They are in arithmetic or a basis.
   std::set<std::size_t> only_as_levels = {};
   std::vector<Field> also_read = {};  ///< Fields that it will add to the schema.
+  bool has_lags = false;
 };
 
 /// The columns of these lists, each once. x* is a pattern and a..f a range, but an exact name wins,

@@ -8,6 +8,7 @@
 #include "dataset/encoder.h"
 #include "dataset/gap_codes.h"
 #include "dataset/grouped_rows.h"
+#include "dataset/history.h"
 #include "support/messages.h"
 #include "support/text.h"
 
@@ -74,6 +75,12 @@ Dataset Dataset::leaving_out(LeaveOut leave_out) const {
   return other;
 }
 
+Dataset Dataset::changing_lags(ChangeLags change) const {
+  Dataset other = *this;
+  other.change_lags_ = std::move(change);
+  return other;
+}
+
 Dataset Dataset::reweighted(Reweigh reweigh) const {
   Dataset other = *this;
   other.reweigh_ = std::move(reweigh);
@@ -85,12 +92,47 @@ bool Dataset::is_shorter_than(std::size_t bytes) const {
 }
 
 bool Dataset::trains_on_every_row() const {
-  return store_ == nullptr && table_->is_kept_without_gaps(field_map_->fields) &&
+  return store_ == nullptr && !field_map_->place &&
+         table_->is_kept_without_gaps(field_map_->fields) &&
          RowAssigner(*schema_, *rules_, *field_map_).trains_on_complete_rows();
 }
 
 void Dataset::keep_rows() const {
   if (store_ == nullptr) table_->keep(field_map_->fields);
+}
+
+// A group's rows were stored with their lags.
+std::shared_ptr<const Block> Dataset::with_lags(std::shared_ptr<const Block> block,
+                                                std::uint64_t first_row) const {
+  const std::optional<std::size_t> field = field_map_->place;
+  if (!field || (store_ != nullptr && !change_lags_)) return block;
+  const auto own = std::make_shared<Block>(*block);
+  if (store_ == nullptr)
+    rules_->history->fill(*own, first_row, rules_->history->lookups(*schema_), *field);
+  for (std::size_t at = 0; change_lags_ && at < own->values.size(); at += own->width) {
+    const auto place = static_cast<std::uint32_t>(own->values[at + *field]);
+    if (place != History::kNowhere) change_lags_(place, &own->values[at]);
+  }
+  own->find_gaps();
+  return own;
+}
+
+void Dataset::tell_of_lags(const RowCounts& counts) const {
+  if (counts.without_lags == 0 || rules_->is_split() || rules_->purpose == Purpose::test) return;
+  const std::string rows =
+      fmt::format("{}: {} of {}", table_->name(), counts.without_lags, counted(counts.read, "row"));
+  if (counts.lacking_lag) {
+    const Input& input = schema_->inputs[*counts.lacking_lag];
+    return warn(fmt::format(
+        "{} not predicted, as {} has no value; a forecast needs the earlier steps, with {}", rows,
+        in_quotes(input.name),
+        listed(outside_columns(*schema_, schema_->time->name, true).empty()
+                   ? std::vector{schema_->target}
+                   : outside_columns(*schema_, schema_->time->name, true))));
+  }
+  if (rules_->purpose == Purpose::predict || !change_lags_)
+    note(fmt::format("{} {}, as their lags reach before the start or into a gap", rows,
+                     rules_->purpose == Purpose::predict ? "not predicted" : "dropped"));
 }
 
 RowCounts Dataset::scan(const Pass& pass) const {
@@ -110,7 +152,8 @@ RowCounts Dataset::scan(const Pass& pass) const {
   UnseenByInput unseen;
   bool prepared = !pass.prepare;
 
-  const auto admit = [&](const std::shared_ptr<const Block>& block) -> Work {
+  const auto admit = [&](const std::shared_ptr<const Block>& read) -> Work {
+    const std::shared_ptr<const Block> block = with_lags(read, assigner.counts().read);
     Batch batch{block,        assigner.assign(*block), {}, field_map_.get(), schema_->log_target,
                 schema_.get()};
     if (reweigh_) batch.reweigh = &reweigh_;
@@ -134,7 +177,7 @@ RowCounts Dataset::scan(const Pass& pass) const {
     };
   };
   if (store_ == nullptr) {
-    table_->scan(fields, admit, pass.most_in_flight, rules_->block_step);
+    table_->scan(fields, admit, pass.most_in_flight, field_map_->place ? 1 : rules_->block_step);
   } else {
     store_->read(group_, fields,
                  [&](const std::shared_ptr<const Block>& block) { admit(block)()(); });
@@ -151,7 +194,8 @@ RowCounts Dataset::scan(const Pass& pass) const {
                     counted(counts.read, "row"), predicting ? "not predicted" : "dropped",
                     missing_by_column(counts)));
   }
-  if (store_ != nullptr) counts.dropped += store_->dropped(group_);
+  tell_of_lags(counts);
+  counts.dropped += counts.without_lags + (store_ != nullptr ? store_->dropped(group_) : 0);
   if (!rules_->is_split()) warn_of_unseen(unseen, *schema_, rules_->unseen);
   for (const auto& entry : rules_->window ? unseen : UnseenByInput()) {
     note(fmt::format(
@@ -217,6 +261,14 @@ void Dataset::require_rows(const RowCounts& counts) const {
                                                : ": there are no rows of data"),
                  "", 0);
   if (counts.training + counts.test == 0) {
+    if (counts.without_lags > 0) {
+      throw NoRows(
+          name + ": no row is left, as the lags of each reach before the start or into a gap",
+          fmt::format("use shorter lags; they count in the usual step of {}",
+                      in_quotes(schema_->time->name)),
+          counts.dropped + counts.without_lags);
+    }
+
     if (counts.dropped == 0)
       throw NoRows(name + ": every row has weight 0", fmt::format("check {}", option::kRowWeights),
                    0);

@@ -73,6 +73,9 @@ class Dataset {
   /// Gives some rows of an encoded batch the role `left_out`. Any thread may call it.
   using LeaveOut = std::function<void(Batch&)>;
   [[nodiscard]] Dataset leaving_out(LeaveOut leave_out) const;
+  /// Changes the cells of each row that has a place in the history, once it has its lags.
+  using ChangeLags = std::function<void(std::uint32_t place, double* cells)>;
+  [[nodiscard]] Dataset changing_lags(ChangeLags change) const;
   [[nodiscard]] Dataset reweighted(Reweigh reweigh) const;
   [[nodiscard]] Dataset with_own_weights() const { return reweighted({}); }
 
@@ -90,6 +93,10 @@ class Dataset {
   RowCounts scan(const Pass& pass) const;
 
  private:
+  /// `first_row` is the number of its first row among those of the pass.
+  [[nodiscard]] std::shared_ptr<const Block> with_lags(std::shared_ptr<const Block> block,
+                                                       std::uint64_t first_row) const;
+  void tell_of_lags(const RowCounts& counts) const;
   [[nodiscard]] std::string missing_by_column(const RowCounts& counts) const;
   [[nodiscard]] std::string remedy_for_gaps(const RowCounts& counts) const;
   void require_rows(const RowCounts& counts) const;
@@ -103,6 +110,7 @@ class Dataset {
   GroupedRows* store_ = nullptr;
   std::size_t group_ = 0;
   LeaveOut leave_out_;
+  ChangeLags change_lags_;
   Reweigh reweigh_;
 };
 

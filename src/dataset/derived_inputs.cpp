@@ -53,13 +53,15 @@ DerivedInputs::DerivedInputs(const Schema& schema, const TextsOf& texts_of) : sc
 }
 
 void DerivedInputs::apply(double* row) const {
-  for (const auto& [j, expression] : bound_) {
-    const Input& input = schema_.inputs[j];
-    row[j] = expression.at(row);
-    if (!input.is_category()) continue;
-    const auto level = std::ranges::find(input.levels, level_of_value(row[j]));
-    row[j] = level == input.levels.end() ? NAN : static_cast<double>(level - input.levels.begin());
-  }
+  for (const auto& entry : bound_) apply(row, entry.first);
+}
+
+void DerivedInputs::apply(double* row, std::size_t j) const {
+  const Input& input = schema_.inputs[j];
+  row[j] = bound_.at(j).at(row);
+  if (!input.is_category()) return;
+  const auto level = std::ranges::find(input.levels, level_of_value(row[j]));
+  row[j] = level == input.levels.end() ? NAN : static_cast<double>(level - input.levels.begin());
 }
 
 }  // namespace basisfit

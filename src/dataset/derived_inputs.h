@@ -21,6 +21,7 @@ class DerivedInputs {
 
   /// Sets the derived inputs of a row. What has no value or level becomes NaN.
   void apply(double* row) const;
+  void apply(double* row, std::size_t j) const;
 
  private:
   const Schema& schema_;

@@ -84,6 +84,7 @@ constexpr std::array kOperations = std::to_array<Operation>({
      [](double days,
         double) -> double { return static_cast<unsigned>(calendar_date(days).month()); },
      flat},
+    {"event", Form::calendar, 1, [](double days, double) { return whole_days(days); }, flat},
     // Day 0 was a Thursday.
     {"weekday", Form::calendar_level, 1,
      [](double days, double) { return 1 + modulo(whole_days(days) + 3, 7); }, flat},
@@ -110,11 +111,13 @@ double Expression::at(const double* inputs) const {
   const double second = operands.size() > 1 ? operands.back().at(inputs) : 0;
   if (std::isnan(first) || std::isnan(second)) return NAN;
   const double result = operation->apply(first, second);
+  if (!days.empty()) return std::ranges::binary_search(days, result) ? 1 : 0;
   return std::isfinite(result) ? result : NAN;
 }
 
 double Expression::error_at(const double* inputs) const {
   if (operation == nullptr) return input == kNoInput ? 0 : std::abs(inputs[input]);
+  if (!days.empty()) return at(inputs);
   const double a = operands.front().at(inputs),
                b = operands.size() > 1 ? operands.back().at(inputs) : 0;
   const double result = operation->apply(a, b);

@@ -55,6 +55,8 @@ struct Expression {
   std::size_t input = kNoInput;
   double value = 0;
   std::optional<std::string> level = {};
+  /// Of the operation "event", ascending. It is 1 on these days, and otherwise 0.
+  std::vector<double> days = {};
 
   // These two need an expression that is bound to the layout of the rows.
   /// NaN if any step is not finite, so that 1/(1/0) and log(−1) > 0 do not hide the fault.

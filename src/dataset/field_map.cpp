@@ -17,6 +17,8 @@ std::size_t needed_column(const Table& table, const std::string& name) {
               nearest.empty() ? fmt::format("the columns are {}", listed(table.names())) : nearest);
 }
 
+}  // namespace
+
 Reading time_reading(Table& table, std::size_t column) {
   const ColumnKind kind = table.kind(column);
   if (kind != ColumnKind::text) return kind == ColumnKind::date ? Reading::date : Reading::number;
@@ -25,8 +27,6 @@ Reading time_reading(Table& table, std::size_t column) {
                   in_quotes(table.names()[column])),
       fmt::format("if these are dates, say how they are written with {}", option::kDateFormat));
 }
-
-}  // namespace
 
 FieldMap::FieldMap(Table& table, const Schema& schema, const RowRules& rules) {
   const auto add = [&](std::size_t column, Reading reading) {
@@ -42,7 +42,19 @@ FieldMap::FieldMap(Table& table, const Schema& schema, const RowRules& rules) {
     return next < table.names().size() && table.names()[next] == name ? next
                                                                       : needed_column(table, name);
   };
+  // The time holds the place of what the history fills in.
+  const auto add_stand_in = [&](std::uint32_t number) {
+    add(needed_column(table, schema.time->name), schema.time->reading);
+    fields.back().stands_for = number;
+    is_by_default.back() = false;
+  };
   for (const Input& input : schema.inputs) {
+    if (input.lag) {
+      add_stand_in(fields.size() + 1);
+      names.back() = input.name;
+      continue;
+    }
+
     // A derived input needs a place in each row, which its first column holds until it is computed.
     const Field field = input.is_derived() ? fields[input.expression->inputs().front()]
                                            : Field{column_of(input.column()), input.reading};
@@ -72,8 +84,16 @@ FieldMap::FieldMap(Table& table, const Schema& schema, const RowRules& rules) {
   }
   if (rules.time_column) {
     const std::size_t column = table.find(*rules.time_column);
-    time = add(column, time_reading(table, column));
+    time = add(column, schema.time ? schema.time->reading : time_reading(table, column));
     if (fields.back().reading == Reading::date) time_offset = add(column, Reading::utc_offset);
+  }
+  if (has_lags(schema)) {
+    add_stand_in(UINT32_MAX);
+    place = fields.size() - 1;
+  }
+  for (const std::string& name : schema.series_columns) {
+    if (place || rules.purpose == Purpose::fit)
+      series.push_back(add(needed_column(table, name), Reading::category));
   }
   if (rules.fold_column) fold = add(table.find(*rules.fold_column), Reading::category);
   if (rules.test_where) {

@@ -25,7 +25,8 @@ struct FieldMap {
 
   // Indices into `fields`.
   std::optional<std::size_t> target, offset, weight, error, time, time_offset, fold, condition;
-  std::vector<std::size_t> clusters, groups;
+  std::optional<std::size_t> place;  ///< In the history.
+  std::vector<std::size_t> clusters, series, groups;
   /// One per target of the schema, but none for a target that is only predicted and is not there.
   std::vector<std::optional<std::size_t>> targets;
   std::optional<Comparison> test_rule;  ///< For the field `condition`.
@@ -37,5 +38,8 @@ struct FieldMap {
  private:
   std::size_t first_target_ = 0, end_of_targets_ = 0;
 };
+
+/// As dates or as numbers. Text is an error.
+Reading time_reading(Table& table, std::size_t column);
 
 }  // namespace basisfit

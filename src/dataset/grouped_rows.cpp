@@ -36,7 +36,7 @@ struct Origin {
 GroupedRows::GroupedRows(Dataset dataset, const GroupWork& work) : dataset_(std::move(dataset)) {
   const FieldMap& map = dataset_.field_map();
   fields_.assign(map.fields.begin(), map.fields.end() - std::ssize(map.groups));
-  dataset_.keep_rows();  // Kept blocks share their texts, so that a code means the same in all.
+  dataset_.keep_rows();
   const auto work_on = [&](const Batch& batch) -> Collect {
     return [this, block = batch.block, keys = batch.keys, collect = work(batch)] {
       collect(groups_of(*block, keys, true));
@@ -81,30 +81,17 @@ void GroupedRows::sort(bool counts) {
   pending_.shrink_to_fit();
 }
 
-std::uint32_t GroupedRows::group_of(const Block& block, std::size_t row,
-                                    std::span<const std::size_t> group_fields) {
-  std::uint64_t codes = 0;
-  for (const std::size_t field : group_fields) {
-    if (std::isnan(block.row(row)[field])) return TextIndex::kAbsent;
-    const auto code = static_cast<std::uint32_t>(block.row(row)[field]);
-    codes = field == group_fields.front() ? code : pairs_.add(codes << 32 | code);
-  }
-  if (codes >= group_of_codes_.size()) group_of_codes_.resize(codes + 1, TextIndex::kAbsent);
-  if (group_of_codes_[codes] == TextIndex::kAbsent) {
-    group_of_codes_[codes] = groups_.add(key_of(block, row, group_fields));
-    rows_.resize(groups_.size());
-    dropped_.resize(groups_.size());
-  }
-  return group_of_codes_[codes];
-}
-
 std::vector<std::uint32_t> GroupedRows::groups_of(const Block& block, std::span<const RowKey> keys,
                                                   bool counts) {
   std::vector<std::uint32_t> groups(keys.size());
   const std::optional<std::size_t> weight = dataset_.field_map().weight;
   for (std::size_t row = 0; row < keys.size(); ++row) {
-    const std::uint32_t group = groups[row] = group_of(block, row, dataset_.field_map().groups);
+    const std::uint32_t group = groups[row] = groups_.of(block, row, dataset_.field_map().groups);
     if (!counts || group == TextIndex::kAbsent) continue;
+    if (group == rows_.size()) {
+      rows_.push_back(0);
+      dropped_.push_back(0);
+    }
     if (keys[row].role != Role::left_out) {
       ++rows_[group];
     } else if (std::ranges::binary_search(block.incomplete, row) &&
@@ -116,7 +103,7 @@ std::vector<std::uint32_t> GroupedRows::groups_of(const Block& block, std::span<
 }
 
 void GroupedRows::flush(bool to_file) {
-  extents_.resize(groups_.size());
+  extents_.resize(rows_.size());
   std::vector<std::uint64_t> starts(extents_.size() + 1);
   for (const Pending& row : pending_) ++starts[row.group + 1];
   for (std::size_t group = 0; group < extents_.size(); ++group) {
@@ -154,7 +141,7 @@ void GroupedRows::flush(bool to_file) {
 }
 
 std::optional<std::size_t> GroupedRows::find(const GroupKey& key) const {
-  const std::uint32_t found = groups_.find(key);
+  const std::uint32_t found = groups_.keys().find(key);
   if (found == TextIndex::kAbsent || rows_[found] == 0) return {};
   return found;
 }
@@ -173,9 +160,12 @@ void GroupedRows::read(std::size_t group, const std::vector<Field>& fields, cons
   tbb::collaborative_call_once(is_sorted_, [this] { sort(false); });
   std::vector<std::size_t> places;
   places.reserve(fields.size());
-  for (const Field& field : fields)
-    places.push_back(std::ranges::find(fields_, Field{field.column, field.reading}) -
-                     fields_.begin());
+  for (const Field& field : fields) {
+    const auto is_it = [&](const Field& own) {
+      return own == field && own.stands_for == field.stands_for;
+    };
+    places.push_back(std::ranges::find_if(fields_, is_it) - fields_.begin());
+  }
   const auto origin_of = [&](const std::vector<double>& all, std::size_t row) {
     return std::bit_cast<Origin>(all[row * width() + fields_.size()]);
   };

@@ -27,7 +27,7 @@ class GroupedRows {
   explicit GroupedRows(Dataset dataset, const GroupWork& work = {});
 
   /// As they first appeared.
-  [[nodiscard]] const std::vector<GroupKey>& keys() const { return groups_.texts(); }
+  [[nodiscard]] const std::vector<GroupKey>& keys() const { return groups_.keys().texts(); }
   [[nodiscard]] std::optional<std::size_t> find(const GroupKey& key) const;
   /// Null unless the dataset has one.
   [[nodiscard]] GroupedRows* of_test_file() const { return of_test_file_.get(); }
@@ -61,9 +61,6 @@ class GroupedRows {
   /// One pass, which sorts the rows. It `counts` them unless the groups have been found.
   void sort(bool counts);
 
-  /// The number of a row's group, or `kAbsent` if it lacks one of its values.
-  std::uint32_t group_of(const Block& block, std::size_t row,
-                         std::span<const std::size_t> group_fields);
   /// Sorts the pending rows by group, into the file or else into memory.
   void flush(bool to_file);
   void load(std::uint64_t first, std::span<double> values) const;
@@ -75,12 +72,12 @@ class GroupedRows {
   tbb::collaborative_once_flag is_sorted_;
   std::vector<Field> fields_;
   std::vector<std::shared_ptr<const Texts>> texts_;  ///< Per field.
-  TextIndex groups_, files_;
+  GroupNumbers groups_;
+  TextIndex files_;
   std::unique_ptr<GroupedRows> of_test_file_;
   std::vector<std::uint64_t> rows_, dropped_;
   std::vector<std::vector<Extent>> extents_;  ///< Per group.
-  KeyIndex pairs_;  ///< Numbers the combinations of codes, one column at a time.
-  std::vector<std::uint32_t> group_of_codes_;
+
   std::vector<std::shared_ptr<const Block>> blocks_;
   std::vector<Pending> pending_;
   std::uint64_t in_file_ = 0;

@@ -5,6 +5,7 @@
 
 #include <fmt/format.h>
 
+#include <cmath>
 #include "dataset/levels.h"
 
 namespace basisfit {
@@ -49,6 +50,20 @@ std::vector<std::size_t> sorted_order(const std::vector<GroupKey>& groups) {
                            [&](std::uint32_t k) { return before[k]; });
   }
   return order;
+}
+
+std::uint32_t GroupNumbers::of(const Block& block, std::size_t row,
+                               std::span<const std::size_t> fields) {
+  std::uint64_t codes = 0;
+  for (const std::size_t field : fields) {
+    if (std::isnan(block.row(row)[field])) return TextIndex::kAbsent;
+    const auto code = static_cast<std::uint32_t>(block.row(row)[field]);
+    codes = field == fields.front() ? code : pairs_.add(codes << 32 | code);
+  }
+  if (codes >= by_codes_.size()) by_codes_.resize(codes + 1, TextIndex::kAbsent);
+  if (by_codes_[codes] == TextIndex::kAbsent)
+    by_codes_[codes] = keys_.add(key_of(block, row, fields));
+  return by_codes_[codes];
 }
 
 }  // namespace basisfit

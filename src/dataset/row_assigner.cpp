@@ -7,6 +7,7 @@
 #include <numeric>
 
 #include "dataset/groups.h"
+#include "dataset/history.h"
 #include "support/text.h"
 
 namespace basisfit {
@@ -46,7 +47,7 @@ std::vector<RowKey> RowAssigner::assign(const Block& block) {
     if (has_gap) ++incomplete;
     if (field_map_.weight && !has_weight(block, row) && rules_.purpose != Purpose::predict)
       continue;
-    if (has_gap && lacks_a_value(block, row)) continue;
+    if (has_gap && (lacks_a_value(block, row) || lacks_a_lag(block, row))) continue;
     if (schema_.log_target && rules_.purpose != Purpose::predict) {
       require_positive_target(block, row);
     }
@@ -102,7 +103,7 @@ bool RowAssigner::lacks_a_value(const Block& block, std::size_t row) {
   for (std::size_t field = 0; field < field_map_.fields.size(); ++field) {
     if (!std::isnan(block.row(row)[field])) continue;
     const bool is_input = field < schema_.inputs.size();
-    if (is_input ? schema_.inputs[field].is_derived()
+    if (is_input ? schema_.inputs[field].is_derived() || schema_.inputs[field].lag
                  : field_map_.fields[field].reading == Reading::utc_offset)
       continue;
     if (is_input && (rules_.missing == Missing::impute || schema_.inputs[field].fill)) continue;
@@ -134,6 +135,20 @@ bool RowAssigner::lacks_a_value(const Block& block, std::size_t row) {
   if (lacking && lacks_only_target && rules_.has_other_targets && rules_.holdout > 0)
     is_held_out(block, row);
   return lacking;
+}
+
+bool RowAssigner::lacks_a_lag(const Block& block, std::size_t row) {
+  for (std::size_t j = 0; field_map_.place && j < schema_.inputs.size(); ++j) {
+    if (!schema_.inputs[j].lag || !std::isnan(block.row(row)[j])) continue;
+    ++counts_.without_lags;
+    const History& history = *rules_.history;
+    const auto place = static_cast<std::uint32_t>(block.row(row)[*field_map_.place]);
+    if (place == History::kNowhere ||
+        history.time(place) > history.timeline(history.group(place)).last)
+      counts_.lacking_lag = j;
+    return true;
+  }
+  return false;
 }
 
 bool RowAssigner::is_for_training_only(std::size_t field) const {

@@ -24,6 +24,10 @@ struct RowCounts {
   std::uint64_t dropped_by_default = 0;  ///< The count of those rows.
   std::vector<std::string> fold_labels;  ///< Of a fold column, by fold.
   bool has_inner_targets = false;        ///< Some target is at neither end of its family's range.
+  /// Rows that lack nothing but lags. They are not among the dropped.
+  std::uint64_t without_lags = 0;
+  std::optional<std::size_t>
+      lacking_lag;  ///< An input that one of those lacks which is to be forecast.
 };
 
 /// Sends each row to a fold, to the test set or nowhere. Must see the blocks in order.
@@ -39,6 +43,7 @@ class RowAssigner {
 
  private:
   bool lacks_a_value(const Block& block, std::size_t row);
+  bool lacks_a_lag(const Block& block, std::size_t row);
   [[nodiscard]] bool is_for_training_only(std::size_t field) const;
   [[nodiscard]] bool is_named_as_test(const Block& block, std::size_t row) const;
   [[nodiscard]] bool has_weight(const Block& block, std::size_t row) const;

@@ -16,6 +16,8 @@ namespace basisfit {
 constexpr std::size_t kDefaultFolds = 10;
 constexpr std::size_t kMostFolds = 100'000;
 
+class History;
+
 /// What a table's rows are read for.
 enum class Purpose {
   fit,
@@ -32,6 +34,7 @@ enum class Unseen { error, missing, baseline, average };
 /// tested.
 struct Window {
   double origin, end;
+  std::uint32_t number = 0;  ///< 1 for the latest.
 };
 
 /// Which rows count, for how much, and where each goes. Columns are names or numbers, as typed.
@@ -50,6 +53,8 @@ struct RowRules {
   /// one.
   bool has_other_targets = false;
   std::optional<std::string> time_column;
+  std::vector<std::string> series_columns;
+  std::shared_ptr<const History> history;  ///< Of the same table, if the schema has lags.
 
   std::size_t folds = 1;  ///< Dealt at random, unless there is a fold column.
   std::optional<std::string> fold_column;

@@ -33,6 +33,15 @@ struct Extent {
   }
 };
 
+/// The mean of a column from `first` to `last` steps earlier in the row's series.
+struct Lag {
+  static constexpr std::int64_t kLongest = 100'000;
+  std::string column;
+  std::int64_t first, last;
+
+  bool operator==(const Lag&) const = default;
+};
+
 /// How one column becomes a number that a basis can take. A category becomes its level's index.
 /// A *derived* input, such as log(x+1), is computed from earlier inputs instead.
 struct Input {
@@ -55,7 +64,8 @@ struct Input {
   // Of the training rows, with their weights. A model may lack both.
   std::optional<double> mean = {};
   std::vector<double> level_weights = {};
-  bool is_offset = false;  ///< It is the last, and counts in the prediction with the weight 1.
+  bool is_offset = false;       ///< It is the last, and counts in the prediction with the weight 1.
+  std::optional<Lag> lag = {};  ///< Its cells come from the `History`, and not from its own row.
 
   [[nodiscard]] bool is_category() const { return reading == Reading::category; }
   [[nodiscard]] bool is_derived() const { return expression != nullptr; }
@@ -98,6 +108,8 @@ struct Schema {
   std::vector<Target> offered = {};
   SharedList<std::string> target_levels = {};  ///< Of a target of text: what counts as 0, and as 1.
   const Loss* loss = losses().front();
+  std::optional<Target> time = {};  ///< If there are lags or several series.
+  std::vector<std::string> series_columns = {};
 
   [[nodiscard]] bool is_caseless(const std::string& column) const {
     return std::ranges::count(caseless_columns, column) > 0;
@@ -124,6 +136,25 @@ inline std::optional<std::size_t> offset_input(const Schema& schema) {
   const bool has_one = !schema.inputs.empty() && schema.inputs.back().is_offset;
   return has_one ? std::optional(schema.inputs.size() - 1) : std::nullopt;
 }
+
+inline bool has_lags(const Schema& schema) {
+  return std::ranges::any_of(schema.inputs,
+                             [](const Input& input) { return input.lag.has_value(); });
+}
+
+inline bool is_lag_of_target(const Input& input, const Schema& schema) {
+  return input.lag && input.lag->column == schema.target;
+}
+
+/// True if its forecasts feed each other.
+inline bool is_recursive(const Schema& schema) {
+  return std::ranges::any_of(schema.inputs,
+                             [&](const Input& input) { return is_lag_of_target(input, schema); });
+}
+
+/// The columns whose future values a forecast needs: all but the time, the series and the target.
+std::vector<std::string> outside_columns(const Schema& schema, const std::string& time,
+                                         bool with_lagged);
 
 /// The schema's `targets`, or else its only one.
 inline std::vector<Target> targets_of(const Schema& schema) {

@@ -251,7 +251,7 @@ Survey take_survey(const Dataset& dataset, const std::vector<std::size_t>& sampl
                    static_cast<double>(total[index].gap_weight), dataset.rules());
     } else if (is_wanted(index)) {
       profiles[index] = profile_of(input, total[index], dataset.table());
-      if (impute && !input.is_derived()) input.fill = profiles[index].mean;
+      if (impute && !input.is_derived() && !input.lag) input.fill = profiles[index].mean;
     }
   }
   // Derived inputs are computed from the fills, which are known only now.

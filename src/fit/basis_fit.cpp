@@ -5,6 +5,7 @@
 #include "estimate/rounding.h"
 #include "estimate/warnings.h"
 #include "fit/assessment.h"
+#include "fit/held_out_scores.h"
 #include "inference/covariance.h"
 #include "inference/dependences.h"
 #include "inference/part_records.h"
@@ -164,14 +165,38 @@ std::vector<PathPoint> BasisFit::points_at_knots() {
   return points;
 }
 
+ForecastTest* BasisFit::forecast_test() {
+  if (forecast_test_) return &*forecast_test_;
+  if (data_.view == nullptr || !is_recursive(data_.schema)) return nullptr;
+  const Dataset& rows = data_.view->rows;
+  if (rows.rules().window) return &forecast_test_.emplace(rows, rows.rules().window->origin);
+  return rows.has_test_set() && data_.series
+             ? &forecast_test_.emplace(rows, data_.series->timeline.last)
+             : nullptr;
+}
+
 BareFit BasisFit::bare() {
-  return fit_bare(*estimator_, test_set(), lambdas(), request_.wants_fit);
+  if (forecast_test() == nullptr)
+    return fit_bare(*estimator_, test_set(), lambdas(), request_.wants_fit);
+  std::vector<LossSums> sums(lambdas().size());
+  BareFit bare = fit_bare(*estimator_, {}, lambdas(), request_.wants_fit,
+                          [&](std::size_t k, const Estimate& estimate) {
+                            sums[k] = forecast_test_->sums(estimator_->model_of(estimate));
+                          });
+  for (std::size_t k = 0; k < sums.size(); ++k) bare.by_lambda[k].squares = sums[k].squares;
+  bare.test_weight = static_cast<double>(sums.front().weight);
+  return bare;
 }
 
 bool BasisFit::add_validation(std::vector<PathPoint>& points) {
   if (!request_.search.cross_validate) return true;
   const std::vector<double> lambdas = lambdas_of(points);
   if (!validation_) validation_.emplace(data_, basis_, spec_, request_);
+  if (const auto known = data_.series
+                             ? outside_columns(data_.schema, data_.series->timeline.column, true)
+                             : std::vector<std::string>();
+      !known.empty())
+    note(fmt::format("the backtest takes the future values of {} as known", listed(known, 8)));
   std::optional<SplitScores> scores = score_splits(lambdas);
   if (!scores) return false;
   const std::vector<HeldOutScore> pooled = scores->pooled();
@@ -198,12 +223,15 @@ void BasisFit::refine_if_due(bool may_reread) {
   if (refined_) fit.refine(data_.view->rows);
 }
 
-void BasisFit::describe(PathPoint& point, const Estimate& estimate, Accuracy& accuracy) const {
+void BasisFit::describe(PathPoint& point, const Estimate& estimate, Accuracy& accuracy) {
   Statistics& statistics = point.statistics;
   add_fit_statistics(statistics, *estimator_, estimate, singletons_);
   statistics.rows_dropped = data_.rows_dropped;
   double rounding_error = estimate.rounding_error;
-  if (candidate_.test) {
+  if (ForecastTest* const test = forecast_test()) {
+    const LossSums sums = test->sums(estimator_->model_of(estimate));
+    statistics.test_mse = sums.squares / sums.weight;
+  } else if (candidate_.test) {
     statistics.test_mse = estimate.held_out / candidate_.test->totals().weight;
     rounding_error =
         std::fmax(rounding_error, static_cast<double>(estimate.held_out_error / estimate.held_out));
@@ -267,6 +295,13 @@ ConformalErrors BasisFit::conformal_errors(double lambda) {
   return std::move(calibration).calibrated();
 }
 
+void BasisFit::add_held_out(Fit& fit) {
+  const InferenceRequest& asked = request_.inference;
+  if (validation_ && data_.view != nullptr &&
+      (asked.wants_held_out || (asked.wants_scores && !fit.statistics.cv_mae)))
+    add_held_out_scores(fit, *validation_, data_, asked.wants_held_out);
+}
+
 Fit BasisFit::fit(PathPoint point) {
   const Phase phase("solve");
   Statistics& statistics = point.statistics;
@@ -295,6 +330,7 @@ Fit BasisFit::fit(PathPoint point) {
   if (request_.inference.is_conformal()) model.conformal = conformal_errors(lambda);
   Fit fit{0, std::move(model), statistics, std::move(inference.std_errors)};
   assess(fit, estimator_->factor().totals, singletons_, data_, request_);
+  add_held_out(fit);
   return fit;
 }
 

@@ -47,6 +47,9 @@ class BasisFit {
   }
   bool add_validation(std::vector<PathPoint>& points);
   ConformalErrors conformal_errors(double lambda);
+  void add_held_out(Fit& fit);
+  /// Null unless there are test rows which a model must forecast from its own forecasts.
+  ForecastTest* forecast_test();
 
   const SummarizedData& data_;
   std::size_t basis_;
@@ -64,7 +67,7 @@ class BasisFit {
   Inference inference_at(Statistics& statistics);
   void find_singletons();
   void refine_if_due(bool may_reread);
-  void describe(PathPoint& point, const Estimate& estimate, Accuracy& accuracy) const;
+  void describe(PathPoint& point, const Estimate& estimate, Accuracy& accuracy);
   void review(double lambda, const Estimate& estimate);
   [[nodiscard]] TestRows test_set() const;
   [[nodiscard]] const Reweighted* reweighted() const {
@@ -74,6 +77,7 @@ class BasisFit {
   std::optional<MarginalLikelihood> gaussian_prior_;
   Singletons singletons_;
   Estimate estimate_;
+  std::optional<ForecastTest> forecast_test_;
   bool refined_ = false, reviewed_priors_ = false;
 };
 

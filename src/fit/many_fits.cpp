@@ -34,7 +34,8 @@ class Outcomes {
     results.messages.tell();
     results.messages = {};
     if (!request_.wants_paths) results.paths = {};
-    if (request_.wants_paths || request_.inference.wants_influence || request_.loss->reweighs()) {
+    if (request_.wants_paths || request_.inference.wants_influence ||
+        request_.inference.wants_held_out || request_.loss->reweighs()) {
       const auto& all = fits_.results[fit] = std::make_shared<FitResults>(std::move(results));
       if (all->fit) fits_.models[fit] = {all, &all->fit->model};
     } else {

@@ -67,7 +67,9 @@ std::vector<FitRecord::Statistic> listed_statistics(const Fit& fit, const FitReq
       {"dispersion", s.dispersion},
       {"auc", s.auc},
       {"cv_auc", s.cv_auc},
-      {"test_auc", s.test_auc}};
+      {"test_auc", s.test_auc},
+      {"cv_mae", s.cv_mae},
+      {"naive_rmse", s.naive_rmse}};
   std::vector<FitRecord::Statistic> present;
   present.reserve(
       std::ranges::count_if(all, [](const auto& one) { return one.second.has_value(); }));

@@ -85,7 +85,7 @@ Demeaning FitRequest::demeaning(const RowRules& rules) const {
 bool FitRequest::reads_rows_again(const RowRules& rules) const {
   return loss->reweighs() || inference.sandwich || inference.is_conformal() ||
          search.criterion == Criterion::loo || rules.time_column ||
-         (inference.wants_scores && rules.has_test_set());
+         (inference.wants_scores && (rules.has_test_set() || search.cross_validate));
 }
 
 void require_compatible(const Basis& basis, const FitRequest& request) {

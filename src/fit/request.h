@@ -24,6 +24,7 @@ struct InferenceRequest {
   bool wants_scores = false;      ///< All statistics, also those that take a pass over the rows.
   bool wants_parts = false;
   bool wants_influence = false;
+  bool wants_held_out = false;
 
   [[nodiscard]] bool is_conformal() const {
     return interval && interval->of == Interval::Of::conformal;

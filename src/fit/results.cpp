@@ -23,4 +23,9 @@ void leave_out_uncertainty(Fit& fit) {
   if (fit.statistics.f_statistic) fit.statistics.f_statistic = fit.statistics.f_p_value = NAN;
 }
 
+const HeldOutPrediction* held_out_of(const Fit& fit, const Block& block, std::size_t row) {
+  const auto found = fit.held_out.find({block.file, block.line(row)});
+  return found == fit.held_out.end() ? nullptr : &found->second;
+}
+
 }  // namespace basisfit

@@ -202,7 +202,7 @@ FitResults search(const View& view, const FitRequest& request) {
   if (view.rows.rules().time_column && !request.is_bare) {
     const std::size_t folds =
         request.search.cross_validate ? request.folds.value_or(kDefaultFolds) : 0;
-    data.series = plan_backtest(view.rows, folds, request.inference.horizon);
+    data.series = plan_backtest(view.rows, folds, request.inference.horizon, !request.folds);
   }
   if (request.loss->family == nullptr || data.has_inner_targets)
     return ModelSearch(std::move(data), request).run();

@@ -27,6 +27,11 @@ Validation::Validation(const SummarizedData& data, std::size_t basis, const Spec
                 fmt::format("check {} or {}, or give a single {}", option::kCv, option::kFoldColumn,
                             option::kLambda));
   }
+  for (auto fold = folds_->begin(); !data.series && fold != folds_->end(); ++fold)
+    numbers_.push_back(fold->first + 1);
+  for (std::size_t k = 0; data.series && k < data.series->windows.size(); ++k)
+    numbers_.push_back(data.series->windows[k].number);
+
   // A backtest must not learn its basis from the future, nor a fold from the targets that it tests.
   splits_share_basis_ = whole_ == nullptr || (!data.series && !whole_->offered);
   if (splits_share_basis_ && !request.takes_rounds()) {
@@ -68,9 +73,9 @@ bool Validation::windows_share_basis(const View& one, const Window& earliest) co
   const Basis& basis = one.bases.front();
   const Schema& schema = one.rows.schema();
   // Each of these is found anew from a window's targets, or from the means of its inputs.
-  if (one.offered || request_.loss->reweighs() || request_.objective.prior ||
-      has_open_counts(one.requests.front()) || !basis.zscores().mean.empty() ||
-      !refillable_inputs(schema).empty())
+  if (one.offered || is_recursive(schema) || request_.loss->reweighs() ||
+      request_.objective.prior || has_open_counts(one.requests.front()) ||
+      !basis.zscores().mean.empty() || !refillable_inputs(schema).empty())
     return false;
   RowRules rules = one.rows.rules();
   rules.window = earliest;
@@ -114,19 +119,28 @@ std::optional<SplitScores> Validation::score(const std::vector<double>& lambdas,
 }
 
 void Validation::predict(double lambda, const HeldOutVisit& visit) {
-  const SplitScores scores = score({lambda}, true).value();
+  if (!predicting_ || predicting_->first != lambda)
+    predicting_.emplace(lambda, score({lambda}, true).value());
+  const SplitScores& scores = predicting_->second;
   std::deque<Predictor> predictors;
   for (const BareFit& fit : scores.fits) predictors.emplace_back(*fit.model, std::nullopt);
   for (std::size_t k = 0; k < splits_.size(); ++k)
     predict_held_out(splits_[k]->rows, Role::test, std::array{&std::as_const(predictors[k])},
-                     visit);
+                     [&](HeldOutRow held) {
+                       held.fold = numbers_[k];
+                       visit(held);
+                     });
   if (!shortcut_) return;
   std::vector<const Predictor*> by_fold(folds_->rbegin()->first + 1);
   auto next = predictors.begin();
   for (const auto& entry : *folds_) {
     if (!by_window_ || entry.first > 0) by_fold[entry.first] = &*next++;
   }
-  predict_held_out(by_window_.value_or(whole_->rows), Role::training, by_fold, visit);
+  predict_held_out(by_window_.value_or(whole_->rows), Role::training, by_fold,
+                   [&](HeldOutRow held) {
+                     held.fold = by_window_ ? numbers_[numbers_.size() - held.fold] : held.fold + 1;
+                     visit(held);
+                   });
 }
 
 }  // namespace basisfit

@@ -48,6 +48,9 @@ class Validation {
   /// Of a single λ, whose held-out predictions will be asked for.
   bool keeps_models_;
   std::optional<SplitScores> kept_;
+  std::optional<std::pair<double, SplitScores>>
+      predicting_;                      ///< The models of the latest `predict`, and their λ.
+  std::vector<std::uint32_t> numbers_;  ///< Of each split, as a `HeldOutRow` has it.
 };
 
 }  // namespace basisfit

@@ -8,11 +8,14 @@
 #include <optional>
 
 #include "dataset/expression.h"
+#include "dataset/schema.h"
 #include "support/text.h"
 #include "table/dates.h"
 
 namespace basisfit {
 namespace {
+
+constexpr std::array<std::string_view, 3> kLagFunctions{"lag", "diff", "rolling"};
 
 class ArithmeticParser {
  public:
@@ -108,9 +111,52 @@ class ArithmeticParser {
                   in_.at};
   }
 
+  std::int64_t steps(std::int64_t least) {
+    const std::size_t start = in_.skip_spaces();
+    const std::optional<double> count = typed_number(in_.until(Scanner::kArithmeticStops));
+    if (count && *count >= static_cast<double>(least) && *count <= Lag::kLongest &&
+        *count == std::floor(*count))
+      return static_cast<std::int64_t>(*count);
+    in_.formula.fail(start, fmt::format("expected a whole number of steps, from {} to {}", least,
+                                        Lag::kLongest));
+  }
+
+  /// diff(x, k) is x − lag(x, k).
+  Syntax lagged(const Syntax& name) {
+    Syntax lag{Syntax::Kind::lag, name.word, name.begin, 0, {comparison()}};
+    std::int64_t first = 1, last = 1;
+    if (name.word == "rolling") {
+      in_.expect(",", "rolling() needs the number of steps, as in rolling(x, 7)");
+      last = steps(1);
+    } else if (in_.accept(",")) {
+      first = last = steps(name.word == "lag" ? 0 : 1);
+      if (name.word == "lag" && in_.accept(":")) last = steps(first);
+    }
+    in_.expect(")", "expected )");
+    lag.end = in_.at;
+    lag.settings["steps"] = {static_cast<double>(first), static_cast<double>(last)};
+    if (name.word != "diff") return lag;
+    walk(lag.children.front(), [&](const Syntax&) { ++operations_; });
+    return applied("-", name.begin, {lag.children.front(), lag});
+  }
+
+  Syntax event(const Syntax& name) {
+    Syntax call{Syntax::Kind::event, name.word, name.begin, 0, {comparison()}};
+    if (in_.accept(",")) {
+      if (in_.peek() != '"' && in_.peek() != '\'')
+        in_.formula.fail(in_.skip_spaces(), "expected the event's name in quotes");
+      call.children.push_back(operand());
+    }
+    in_.expect(")", "expected )");
+    call.end = in_.at;
+    return call;
+  }
+
   Syntax call(const Syntax& name) {
+    if (name.word == "event") return event(name);
+    if (std::ranges::count(kLagFunctions, name.word) > 0) return lagged(name);
     const Operation* operation = find_operation(name.word);
-    if (name.word != "I" && (operation == nullptr || operation->form == Operation::Form::sign)) {
+    if (!is_function(name.word)) {
       in_.formula.fail(name.begin, fmt::format("there is no function {}; the functions are {}",
                                                in_quotes(name.word), function_names()));
     }
@@ -155,12 +201,18 @@ Syntax parse_arithmetic(Scanner& scanner) { return ArithmeticParser(scanner).com
 
 Syntax parse_function(Scanner& scanner) { return ArithmeticParser(scanner).operand(); }
 
+bool is_function(const std::string& name) {
+  const Operation* operation = find_operation(name);
+  return name == "I" || std::ranges::count(kLagFunctions, name) > 0 ||
+         (operation != nullptr && operation->form != Operation::Form::sign);
+}
+
 std::string function_names() {
   std::string names = "I";
   for (const Operation& operation : all_operations()) {
     if (operation.form != Operation::Form::sign) names += fmt::format(", {}", operation.name);
   }
-  return names;
+  return fmt::format("{}, {}", names, fmt::join(kLagFunctions, ", "));
 }
 
 }  // namespace basisfit

@@ -12,10 +12,15 @@ namespace basisfit {
 ///     power      = "-" power | operand ["^" power]
 ///     operand    = number | date | text | column | "(" comparison ")"
 ///                | function "(" comparison {"," comparison} ")"
+///                | ("lag" | "diff" | "rolling") "(" comparison ["," steps [":" steps]] ")"
+///                | "event(" comparison ["," text] ")"
 Syntax parse_arithmetic(Scanner& scanner);
 
 /// The same for one function, such as sqrt(x), or for I(…).
 Syntax parse_function(Scanner& scanner);
+
+/// Also if it is none of the operations, as I and lag are not.
+bool is_function(const std::string& name);
 
 /// "log, log2, …"
 std::string function_names();

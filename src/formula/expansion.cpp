@@ -108,6 +108,8 @@ class Expander {
       case Syntax::Kind::date:
       case Syntax::Kind::quoted:
       case Syntax::Kind::arithmetic:
+      case Syntax::Kind::lag:
+      case Syntax::Kind::event:
       case Syntax::Kind::factor:
         break;
     }
@@ -119,7 +121,7 @@ class Expander {
     Summands summands;
     summands.reserve(variables.size());
     for (const std::size_t j : variables)
-      summands.push_back({{"linear", {j}, {}, variables_[j].name}});
+      summands.push_back({{"linear", {j}, {}, variables_.written(j)}});
     return summands;
   }
 

@@ -15,6 +15,8 @@ struct Syntax {
     date,        ///< Likewise, without quotes.
     quoted,      ///< Likewise, in quotes. It may be a date.
     arithmetic,  ///< An `Operation` on its children.
+    lag,         ///< Or `rolling`. Its setting "steps" has the first and the last.
+    event,       ///< A second child names one.
     factor,
     basis,
     shrink,
@@ -42,6 +44,8 @@ struct Formula {
 
   std::string text;
   Syntax root;
+  /// By name, the ascending days that event() knows.
+  std::map<std::string, std::vector<double>> events = {};
 
   [[nodiscard]] std::string text_of(const Syntax& piece) const {
     return text.substr(piece.begin, piece.end - piece.begin);

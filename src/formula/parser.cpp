@@ -112,7 +112,7 @@ class FormulaParser {
       in_.expect(")", "expected ), as factor() takes one column");
       return {Syntax::Kind::factor, "", name.begin, in_.at, {std::move(inner)}};
     }
-    if (name.word != "I" && find_operation(name.word) == nullptr) {
+    if (!is_function(name.word)) {
       fail(name.begin,
            fmt::format("there is no basis {}; the bases are {}", in_quotes(name.word),
                        fmt::join(kinds, ", ")),

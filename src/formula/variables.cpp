@@ -15,17 +15,6 @@ namespace {
 
 using Kind = Syntax::Kind;
 
-/// Without backticks, and without the spaces outside them and outside quotes.
-std::string compact_name(std::string_view text) {
-  std::string name;
-  char open = 0;
-  for (const char c : text) {
-    if (open == 0 ? c == '`' || c == '"' || c == '\'' : c == open) open = open == 0 ? c : '\0';
-    if (c != '`' && (open != 0 || (c != ' ' && c != '\t' && c != '\n'))) name += c;
-  }
-  return name;
-}
-
 /// Of region == "west" and the like, the column and then the text.
 std::optional<std::pair<const Syntax*, const Syntax*>> column_and_text(const Syntax& piece) {
   if (piece.kind != Kind::arithmetic || (piece.word != "==" && piece.word != "!=")) return {};
@@ -66,6 +55,17 @@ Variables::Variables(const Formula& formula, Table& table, ColumnChoice choice,
                      const RowRules& rules)
     : formula_(formula), table_(table) {
   collect(formula.root, Context::summand);
+  walk(formula.root, [&](const Syntax& piece) {
+    if (piece.kind != Kind::lag) return;
+    if (!rules.time_column)
+      formula.fail(piece.begin, fmt::format("{}() needs {}", piece.word, option::kTime),
+                   "name the column that puts the rows in order");
+    choice.has_lags = true;
+  });
+  for (const std::size_t column : lagged_) {
+    if (table.kind(column) == ColumnKind::number)
+      choice.also_read.push_back({column, Reading::number});
+  }
   choice.by_terms = true;
   choice.inputs.insert(choice.inputs.end(), named_.begin(), named_.end());
   choice.with_rest = has_dot_;
@@ -87,7 +87,7 @@ Variables::Variables(const Formula& formula, Table& table, ColumnChoice choice,
   }
   schema_ = choose_columns(table, choice, rules);
   unread_.erase(table.find(schema_.target));
-  for (const auto& lists : {rules.cluster_columns, choice.absorbed}) {
+  for (const auto& lists : {rules.cluster_columns, rules.series_columns, choice.absorbed}) {
     for (const std::size_t column : find_columns(table, lists)) only_by_name_.insert(column);
   }
   for (std::size_t j = 0; j < schema_.inputs.size(); ++j) {
@@ -97,6 +97,14 @@ Variables::Variables(const Formula& formula, Table& table, ColumnChoice choice,
 
 void Variables::collect(const Syntax& piece, Context context) {
   const std::string word = column_word(piece);
+  // The columns of a lag are no inputs, unless it starts at 0.
+  if (piece.kind == Kind::lag) {
+    walk(piece, [&](const Syntax& one) {
+      if (is_dot(one)) formula_.fail(one.begin, "the dot cannot stand in a lag");
+      if (one.kind == Kind::column) lagged_.insert(table_.find(one.word));
+    });
+    if (piece.settings.at("steps").front() > 0) return;
+  }
   if (is_dot(piece)) {
     if (context == Context::in_arithmetic || context == Context::in_factor) {
       formula_.fail(piece.begin, "the dot can stand only by itself, in a product or in a basis");
@@ -132,7 +140,8 @@ void Variables::collect(const Syntax& piece, Context context) {
     if (piece.kind == Kind::shrink) context = Context::in_shrink;
     // spline(log(x)) gives x a basis too.
     const bool keeps_basis = context == Context::in_basis && !has_dot(piece);
-    if (piece.kind == Kind::arithmetic && !keeps_basis) context = Context::in_arithmetic;
+    if ((piece.kind == Kind::arithmetic || piece.kind == Kind::event) && !keeps_basis)
+      context = Context::in_arithmetic;
     for (const Syntax& child : piece.children) {
       if (child.kind != Kind::removal) {
         collect(child, context);
@@ -146,7 +155,9 @@ void Variables::collect(const Syntax& piece, Context context) {
 
 void Variables::collect_uses(const Syntax& piece, bool is_in_number, bool is_in_calendar,
                              ColumnChoice& choice) const {
-  if (piece.kind == Kind::removal || is_dot(piece) || column_and_text(piece)) return;
+  if (piece.kind == Kind::removal || piece.kind == Kind::lag || is_dot(piece) ||
+      column_and_text(piece))
+    return;
   if (const std::string word = column_word(piece); !word.empty()) {
     for (const std::size_t column : find_columns(table_, {word})) {
       if (is_in_number || (piece.is_in_i && table_.kind(column) == ColumnKind::number))
@@ -159,7 +170,8 @@ void Variables::collect_uses(const Syntax& piece, bool is_in_number, bool is_in_
   const bool is_arithmetic = piece.kind == Kind::arithmetic;
   for (const Syntax& child : piece.children) {
     collect_uses(child, is_arithmetic || piece.kind == Kind::basis || piece.kind == Kind::offset,
-                 is_in_calendar || (is_arithmetic && find_operation(piece.word)->takes_dates()),
+                 is_in_calendar || piece.kind == Kind::event ||
+                     (is_arithmetic && find_operation(piece.word)->takes_dates()),
                  choice);
   }
 }
@@ -189,6 +201,7 @@ std::string Variables::column_word(const Syntax& piece) const {
 std::vector<std::size_t> Variables::of(const Syntax& piece, bool is_basis) {
   if (is_dot(piece)) return dot(is_basis);
   if (!column_word(piece).empty()) return columns(piece);
+  if (piece.kind == Kind::lag || piece.kind == Kind::event) return each_of(piece);
   return {piece.kind == Kind::factor ? factor(piece) : add(derived(piece))};
 }
 
@@ -277,7 +290,16 @@ void Variables::read_dates(const Syntax& piece, Expression& result) const {
   }
 }
 
-Expression Variables::expression(const Syntax& piece) {
+Expression Variables::expression(const Syntax& piece, std::int64_t back) {
+  if (piece.kind == Kind::lag) return lagged(piece, back);
+  if (piece.kind == Kind::event) {
+    if (piece.children.size() == 1)
+      formula_.fail(piece.begin, "arithmetic needs one event here",
+                    "name it, as in event(date, \"Easter\")");
+    return event(piece, piece.children.back().word, back);
+  }
+  if (piece.kind == Kind::column && back > 0)
+    return Expression::of_input(lag_of(piece, back, back));
   if (piece.kind == Kind::constant) return Expression::constant(typed_number(piece.word).value());
   if (piece.kind == Kind::date || piece.kind == Kind::quoted) {
     if (const auto date = typed_date(piece.word)) return Expression::constant(date->days);
@@ -287,7 +309,7 @@ Expression Variables::expression(const Syntax& piece) {
                               option::kCategorical));
   }
   if (const auto test = column_and_text(piece);
-      test && schema_.inputs[sole_input(*test->first)].is_category())
+      test && back == 0 && schema_.inputs[sole_input(*test->first)].is_category())
     return level_test(piece);
   if (piece.kind == Kind::column) {
     const std::size_t input = sole_input(piece);
@@ -300,12 +322,12 @@ Expression Variables::expression(const Syntax& piece) {
   }
   std::vector<Expression> operands;
   if (const Syntax* number = constant_as_column(piece)) {
-    operands.push_back(expression({Kind::column, number->word, number->begin, number->end}));
+    operands.push_back(expression({Kind::column, number->word, number->begin, number->end}, back));
     note(fmt::format(
         "log({0}) is the logarithm of column {1}; write log({0}.0) for that of the number",
         number->word, in_quotes(schema_.inputs[operands.front().input].name)));
   } else {
-    for (const Syntax& child : piece.children) operands.push_back(expression(child));
+    for (const Syntax& child : piece.children) operands.push_back(expression(child, back));
   }
   Expression result = Expression::of(piece.word, std::move(operands));
   read_dates(piece, result);
@@ -315,12 +337,16 @@ Expression Variables::expression(const Syntax& piece) {
         piece.begin, piece.word + "() needs a column of dates",
         fmt::format("if these are dates, say how they are written with {}", option::kDateFormat));
   }
-  for (const std::size_t j : result.inputs()) {
+  read_clocks(result);
+  return result;
+}
+
+void Variables::read_clocks(const Expression& of_calendar) {
+  for (const std::size_t j : of_calendar.inputs()) {
     Input& input = schema_.inputs[j];
     if (input.reading == Reading::date)
       input.utc_offset = table_.utc_offset(table_.find(input.name));
   }
-  return result;
 }
 
 Input Variables::derived(const Syntax& piece) {
@@ -329,7 +355,8 @@ Input Variables::derived(const Syntax& piece) {
   input.expression = std::make_shared<Expression>(expression(piece));
   if (input.expression->inputs().empty())
     formula_.fail(piece.begin, "this is a constant, and a term needs a column");
-  if (input.expression->operation->form == Operation::Form::calendar_level)
+  if (input.expression->operation != nullptr &&
+      input.expression->operation->form == Operation::Form::calendar_level)
     input.reading = Reading::category;
   return input;
 }
@@ -428,6 +455,16 @@ Schema Variables::schema_for(std::vector<PartRequest>& parts) const {
   }
   for_each_input(parts, [&](std::size_t& variable) { variable = numbers[variable]; });
   return schema;
+}
+
+std::string compact_name(std::string_view text) {
+  std::string name;
+  char open = 0;
+  for (const char c : text) {
+    if (open == 0 ? c == '`' || c == '"' || c == '\'' : c == open) open = open == 0 ? c : '\0';
+    if (c != '`' && (open != 0 || (c != ' ' && c != '\t' && c != '\n'))) name += c;
+  }
+  return name;
 }
 
 }  // namespace basisfit

@@ -18,6 +18,9 @@ class Variables {
     return schema_.inputs[variable];
   }
 
+  /// As a formula writes it, which is its name unless it is an event.
+  [[nodiscard]] const std::string& written(std::size_t variable) const;
+
   /// What a column, a pattern, a range, a factor() or arithmetic stands for. Under `is_basis`, the
   /// dot stands for numbers only.
   std::vector<std::size_t> of(const Syntax& piece, bool is_basis = false);
@@ -59,9 +62,16 @@ class Variables {
                     ColumnChoice& choice) const;
   [[nodiscard]] std::size_t sole_input(const Syntax& column) const;
   [[nodiscard]] bool has_date(const Expression& expression) const;
-  Expression expression(const Syntax& piece);
+  /// So many steps earlier.
+  Expression expression(const Syntax& piece, std::int64_t back = 0);
+  Expression lagged(const Syntax& call, std::int64_t back);
+  std::size_t lag_of(const Syntax& column, std::int64_t first, std::int64_t last);
+  Expression event(const Syntax& call, const std::string& name, std::int64_t back);
+  /// One for each step of a lag, or for each name of an event.
+  std::vector<std::size_t> each_of(const Syntax& call);
   Expression level_test(const Syntax& comparison);
   void read_dates(const Syntax& piece, Expression& result) const;
+  void read_clocks(const Expression& of_calendar);
   Input derived(const Syntax& piece);
   std::size_t factor(const Syntax& piece);
   std::size_t add(Input input);
@@ -73,10 +83,14 @@ class Variables {
   std::vector<std::string> named_;  ///< The words for columns, in the order written.
   // Sets of the table's columns.
   std::set<std::size_t> as_read_, as_factors_, with_basis_, removed_, unread_, only_by_name_,
-      shrunk_;
+      shrunk_, lagged_;
   bool has_dot_ = false, dot_in_product_ = false, dot_in_basis_ = false;
   std::map<std::size_t, std::size_t> variable_of_column_;
+  std::map<std::size_t, std::string> written_events_;
   std::map<std::string, std::size_t> variable_of_name_;  ///< Of those that are not plain columns.
 };
+
+/// Without backticks, and without the spaces outside them and outside quotes.
+std::string compact_name(std::string_view text);
 
 }  // namespace basisfit

@@ -11,11 +11,13 @@ struct LossSums {
   Wide weight = 0;
   Wide loss = 0;     ///< Σ v·loss
   Wide squares = 0;  ///< Σ v·(y − mean)²
+  Wide sizes = 0;    ///< Σ v·|y − mean|, where it is needed
 
   void operator+=(const LossSums& more) {
     weight += more.weight;
     loss += more.loss;
     squares += more.squares;
+    sizes += more.sizes;
   }
 };
 

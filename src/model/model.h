@@ -9,8 +9,8 @@
 #include <vector>
 
 #include "basis/basis.h"
+#include "dataset/timeline.h"
 #include "model/conformal.h"
-#include "model/timeline.h"
 
 namespace basisfit {
 

@@ -7,6 +7,7 @@
 #include <cmath>
 
 #include "basis/description.h"
+#include "dataset/history.h"
 #include "support/text.h"
 
 namespace basisfit {
@@ -123,9 +124,35 @@ void describe(const Timeline& timeline, DocumentWriter& entry) {
   if (!timeline.skipped_weekdays.empty())
     entry.field("skipped_weekdays", timeline.skipped_weekdays);
   entry.field("horizon", timeline.horizon);
+  if (timeline.past.empty()) return;
+  entry.objects("past", timeline.past.size(), [&](std::size_t k) {
+    const SeriesPast& past = timeline.past[k];
+    if (!past.name.empty()) entry.field("series", values_of(past.name));
+    entry.field("times", past.times);
+    entry.field("values", past.values);
+  });
 }
 
-Timeline timeline_from(const Json& entry) {
+/// What is not finite is written as null.
+double number_or_nan(const Json& value) { return value.is_null() ? NAN : value.get<double>(); }
+
+SeriesPast past_from(const Json& entry, const Schema& schema) {
+  const auto names = entry.value("series", std::vector<std::string>());
+  SeriesPast past{key_of(names), entry.at("times").get<std::vector<double>>(), {}};
+  for (const Json& column : entry.at("values")) {
+    std::vector<double>& values = past.values.emplace_back();
+    for (const Json& value : column) values.push_back(number_or_nan(value));
+    require_fitting(values.size() == past.times.size(), "past");
+  }
+  require_fitting(names.size() == schema.series_columns.size() &&
+                      std::ranges::all_of(names, is_utf8) && !past.times.empty() &&
+                      past.values.size() == lagged_columns(schema).size() &&
+                      !std::isnan(past.values.front().back()),
+                  "past");
+  return past;
+}
+
+Timeline timeline_from(const Json& entry, const Schema& schema) {
   Timeline timeline{entry.at("column").get<std::string>(),
                     entry.at("last").get<double>(),
                     {entry.at("step").get<double>(), named_in(kSpacingNames, entry, "unit")}};
@@ -145,11 +172,10 @@ Timeline timeline_from(const Json& entry) {
            std::abs(timeline.last) < 1e7),
       "skipped_weekdays");
   if (entry.contains("horizon")) timeline.horizon = entry.at("horizon").get<double>();
+  for (const Json& one : entry.value("past", Json::array()))
+    timeline.past.push_back(past_from(one, schema));
   return timeline;
 }
-
-/// What is not finite is written as null.
-double number_or_nan(const Json& value) { return value.is_null() ? NAN : value.get<double>(); }
 
 std::vector<PartRecord> records_from(const Json& entries, std::size_t count) {
   std::vector<PartRecord> records;
@@ -301,7 +327,9 @@ Model model_from(const Json& document) {
   }
   model.scale = document.value("scale", HUGE_VAL);
   require_fitting(model.scale > 0, "scale");
-  if (document.contains("series")) model.timeline = timeline_from(document.at("series"));
+  if (document.contains("series"))
+    model.timeline = timeline_from(document.at("series"), model.schema);
+  require_fitting(!has_lags(model.schema) || model.timeline, "series");
   if (document.contains("formula")) model.record = record_from(document, model);
   return model;
 }

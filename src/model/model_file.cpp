@@ -148,6 +148,7 @@ bool reads_alike(const Model& first, const Model& other) {
     return false;
   if (!std::ranges::equal(ours, theirs, {}, &Input::reading, &Input::reading)) return false;
   for (std::size_t j = 0; j < ours.size(); ++j) {
+    if (ours[j].lag != theirs[j].lag) return false;
     if (ours[j].levels != theirs[j].levels &&
         std::ranges::count(first.basis.only_absorbed_inputs(), j) == 0)
       return false;

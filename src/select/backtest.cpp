@@ -5,28 +5,35 @@
 #include <algorithm>
 #include <set>
 
+#include <atomic>
 #include <cmath>
+#include "dataset/history.h"
 #include "support/error.h"
 #include "support/text.h"
 
 namespace basisfit {
 namespace {
 
-/// Calls `visit(time, utc_offset)` for each training row, in order.
+/// Calls `visit(time, utc_offset)` for each training row, in order. Returns the place of one of
+/// them.
 template <class Visit>
-void for_each_time(const Dataset& dataset, const Visit& visit) {
+std::uint32_t for_each_time(const Dataset& dataset, const Visit& visit) {
+  std::atomic<std::uint32_t> place = History::kNowhere;
   const auto work = [&](const Batch& batch) -> Collect {
     std::vector<std::pair<double, double>> times;
     const std::optional<std::size_t> offset = batch.field_map->time_offset;
     for (std::size_t row = 0; row < batch.rows(); ++row) {
-      if (batch.keys[row].role == Role::training)
-        times.emplace_back(batch.time(row), offset ? batch.inputs(row)[*offset] : 0);
+      if (batch.keys[row].role != Role::training) continue;
+      if (times.empty() && batch.field_map->place)
+        place = static_cast<std::uint32_t>(batch.inputs(row)[*batch.field_map->place]);
+      times.emplace_back(batch.time(row), offset ? batch.inputs(row)[*offset] : 0);
     }
     return [&visit, times = std::move(times)] {
       for (const auto& [time, utc_offset] : times) visit(time, utc_offset);
     };
   };
   dataset.scan({.work = work, .cells = Pass::Cells::as_read});
+  return place;
 }
 
 std::vector<Window> windows_with_rows(const Dataset& dataset, double last, double horizon,
@@ -34,24 +41,30 @@ std::vector<Window> windows_with_rows(const Dataset& dataset, double last, doubl
   std::vector<Window> all(folds);
   for (std::size_t k = 0; k < folds; ++k) {
     const auto back = static_cast<double>(k);
-    all[k] = {last - (back + 1) * horizon, last - back * horizon};
+    all[k] = {last - (back + 1) * horizon, last - back * horizon,
+              static_cast<std::uint32_t>(k + 1)};
   }
-  std::vector<bool> has_rows(folds + 1);
+  std::vector<double> latest(folds + 1, -HUGE_VAL);
   for_each_time(dataset, [&](double time, double) {
     const auto is_later = [&](const Window& window) { return window.origin >= time; };
-    has_rows[std::ranges::partition_point(all, is_later) - all.begin()] = true;
+    double& own = latest[std::ranges::partition_point(all, is_later) - all.begin()];
+    own = std::max(own, time);
   });
   std::vector<Window> windows;
   for (std::size_t k = 0; k < folds; ++k) {
-    if (has_rows[k]) windows.push_back(all[k]);
+    if (latest[k] == -HUGE_VAL) continue;
+    // Leads count from the last row that is fitted.
+    if (!windows.empty()) windows.back().origin = latest[k];
+    windows.push_back(all[k]);
   }
+  if (!windows.empty()) windows.back().origin = latest.back();
   return windows;
 }
 
 }  // namespace
 
-BacktestPlan plan_backtest(const Dataset& dataset, std::size_t folds,
-                           std::optional<double> horizon) {
+BacktestPlan plan_backtest(const Dataset& dataset, std::size_t folds, std::optional<double> horizon,
+                           bool may_have_fewer) {
   constexpr std::size_t kTimesForSpacing = 1000;
   Extent span;
   std::vector<double> latest;
@@ -68,7 +81,7 @@ BacktestPlan plan_backtest(const Dataset& dataset, std::size_t folds,
   const bool are_dates = fields.fields[field].reading == Reading::date;
   double last_offset = 0;
   std::set<int> unseen_weekdays{1, 2, 3, 4, 5, 6, 7};
-  for_each_time(dataset, [&](double time, double utc_offset) {
+  const std::uint32_t place = for_each_time(dataset, [&](double time, double utc_offset) {
     if (time > span.high) last_offset = utc_offset;
     span.include(time);
     time += utc_offset;  // The clock as it is written.
@@ -77,16 +90,20 @@ BacktestPlan plan_backtest(const Dataset& dataset, std::size_t folds,
     if (latest.size() == 8 * kTimesForSpacing) too_early = keep_latest();
   });
   keep_latest();
-  BacktestPlan plan{Timeline{fields.names[field], span.high, spacing_of(latest, are_dates)}, {}};
+  BacktestPlan plan{Timeline{fields.names[field], span.high}, {}};
   plan.timeline.utc_offset = last_offset;
-  // From the Monday of a first week to the Friday of a fourth.
-  constexpr double kDaysToKnowWeekdays = 25;
-  const auto [step, unit, day] = plan.timeline.spacing;
-  if (are_dates && unit == Spacing::Unit::own && step <= 1 &&
-      span.high - span.low >= kDaysToKnowWeekdays)
-    plan.timeline.skipped_weekdays = unseen_weekdays;
+  plan.timeline.learn_steps(latest, are_dates, span.high - span.low, unseen_weekdays);
+  if (const History* history = dataset.rules().history.get())
+    plan.timeline = history->timeline_until(history->group(place),
+                                            dataset.rules().has_test_set() ? span.high : HUGE_VAL,
+                                            dataset.schema());
   if (folds == 0) return plan;
 
+  // They then cover the later half of the rows. Lags need that, as they cost the earliest window
+  // rows.
+  const double fitting = (span.high - span.low) / horizon.value_or(1);
+  if (may_have_fewer && horizon && (fields.place || fitting < static_cast<double>(folds)))
+    folds = static_cast<std::size_t>(std::clamp(fitting / 2, 2.0, static_cast<double>(folds)));
   const auto count = static_cast<double>(folds);
   const double length = horizon.value_or((span.high - span.low) / (2 * count));
   // Tenths and hours are no doubles. A time on the edge of a fold belongs to the earlier one,

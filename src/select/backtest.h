@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "dataset/dataset.h"
-#include "model/timeline.h"
+#include "dataset/timeline.h"
 
 namespace basisfit {
 
@@ -17,8 +17,8 @@ struct BacktestPlan {
 
 /// With T the last training time, window k tests the rows with T − k·H < t ≤ T − (k − 1)·H. By
 /// default H is the span over twice the folds. A window without rows is left out. With 0 folds
-/// there is only the timeline.
-BacktestPlan plan_backtest(const Dataset& dataset, std::size_t folds,
-                           std::optional<double> horizon);
+/// there is only the timeline. With `may_have_fewer`, a long H gets as many folds as suit it.
+BacktestPlan plan_backtest(const Dataset& dataset, std::size_t folds, std::optional<double> horizon,
+                           bool may_have_fewer = false);
 
 }  // namespace basisfit

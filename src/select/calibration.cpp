@@ -34,6 +34,40 @@ double mean_size(std::span<const SizedError> errors) {
   return static_cast<double>(sum / errors.size());
 }
 
+/// The errors of a recursion grow from the first step, and too few folds show how. So their size is
+/// taken as a power of the lead: the likeliest, if they are Gaussian.
+ConformalErrors by_power_of_lead(std::span<const SizedError> sorted, std::size_t folds) {
+  constexpr int kPowers = 40, kKnots = 16;
+  constexpr double kMostPower = 2, kDoubt = 2;
+  const arma::vec sizes = arma::vec(sorted.size()).imbue([next = sorted.begin()]() mutable {
+    return next++->size;
+  }),
+                  leads = arma::vec(sorted.size()).imbue([next = sorted.begin()]() mutable {
+                    return next++->place;
+                  }) / sorted.front().place;
+  const arma::vec logs = arma::log(leads);
+  double power = 0, least = HUGE_VAL;
+  for (int k = 0; k <= kPowers; ++k) {
+    const double trial = kMostPower * k / kPowers,
+                 cost = trial * arma::mean(logs) +
+                        std::log(arma::norm(sizes % arma::exp(-trial * logs)));
+    if (cost < least) std::tie(power, least) = std::pair(trial, cost);
+  }
+  // The errors of a fold move together, so a few folds tell their quantiles only roughly.
+  const double allowance = 1 + kDoubt / static_cast<double>(folds);
+  ConformalErrors result{
+      ConformalErrors::By::lead,
+      {},
+      {},
+      {converted<double>(arma::vec(arma::sort(allowance * sizes % arma::exp(-power * logs))))}};
+  for (int k = 0; k <= (leads.back() > 1 ? kKnots : 0); ++k) {
+    const double lead = std::pow(leads.back(), static_cast<double>(k) / kKnots);
+    result.knots.push_back(lead * sorted.front().place);
+    result.scales.push_back(std::pow(lead, power));
+  }
+  return result;
+}
+
 /// Adds a knot at each end of the errors' places. The scale goes on along its line to there, by at
 /// most a factor of 2.
 void extend_to_ends(ConformalErrors& result, double first, double last) {
@@ -58,6 +92,8 @@ Calibration::Calibration(const RowRules& rules)
 
 void Calibration::add(const HeldOutRow& held) {
   const double fitted = held.prediction.fitted;
+  is_recursive_ = held.batch.field_map->place && is_recursive(*held.batch.schema);
+  if (is_recursive_) folds_.insert(held.fold);
   const Loss& loss = *held.batch.schema->loss;
   const double mean = mean_at(loss.link(), fitted);
   const SizedError error{
@@ -80,6 +116,7 @@ ConformalErrors Calibration::calibrated() && {
   constexpr std::size_t kRunsOfLeads = 4, kShortestRun = 400, kMostRuns = 10;
   const bool by_lead = by_ == ConformalErrors::By::lead;
   std::ranges::stable_sort(sample_, {}, &SizedError::place);
+  if (is_recursive_) return by_power_of_lead(sample_, folds_.size());
   std::vector<std::span<const SizedError>> runs{sample_};
   const double typical = mean_size(sample_);
   if (count_ >= (by_lead ? kErrorsToFollowLead : kErrorsToFollowPrediction) && typical > 0) {

@@ -2,6 +2,7 @@
 
 #include <vector>
 
+#include <set>
 #include "model/conformal.h"
 #include "select/held_out.h"
 #include "support/random.h"
@@ -26,6 +27,8 @@ class Calibration {
 
  private:
   ConformalErrors::By by_;
+  bool is_recursive_ = false;
+  std::set<std::uint32_t> folds_;
   Random draws_;
   std::uint64_t count_ = 0;
   std::vector<SizedError> sample_;

@@ -13,13 +13,14 @@
 namespace basisfit {
 
 BareFit fit_bare(Estimator& estimator, TestRows test, const std::vector<double>& lambdas,
-                 bool with_model) {
+                 bool with_model, const std::function<void(std::size_t, const Estimate&)>& visit) {
   BareFit bare{std::vector<BareFit::AtLambda>(lambdas.size()),
                test.summary != nullptr ? test.summary->totals().weight : 0};
   estimator.solve(lambdas, Outputs::predictor, test, [&](std::size_t k, const Estimate& estimate) {
     const Wide error = estimate.held_out > 0 ? estimate.held_out_error / estimate.held_out : 0;
     bare.by_lambda[k] = {estimate.held_out, static_cast<float>(estimate.optimality),
                          static_cast<float>(std::min(error, 1e30L))};
+    if (visit) visit(k, estimate);
     if (!with_model || k > 0) return;
     Estimate filled = estimate;
     if (test.absent != nullptr) test.absent->fill_in(filled.working, *filled.anchor);
@@ -63,7 +64,7 @@ std::vector<HeldOutScore> SplitScores::pooled() const {
     Wide spread = 0;
     for (const BareFit& fit : fits) {
       const Wide deviation = loss_of(fit) / fit.test_weight - loss / weight;
-      spread += fit.test_weight * deviation * deviation;
+      if (fit.test_weight > 0) spread += fit.test_weight * deviation * deviation;
     }
     score.se = std::sqrt(spread / weight / static_cast<Wide>(fits.size() - 1));
   }

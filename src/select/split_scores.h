@@ -25,8 +25,10 @@ struct BareFit {
       {};  ///< Σ v·loss over its test rows at each λ, unless that is the squared one.
 };
 
+/// `visit` sees the estimate at each λ, with its place in the list.
 BareFit fit_bare(Estimator& estimator, TestRows test, const std::vector<double>& lambdas,
-                 bool with_model);
+                 bool with_model,
+                 const std::function<void(std::size_t, const Estimate&)>& visit = {});
 
 /// At one λ, over the test rows of all splits.
 struct HeldOutScore {

@@ -19,25 +19,26 @@ std::string spelled(Option option);
 
 namespace option {
 
-inline constexpr Option kAbsorb{"absorb"}, kAt{"at"}, kBaseline{"baseline"}, kBasis{"basis"},
-    kBounds{"bounds"}, kBy{"by"}, kCategorical{"categorical"}, kCluster{"cluster"},
+inline constexpr Option kAbsorb{"absorb"}, kAhead{"ahead"}, kAt{"at"}, kBaseline{"baseline"},
+    kBasis{"basis"}, kBounds{"bounds"}, kBy{"by"}, kCategorical{"categorical"}, kCluster{"cluster"},
     kComment{"comment"}, kContributions{"contributions"}, kConvention{"convention"},
     kCount{"count"}, kCv{"cv"}, kDateFormat{"date-format"}, kDecimal{"decimal"}, kDegree{"degree"},
     kDelimiter{"delimiter"}, kDerivative{"derivative"}, kEncoding{"encoding"}, kErrors{"errors"},
-    kFamily{"family"}, kFoldColumn{"fold-column"}, kHeader{"header"}, kHoldout{"holdout"},
-    kHorizon{"horizon"}, kIgnore{"ignore"}, kInputs{"inputs"}, kInterval{"interval"},
-    kInverse{"inverse"}, kKnots{"knots"}, kLambda{"lambda"}, kLevel{"level"}, kLike{"like"},
-    kLogTarget{"log-target"}, kLoss{"loss"}, kLqNorm{"lq-norm"}, kMemory{"memory"},
+    kEvents{"events"}, kFamily{"family"}, kFoldColumn{"fold-column"}, kHeader{"header"},
+    kHoldout{"holdout"}, kHorizon{"horizon"}, kIgnore{"ignore"}, kInputs{"inputs"},
+    kInterval{"interval"}, kInverse{"inverse"}, kKnots{"knots"}, kLambda{"lambda"}, kLevel{"level"},
+    kLike{"like"}, kLogTarget{"log-target"}, kLoss{"loss"}, kLqNorm{"lq-norm"}, kMemory{"memory"},
     kMissing{"missing"}, kNa{"na"}, kNoDefaultNa{"no-default-na"}, kNoHeader{"no-header"},
     kNoInteractions{"no-interactions"}, kNoIntercept{"no-intercept"},
     kNoStandardize{"no-standardize"}, kNoiseSd{"noise-sd"}, kNonnegative{"nonnegative"},
     kPenalizeIntercept{"penalize-intercept"}, kPenaltyFactor{"penalty-factor"}, kPlot{"plot"},
     kPrint{"print"}, kPrior{"prior"}, kPriorScale{"prior-scale"}, kQ{"q"}, kQuantile{"quantile"},
     kRelax{"relax"}, kRowWeights{"row-weights"}, kSaveModel{"save-model"}, kSe{"se"}, kSeed{"seed"},
-    kSelect{"select"}, kSkip{"skip"}, kSkipFooter{"skip-footer"}, kSolver{"solver"},
-    kStandardize{"standardize"}, kStrict{"strict"}, kTarget{"target"}, kTerms{"terms"},
-    kTestWhere{"test-where"}, kTime{"time"}, kUnpenalized{"unpenalized"}, kUnseen{"unseen"},
-    kVerbatim{"verbatim"}, kVerbose{"verbose"}, kWhere{"where"}, kZscoreInputs{"zscore-inputs"};
+    kSelect{"select"}, kSeries{"series"}, kSkip{"skip"}, kSkipFooter{"skip-footer"},
+    kSolver{"solver"}, kStandardize{"standardize"}, kStrict{"strict"}, kTarget{"target"},
+    kTerms{"terms"}, kTestWhere{"test-where"}, kTime{"time"}, kUnpenalized{"unpenalized"},
+    kUnseen{"unseen"}, kVerbatim{"verbatim"}, kVerbose{"verbose"}, kWhere{"where"},
+    kZscoreInputs{"zscore-inputs"};
 
 }  // namespace option
 

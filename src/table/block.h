@@ -26,11 +26,15 @@ enum class Reading {
 struct Field {
   std::size_t column = 0;
   Reading reading = Reading::number;
+  /// Not 0 if it only holds a place for other cells, such as a lag's. Comparisons ignore it.
+  std::uint32_t stands_for = 0;
 
   [[nodiscard]] bool is_text() const {
     return reading == Reading::category || reading == Reading::verbatim;
   }
-  bool operator==(const Field&) const = default;
+  bool operator==(const Field& other) const {
+    return column == other.column && reading == other.reading;
+  }
   bool operator<(const Field& other) const {
     return std::pair(column, reading) < std::pair(other.column, other.reading);
   }
@@ -65,9 +69,12 @@ struct Block {
     return field < texts.size() && texts[field] ? std::string_view((*texts[field])[number])
                                                 : &verbatim[number];
   }
+  [[nodiscard]] std::uint64_t line(std::size_t index) const {
+    return first_line + line_offsets[index];
+  }
   /// "houses.csv:1042"
   [[nodiscard]] std::string place(std::size_t index) const {
-    return file + ":" + std::to_string(first_line + line_offsets[index]);
+    return file + ":" + std::to_string(line(index));
   }
 };
 

@@ -8,10 +8,12 @@
 #include "cli/commands/files.h"
 #include "cli/commands/job.h"
 #include "cli/flags/data_flags.h"
+#include "cli/flags/inference_flags.h"
 #include "cli/flags/objective_flags.h"
 #include "cli/flags/output_flags.h"
 #include "cli/plots/effects_plot.h"
 #include "cli/plots/fit_plot.h"
+#include "cli/plots/forecast_plot.h"
 #include "cli/tables/list.h"
 #include "cli/tables/statistics_table.h"
 #include "model/model_file.h"
@@ -43,7 +45,9 @@ class FitRun {
  public:
   explicit FitRun(const Arguments& arguments)
       : arguments_(arguments),
-        job_(arguments, true),
+        job_(arguments, true,
+             arguments.text(print_flag()) == "held-out" ||
+                 arguments.has(save_flag(fit_table("held-out")))),
         style_(table_style(arguments)),
         interval_(interval_from(arguments)) {
     level_from(arguments);  // A bad level should cost no fit.
@@ -56,6 +60,7 @@ class FitRun {
         std::ranges::any_of(written(), &FitTable::needs_parts) || arguments.has(flag::kPlotEffects);
     inference.shows_errors = std::ranges::any_of(written(), &FitTable::shows_errors);
     inference.wants_influence = writes("diagnostics");
+    inference.wants_held_out = inference.wants_held_out || draws_forecast();
     inference.wants_scores =
         writes("stats") || writes("model") || interval_ || isatty(STDOUT_FILENO) != 0;
     const std::vector<std::string> kept = arguments.texts(flag::kKeep);
@@ -67,7 +72,7 @@ class FitRun {
     const std::vector<std::string> paths = data_paths(arguments_);
     std::vector<Flag> file_flags{flag::kPlot, flag::kPlotEffects};
     for (const FitTable& table : saved_) file_flags.push_back(save_flag(table));
-    require_distinct(arguments_, file_flags, paths, {flag::kTest});
+    require_distinct(arguments_, file_flags, paths, {flag::kTest, flag::kEvents});
     // Opened first, so that a path that cannot be written costs no fit.
     std::deque<Output> opened;
     std::vector<Output*> files;
@@ -92,7 +97,9 @@ class FitRun {
       saved_[k].write(opened[k], style_for_file(opened[k]), results);
       opened[k].flush();
     }
-    if (plot) {
+    if (draws_forecast()) {
+      plot_forecast(*plot, results);
+    } else if (plot) {
       const bool labels = writes("diagnostics") && models.names.is_single();
       plot_fit(
           *plot, *predictors, rows_of(results),
@@ -127,6 +134,11 @@ class FitRun {
 
   [[nodiscard]] bool writes(const std::string& name) const {
     return std::ranges::count(written(), name, &FitTable::name) > 0;
+  }
+
+  [[nodiscard]] bool draws_forecast() const {
+    return arguments_.has(flag::kPlot) && arguments_.has(flag::kTime) &&
+           job_.request.search.cross_validate;
   }
 
   void refuse_idle_flags() const {

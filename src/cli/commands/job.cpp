@@ -49,7 +49,9 @@ std::vector<FlagGroup> fitting_flags(bool for_path, FlagGroup output) {
           general_flags()};
 }
 
-Job::Job(const Arguments& arguments, bool must_choose) : arguments_(arguments) {
+Job::Job(const Arguments& arguments, bool must_choose, bool wants_held_out)
+    : arguments_(arguments) {
+  request.inference.wants_held_out = wants_held_out;
   request.objective = objective_from(arguments);
   request.sweep = sweep_from(arguments);
   request.search =

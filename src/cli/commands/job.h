@@ -15,7 +15,7 @@ std::vector<FlagGroup> fitting_flags(bool for_path, FlagGroup output);
 class Job {
  public:
   /// Checks the flags, and touches no file.
-  Job(const Arguments& arguments, bool must_choose);
+  Job(const Arguments& arguments, bool must_choose, bool wants_held_out = false);
 
   FitRequest request;
   DataRequest data_request;

@@ -7,10 +7,12 @@
 #include "cli/flags/output_flags.h"
 #include "cli/flags/reading_flags.h"
 #include "cli/plots/fit_plot.h"
+#include "cli/plots/forecast_plot.h"
 #include "cli/tables/average_table.h"
 #include "cli/tables/grid_table.h"
 #include "cli/tables/inverse_table.h"
 #include "cli/tables/scores_table.h"
+#include "dataset/history.h"
 #include "model/explain/contributions.h"
 #include "model/explain/derivative.h"
 #include "model/model_file.h"
@@ -27,6 +29,26 @@ const Flag kPrintPredicted = flag_listing("--print", "TABLE", {"predictions", "s
 }  // namespace flag
 
 namespace {
+
+std::size_t steps_ahead(const Arguments& arguments) {
+  constexpr std::uint64_t kMostSteps = 1'000'000;
+  return arguments.whole(flag::kAhead, 1, kMostSteps).value();
+}
+
+/// What the models remember of the series in a table, for their lags.
+History::EarlierOf past_in(const ModelSet& models) {
+  const auto numbers = std::make_shared<TextIndex>();
+  for (std::size_t k = 0; has_lags(models.first().schema) && k < models.names.groups.size(); ++k)
+    numbers->add(models.names.groups[k]);
+  return [&models, numbers](const GroupKey& key) {
+    const std::size_t group = numbers->find(key);
+    const Model* const own =
+        group == TextIndex::kAbsent ? nullptr : models.models[group * models.names.targets.size()];
+    Timeline timeline = (own != nullptr ? *own : models.first()).timeline.value();
+    if (own == nullptr) timeline.past.clear();
+    return timeline;
+  };
+}
 
 /// The flag that takes the place of DATA, if one does.
 const Flag* source_of_points(const Arguments& arguments) {
@@ -138,6 +160,12 @@ void run_predict(const Arguments& arguments) {
   const std::vector<RowStatistics> statistics = statistics_for(arguments, models);
   if (on_grid) {
     note_mean_weight(predictors);
+    if (arguments.has(flag::kAhead)) {
+      if (plot) plot_ahead(*plot, predictors, steps_ahead(arguments));
+      return commit_and_print(files, [&](Output& output) {
+        write_ahead(output, table_style(arguments), predictors, steps_ahead(arguments), statistics);
+      });
+    }
     if (plot) plot_grid(*plot, arguments, predictors);
     return commit_and_print(
         files, [&](Output& output) { write_grid(output, arguments, predictors, statistics); });
@@ -153,7 +181,9 @@ void run_predict(const Arguments& arguments) {
       schema.target_reading = Reading::number;
     }
   }
-  const Dataset dataset(table, std::move(schema), rules_to_predict(arguments, predictors, table));
+  RowRules rules =
+      with_history(rules_to_predict(arguments, predictors, table), table, schema, past_in(models));
+  const Dataset dataset(table, std::move(schema), std::move(rules));
   if (!dataset.rules().weight_column) note_mean_weight(predictors);
   const std::vector<std::string> kept = kept_names(dataset, arguments.texts(flag::kKeep));
   if (plot) plot_fit(*plot, predictors, {{&dataset}});

@@ -144,6 +144,15 @@ DataRequest data_request(const Arguments& arguments, bool in_folds) {
       formula};
   request.columns.absorbed = arguments.texts(flag::kAbsorb);
   request.columns.loss = loss_from(arguments);
+  request.events_file = arguments.text(flag::kEvents);
+  bool has_events = request.bases.front().is_auto && request.rules.time_column;
+  if (formula)
+    walk(formula->root, [&](const Syntax& piece) {
+      has_events = has_events || piece.kind == Syntax::Kind::event;
+    });
+  if (!has_events)
+    arguments.refuse({flag::kEvents}, "needs event() in --terms, or --time with --basis auto",
+                     "for example --terms 'weekday(date) + event(date)'");
   arguments.exclude(flag::kAbsorb, {flag::kNoIntercept},
                     "the absorbed levels take the intercept's place");
   if (!draws_at_random(request)) {

@@ -111,27 +111,9 @@ std::vector<double> grid_values(const std::string& text, const Schema& schema, s
   return evenly_spaced(ends->low, ends->high, *count);
 }
 
-std::vector<double> times_ahead(const Arguments& arguments, const Model& model) {
-  constexpr std::uint64_t kMostSteps = 1'000'000;
-  const std::uint64_t steps = *arguments.whole(flag::kAhead, 1, kMostSteps);
-  if (!model.timeline || model.timeline->spacing.step == 0) {
-    throw UsageError("--ahead needs a model of a series, and this one records no steps in time",
-                     "fit it with --time COL");
-  }
-  const Input* input = sole_number_input(model.schema);
-  if (input == nullptr || input->name != model.timeline->column) {
-    throw UsageError(fmt::format("--ahead needs a model whose only input is its time, {}",
-                                 in_quotes(model.timeline->column)),
-                     "give a file with the future rows");
-  }
-  return model.timeline->ahead(steps);
-}
-
 }  // namespace
 
 InputGrid::InputGrid(const Arguments& arguments, const Model& model) : schema_(model.schema) {
-  if (arguments.has(flag::kAhead))
-    varied_.push_back({0, times_ahead(arguments, model), model.timeline->utc_offset});
   const Input* sole = sole_number_input(schema_);
   for (const std::string& text : arguments.texts(flag::kGrid)) {
     auto named = sole != nullptr && typed_number(text) ? std::nullopt : named_input(text, schema_);

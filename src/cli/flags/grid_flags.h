@@ -20,7 +20,7 @@ inline const Flag kAhead{"--ahead", "N", "Not DATA, but the next N steps of a se
 /// Every combination of some values of some inputs, the first varying fastest.
 class InputGrid {
  public:
-  /// From --grid and --at, or from --ahead. The model must outlive it.
+  /// From --grid and --at. The model must outlive it.
   InputGrid(const Arguments& arguments, const Model& model);
 
   /// The inputs that vary.

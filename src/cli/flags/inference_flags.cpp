@@ -38,7 +38,8 @@ std::optional<SandwichRequest> sandwich_from(const Arguments& arguments) {
 }
 
 void check_time_flags(const Arguments& arguments, const Search& search) {
-  if (!arguments.has(flag::kTime)) return arguments.refuse({flag::kHorizon}, "needs --time");
+  if (!arguments.has(flag::kTime))
+    return arguments.refuse({flag::kHorizon, flag::kSeries}, "needs --time");
   arguments.exclude(flag::kTime, {flag::kFoldColumn}, "--horizon and --cv set the folds");
   arguments.exclude(flag::kTime, {flag::kHoldout},
                     "hold out the latest rows instead, as with --test-where 'year>2015'");
@@ -51,9 +52,10 @@ void check_time_flags(const Arguments& arguments, const Search& search) {
 }  // namespace
 
 FlagGroup inference_flags(bool for_path) {
-  if (for_path) return {"Time", {flag::kTime, flag::kHorizon}};
+  if (for_path) return {"Time", {flag::kTime, flag::kHorizon, flag::kSeries, flag::kEvents}};
   return {"Outliers, standard errors and time",
-          {flag::kLoss, flag::kSe, flag::kCluster, flag::kTime, flag::kHorizon}};
+          {flag::kLoss, flag::kSe, flag::kCluster, flag::kTime, flag::kHorizon, flag::kSeries,
+           flag::kEvents}};
 }
 
 void add_inference(const Arguments& arguments, FitRequest& request) {
@@ -80,7 +82,8 @@ void add_inference(const Arguments& arguments, FitRequest& request) {
   inference.sandwich = sandwich_from(arguments);
   inference.interval = interval_from(arguments);
   inference.horizon = arguments.positive(flag::kHorizon);
-  if (inference.is_conformal() || inference.horizon) request.search.cross_validate = true;
+  if (inference.is_conformal() || inference.horizon || inference.wants_held_out)
+    request.search.cross_validate = true;
 }
 
 void add_inference_columns(const Arguments& arguments, RowRules& rules) {
@@ -92,6 +95,7 @@ void add_inference_columns(const Arguments& arguments, RowRules& rules) {
   rules.error_column = arguments.text(flag::kErrors);
   rules.cluster_columns = arguments.texts(flag::kCluster);
   rules.time_column = arguments.text(flag::kTime);
+  rules.series_columns = arguments.texts(flag::kSeries);
   if (rules.time_column) rules.folds = 1;
 }
 

@@ -21,6 +21,9 @@ inline const ChoiceFlag<const Loss*> kLoss{
     }()};
 inline const Flag kTime{"--time", "COL", "The rows are a series; folds become a backtest"};
 inline const Flag kHorizon{"--horizon", "H", "How far ahead it looks, in COL's unit or days"};
+inline const Flag kSeries{
+    "--series", "A,B", "What tells several series in one fit apart", {}, true};
+inline const Flag kEvents{"--events", "FILE", "Dates and names, for event(date) in --terms"};
 }  // namespace flag
 
 /// `path` prints no standard errors, and so takes fewer.

@@ -117,7 +117,7 @@ std::string name_of(const Interval& interval) {
 }
 
 /// The values at which one curve is drawn: all levels, or the range of its own points.
-std::vector<double> grid_of(const CurveFigure& figure, std::size_t group, const Model& model) {
+std::vector<double> grid_of(const CurveFigure& figure, std::size_t group) {
   std::vector<double> levels(figure.x.levels.size());
   std::iota(levels.begin(), levels.end(), 0);
   if (!levels.empty()) return levels;
@@ -126,7 +126,7 @@ std::vector<double> grid_of(const CurveFigure& figure, std::size_t group, const 
     if (point.group == group) extent.include(point.x);
   }
   if (extent.low > extent.high) return {};
-  if (figure.forecast_from) extent.include(*figure.forecast_from + *model.timeline->horizon);
+
   return evenly_spaced(extent.low, extent.high, kCurvePoints);
 }
 
@@ -141,8 +141,8 @@ void add_curves(CurveFigure& figure, const Predictor& predictor, const Layout& l
   const std::vector<std::string> names =
       layout.by ? model.schema.inputs[*layout.by].levels.all() : std::vector<std::string>{"fit"};
   for (std::size_t group = 0; group < names.size(); ++group) {
-    Curve& curve = figure.curves.emplace_back(
-        Curve{shortened(names[group], 20), grid_of(figure, group, model)});
+    Curve& curve =
+        figure.curves.emplace_back(Curve{shortened(names[group], 20), grid_of(figure, group)});
     if (curve.grid.empty()) continue;
     Points points(model.schema, *layout.across, curve.grid);
     if (layout.by)
@@ -166,14 +166,6 @@ std::string label_of(const double* point, std::span<const std::size_t> inputs,
                                  : fmt::format("{} {:.6g}", input.name, point[j]);
   }
   return shortened(label, 30);
-}
-
-Axis target_axis(const Schema& schema) {
-  if (schema.loss->link() == Link::logit)
-    return {"probability " + (schema.target_levels.empty()
-                                  ? "of " + schema.target
-                                  : "that " + schema.target + " is " + schema.target_levels[1])};
-  return {schema.target, schema.target_reading == Reading::date, schema.log_target};
 }
 
 /// The rows of each of the first `count` fits.
@@ -247,7 +239,7 @@ PanelsFigure shares_of(const Predictors& predictors, const PredictedRows& rows,
         Panel{names.is_single() ? "" : names.name(fit), target_axis(schema), {"observed share"}});
     panel.points = shares[fit].points(input != nullptr && input->is_category());
     panel.are_points_few = true;
-    CurveFigure one{input != nullptr ? axis_of(*input) : panel.x, panel.x, {}, {}, {}, {}, {}};
+    CurveFigure one{input != nullptr ? axis_of(*input) : panel.x, panel.x, {}, {}, {}, {}};
     Range predicted;
     for (const Scatter::Point& point : panel.points) {
       predicted.include(point.x);
@@ -285,7 +277,6 @@ PanelsFigure panels_of(const Predictors& predictors, const PredictedRows& rows,
                     points[fit],
                     {},
                     {},
-                    {},
                     {}};
     if (layout.across) {
       add_curves(one, *predictors[fit], layout);
@@ -302,6 +293,14 @@ PanelsFigure panels_of(const Predictors& predictors, const PredictedRows& rows,
 }
 
 }  // namespace
+
+Axis target_axis(const Schema& schema) {
+  if (schema.loss->link() == Link::logit)
+    return {"probability " + (schema.target_levels.empty()
+                                  ? "of " + schema.target
+                                  : "that " + schema.target + " is " + schema.target_levels[1])};
+  return {schema.target, schema.target_reading == Reading::date, schema.log_target};
+}
 
 Axis axis_of(const Input& input) {
   return {input.name, input.reading == Reading::date, false, input.levels.all()};
@@ -326,9 +325,8 @@ void plot_fit(Plot& plot, const Predictors& predictors, const PredictedRows& row
   if (!layout.across) return plot.draw(ResidualFigure{target, drawn.points, drawn.labels()});
 
   const Input& input = schema.inputs[*layout.across];
-  CurveFigure figure{axis_of(input), target, drawn.points, {}, {}, {}, drawn.labels()};
-  if (model.timeline && model.timeline->horizon && model.timeline->column == input.name)
-    figure.forecast_from = model.timeline->last;
+  CurveFigure figure{axis_of(input), target, drawn.points, {}, {}, drawn.labels()};
+
   add_curves(figure, *predictors[0], layout);
   plot.draw(figure);
 }

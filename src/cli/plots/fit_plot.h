@@ -29,5 +29,6 @@ void plot_grid(Plot& plot, const Arguments& arguments, const Predictors& predict
 void plot_basis(Plot& plot, const Schema& schema, const Basis& basis);
 
 Axis axis_of(const Input& input);
+Axis target_axis(const Schema& schema);
 
 }  // namespace basisfit

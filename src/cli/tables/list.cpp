@@ -3,15 +3,16 @@
 #include <algorithm>
 
 // A line for each table: the function in its file that returns its FitTable.
-#define EACH_TABLE(DO) \
-  DO(weights_table)    \
-  DO(statistics_table) \
-  DO(prediction_table) \
-  DO(path_table)       \
-  DO(parts_table)      \
-  DO(effects_table)    \
-  DO(covariance_table) \
-  DO(diagnostics_table)
+#define EACH_TABLE(DO)  \
+  DO(weights_table)     \
+  DO(statistics_table)  \
+  DO(prediction_table)  \
+  DO(path_table)        \
+  DO(parts_table)       \
+  DO(effects_table)     \
+  DO(covariance_table)  \
+  DO(diagnostics_table) \
+  DO(held_out_table)
 
 namespace basisfit {
 

@@ -107,6 +107,7 @@ std::vector<std::string> kept_names(const Dataset& dataset, const std::vector<st
     columns = table.row_labels();
     std::set<std::size_t> seen(columns.begin(), columns.end());
     std::vector<std::size_t> fields = field_map.groups;
+    fields.insert(fields.end(), field_map.series.begin(), field_map.series.end());
     for (std::size_t j = 0; j < dataset.schema().inputs.size(); ++j) fields.push_back(j);
     for (const std::optional<std::size_t>& target : field_map.targets) {
       if (target) fields.push_back(*target);

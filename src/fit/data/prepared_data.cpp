@@ -5,6 +5,8 @@
 
 #include "basis/learn.h"
 #include "basis/plan.h"
+#include "dataset/events.h"
+#include "dataset/history.h"
 #include "formula/expansion.h"
 #include "formula/parser.h"
 #include "select/auto_parts.h"
@@ -78,7 +80,14 @@ Dataset test_rows_for(const Dataset& training, Table& table) {
   const FieldMap& fields = training.field_map();
   if (fields.time && table.named(fields.names[*fields.time]))
     rules.time_column = fields.names[*fields.time];
-  Dataset rows(table, training.schema(), std::move(rules));
+  const auto earlier_of = [&](const GroupKey& key) {
+    const History& history = *training.rules().history;
+    const std::uint32_t group = history.groups().find(key);
+    return group != TextIndex::kAbsent ? history.timeline_until(group, HUGE_VAL, training.schema())
+                                       : history.timeline(0);
+  };
+  Dataset rows(table, training.schema(),
+               with_history(std::move(rules), table, training.schema(), earlier_of));
   rows.keep_rows();
   return rows;
 }
@@ -88,7 +97,9 @@ Dataset test_rows_for(const Dataset& training, Table& table) {
 Schema PreparedData::choose_inputs(const DataRequest& request) {
   Schema chosen;
   if (request.formula) {
-    ExpandedFormula expanded = expand(*request.formula, table_, request.columns, request.rules);
+    Formula formula = *request.formula;
+    if (request.events_file) formula.events = read_events(*request.events_file, request.reading);
+    ExpandedFormula expanded = expand(formula, table_, request.columns, request.rules);
     chosen = std::move(expanded.schema);
     requests_.front().parts = std::move(expanded.parts);
   } else {
@@ -156,7 +167,8 @@ PreparedData::PreparedData(Sources sources, const DataRequest& request)
     }
     if (request.copied) test_table_->expect_copies(own, request.copied->empty());
   }
-  const Dataset unlearned(table_, std::move(chosen), request.rules);
+  const RowRules rules = with_history(request.rules, table_, chosen);
+  const Dataset unlearned(table_, std::move(chosen), rules);
   takes_one_pass_ = !request.keeps_rows && !unlearned.is_shorter_than(kMostBytesOfSmallData);
   if (!takes_one_pass_) unlearned.keep_rows();
   LearnedBases learned = learn_bases(unlearned, requests_);
@@ -166,7 +178,7 @@ PreparedData::PreparedData(Sources sources, const DataRequest& request)
     input.takes_new_levels =
         input.is_category() && std::ranges::count(requests_.front().absorbed, j) == 0;
   }
-  Dataset rows(table_, std::move(learned.schema), request.rules);
+  Dataset rows(table_, std::move(learned.schema), rules);
   if (!request.reading.date_format.empty() && request.reading.date_format != kNoDateFormat &&
       std::ranges::count(rows.field_map().fields, Reading::date, &Field::reading) == 0) {
     warn(
@@ -191,6 +203,12 @@ PreparedData::PreparedData(Sources sources, const DataRequest& request, const Mo
   if (schema.loss->quantile) {
     throw UsageError(
         fmt::format("{}: the fit of a quantile needs the rows, and no summary can hold it",
+                    option::kLike),
+        "fit the data itself");
+  }
+  if (has_lags(schema)) {
+    throw UsageError(
+        fmt::format("{}: lags need the rows of a series together, and shards would part them",
                     option::kLike),
         "fit the data itself");
   }
@@ -227,10 +245,12 @@ ReadOptions reading_for(const Schema& schema, ReadOptions reading) {
   reading.level_words = schema.level_words;
   reading.remembered[schema.target] = schema.target_notation;
   for (const Target& target : schema.targets) reading.remembered[target.name] = target.notation;
+  if (schema.time) reading.remembered[schema.time->name] = schema.time->notation;
   for (const Input& input : read_inputs(schema)) {
     // A column that is both a number and a factor() is written as the number says.
-    if (input.source.empty() || !reading.remembered.contains(input.source))
-      reading.remembered[input.column()] = input.notation;
+    const std::string& column = input.lag ? input.lag->column : input.column();
+    if ((input.source.empty() && !input.lag) || !reading.remembered.contains(column))
+      reading.remembered[column] = input.notation;
   }
   for (const auto& entry : reading.remembered) reading.wanted.push_back(entry.first);
   return reading;
@@ -249,6 +269,15 @@ ReadOptions reading_for(const ModelSet& models, ReadOptions reading) {
       const std::string& column = schema.group_columns[k];
       if (schema.is_caseless(column)) reading.caseless_levels[column].push_back(values[k]);
     }
+  }
+  for (std::size_t k = 0; has_lags(schema) && k < schema.series_columns.size(); ++k) {
+    if (!schema.is_caseless(schema.series_columns[k])) continue;
+    Texts& levels = reading.caseless_levels[schema.series_columns[k]];
+    std::ignore = models.any_of([&](const Model& model) {
+      for (const SeriesPast& past : model.timeline.value().past)
+        levels.push_back(values_of(past.name)[k]);
+      return false;
+    });
   }
   return reading_for(schema, std::move(reading));
 }

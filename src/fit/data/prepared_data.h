@@ -28,6 +28,7 @@ struct DataRequest {
   bool keeps_rows = false;  ///< The job takes several passes, whatever the basis must learn.
   /// The lists of the columns that a table will copy; an empty one stands for all that are in use.
   std::optional<std::vector<std::string>> copied = {};
+  std::optional<std::string> events_file = {};
 };
 
 /// Opened files, with their columns chosen and their bases learned.

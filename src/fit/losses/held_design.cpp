@@ -186,7 +186,7 @@ LossSums HeldDesign::sums_of_fold(const arma::vec& weights, Key fold) const {
     for (arma::uword i = 0; i < at.n_elem; ++i) {
       const double v = piece.weights[i], y = piece.targets[i];
       const Wide error = y - mean_at(loss_.link(), at[i]);
-      sums += {v, v * Wide{loss_.value({y, at[i]})}, v * error * error};
+      sums += {v, v * Wide{loss_.value({y, at[i]})}, v * error * error, v * std::abs(error)};
     }
   }
   return sums;

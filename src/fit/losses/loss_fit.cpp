@@ -115,9 +115,13 @@ void LossFit::solve(const std::vector<double>& lambdas,
     const std::vector<LossSums> training = request_.is_bare
                                                ? std::vector<LossSums>(models.size())
                                                : sum_losses(*counted, Role::training, models);
-    const std::vector<LossSums> test = candidate_.test
-                                           ? sum_losses(data_.view->rows, Role::test, models)
-                                           : std::vector<LossSums>(models.size());
+    std::vector<LossSums> test(models.size());
+    if (ForecastTest* const forecasts = forecast_test()) {
+      std::ranges::transform(models, test.begin(),
+                             [&](const Model& model) { return forecasts->sums(model); });
+    } else if (candidate_.test) {
+      test = sum_losses(data_.view->rows, Role::test, models);
+    }
     if (!request_.is_bare) targets_ = sum_targets(*counted);
     for (std::size_t i = 0; i < models.size(); ++i) {
       std::tie(solved[i].training, solved[i].test) = std::tie(training[i], test[i]);
@@ -236,30 +240,25 @@ void LossFit::add_scores(Fit& fit, Wide penalty) {
   }
   if (candidate_.test) score_test_set(fit, data_.view->rows, request_.inference.interval);
   if (loss.link() != Link::logit) return;
-  const auto area_of = [](const std::function<void(const HeldOutVisit&)>& predict) {
-    Ranking ranking;
-    predict([&](const HeldOutRow& held) {
-      ranking.add(held.prediction.fitted, held.batch.target(held.row), held.batch.weight(held.row));
-    });
-    return ranking.auc();
-  };
   const Predictor predictor(fit.model, std::nullopt);
   const std::vector<const Predictor*> for_each_fold(candidate_.folds.rbegin()->first + 1,
                                                     &predictor);
-  statistics.auc = area_of([&](const HeldOutVisit& visit) {
-    predict_held_out(counted, Role::training, for_each_fold, visit);
+  Ranking ranking;
+  predict_held_out(counted, Role::training, for_each_fold, [&](const HeldOutRow& held) {
+    ranking.add(held.prediction.fitted, held.batch.target(held.row), held.batch.weight(held.row));
   });
-  if (validation_ && !statistics.cv_auc)
-    statistics.cv_auc =
-        area_of([&](const HeldOutVisit& visit) { validation_->predict(statistics.lambda, visit); });
+  statistics.auc = ranking.auc();
 }
 
 Fit LossFit::fit(PathPoint point) {
   const double lambda = point.statistics.lambda;
-  std::optional<Wide> cv_auc;
-  if (request_.inference.wants_scores && request_.loss->link() == Link::logit && of_folds_ &&
-      of_folds_->advance(lambda))
-    cv_auc = of_folds_->held_out_auc();
+  std::optional<Wide> cv_auc, cv_mae;
+  if (request_.inference.wants_scores && of_folds_ && of_folds_->advance(lambda)) {
+    LossSums all;
+    for (const LossSums& sums : of_folds_->held_out_sums()) all += sums;
+    cv_mae = all.sizes / all.weight;
+    if (request_.loss->link() == Link::logit) cv_auc = of_folds_->held_out_auc();
+  }
   of_folds_.reset();
   minimizer_ = minimizer_for(*problem_);
   const Minimum minimum = minimizer_->at(lambda);
@@ -268,9 +267,10 @@ Fit LossFit::fit(PathPoint point) {
   accuracy.review(spec_, "the fit");
   Fit fit = minimizer_->fit(minimum);
   copy_validation(point.statistics, fit.statistics);
-  fit.statistics.cv_auc = cv_auc;
+  std::tie(fit.statistics.cv_auc, fit.statistics.cv_mae) = std::tie(cv_auc, cv_mae);
   if (request_.inference.is_conformal()) fit.model.conformal = conformal_errors(lambda);
   if (request_.inference.wants_scores) add_scores(fit, minimum.estimate.penalty);
+  add_held_out(fit);
   return fit;
 }
 

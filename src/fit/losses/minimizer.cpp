@@ -59,6 +59,7 @@ Fit Minimizer::last_round(const Dataset& working, const Reweighted& reweighted, 
   request.loss = losses().front();
   request.objective.infinite = infinite_;
   request.inference = problem_.request.inference;
+
   if (request.inference.is_conformal()) request.inference.interval.reset();
   for (;; needs_qr_ = true) {
     SummarizedData data = summarize_data(view, needs_qr_);

@@ -11,7 +11,8 @@ namespace {
 const Input* input_out_of_range(const Schema& schema, const double* values) {
   for (const Input& input : schema.inputs) {
     const double value = *values++;
-    if ((value < input.extent.low || value > input.extent.high) && !input.is_category()) {
+    if ((value < input.extent.low || value > input.extent.high) && !input.is_category() &&
+        !is_lag_of_target(input, schema)) {
       return &input;
     }
   }

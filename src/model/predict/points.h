@@ -33,6 +33,9 @@ class Points {
   /// The same as a block, which must not outlive the points.
   [[nodiscard]] DesignBlock block(const Basis& basis) const;
 
+  /// Empty, or for each point the time by which its band is found.
+  std::vector<double> times;
+
  private:
   const Schema& schema_;
   DerivedInputs derived_;

@@ -5,13 +5,16 @@
 #include <algorithm>
 #include <map>
 
+#include <deque>
 #include "dataset/encoder.h"
 #include "dataset/fills.h"
 #include "design/scan.h"
 #include "model/predict/caveats.h"
+#include "model/predict/recursion.h"
 #include "support/messages.h"
 #include "support/text.h"
 #include "support/text_index.h"
+#include "table/pipeline.h"
 
 namespace basisfit {
 namespace {
@@ -187,6 +190,60 @@ class Router {
 
 }  // namespace
 
+namespace {
+
+/// The rows in which, after each model's last time, the lags of the target are forecasts. Rows that
+/// are only predicted use the targets that they have, and their lead counts from the last of those.
+Dataset with_forecasts(const Dataset& dataset, const Predictors& predictors) {
+  const History& history = *dataset.rules().history;
+  const ModelSet& models = predictors.models();
+  const bool sees_targets = dataset.rules().purpose == Purpose::predict;
+  std::deque<Recursion> recursions;
+  std::vector<const Model*> their_models;
+  std::vector<RowStatistics> takers(models.names.size());
+  std::vector<double> origins(history.groups().size(), HUGE_VAL);
+  for (std::size_t fit = 0; fit < takers.size(); ++fit) {
+    const std::uint32_t group = history.groups().find(models.names.groups[fit]);
+    if (group == TextIndex::kAbsent || predictors[fit] == nullptr) continue;
+    const Model& model = *their_models.emplace_back(&predictors[fit]->model());
+    origins[group] = model.timeline.value().last;
+    Recursion& own = recursions.emplace_back(
+        dataset.schema(), history, group, origins[group],
+        sees_targets ? Recursion::Targets::seen : Recursion::Targets::unseen);
+    takers[fit].of = [&own, field = *dataset.field_map().place](const DesignBlock& block) {
+      own.add(block, field);
+      return arma::mat();
+    };
+  }
+  const Router router(predictors, takers, dataset.rules().unseen);
+  Messages().capture([&] {
+    with_stand_ins(dataset, [&](std::uint32_t group) {
+      return origins[group];
+    }).scan({.work = [&](const Batch& batch) {
+      std::ignore = router.predict(batch);
+      return Collect();
+    }});
+  });
+  work_in_order(recursions.size(), 16, [&](std::size_t first, std::size_t end) {
+    for (; first < end; ++first) recursions[first].run(*their_models[first]);
+    return Collect();
+  });
+  std::vector<const Recursion*> all;
+  all.reserve(recursions.size());
+  for (const Recursion& one : recursions) all.push_back(&one);
+  return dataset.changing_lags(
+      [&history, sees_targets, origins, time = *dataset.field_map().time,
+       set_lags = lags_of(all, dataset.schema())](std::uint32_t place, double* cells) {
+        set_lags(place, cells);
+        const std::uint32_t known = history.known_before(place);
+        const double origin = origins[history.group(place)];
+        if (sees_targets && known != History::kNowhere && cells[time] > origin)
+          cells[time] = origin + (cells[time] - history.time(known));
+      });
+}
+
+}  // namespace
+
 void predict_rows(const Dataset& dataset, const Predictors& predictors,
                   const std::vector<Field>& extra_fields, std::span<const RowStatistics> statistics,
                   const OnPredictions& visit) {
@@ -201,7 +258,8 @@ void predict_rows(const Dataset& dataset, const Predictors& predictors,
       collect();
     };
   };
-  dataset.scan({.work = work, .extra_fields = extra_fields});
+  (is_recursive(dataset.schema()) ? with_forecasts(dataset, predictors) : dataset)
+      .scan({.work = work, .extra_fields = extra_fields});
   router.warn_of_new(caveats);
   caveats.tell(predictors.models().first(), dataset.table().name(),
                predictors.models().names.targets.size() > 1 ? "prediction" : "row");

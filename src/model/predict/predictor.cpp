@@ -142,8 +142,9 @@ std::vector<Prediction> Predictor::predict(const DesignBlock& block, const Batch
 
 std::vector<Prediction> Predictor::predict(const Points& points, const arma::vec& errors) const {
   const arma::vec unknown(points.size(), arma::fill::value(NAN));
-  arma::vec times = unknown;
-  for (std::size_t j = 0; model_.timeline && j < model_.schema.inputs.size(); ++j) {
+  arma::vec times = points.times.empty() ? unknown : arma::vec(points.times);
+  for (std::size_t j = 0;
+       points.times.empty() && model_.timeline && j < model_.schema.inputs.size(); ++j) {
     if (model_.schema.inputs[j].name != model_.timeline->column) continue;
     for (std::size_t k = 0; k < points.size(); ++k) times[k] = points[k][j];
   }
@@ -167,9 +168,7 @@ std::vector<Prediction> Predictor::predict(const DesignBlock& block, const arma:
   arma::vec reach = half_widths(z, errors);
   const double horizon =
       conformal_ && model_.timeline ? model_.timeline->horizon.value_or(HUGE_VAL) : HUGE_VAL;
-  const auto in_units = [&](double y) {
-    return model_.schema.log_target ? std::exp(y) : mean_at(loss.link(), y);
-  };
+  const auto in_units = [&](double y) { return in_units_of_target(model_.schema, y); };
   std::vector<Prediction> predictions(z.rows());
   for (arma::uword i = 0; i < z.rows(); ++i) {
     const bool is_past_horizon = leads[i] > horizon * (1 + 1e-6);
@@ -193,6 +192,10 @@ std::vector<Prediction> Predictor::predict(const DesignBlock& block, const arma:
     }
   }
   return predictions;
+}
+
+arma::vec Predictor::fitted(MixedMatrix terms) const {
+  return anchored_(std::move(terms)).times(model_.working_weights.data()) + model_.anchor.back();
 }
 
 arma::vec Predictor::half_widths(const MixedMatrix& z, const arma::vec& errors) const {

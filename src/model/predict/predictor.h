@@ -36,6 +36,10 @@ struct Prediction {
 inline double unit_of_errors(const Loss& loss, double mean) {
   return loss.family != nullptr ? std::sqrt(loss.family->variance(mean)) : 1;
 }
+inline double in_units_of_target(const Schema& schema, double fitted) {
+  return schema.log_target ? std::exp(fitted) : mean_at(schema.loss->link(), fitted);
+}
+
 /// A usage error if the loss has no interval of this kind.
 void require_interval(const Loss& loss, Interval::Of kind);
 
@@ -54,6 +58,8 @@ class Predictor {
   /// `errors` are the points' known standard deviations, if they have any.
   [[nodiscard]] std::vector<Prediction> predict(const Points& points,
                                                 const arma::vec& errors = {}) const;
+  /// η less any offset, of the rows [1, working terms].
+  [[nodiscard]] arma::vec fitted(MixedMatrix terms) const;
   /// Per row of z = (1, working terms − anchor), the variance of its fitted value over σ².
   [[nodiscard]] arma::vec relative_variances(const MixedMatrix& z) const;
 

@@ -144,10 +144,7 @@ void draw_on(Canvas& canvas, const CurveFigure& figure) {
     draw_fitted(canvas, figure.curves[k], by_level, cloud.x, y, pen,
                 k + 1 == figure.curves.size() ? figure.band_name : "");
   }
-  if (figure.forecast_from) {
-    canvas.command(fmt::format("set arrow from {0:#}, graph 0 to {0:#}, graph 1 nohead dashtype 3",
-                               cloud.x.position(*figure.forecast_from)));
-  }
+
   canvas.end_panel();
   cloud.draw_residuals(canvas, 0.36, figure.x.label, figure.y.logarithmic);
 }

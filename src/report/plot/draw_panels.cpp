@@ -21,6 +21,7 @@ Range heights_of(const Panel& panel) {
     range.include(curve.values);
     bands.include(curve.lower).include(curve.upper);
   }
+  if (panel.starts_at_zero) range.include(0);
   // A band that flares where there are few rows is cut off, rather than flattening the curve.
   const Range most = range.padded(0.4);
   if (bands.length() > 0)
@@ -70,6 +71,9 @@ void draw_curves(Canvas& canvas, const Panel& panel, Range heights) {
               y = scale_of(panel.y, heights, 0.05).narrow();
   canvas.axis('x', panel.x.label, x);
   canvas.axis('y', panel.y.label, y);
+  if (panel.joins_points)
+    canvas.line(x.positions(xs), y.positions(ys),
+                {.colour = colour::kGrey, .size = 0.8, .letter = '.'});
   if (!panel.are_points_few)
     canvas.points(x.positions(xs), y.positions(ys),
                   {.colour = colour::kGrey, .size = 0.35, .opacity = 0.7, .letter = 'o'});
@@ -87,7 +91,7 @@ void draw_curves(Canvas& canvas, const Panel& panel, Range heights) {
 
 void draw_on(Canvas& canvas, const PanelsFigure& figure) {
   const std::size_t count = figure.panels.size();
-  const std::size_t columns = count == 1 || canvas.is_text() ? 1 : 2,
+  const std::size_t columns = count == 1 || figure.is_stacked || canvas.is_text() ? 1 : 2,
                     rows = (count + columns - 1) / columns;
   const double height =
       count == 1 ? 4 : kPanelHeight * static_cast<double>(rows) * (canvas.is_text() ? 1.3 : 1);

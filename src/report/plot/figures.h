@@ -38,7 +38,7 @@ struct CurveFigure {
   Scatter points;
   std::vector<Curve> curves;
   std::string band_name;  ///< "95% prediction interval"
-  std::optional<double> forecast_from;
+
   std::vector<Label> labels;
 };
 
@@ -97,12 +97,15 @@ struct Panel {
   std::vector<Scatter::Point> points = {};
   std::optional<Map> map = {};
   bool are_points_few = false;  ///< They are then large, and in their curves' colours.
+  bool joins_points = false;    ///< They are a series, in order.
+  bool starts_at_zero = false;
 };
 
 struct PanelsFigure {
   std::vector<Panel> panels;
   bool shares_y = false;  ///< The curves have one unit, and so one axis.
   std::string footnote = {};
+  bool is_stacked = false;  ///< The panels are wide, and lie above each other.
 };
 
 }  // namespace basisfit

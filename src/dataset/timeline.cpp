@@ -1,4 +1,4 @@
-#include "model/timeline.h"
+#include "dataset/timeline.h"
 
 #include <fmt/format.h>
 
@@ -26,12 +26,12 @@ bool ends_its_month(double days) { return calendar_day(days + 1).day() == chrono
 
 /// The mean of the gaps that are near their median. So neither missing rows nor times that were
 /// rounded, such as 2024.0417 and 2024.125, disturb it.
-double usual_gap(std::span<const double> times) {
+double usual_gap(std::span<const double> times, double share) {
   std::vector<double> gaps(times.size());
   std::adjacent_difference(times.begin(), times.end(), gaps.begin());
   gaps.erase(gaps.begin());
   std::ranges::sort(gaps);
-  const double median = gaps[(gaps.size() - 1) / 2];
+  const double median = gaps[static_cast<std::size_t>(share * static_cast<double>(gaps.size() - 1))];
   std::erase_if(gaps, [&](double gap) { return std::abs(gap - median) > median / 10; });
   const double mean = std::reduce(gaps.begin(), gaps.end()) / static_cast<double>(gaps.size());
   // Between 0.2 and 0.3 the step is 0.1, whatever their doubles say.
@@ -41,10 +41,10 @@ double usual_gap(std::span<const double> times) {
 
 }  // namespace
 
-Spacing spacing_of(std::span<const double> times, bool are_dates) {
+Spacing spacing_of(std::span<const double> times, bool are_dates, double share) {
   constexpr double kShortestMonth = 28;
   if (times.size() < 2) return {};
-  const double gap = usual_gap(times);
+  const double gap = usual_gap(times, share);
   if (!are_dates || gap < kShortestMonth) return {gap};
   const bool ends = std::ranges::all_of(times, ends_its_month);
   // A month that is too short for the day has its last instead.
@@ -57,14 +57,42 @@ Spacing spacing_of(std::span<const double> times, bool are_dates) {
   std::vector<double> months;
   months.reserve(times.size());
   for (const double time : times) months.push_back((month_of(time) - month_of(times[0])).count());
-  return {std::round(usual_gap(months)), Spacing::Unit::months,
+  return {std::round(usual_gap(months, share)), Spacing::Unit::months,
           ends ? 31 : static_cast<unsigned>(day)};
 }
 
 int weekday_of(double days) { return static_cast<int>(find_operation("weekday")->apply(days, 0)); }
 
-std::vector<double> Timeline::ahead(std::size_t steps) const {
-  const double start = last + utc_offset;
+void Timeline::learn_steps(std::span<const double> times, bool are_dates, double span, const std::set<int>& unseen_weekdays, double share) {
+  constexpr double kDaysToKnowWeekdays = 25;  // From the Monday of a first week to the Friday of a fourth.
+  spacing = spacing_of(times, are_dates, share);
+  const bool may_skip = are_dates && spacing.unit == Spacing::Unit::own && spacing.step <= 1 && span >= kDaysToKnowWeekdays;
+  skipped_weekdays = may_skip ? unseen_weekdays : std::set<int>();
+}
+
+double Timeline::season() const {
+ const double step = step_length();
+ if (step > 27 && step < 200) return 365.25;
+ return step == 1 ? 7 : (step > 0 && step < 1 ? 1 : 0);
+}
+
+// The slack allows for months of unequal length, summer time, and times that were rounded.
+std::optional<std::int64_t> Timeline::steps_between(double from, double to) const {
+  constexpr double kSlack = 0.15, kSlackPerStep = 1e-3;
+  double gap = to - from;
+  if (!skipped_weekdays.empty()) {
+    const double first = std::floor(from + utc_offset) + 1, days = std::max(std::floor(to + utc_offset) - first, 0.0);
+    double skipped = std::floor(days / 7) * static_cast<double>(skipped_weekdays.size());
+    for (int k = 0; k < static_cast<int>(std::fmod(days, 7)); ++k) skipped += skipped_weekdays.contains(weekday_of(first + k)) ? 1 : 0;
+    if (skipped > 0) gap = std::max(gap - skipped, spacing.step);
+  }
+  const double steps = gap / step_length(), whole = std::floor(steps + 0.5);
+  if (!(whole >= 1 && whole < 1e12 && std::abs(steps - whole) <= kSlack + kSlackPerStep * whole)) return {};
+  return static_cast<std::int64_t>(whole);
+}
+
+std::vector<double> Timeline::after(double from, std::size_t steps) const {
+  const double start = from + utc_offset;
   std::vector<double> times;
   times.reserve(steps);
   for (double k = 1; times.size() < steps; ++k) {
