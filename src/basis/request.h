@@ -40,6 +40,15 @@ struct Demeaning {
   bool may_cross = false;  ///< The other absorbed ones of many levels. No row then has a leverage.
 };
 
+/// The terms of a series whose weights are the mean of those of its best small models.
+struct AveragedTerms {
+  std::optional<double> horizon;  ///< Of the backtest that finds those.
+  /// The inputs of the last value, the one before, and the mean of a season; then, if there are
+  /// seasons, of the value a season ago and the one before that.
+  std::vector<std::string> lags = {};
+  std::string trend = {};
+};
+
 struct BasisRequest {
   /// A single part without inputs stands for every numeric input, as --basis does.
   std::vector<PartRequest> parts = {{"linear", {}, {}}};
@@ -51,6 +60,11 @@ struct BasisRequest {
 
   /// By input, the count of each smooth that states none, where the default has proved too low.
   std::map<std::size_t, double> counts = {};
+  /// Parts that an automatic basis has in any case. It chooses for the inputs that are `open`, if
+  /// there are such parts.
+  std::vector<PartRequest> given = {};
+  std::vector<std::size_t> open = {};
+  std::optional<AveragedTerms> averaged = {};
 };
 
 }  // namespace basisfit

@@ -119,20 +119,20 @@ std::shared_ptr<const Block> Dataset::with_lags(std::shared_ptr<const Block> blo
 
 void Dataset::tell_of_lags(const RowCounts& counts) const {
   if (counts.without_lags == 0 || rules_->is_split() || rules_->purpose == Purpose::test) return;
-  const std::string rows =
-      fmt::format("{}: {} of {}", table_->name(), counts.without_lags, counted(counts.read, "row"));
-  if (counts.lacking_lag) {
-    const Input& input = schema_->inputs[*counts.lacking_lag];
-    return warn(fmt::format(
-        "{} not predicted, as {} has no value; a forecast needs the earlier steps, with {}", rows,
-        in_quotes(input.name),
-        listed(outside_columns(*schema_, schema_->time->name, true).empty()
-                   ? std::vector{schema_->target}
-                   : outside_columns(*schema_, schema_->time->name, true))));
+  const auto some = [&](std::uint64_t count) {
+    return fmt::format("{}: {} of {}", table_->name(), count, counted(counts.read, "row"));
+  };
+  if (counts.without_past > 0) {
+    std::vector<std::string> needed = outside_columns(*schema_, schema_->time->name, true);
+    if (needed.empty()) needed = {schema_->target};
+    warn(fmt::format("{} not forecast, as an earlier step lacks its row or its {}",
+                     some(counts.without_past), listed(needed)));
   }
-  if (rules_->purpose == Purpose::predict || !change_lags_)
-    note(fmt::format("{} {}, as their lags reach before the start or into a gap", rows,
-                     rules_->purpose == Purpose::predict ? "not predicted" : "dropped"));
+  const bool predicts = rules_->purpose == Purpose::predict;
+  if (counts.without_lags > counts.without_past && (predicts || !change_lags_))
+    note(fmt::format("{} {}, as their lags reach before the start or into a gap",
+                     some(counts.without_lags - counts.without_past),
+                     predicts ? "not predicted" : "dropped"));
 }
 
 RowCounts Dataset::scan(const Pass& pass) const {

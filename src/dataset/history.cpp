@@ -67,6 +67,15 @@ std::uint32_t History::first_known(std::uint32_t series) const {
   return found == end ? kNowhere : *found;
 }
 
+double History::last_known(std::uint32_t group, double time) const {
+  double last = -HUGE_VAL;
+  for (const std::uint32_t series : series_of_group_[group]) {
+    if (const std::uint32_t place = known_until(series, time); place != kNowhere)
+      last = std::max(last, times_[place]);
+  }
+  return last;
+}
+
 double History::bridged_target(std::uint32_t series, std::int64_t step) const {
   if (const double own = value(0, find(series, step)); !std::isnan(own)) return own;
   const std::uint32_t end = series_[series].end;
@@ -86,7 +95,7 @@ Timeline History::timeline_until(std::uint32_t group, double time, const Schema&
   for (const Lookup& lag : lookups(schema)) reach = std::max(reach, lag.last);
   const std::vector<std::string> columns = lagged_columns(schema);
   Timeline timeline = timelines_[group];
-  timeline.last = -HUGE_VAL;
+  timeline.last = last_known(group, time);
   for (const std::uint32_t series : series_of_group_[group]) {
     const std::uint32_t last = known_until(series, time);
     if (last == kNowhere) continue;
@@ -101,7 +110,6 @@ Timeline History::timeline_until(std::uint32_t group, double time, const Schema&
           values_[std::ranges::find(columns_, column) - columns_.begin()];
       past.values.emplace_back(values.begin() + first, values.begin() + last + 1);
     }
-    timeline.last = std::max(timeline.last, times_[last]);
   }
   return timeline;
 }

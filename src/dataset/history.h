@@ -55,6 +55,8 @@ class History {
   /// The same up to a time, and the first of all.
   [[nodiscard]] std::uint32_t known_until(std::uint32_t series, double time) const;
   [[nodiscard]] std::uint32_t first_known(std::uint32_t series) const;
+  /// The time of a group's latest target up to a time.
+  [[nodiscard]] double last_known(std::uint32_t group, double time) const;
   /// The target at a step or, in a gap, on the line between its neighbours.
   [[nodiscard]] double bridged_target(std::uint32_t series, std::int64_t step) const;
 

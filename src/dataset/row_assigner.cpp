@@ -145,7 +145,7 @@ bool RowAssigner::lacks_a_lag(const Block& block, std::size_t row) {
     const auto place = static_cast<std::uint32_t>(block.row(row)[*field_map_.place]);
     if (place == History::kNowhere ||
         history.time(place) > history.timeline(history.group(place)).last)
-      counts_.lacking_lag = j;
+      ++counts_.without_past;
     return true;
   }
   return false;

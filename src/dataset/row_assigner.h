@@ -26,8 +26,7 @@ struct RowCounts {
   bool has_inner_targets = false;        ///< Some target is at neither end of its family's range.
   /// Rows that lack nothing but lags. They are not among the dropped.
   std::uint64_t without_lags = 0;
-  std::optional<std::size_t>
-      lacking_lag;  ///< An input that one of those lacks which is to be forecast.
+  std::uint64_t without_past = 0;  ///< Those of them that come after a model's last time.
 };
 
 /// Sends each row to a fold, to the test set or nowhere. Must see the blocks in order.

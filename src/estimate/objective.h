@@ -26,6 +26,7 @@ struct PenaltyFactor {
 struct Bounds {
   std::string terms;
   double lower, upper;
+  bool is_one_term = false;  ///< Of that very name, which an input may have too.
 };
 
 /// What is minimized, but for the value of λ.

@@ -53,13 +53,20 @@ Priors::Priors(const Specification& spec, const std::shared_ptr<const Factor>& f
     }
   }
   choose_units();
-  arma::mat rows = along_axes(coordinates_.factor().r.copy());
+  // A weight that is fixed is no part of the search, and its term comes off the target.
+  const auto with_fixed_taken_off = [&](arma::mat columns) {
+    for (std::size_t j = 1; j < spec.size(); ++j) {
+      if (spec.is_fixed(j)) columns.col(spec.size()) -= spec.lower[j] * columns.col(j);
+    }
+    return along_axes(std::move(columns));
+  };
+  arma::mat rows = with_fixed_taken_off(coordinates_.factor().r.copy());
   if (shrinks_levels()) rows.row(0).zeros();  // The mean of all rows, which the levels' means hold.
   const arma::mat products = rows.t() * rows;
   arma::mat means;
   MixedProblem problem;
   if (shrinks_levels()) {
-    means = along_axes(factor->levels->means().t()).t();
+    means = with_fixed_taken_off(factor->levels->means().t()).t();
     problem.level_weights = factor->levels->weights();
   }
   std::size_t flat = drop_dependent(
@@ -131,7 +138,7 @@ arma::mat Priors::on_terms(const arma::mat& weights, const arma::uvec& axes) con
 std::size_t Priors::drop_dependent(const arma::mat& products) {
   constexpr double kLeastPivot = 1e-10, kErrorOfProducts = 1e-14;
   std::vector<std::size_t> flat = spec_.all_terms();
-  std::erase_if(flat, [&](std::size_t j) { return !is_flat_[j]; });
+  std::erase_if(flat, [&](std::size_t j) { return !is_flat_[j] || spec_.is_fixed(j); });
   std::ranges::stable_sort(flat, {}, [&](std::size_t j) {
     return spec_.has_prior[j] ? 1 : (spec_.is_restrained(j) ? 2 : 0);
   });

@@ -111,6 +111,7 @@ void Specification::set_bounds() {
   for (const Bounds& bounds : objective.bounds) {
     for (const std::size_t term : listed_terms(schema, basis, bounds.terms,
                                                spelled(option::kBounds), objective.is_of_split)) {
+      if (bounds.is_one_term && names[term] != bounds.terms) continue;
       require_no_prior(term, spelled(option::kBounds));
       std::tie(lower[term], upper[term]) = std::pair(bounds.lower, bounds.upper);
     }

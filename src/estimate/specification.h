@@ -31,6 +31,10 @@ struct Specification {
   [[nodiscard]] std::vector<std::size_t> all_terms() const;
   /// True if a penalized fit eliminates the term before its solver starts.
   [[nodiscard]] bool is_free(std::size_t term) const;
+  /// True if its limits leave it one value, in the working terms too.
+  [[nodiscard]] bool is_fixed(std::size_t term) const {
+    return !lower.is_empty() && lower[term] == upper[term] && !to_named && is_free(0);
+  }
 
   /// True if a penalty or a limit acts on it.
   [[nodiscard]] bool is_restrained(std::size_t term) const {

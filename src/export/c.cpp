@@ -65,6 +65,7 @@ class C : public Language {
            "hours. A gap\n"
            "   is NAN or NULL. A row that the model cannot predict gives NAN. Link with -lm. */\n"
            "#include <math.h>\n#include <string.h>\n\n" +
+           remark_on_lags("/* ", " */") +
            fmt::format("{}{}", has_levels_ ? kLevelFunction : "",
                        has_splines_ ? kSplineFunction : "") +
            wrapped(

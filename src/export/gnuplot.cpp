@@ -23,7 +23,8 @@ class Gnuplot : public Language {
     std::string text =
         "# Written by basisfit export. A date is days since 1970-01-01 UTC, and its offset hours. "
         "A row\n"
-        "# that the model cannot predict gives NaN.\n";
+        "# that the model cannot predict gives NaN.\n" +
+        remark_on_lags("# ");
     for (const Parameter& parameter : parameters()) {
       if (names.size() < kMostParameters) {
         names.push_back(parameter.name);

@@ -57,6 +57,14 @@ std::vector<Language::Parameter> Language::parameters() const {
   return all;
 }
 
+std::string Language::remark_on_lags(std::string_view before, std::string_view after) const {
+  if (!has_lags(schema)) return "";
+  return fmt::format(
+      "{}The lagged values are parameters: lag(x,k) is x k steps earlier, and rolling(x,k) the "
+      "mean of the last k.{}\n",
+      before, after);
+}
+
 std::string Language::program() && {
   for (const Parameter& parameter : parameters()) {
     if (!parameter.input) continue;

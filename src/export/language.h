@@ -84,6 +84,10 @@ class Language {
   /// In double quotes, with all but letters, digits and spaces in octal.
   [[nodiscard]] static std::string octal_string(std::string_view text);
 
+  /// A line of comment if the model has lags, and otherwise nothing.
+  [[nodiscard]] std::string remark_on_lags(std::string_view before,
+                                           std::string_view after = "") const;
+
   const Schema& schema;
   std::string tables;
   std::vector<std::string> preconditions;  ///< On the parameters, before any step.

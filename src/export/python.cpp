@@ -89,7 +89,7 @@ _GAPS = ({})
 {}
 {}def _predict(row):
 {}{})py",
-        gaps, tables, kPythonHelpers, readings_,
+        gaps, remark_on_lags("# ") + tables, kPythonHelpers, readings_,
         in_lines(fmt::format("{}    return {}\n", body, result)));
   }
 

@@ -5,6 +5,7 @@
 #include "basis/learn.h"
 #include "fit/level_bands.h"
 #include "fit/loss_loop.h"
+#include "fit/series/averaged_weights.h"
 #include "select/knot_check.h"
 
 namespace basisfit {
@@ -48,7 +49,12 @@ FitResults with_room_in_smooths(View& view, const FitRequest& request) {
 
 }  // namespace
 
-FitResults fit(const View& view, const FitRequest& request) {
+FitResults fit(const View& view, const FitRequest& asked) {
+  std::optional<FitRequest> with_averages;
+  if (const auto& averaged = view.requests.front().averaged)
+    Messages().capture(
+        [&] { with_averages.emplace(asked).objective.bounds = averaged_weights(view, *averaged); });
+  const FitRequest& request = with_averages ? *with_averages : asked;
   View fitted = view;
   FitResults results = with_room_in_smooths(fitted, request);
   if (results.fit && results.fit->model.conformal)

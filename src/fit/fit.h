@@ -8,6 +8,6 @@ namespace basisfit {
 
 /// Minimizes the loss on a view, with as many terms in its smooths as they need. All that the fit
 /// has to say is in its results.
-FitResults fit(const View& view, const FitRequest& request);
+FitResults fit(const View& view, const FitRequest& asked);
 
 }  // namespace basisfit

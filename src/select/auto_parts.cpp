@@ -45,8 +45,8 @@ std::vector<std::string> written_inputs(const Dataset& dataset) {
   std::vector<std::string> names;
   for (const Input& input : dataset.schema().inputs) {
     Table& table = dataset.table();
-    const bool is_factor =
-        input.is_category() && table.kind(table.find(input.column())) != ColumnKind::text;
+    const bool is_factor = input.is_category() && !input.is_derived() &&
+                           table.kind(table.find(input.column())) != ColumnKind::text;
     const std::string name = formula_word(input.name);
     names.push_back(is_factor ? "factor(" + name + ")" : name);
   }
@@ -105,7 +105,9 @@ class PartChooser {
     const std::size_t count = rows_count_ < 1000 ? 8 : (rows_count_ < 5000 ? 12 : 24);
     std::vector<AutoPart> parts;
     for (std::size_t j = 0; j < survey_.schema.inputs.size(); ++j) {
-      if (std::ranges::count(request_.absorbed, j) == 0) parts.push_back({{j, count}});
+      if (request_.given.empty() ? std::ranges::count(request_.absorbed, j) == 0
+                                 : std::ranges::count(request_.open, j) > 0)
+        parts.push_back({{j, count}});
     }
     AutoFit best = fitted(parts, nullptr);
     const PairScreen screen = screen_for(best);
@@ -154,7 +156,7 @@ class PartChooser {
 
   [[nodiscard]] BasisRequest request_with(const std::vector<AutoPart>& parts) const {
     BasisRequest request = request_;
-    request.parts.clear();
+    request.parts = request.given;
     for (const AutoPart& part : parts)
       request.parts.push_back(request_for(part, survey_.schema, names_));
     return request;
@@ -197,7 +199,8 @@ class PartChooser {
     const arma::vec df = estimator.priors().df_by_term();
 
     AutoFit fit{std::move(parts)};
-    fit.df.resize(request_.absorbed.size() + fit.parts.size());
+    const std::size_t fixed = request_.absorbed.size() + request_.given.size();
+    fit.df.resize(fixed + fit.parts.size());
     fit.terms.resize(fit.df.size());
     const std::size_t demeaned = basis.demeaned() ? basis.demeaned()->place : fit.df.size();
     if (basis.demeaned()) fit.df[demeaned] = estimator.level_df();
@@ -208,7 +211,7 @@ class PartChooser {
       fit.terms[k] = static_cast<double>(part.count);
     }
     for (auto* list : {&fit.df, &fit.terms})
-      list->erase(list->begin(), list->begin() + std::ssize(request_.absorbed));
+      list->erase(list->begin(), list->begin() + static_cast<std::ptrdiff_t>(fixed));
     add_errors(fit, estimator, rows);
     if (rows.schema().loss->family == nullptr) return fit;
     fit.log_scales = estimator.priors().log_scales();

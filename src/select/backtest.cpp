@@ -54,10 +54,10 @@ std::vector<Window> windows_with_rows(const Dataset& dataset, double last, doubl
   for (std::size_t k = 0; k < folds; ++k) {
     if (latest[k] == -HUGE_VAL) continue;
     // Leads count from the last row that is fitted.
-    if (!windows.empty()) windows.back().origin = latest[k];
+    if (!windows.empty() && !dataset.rules().history) windows.back().origin = latest[k];
     windows.push_back(all[k]);
   }
-  if (!windows.empty()) windows.back().origin = latest.back();
+  if (!windows.empty() && !dataset.rules().history) windows.back().origin = latest.back();
   return windows;
 }
 
@@ -90,10 +90,11 @@ BacktestPlan plan_backtest(const Dataset& dataset, std::size_t folds, std::optio
     if (latest.size() == 8 * kTimesForSpacing) too_early = keep_latest();
   });
   keep_latest();
-  BacktestPlan plan{Timeline{fields.names[field], span.high}, {}};
+  BacktestPlan plan{Timeline{fields.names[field], span.high}, {}, span.low};
   plan.timeline.utc_offset = last_offset;
   plan.timeline.learn_steps(latest, are_dates, span.high - span.low, unseen_weekdays);
-  if (const History* history = dataset.rules().history.get())
+  const History* const history = dataset.rules().history.get();
+  if (history != nullptr)
     plan.timeline = history->timeline_until(history->group(place),
                                             dataset.rules().has_test_set() ? span.high : HUGE_VAL,
                                             dataset.schema());
@@ -119,6 +120,9 @@ BacktestPlan plan_backtest(const Dataset& dataset, std::size_t folds, std::optio
   }
   plan.timeline.horizon = length;
   plan.windows = windows_with_rows(dataset, last, length, folds);
+  // Rows that lack their lags are not fitted, but a forecast starts from their targets too.
+  for (std::size_t k = 0; history != nullptr && k < plan.windows.size(); ++k)
+    plan.windows[k].origin = history->last_known(history->group(place), plan.windows[k].origin);
   if (plan.windows.size() < 2) {
     throw Error(
         fmt::format("{}: a backtest needs rows in at least two of its folds, each {:g} long in {}",

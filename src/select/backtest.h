@@ -13,6 +13,7 @@ namespace basisfit {
 struct BacktestPlan {
   Timeline timeline;
   std::vector<Window> windows;
+  double first = 0;  ///< The earliest training time.
 };
 
 /// With T the last training time, window k tests the rows with T − k·H < t ≤ T − (k − 1)·H. By

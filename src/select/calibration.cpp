@@ -38,7 +38,7 @@ double mean_size(std::span<const SizedError> errors) {
 /// taken as a power of the lead: the likeliest, if they are Gaussian.
 ConformalErrors by_power_of_lead(std::span<const SizedError> sorted, std::size_t folds) {
   constexpr int kPowers = 40, kKnots = 16;
-  constexpr double kMostPower = 2, kDoubt = 2;
+  constexpr double kMostPower = 2, kDoubt = 1.25;
   const arma::vec sizes = arma::vec(sorted.size()).imbue([next = sorted.begin()]() mutable {
     return next++->size;
   }),

@@ -27,6 +27,11 @@ void run_export(const Arguments& arguments) {
   const ModelSet models = load_models(source);
   const Model& model = models.only("export");
   const std::string code = (*write)(model);
+  std::vector<std::string> lags;
+  for (const Input& input : model.schema.inputs) {
+    if (input.lag) lags.push_back(input.name);
+  }
+  if (!lags.empty()) note("the code takes the lagged values as parameters: " + listed(lags));
   commit_and_print({}, [&](Output& output) { output.write(code); });
 }
 

@@ -73,6 +73,13 @@ ManyFits Job::run(const std::vector<std::string>& paths,
   data_request.keeps_rows = !needs_rows.empty() || request.reads_rows_again(data_request.rules);
   for (BasisRequest& basis : data_request.bases)
     basis.demeaning = request.demeaning(data_request.rules);
+  // Averaged weights have no standard errors, and leave a penalty nothing to do.
+  const InferenceRequest& asked = request.inference;
+  data_request.horizon = asked.horizon;
+  data_request.may_average = !request.objective.restrains_weights() && !asked.sandwich &&
+                             !asked.wants_influence && (!asked.interval || asked.is_conformal()) &&
+                             request.objective.intercept == Intercept::free &&
+                             !data_request.bases.front().zscore && !request.wants_paths;
   const Views views(data_.emplace(std::move(sources), data_request), Views::For::fit);
   request.loss = data_->dataset().schema().loss;  // A target of text has its own.
   return fit_each(views, request, data_->dataset().table().name());

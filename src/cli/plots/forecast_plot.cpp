@@ -53,7 +53,11 @@ std::map<SeriesKey, std::vector<RecentRow>> recent_rows(const FinishedFits& resu
     for (std::size_t row = 0; row < batch.rows(); ++row) {
       for (std::size_t k = 0, fit = groups[row] * targets;
            k < targets && fit < results.models.names.size(); ++k, ++fit) {
-        if (!results.fits->results[fit] || batch.keys[row].role == Role::left_out) continue;
+        if (!results.fits->results[fit] || std::isnan(batch.target(row, k)) ||
+            std::ranges::any_of(batch.field_map->series, [&](std::size_t field) {
+              return std::isnan(batch.block->row(row)[field]);
+            }))
+          continue;
         const Fit& own = *results.fits->results[fit]->fit;
         const Timeline& timeline = own.model.timeline.value();
         if (!(std::abs(timeline.last - batch.time(row)) < kHorizons * timeline.horizon.value()))

@@ -7,6 +7,7 @@
 #include "basis/plan.h"
 #include "dataset/events.h"
 #include "dataset/history.h"
+#include "fit/series/series_terms.h"
 #include "formula/expansion.h"
 #include "formula/parser.h"
 #include "select/auto_parts.h"
@@ -68,6 +69,14 @@ ReadOptions reading_of(const DataRequest& request) {
   return reading;
 }
 
+void tell_of_choice(const std::string& formula, const BasisRequest& request) {
+  note(fmt::format(
+      "{} auto chose {} {}{}", option::kBasis, option::kTerms, shell_word(formula),
+      request.averaged
+          ? ", with the weights of the lags and the trend averaged over the best small models"
+          : ""));
+}
+
 /// The rows of another table, read as these are.
 Dataset test_rows_for(const Dataset& training, Table& table) {
   RowRules rules;
@@ -127,15 +136,65 @@ Schema PreparedData::choose_automatically(const Dataset& offered, DataRequest re
     }
   }
   const std::string formula = fmt::format("{}", fmt::join(summands, " + "));
-  note(fmt::format("{} auto chose {} ", option::kBasis, option::kTerms) + shell_word(formula));
+  tell_of_choice(formula, requests_.front());
   request.formula = parse_formula(formula);
   request.columns.inputs.clear();
-  for (const std::size_t j : used)
-    request.columns.inputs.push_back(offered.schema().inputs[j].name);
+  for (const std::size_t j : used) {
+    const Input& input = offered.schema().inputs[j];
+    if (!input.is_derived() && !input.lag) request.columns.inputs.push_back(input.name);
+  }
   Schema chosen = choose_inputs(request);
-  for (const Input& input : offered.schema().inputs)
+  for (const Input& input : read_inputs(offered.schema()))
     chosen.offered.push_back({input.column(), input.reading});
   return chosen;
+}
+
+Schema PreparedData::with_series_terms(Schema offered, DataRequest request) {
+  BasisRequest& basis = requests_.front();
+
+  if (!request.rules.time_column) return offered;
+  const std::size_t time = table_.find(*request.rules.time_column);
+  if (std::ranges::count(find_columns(table_, request.columns.ignored), time) > 0) return offered;
+  const Dataset rows(table_, offered, request.rules);
+  rows.keep_rows();
+  SeriesTerms terms = series_terms(rows, request.horizon, request.may_average);
+  if (request.events_file)
+    terms.summands.push_back(fmt::format("shrink(event({}))", formula_word(table_.names()[time])));
+  for (const std::string& column : offered.series_columns) {
+    const bool is_in_use = std::ranges::any_of(
+        offered.inputs, [&](const Input& input) { return input.column() == column; });
+    const std::string word = formula_word(column);
+    if (!is_in_use)
+      terms.summands.push_back(table_.kind(table_.find(column)) == ColumnKind::text
+                                   ? fmt::format("shrink({})", word)
+                                   : fmt::format("shrink(factor({}))", word));
+  }
+  if (terms.summands.empty()) return offered;
+  basis.averaged = terms.averaged;
+
+  std::vector<std::string> open;
+  for (std::size_t j = 0; j < offered.inputs.size(); ++j) {
+    const std::string& name = offered.inputs[j].name;
+    if (std::ranges::count(basis.absorbed, j) > 0 ||
+        (terms.has_trend && name == table_.names()[time]))
+      continue;
+    open.push_back(name);
+    terms.summands.push_back(formula_word(name));
+  }
+  const std::string formula = fmt::format("{}", fmt::join(terms.summands, " + "));
+  request.formula = parse_formula(formula);
+  request.columns.inputs.clear();
+  Schema schema = choose_inputs(request);
+  basis.is_auto = !open.empty();
+  if (open.empty()) tell_of_choice(formula, basis);
+  for (const PartRequest& part : basis.is_auto ? basis.parts : std::vector<PartRequest>()) {
+    if (part.kind == "linear" && std::ranges::count(open, part.name) > 0) {
+      basis.open.push_back(part.inputs.front());
+    } else {
+      basis.given.push_back(part);
+    }
+  }
+  return schema;
 }
 
 PreparedData::PreparedData(Sources sources, const DataRequest& request)
@@ -146,6 +205,7 @@ PreparedData::PreparedData(Sources sources, const DataRequest& request)
     table_.expect_copies(copied, request.copied->empty());
   }
   Schema chosen = choose_inputs(request);
+  if (requests_.front().is_auto) chosen = with_series_terms(std::move(chosen), request);
   const std::vector<BasisRequest> as_asked = requests_;
   const bool is_auto = requests_.front().is_auto;
   each_fit_chooses_ = is_auto && (!chosen.group_columns.empty() || !chosen.targets.empty());
@@ -153,8 +213,9 @@ PreparedData::PreparedData(Sources sources, const DataRequest& request)
   if (each_fit_chooses_) {
     requests_.front().parts = BasisRequest().parts;  // Until then, straight lines stand in.
   } else if (is_auto) {
+    RowRules own = with_history(request.rules, table_, chosen);
     chosen =
-        choose_automatically(offered.emplace(table_, std::move(chosen), request.rules), request);
+        choose_automatically(offered.emplace(table_, std::move(chosen), std::move(own)), request);
   }
   if (request.test_file) {  // Opened first, so that a wrong path costs no survey.
     ReadOptions reading = reading_for(chosen, request.reading);

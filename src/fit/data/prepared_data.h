@@ -29,6 +29,9 @@ struct DataRequest {
   /// The lists of the columns that a table will copy; an empty one stands for all that are in use.
   std::optional<std::vector<std::string>> copied = {};
   std::optional<std::string> events_file = {};
+  // For --basis auto under --time.
+  std::optional<double> horizon = {};
+  bool may_average = false;
 };
 
 /// Opened files, with their columns chosen and their bases learned.
@@ -55,6 +58,9 @@ class PreparedData {
   Schema choose_inputs(const DataRequest& request);
   /// The same for --basis auto, through the formula that would repeat its choice.
   Schema choose_automatically(const Dataset& offered, DataRequest request);
+
+  /// Under --time, the schema with the seasons and lags that such a basis starts from.
+  Schema with_series_terms(Schema offered, DataRequest request);
 
   Table table_;
   std::unique_ptr<Table> test_table_;

@@ -188,7 +188,7 @@ std::string Scale::commands(char axis) const {
     ticks = kind_ == Kind::dates ? calendar_ticks(range_.length() / room_ / room_)
                                  : numeric_ticks(range_, room_);
   }
-  return fmt::format("set {0}range [{1:#}:{2:#}]\nset {0}tics {3}", axis,
+  return fmt::format("set {0}range [{1:#}:{2:#}]\nset {0}tics numeric\nset {0}tics {3}", axis,
                      reversed_ ? range_.high : range_.low, reversed_ ? range_.low : range_.high,
                      ticks);
 }
