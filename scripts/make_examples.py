@@ -85,10 +85,32 @@ def claims(random: Random) -> Iterator[str]:
         yield f"{age},{region},{years},{count},{round(cost) if count else ''}"
 
 
+HOLIDAYS = {(1, 1): "New Year", (5, 1): "May Day", (12, 25): "Christmas"}
+
+
+def holidays(_: Random) -> Iterator[str]:
+    yield "date,name"
+    for year in range(2022, 2026):
+        for (month, day), name in HOLIDAYS.items():
+            yield f"{date(year, month, day)},{name}"
+
+
+def sales(random: Random) -> Iterator[str]:
+    """The level wanders, so that the last days tell much of the next."""
+    yield "date,sales"
+    level = 0.0
+    for count in range(1085):
+        day = date(2022, 1, 1) + timedelta(count)
+        level = 0.98 * level + random.gauss(0, 4)
+        usual = 300 + level + (-20, -25, -10, 0, 40, 90, -75)[day.weekday()]
+        usual -= 150 * ((day.month, day.day) in HOLIDAYS)
+        yield f"{day},{round(usual + random.gauss(0, 15))}"
+
+
 if __name__ == "__main__":
     folder = Path(__file__).resolve().parents[1] / "data"
     seeds = {sine: 16, two_inputs: 1, houses: 1, stores: 1, visits: 1}
-    seeds |= {loans: 1, claims: 1}
+    seeds |= {loans: 1, claims: 1, holidays: 1, sales: 1}
     for lines, seed in seeds.items():
         text = "\n".join(lines(Random(seed))) + "\n"
         (folder / f"{lines.__name__}.csv").write_text(text)

@@ -125,8 +125,9 @@ void Dataset::tell_of_lags(const RowCounts& counts) const {
   if (counts.without_past > 0) {
     std::vector<std::string> needed = outside_columns(*schema_, schema_->time->name, true);
     if (needed.empty()) needed = {schema_->target};
-    warn(fmt::format("{} not forecast, as an earlier step lacks its row or its {}",
-                     some(counts.without_past), listed(needed)));
+    warn(fmt::format(
+        "{} not forecast, as their series is new, or an earlier step lacks its row or its {}",
+        some(counts.without_past), listed(needed)));
   }
   const bool predicts = rules_->purpose == Purpose::predict;
   if (counts.without_lags > counts.without_past && (predicts || !change_lags_))

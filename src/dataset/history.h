@@ -48,6 +48,9 @@ class History {
   [[nodiscard]] std::uint32_t group(std::uint32_t place) const {
     return series_[series(place)].group;
   }
+  [[nodiscard]] std::int64_t last_step(std::uint32_t series) const {
+    return steps_[series_[series].end - 1];
+  }
   /// The latest place of its series before this one that has a target.
   [[nodiscard]] std::uint32_t known_before(std::uint32_t place) const {
     return place == series_[series(place)].first ? kNowhere : latest_known_[place - 1];

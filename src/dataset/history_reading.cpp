@@ -41,12 +41,14 @@ History::Rows History::read(Table& table, const Schema& schema, const RowRules& 
       fields.push_back(map.fields[field]);
     }
   }
+  const std::vector<Target> targets = targets_of(schema);
   std::map<std::size_t, std::size_t> field_of_column;  // A file to predict need not have them all.
   for (std::size_t k = 0; k < columns_.size(); ++k) {
     const std::optional<std::size_t> column = table.named(columns_[k]);
     if (!column) continue;
     field_of_column[k] = fields.size();
-    fields.push_back({*column, k == 0 ? schema.target_reading : Reading::number});
+    const auto target = std::ranges::find(targets, columns_[k], &Target::name);
+    fields.push_back({*column, target != targets.end() ? target->reading : Reading::number});
   }
   std::vector<Field> all = map.fields;
   all.insert(all.end(), fields.begin(), fields.end());
@@ -97,8 +99,9 @@ void History::add_earlier(Rows& rows, const std::vector<Timeline>& earlier) cons
     const SeriesPast& past = *found->second;
     rows.times.insert(rows.times.end(), past.times.begin(), past.times.end());
     rows.series.resize(rows.times.size(), series);
-    for (std::size_t k = 0; k < columns_.size(); ++k)
-      rows.values[k].insert(rows.values[k].end(), past.values[k].begin(), past.values[k].end());
+    for (std::size_t k = 0; k < past.values.size(); ++k)
+      std::ranges::copy(past.values[k], std::back_inserter(rows.values[k]));
+    for (std::vector<double>& values : rows.values) values.resize(rows.times.size(), NAN);
   }
 }
 
@@ -213,6 +216,9 @@ History::History(Table& table, const Schema& schema, const RowRules& rules,
                  const EarlierOf& earlier_of)
     : columns_(lagged_columns(schema)) {
   const Phase phase("sort into series");
+  for (const Target& target : schema.targets) {
+    if (target.name != schema.target) columns_.push_back(target.name);
+  }
   Rows rows = read(table, schema, rules);
   for (const GroupKey& group : groups_.texts())
     timelines_.push_back(earlier_of ? earlier_of(group) : Timeline{schema.time->name, HUGE_VAL});

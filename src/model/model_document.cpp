@@ -146,8 +146,7 @@ SeriesPast past_from(const Json& entry, const Schema& schema) {
   }
   require_fitting(names.size() == schema.series_columns.size() &&
                       std::ranges::all_of(names, is_utf8) && !past.times.empty() &&
-                      past.values.size() == lagged_columns(schema).size() &&
-                      !std::isnan(past.values.front().back()),
+                      past.values.size() == lagged_columns(schema).size(),
                   "past");
   return past;
 }

@@ -18,6 +18,10 @@ jobs <- list(
     model <- fixest::feols(y ~ .[inputs] | firm + year, table, cluster = ~firm, nthreads = cores)
     list(weight = coef(model), std_error = fixest::se(model))
   },
+  workers = function() {
+    model <- fixest::feols(y ~ .[inputs] | worker + firm + year, table, cluster = ~firm, nthreads = cores)
+    list(weight = coef(model))
+  },
   stores = function() {
     one <- function(x, y) {
       found <- .lm.fit(cbind(1, x), y)

@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 from answers import Check, agreement, weights_by_term, weights_in
 from jobs import STREAMING_MEGABYTES, Bench, Goal, Result, fit
-from measure import HERE, Measurement, column, output_of
+from measure import HERE, PROGRAM, Measurement, column, output_of
 
 
 def race(bench: Bench, job: str, *flags: str) -> list[Measurement]:
@@ -97,6 +97,26 @@ def spread(bench: Bench) -> Result:
     return Result(ours, {"quantreg": rival}, goal, same_weights(ours, rival))
 
 
+def series(bench: Bench) -> Result:
+    """A fit with lags and its forecast, against a plain fit of each group."""
+    path, model = bench.file("series"), bench.scratch / "series.json"
+    line = """"$0" fit "$1" --by id --time day --terms 'lag(y, 1:7)' --save-model "$2" >/dev/null
+        "$0" predict "$2" --ahead 28"""
+    both = ("bash", "-ec", line, PROGRAM, path, model)
+    ours, plain = bench.time(both, fit(path, "--by", "id"))
+    forecasts = column(ours.output, "prediction")
+    first, second = forecasts[::28], forecasts[1::28]
+    kept = sum(a * b for a, b in zip(first, second)) / sum(a * a for a in first)
+    check = Check("decay", abs(kept - 0.8), abs(kept - 0.8) < 0.05)
+    return Result(ours, {"a plain --by": plain}, Goal(1 / 4), [check])
+
+
+def workers(bench: Bench) -> Result:
+    flags = ("--absorb", "worker,firm,year", "--cluster", "firm")
+    ours, rival = race(bench, "workers", *flags)
+    return Result(ours, {"fixest": rival}, Goal(4, 10), same_weights(ours, rival))
+
+
 def targets(bench: Bench) -> Result:
     path = bench.file("targets")
     ours, one = bench.time(
@@ -110,5 +130,5 @@ def targets(bench: Bench) -> Result:
 SPECIAL_JOBS: dict[str, Callable[[Bench], Result]] = {
     job.__name__: job
     for job in (export, panel, stores, additive, parts, targets)
-    + (logistic, screening, claims, spread)
+    + (logistic, screening, claims, spread, series, workers)
 }

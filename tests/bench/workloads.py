@@ -146,6 +146,30 @@ def spread(random: Random, rows: int, columns: int) -> pl.DataFrame:
     return frame(x, x @ np.linspace(-1, 1, columns) + noise)
 
 
+def series(random: Random, rows: int, days: int) -> pl.DataFrame:
+    """Each keeps 0.8 of the day before."""
+    y = random.standard_normal((rows // days, days))
+    for day in range(1, days):
+        y[:, day] += 0.8 * y[:, day - 1]
+    name, day = np.divmod(np.arange(y.size), days)
+    dates = pl.Series(day + 19_000).cast(pl.Date)
+    return pl.DataFrame({"id": name, "day": dates, "y": y.ravel()})
+
+
+def workers(random: Random, rows: int, columns: int) -> pl.DataFrame:
+    """Ten years of each, who changes firm once in ten years on average."""
+    worker, year = np.divmod(np.arange(rows), 10)
+    job = np.cumsum((year == 0) | (random.random(rows) < 0.1))
+    firm = random.integers(rows // 100, size=job[-1] + 1)[job]
+    own = random.standard_normal(rows)
+    return tall(random, rows, columns).select(
+        pl.Series("worker", worker),
+        pl.Series("firm", firm),
+        pl.Series("year", 2000 + year),
+        pl.all() + pl.Series(own[worker] + own[-1 - firm]),
+    )
+
+
 def targets(random: Random, rows: int, count: int) -> pl.DataFrame:
     x = chained(random, rows, 50)
     y = x @ random.standard_normal((50, count))
@@ -179,6 +203,8 @@ WORKLOADS = {
     "screening": Workload(events, 100_000, 100),
     "claims": Workload(claims, 1_000_000, 5),
     "spread": Workload(spread, 1_000_000, 10),
+    "series": Workload(series, 2_000_000, 200),
+    "workers": Workload(workers, 2_000_000, 5),
     "100000-levels": Workload(levels, 1_000_000, 100_000),
     "small-wide": Workload(sparse_signs, 200, 3_000),
     "3000-levels": Workload(levels, 20_000, 3_000),

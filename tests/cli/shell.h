@@ -26,11 +26,24 @@ struct Ran {
   }
   [[nodiscard]] std::string header() const { return out.substr(0, out.find('\n')); }
 
+  /// A cell in quotes keeps them, and its commas.
+  static std::vector<std::string> cells_of(const std::string& line) {
+    std::vector<std::string> all;
+    for (const std::string& piece : split_list(line)) {
+      if (all.empty() || std::ranges::count(all.back(), '"') % 2 == 0) {
+        all.push_back(piece);
+      } else {
+        (all.back() += ',') += piece;
+      }
+    }
+    return all;
+  }
+
   [[nodiscard]] std::vector<std::string> cells(const std::string& column) const {
-    const std::vector<std::string> names = split_list(header());
+    const std::vector<std::string> names = cells_of(header());
     const auto index = std::ranges::find(names, column) - names.begin();
     std::vector<std::string> found;
-    for (const std::string& line : lines()) found.push_back(split_list(line).at(index));
+    for (const std::string& line : lines()) found.push_back(cells_of(line).at(index));
     found.erase(found.begin());
     return found;
   }

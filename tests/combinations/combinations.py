@@ -41,7 +41,8 @@ CHOICES = {
     },
     "errors": {"hc1": "--se hc1", "hac": "--se hac:3", "cluster": "--cluster firm"},
     "interval": {kind: "--interval " + kind for kind in ("confidence", "prediction", "conformal")},
-    "folds": {"labels": "--fold-column fold", "time": "--time t --cv 3 --horizon 15"},
+    "folds": {"labels": "--fold-column fold", "time": "--time t --cv 3 --horizon 15",
+              "lags": "--time t --series side --cv 3 --horizon 12"},
     "test": {"where": "--test-where use=test", "holdout": "--holdout 0.25"},
     "loss": {
         "huber": "--loss huber",
@@ -59,7 +60,7 @@ BIASED = {"lasso", "ridge", "relax", "bounds"}
 REFUSED = [
     (BIASED, {*CHOICES["errors"], "confidence", "prediction"}),
     (set(CHOICES["objective"]), {"auto"}),
-    ({"time"}, {"holdout"}),
+    ({"time", "lags"}, {"holdout"}),
     ({"quantile", *TARGETS}, {"prediction"}),
     ({"binomial"}, {"conformal"}),
     ({"quantile"}, {"smooth", "shrink", "auto", "prior", "relax", "bounds", "absorb"}),
@@ -74,7 +75,8 @@ def draw_rows(draws):
         noise = draws.gauss(0, 4 if draws.random() < 0.08 else 0.7)
         rows.append({
             "name": f"n{i}", "t": i // 2, "a": a, "b": b, "kind": f"k{kind}", "site": f"s{site}",
-            "shop": "east" if i % 2 else "west", "firm": f"f{draws.randrange(30)}",
+            "side": f"d{i % 2}", "shop": "east" if i % 2 else "west",
+            "firm": f"f{draws.randrange(30)}",
             "fold": f"p{i // 2 % 3}", "v": draws.uniform(0.5, 4),
             "use": "test" if draws.random() < 0.2 else "fit",
             "y": 10 + 2 * a + math.cos(2 * a) + 3 * b + kind + site + noise,
@@ -89,16 +91,24 @@ class Trial:
         self.program, self.folder, self.draws = program, folder, random.Random(seed)
         choices = self.draws.sample(sorted(CHOICES), self.draws.randint(2, 5))
         self.has = {self.draws.choice(sorted(CHOICES[choice])) for choice in choices}
+        # Its lags give a penalty something to act on, and several targets get none.
+        if self.has & {"time", "lags"} and self.has & {"targets", *CHOICES["objective"]}:
+            self.has -= {"auto"}
         self.rows = draw_rows(self.draws)
         for family in self.has & set(TARGETS):
             for row in self.rows:
                 row |= {name: TARGETS[family](row[name]) for name in ("y", "y2")}
+        if self.has & {"lags", "auto"}:  # A test file cannot hold the past of training rows.
+            for row in self.rows:
+                row["use"] = "test" if row["t"] > 57 else "fit"
 
     def flags(self, without=None):
         has = self.has - {without}
-        return " ".join(
+        flags = " ".join(
             next((flags for name, flags in features.items() if name in has),
                  DEFAULTS.get(choice, "")) for choice, features in CHOICES.items())
+        lags = "lag(a, 1)" if "targets" in self.has else "lag(a, 1) + lag(y, 1)"
+        return flags.replace("--terms '", f"--terms '{lags} + ") if "lags" in has else flags
 
     def write(self, name, rows):
         with open(self.folder / name, "w", newline="") as file:
@@ -143,6 +153,10 @@ def part(found, *words):
 
 def a_saved_model_predicts_alike(trial, whole):
     interval = "".join(flags for name, flags in CHOICES["interval"].items() if name in trial.has)
+    rows = trial.rows
+    if "where" in trial.has:  # Their targets would serve `predict` as lags.
+        rows = [row | {"y": ""} if row["use"] == "test" else row for row in rows]
+    trial.write("d.csv", rows)
     again = trial.table("fitted", trial.output(f"predict m.json d.csv --keep name {interval}"))
     return part(part(whole, "fitted"), "prediction", "lower"), part(again, "prediction", "lower")
 

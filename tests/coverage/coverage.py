@@ -14,6 +14,7 @@ import tempfile
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
+from itertools import accumulate
 from random import Random
 
 Row = tuple[float, float, float]  # x, y and a third column z
@@ -158,6 +159,20 @@ def slope_is_covered(table: list[dict[str, str]]) -> float:
     return float(table[1]["lower"]) <= 1 <= float(table[1]["upper"])
 
 
+def walking(random: Random) -> list[Row]:
+    """A random walk in time x; the last 10 rows are the test."""
+    steps = (random.gauss(0, 1) for _ in range(210))
+    return [(t, y, int(t >= 200)) for t, y in enumerate(accumulate(steps))]
+
+
+def covered_at(lead: int) -> Callable[[list[dict[str, str]]], float]:
+    def score(table: list[dict[str, str]]) -> float:
+        row = table[199 + lead]
+        return float(row["lower"]) <= float(row["y"]) <= float(row["upper"])
+
+    return score
+
+
 def test_coverage(table: list[dict[str, str]]) -> float:
     return float({r["statistic"]: r["value"] for r in table}["test_coverage"])
 
@@ -174,6 +189,7 @@ class Trouble:
 
 TESTED = "--test-where z=1 --print stats --interval"
 BAND = "--print predictions --keep z --interval confidence"
+WALK = "--test-where z=1 --print predictions --time x --terms"
 TROUBLES = [
     Trouble(wavy, f"{BAND} --basis smooth", BAND, curve_is_covered),
     *(Trouble(uneven, f"--se hc{k}") for k in range(4)),
@@ -210,6 +226,16 @@ TROUBLES = [
         f"{TESTED} prediction --basis poly --degree 6",
         test_coverage,
     ),
+    *(
+        Trouble(
+            walking,
+            f"{WALK} lag(y,1) --horizon 10 --interval conformal",
+            f"{WALK} x --interval prediction --se classical",
+            covered_at(lead),
+            may_exceed=0.02,
+        )
+        for lead in (1, 4, 10)
+    ),
 ]
 
 
@@ -220,7 +246,8 @@ def simulate(program: str, trouble: Trouble, seed: int) -> list[float]:
         file.flush()
         scores = []
         for flags in (trouble.remedy, trouble.classical):
-            command = [program, "fit", file.name, "-x", "x", *flags.split()]
+            inputs = [] if "--terms" in flags else ["-x", "x"]
+            command = [program, "fit", file.name, *inputs, *flags.split()]
             ran = subprocess.run(
                 command, capture_output=True, text=True, check=True
             )

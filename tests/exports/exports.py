@@ -50,6 +50,7 @@ MODELS = [
     ["--terms", "I(g == \"o'k\") + I(a*(g != \"Plain\")) + shrink(g):a"],
     ["--terms", "I(gaps > 0.5) + max(gaps, 0.2) + spline(gaps)"],
     ["--terms", "max(" * 14 + "a" + "".join(f", b/{k})" for k in range(2, 16))],
+    ["--events", "events.csv", "--terms", "a*event(local) + event(when + 1, 'odd')"],
     ["-x", "a", "--basis", "poly", "--degree", "25"],
     ["-x", "w0..w44", "--basis", "smooth"],
 ]
@@ -165,8 +166,12 @@ def main():
     program, random = Path(sys.argv[1]).resolve(), Random(1)
     with tempfile.TemporaryDirectory() as folder, postgresql() as in_postgresql:
         os.chdir(folder)
-        write("train.csv", made_rows(random, 500, 1))
+        training = made_rows(random, 500, 1)
+        write("train.csv", training)
         rows = made_rows(random, 40, 1.3)
+        write("events.csv", [
+            {"day": row["when"].date() + timedelta(k // 2 % 2), "name": ("even", "odd")[k % 2]}
+            for k, row in enumerate(training[:40] + rows[:20])])
         rows[0]["g"] = "never seen"
         write("new.csv", rows)
         languages = [

@@ -70,13 +70,14 @@ TEST(Backtest, KeepsItsBytesWhenTheFutureChanges) {
 TEST(Timeline, StepsByWholeMonthsWhereTheDatesDo) {
   // 30 November, 31 December 2023 and 31 January 2024 are followed by 29 February and 31 March.
   const std::vector<double> ends{19691, 19722, 19753};
-  EXPECT_EQ((Timeline{"d", 19753, spacing_of(ends, true)}.ahead(2)),
+  EXPECT_EQ((Timeline{"d", 19753, spacing_of(ends, true)}.after(19753, 2)),
             (std::vector<double>{19782, 19813}));
   // 30 December 2022, 30 January and 28 February 2023 are followed by 30 March.
   const std::vector<double> clipped{19356, 19387, 19416};
-  EXPECT_EQ((Timeline{"d", 19416, spacing_of(clipped, true)}.ahead(1)), std::vector<double>{19446});
+  EXPECT_EQ((Timeline{"d", 19416, spacing_of(clipped, true)}.after(19416, 1)),
+            std::vector<double>{19446});
   const std::vector<double> with_gap{0, 7, 14, 28, 35};
-  EXPECT_EQ((Timeline{"d", 35, spacing_of(with_gap, true)}.ahead(2)),
+  EXPECT_EQ((Timeline{"d", 35, spacing_of(with_gap, true)}.after(35, 2)),
             (std::vector<double>{42, 49}));
 }
 

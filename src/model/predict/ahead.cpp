@@ -64,7 +64,7 @@ Ahead::Ahead(const Model& model, std::size_t steps) : model_(model), steps_(step
   Recursion recursion(schema, history, 0, HUGE_VAL, Recursion::Targets::seen);
   std::vector<std::int64_t> last_steps;
   for (std::uint32_t series = 0; series < series_.size(); ++series) {
-    last_steps.push_back(history.step(history.known_until(series, HUGE_VAL)));
+    last_steps.push_back(history.last_step(series));
     const Points own = points(series * steps, steps);
     for (std::size_t k = 0; k < steps; ++k)
       recursion.add(
