@@ -107,10 +107,33 @@ def sales(random: Random) -> Iterator[str]:
         yield f"{day},{round(usual + random.gauss(0, 15))}"
 
 
+def reform(random: Random) -> Iterator[str]:
+    """From 2015 on, it adds 1 more each year in half of the counties."""
+    yield "county,year,treated,jobs"
+    years = {year: random.gauss(0, 2) for year in range(2011, 2019)}
+    for county in range(60):
+        own, treated = random.gauss(50, 10), county % 2
+        for year, common in years.items():
+            own += random.gauss(0, 0.7)
+            jobs = own + common + treated * max(year - 2014, 0)
+            yield f"c{county + 1},{year},{treated},{jobs:.1f}"
+
+
+def wages(random: Random) -> Iterator[str]:
+    """A year of school adds 0.06. Ability adds to both, and is not recorded."""
+    yield "distance,age,school,wage"
+    for _ in range(1500):
+        distance, age = round(random.uniform(0, 50)), random.randint(25, 60)
+        ability = random.gauss(0, 1)
+        school = round(14 - distance / 15 + 1.5 * ability + random.gauss(0, 1))
+        usual = 1.8 + 0.06 * school + 0.01 * age + 0.2 * ability
+        yield f"{distance},{age},{school},{exp(usual + random.gauss(0, 0.2)):.2f}"
+
+
 if __name__ == "__main__":
     folder = Path(__file__).resolve().parents[1] / "data"
     seeds = {sine: 16, two_inputs: 1, houses: 1, stores: 1, visits: 1}
-    seeds |= {loans: 1, claims: 1, holidays: 1, sales: 1}
+    seeds |= {loans: 1, claims: 1, holidays: 1, sales: 1, reform: 1, wages: 1}
     for lines, seed in seeds.items():
         text = "\n".join(lines(Random(seed))) + "\n"
         (folder / f"{lines.__name__}.csv").write_text(text)

@@ -31,6 +31,15 @@ struct PartRequest {
   std::vector<PartRequest> factors = {};  ///< Of a "product", which has no inputs of its own.
 };
 
+/// For requests or specs.
+template <class Parts, class Visit>
+void for_each_input(Parts& parts, const Visit& visit) {
+  for (auto& part : parts) {
+    for (std::size_t& input : part.inputs) visit(input);
+    for_each_input(part.factors, visit);
+  }
+}
+
 /// Up to so many levels, indicators take no time either, and serve every request.
 constexpr std::size_t kFewLevels = 200;
 
@@ -65,6 +74,9 @@ struct BasisRequest {
   std::vector<PartRequest> given = {};
   std::vector<std::size_t> open = {};
   std::optional<AveragedTerms> averaged = {};
+  /// For two-stage least squares. The terms that are built on these inputs get the instruments.
+  std::vector<std::size_t> endogenous = {};
+  std::vector<PartRequest> instruments = {};
 };
 
 }  // namespace basisfit

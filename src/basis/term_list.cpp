@@ -85,17 +85,7 @@ std::vector<std::size_t> listed_terms(const Schema& schema, const Basis& basis,
   std::vector<std::size_t> all =
       finder.called([&](const std::string& name) { return name == list; });
   if (!all.empty()) return all;
-  std::vector<std::string> words;
-  for (const std::string& piece : split_list(list)) {
-    const bool is_open = !words.empty() && std::ranges::count(words.back(), '(') >
-                                               std::ranges::count(words.back(), ')');
-    if (is_open) {
-      (words.back() += ',') += piece;
-    } else {
-      words.push_back(piece);
-    }
-  }
-  for (const std::string& word : words) {
+  for (const std::string& word : split_outside_brackets(list)) {
     std::vector<std::size_t> terms =
         finder.called([&](const std::string& name) { return name == word; });
     if (terms.empty())

@@ -26,7 +26,7 @@ std::vector<std::size_t> columns_spanned(const Table& table, const std::string& 
   std::vector<std::size_t> columns;
   if (table.named(word)) return columns;
   if (word.find('*') != std::string::npos) {
-    for (std::size_t column = 0; column < table.names().size(); ++column) {
+    for (std::size_t column = 0; column < table.own_columns(); ++column) {
       if (fits_pattern(table.names()[column], word)) columns.push_back(column);
     }
     if (!columns.empty()) return columns;
@@ -89,7 +89,7 @@ std::size_t default_target(Table& table, const Jobs& jobs, const std::vector<std
     if (const auto column = table.named(name)) return *column;
   }
   std::vector<std::size_t> last;
-  for (std::size_t column = table.names().size(); column-- > 0 && last.size() < 3;) {
+  for (std::size_t column = table.own_columns(); column-- > 0 && last.size() < 3;) {
     if (is_row_label(table, column) || jobs.contains(column)) continue;
     if (!table.has_header() && std::ranges::count(ignored, column) > 0) continue;
     if (has_values(table, column)) last.push_back(column);
@@ -147,7 +147,7 @@ std::vector<std::size_t> candidate_inputs(const Table& table, const ColumnChoice
   const std::vector<std::size_t> ignored = find_columns(table, choice.ignored);
   const std::set<std::size_t> unwanted(ignored.begin(), ignored.end());
   const bool takes_rest = (choice.inputs.empty() && !choice.by_terms) || choice.with_rest;
-  for (std::size_t column = 0; takes_rest && column < taken.size(); ++column) {
+  for (std::size_t column = 0; takes_rest && column < table.own_columns(); ++column) {
     if (taken[column] || jobs.contains(column) || std::ranges::count(only_by_name, column) > 0)
       continue;
     if (!is_row_label(table, column)) {
@@ -326,6 +326,20 @@ Schema choose_columns(Table& table, const ColumnChoice& choice, const RowRules& 
   const std::vector<std::size_t> series = find_columns(table, rules.series_columns);
   for (const std::size_t column : series) no_target[column] = spelled(option::kSeries);
   only_by_name.insert(only_by_name.end(), series.begin(), series.end());
+  for (const std::string& word : choice.instruments) {
+    const std::size_t column = table.find(word);
+    no_target.try_emplace(column, spelled(option::kInstruments));
+    only_by_name.push_back(column);
+  }
+  // The parts of an absorbed combination have no effect of their own left.
+  for (const std::size_t column : find_columns(table, choice.absorbed)) {
+    for (const std::string& part : column >= table.own_columns()
+                                       ? split_list(table.names()[column], ':')
+                                       : std::vector<std::string>()) {
+      only_by_name.push_back(table.find(part));
+      no_target.try_emplace(table.find(part), spelled(option::kAbsorb));
+    }
+  }
   if (rules.time_column) no_target[table.find(*rules.time_column)] = spelled(option::kTime);
   const std::vector<std::size_t> targets =
       choice.target
@@ -375,8 +389,9 @@ void unify_cases(Table& table, Schema& schema, const std::vector<Field>& fields)
   table.keep(fields);
   for (const Field& field : fields) {
     const std::string& name = table.names()[field.column];
-    if (field.is_text() && !schema.is_caseless(name) && table.unify_case(field.column))
-      schema.caseless_columns.push_back(name);
+    if (!field.is_text() || schema.is_caseless(name)) continue;
+    if (table.unify_case(field.column)) schema.caseless_columns.push_back(name);
+    if (field.column >= table.own_columns()) table.keep(fields);
   }
 }
 

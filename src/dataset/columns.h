@@ -28,6 +28,7 @@ struct ColumnChoice {
   std::set<std::size_t> only_as_levels = {};
   std::vector<Field> also_read = {};  ///< Fields that it will add to the schema.
   bool has_lags = false;
+  std::vector<std::string> instruments = {};  ///< Columns that are inputs only if they are named.
 };
 
 /// The columns of these lists, each once. x* is a pattern and a..f a range, but an exact name wins,

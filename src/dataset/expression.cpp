@@ -140,4 +140,11 @@ std::vector<std::size_t> Expression::inputs() const {
   return all;
 }
 
+Expression Expression::renumbered(std::span<const std::size_t> numbers) const {
+  Expression other = *this;
+  if (input != kNoInput) other.input = numbers[input];
+  for (Expression& operand : other.operands) operand = operand.renumbered(numbers);
+  return other;
+}
+
 }  // namespace basisfit

@@ -66,6 +66,9 @@ struct Expression {
   /// Each once, in the order written.
   [[nodiscard]] std::vector<std::size_t> inputs() const;
 
+  /// With `numbers[j]` in the place of each input j.
+  [[nodiscard]] Expression renumbered(std::span<const std::size_t> numbers) const;
+
   bool operator==(const Expression&) const = default;
 };
 

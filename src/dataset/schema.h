@@ -8,6 +8,7 @@
 #include <string>
 #include <vector>
 
+#include <set>
 #include "dataset/expression.h"
 #include "dataset/level_list.h"
 #include "loss/loss.h"
@@ -151,6 +152,13 @@ inline bool is_recursive(const Schema& schema) {
   return std::ranges::any_of(schema.inputs,
                              [&](const Input& input) { return is_lag_of_target(input, schema); });
 }
+
+/// Leaves the schema these of its inputs, in this order, but those that are read first. Returns the
+/// new number of each old input.
+std::vector<std::size_t> keep_inputs(Schema& schema, std::vector<std::size_t> kept);
+
+/// These inputs and those that they are computed from, ascending.
+std::vector<std::size_t> with_operands(const Schema& schema, const std::set<std::size_t>& inputs);
 
 /// The columns whose future values a forecast needs: all but the time, the series and the target.
 std::vector<std::string> outside_columns(const Schema& schema, const std::string& time,

@@ -124,7 +124,7 @@ void LevelEffects::complete(Model& model) const {
   model.working_weights = completed(std::move(model.working_weights), effects);
   model.anchor = inserted(std::move(model.anchor), arma::zeros(count_));
   for (Dependence& dependence : model.dependences) {
-    dependence.weights = completed(dependence.weights, of(dependence.weights, 0));
+    dependence.weights = demeaned(dependence.weights);
     if (dependence.term >= terms_.first) dependence.term += terms_.count;
   }
 

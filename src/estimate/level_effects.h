@@ -26,6 +26,10 @@ class LevelEffects {
 
   /// Makes a model of the other terms one of the whole basis.
   void complete(Model& model) const;
+  /// The weights of the whole basis that give what the levels leave of this sum of the other terms.
+  [[nodiscard]] std::vector<double> demeaned(const std::vector<double>& working) const {
+    return completed(working, of(working, 0));
+  }
   /// One number per term of the whole basis, from those of the other terms and of each level.
   [[nodiscard]] std::vector<double> inserted(std::vector<double> others,
                                              const arma::vec& by_level) const;

@@ -32,8 +32,10 @@ void test_whole_model(Fit& fit) {
     test.f *= static_cast<double>(statistics.sigma * statistics.sigma);
     test.p_value = f_tail(test.f, tested, {});
   }
-  const bool is_wald = fit.classical || (model.uncertainty && !model.schema.loss->is_gaussian());
-  if (is_wald) test = test_all_terms(model);
+  const bool is_wald =
+      fit.classical ||
+      (model.uncertainty && (!model.schema.loss->is_gaussian() || model.has_inputs_of_instruments));
+  if (is_wald) test = model.weak ? WaldTest() : test_all_terms(model);
   if (is_wald || model.schema.error_column) statistics.f_statistic = test.f;
   statistics.f_p_value = test.p_value;
 }
@@ -65,7 +67,7 @@ void replace_uncertainty(Fit& fit, Uncertainty robust, std::string_view unit = "
 }  // namespace
 
 void assess(Fit& fit, const Totals& totals, const Singletons& singletons,
-            const SummarizedData& data, const FitRequest& request) {
+            const SummarizedData& data, const FitRequest& request, FirstStages* first_stages) {
   const InferenceRequest& asked = request.inference;
   Model& model = fit.model;
   if (data.series) model.timeline = data.series->timeline;
@@ -86,6 +88,14 @@ void assess(Fit& fit, const Totals& totals, const Singletons& singletons,
   }
   if (loss.quantile && !sandwich) sandwich = {SandwichRequest::Kind::quantile};
   if (loss.quantile && reweighted->weights == nullptr) leave_out_uncertainty(fit);
+  std::optional<FirstStageResiduals> unexplained;
+  if (first_stages != nullptr) {
+    model.has_inputs_of_instruments = true;
+    unexplained = first_stages->residuals(model);
+    first_stages->assess(model, fit.statistics, data.view->rows.leaving_out(singletons.leave_out),
+                         sandwich);
+    fit.statistics.log_likelihood = fit.statistics.aic = fit.statistics.bic = NAN;
+  }
   if (model.uncertainty && sandwich) {
     spell_out_prior(model);
     const Dataset rows = data.view->rows.with_own_weights().leaving_out(singletons.leave_out);
@@ -94,7 +104,8 @@ void assess(Fit& fit, const Totals& totals, const Singletons& singletons,
     replace_uncertainty(
         fit,
         sandwich_uncertainty({rows, model, fit.statistics, reweighted,
-                              request.objective.prior || model.basis.has_priors()},
+                              request.objective.prior || model.basis.has_priors(),
+                              unexplained ? &*unexplained : nullptr},
                              *sandwich),
         !rows.field_map().clusters.empty() ? "cluster" : (by_time ? "time" : "row"));
   } else if (model.uncertainty && reweighted != nullptr) {

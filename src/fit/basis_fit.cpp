@@ -100,6 +100,9 @@ std::optional<RegularizationPath> BasisFit::path() {
 }
 
 void BasisFit::prepare() {
+  if (data_.view != nullptr && !data_.view->requests.empty() &&
+      !data_.view->requests[basis_].instruments.empty())
+    first_stages_.emplace(data_.view->rows, data_.view->requests[basis_], *estimator_);
   if (!request_.is_bare) find_singletons();
   if (spec_.objective.has_gaussian_prior())
     gaussian_prior_ = estimate_prior(estimator_->penalized(), spec_);
@@ -143,11 +146,11 @@ std::optional<std::vector<PathPoint>> BasisFit::points_at(const std::vector<doub
     refine_if_due(request_.wants_paths && data_.candidates.size() == 1);
   }
   Accuracy accuracy;
-  estimator_->solve(lambdas, Outputs::everything, test_set(),
-                    [&](std::size_t k, const Estimate& estimate) {
-                      describe(points[k], estimate, accuracy);
-                      if (request_.wants_paths) review(lambdas[k], estimate);
-                    });
+  solver().solve(lambdas, Outputs::everything, test_set(),
+                 [&](std::size_t k, const Estimate& estimate) {
+                   describe(points[k], estimate, accuracy);
+                   if (request_.wants_paths) review(lambdas[k], estimate);
+                 });
   accuracy.review(spec_, "the fit");
   return points;
 }
@@ -177,9 +180,9 @@ ForecastTest* BasisFit::forecast_test() {
 
 BareFit BasisFit::bare() {
   if (forecast_test() == nullptr)
-    return fit_bare(*estimator_, test_set(), lambdas(), request_.wants_fit);
+    return fit_bare(solver(), test_set(), lambdas(), request_.wants_fit);
   std::vector<LossSums> sums(lambdas().size());
-  BareFit bare = fit_bare(*estimator_, {}, lambdas(), request_.wants_fit,
+  BareFit bare = fit_bare(solver(), {}, lambdas(), request_.wants_fit,
                           [&](std::size_t k, const Estimate& estimate) {
                             sums[k] = forecast_test_->sums(estimator_->model_of(estimate));
                           });
@@ -217,7 +220,7 @@ bool BasisFit::add_validation(std::vector<PathPoint>& points) {
 }
 
 void BasisFit::refine_if_due(bool may_reread) {
-  if (refined_ || data_.view == nullptr || spec_.basis.demeaned()) return;
+  if (refined_ || data_.view == nullptr || spec_.basis.demeaned() || first_stages_) return;
   LeastSquares& fit = estimator_->least_squares();
   refined_ = data_.is_small || (may_reread && fit.needs_refining());
   if (refined_) fit.refine(data_.view->rows);
@@ -264,7 +267,7 @@ Inference BasisFit::inference_at(Statistics& statistics) {
   }
   if (!gaussian_prior_ && !estimator_->is_quadratic(statistics.lambda)) return {};
   const bool is_known = statistics.noise_sd || spec_.known_noise_sd();
-  return infer(*estimator_, statistics.lambda,
+  return infer(solver(), statistics.lambda,
                static_cast<double>(is_known ? statistics.noise_sd.value_or(1) : statistics.sigma),
                is_known ? std::nullopt
                         : std::optional(static_cast<double>(statistics.rows) - statistics.df));
@@ -310,8 +313,8 @@ Fit BasisFit::fit(PathPoint point) {
     estimate_ = *reweighted()->solution;
   } else {
     if (estimator_->is_least_squares(lambda)) refine_if_due(true);
-    estimator_->solve({lambda}, Outputs::everything, test_set(),
-                      [&](std::size_t, const Estimate& found) { estimate_ = found; });
+    solver().solve({lambda}, Outputs::everything, test_set(),
+                   [&](std::size_t, const Estimate& found) { estimate_ = found; });
   }
   const Estimate& estimate = estimate_;
   Accuracy accuracy;
@@ -329,7 +332,8 @@ Fit BasisFit::fit(PathPoint point) {
   Model model = model_of(estimate, inference, lambda);
   if (request_.inference.is_conformal()) model.conformal = conformal_errors(lambda);
   Fit fit{0, std::move(model), statistics, std::move(inference.std_errors)};
-  assess(fit, estimator_->factor().totals, singletons_, data_, request_);
+  assess(fit, estimator_->factor().totals, singletons_, data_, request_,
+         first_stages_ ? &*first_stages_ : nullptr);
   add_held_out(fit);
   return fit;
 }

@@ -7,6 +7,7 @@
 #include "fit/results.h"
 #include "fit/validation.h"
 #include "inference/covariance.h"
+#include "inference/first_stages.h"
 #include "select/paths.h"
 #include "solver/ridge/marginal_likelihood.h"
 
@@ -62,6 +63,8 @@ class BasisFit {
   bool reviewed_penalty_ = false;
 
  private:
+  /// What finds the weights. All else comes from `estimator_`, which has the terms themselves.
+  Estimator& solver() { return first_stages_ ? first_stages_->second_stage() : *estimator_; }
   std::vector<PathPoint> points_at_knots();
   Model model_of(const Estimate& estimate, Inference& inference, double lambda);
   Inference inference_at(Statistics& statistics);
@@ -78,6 +81,7 @@ class BasisFit {
   Singletons singletons_;
   Estimate estimate_;
   std::optional<ForecastTest> forecast_test_;
+  std::optional<FirstStages> first_stages_;
   bool refined_ = false, reviewed_priors_ = false;
 };
 

@@ -69,7 +69,9 @@ std::vector<FitRecord::Statistic> listed_statistics(const Fit& fit, const FitReq
       {"cv_auc", s.cv_auc},
       {"test_auc", s.test_auc},
       {"cv_mae", s.cv_mae},
-      {"naive_rmse", s.naive_rmse}};
+      {"naive_rmse", s.naive_rmse},
+      {"first_stage_f", s.first_stage_f},
+      {"overid_p_value", s.overid_p_value}};
   std::vector<FitRecord::Statistic> present;
   present.reserve(
       std::ranges::count_if(all, [](const auto& one) { return one.second.has_value(); }));

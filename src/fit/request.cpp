@@ -51,6 +51,7 @@ FitRequest FitRequest::only_model(std::vector<double> lambdas) const {
   FitRequest request;
   request.objective = objective;
   request.loss = loss;
+  request.has_instruments = has_instruments;
   request.whole_weight = whole_weight;
   request.search.lambdas = std::move(lambdas);
   request.search.pilot = search.pilot;
@@ -72,7 +73,7 @@ Demeaning FitRequest::demeaning(const RowRules& rules) const {
   const bool is_white = sandwich && sandwich->kind == SandwichRequest::Kind::white;
   const bool needs_terms = objective.restrains_weights() || wants_paths || rules.time_column ||
                            search.criterion == Criterion::loo || loss->quantile ||
-                           (sandwich && (!is_white || loss->has_scale()));
+                           has_instruments || (sandwich && (!is_white || loss->has_scale()));
   const bool needs_leverages = (is_white && sandwich->variant >= 2) ||
                                search.criterion == Criterion::loo ||
                                objective.has_gaussian_prior() || inference.wants_influence ||
@@ -83,13 +84,29 @@ Demeaning FitRequest::demeaning(const RowRules& rules) const {
 }
 
 bool FitRequest::reads_rows_again(const RowRules& rules) const {
-  return loss->reweighs() || inference.sandwich || inference.is_conformal() ||
+  return loss->reweighs() || has_instruments || inference.sandwich || inference.is_conformal() ||
          search.criterion == Criterion::loo || rules.time_column ||
          (inference.wants_scores && (rules.has_test_set() || search.cross_validate));
 }
 
 void require_compatible(const Basis& basis, const FitRequest& request) {
   const Objective& objective = request.objective;
+  if (request.has_instruments) {
+    const std::string what = spelled(option::kEndogenous),
+                      hint = "instruments serve plain least squares with an intercept";
+    refuse(objective.restrains_weights() || objective.prior,
+           fmt::format("{}, {} and {}", option::kSolver, option::kPrior, option::kBounds), what,
+           hint);
+    refuse(basis.has_priors(), "smooth() and shrink()", what, "use spline(x)");
+    refuse(request.loss->reweighs(),
+           fmt::format("{}, {} and {}", option::kFamily, option::kQuantile, option::kLoss), what,
+           hint);
+    refuse(objective.intercept != Intercept::free, spelled(option::kNoIntercept), what, hint);
+    refuse(request.search.criterion == Criterion::loo || request.search.uses_likelihood() ||
+               request.inference.wants_influence,
+           fmt::format("{} loo, aic and bic, and diagnostics", option::kSelect), what,
+           "they rest on a fit that minimizes its own residuals");
+  }
   if (!request.loss->is_gaussian()) require_suitable_for_loss(basis, request);
   if (basis.absorbs() && objective.intercept != Intercept::free) {
     throw UsageError(fmt::format("{} cannot go with {} or {}", option::kAbsorb,

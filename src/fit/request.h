@@ -42,6 +42,7 @@ struct FitRequest {
   bool wants_paths = false;             ///< Weights and statistics at every λ.
   bool wants_fit = false;               ///< One model. With several λ or bases, needs a criterion.
   bool may_suggest_family = false;      ///< The user has not named one.
+  bool has_instruments = false;
 
   bool is_bare = false;  ///< A `BareFit` of the only basis takes the place of both.
   /// The total weight of the rows that λ was stated for, if these are a split of them.

@@ -34,7 +34,7 @@ Validation::Validation(const SummarizedData& data, std::size_t basis, const Spec
 
   // A backtest must not learn its basis from the future, nor a fold from the targets that it tests.
   splits_share_basis_ = whole_ == nullptr || (!data.series && !whole_->offered);
-  if (splits_share_basis_ && !request.takes_rounds()) {
+  if (splits_share_basis_ && !request.takes_rounds() && !request.has_instruments) {
     shortcut_.emplace(spec, *folds_);
   } else if (data.series && windows_share_basis(whole_->only(basis), data.series->windows.back())) {
     RowRules rules = whole_->rows.rules();
@@ -73,9 +73,10 @@ bool Validation::windows_share_basis(const View& one, const Window& earliest) co
   const Basis& basis = one.bases.front();
   const Schema& schema = one.rows.schema();
   // Each of these is found anew from a window's targets, or from the means of its inputs.
-  if (one.offered || is_recursive(schema) || request_.loss->reweighs() ||
-      request_.objective.prior || has_open_counts(one.requests.front()) ||
-      !basis.zscores().mean.empty() || !refillable_inputs(schema).empty())
+  if (one.offered || is_recursive(schema) || request_.has_instruments ||
+      request_.loss->reweighs() || request_.objective.prior ||
+      has_open_counts(one.requests.front()) || !basis.zscores().mean.empty() ||
+      !refillable_inputs(schema).empty())
     return false;
   RowRules rules = one.rows.rules();
   rules.window = earliest;

@@ -32,7 +32,7 @@ bool has_dot(const Syntax& within) {
 }
 
 void Formula::fail(std::size_t place, const std::string& problem, const std::string& hint) const {
-  throw UsageError(fmt::format("{}: {}\n    {}\n    {}^", option::kTerms, problem, escaped(text),
+  throw UsageError(fmt::format("{}: {}\n    {}\n    {}^", flag, problem, escaped(text),
                                std::string(display_width(escaped(text.substr(0, place))), ' ')),
                    hint);
 }

@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "basis/request.h"
+#include "support/option.h"
 
 namespace basisfit {
 
@@ -37,7 +38,7 @@ struct Syntax {
   bool is_in_i = false;  ///< I(a) is the column a, as numbers.
 };
 
-/// The argument of --terms.
+/// The argument of --terms or --instruments.
 struct Formula {
   static constexpr std::size_t kDeepestNesting = 50;
   static constexpr std::size_t kMostFactors = 8;
@@ -46,6 +47,7 @@ struct Formula {
   Syntax root;
   /// By name, the ascending days that event() knows.
   std::map<std::string, std::vector<double>> events = {};
+  Option flag = option::kTerms;  ///< Whose argument it is.
 
   [[nodiscard]] std::string text_of(const Syntax& piece) const {
     return text.substr(piece.begin, piece.end - piece.begin);

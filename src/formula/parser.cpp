@@ -237,8 +237,8 @@ class FormulaParser {
 
 }  // namespace
 
-Formula parse_formula(std::string_view text) {
-  Formula formula{std::string(text), {Syntax::Kind::sum, ""}};
+Formula parse_formula(std::string_view text, Option flag) {
+  Formula formula{std::string(text), {Syntax::Kind::sum, ""}, {}, flag};
   formula.root = FormulaParser(formula).whole();
   return formula;
 }

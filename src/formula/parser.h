@@ -16,6 +16,6 @@ namespace basisfit {
 ///              | kind "(" argument {"," argument} {"," key "=" value} ")"
 ///     argument = column | arithmetic
 ///     value    = number | "true" | "false" | "[" number {"," number} "]"
-Formula parse_formula(std::string_view text);
+Formula parse_formula(std::string_view text, Option flag = option::kTerms);
 
 }  // namespace basisfit

@@ -31,19 +31,6 @@ std::size_t dots_in(const Syntax& piece) {
   return count;
 }
 
-void renumber_operands(Expression& expression, const std::vector<std::size_t>& numbers) {
-  if (expression.input != Expression::kNoInput) expression.input = numbers[expression.input];
-  for (Expression& operand : expression.operands) renumber_operands(operand, numbers);
-}
-
-void for_each_input(std::vector<PartRequest>& parts,
-                    const std::function<void(std::size_t&)>& visit) {
-  for (PartRequest& part : parts) {
-    std::ranges::for_each(part.inputs, visit);
-    for_each_input(part.factors, visit);
-  }
-}
-
 std::optional<double> whole_number(std::string_view text) {
   const std::optional<double> value = typed_number(text);
   return value && *value == std::floor(*value) ? value : std::nullopt;
@@ -87,7 +74,8 @@ Variables::Variables(const Formula& formula, Table& table, ColumnChoice choice,
   }
   schema_ = choose_columns(table, choice, rules);
   unread_.erase(table.find(schema_.target));
-  for (const auto& lists : {rules.cluster_columns, rules.series_columns, choice.absorbed}) {
+  for (const auto& lists :
+       {rules.cluster_columns, rules.series_columns, choice.absorbed, choice.instruments}) {
     for (const std::size_t column : find_columns(table, lists)) only_by_name_.insert(column);
   }
   for (std::size_t j = 0; j < schema_.inputs.size(); ++j) {
@@ -187,7 +175,7 @@ const Syntax* Variables::constant_as_column(const Syntax& call) const {
   if (number.kind != Kind::constant) return nullptr;
   const double value = typed_number(number.word).value_or(0);
   const bool counts = number.word.find_first_not_of("0123456789") == std::string::npos &&
-                      value >= 1 && value <= static_cast<double>(table_.names().size());
+                      value >= 1 && value <= static_cast<double>(table_.own_columns());
   return counts || table_.named(number.word) ? &number : nullptr;
 }
 
@@ -425,34 +413,14 @@ std::size_t Variables::add(Input input) {
 }
 
 Schema Variables::schema_for(std::vector<PartRequest>& parts) const {
-  std::set<std::size_t> used;
-  for_each_input(parts, [&](std::size_t variable) {
-    used.insert(variable);
-    if (!schema_.inputs[variable].is_derived()) return;
-    for (const std::size_t operand : schema_.inputs[variable].expression->inputs())
-      used.insert(operand);
-  });
-  for (const std::size_t operand :
-       has_offset() ? offset_.expression->inputs() : std::vector<std::size_t>())
-    used.insert(operand);
-  std::vector<std::size_t> order(used.begin(), used.end());
-  std::stable_partition(order.begin(), order.end(),
-                        [&](std::size_t j) { return !schema_.inputs[j].is_derived(); });
-
   Schema schema = schema_;
-  schema.inputs.clear();
-  std::vector<std::size_t> numbers(schema_.inputs.size());
-  for (const std::size_t variable : order) {
-    numbers[variable] = schema.inputs.size();
-    schema.inputs.push_back(schema_.inputs[variable]);
+  std::set<std::size_t> used;
+  for_each_input(parts, [&](std::size_t variable) { used.insert(variable); });
+  if (has_offset()) {
+    used.insert(schema.inputs.size());
+    schema.inputs.push_back(offset_);
   }
-  if (has_offset()) schema.inputs.push_back(offset_);
-  for (Input& input : schema.inputs) {
-    if (!input.is_derived()) continue;
-    Expression renumbered = *input.expression;
-    renumber_operands(renumbered, numbers);
-    input.expression = std::make_shared<Expression>(std::move(renumbered));
-  }
+  const std::vector<std::size_t> numbers = keep_inputs(schema, with_operands(schema, used));
   for_each_input(parts, [&](std::size_t& variable) { variable = numbers[variable]; });
   return schema;
 }

@@ -1,5 +1,6 @@
 #include "inference/weight_tests.h"
 
+#include "inference/anderson_rubin.h"
 #include "model/distributions.h"
 
 namespace basisfit {
@@ -17,6 +18,11 @@ std::vector<WeightTest> test_weights(const Model& model, const std::vector<doubl
     const double error = std_errors[j];
     const double t = error > 0 ? weight / error : NAN;
     tests[j] = {t, two_sided_p(t, freedom), weight - reach * error, weight + reach * error};
+  }
+  for (const std::size_t j : model.weak ? model.weak->terms : std::vector<std::size_t>()) {
+    const double t = tests[j].t;
+    tests[j] = model.weak->test ? test_by(*model.weak->test, level) : WeightTest();
+    tests[j].t = t;
   }
   return tests;
 }

@@ -8,6 +8,7 @@
 #include <string>
 #include <vector>
 
+#include <array>
 #include "basis/basis.h"
 #include "dataset/timeline.h"
 #include "model/conformal.h"
@@ -80,6 +81,22 @@ inline constexpr double kLeastSeparation = 0.05;
 /// Any more relations are checked as one sum.
 inline constexpr std::size_t kMostNamedDependences = 30;
 
+/// What Anderson and Rubin's test needs. If a weight is w, the instruments have the weights
+/// `of_residual` − b·`of_term` in the residuals, where b = (w − `estimate`)/`unit`. Those have the
+/// covariance Σ bᵏ·`covariances`ₖ, and are 0 if w is true.
+struct AndersonRubin {
+  double estimate, unit;
+  std::vector<double> of_residual, of_term;
+  std::array<std::vector<double>, 3> covariances;
+  std::optional<double> freedom;
+};
+
+/// The terms whose instruments are too weak for the usual tests.
+struct WeakInstruments {
+  std::vector<std::size_t> terms;
+  std::optional<AndersonRubin> test;  ///< If there is only one.
+};
+
 /// What only the training rows can tell of a part.
 struct PartRecord {
   double df = NAN;
@@ -135,6 +152,8 @@ struct Model {
   };
   std::optional<NewLevelErrors> conformal_of_new = {};
   double scale = HUGE_VAL;  ///< Of the residuals, if the loss depends on it.
+  std::optional<WeakInstruments> weak = {};
+  bool has_inputs_of_instruments = false;  ///< No part uses those, and they are not saved.
 
   /// Tables leave out the absorbed levels, and the intercept if they stand for it or there is none.
   [[nodiscard]] std::size_t first_printed() const { return first_printed_term(basis, intercept); }

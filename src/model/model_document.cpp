@@ -186,6 +186,70 @@ std::vector<PartRecord> records_from(const Json& entries, std::size_t count) {
   return records;
 }
 
+void describe(const WeakInstruments& weak, DocumentWriter& entry) {
+  entry.field("terms", weak.terms);
+  if (!weak.test) return;
+  entry.field("estimate", weak.test->estimate);
+  entry.field("unit", weak.test->unit);
+  entry.field("of_residual", weak.test->of_residual);
+  entry.field("of_term", weak.test->of_term);
+  entry.field("covariances", weak.test->covariances);
+  entry.field("degrees_of_freedom", weak.test->freedom);
+}
+
+WeakInstruments weak_from(const Json& entry, std::size_t size) {
+  WeakInstruments weak;
+  for (const Json& term : entry.at("terms")) {
+    require_fitting(term.is_number_unsigned() && term < size, "weak");
+    weak.terms.push_back(term.get<std::size_t>());
+  }
+  if (!entry.contains("estimate")) return weak;
+  const std::size_t count = entry.at("of_term").size();
+  AndersonRubin& test = weak.test.emplace(AndersonRubin{entry.at("estimate").get<double>(),
+                                                        entry.at("unit").get<double>(),
+                                                        numbers_at(entry, "of_residual", count),
+                                                        numbers_at(entry, "of_term", count),
+                                                        {},
+                                                        {}});
+  entry.at("covariances").get_to(test.covariances);
+  if (entry.contains("degrees_of_freedom"))
+    test.freedom = entry.at("degrees_of_freedom").get<double>();
+  require_fitting(
+      count > 0 && test.freedom.value_or(1) > 0 &&
+          std::ranges::all_of(test.covariances,
+                              [&](const auto& one) { return one.size() == count * count; }),
+      "weak");
+  return weak;
+}
+
+Model without_unused_inputs(Model model) {
+  std::vector<PartSpec> specs = model.basis.specs();
+  std::set<std::size_t> used;
+  for_each_input(specs, [&](std::size_t j) { used.insert(j); });
+  if (const auto offset = offset_input(model.schema)) used.insert(*offset);
+  const std::vector<std::size_t> kept = with_operands(model.schema, used);
+  const std::vector<std::string> lagged = lagged_columns(model.schema);
+  const std::vector<std::size_t> numbers = keep_inputs(model.schema, kept);
+  for_each_input(specs, [&](std::size_t& j) { j = numbers[j]; });
+  for (std::size_t k = 0; model.timeline && k < model.timeline->past.size(); ++k) {
+    std::vector<std::vector<double>>& values = model.timeline->past[k].values;
+    const std::vector<std::vector<double>> all = std::exchange(values, {});
+    for (const std::string& column : lagged_columns(model.schema))
+      values.push_back(all[std::ranges::find(lagged, column) - lagged.begin()]);
+  }
+  ZScores zscores;
+  for (const std::size_t j :
+       model.basis.zscores().mean.empty() ? std::vector<std::size_t>() : kept) {
+    zscores.mean.push_back(model.basis.zscores().mean[j]);
+    zscores.sd.push_back(model.basis.zscores().sd[j]);
+  }
+  if (model.conformal_of_new)
+    model.conformal_of_new->input = numbers[model.conformal_of_new->input];
+  model.basis = Basis(model.schema, std::move(specs), std::move(zscores));
+  model.has_inputs_of_instruments = false;
+  return model;
+}
+
 Dependence dependence_from(const Json& entry, std::size_t size) {
   require_fitting(entry.at("term").is_number_unsigned(), "dependences");
   Dependence dependence{entry.at("term").get<std::size_t>(),
@@ -264,6 +328,7 @@ FitRecord record_from(const Json& document, const Model& model) {
 }  // namespace
 
 void describe(const Model& model, DocumentWriter& document) {
+  if (model.has_inputs_of_instruments) return describe(without_unused_inputs(model), document);
   document.field("intercept", name_in(kInterceptNames, model.intercept));
   if (model.record) describe(*model.record, document);
   describe_terms(model, document);
@@ -284,6 +349,7 @@ void describe(const Model& model, DocumentWriter& document) {
   }
   if (model.uncertainty)
     document.object("uncertainty", [&] { describe(*model.uncertainty, document); });
+  if (model.weak) document.object("weak", [&] { describe(*model.weak, document); });
   if (model.dependences.empty()) return;
   document.objects("dependences", model.dependences.size(), [&](std::size_t k) {
     document.field("term", model.dependences[k].term);
@@ -311,6 +377,7 @@ Model model_from(const Json& document) {
   model.anchor = numbers_at(document.at("predictor"), "anchor", size + 1);
   if (document.contains("uncertainty"))
     model.uncertainty = uncertainty_from(document.at("uncertainty"), size);
+  if (document.contains("weak")) model.weak = weak_from(document.at("weak"), size);
   for (const Json& entry : document.value("dependences", Json::array())) {
     model.dependences.push_back(dependence_from(entry, size));
   }

@@ -256,10 +256,20 @@ CrossedFit fit_crossed_levels(const LevelMeans& cells, std::span<const std::size
                  std::make_shared<LevelLinks>()};
   arma::mat effects = effects_of_others({sorted, find_links(sorted, *fit.links)}, means);
   for (std::size_t k = 1; k < level_counts.size(); ++k) {
-    const arma::span own(sorted.offsets[k], sorted.offsets[k + 1] - 1);
-    const arma::vec weights = sorted.level_weights(own),
-                    mean = effects.cols(own) * weights / arma::accu(weights);
-    effects.cols(own).each_col() -= mean;
+    const std::vector<std::uint32_t> sets = connected_sets(sorted, 0, k);
+    const std::size_t first = sorted.offsets[k], count = level_counts[k];
+    arma::mat sums(width, count, arma::fill::zeros);
+    arma::vec weights(count, arma::fill::zeros);
+    for (std::size_t level = first; level < first + count; ++level) {
+      add_scaled(sums.colptr(sets[level] - first), sorted.level_weights[level],
+                 effects.colptr(level), width);
+      weights[sets[level] - first] += sorted.level_weights[level];
+    }
+    for (std::size_t level = first; level < first + count; ++level) {
+      if (sorted.level_weights[level] > 0)
+        add_scaled(effects.colptr(level), -1 / weights[sets[level] - first],
+                   sums.colptr(sets[level] - first), width);
+    }
   }
   for (std::size_t first = 0; first < sorted.firsts(); ++first) {
     double* const own = effects.colptr(first);

@@ -26,7 +26,9 @@ struct LevelLinks {
 
 /// The least-squares fit of each column of some cells' means, by an effect for each level.
 struct CrossedFit {
-  /// By level, its weight and its effects. Those of all categories but the first average 0.
+  /// By level, its weight and its effects. Those of all categories but the first average 0
+  /// in each set that the first connects, which is what scores a held-out pair of levels from two
+  /// sets.
   std::shared_ptr<LevelMeans> effects;
   arma::mat fitted;  ///< A column per cell.
   std::shared_ptr<LevelLinks> links;

@@ -97,14 +97,14 @@ std::optional<Factor> factor_within(const Summary& summary, bool has_priors) {
                   mean = levels.means() * weights / summary.totals().weight;
   arma::mat rows = std::sqrt(summary.totals().weight) * mean.t();
   CrossedFit crossed;
-  if (!summary.crossed().empty()) {
-    crossed = fit_crossed_levels(levels, summary.crossed());
-    rows = arma::join_cols(
-        rows, arma::mat((levels.means() - crossed.fitted).t()).each_col() % arma::sqrt(weights));
+  if (!summary.crossed().empty()) crossed = fit_crossed_levels(levels, summary.crossed());
+  arma::mat between =
+      factor_between(crossed.links ? crossed.fitted : levels.means(), weights, mean);
+  if (crossed.links) {
+    crossed.fitted -= levels.means();
+    rows = arma::join_cols(rows, factor_between(crossed.fitted, weights, arma::zeros(mean.n_elem)));
   }
   Summary pooled = summary.within_levels_and(std::move(rows));
-  arma::mat between = crossed.links ? factor_between(crossed.fitted, weights, mean)
-                                    : factor_between(levels.means(), weights, mean);
   // What is left keeps the rounding errors of the means, and those at which an iteration stops.
   // Priors have a coarser rule of their own.
   constexpr double kErrorOfIteration = 1000;

@@ -256,4 +256,18 @@ std::string byte_size(double bytes) {
   return fmt::format("{:.{}f} {}", bytes, unit > 0 && bytes < 10 ? 1 : 0, kUnits[unit]);
 }
 
+std::vector<std::string> split_outside_brackets(std::string_view list) {
+  std::vector<std::string> words;
+  for (const std::string& piece : split_list(list)) {
+    const bool is_open = !words.empty() && std::ranges::count(words.back(), '(') >
+                                               std::ranges::count(words.back(), ')');
+    if (is_open) {
+      (words.back() += ',') += piece;
+    } else {
+      words.push_back(piece);
+    }
+  }
+  return words;
+}
+
 }  // namespace basisfit

@@ -71,4 +71,7 @@ std::string counted(std::uint64_t count, std::string_view noun);
 /// "1.5 GiB".
 std::string byte_size(double bytes);
 
+/// At the commas that are in no round brackets, as that of lag(y,1) is.
+std::vector<std::string> split_outside_brackets(std::string_view list);
+
 }  // namespace basisfit

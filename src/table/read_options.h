@@ -39,6 +39,8 @@ struct ReadOptions {
   bool may_be_cut = false;               ///< The rows may be the end of a longer table.
   /// The columns that the command or the model names. They tell the header and the separator.
   std::vector<std::string> wanted;
+  /// Names such as firm:year. Unless the table has it, each becomes a column of combinations.
+  std::vector<std::string> combinations;
   /// By column name, the levels that a model matches in any case.
   std::map<std::string, std::vector<std::string>> caseless_levels;
   /// By column name, how a model's training rows were written. It decides what a file leaves open.

@@ -15,6 +15,7 @@
 
 #include "support/messages.h"
 #include "support/text.h"
+#include "table/combinations.h"
 #include "table/csv/file_scan.h"
 #include "table/csv/heap.h"
 #include "table/csv/sniff/advice.h"
@@ -88,6 +89,8 @@ struct Table::State {
   ReadOptions options;
   std::string name;
   std::deque<TablePart> parts;
+  std::vector<std::string> names;
+  Combinations combinations;
   std::optional<NameIndex> index;
   std::vector<Chosen> chosen;  ///< Per column.
   std::set<std::size_t> case_sensitive;
@@ -103,7 +106,7 @@ struct Table::State {
 
   [[nodiscard]] const Dialect& first_dialect() const { return parts[0].file.dialect(); }
   [[nodiscard]] Remedies remedies(std::size_t column) const {
-    return {first_dialect().names.at(column), chosen[column]};
+    return {names.at(column), chosen[column]};
   }
 
   bool is_small() {
@@ -244,7 +247,7 @@ Table::Table(Sources sources, ReadOptions options) : state_(std::make_unique<Sta
     TablePart& part =
         state_->parts.emplace_back(std::move(source), std::move(*dialect), state_->options);
     report_dialect(part.file, files_noted);
-    part.own_columns = match_columns(names(), part.file);
+    part.own_columns = match_columns(state_->first_dialect().names, part.file);
   }
   if (state_->parts.empty()) {
     throw EmptyInput(fmt::format("{}: there is no table, as it is empty{}", name(),
@@ -255,7 +258,22 @@ Table::Table(Sources sources, ReadOptions options) : state_(std::make_unique<Sta
                      "a table has a line for each row; blank lines and # comments do not count");
   }
   if (!empty.empty()) warn(fmt::format("empty files add no rows: {}", listed(empty)));
-  state_->index.emplace(names());
+  state_->names = state_->first_dialect().names;
+  state_->index.emplace(state_->first_dialect().names);
+  for (const std::string& combination : state_->options.combinations) {
+    const std::vector<std::string> words = split_list(combination, ':');
+    std::vector<std::size_t> columns;
+    for (const std::string& word : words) {
+      if (const auto column = named(word)) columns.push_back(*column);
+    }
+    if (words.size() < 2 || columns.size() < words.size() || named(combination) ||
+        std::ranges::count(names(), combination) > 0)
+      continue;
+    state_->combinations[names().size()] = columns;
+    state_->names.push_back(combination);
+  }
+  if (!state_->combinations.empty()) state_->index.emplace(names());
+  for (TablePart& part : state_->parts) part.own_columns.resize(names().size());
   state_->chosen.assign(names().size(), Chosen::fixed);
   for (const auto& [name, levels] : state_->options.caseless_levels) {
     const std::optional<std::size_t> column = named(name);
@@ -269,7 +287,9 @@ Table::~Table() = default;
 
 std::string Table::name() const { return state_->name; }
 
-const std::vector<std::string>& Table::names() const { return state_->first_dialect().names; }
+const std::vector<std::string>& Table::names() const { return state_->names; }
+
+std::size_t Table::own_columns() const { return state_->first_dialect().names.size(); }
 
 bool Table::has_header() const { return state_->first_dialect().has_header; }
 
@@ -291,7 +311,7 @@ bool Table::is_shorter_than(std::size_t bytes) const {
 
 // A cell and its separator take two bytes, unless the cell is empty.
 std::size_t Table::most_rows_per_block() const {
-  return state_->options.chunk_bytes / (2 * names().size()) + 1;
+  return state_->options.chunk_bytes / (2 * own_columns()) + 1;
 }
 
 std::optional<std::size_t> Table::named(std::string_view name) const {
@@ -303,7 +323,7 @@ std::size_t Table::find(std::string_view name_or_number) const {
   std::size_t number = 0;
   const char* const end = name_or_number.data() + name_or_number.size();
   const bool is_number = std::from_chars(name_or_number.data(), end, number).ptr == end;
-  if (is_number && number >= 1 && number <= names().size()) return number - 1;
+  if (is_number && number >= 1 && number <= own_columns()) return number - 1;
   const std::string nearest = is_number ? "" : suggestion(name_or_number, names());
   throw Error(fmt::format("{} has no column {}", name(), in_quotes(name_or_number)),
               nearest.empty()
@@ -358,6 +378,15 @@ Notation Table::notation(Field field) {
 void Table::keep_case(std::size_t column) { state_->case_sensitive.insert(column); }
 
 bool Table::unify_case(std::size_t column) {
+  if (const auto found = state_->combinations.find(column); found != state_->combinations.end()) {
+    bool has_changed = false;
+    for (const std::size_t part : found->second) {
+      if (!state_->cases.contains(part)) unify_case(part);
+      has_changed = has_changed || levels(part) != state_->kept->levels(part)->index.texts();
+    }
+    if (has_changed) state_->kept.reset();  // The next pass combines the new spellings.
+    return false;
+  }
   KeptRows::Levels& levels = *state_->kept->levels(column);
   Texts texts = *levels.texts;
   if (!state_->ignores_case(column, texts)) return state_->cases.contains(column);
@@ -396,6 +425,14 @@ void Table::keep(const std::vector<Field>& fields,
   std::set<Field> seen;
   std::ranges::copy_if(fields, std::back_inserter(distinct),
                        [&](Field field) { return seen.insert(field).second; });
+  // The parts of a combination show whether their case counts.
+  for (const auto& [column, parts] : state_->combinations) {
+    for (const std::size_t part :
+         seen.contains({column, Reading::category}) ? parts : std::vector<std::size_t>()) {
+      if (seen.insert({part, Reading::category}).second)
+        distinct.push_back({part, Reading::category});
+    }
+  }
   std::set<std::size_t> copied(state_->copied.begin(), state_->copied.end());
   for (const Field& field : state_->copies_all_kept ? fields : std::vector<Field>())
     copied.insert(field.column);
@@ -443,7 +480,13 @@ void Table::parse(const std::vector<Field>& fields, const Admit& admit,
                               comparison(condition, spelled(option::kWhere)));
     state_->conditions = std::move(conditions);
   }
-  state_->read(fields, admit, most_in_flight);
+  if (std::ranges::none_of(fields, [&](Field field) { return field.column >= own_columns(); }))
+    return state_->read(fields, admit, most_in_flight);
+  const CombinedFields combined(fields, state_->combinations);
+  state_->read(
+      combined.plain(),
+      [&](const std::shared_ptr<const Block>& block) { return admit(combined.combined(*block)); },
+      most_in_flight);
 }
 
 bool Table::starts_first_pass() { return !state_->has_had_pass.exchange(true); }

@@ -44,8 +44,10 @@ class Table {
   /// The first file's name, and how many more there are.
   [[nodiscard]] std::string name() const;
 
-  /// Distinct names, in the first file's order.
+  /// Distinct names, in the first file's order, and then those of the combinations.
   [[nodiscard]] const std::vector<std::string>& names() const;
+  /// How many of those the first file has itself.
+  [[nodiscard]] std::size_t own_columns() const;
   [[nodiscard]] bool has_header() const;
   /// The columns that only name or count the rows.
   [[nodiscard]] const std::vector<std::size_t>& row_labels() const;

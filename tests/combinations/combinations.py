@@ -49,6 +49,7 @@ CHOICES = {
         "quantile": "--quantile 0.7137",
         **{family: "--family " + family for family in TARGETS},
     },
+    "instruments": {"instruments": "--endogenous b --instruments z"},
     "weights": {"weights": "--row-weights v"},
     "levels": {"absorb": "--absorb site"},
     "groups": {"by": "--by shop"},
@@ -60,6 +61,7 @@ BIASED = {"lasso", "ridge", "relax", "bounds"}
 REFUSED = [
     (BIASED, {*CHOICES["errors"], "confidence", "prediction"}),
     (set(CHOICES["objective"]), {"auto"}),
+    ({"instruments"}, {*CHOICES["objective"], *CHOICES["loss"], "smooth", "shrink", "auto"}),
     ({"time", "lags"}, {"holdout"}),
     ({"quantile", *TARGETS}, {"prediction"}),
     ({"binomial"}, {"conformal"}),
@@ -80,7 +82,7 @@ def draw_rows(draws):
             "fold": f"p{i // 2 % 3}", "v": draws.uniform(0.5, 4),
             "use": "test" if draws.random() < 0.2 else "fit",
             "y": 10 + 2 * a + math.cos(2 * a) + 3 * b + kind + site + noise,
-            "y2": a - 2 * b + draws.gauss(0, 1)})
+            "y2": a - 2 * b + draws.gauss(0, 1), "z": b + math.sin(i * i) / 5})
     return rows
 
 

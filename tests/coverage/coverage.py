@@ -159,6 +159,16 @@ def slope_is_covered(table: list[dict[str, str]]) -> float:
     return float(table[1]["lower"]) <= 1 <= float(table[1]["upper"])
 
 
+def confounded(random: Random) -> list[Row]:
+    """x shares its noise with y, and the instrument z hardly moves it."""
+    rows = []
+    for _ in range(300):
+        z, shared = random.gauss(0, 1), random.gauss(0, 1)
+        x = 0.08 * z + shared + random.gauss(0, 0.3)
+        rows.append((x, x + shared + random.gauss(0, 0.3), z))
+    return rows
+
+
 def walking(random: Random) -> list[Row]:
     """A random walk in time x; the last 10 rows are the test."""
     steps = (random.gauss(0, 1) for _ in range(210))
@@ -206,6 +216,7 @@ TROUBLES = [
     Trouble(shocked, "--time z"),
     Trouble(overdispersed, "--family poisson", "--family poisson --se classical"),
     Trouble(fanning, "--quantile 0.9", may_exceed=0.01),
+    Trouble(confounded, "--endogenous x --instruments z", may_exceed=0.01),
     Trouble(panel, "--time z"),
     Trouble(
         rapid,

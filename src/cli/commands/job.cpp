@@ -22,7 +22,7 @@ std::vector<std::string> flags_to_record(const Arguments& arguments) {
        {column_flags(), likelihood_flags(), basis_flags(), objective_flags(), prior_flags(),
         search_flags(false), inference_flags(false), test_flags(), row_flags(true)}) {
     for (const Flag& flag : group.flags) {
-      if (flag.value == "FILE" || flag.value == "FORMULA") continue;
+      if (flag.value == "FILE" || flag.name() == "--terms") continue;
       for (const std::string& value : arguments.texts(flag))
         typed.push_back(flag.name() + (flag.value.empty() ? "" : " " + shell_word(value)));
     }

@@ -9,6 +9,7 @@
 #include "cli/flags/inference_flags.h"
 #include "cli/flags/objective_flags.h"
 #include "cli/flags/reading_flags.h"
+#include "formula/parser.h"
 #include "support/text.h"
 
 namespace basisfit {
@@ -18,7 +19,8 @@ const Flag kInputs{"-x,--inputs", "A,B", "What to predict it from (default: the 
 const Flag kIgnore{"--ignore", "A,B", "Columns to leave out", {}, true};
 const Flag kCategorical{"--categorical", "A,B", "Columns whose numbers are categories", {}, true};
 
-const Flag kAbsorb{"--absorb", "A,B", "A free weight per level, which is not printed", {}, true};
+const Flag kAbsorb{
+    "--absorb", "A,B", "A free weight per level, or per pair in A:B; not printed", {}, true};
 const Flag kBy{"--by", "A,B", "A fit for each group of rows", {}, true};
 const ChoiceFlag<const Loss*> kFamily{
     {"--family", "NAME", "gaussian (default), binomial, poisson or gamma"}, [] {
@@ -144,12 +146,19 @@ DataRequest data_request(const Arguments& arguments, bool in_folds) {
       formula};
   request.columns.absorbed = arguments.texts(flag::kAbsorb);
   request.columns.loss = loss_from(arguments);
+  request.endogenous = arguments.texts(flag::kEndogenous);
+  if (const auto text = arguments.text(flag::kInstruments))
+    request.instruments = parse_formula(*text, option::kInstruments);
+  if (request.bases.front().is_auto)
+    arguments.refuse({flag::kEndogenous}, "cannot go with --basis auto", "write the terms");
   request.events_file = arguments.text(flag::kEvents);
   bool has_events = request.bases.front().is_auto && request.rules.time_column;
-  if (formula)
-    walk(formula->root, [&](const Syntax& piece) {
-      has_events = has_events || piece.kind == Syntax::Kind::event;
-    });
+  for (const auto& one : {formula, request.instruments}) {
+    if (one)
+      walk(one->root, [&](const Syntax& piece) {
+        has_events = has_events || piece.kind == Syntax::Kind::event;
+      });
+  }
   if (!has_events)
     arguments.refuse({flag::kEvents}, "needs event() in --terms, or --time with --basis auto",
                      "for example --terms 'weekday(date) + event(date)'");

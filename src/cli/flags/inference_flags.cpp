@@ -53,9 +53,9 @@ void check_time_flags(const Arguments& arguments, const Search& search) {
 
 FlagGroup inference_flags(bool for_path) {
   if (for_path) return {"Time", {flag::kTime, flag::kHorizon, flag::kSeries, flag::kEvents}};
-  return {"Outliers, standard errors and time",
-          {flag::kLoss, flag::kSe, flag::kCluster, flag::kTime, flag::kHorizon, flag::kSeries,
-           flag::kEvents}};
+  return {"Outliers, standard errors, instruments and time",
+          {flag::kLoss, flag::kSe, flag::kCluster, flag::kEndogenous, flag::kInstruments,
+           flag::kTime, flag::kHorizon, flag::kSeries, flag::kEvents}};
 }
 
 void add_inference(const Arguments& arguments, FitRequest& request) {
@@ -69,6 +69,11 @@ void add_inference(const Arguments& arguments, FitRequest& request) {
   }
 
   check_time_flags(arguments, request.search);
+  request.has_instruments = arguments.has(flag::kInstruments);
+  if (!request.has_instruments) arguments.refuse({flag::kEndogenous}, "needs --instruments");
+  if (!arguments.has(flag::kEndogenous))
+    arguments.refuse({flag::kInstruments}, "needs --endogenous");
+  arguments.exclude(flag::kEndogenous, {flag::kErrors}, "use --row-weights");
   const Loss* const named = loss_from(arguments);
   if (named != nullptr) request.loss = named;
   request.may_suggest_family = named == nullptr;

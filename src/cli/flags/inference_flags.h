@@ -10,6 +10,10 @@ namespace flag {
 inline const Flag kSe{"--se", "KIND",
                       "hc0 to hc3; for a series hac, hac:LAG or classical; for clusters cr1"};
 inline const Flag kCluster{"--cluster", "A[,B]", "Rows that share a value may be correlated"};
+inline const Flag kEndogenous{
+    "--endogenous", "A,B", "Inputs that go with the noise, for two-stage least squares", {}, true};
+inline const Flag kInstruments{"--instruments", "FORMULA",
+                               "What moves those inputs, and not the noise"};
 inline const Flag kErrors{"--errors", "COL", "Each row's known standard deviation"};
 inline const ChoiceFlag<const Loss*> kLoss{
     {"--loss", "NAME", "squared (default), or huber against outliers"}, [] {

@@ -23,9 +23,9 @@ bool is_main(const FitRecord::Statistic& statistic, const FitRecord& record, con
                                                "test_loss", "auc",           "cv_auc",
                                                "test_auc",  "test_coverage", "autocorrelation"};
   static const std::set<std::string> always{
-      "rows",    "rmse",         "r2",        "noise_sd",      "prior_scale",     "log_evidence",
-      "cv_rmse", "loo_rmse",     "test_rmse", "test_coverage", "autocorrelation", "r2_within",
-      "chi2",    "chi2_p_value", "naive_rmse"};
+      "rows",    "rmse",         "r2",         "noise_sd",      "prior_scale",     "log_evidence",
+      "cv_rmse", "loo_rmse",     "test_rmse",  "test_coverage", "autocorrelation", "r2_within",
+      "chi2",    "chi2_p_value", "naive_rmse", "first_stage_f", "overid_p_value"};
   const std::string name(statistic.name);
   if (is_setting(name)) return true;  // The value that a sweep chose.
   if (name == "rows_dropped") return statistic.value > 0;

@@ -7,6 +7,7 @@
 #include "basis/plan.h"
 #include "dataset/events.h"
 #include "dataset/history.h"
+#include "fit/data/instrument_inputs.h"
 #include "fit/series/series_terms.h"
 #include "formula/expansion.h"
 #include "formula/parser.h"
@@ -17,13 +18,6 @@
 namespace basisfit {
 
 namespace {
-
-void shift_inputs(std::vector<PartRequest>& parts, std::size_t from) {
-  for (PartRequest& part : parts) {
-    for (std::size_t& input : part.inputs) input += input >= from ? 1 : 0;
-    shift_inputs(part.factors, from);
-  }
-}
 
 /// Each absorbed column becomes one more category, ahead of the inputs that are computed. One that
 /// a formula has as a category already stays one input, so that products find it as their margin.
@@ -44,7 +38,8 @@ void add_absorbed(Schema& schema, std::vector<BasisRequest>& requests, Table& ta
     input.notation = table.notation({column, Reading::category});
     schema.inputs.insert(schema.inputs.begin() + static_cast<std::ptrdiff_t>(place),
                          std::move(input));
-    for (BasisRequest& request : requests) shift_inputs(request.parts, place);
+    for (BasisRequest& request : requests)
+      for_each_input(request.parts, [&](std::size_t& j) { j += j >= place ? 1 : 0; });
   }
 }
 
@@ -61,6 +56,10 @@ ReadOptions reading_of(const DataRequest& request) {
   std::vector<std::string> lists = request.columns.inputs;
   if (request.columns.target) lists.push_back(*request.columns.target);
   if (request.formula) reading.wanted = request.formula->columns();
+  for (const auto* keys : {&request.columns.absorbed, &request.rules.cluster_columns}) {
+    for (const std::string& list : *keys)
+      std::ranges::copy(split_list(list), std::back_inserter(reading.combinations));
+  }
   for (const std::string& list : lists) {
     const std::vector<std::string> words = split_list(list);
     reading.wanted.insert(reading.wanted.end(), words.begin(), words.end());
@@ -105,19 +104,29 @@ Dataset test_rows_for(const Dataset& training, Table& table) {
 
 Schema PreparedData::choose_inputs(const DataRequest& request) {
   Schema chosen;
-  if (request.formula) {
-    Formula formula = *request.formula;
+  ColumnChoice choice = request.columns;
+  if (request.instruments) choice.instruments = columns_of_instruments(*request.instruments);
+  const auto expanded_from = [&](Formula formula) {
     if (request.events_file) formula.events = read_events(*request.events_file, request.reading);
-    ExpandedFormula expanded = expand(formula, table_, request.columns, request.rules);
+    return expand(formula, table_, choice, request.rules);
+  };
+  if (request.formula) {
+    ExpandedFormula expanded = expanded_from(*request.formula);
     chosen = std::move(expanded.schema);
     requests_.front().parts = std::move(expanded.parts);
   } else {
-    ColumnChoice choice = request.columns;
     choice.has_basis =
         !requests_.front().is_auto && requests_.front().parts.front().kind != "linear";
     chosen = choose_columns(table_, choice, request.rules);
   }
   add_absorbed(chosen, requests_, table_, request.columns.absorbed, request.formula.has_value());
+  if (request.instruments) {
+    choice.inputs.clear();
+    choice.ignored.clear();
+    choice.has_basis = false;
+    if (chosen.targets.empty()) choice.target = chosen.target;
+    add_instruments(chosen, requests_, expanded_from(*request.instruments), request.endogenous);
+  }
   chosen.missing_words = request.reading.missing_words;
   chosen.default_missing_words = request.reading.default_missing_words;
   return chosen;
@@ -309,6 +318,7 @@ ReadOptions reading_for(const Schema& schema, ReadOptions reading) {
   if (schema.time) reading.remembered[schema.time->name] = schema.time->notation;
   for (const Input& input : read_inputs(schema)) {
     // A column that is both a number and a factor() is written as the number says.
+    if (input.is_category()) reading.combinations.push_back(input.column());
     const std::string& column = input.lag ? input.lag->column : input.column();
     if ((input.source.empty() && !input.lag) || !reading.remembered.contains(column))
       reading.remembered[column] = input.notation;

@@ -29,6 +29,8 @@ struct DataRequest {
   /// The lists of the columns that a table will copy; an empty one stands for all that are in use.
   std::optional<std::vector<std::string>> copied = {};
   std::optional<std::string> events_file = {};
+  std::optional<Formula> instruments = {};
+  std::vector<std::string> endogenous = {};
   // For --basis auto under --time.
   std::optional<double> horizon = {};
   bool may_average = false;

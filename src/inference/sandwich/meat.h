@@ -7,6 +7,7 @@
 #include "dataset/dataset.h"
 #include "inference/residuals.h"
 #include "inference/reweighting.h"
+#include "inference/sandwich/sandwich.h"
 #include "support/messages.h"
 
 namespace basisfit {
@@ -21,6 +22,7 @@ struct ScoredRows {
   arma::rowvec residuals;            ///< w·√v·(y − ŷ)/σ. A row's score is that times its g.
   arma::rowvec roots;                ///< √v
   arma::rowvec weights, curvatures;  ///< The loss's.
+  arma::rowvec unexplained = {};     ///< With instruments, what ‖g‖² has lost by them.
 
   [[nodiscard]] arma::mat scores() && {
     g.each_row() %= residuals;
@@ -37,6 +39,7 @@ struct Sandwich {
   std::size_t of_terms;     ///< How many of those come before the ones that only move levels.
   double rows, df;
   bool has_priors;
+  const FirstStageResiduals* first_stages;
   Anchoring anchored = {model.basis, model.anchor};
 
   [[nodiscard]] bool prints_demeaned_levels() const {

@@ -72,10 +72,10 @@ Information information_of(const Sandwich& fit) {
   const arma::mat zero(fit.directions.n_rows, fit.directions.n_rows, arma::fill::zeros);
   return sum_over_rows(fit.dataset, fit.model.basis, Information{zero, zero},
                        [&](Information& sums, const DesignBlock& block) {
-                         const auto [g, residuals, roots, weights, curvatures] = fit.rows_of(block);
-                         sums.weighted += (g.each_row() % weights) * g.t();
+                         const ScoredRows rows = fit.rows_of(block);
+                         sums.weighted += (rows.g.each_row() % rows.weights) * rows.g.t();
                          if (fit.loss != nullptr)
-                           sums.curved += (g.each_row() % curvatures) * g.t();
+                           sums.curved += (rows.g.each_row() % rows.curvatures) * rows.g.t();
                        });
 }
 
@@ -191,7 +191,8 @@ Uncertainty sandwich_uncertainty(const SandwichedFit& fitted, const SandwichRequ
                      others,
                      rows,
                      fitted.statistics.df,
-                     fitted.has_priors};
+                     fitted.has_priors,
+                     fitted.first_stages};
   Meat meat = meat_of(fit, request);
   if (fit.has_priors || fit.loss != nullptr) allow_for_priors_and_loss(meat, fit);
   keep_posterior_of_nested(meat, fit);

@@ -21,6 +21,12 @@ struct SandwichRequest {
   double autocorrelation = 0;             ///< Of the residuals, for an autoregressive one.
 };
 
+/// What the instruments leave of the endogenous terms. A row's score is of its terms less that.
+struct FirstStageResiduals {
+  arma::uvec terms;
+  std::function<arma::mat(const DesignBlock&)> of;  ///< A row for each of those terms.
+};
+
 /// A fit whose uncertainty is still the inverse Hessian of its last round of least squares.
 struct SandwichedFit {
   Dataset rows;  ///< With their own weights.
@@ -28,6 +34,7 @@ struct SandwichedFit {
   const Statistics& statistics;
   const Reweighted* reweighted;  ///< Null under the squared loss.
   bool has_priors;
+  const FirstStageResiduals* first_stages = nullptr;
 };
 
 /// The covariance bread·meat·bread, from a few more passes over the rows.

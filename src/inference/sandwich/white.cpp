@@ -36,13 +36,14 @@ Meat white_meat(const Sandwich& fit, int variant) {
     with_levels.emplace(fit.model, Interval{Interval::Of::confidence});
   const auto scored = [&](const DesignBlock& block) {
     ScoredRows rows = fit.rows_of(block);
-    const arma::rowvec slack =
+    arma::rowvec slack =
         1 - rows.weights %
                 (with_levels
                      ? arma::rowvec((arma::square(rows.roots).t() %
                                      with_levels->relative_variances(fit.anchored(block.terms)))
                                         .t())
                      : arma::rowvec(arma::sum(arma::square(rows.g))));
+    if (with_levels && fit.first_stages != nullptr) slack += rows.unexplained;
     if (variant == 2) rows.residuals /= arma::sqrt(slack);
     if (variant == 3) rows.residuals /= slack;
     rows.residuals(arma::find(slack < kLeverageOfOne)).zeros();

@@ -65,7 +65,9 @@ std::vector<WaldTest> test_parts(const Model& model) {
   for (std::size_t k = 0; k < parts.size(); ++k) {
     if (k < model.parts.size() && !model.parts[k].is_testable) continue;
     const PartSpec spec = model.basis.spec_of(parts[k], model.schema);
-    if (spec.is_absorbed()) continue;
+    const auto is_own = [&](std::size_t term) { return term - parts[k].first < parts[k].count; };
+    if (spec.is_absorbed() || (model.weak && std::ranges::any_of(model.weak->terms, is_own)))
+      continue;
     std::vector<arma::uword> terms;
     for (const PartTerms& product : products) {
       if (contains_part(model.basis.specs()[product.spec], spec)) tested.add_fitted(terms, product);
