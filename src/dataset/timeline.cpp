@@ -31,7 +31,8 @@ double usual_gap(std::span<const double> times, double share) {
   std::adjacent_difference(times.begin(), times.end(), gaps.begin());
   gaps.erase(gaps.begin());
   std::ranges::sort(gaps);
-  const double median = gaps[static_cast<std::size_t>(share * static_cast<double>(gaps.size() - 1))];
+  const double median =
+      gaps[static_cast<std::size_t>(share * static_cast<double>(gaps.size() - 1))];
   std::erase_if(gaps, [&](double gap) { return std::abs(gap - median) > median / 10; });
   const double mean = std::reduce(gaps.begin(), gaps.end()) / static_cast<double>(gaps.size());
   // Between 0.2 and 0.3 the step is 0.1, whatever their doubles say.
@@ -63,17 +64,20 @@ Spacing spacing_of(std::span<const double> times, bool are_dates, double share) 
 
 int weekday_of(double days) { return static_cast<int>(find_operation("weekday")->apply(days, 0)); }
 
-void Timeline::learn_steps(std::span<const double> times, bool are_dates, double span, const std::set<int>& unseen_weekdays, double share) {
-  constexpr double kDaysToKnowWeekdays = 25;  // From the Monday of a first week to the Friday of a fourth.
+void Timeline::learn_steps(std::span<const double> times, bool are_dates, double span,
+                           const std::set<int>& unseen_weekdays, double share) {
+  constexpr double kDaysToKnowWeekdays =
+      25;  // From the Monday of a first week to the Friday of a fourth.
   spacing = spacing_of(times, are_dates, share);
-  const bool may_skip = are_dates && spacing.unit == Spacing::Unit::own && spacing.step <= 1 && span >= kDaysToKnowWeekdays;
+  const bool may_skip = are_dates && spacing.unit == Spacing::Unit::own && spacing.step <= 1 &&
+                        span >= kDaysToKnowWeekdays;
   skipped_weekdays = may_skip ? unseen_weekdays : std::set<int>();
 }
 
 double Timeline::season() const {
- const double step = step_length();
- if (step > 27 && step < 200) return 365.25;
- return step == 1 ? 7 : (step > 0 && step < 1 ? 1 : 0);
+  const double step = step_length();
+  if (step > 27 && step < 200) return 365.25;
+  return step == 1 ? 7 : (step > 0 && step < 1 ? 1 : 0);
 }
 
 // The slack allows for months of unequal length, summer time, and times that were rounded.
@@ -81,13 +85,16 @@ std::optional<std::int64_t> Timeline::steps_between(double from, double to) cons
   constexpr double kSlack = 0.15, kSlackPerStep = 1e-3;
   double gap = to - from;
   if (!skipped_weekdays.empty()) {
-    const double first = std::floor(from + utc_offset) + 1, days = std::max(std::floor(to + utc_offset) - first, 0.0);
+    const double first = std::floor(from + utc_offset) + 1,
+                 days = std::max(std::floor(to + utc_offset) - first, 0.0);
     double skipped = std::floor(days / 7) * static_cast<double>(skipped_weekdays.size());
-    for (int k = 0; k < static_cast<int>(std::fmod(days, 7)); ++k) skipped += skipped_weekdays.contains(weekday_of(first + k)) ? 1 : 0;
+    for (int k = 0; k < static_cast<int>(std::fmod(days, 7)); ++k)
+      skipped += skipped_weekdays.contains(weekday_of(first + k)) ? 1 : 0;
     if (skipped > 0) gap = std::max(gap - skipped, spacing.step);
   }
   const double steps = gap / step_length(), whole = std::floor(steps + 0.5);
-  if (!(whole >= 1 && whole < 1e12 && std::abs(steps - whole) <= kSlack + kSlackPerStep * whole)) return {};
+  if (!(whole >= 1 && whole < 1e12 && std::abs(steps - whole) <= kSlack + kSlackPerStep * whole))
+    return {};
   return static_cast<std::int64_t>(whole);
 }
 

@@ -138,7 +138,8 @@ TEST_F(Panels, AChainOfFirmsIsSolvedExactly) {
   write_rows("worker,firm,x,y", 4000,
              "int(i / 4), f = int(i / 8) + (i % 8 == 7), x = u + f / 50, 3 * x + 30 * sin(f) + "
              "int(i / 4) / 10");
-  EXPECT_NEAR(ok("basisfit fit d.csv --absorb worker,firm --skip-footer 0").numbers("weight")[0], 3, 1e-10);
+  EXPECT_NEAR(ok("basisfit fit d.csv --absorb worker,firm --skip-footer 0").numbers("weight")[0], 3,
+              1e-10);
 }
 
 }  // namespace
