@@ -88,7 +88,7 @@ def claims(random: Random) -> Iterator[str]:
 HOLIDAYS = {(1, 1): "New Year", (5, 1): "May Day", (12, 25): "Christmas"}
 
 
-def holidays(_: Random) -> Iterator[str]:
+def holidays(random: Random) -> Iterator[str]:
     yield "date,name"
     for year in range(2022, 2026):
         for (month, day), name in HOLIDAYS.items():

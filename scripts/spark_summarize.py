@@ -122,7 +122,8 @@ def summarize_all(spark: SparkContext, basisfit: Basisfit, args: argparse.Namesp
     parts = summaries(spark, basisfit, args)
     if parts.getNumPartitions() == 0:
         raise Failure(f"there is no data in {', '.join(args.data)}")
-    return parts.treeReduce(basisfit.merge)
+    whole: Summary = parts.treeReduce(basisfit.merge)
+    return whole
 
 
 def on_driver(basisfit: Basisfit, words: list[str], content: bytes) -> bytes:

@@ -32,8 +32,7 @@ std::string compared(const NamedBasis& a, const Names& of_a, const NamedBasis& b
 }
 
 std::string target_of(const Schema& schema) {
-  const std::string name =
-      in_quotes(schema.log_target ? "log(" + schema.target + ")" : schema.target);
+  std::string name = in_quotes(schema.log_target ? "log(" + schema.target + ")" : schema.target);
   if (schema.loss->family == nullptr) return name;
   return fmt::format("{} ({})", name,
                      schema.target_levels.empty() ? std::string(schema.loss->name)

@@ -26,6 +26,8 @@ struct InputRows {
 
   [[nodiscard]] std::size_t size() const { return rows.size(); }
 
+  /// Row i, as it is before any z-scores.
+  const double* operator[](std::size_t i) const { return values + rows[i] * stride; }
   /// Writes a column for each of these inputs.
   void copy_columns(std::span<const std::size_t> inputs, double* columns) const;
   void copy_column(std::size_t input, double* column) const { copy_columns({&input, 1}, column); }

@@ -48,7 +48,7 @@ std::optional<std::size_t> slip_size(std::string_view typed, std::string_view fl
   if (name.size() < kShortest) return {};
   const std::size_t edits = edit_distance(name, flag);
   if (edits <= std::max<std::size_t>(1, name.size() / 4)) return edits;
-  if (fmt::format("-{}", flag).find('-' + name) != std::string::npos) return name.size();
+  if (name.size() > kShortest && fmt::format("-{}", flag).find('-' + name) != std::string::npos) return name.size();
   return {};
 }
 

@@ -6,7 +6,6 @@
 #include <numeric>
 
 namespace basisfit {
-namespace {
 
 Collect in_turn(std::vector<Collect> all) {
   return [collects = std::move(all)] {
@@ -15,8 +14,6 @@ Collect in_turn(std::vector<Collect> all) {
     }
   };
 }
-
-}  // namespace
 
 DesignBlock DesignChunk::block_of(std::span<const std::uint32_t> rows, std::size_t key) const {
   InputRows inputs{batch_.inputs(0), batch_.block->width, rows};

@@ -57,6 +57,9 @@ class DesignChunk {
   std::size_t target_ = 0;
 };
 
+/// Runs those that are not empty, one after the other.
+Collect in_turn(std::vector<Collect> all);
+
 /// The one pass over the design: it hands every chunk of the data to each accumulator. Φ is never
 /// held whole. `pass` gives the options of the scan, and may see each batch first.
 RowCounts scan_design(const Dataset& dataset, std::span<Accumulator* const> accumulators,

@@ -8,7 +8,7 @@
 namespace basisfit {
 
 Estimator::Estimator(const Specification& spec, Factor factor, ScalingRule rule)
-    : spec_(spec), rule_(rule), factor_(std::make_shared<Factor>(std::move(factor))) {}
+    : spec_(spec), rule_(std::move(rule)), factor_(std::make_shared<Factor>(std::move(factor))) {}
 
 LeastSquares& Estimator::least_squares() {
   if (!least_squares_) least_squares_.emplace(spec_, factor_with_priors(), free_terms(0));

@@ -32,7 +32,7 @@ Scaling scaling_of(const Specification& spec, const Factor& factor, double share
 
 }  // namespace
 
-Penalized::Penalized(const Specification& spec, Eliminated free, ScalingRule rule)
+Penalized::Penalized(const Specification& spec, Eliminated free, const ScalingRule& rule)
     : spec_(spec),
       rule_(rule),
       coordinates_(std::move(free.coordinates)),

@@ -30,7 +30,7 @@ struct ScalingRule {
 /// Minimizes the objective on one set of rows. Each λ is in the objective's convention.
 class Penalized {
  public:
-  Penalized(const Specification& spec, Eliminated free, ScalingRule rule);
+  Penalized(const Specification& spec, Eliminated free, const ScalingRule& rule);
   Penalized(const Penalized&) = delete;
   Penalized& operator=(const Penalized&) = delete;
 

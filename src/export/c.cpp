@@ -47,20 +47,34 @@ class C : public Language {
   using Language::Language;
 
  private:
-  [[nodiscard]] std::string file(const std::string& result) const override {
-    std::vector<std::string> declarations;
+  std::string function(const std::string& name, const std::string& result,
+                       bool is_public) override {
+    std::vector<std::string> declarations, arguments;
     std::string body;
-    for (const auto& [name, reading, input] : parameters()) {
-      declarations.push_back((reading == Reading::category ? "const char *" : "double ") + name);
-      if (!input) body += fmt::format("  (void){};\n", name);
+    for (const Parameter& parameter : parameters) {
+      declarations.push_back((parameter.reading == Reading::category ? "const char *" : "double ") +
+                             parameter.name);
+      arguments.push_back(parameter.name);
+      if (!parameter.input || result == no_number())
+        body += fmt::format("  (void){};\n", parameter.name);
     }
     const auto require = [&](const std::vector<std::string>& all) {
       if (!all.empty()) body += fmt::format("  if (!{}) return NAN;\n", joined(all, "&&"));
     };
     require(preconditions);
-    for (const auto& [name, value] : steps)
-      body += fmt::format("  const double {} = {};\n", name, value);
+    for (const Step& step : steps)
+      body += fmt::format("  const double {} = {};\n", step.name, step.value);
     require(conditions);
+    functions += fmt::format(
+        "{}double {}({}) {{\n{}  return {};\n}}\n{}", is_public ? "" : "static ", name,
+        declarations.empty() ? "void" : fmt::format("{}", fmt::join(declarations, ", ")), body,
+        result, is_public ? "" : "\n");
+    return Language::call(name, arguments);
+  }
+
+  [[nodiscard]] std::string_view no_number() const override { return "NAN"; }
+
+  [[nodiscard]] std::string file(std::span<const Result>) const override {
     return "/* Written by basisfit export. A date is days since 1970-01-01 UTC, and its offset "
            "hours. A gap\n"
            "   is NAN or NULL. A row that the model cannot predict gives NAN. Link with -lm. */\n"
@@ -68,38 +82,36 @@ class C : public Language {
            remark_on_lags("/* ", " */") +
            fmt::format("{}{}", has_levels_ ? kLevelFunction : "",
                        has_splines_ ? kSplineFunction : "") +
-           wrapped(
-               fmt::format(
-                   "{}double predict({}) {{\n{}  return {};\n}}\n", tables,
-                   declarations.empty() ? "void" : fmt::format("{}", fmt::join(declarations, ", ")),
-                   body, result),
-               "\n      ");
+           wrapped(tables + functions, "\n      ");
   }
 
   Cell read(const Parameter& parameter, const Input& input) override {
-    if (!input.is_category()) return read_double(parameter, input, parameter.name);
+    return read_double(parameter, input, parameter.name);
+  }
+
+  std::string level_of(const Parameter& parameter, const Input& input) override {
     has_levels_ = true;
-    const auto [exact, caseless] = level_texts(schema, input);
-    const std::string name = table_name();
-    tables += fmt::format("static const struct basisfit_text {}[] = {{\n", name);
+    const auto [exact, caseless] = level_texts(*schema, input);
+    std::string entries;
     for (const auto* texts : {&exact, &caseless}) {
       for (const auto& [text, level] : *texts)
-        tables +=
+        entries +=
             fmt::format("  {{{}, {:d}, {}}},\n", octal_string(text), texts == &caseless, level);
     }
-    tables += "};\n\n";
-    return {
-        define(fmt::format("basisfit_level({}, {}, {}, {})", name, exact.size() + caseless.size(),
-                           input.levels.size(), parameter.name))};
+    const auto declare = [&](const std::string& name) {
+      return fmt::format("static const struct basisfit_text {}[] = {{\n{}}};\n\n", name, entries);
+    };
+    return fmt::format("basisfit_level({}, {}, {}, {})", table(declare),
+                       exact.size() + caseless.size(), input.levels.size(), parameter.name);
   }
 
   std::string table_of(std::span<const double> numbers) {
-    std::string name = table_name();
-    tables += fmt::format("static const double {}[] = {{{}}};\n\n", name, literals(numbers));
-    return name;
+    return table([&](const std::string& name) {
+      return fmt::format("static const double {}[] = {{{}}};\n\n", name, literals(numbers));
+    });
   }
-  std::string entry(std::span<const double> table, const std::string& index) override {
-    return fmt::format("{}[(int){}]", table_of(table), index);
+  std::string entry(std::span<const double> numbers, const std::string& index) override {
+    return fmt::format("{}[(int){}]", table_of(numbers), index);
   }
   std::string spline(std::span<const Code::Piece> pieces, const std::string& x) override {
     has_splines_ = true;
@@ -116,6 +128,6 @@ class C : public Language {
 
 }  // namespace
 
-std::string as_c(const Model& model) { return C(model).program(); }
+std::string as_c(const ModelSet& models) { return C(models).program(); }
 
 }  // namespace basisfit

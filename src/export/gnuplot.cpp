@@ -16,40 +16,50 @@ class Gnuplot : public Language {
   using Language::Language;
 
  private:
-  // A comma runs the assignments before it in turn.
-  [[nodiscard]] std::string file(const std::string& result) const override {
-    constexpr std::size_t kMostParameters = 12;
-    std::vector<std::string> names;
+  static constexpr std::size_t kMostParameters = 12;
+
+  [[nodiscard]] std::string file(std::span<const Result>) const override {
     std::string text =
         "# Written by basisfit export. A date is days since 1970-01-01 UTC, and its offset hours. "
         "A row\n"
         "# that the model cannot predict gives NaN.\n" +
         remark_on_lags("# ");
-    for (const Parameter& parameter : parameters()) {
-      if (names.size() < kMostParameters) {
-        names.push_back(parameter.name);
-      } else if (parameter.input || parameter.reading == Reading::utc_offset) {
+    for (std::size_t k = kMostParameters; k < parameters.size(); ++k) {
+      if (parameters[k].input || parameters[k].reading == Reading::utc_offset)
         text += fmt::format("# gnuplot allows no more parameters, so set the variable {} first.\n",
-                            parameter.name);
-      }
+                            parameters[k].name);
     }
-    if (names.empty()) names.emplace_back("x");
+    return text + wrapped(tables + functions, " \\\n  ");
+  }
+
+  [[nodiscard]] std::string_view no_number() const override { return "NaN"; }
+
+  // A comma runs the assignments before it in turn.
+  std::string function(const std::string& name, const std::string& result, bool) override {
+    std::vector<std::string> names(std::clamp<std::size_t>(parameters.size(), 1, kMostParameters),
+                                   "x");
+    for (std::size_t k = 0; k < std::min(names.size(), parameters.size()); ++k)
+      names[k] = parameters[k].name;
     const auto provided = [&](const std::vector<std::string>& all, const std::string& value) {
       return all.empty() ? value : choice(joined(all, "&&"), value, "NaN");
     };
     std::string assignments;
-    for (const auto& [name, value] : steps) assignments += fmt::format("{} = {}, ", name, value);
+    for (const Step& step : steps) assignments += fmt::format("{} = {}, ", step.name, step.value);
     const std::string body =
         provided(preconditions, fmt::format("({}{})", assignments, provided(conditions, result)));
-    return text + wrapped(fmt::format("{}predict({}) = {}\n", tables, fmt::join(names, ", "), body),
-                          " \\\n  ");
+    std::string call = Language::call(name, names);
+    functions += fmt::format("{} = {}\n", call, body);
+    return call;
   }
 
-  // Whole numbers would divide without remainder. There is no function for lower case.
+  // Whole numbers would divide without remainder.
   Cell read(const Parameter& parameter, const Input& input) override {
-    if (!input.is_category())
-      return read_double(parameter, input, fmt::format("real({})", parameter.name));
-    auto [texts, caseless] = level_texts(schema, input);
+    return read_double(parameter, input, fmt::format("real({})", parameter.name));
+  }
+
+  // There is no function for lower case.
+  std::string level_of(const Parameter& parameter, const Input& input) override {
+    auto [texts, caseless] = level_texts(*schema, input);
     for (const auto& [text, level] : caseless) {
       for (const std::string& other : plain_casings(text)) texts.emplace(other, level);
     }
@@ -57,18 +67,19 @@ class Gnuplot : public Language {
     for (const auto& [text, level] : texts)
       cases.push_back(fmt::format("(text eq {}) * {}", octal_string(text),
                                   static_cast<std::ptrdiff_t>(level - input.levels.size())));
-    const std::string name = table_name();
-    tables += fmt::format("{}(text) = {} + {}\n", name, input.levels.size(), joined(cases, "+"));
-    return {define(fmt::format("{}(trim({}))", name, parameter.name))};
+    const auto declare = [&](const std::string& name) {
+      return fmt::format("{}(text) = {} + {}\n", name, input.levels.size(), joined(cases, "+"));
+    };
+    return fmt::format("{}(trim({}))", table(declare), parameter.name);
   }
 
   std::string table_of(std::span<const double> numbers) {
-    std::string name = table_name();
-    tables += fmt::format("array {}[{}] = [{}]\n", name, numbers.size(), literals(numbers));
-    return name;
+    return table([&](const std::string& name) {
+      return fmt::format("array {}[{}] = [{}]\n", name, numbers.size(), literals(numbers));
+    });
   }
-  std::string entry(std::span<const double> table, const std::string& index) override {
-    return fmt::format("{}[{} + 1]", table_of(table), index);
+  std::string entry(std::span<const double> numbers, const std::string& index) override {
+    return fmt::format("{}[{} + 1]", table_of(numbers), index);
   }
   std::string spline(std::span<const Code::Piece> pieces, const std::string& x) override {
     const std::string name = table_of(numbers_of(pieces));
@@ -105,6 +116,6 @@ class Gnuplot : public Language {
 
 }  // namespace
 
-std::string as_gnuplot(const Model& model) { return Gnuplot(model).program(); }
+std::string as_gnuplot(const ModelSet& models) { return Gnuplot(models).program(); }
 
 }  // namespace basisfit

@@ -9,6 +9,7 @@
 
 #include "export/cell_texts.h"
 #include "support/text.h"
+#include "support/text_index.h"
 
 namespace basisfit {
 namespace {
@@ -20,8 +21,8 @@ std::size_t depth_of(std::string_view text) {
 }
 
 /// x3_floor_area: its place among the parameters, and what of its name any language allows.
-std::string variable(std::size_t place, const std::string& column) {
-  std::string name = fmt::format("x{}_", place + 1);
+std::string variable(std::size_t place, const std::string& column, std::string_view prefix = "x") {
+  std::string name = fmt::format("{}{}_", prefix, place + 1);
   for (const char c : column.substr(0, 30))
     name += std::isalnum(static_cast<unsigned char>(c)) != 0 ? c : '_';
   return name;
@@ -29,36 +30,36 @@ std::string variable(std::size_t place, const std::string& column) {
 
 }  // namespace
 
-std::vector<Language::Parameter> Language::parameters() const {
-  std::vector<Parameter> all;
-  std::vector<bool> is_taken(read_inputs(schema).size());
+Language::Language(const ModelSet& models) : schema(&models.first().schema), models_(models) {
+  std::vector<Parameter>& all = parameters;
+  std::vector<bool> is_taken(read_inputs(*schema).size());
   const auto add = [&](const std::string& column, Reading reading,
                        std::optional<std::size_t> input) {
     all.push_back({variable(all.size(), column), reading, input});
     if (input) is_taken[*input] = true;
   };
-  for (const Target& column : schema.offered) {
+  for (const std::string& column : models.names.group_columns) add(column, Reading::category, {});
+  for (const Target& column : schema->offered) {
     std::optional<std::size_t> input;
     for (std::size_t j = is_taken.size(); j-- > 0;) {
-      if (!is_taken[j] && schema.inputs[j].column() == column.name &&
-          schema.inputs[j].reading == column.reading)
+      if (!is_taken[j] && schema->inputs[j].column() == column.name &&
+          schema->inputs[j].reading == column.reading)
         input = j;
     }
     add(column.name, column.reading, input);
   }
   for (std::size_t j = 0; j < is_taken.size(); ++j) {
-    if (!is_taken[j]) add(schema.inputs[j].column(), schema.inputs[j].reading, j);
+    if (!is_taken[j]) add(schema->inputs[j].column(), schema->inputs[j].reading, j);
   }
   for (std::size_t k = 0, count = all.size(); k < count; ++k) {
     const std::optional<std::size_t> input = all[k].input;
-    if (input && schema.inputs[*input].utc_offset.value_or(0) != 0)
+    if (input && schema->inputs[*input].utc_offset.value_or(0) != 0)
       all.push_back({all[k].name + "_utc_offset", Reading::utc_offset, {}});
   }
-  return all;
 }
 
 std::string Language::remark_on_lags(std::string_view before, std::string_view after) const {
-  if (!has_lags(schema)) return "";
+  if (!has_lags(*schema)) return "";
   return fmt::format(
       "{}The lagged values are parameters: lag(x,k) is x k steps earlier, and rolling(x,k) the "
       "mean of the last k.{}\n",
@@ -66,34 +67,108 @@ std::string Language::remark_on_lags(std::string_view before, std::string_view a
 }
 
 std::string Language::program() && {
-  for (const Parameter& parameter : parameters()) {
+  const FitNames& names = models_.names;
+  std::vector<Result> results;
+  for (std::size_t target = 0; target < names.targets.size(); ++target) {
+    const std::string name =
+        names.targets.size() == 1 ? "predict" : variable(target, names.targets[target], "predict");
+    const std::string body = names.group_columns.empty() && models_.models[target] != nullptr
+                                 ? body_of(*models_.models[target])
+                                 : body_for_groups(target);
+    results.push_back({name, names.targets[target], function(name, body, true)});
+  }
+  return file(results);
+}
+
+void Language::start_function() {
+  preconditions.clear();
+  steps.clear();
+  conditions.clear();
+  uses_.clear();
+  spelled_.clear();
+  names_.clear();
+  derived_.clear();
+}
+
+// A group's number has a digit for each column, which may also stand for a new level or a gap.
+std::string Language::body_for_groups(std::size_t target) {
+  const FitNames& names = models_.names;
+  std::vector<TextIndex> levels(names.group_columns.size());
+  for (const GroupKey& group : names.groups) {
+    const std::vector<std::string> values = values_of(group);
+    for (std::size_t k = 0; k < levels.size(); ++k) levels[k].add(values[k]);
+  }
+  std::map<double, std::string> calls;
+  for (std::size_t fit = target; fit < names.size(); fit += names.targets.size()) {
+    if (models_.models[fit] == nullptr) continue;
+    const std::vector<std::string> values = names.cells(fit);
+    double key = 0;
+    for (std::size_t k = 0; k < levels.size(); ++k)
+      key = key * static_cast<double>(levels[k].size() + 2) + levels[k].find(values[k]);
+    calls[key] =
+        function(fmt::format("basisfit_fit{}", fit + 1), body_of(*models_.models[fit]), false);
+  }
+  start_function();
+  if (calls.empty()) return std::string(no_number());
+
+  std::string number;
+  for (std::size_t k = 0; k < levels.size(); ++k) {
+    const double radix = static_cast<double>(levels[k].size() + 2);
+    const std::string digit = level_of(
+        parameters[k],
+        {names.group_columns[k], Reading::category, std::move(levels[k]).texts(), {}, false, {}});
+    number = k == 0 ? digit : fmt::format("({} * {} + {})", number, literal(radix), digit);
+  }
+  std::vector<double> keys;
+  std::vector<std::string> cases;
+  for (auto& [key, call] : calls) {
+    keys.push_back(key);
+    cases.push_back(std::move(call));
+  }
+  return by_group(number, keys, cases);
+}
+
+std::string Language::table(const std::function<std::string(const std::string&)>& declare) {
+  const auto [entry, is_new] = table_names_.try_emplace(
+      declare(""), fmt::format("basisfit_table{}", table_names_.size() + 1));
+  if (is_new) tables += declare(entry->second);
+  return entry->second;
+}
+
+std::string Language::body_of(const Model& model) {
+  start_function();
+  schema = &model.schema;
+  prediction_ = code_of(model);
+  const std::optional<DependenceCode> dependence = dependence_code_of(model);
+  for (const Parameter& parameter : parameters) {
     if (!parameter.input) continue;
-    const Input& input = schema.inputs[*parameter.input];
-    const Cell cell = read(parameter, input);
+    const Input& input = schema->inputs[*parameter.input];
+    const Cell cell =
+        input.is_category() ? Cell{define(level_of(parameter, input))} : read(parameter, input);
     cells_[*parameter.input] = cell.value;
-    if (input.utc_offset) cells_[offset_place(schema, *parameter.input)] = cell.utc_offset;
+    if (input.utc_offset) cells_[offset_place(*schema, *parameter.input)] = cell.utc_offset;
     if (input.positive) conditions.push_back(cell.value + " > 0.0");
   }
   count_uses(prediction_);
-  if (dependence_) count_uses(dependence_->gap);
-  for (std::size_t j = 0; j < schema.inputs.size(); ++j) {
-    const Input& input = schema.inputs[j];
+  if (dependence) count_uses(dependence->gap);
+  for (std::size_t j = 0; j < schema->inputs.size(); ++j) {
+    const Input& input = schema->inputs[j];
     if (input.is_derived()) derive(j);
     if (input.is_category())
       conditions.push_back(fmt::format("{} {} {}", cells_.at(j),
                                        input.takes_new_levels ? "<=" : "<", input.levels.size()));
   }
-  if (dependence_)
+  if (dependence)
     conditions.push_back(
-        fmt::format("{} <= {}", shared(dependence_->gap), literal(dependence_->tolerance)));
-  return file(spelled(prediction_));
+        fmt::format("{} <= {}", shared(dependence->gap), literal(dependence->tolerance)));
+  return spelled(prediction_);
 }
 
 void Language::derive(std::size_t input) {
-  const Code code = derived_.emplace_back(derived_code(schema, input));
+  const Code code = derived_.emplace_back(derived_code(*schema, input));
   count_uses(code);
   require_finite_steps(code);
-  const Input& own = schema.inputs[input];
+  const Input& own = schema->inputs[input];
   if (own.positive) conditions.push_back(shared(code) + " > 0.0");
   if (!own.is_category()) return;
   std::map<double, std::size_t> levels;
@@ -246,7 +321,7 @@ std::string Language::power(const std::string& base, const Code&,
 std::string Language::filled(const Input& input, const std::string& x) {
   std::vector<std::string> tests{fmt::format("{0} == {0}", x)};
   for (const double gap :
-       input.reading == Reading::number ? gap_numbers(schema) : std::vector<double>())
+       input.reading == Reading::number ? gap_numbers(*schema) : std::vector<double>())
     tests.push_back(fmt::format("{} != {}", x, literal(gap)));
   if (!input.fill) {
     tests.front() = is_finite(x);

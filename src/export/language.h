@@ -6,18 +6,20 @@
 #include <string>
 #include <vector>
 
+#include <functional>
 #include "model/model_code.h"
+#include "model/model_set.h"
 
 namespace basisfit {
 
-/// Writes a model's prediction in one language: steps that each name a value, conditions without
-/// which there is no prediction, and the result. What is here suits languages that look like C.
-/// Users' text goes only into string literals and quoted names, and never into a comment.
+/// Writes predictions in one language. A model becomes a function: steps that each name a value,
+/// conditions without which there is no prediction, and the result. What is here suits languages
+/// that look like C. Users' text goes only into string literals and quoted names, and never into a
+/// comment.
 class Language {
  public:
-  /// The model must outlive it.
-  explicit Language(const Model& model)
-      : schema(model.schema), prediction_(code_of(model)), dependence_(dependence_code_of(model)) {}
+  /// The models must outlive it.
+  explicit Language(const ModelSet& models);
   virtual ~Language() = default;
 
   /// The whole file.
@@ -38,11 +40,29 @@ class Language {
     std::string name, value;
   };
 
-  [[nodiscard]] virtual std::string file(const std::string& result) const = 0;
-  /// A gap is filled, or else fails a precondition or has the number after that of a new level.
+  /// How the prediction of one target is had.
+  struct Result {
+    std::string name;  ///< Of its function.
+    std::string target, call;
+  };
+
+  [[nodiscard]] virtual std::string file(std::span<const Result> results) const = 0;
+  /// Makes the steps and conditions so far a function of all parameters. Returns a call of it.
+  virtual std::string function(const std::string& name, const std::string& result,
+                               bool is_public) = 0;
+  /// The number of a category's level. A gap is filled, or has the number after that of a new
+  /// level.
+  virtual std::string level_of(const Parameter& parameter, const Input& input) = 0;
+  /// Any other input. A gap is filled, or else fails a precondition.
   virtual Cell read(const Parameter& parameter, const Input& input) = 0;
+  /// The call for the group that has this number.
+  virtual std::string by_group(const std::string& number, std::span<const double> keys,
+                               std::span<const std::string> calls) {
+    return by_key(define(number), keys, calls, std::string(no_number()));
+  }
+  [[nodiscard]] virtual std::string_view no_number() const = 0;
   /// Entry `index` of a table of numbers.
-  virtual std::string entry(std::span<const double> table, const std::string& index) = 0;
+  virtual std::string entry(std::span<const double> numbers, const std::string& index) = 0;
   virtual std::string spline(std::span<const Code::Piece> pieces, const std::string& x) = 0;
 
   /// The case of the key that x equals. The keys ascend.
@@ -62,14 +82,12 @@ class Language {
 
   /// The name of a step with this value. Equal values share one.
   std::string define(const std::string& value);
-  /// The name of a new table, whose text is then added to `tables`.
-  std::string table_name() { return "basisfit_table" + std::to_string(++table_count_); }
+  /// The name of a table that `declare` spells, given a name. Equal tables share one.
+  std::string table(const std::function<std::string(const std::string&)>& declare);
   /// The value of an input that is given as the double x, with NaN for a gap.
   std::string filled(const Input& input, const std::string& x);
   /// The same, where a further parameter may hold the UTC offset.
   Cell read_double(const Parameter& parameter, const Input& input, const std::string& x);
-  /// With one more for the offset of each date that the training rows wrote with one.
-  [[nodiscard]] std::vector<Parameter> parameters() const;
 
   /// Parsers limit the depth of an expression, so a long run gets brackets.
   [[nodiscard]] static std::string joined(std::span<const std::string> parts,
@@ -88,13 +106,19 @@ class Language {
   [[nodiscard]] std::string remark_on_lags(std::string_view before,
                                            std::string_view after = "") const;
 
-  const Schema& schema;
-  std::string tables;
+  const Schema* schema;  ///< Of the model at hand.
+  /// The columns of the groups, the inputs, and the offset of each date that the training rows
+  /// wrote with one.
+  std::vector<Parameter> parameters;
+  std::string tables, functions;
   std::vector<std::string> preconditions;  ///< On the parameters, before any step.
   std::vector<Step> steps;
   std::vector<std::string> conditions;  ///< On the steps.
 
  private:
+  void start_function();
+  std::string body_of(const Model& model);
+  std::string body_for_groups(std::size_t target);
   std::string spelled(const Code& code);
   std::string spelled_anew(const Code& code);
   /// For what is written several times.
@@ -106,14 +130,14 @@ class Language {
   void require_finite_steps(const Code& code);
   void derive(std::size_t input);
 
-  Code prediction_;
-  std::optional<DependenceCode> dependence_;
+  const ModelSet& models_;
+  Code prediction_ = 0;
   std::vector<Code> derived_;
   std::map<std::size_t, std::string> cells_;  ///< By their places in a row.
   std::map<const Code::Node*, std::size_t> uses_;
   std::map<const Code::Node*, std::string> spelled_;
   std::map<std::string, std::string> names_;  ///< Of the steps, by their values.
-  std::size_t table_count_ = 0;
+  std::map<std::string, std::string> table_names_;
 };
 
 }  // namespace basisfit

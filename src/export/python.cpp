@@ -1,6 +1,7 @@
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
+#include <utility>
 #include "export/cell_texts.h"
 #include "export/export.h"
 #include "export/language.h"
@@ -49,10 +50,9 @@ def _spline(pieces, x):
     return c0 + t * (c1 + t * (c2 + t * c3))
 
 
-def predict(row):
-    """row is a dict of the inputs, by their columns' names."""
+def _or_nan(function, row):
     try:
-        return _predict(row)
+        return function(row)
     except (ValueError, ArithmeticError):
         return nan
 
@@ -67,16 +67,27 @@ class Python : public Language {
   /// A string in JSON is one in Python.
   static std::string quoted(const std::string& text) { return nlohmann::json(text).dump(); }
 
-  [[nodiscard]] std::string file(const std::string& result) const override {
-    std::string gaps, body;
-    for (const std::string& word : gap_words(schema)) gaps += Python::quoted(word) + ", ";
+  std::string function(const std::string& name, const std::string& result, bool) override {
+    std::string body;
     const auto require = [&](const std::vector<std::string>& all) {
       if (!all.empty())
         body += fmt::format("    if not {}:\n        return nan\n", joined(all, "and"));
     };
     require(preconditions);
-    for (const auto& [name, value] : steps) body += fmt::format("    {} = {}\n", name, value);
+    for (const Step& step : steps) body += fmt::format("    {} = {}\n", step.name, step.value);
     require(conditions);
+    functions += fmt::format("def _{}(row):\n{}{}\n\n", name, std::exchange(readings_, ""),
+                             in_lines(fmt::format("{}    return {}\n", body, result)));
+    return fmt::format("_or_nan(_{}, row)", name);
+  }
+
+  [[nodiscard]] std::string_view no_number() const override { return "nan"; }
+
+  [[nodiscard]] std::string file(std::span<const Result> results) const override {
+    std::string gaps, by_target;
+    for (const std::string& word : gap_words(*schema)) gaps += Python::quoted(word) + ", ";
+    for (const Result& result : results)
+      by_target += fmt::format("        {}: {},\n", Python::quoted(result.target), result.call);
     return fmt::format(
         R"py("""Written by basisfit export. A row that the model cannot predict gives nan."""
 
@@ -87,24 +98,29 @@ from unicodedata import normalize
 
 _GAPS = ({})
 {}
-{}def _predict(row):
-{}{})py",
-        gaps, remark_on_lags("# ") + tables, kPythonHelpers, readings_,
-        in_lines(fmt::format("{}    return {}\n", body, result)));
+{}{}def predict(row):
+    """row is a dict of the inputs, by their columns' names."""
+    return {}
+)py",
+        gaps, remark_on_lags("# ") + tables, kPythonHelpers, functions,
+        results.size() == 1 ? results.front().call : "{\n" + by_target + "    }");
   }
 
   static std::string in_lines(const std::string& text) { return wrapped(text, " \\\n        "); }
 
+  // As a reading, so that the column's name is not broken into lines.
+  std::string level_of(const Parameter& parameter, const Input& input) override {
+    const auto [exact, caseless] = level_texts(*schema, input);
+    const std::string of_exact = table_of(exact), of_caseless = table_of(caseless);
+    readings_ += fmt::format("    {} = _level({}, {}, {}, row[{}])\n", parameter.name, of_exact,
+                             of_caseless, input.levels.size(), Python::quoted(input.column()));
+    return parameter.name;
+  }
+
   Cell read(const Parameter& parameter, const Input& input) override {
     const std::string& name = parameter.name;
     const std::string cell = fmt::format("row[{}]", Python::quoted(input.column()));
-    if (input.is_category()) {
-      const auto [exact, caseless] = level_texts(schema, input);
-      const std::string of_exact = table_of(exact), of_caseless = table_of(caseless);
-      readings_ += fmt::format("    {} = _level({}, {}, {}, {})\n", name, of_exact, of_caseless,
-                               input.levels.size(), cell);
-      return {name};
-    }
+
     readings_ += input.reading == Reading::date
                      ? fmt::format("    {0}, {0}_offset = _date({1})\n", name, cell)
                      : fmt::format("    {} = _number({}{})\n", name, cell,
@@ -114,20 +130,19 @@ _GAPS = ({})
 
   std::string table_of(const LevelTexts::Numbers& texts) {
     if (texts.empty()) return "{}";
-    std::string name = table_name();
-    tables += name + " = {\n";
+    std::string entries;
     for (const auto& [text, level] : texts)
-      tables += fmt::format("    {}: {},\n", Python::quoted(text), level);
-    tables += "}\n";
-    return name;
+      entries += fmt::format("    {}: {},\n", Python::quoted(text), level);
+    return table(
+        [&](const std::string& name) { return fmt::format("{} = {{\n{}}}\n", name, entries); });
   }
   std::string table_of(std::span<const double> numbers) {
-    std::string name = table_name();
-    tables += wrapped(fmt::format("{} = [{}]\n", name, literals(numbers)), "\n    ");
-    return name;
+    return table([&](const std::string& name) {
+      return wrapped(fmt::format("{} = [{}]\n", name, literals(numbers)), "\n    ");
+    });
   }
-  std::string entry(std::span<const double> table, const std::string& index) override {
-    return fmt::format("{}[{}]", table_of(table), index);
+  std::string entry(std::span<const double> numbers, const std::string& index) override {
+    return fmt::format("{}[{}]", table_of(numbers), index);
   }
   std::string spline(std::span<const Code::Piece> pieces, const std::string& x) override {
     return fmt::format("_spline({}, {})", table_of(numbers_of(pieces)), x);
@@ -142,6 +157,6 @@ _GAPS = ({})
 
 }  // namespace
 
-std::string as_python(const Model& model) { return Python(model).program(); }
+std::string as_python(const ModelSet& models) { return Python(models).program(); }
 
 }  // namespace basisfit

@@ -26,9 +26,29 @@ class Sql : public Language {
   using Language::Language;
 
  private:
+  static constexpr std::size_t kLongestCompiled = 10'000;
+
+  [[nodiscard]] std::string file(std::span<const Result> results) const override {
+    if (results.size() == 1) return wrapped(results.front().call, "\n  ") + "\n";
+    std::string columns;
+    for (const Result& result : results)
+      columns += fmt::format("{}{} AS {}", columns.empty() ? "" : ",\n", result.call,
+                             between('"', "prediction_" + result.target));
+    return wrapped(columns, "\n  ") + "\n";
+  }
+
+  [[nodiscard]] std::string_view no_number() const override { return "NULL"; }
+
+  // Without a step, as SQLite's parser has little room left for another subquery.
+  std::string by_group(const std::string& number, std::span<const double> keys,
+                       std::span<const std::string> calls) override {
+    const std::string cases = by_key(number, keys, calls, "NULL");
+    return cases.size() <= kLongestCompiled ? cases : without_jit("SELECT " + cases);
+  }
+
   // A step goes into the first subquery after those of the steps that it uses. OFFSET keeps the
   // databases from writing it out again at each use.
-  [[nodiscard]] std::string file(const std::string& result) const override {
+  std::string function(const std::string&, const std::string& result, bool) override {
     constexpr std::string_view kPrefix = "basisfit_";
     std::vector<std::size_t> layer_of(1);
     std::vector<std::vector<std::string>> layers;
@@ -47,8 +67,7 @@ class Sql : public Language {
       return all.empty() ? value
                          : fmt::format("CASE WHEN {}\nTHEN {} END", joined(all, "AND"), value);
     };
-    if (layers.empty())
-      return wrapped(provided(preconditions, provided(conditions, result)), "\n  ") + "\n";
+    if (layers.empty()) return provided(preconditions, provided(conditions, result));
     std::string rest;
     for (std::size_t k = 0; k < layers.size(); ++k) {
       rest += fmt::format(
@@ -62,13 +81,9 @@ class Sql : public Language {
       return fmt::format("WITH basisfit_steps0 AS (SELECT {} AS basisfit_0 LIMIT 1 OFFSET 0){}",
                          is_readable, rest);
     };
-    constexpr std::size_t kLongestCompiled = 10'000;
     const std::string plain = provided(preconditions, "(" + query("1") + ")");
-    return wrapped(plain.size() <= kLongestCompiled
-                       ? plain
-                       : without_jit(query(provided(preconditions, "1"))),
-                   "\n  ") +
-           "\n";
+    return plain.size() <= kLongestCompiled ? plain
+                                            : without_jit(query(provided(preconditions, "1")));
   }
 
   /// The query in brackets. PostgreSQL compiles what it expects to be slow, which for a long
@@ -82,10 +97,9 @@ class Sql : public Language {
 
   Cell read(const Parameter&, const Input& input) override {
     const std::string column = between('"', input.column());
-    const std::string text = fmt::format("trim(CAST({} AS TEXT))", column);
-    if (input.is_category()) return {level(input, text)};
+    const std::string text = text_of(input);
     std::vector<std::string> words;
-    for (const std::string& word : gap_words(schema)) words.push_back(between('\'', folded(word)));
+    for (const std::string& word : gap_words(*schema)) words.push_back(between('\'', folded(word)));
     words.erase(std::unique(words.begin(), words.end()), words.end());
     const std::string is_gap =
         fmt::format("lower(COALESCE({}, '')) IN ({})", text, fmt::join(words, ", "));
@@ -94,7 +108,7 @@ class Sql : public Language {
     const std::string number = fmt::format("CAST({} AS DOUBLE PRECISION)", column);
     const std::string is_number = holds_number(text, input.notation.decimal == ',');
     preconditions.push_back(input.fill ? fmt::format("({} OR {})", is_gap, is_number) : is_number);
-    const std::vector<double> gaps = gap_numbers(schema);
+    const std::vector<double> gaps = gap_numbers(*schema);
     std::string value = number;
     for (const double gap : gaps) value = fmt::format("NULLIF({}, {})", value, literal(gap));
     if (input.fill)
@@ -116,8 +130,12 @@ class Sql : public Language {
         text, has_decimal_comma ? fmt::format(" AND {} NOT LIKE '%.___'", text) : "");
   }
 
-  std::string level(const Input& input, const std::string& text) {
-    auto [exact, caseless] = level_texts(schema, input);
+  static std::string text_of(const Input& input) {
+    return fmt::format("trim(CAST({} AS TEXT))", between('"', input.column()));
+  }
+
+  std::string level_of(const Parameter&, const Input& input) override {
+    auto [exact, caseless] = level_texts(*schema, input);
     exact.emplace(input.column(),
                   input.levels.size() + 1);  // SQLite's value for an unknown column.
     const auto lookup = [](const LevelTexts::Numbers& texts, const std::string& key,
@@ -128,9 +146,9 @@ class Sql : public Language {
       return texts.empty() ? otherwise
                            : fmt::format("CASE {}{} ELSE {} END", key, cases, otherwise);
     };
-    const std::string key = fmt::format("COALESCE({}, '')", text);
-    return define(lookup(
-        exact, key, lookup(caseless, "lower(" + key + ")", std::to_string(input.levels.size()))));
+    const std::string key = fmt::format("COALESCE({}, '')", text_of(input));
+    return lookup(exact, key,
+                  lookup(caseless, "lower(" + key + ")", std::to_string(input.levels.size())));
   }
 
   /// From ISO text, as the two databases have no function of dates in common. Whole numbers divide
@@ -184,10 +202,11 @@ class Sql : public Language {
     return {value, fmt::format("(CAST({} AS DOUBLE PRECISION) / 86400)", offset)};
   }
 
-  std::string entry(std::span<const double> table, const std::string& index) override {
+  std::string entry(std::span<const double> numbers, const std::string& index) override {
     std::string text = "(CASE " + index;
-    for (std::size_t k = 0; k < table.size(); ++k) {
-      if (k == 0 || table[k] != 0) text += fmt::format(" WHEN {} THEN {}", k, literal(table[k]));
+    for (std::size_t k = 0; k < numbers.size(); ++k) {
+      if (k == 0 || numbers[k] != 0)
+        text += fmt::format(" WHEN {} THEN {}", k, literal(numbers[k]));
     }
     return fmt::format("{} ELSE CAST(0 AS DOUBLE PRECISION) END)", text);
   }
@@ -232,6 +251,6 @@ class Sql : public Language {
 
 }  // namespace
 
-std::string as_sql(const Model& model) { return Sql(model).program(); }
+std::string as_sql(const ModelSet& models) { return Sql(models).program(); }
 
 }  // namespace basisfit

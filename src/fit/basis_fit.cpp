@@ -11,6 +11,7 @@
 #include "inference/part_records.h"
 #include "inference/reweighting.h"
 #include "model/covariance_root.h"
+#include "model/explain/input_parts.h"
 #include "model/predict/caveats.h"
 #include "select/calibration.h"
 #include "select/criteria.h"
@@ -286,7 +287,8 @@ Model BasisFit::model_of(const Estimate& estimate, Inference& inference, double 
     warn(broken_dependence("the test set has rows", model, *broken,
                            "the scores count that term as 0"));
   }
-  if (request_.inference.wants_parts || (spec_.has_priors && request_.inference.wants_scores))
+  if (request_.inference.wants_parts ||
+      (request_.inference.wants_overview && (spec_.has_priors || has_many_parts(model.basis))))
     record_parts(model, *estimator_, estimate, lambda,
                  reweighted() != nullptr ? reweighted()->plain : estimator_->factor());
   return model;

@@ -23,6 +23,7 @@ struct InferenceRequest {
   bool shows_errors = false;      ///< Standard errors or tests are written.
   bool wants_scores = false;      ///< All statistics, also those that take a pass over the rows.
   bool wants_parts = false;
+  bool wants_overview = false;  ///< The parts, if they are many or have priors.
   bool wants_influence = false;
   bool wants_held_out = false;
 

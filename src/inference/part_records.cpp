@@ -2,8 +2,10 @@
 
 #include <algorithm>
 
+#include "basis/kinds/list.h"
 #include "linalg/triangle.h"
 #include "model/explain/contributions.h"
+#include "model/explain/input_parts.h"
 #include "model/explain/part_tests.h"
 
 namespace basisfit {
@@ -57,6 +59,22 @@ void mark_untestable(Model& model, const Elimination& elimination, const PartTer
   }
 }
 
+/// In the unit of the printed weights. A part with a prior of its own has several scales.
+double prior_sd_of(const PartSpec& spec, Estimator& estimator, std::size_t first_term,
+                   bool is_demeaned) {
+  if (!spec.is_shrunk()) return NAN;
+  const Priors& priors = estimator.priors();
+  if (is_demeaned) return priors.noise_sd() / std::sqrt(priors.solution().level_lambda);
+  const auto prior = std::ranges::find(estimator.spec().priors, first_term, &PartPrior::first);
+  if (prior == estimator.spec().priors.end() || prior->precisions.n_cols > 1) return NAN;
+  double sd = priors.noise_sd() * std::sqrt(priors.prior_variance(first_term));
+  for (const PartSpec& factor : spec.leaves()) {
+    if (const auto frame = factor.frame())
+      sd /= find_kind(factor.kind)->build(factor)->size() == 1 ? frame->unit.front() : NAN;
+  }
+  return sd;
+}
+
 /// √Σ v·(s − mean)² for a sum s of the whole basis's terms.
 double variation_of(std::span<const std::pair<std::size_t, double>> sum, const Factor& factor,
                     const LevelEffects* levels) {
@@ -66,11 +84,11 @@ double variation_of(std::span<const std::pair<std::size_t, double>> sum, const F
   for (const auto& [term, value] : sum) {
     if (term >= demeaned.first && term < demeaned.first + demeaned.count) {
       of_levels.resize(demeaned.count);
-      of_levels[term - demeaned.first] = value;
+      of_levels[term - demeaned.first] += value;
     } else if (value != 0) {
       const std::size_t own = term < demeaned.first ? term : term - demeaned.count;
       column += value * factor.r.col(own);
-      if (levels != nullptr) of_others[own] = value;
+      if (levels != nullptr) of_others[own] += value;
     }
   }
   const double within = length(column.memptr() + 1, column.n_elem - 1);
@@ -103,20 +121,33 @@ void record_parts(Model& model, Estimator& estimator, const Estimate& estimate, 
                            [](const PartSpec& spec) { return spec.factors.empty(); }))
     contributions.emplace(model);
   const std::vector<PartTerms> parts = model.basis.boundaries();
+  const auto importance = [&](std::span<const std::size_t> some) {
+    std::vector<std::pair<std::size_t, double>> sum;
+    for (const std::size_t part : some) {
+      for (const auto& [term, value] : contributions ? contributions->sum_of(part) : TermSum())
+        sum.emplace_back(term, static_cast<double>(value));
+      for (std::size_t j = parts[part].first;
+           !contributions && j < parts[part].first + parts[part].count; ++j)
+        sum.emplace_back(j, model.working_weights[j]);
+    }
+    return variation_of(sum, plain, levels) / std::sqrt(plain.totals.weight);
+  };
+  const PartTerms demeaned = levels != nullptr ? levels->terms() : PartTerms{0, 0};
   model.parts.reserve(parts.size());
   for (const PartTerms& terms : parts) {
-    std::vector<std::pair<std::size_t, double>> sum;
-    for (const auto& [term, value] :
-         contributions ? contributions->sum_of(model.parts.size()) : TermSum())
-      sum.emplace_back(term, static_cast<double>(value));
-    for (std::size_t j = terms.first; !contributions && j < terms.first + terms.count; ++j)
-      sum.emplace_back(j, model.working_weights[j]);
-    model.parts.push_back({arma::accu(df.subvec(terms.first, arma::size(terms.count, 1))),
-                           variation_of(sum, plain, levels) / std::sqrt(plain.totals.weight)});
+    model.parts.push_back(
+        {.df = arma::accu(df.subvec(terms.first, arma::size(terms.count, 1))),
+         .importance = importance(std::array{model.parts.size()}),
+         .prior_sd = prior_sd_of(model.basis.specs()[terms.spec], estimator,
+                                 terms.first - (terms.first > demeaned.first ? demeaned.count : 0),
+                                 terms.first == demeaned.first)});
+  }
+  for (const InputParts& input :
+       model.basis.specs().size() > 1 ? parts_by_input(model) : std::vector<InputParts>()) {
+    if (input.parts.size() > 1) model.joint_importance.push_back(importance(input.parts));
   }
   if (estimator.is_least_squares(lambda))
-    mark_untestable(model, estimator.elimination(lambda),
-                    levels != nullptr ? levels->terms() : PartTerms{1, 0});
+    mark_untestable(model, estimator.elimination(lambda), demeaned);
 }
 
 }  // namespace basisfit

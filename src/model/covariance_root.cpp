@@ -83,6 +83,14 @@ CovarianceRoot CovarianceRoot::of(const arma::uvec& weights) const {
   return {factor.rows(weights), signs, independent.is_empty() ? arma::vec() : independent(weights)};
 }
 
+CovarianceRoot CovarianceRoot::along(const arma::vec& factors) const {
+  CovarianceRoot sum{factors.t() * factor, signs};
+  if (independent.is_empty()) return sum;
+  const bool is_blind = arma::any(independent < 0 && factors != 0);
+  sum.independent = {arma::norm(independent % factors) * (is_blind ? -1 : 1)};
+  return sum;
+}
+
 CovarianceRoot CovarianceRoot::spelled_out() const {
   const arma::uvec own = arma::find(independent);
   CovarianceRoot whole{
@@ -160,6 +168,13 @@ arma::mat printed_changes(const Model& model, arma::mat changes) {
   return changes;
 }
 
+arma::vec working_gradient(const Model& model, std::vector<Wide> gradient) {
+  if (const auto to_working = model.basis.as_named(model.schema).map_to(model.basis))
+    gradient = to_working->terms(gradient);
+  for (std::size_t j = 1; j < gradient.size(); ++j) gradient[j] -= gradient[0] * model.anchor[j];
+  return std::vector<double>(gradient.begin(), gradient.end());
+}
+
 CovarianceRoot printed_covariance(const Model& model, std::size_t first) {
   if (first > 0 && model.basis.as_named(model.schema).specs() == model.basis.specs())
     return working_covariance(model, first);
@@ -176,6 +191,36 @@ std::vector<double> std_errors_of(const Model& model) {
     if (found[j] != 0 || model.weights[j] != 0) errors[j] = found[j];
   }
   return errors;
+}
+
+std::vector<double> printed_errors(const Model& model) {
+  std::vector<double> errors = model.record ? model.record->std_errors : std_errors_of(model);
+  errors.resize(model.weights.size(), NAN);
+  return errors;
+}
+
+ClusterFreedom::ClusterFreedom(const Model& model)
+    : most_(model.uncertainty.value().freedom.value()) {
+  for (const auto& directions : model.uncertainty.value().information)
+    information_.push_back(padded_rows(directions, model.working_weights.size()));
+}
+
+// What the heavy clusters leave counts as spread evenly.
+arma::vec ClusterFreedom::of(const MixedMatrix& z) const {
+  const auto held_by = [&](const arma::mat& directions) -> arma::vec {
+    return arma::sum(arma::square(z.transposed_product(directions))).t();
+  };
+  const arma::vec all = held_by(information_.front());
+  arma::vec heavy(z.rows(), arma::fill::zeros), squares = heavy;
+  for (const arma::mat& directions : std::span(information_).subspan(1)) {
+    const arma::vec share = held_by(directions) / all;
+    heavy += share;
+    squares += arma::square(share);
+  }
+  squares += arma::clamp(1 - arma::square(heavy), 0, 1) / (most_ + 1);
+  return squares.transform([&](double sum) {
+    return std::isnan(sum) ? most_ : std::min(std::max(1 / sum - 1, kLeastFreedom), most_);
+  });
 }
 
 WaldTest wald_test(const arma::vec& estimates, const CovarianceRoot& root,

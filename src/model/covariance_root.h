@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "linalg/matrix.h"
+#include "linalg/mixed_matrix.h"
 #include "model/model.h"
 
 namespace basisfit {
@@ -22,6 +23,8 @@ struct CovarianceRoot {
   /// Of these weights alone.
   [[nodiscard]] CovarianceRoot of(const arma::uvec& weights) const;
 
+  /// Of the one sum of weights with these factors.
+  [[nodiscard]] CovarianceRoot along(const arma::vec& factors) const;
   /// With a column of F for each element of `independent`, and nothing left there.
   [[nodiscard]] CovarianceRoot spelled_out() const;
 
@@ -40,11 +43,31 @@ CovarianceRoot working_covariance(const Model& model, std::size_t first = 0);
 /// Changes of the working weights, a column for each, as those of the printed ones.
 arma::mat printed_changes(const Model& model, arma::mat changes);
 
+/// A gradient by the printed weights, as one by the working weights.
+arma::vec working_gradient(const Model& model, std::vector<Wide> gradient);
+
 /// Of the weights as they are printed.
 CovarianceRoot printed_covariance(const Model& model, std::size_t first = 0);
 
 /// Of the printed weights. NaN for a term that the data leave undetermined.
 std::vector<double> std_errors_of(const Model& model);
+/// The same as the fit recorded them, if it did.
+std::vector<double> printed_errors(const Model& model);
+
+/// Where a few clusters hold much of the information, each sum of weights has degrees of freedom of
+/// its own: 1/Σ L² − 1, where L is a cluster's share of the information on it.
+class ClusterFreedom {
+ public:
+  /// Requires an uncertainty with `information`.
+  explicit ClusterFreedom(const Model& model);
+
+  /// For each row of factors of the working weights. It is `kLeastFreedom` at least.
+  [[nodiscard]] arma::vec of(const MixedMatrix& z) const;
+
+ private:
+  std::vector<arma::mat> information_;
+  double most_;
+};
 
 /// Both are NaN if no test is valid.
 struct WaldTest {

@@ -102,6 +102,7 @@ struct PartRecord {
   double df = NAN;
   double importance = NAN;  ///< The standard deviation of its contribution.
   bool is_testable = true;  ///< False if other parts could stand in for some of it.
+  double prior_sd = NAN;    ///< Of each weight, if the part is shrunk and no smooth.
 };
 
 /// How a model was fitted, and how well. It has no time or path, so that a diff says why it
@@ -154,6 +155,8 @@ struct Model {
   double scale = HUGE_VAL;  ///< Of the residuals, if the loss depends on it.
   std::optional<WeakInstruments> weak = {};
   bool has_inputs_of_instruments = false;  ///< No part uses those, and they are not saved.
+  /// For each of `parts_by_input` that has several parts, the importance of their sum.
+  std::vector<double> joint_importance = {};
 
   /// Tables leave out the absorbed levels, and the intercept if they stand for it or there is none.
   [[nodiscard]] std::size_t first_printed() const { return first_printed_term(basis, intercept); }

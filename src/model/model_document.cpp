@@ -180,7 +180,8 @@ std::vector<PartRecord> records_from(const Json& entries, std::size_t count) {
   std::vector<PartRecord> records;
   for (const Json& entry : entries) {
     records.push_back({number_or_nan(entry.at("df")), number_or_nan(entry.at("importance")),
-                       entry.value("testable", true)});
+                       entry.value("testable", true),
+                       number_or_nan(entry.value("prior_sd", Json()))});
   }
   require_fitting(records.size() == count, "parts");
   return records;
@@ -301,7 +302,9 @@ void describe_terms(const Model& model, DocumentWriter& document) {
     document.field("df", model.parts[k].df);
     document.field("importance", model.parts[k].importance);
     if (!model.parts[k].is_testable) document.field("testable", false);
+    if (!std::isnan(model.parts[k].prior_sd)) document.field("prior_sd", model.parts[k].prior_sd);
   });
+  if (!model.joint_importance.empty()) document.field("joint_importance", model.joint_importance);
 }
 
 FitRecord record_from(const Json& document, const Model& model) {
@@ -385,6 +388,8 @@ Model model_from(const Json& document) {
     model.term_means = numbers_at(document.at("predictor"), "means", size);
     model.parts =
         records_from(document.value("parts", Json::array()), model.basis.boundaries().size());
+    for (const Json& entry : document.value("joint_importance", Json::array()))
+      model.joint_importance.push_back(number_or_nan(entry));
   }
   if (document.contains("conformal")) model.conformal = conformal_from(document.at("conformal"));
   if (const auto entry = document.find("conformal_of_new"); entry != document.end()) {

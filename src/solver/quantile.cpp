@@ -137,7 +137,7 @@ arma::mat normalize(QuantileProblem& problem) {
 }  // namespace
 
 QuantileSolution solve_quantile(QuantileProblem problem) {
-  constexpr int kMostSteps = 300;
+  constexpr int kMostInteriorSteps = 300;
   constexpr double kTolerance = 1e-14;
   if (problem.a.n_cols == 0) return {{}, arma::zeros<arma::uvec>(problem.b.n_elem), 0};
   const arma::mat to_given = normalize(problem);
@@ -149,7 +149,7 @@ QuantileSolution solve_quantile(QuantileProblem problem) {
   const auto relative_gap = [&] { return point.gap() / static_cast<double>(problem.b.n_elem); };
   int steps = 0;
   while ((relative_gap() > 1e-8 || relative_gap() > kTolerance * method.typical_residual()) &&
-         ++steps < kMostSteps && method.step()) {
+         ++steps < kMostInteriorSteps && method.step()) {
   }
 
   const arma::uvec on_fit = (point.above + point.below) / method.typical_residual() <

@@ -156,10 +156,10 @@ TEST_F(Families, APathIsItsSingleFits) {
   for (const std::string family : kAll) {
     for (const std::string solver :
          {"lasso", "ridge", "elastic-net --penalty-factor w=3 --convention glmnet"}) {
-      const std::string flags =
-          "d.csv " + family +
-          "--terms 'poly(u) + w + g + offset(exposure/9)' --fold-column f --standardize --solver " +
-          solver;
+      const std::string flags = fmt::format(
+          "d.csv {}--terms 'poly(u) + w + g + offset(exposure/9)' --fold-column f --standardize "
+          "--solver {}",
+          family, solver);
       const Ran path = ok("basisfit path " + flags + " --lambda 3:0.001:12 --verbose");
       const Ran few = ok("basisfit path " + flags + " --lambda " + path.cells("lambda")[3] + "," +
                          path.cells("lambda")[11]);

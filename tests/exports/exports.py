@@ -4,9 +4,11 @@ import io
 import json
 import math
 import os
+import re
 import sys
 import tempfile
 from datetime import datetime, timedelta, timezone
+from itertools import product
 from pathlib import Path
 from random import Random
 
@@ -20,6 +22,7 @@ from languages import (
 )
 
 ODD = "it's \"*/ a\\b $(x) {y} %s; --é"
+SECOND = "it's \"*/ too"
 LEVELS = ["plain", "o'k", 'say "x"', "*/ \\ ??/", "`date` @m", "a\nb", "日本"]
 MODELS = [
     *(
@@ -53,6 +56,12 @@ MODELS = [
     ["--events", "events.csv", "--terms", "a*event(local) + event(when + 1, 'odd')"],
     ["-x", "a", "--basis", "poly", "--degree", "25"],
     ["-x", "w0..w44", "--basis", "smooth"],
+    ["--by", "g,n", "-x", "a,gaps", "--missing", "impute"],
+    ["--by", "g", "--terms", "smooth(a) + month(local) + log(b)", "--absorb", "n"],
+    ["--by", "n", "--terms", "max(" * 14 + "a" + "".join(f", b/{k})" for k in range(2, 16))],
+    ["--by", "n", "--terms", "poly(when, degree=9)*g + smooth(a, b, count=5)"],
+    ["--by", "n", "-x", "w0..w14", "-y", f"y,{SECOND}"],
+    ["-x", "a,g", "-y", f"y,{SECOND}"],
 ]
 # Cells as databases and programs hold them: a model's flags, the cells of x
 # that it is fitted to, those that must give what `predict` gives for the text
@@ -101,6 +110,7 @@ def made_rows(random, count, reach):
             **{f"w{k}": random.random() for k in range(45)},
             "g": LEVELS[level],
             "yes": "Yes" if math.sin(seconds) < a / 3 else "No",
+            SECOND: a - level + random.random(),
             "y": 20 + math.sin(2 * a) * b + level + random.gauss(0, 0.3),
         })
     return rows
@@ -113,10 +123,10 @@ def write(name, rows):
         writer.writerows(rows)
 
 
-def predictions(program, file):
+def predictions(program, file, column="prediction"):
     predict = f"predict m.json {file} --keep none --unseen missing".split()
     table = csv.DictReader(io.StringIO(output_of(program, *predict)))
-    return [float(row["prediction"] or "nan") for row in table]
+    return [float(row[column] or "nan") for row in table]
 
 
 def agree(ours, theirs):
@@ -144,18 +154,34 @@ def faults_of_cells(program, case, languages):
             yield f"{flags}: SQLite has a number for an unknown column"
 
 
+def of_one_target(code, language, number, target):
+    """From the code for several targets, such code as there is for one."""
+    if language == "sql":
+        column = f"prediction_{target}".replace('"', '""')
+        return f'(SELECT "{column}" FROM (SELECT {code}) AS targets)'
+    if language == "python":
+        return f"{code}every = predict\npredict = lambda row: every(row)[{target!r}]"
+    return re.sub(rf"predict{number + 1}_\w+", "predict", code)
+
+
 def faults_of(program, flags, rows, languages):
     output_of(program, "fit", "train.csv", *flags, "--save-model", "m.json")
-    expected = predictions(program, "new.csv")
     model = json.loads(Path("m.json").read_text())
-    columns = [
+    targets = model.get("targets", ["y"])
+    columns = model.get("by", [])
+    model = model.get("templates", [model])[0]
+    columns += [
         entry.get("column", entry["name"])
         for entry in model.get("offered", model["inputs"])
         if "expression" not in entry
     ]
     inputs = [{name: row[name] for name in columns} for row in rows]
-    for language, run in languages:
-        code = output_of(program, "export", "m.json", "--as", language)
+    for (number, target), (language, run) in product(enumerate(targets), languages):
+        code, column = output_of(program, "export", "m.json", "--as", language), "prediction"
+        if len(targets) > 1:
+            code, column = of_one_target(code, language, number, target), f"prediction_{target}"
+        expected = predictions(program, "new.csv", column)
+        assert not all(map(math.isnan, expected))
         for ours, theirs in zip(expected, run(code, inputs), strict=True):
             if not agree(ours, theirs):
                 yield f"{run.__name__}, {flags}: {theirs} for {ours}"

@@ -143,7 +143,7 @@ TEST(TableWriter, AlignsAndEscapesAtATerminal) {
 }
 
 TEST(Aligner, HoldsBackABoundedAmount) {
-  Aligner aligner({"name"});
+  Aligner aligner({"name"}, Format::table);
   const std::string row = std::string(999, 'a') + "\n";
   std::size_t released = 0;
   for (int i = 0; i < 1500; ++i) released += aligner.add(row).size();

@@ -9,7 +9,7 @@
 namespace basisfit {
 
 namespace flag {
-const ChoiceFlag<std::string (*)(const Model&)> kAs{
+const ChoiceFlag<std::string (*)(const ModelSet&)> kAs{
     {"--as", "LANGUAGE", "c, python, sql or gnuplot (required)"},
     {{"c", as_c}, {"python", as_python}, {"sql", as_sql}, {"gnuplot", as_gnuplot}}};
 }  // namespace flag
@@ -25,10 +25,10 @@ void run_export(const Arguments& arguments) {
   require_distinct(arguments, {}, {path});
   Source source(path);
   const ModelSet models = load_models(source);
-  const Model& model = models.only("export");
-  const std::string code = (*write)(model);
+
+  const std::string code = (*write)(models);
   std::vector<std::string> lags;
-  for (const Input& input : model.schema.inputs) {
+  for (const Input& input : models.first().schema.inputs) {
     if (input.lag) lags.push_back(input.name);
   }
   if (!lags.empty()) note("the code takes the lagged values as parameters: " + listed(lags));

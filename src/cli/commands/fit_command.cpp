@@ -15,7 +15,7 @@
 #include "cli/plots/fit_plot.h"
 #include "cli/plots/forecast_plot.h"
 #include "cli/tables/list.h"
-#include "cli/tables/statistics_table.h"
+#include "cli/tables/overview.h"
 #include "model/model_file.h"
 #include "support/memory.h"
 
@@ -59,6 +59,7 @@ class FitRun {
     inference.wants_parts =
         std::ranges::any_of(written(), &FitTable::needs_parts) || arguments.has(flag::kPlotEffects);
     inference.shows_errors = std::ranges::any_of(written(), &FitTable::shows_errors);
+    inference.wants_overview = prints_overview();
     inference.wants_influence = writes("diagnostics");
     inference.wants_held_out = inference.wants_held_out || draws_forecast();
     inference.wants_scores =
@@ -185,24 +186,18 @@ class FitRun {
 
   /// A file's extension says more than --format, which may be meant for standard output.
   [[nodiscard]] TableStyle style_for_file(const Output& file) const {
-    const std::string extension = extension_of(file.path());
-    const bool telling = extension == ".csv" || extension == ".tsv" || extension == ".json";
-    return {telling ? std::nullopt : style_.format, style_.verbatim};
+    return {format_by_name(file) ? std::nullopt : style_.format, style_.verbatim};
   }
 
-  /// By default, a person at a terminal also gets the main statistics, and the parts in place of
-  /// the many weights of smooths.
+  /// A person at a terminal who has asked for no table gets an overview.
+  [[nodiscard]] bool prints_overview() const {
+    return printed_ && isatty(STDOUT_FILENO) != 0 &&
+           style_.format.value_or(Format::table) == Format::table && !arguments_.has(print_flag());
+  }
+
   void print(Output& output, const FinishedFits& results) const {
-    if (!printed_) return;
-    const bool aligned = style_.format.value_or(Format::table) == Format::table;
-    if (!output.is_terminal() || !aligned || arguments_.has(print_flag()))
-      return printed_->write(output, style_, results);
-    const bool has_priors = results.models.first().basis.has_priors();
-    (has_priors ? fit_table("parts") : *printed_).write(output, style_, results);
-    output.write("\n");
-    write_main_statistics(output, style_, results.models);
-    if (has_priors)
-      output.write("--plot-effects FILE draws the parts, and --print weights lists their terms.\n");
+    if (prints_overview()) return write_overview(output, style_, results, fit_table("weights"));
+    if (printed_) printed_->write(output, style_, results);
   }
 
   const Arguments& arguments_;

@@ -22,8 +22,6 @@ namespace basisfit {
 
 namespace flag {
 const Flag kContributions{"--contributions", "", "Add what each part gives to the prediction"};
-const Flag kDerivative{"--derivative", "COL", "Add the prediction's slope along this input"};
-const Flag kAverage{"--average", "", "Only the mean prediction, or the mean slope"};
 const Flag kInverse{"--inverse", "", "From the target's column, estimate the one input"};
 const Flag kPrintPredicted = flag_listing("--print", "TABLE", {"predictions", "stats"});
 }  // namespace flag
@@ -52,6 +50,7 @@ History::EarlierOf past_in(const ModelSet& models) {
 
 /// The flag that takes the place of DATA, if one does.
 const Flag* source_of_points(const Arguments& arguments) {
+  if (arguments.has(flag::kAverage)) return nullptr;
   for (const Flag* flag : {&flag::kAhead, &flag::kGrid, &flag::kAt}) {
     if (arguments.has(*flag)) return flag;
   }
@@ -59,15 +58,17 @@ const Flag* source_of_points(const Arguments& arguments) {
 }
 
 void check_predict_flags(const Arguments& arguments) {
-  if (!arguments.has(flag::kInterval)) arguments.refuse({flag::kLevel}, "needs --interval");
+  if (!arguments.has(flag::kInterval) && !arguments.has(flag::kAverage))
+    arguments.refuse({flag::kLevel}, "needs --interval or --average");
+  if (!arguments.has(flag::kAverage) || !arguments.has(flag::kGrid))
+    arguments.refuse({flag::kDifferences}, "needs --average and --grid");
   arguments.exclude(flag::kInverse, {flag::kContributions, flag::kDerivative, flag::kPlot,
                                      flag::kPrintPredicted, flag::kUnseen});
   if (arguments.text(flag::kPrintPredicted) == "stats")
     arguments.exclude(flag::kPrintPredicted,
                       {flag::kKeep, flag::kContributions, flag::kDerivative});
-  arguments.exclude(flag::kAverage,
-                    {flag::kKeep, flag::kContributions, flag::kInverse, flag::kInterval,
-                     flag::kPrintPredicted, flag::kGrid, flag::kAt, flag::kAhead});
+  arguments.exclude(flag::kAverage, {flag::kKeep, flag::kContributions, flag::kInverse,
+                                     flag::kInterval, flag::kPrintPredicted, flag::kAhead});
   const Flag* points = source_of_points(arguments);
   if (points == nullptr) return;
   if (arguments.operands.size() > 1) throw UsageError(points->name() + " takes the place of DATA");
@@ -191,9 +192,7 @@ void run_predict(const Arguments& arguments) {
     if (arguments.has(flag::kInverse))
       return write_inverse(output, table_style(arguments), *predictors[0], dataset, kept);
     if (arguments.has(flag::kAverage))
-      return write_average(output, table_style(arguments), predictors, dataset,
-                           arguments.has(flag::kDerivative) ? std::span(statistics)
-                                                            : std::span<const RowStatistics>());
+      return write_averages(output, arguments, predictors, dataset);
     if (arguments.text(flag::kPrintPredicted) == "stats")
       return write_scores(output, table_style(arguments), predictors, dataset);
     write_predictions(output, table_style(arguments), predictors, {{&dataset}}, kept, statistics);
@@ -211,12 +210,12 @@ Command predict_command() {
           "empty prediction. By default the model's inputs and target are kept beside it.",
           {rows,
            output_flags({flag::kKeep, flag::kInterval, flag::kLevel, flag::kContributions,
-                         flag::kDerivative, flag::kAverage, flag::kInverse, flag::kPrintPredicted,
-                         flag::kPlot}),
+                         flag::kDerivative, flag::kAverage, flag::kDifferences, flag::kInverse,
+                         flag::kPrintPredicted, flag::kPlot}),
            reading_flags(), general_flags()},
           {"basisfit predict m.json new.csv --keep id",
            "basisfit predict m.json --grid 200 --interval confidence",
-           "basisfit predict m.json --grid area=50:200:16 --grid district --at age=10"},
+           "basisfit predict m.json houses.csv --average --grid district --differences"},
           run_predict};
 }
 

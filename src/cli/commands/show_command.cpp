@@ -1,115 +1,163 @@
 #include <fmt/format.h>
-#include <fmt/ranges.h>
-
-#include <algorithm>
-
 #include "cli/commands/command.h"
 #include "cli/commands/files.h"
+#include "cli/flags/estimate_flag.h"
 #include "cli/flags/general_flags.h"
 #include "cli/flags/output_flags.h"
 #include "cli/plots/effects_plot.h"
-#include "cli/tables/statistics_table.h"
+#include "cli/plots/weights_plot.h"
+#include "cli/tables/each_table.h"
+#include "cli/tables/overview.h"
+#include "cli/tables/side_by_side_table.h"
 #include "model/model_file.h"
-#include "support/text.h"
+#include "support/error.h"
 
 namespace basisfit {
 namespace {
 
 /// Those of `fit` that need no more than the model.
-std::vector<FitTable> tables_of_a_model() {
-  std::vector<FitTable> tables = fit_tables();
-  std::erase_if(tables,
-                [](const FitTable& table) { return table.needs_rows || table.needs_paths; });
-  return tables;
-}
-
 Flag show_print_flag() {
   std::vector<std::string> names;
-  for (const FitTable& table : tables_of_a_model()) names.push_back(table.name);
+  for (const FitTable& table : fit_tables()) {
+    if (!table.needs_rows && !table.needs_paths) names.push_back(table.name);
+  }
   return flag_listing("--print", "TABLE", std::move(names))
-      .with_help("weights (default in a pipe), stats, parts, effects, covariance");
+      .with_help("weights (default in a pipe), stats, inputs, parts, effects, covariance");
 }
 
-void write_overview(Output& output, const TableStyle& style, const FinishedFits& results) {
-  const ModelSet& models = results.models;
-  const Model& model = models.first();
-  const std::vector<std::string> targets =
-      models.names.is_single() ? std::vector{model.schema.target} : models.names.targets;
-  output.write(fmt::format("target   {}{}\n", listed(targets),
-                           model.schema.log_target ? ", in logarithms" : ""));
-  const Loss& loss = *model.schema.loss;
-  if (loss.quantile) output.write(fmt::format("quantile {}\n", *loss.quantile));
-  if (loss.family != nullptr) output.write(fmt::format("family   {}\n", loss.name));
-  if (!model.record) {
-    output.write(
-        "An earlier release saved this model, without its formula, solver, scores and parts.\n\n");
-    return fit_table("weights").write(output, style, results);
+void check_show_flags(const Arguments& arguments, const FitTable& table) {
+  const std::vector<Flag> of_weights = fit_table("weights").flags;
+  arguments.exclude(flag::kEstimate, {show_print_flag()});
+  arguments.exclude(flag::kEstimate, of_weights);
+  if (table.name != "weights") arguments.refuse(of_weights, "needs --print weights");
+  if (table.name != "weights" && table.name != "effects" && !arguments.has(flag::kPlotEffects) &&
+      !arguments.has(flag::kPlot))
+    arguments.refuse({flag::kLevel}, "needs --print weights or effects");
+  for (const std::string& path : arguments.operands) {
+    if (extension_of(path) == ".csv")
+      throw UsageError("show takes models, and no data",
+                       "basisfit predict MODEL DATA --print stats scores one on rows");
   }
-  const FitRecord& record = *model.record;
-  output.write(
-      fmt::format("formula  {}\nsolver   {}\n", escaped(record.formula), escaped(record.solver)));
-  if (!record.flags.empty())
-    output.write(
-        fmt::format("flags    {}\n", escaped(fmt::format("{}", fmt::join(record.flags, " ")))));
-  constexpr std::size_t kMostFitsShown = 3;
-  std::size_t shown = 0;
-  std::vector<std::shared_ptr<const Model>> some(models.models.size());
-  for (std::size_t fit = 0; fit < some.size() && shown < kMostFitsShown; ++fit) {
-    if (models.models[fit] == nullptr) continue;
-    some[fit] = std::make_shared<Model>(*models.models[fit]);
-    ++shown;
-  }
-  const ModelSet first{models.names, some};
-  if (some.size() > shown && shown == kMostFitsShown)
-    output.write(fmt::format("fits     {}, of which the first {} follow; --print shows all\n",
-                             some.size(), shown));
-  output.write("\n");
-  fit_table("parts").write(output, style, {results.arguments, first});
-  output.write("\n");
-  write_main_statistics(output, style, first);
+  if (arguments.operands.size() == 1) return;
+  arguments.refuse({flag::kPlotEffects}, "takes one model", "--plot draws the weights of several");
+  if (table.name != "weights" && table.name != "stats")
+    throw UsageError(fmt::format("--print {} takes one model", table.name),
+                     "several models go side by side with --print weights or stats, or --estimate");
+}
+
+void write_estimates(Output& output, const Arguments& arguments, const ModelSet& models,
+                     const std::vector<WeightExpression>& expressions) {
+  write_each_model(
+      output, table_style(arguments), models,
+      {"expression", "estimate", "std_error", "t", "p_value", "lower", "upper"},
+      [&](const Model& model, const FitRowsOut& out) {
+        const DeltaMethod answer_for(model, level_from(arguments));
+        RowBatch rows = out.batch();
+        for (const WeightExpression& expression : expressions) {
+          const Answer answer = answer_for(expression.of(model));
+          rows.text(expression.text())
+              .number(answer.estimate)
+              .number(answer.std_error)
+              .number(answer.t);
+          rows.number(answer.p_value).number(answer.lower).number(answer.upper).end_row();
+        }
+        out.write(std::move(rows));
+      });
+}
+
+Compared estimates_compared(const std::vector<WeightExpression>& expressions) {
+  return {"expression", true, [&](const Model& model) {
+            const DeltaMethod answer_for(model, Interval().level);
+            std::vector<NamedNumber> numbers;
+            for (const WeightExpression& expression : expressions) {
+              const Answer answer = answer_for(expression.of(model));
+              numbers.push_back({expression.text(), answer.estimate, answer.std_error});
+            }
+            return numbers;
+          }};
+}
+
+Compared weights_compared(bool only_nonzero) {
+  return {"term", true, [only_nonzero](const Model& model) {
+            const std::vector<double> errors = printed_errors(model);
+            std::vector<NamedNumber> numbers;
+            std::size_t j = model.first_printed();
+            for (std::string& name : model.printed_names()) {
+              if (!only_nonzero || model.weights[j] != 0 || j == 0)
+                numbers.push_back({std::move(name), model.weights[j], errors[j]});
+              ++j;
+            }
+            return numbers;
+          }};
+}
+
+Compared statistics_compared() {
+  return {"statistic", false, [](const Model& model) {
+            const FitRecord record = model.record.value_or(FitRecord());
+            std::vector<NamedNumber> numbers;
+            numbers.reserve(record.statistics.size());
+            for (const auto& [name, value] : record.statistics)
+              numbers.push_back({std::string(name), value});
+            return numbers;
+          }};
 }
 
 void run_show(const Arguments& arguments) {
-  const std::string path = model_operand(arguments);
-  if (arguments.operands.size() > 1)
-    throw UsageError("show takes one model, and no data",
-                     "basisfit predict MODEL DATA --print stats scores it on rows");
-  require_distinct(arguments, {flag::kPlotEffects}, {path});
+  model_operand(arguments);
   const FitTable table = fit_table(arguments.text(show_print_flag()).value_or("weights"));
-  if (table.name != "weights")
-    arguments.refuse(fit_table("weights").flags, "needs --print weights");
-  if (table.name != "weights" && table.name != "effects" && !arguments.has(flag::kPlotEffects))
-    arguments.refuse({flag::kLevel}, "needs --print weights or effects");
-  std::optional<Plot> plot;
+  check_show_flags(arguments, table);
+  require_distinct(arguments, {flag::kPlot, flag::kPlotEffects}, arguments.operands);
+  std::optional<Plot> plot, effects_plot;
   std::vector<Output*> files;
+  if (const auto file = arguments.text(flag::kPlot)) files.push_back(&plot.emplace(*file).output());
   if (const auto file = arguments.text(flag::kPlotEffects))
-    files.push_back(&plot.emplace(*file).output());
+    files.push_back(&effects_plot.emplace(*file).output());
 
-  Source source(path);
-  const ModelSet models = load_models(source);
-  const FinishedFits results{arguments, models};
+  std::vector<ModelSet> sets;
+  for (const std::string& path : arguments.operands) {
+    Source source(path);
+    sets.push_back(load_models(source));
+  }
+  const std::vector<std::string> names = names_of_files(arguments.operands);
+  std::vector<WeightExpression> expressions;
+  for (const std::string& text : arguments.texts(flag::kEstimate))
+    expressions.emplace_back(text, sets);
+  const FinishedFits results{arguments, sets.front()};
   table.check(results);
-  if (plot) plot_effects(*plot, models, level_from(arguments));
+  if (plot) plot_weights(*plot, sets, names, level_from(arguments));
+  if (effects_plot) plot_effects(*effects_plot, sets.front(), level_from(arguments));
+
   const TableStyle style = table_style(arguments);
+  const bool only_nonzero = arguments.has(fit_table("weights").flags.front());
   commit_and_print(files, [&](Output& output) {
-    const bool is_read_by_a_person =
-        style.format.value_or(output.is_terminal() ? Format::table : Format::csv) == Format::table;
-    (is_read_by_a_person && !arguments.has(show_print_flag()) ? write_overview : table.write)(
-        output, style, results);
+    if (sets.size() > 1) {
+      return write_side_by_side(output, style, sets, names,
+                                !expressions.empty()    ? estimates_compared(expressions)
+                                : table.name == "stats" ? statistics_compared()
+                                                        : weights_compared(only_nonzero));
+    }
+    if (!expressions.empty()) return write_estimates(output, arguments, sets.front(), expressions);
+    const bool describes = format_of(output, style) == Format::table &&
+                           !arguments.has(show_print_flag()) && !only_nonzero;
+    (describes ? write_description : table.write)(output, style, results);
   });
 }
 
 }  // namespace
 
 Command show_command() {
-  std::vector<Flag> flags{show_print_flag(), flag::kPlotEffects, flag::kLevel};
+  std::vector<Flag> flags{show_print_flag(), flag::kEstimate,
+                          flag::kPlot.with_help("Draw the weights with their intervals"),
+                          flag::kPlotEffects, flag::kLevel};
   for (const Flag& flag : fit_table("weights").flags) flags.push_back(flag);
   return {"show",
-          "MODEL",
-          "Describe a saved model",
+          "MODEL...",
+          "Describe a saved model, or several side by side",
           "At a terminal: its formula, solver, parts and scores. In a pipe: its weights.",
           {output_flags(std::move(flags)), general_flags()},
-          {"basisfit show m.json --plot-effects effects.png", "basisfit show m.json --print parts"},
+          {"basisfit show m.json --plot-effects effects.png",
+           "basisfit show m.json --estimate '-x/(2*`x^2`)'",
+           "basisfit show small.json large.json --format latex"},
           run_show};
 }
 

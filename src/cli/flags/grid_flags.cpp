@@ -147,6 +147,12 @@ std::vector<std::size_t> InputGrid::inputs() const {
   return all;
 }
 
+std::vector<std::string> InputGrid::names() const {
+  std::vector<std::string> all;
+  for (const std::size_t j : inputs()) all.push_back(schema_.inputs[j].column());
+  return all;
+}
+
 // A column that is both a number and a factor() has two inputs, which move together.
 void InputGrid::set(Points& points, std::size_t point, std::size_t input, double value) const {
   const Input& given = schema_.inputs[input];
@@ -175,6 +181,24 @@ Points InputGrid::points(std::size_t first, std::size_t count) const {
     }
   }
   return points;
+}
+
+Scenarios InputGrid::scenarios() const {
+  constexpr std::size_t kMostScenarios = 10'000;
+  if (size_ > kMostScenarios)
+    throw UsageError(fmt::format("--average takes a grid of {} points at most", kMostScenarios));
+  Scenarios scenarios{points(0, size_), {}};
+  for (const std::vector<Values>* list : {&varied_, &fixed_}) {
+    for (const auto& [input, values, utc_offset] : *list) {
+      if (schema_.inputs[input].utc_offset)
+        scenarios.places.push_back(offset_place(schema_, input));
+      for (std::size_t j = 0; j < read_inputs(schema_).size(); ++j) {
+        if (schema_.inputs[j].column() == schema_.inputs[input].column())
+          scenarios.places.push_back(j);
+      }
+    }
+  }
+  return scenarios;
 }
 
 }  // namespace basisfit

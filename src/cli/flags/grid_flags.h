@@ -3,6 +3,7 @@
 #include "cli/flags/arguments.h"
 #include "model/model.h"
 #include "model/predict/points.h"
+#include "model/questions/averages.h"
 
 namespace basisfit {
 
@@ -25,12 +26,16 @@ class InputGrid {
 
   /// The inputs that vary.
   [[nodiscard]] std::vector<std::size_t> inputs() const;
+  /// Their columns.
+  [[nodiscard]] std::vector<std::string> names() const;
   [[nodiscard]] std::size_t size() const { return size_; }
   /// How many points pass before any input but the first changes.
   [[nodiscard]] std::size_t run() const {
     return varied_.empty() ? 1 : varied_.front().values.size();
   }
   [[nodiscard]] Points points(std::size_t first, std::size_t count) const;
+  /// All its points, as values to give to other rows.
+  [[nodiscard]] Scenarios scenarios() const;
 
  private:
   struct Values {

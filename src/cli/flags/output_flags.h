@@ -10,8 +10,13 @@
 namespace basisfit {
 namespace flag {
 inline const ChoiceFlag<Format> kFormat{
-    {"--format", "NAME", "table at a terminal, else csv; tsv, json"},
-    {{"csv", Format::csv}, {"tsv", Format::tsv}, {"json", Format::json}, {"table", Format::table}}};
+    {"--format", "NAME", "table at a terminal, else csv; tsv, json, markdown, latex"},
+    {{"csv", Format::csv},
+     {"tsv", Format::tsv},
+     {"json", Format::json},
+     {"table", Format::table},
+     {"markdown", Format::markdown},
+     {"latex", Format::latex}}};
 inline const Flag kVerbatim{"--verbatim", "", "Do not guard text that looks like a formula"};
 inline const Flag kPlot{"--plot", "FILE", "Draw .svg, .png, .pdf, .gp, or - as text"};
 inline const Flag kPlotEffects{"--plot-effects", "FILE", "Draw what each part adds"};

@@ -121,9 +121,9 @@ Panel panel_of_pair(const Model& model, const Contributions& contributions, std:
     Points points(model.schema, inputs[0], map.x);
     points.set_all(inputs[1], std::vector(points.size(), value));
     const MixedMatrix z = shifted(points.terms(model.basis), {}, model.anchor.data());
-    arma::vec effects = contributions.of(part, z);
+    arma::vec effects = contributions.of(std::array{part}, z);
     if (covariance)
-      errors = arma::join_cols(errors, contributions.std_errors(part, z, *covariance));
+      errors = arma::join_cols(errors, contributions.std_errors(std::array{part}, z, *covariance));
     for (std::size_t k = 0; k < points.size(); ++k)
       effects[k] = points.is_defined(k) ? effects[k] : NAN;
     map.values.insert(map.values.end(), effects.begin(), effects.end());
@@ -137,19 +137,17 @@ Panel panel_of_pair(const Model& model, const Contributions& contributions, std:
   return panel;
 }
 
-/// What a panel's title need not say: the settings, and the wrappers of an automatic fit.
-std::string title_of(const PartSpec& spec, const Schema& schema) {
-  constexpr std::size_t kLongestTitle = 30;
-  if (spec.name.size() <= kLongestTitle) return spec.name;
+/// The inputs that vary, and the period of a season.
+std::string title_of(const PartSpec& spec, const std::vector<std::size_t>& inputs,
+                     const Schema& schema) {
   std::string title;
-  for (const std::size_t j : spec.inputs)
-    title += (title.empty() ? "" : " × ") + schema.inputs[j].name;
-  return spec.factors.empty() && !spec.is_category() && spec.kind != "linear"
-             ? spec.kind + " of " + title
-             : title;
+  for (const std::size_t j : inputs)
+    title.append(title.empty() ? "" : " × ").append(schema.inputs[j].name);
+  const std::optional<double> period = spec.constants.number("period");
+  return period ? fmt::format("{}, period {:g}", title, *period) : title;
 }
 
-/// Returns how many parts it left out.
+/// Returns how many panels it left out.
 std::size_t add_panels(PanelsFigure& figure, const Model& model, double level, std::size_t most,
                        const std::string& prefix) {
   if (std::optional<Panel> spectrum = spectrum_of(model)) {
@@ -158,25 +156,39 @@ std::size_t add_panels(PanelsFigure& figure, const Model& model, double level, s
     return 0;
   }
   const Contributions contributions(model);
-  const std::vector<Effect> effects = effects_of(model, contributions, level);
-  std::vector<std::size_t> order(model.parts.size());
-  std::iota(order.begin(), order.end(), 0);
-  std::erase_if(order,
-                [&](std::size_t part) { return contributions.parts()[part].spec.is_absorbed(); });
-  std::ranges::stable_sort(order, std::greater(),
-                           [&](std::size_t part) { return model.parts[part].importance; });
+  const std::vector<Effect> effects = effects_of(model, contributions, level, EffectsOf::inputs);
+  struct Candidate {
+    double importance;
+    std::size_t part;
+    const Effect* effect;  ///< Null for a part of several inputs.
+  };
+  std::vector<Candidate> candidates;
+  for (const Effect& effect : effects) {
+    double importance = 0;
+    for (const std::size_t part : effect.parts)
+      importance = std::hypot(importance, model.parts[part].importance);
+    candidates.push_back({importance, effect.parts.front(), &effect});
+  }
+  for (std::size_t part = 0; part < model.parts.size(); ++part) {
+    const PartSpec& spec = contributions.parts()[part].spec;
+    if (!spec.is_absorbed() && varied_inputs(spec, model.schema).size() > 1)
+      candidates.push_back({model.parts[part].importance, part, nullptr});
+  }
+  std::ranges::stable_sort(candidates, std::greater(), &Candidate::importance);
+
   std::size_t drawn = 0;
-  for (const std::size_t part : order) {
+  for (const auto& [importance, part, effect] : candidates) {
     const PartSpec& spec = contributions.parts()[part].spec;
     const std::vector<std::size_t> inputs = varied_inputs(spec, model.schema);
     if (drawn == most || inputs.size() > 2) continue;
-    figure.panels.push_back(inputs.size() == 1
-                                ? panel_of(*std::ranges::find(effects, part, &Effect::part), model)
-                                : panel_of_pair(model, contributions, part, inputs));
-    figure.panels.back().title = prefix + title_of(spec, model.schema);
+    figure.panels.push_back(effect != nullptr ? panel_of(*effect, model)
+                                              : panel_of_pair(model, contributions, part, inputs));
+    Panel& panel = figure.panels.back();
+    panel.title = prefix + title_of(spec, inputs, model.schema);
+    if (panel.x.label == panel.title) panel.x.label.clear();
     ++drawn;
   }
-  return order.size() - drawn;
+  return candidates.size() - drawn;
 }
 
 }  // namespace
@@ -200,7 +212,7 @@ void plot_effects(Plot& plot, const ModelSet& models, double level) {
     figure.footnote = fmt::format("target: {}. ", shortened(fitted_scale(schema), 50));
   if (fits < names.size())
     figure.footnote += fmt::format("the first {} of {} fits. ", fits, names.size());
-  if (left_out > 0) figure.footnote += "not shown: " + counted(left_out, "more part");
+  if (left_out > 0) figure.footnote += "not shown: " + counted(left_out, "more panel");
   plot.draw(figure);
 }
 

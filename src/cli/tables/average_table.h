@@ -1,13 +1,21 @@
 #pragma once
 
+#include "cli/flags/arguments.h"
+#include "dataset/dataset.h"
 #include "model/predict/predictors.h"
-#include "report/tables/table_writer.h"
+#include "report/output.h"
 
 namespace basisfit {
 
-/// Each model's mean prediction over these rows, with their weights. With `slopes`, which has a
-/// column for each model, it is the mean of that.
-void write_average(Output& output, const TableStyle& style, const Predictors& predictors,
-                   const Dataset& dataset, std::span<const RowStatistics> slopes);
+namespace flag {
+inline const Flag kDerivative{"--derivative", "COL", "Add the prediction's slope along this input"};
+inline const Flag kAverage{"--average", "",
+                           "Only the mean over DATA, for each value of any --grid"};
+inline const Flag kDifferences{"--differences", "", "Test each pair of those means"};
+}  // namespace flag
+
+/// Each model's mean prediction or slope over these rows, or the differences between those.
+void write_averages(Output& output, const Arguments& arguments, const Predictors& predictors,
+                    const Dataset& dataset);
 
 }  // namespace basisfit

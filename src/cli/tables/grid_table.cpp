@@ -59,21 +59,14 @@ void write_points(Output& output, const TableStyle& style, const Predictors& pre
 
 void write_grid(Output& output, const Arguments& arguments, const Predictors& predictors,
                 std::span<const RowStatistics> statistics) {
-  const Model& first = predictors.models().first();
-  const std::vector<std::size_t> inputs = InputGrid(arguments, first).inputs();
-  std::vector<std::string> names;
-  names.reserve(inputs.size());
-  for (const std::size_t j : inputs) names.push_back(first.schema.inputs[j].column());
-  write_points(output, table_style(arguments), predictors, names, "--grid", statistics,
+  const InputGrid of_first(arguments, predictors.models().first());
+  const std::vector<std::size_t> inputs = of_first.inputs();
+  write_points(output, table_style(arguments), predictors, of_first.names(), "--grid", statistics,
                [&](const Model& model) -> PointSource {
                  const auto grid = std::make_shared<InputGrid>(arguments, model);
                  return {grid->size(), std::bind_front(&InputGrid::points, grid),
                          [&](RowBatch& row, const double* point, std::size_t) {
-                           for (const std::size_t j : inputs) {
-                             const Input& input = model.schema.inputs[j];
-                             add_value(row, input, point[j],
-                                       input.utc_offset ? point[offset_place(model.schema, j)] : 0);
-                           }
+                           add_values(row, model.schema, inputs, point);
                          }};
                });
 }

@@ -8,6 +8,7 @@
   DO(statistics_table)  \
   DO(prediction_table)  \
   DO(path_table)        \
+  DO(inputs_table)      \
   DO(parts_table)       \
   DO(effects_table)     \
   DO(covariance_table)  \

@@ -6,23 +6,25 @@ namespace basisfit {
 namespace {
 
 void write_parts(Output& output, const TableStyle& style, const FinishedFits& results) {
-  const std::vector<std::string> header{"part", "terms", "df", "importance", "f", "p_value"};
-  write_each_model(
-      output, style, results.models, header, [](const Model& model, const FitRowsOut& out) {
-        const Contributions contributions(model);
-        const bool has_tests = model.record && model.record->errors == FitRecord::Errors::sampling;
-        const std::vector<WaldTest> tests =
-            has_tests ? test_parts(model) : std::vector<WaldTest>(model.parts.size());
-        RowBatch rows = out.batch();
-        for (std::size_t k = 0; k < model.parts.size(); ++k) {
-          const Contributions::Part& part = contributions.parts()[k];
-          if (part.spec.is_absorbed()) continue;
-          rows.text(part.spec.name).number(static_cast<double>(part.terms.count));
-          rows.number(model.parts[k].df).number(model.parts[k].importance);
-          rows.number(tests[k].f).number(tests[k].p_value).end_row();
-        }
-        out.write(std::move(rows));
-      });
+  const std::vector<std::string> header{"part", "terms",   "df",      "importance",
+                                        "f",    "p_value", "prior_sd"};
+  write_each_model(output, style, results.models, header,
+                   [](const Model& model, const FitRowsOut& out) {
+                     const Contributions contributions(model);
+                     const std::vector<WaldTest> tests = test_parts(model);
+                     RowBatch rows = out.batch();
+                     for (std::size_t k = 0; k < model.parts.size(); ++k) {
+                       const Contributions::Part& part = contributions.parts()[k];
+                       if (part.spec.is_absorbed()) continue;
+                       rows.text(part.spec.name).number(static_cast<double>(part.terms.count));
+                       rows.number(model.parts[k].df).number(model.parts[k].importance);
+                       rows.number(tests[k].f)
+                           .number(tests[k].p_value)
+                           .number(model.parts[k].prior_sd)
+                           .end_row();
+                     }
+                     out.write(std::move(rows));
+                   });
 }
 
 }  // namespace

@@ -93,6 +93,13 @@ void add_value(RowBatch& row, const Input& input, double value, double utc_offse
   }
 }
 
+void add_values(RowBatch& row, const Schema& schema, std::span<const std::size_t> inputs,
+                const double* point) {
+  for (const std::size_t j : inputs)
+    add_value(row, schema.inputs[j], point[j],
+              schema.inputs[j].utc_offset ? point[offset_place(schema, j)] : 0);
+}
+
 PredictedRows rows_of(const FinishedFits& results) {
   PredictedRows rows{{&results.data->dataset()}, results.data->dataset().has_test_set()};
   if (const Dataset* test = results.data->dataset().test_file()) rows.datasets.push_back(test);

@@ -49,4 +49,8 @@ std::vector<std::string> header_beside(std::vector<std::string> kept,
 /// The value of an input as people write it: a number, a date or a level.
 void add_value(RowBatch& row, const Input& input, double value, double utc_offset = 0);
 
+/// The same for some inputs of a point.
+void add_values(RowBatch& row, const Schema& schema, std::span<const std::size_t> inputs,
+                const double* point);
+
 }  // namespace basisfit

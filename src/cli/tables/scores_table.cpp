@@ -45,6 +45,7 @@ void write_scores(Output& output, const TableStyle& style, const Predictors& pre
     if (predictors.interval()) all.push_back({"coverage", scores.coverage});
     if (scores.loss) all.push_back({"loss", *scores.loss});
     if (scores.auc) all.push_back({"auc", *scores.auc});
+    all.insert(all.end(), {{"bias", scores.bias}, {"mape", scores.mape}});
     RowBatch rows = out.batch();
     for (const auto& [name, value] : all) rows.text(name).wide_number(value).end_row();
     out.write(std::move(rows));

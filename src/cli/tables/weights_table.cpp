@@ -37,8 +37,7 @@ void write_weights(Output& output, const TableStyle& style, const FinishedFits& 
         const bool differs = !have_same_parts || !results.models.has_first_terms(model);
         const auto own_names = differs ? model.printed_names() : std::vector<std::string>();
         const std::vector<std::string>& names = differs ? own_names : first_names;
-        std::vector<double> errors = model.record ? model.record->std_errors : std_errors_of(model);
-        errors.resize(model.weights.size(), NAN);
+        const std::vector<double> errors = printed_errors(model);
         const std::vector<WeightTest> tests = test_weights(model, errors, level);
         RowBatch rows = out.batch();
         const std::size_t first_term = model.first_printed();

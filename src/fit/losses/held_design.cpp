@@ -1,5 +1,6 @@
 #include "fit/losses/held_design.h"
 
+#include <tbb/blocked_range.h>
 #include <tbb/parallel_reduce.h>
 #include <tbb/task_arena.h>
 #include "design/scan.h"

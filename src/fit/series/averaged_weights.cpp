@@ -110,7 +110,8 @@ struct SharedDesign {
         lacks_levels = true;
       }
     }
-    std::ranges::rotate(request.parts, request.parts.begin() + static_cast<std::ptrdiff_t>(waves));
+    std::rotate(request.parts.begin(), request.parts.begin() + static_cast<std::ptrdiff_t>(waves),
+                request.parts.end());
     basis = learn_with_given_levels(view.rows, request).bases.front();
     lags.resize(terms.lags.size());
     for (const PartTerms& part : basis.boundaries()) {

@@ -11,13 +11,16 @@
 
 namespace basisfit {
 
+void require_term_means(const Model& model) {
+  if (!model.term_means.empty()) return;
+  throw Error(
+      "this model does not record the means of its terms, on which parts and effects are centred",
+      "it was saved by an earlier release; fit it again");
+}
+
 Contributions::Contributions(const Model& model)
     : model_(model), centred_(model.working_weights.size()) {
-  if (model.term_means.empty()) {
-    throw Error(
-        "this model does not record the means of its terms, on which parts and effects are centred",
-        "it was saved by an earlier release; fit it again");
-  }
+  require_term_means(model);
   std::optional<Margins> margins;
   std::vector<std::size_t> surfaces;
   std::vector<std::pair<std::size_t, std::size_t>> pairs;
@@ -201,17 +204,21 @@ arma::vec Contributions::about_its_mean(const TermSum& sum, const MixedMatrix& z
   return z.sum_of_columns(weights) - mean;
 }
 
-arma::vec Contributions::of(std::size_t part, const MixedMatrix& z) const {
-  return about_its_mean(sum_of(part), z);
+arma::vec Contributions::of(std::span<const std::size_t> parts, const MixedMatrix& z) const {
+  arma::vec sum(z.rows(), arma::fill::zeros);
+  for (const std::size_t part : parts) sum += about_its_mean(sum_of(part), z);
+  return sum;
 }
 
-arma::vec Contributions::std_errors(std::size_t part, const MixedMatrix& z,
+arma::vec Contributions::std_errors(std::span<const std::size_t> parts, const MixedMatrix& z,
                                     const CovarianceRoot& covariance) const {
-  const PartTerms& terms = parts_[part].terms;
-  const auto concerns_it = [&](const Transfer& transfer) {
-    return transfer.from == part || transfer.to == part;
+  const auto gain_by = [&](const Transfer& transfer) {
+    return static_cast<double>(std::ranges::count(parts, transfer.to) -
+                               std::ranges::count(parts, transfer.from));
   };
-  if (parts_[part].spec.factors.empty() && std::ranges::none_of(transfers_, concerns_it)) {
+  if (parts.size() == 1 && parts_[parts[0]].spec.factors.empty() &&
+      std::ranges::none_of(transfers_, gain_by)) {
+    const PartTerms& terms = parts_[parts[0]].terms;
     // Row by row, so that a category of many levels needs no square matrix.
     const arma::span own(terms.first, terms.first + terms.count - 1);
     const arma::vec means = arma::vec(model_.term_means)(own);
@@ -229,18 +236,21 @@ arma::vec Contributions::std_errors(std::size_t part, const MixedMatrix& z,
     if (covariance.independent(own).min() < 0) root.independent *= -1;  // Their mean is blind too.
     return root.std_errors();
   }
-  CovarianceRoot own =
-      covariance.of(arma::regspace<arma::uvec>(terms.first, terms.first + terms.count - 1))
-          .spelled_out();
-  arma::mat columns(z.rows(), terms.count);
-  for (std::size_t j = 0; j < terms.count; ++j)
-    columns.col(j) = about_its_mean(centred_[terms.first + j], z);
+  std::vector<arma::uword> terms;
+  for (const std::size_t part : parts) {
+    for (std::size_t j = 0; j < parts_[part].terms.count; ++j)
+      terms.push_back(parts_[part].terms.first + j);
+  }
+  CovarianceRoot own = covariance.of(terms).spelled_out();
+  arma::mat columns(z.rows(), terms.size());
+  for (std::size_t j = 0; j < terms.size(); ++j)
+    columns.col(j) = about_its_mean(centred_[terms[j]], z);
   own.factor = columns * own.factor;
   for (const Transfer& transfer : transfers_) {
-    if (!concerns_it(transfer)) continue;
+    if (gain_by(transfer) == 0) continue;
 
     own.factor.head_cols(covariance.factor.n_cols) +=
-        (transfer.to == part ? 1.0 : -1.0) * about_its_mean(transfer.function, z) *
+        gain_by(transfer) * about_its_mean(transfer.function, z) *
         (transfer.shares.t() *
          covariance.factor.rows(arma::conv_to<arma::uvec>::from(transfer.terms)));
   }

@@ -10,6 +10,9 @@
 
 namespace basisfit {
 
+/// An error if the model is too old to have them.
+void require_term_means(const Model& model);
+
 /// Splits a model's prediction into its mean and a contribution from each part.
 ///
 /// A contribution has mean 0 over the training rows. In a product each factor is first centred, so
@@ -26,7 +29,7 @@ class Contributions {
     PartSpec spec;
   };
 
-  /// The model must outlive it. One without `term_means` is an error.
+  /// The model must outlive it.
   explicit Contributions(const Model& model);
 
   [[nodiscard]] const std::vector<Part>& parts() const { return parts_; }
@@ -35,12 +38,12 @@ class Contributions {
   /// The part's contribution is this sum of working terms, less its mean.
   [[nodiscard]] TermSum sum_of(std::size_t part) const;
 
-  /// The part's contribution to some rows z = (1, working terms − anchor).
-  [[nodiscard]] arma::vec of(std::size_t part, const MixedMatrix& z) const;
+  /// What some parts contribute to the rows z = (1, working terms − anchor).
+  [[nodiscard]] arma::vec of(std::span<const std::size_t> parts, const MixedMatrix& z) const;
   /// The covariance of the centred terms' weights. Requires an uncertainty.
   [[nodiscard]] CovarianceRoot covariance() const;
   /// The standard errors of `of`, given that covariance.
-  [[nodiscard]] arma::vec std_errors(std::size_t part, const MixedMatrix& z,
+  [[nodiscard]] arma::vec std_errors(std::span<const std::size_t> parts, const MixedMatrix& z,
                                      const CovarianceRoot& covariance) const;
 
  private:

@@ -63,9 +63,7 @@ struct Differentiator {
   }
 };
 
-}  // namespace
-
-RowStatistics derivative_by(const Model& model, const std::string& column) {
+std::size_t numeric_input(const Model& model, const std::string& column) {
   std::vector<std::string> numbers;
   std::optional<std::size_t> by;
   for (const Input& input : read_inputs(model.schema)) {
@@ -79,16 +77,61 @@ RowStatistics derivative_by(const Model& model, const std::string& column) {
                                  in_quotes(column)),
                      numbers.empty() ? "it has none" : "those are " + listed(numbers));
   }
-  return {{"derivative"}, [&model, by, code = code_of(model)](const DesignBlock& block) {
-            arma::mat slopes(block.inputs.size(), 1);
-            for (std::size_t i = 0; i < slopes.n_rows; ++i)
-              slopes[i] =
-                  Differentiator{model.schema, *by,
-                                 block.inputs.values + block.inputs.rows[i] * block.inputs.stride}
-                      .at(code)
-                      .slope;
-            return slopes;
-          }};
+  return *by;
+}
+
+}  // namespace
+
+RowStatistics derivative_by(const Model& model, const std::string& column) {
+  return {
+      {"derivative"},
+      [&model, by = numeric_input(model, column), code = code_of(model)](const DesignBlock& block) {
+        arma::mat slopes(block.inputs.size(), 1);
+        for (std::size_t i = 0; i < slopes.n_rows; ++i)
+          slopes[i] = Differentiator{model.schema, by, block.inputs[i]}.at(code).slope;
+        return slopes;
+      }};
+}
+
+TermSlopes::TermSlopes(const Model& model, const std::string& column)
+    : schema_(model.schema),
+      by_(numeric_input(model, column)),
+      terms_(model.working_weights.size(), Code(0)) {
+  const std::vector<std::vector<std::size_t>> factors = model.basis.inputs_by_term();
+  const std::vector<double> no_anchor(terms_.size());
+  std::vector<double> weights(terms_.size());
+  for (std::size_t j = 1; j < terms_.size(); ++j) {
+    const std::vector<std::size_t>& own = factors[j - 1];
+    if (std::ranges::count(with_operands(schema_, {own.begin(), own.end()}), by_) == 0) continue;
+    weights[j] = 1;
+    terms_[j] = model.basis.code(schema_, weights, no_anchor);
+    weights[j] = 0;
+  }
+}
+
+double TermSlopes::slope(const Code& code, const DesignBlock& block, std::size_t row) const {
+  return code.is(0) ? 0 : Differentiator{schema_, by_, block.inputs[row]}.at(code).slope;
+}
+
+MixedMatrix TermSlopes::of_terms(const DesignBlock& block) const {
+  MixedMatrix slopes = block.terms;
+  for (arma::uword k = 0; k < slopes.dense.n_cols; ++k) {
+    for (arma::uword i = 0; i < slopes.rows(); ++i)
+      slopes.dense.at(i, k) = slope(terms_[slopes.column_of(k)], block, i);
+  }
+  // A new level has the place of another, and the slope 0 in its term.
+  for (arma::uword k = 0; k < slopes.local.n_elem; ++k)
+    slopes.local[k] = slope(terms_[slopes.local_columns[k]], block, k % slopes.rows());
+  return slopes;
+}
+
+arma::vec TermSlopes::of_offset(const DesignBlock& block) const {
+  arma::vec slopes(block.terms.rows(), arma::fill::zeros);
+  if (const auto offset = offset_input(schema_)) {
+    const Code code = derived_code(schema_, *offset);
+    for (arma::uword i = 0; i < slopes.n_elem; ++i) slopes[i] = slope(code, block, i);
+  }
+  return slopes;
 }
 
 }  // namespace basisfit

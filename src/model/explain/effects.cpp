@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <numeric>
 
+#include <map>
 #include "design/block.h"
 #include "model/distributions.h"
 
@@ -30,6 +31,24 @@ std::optional<double> period_to_show(const PartSpec& part, const Schema& schema)
              : std::nullopt;
 }
 
+/// The effects without their values.
+std::vector<Effect> effects_to_show(const Schema& schema, const Contributions& contributions,
+                                    EffectsOf unit) {
+  std::vector<Effect> all;
+  std::map<std::pair<std::size_t, std::optional<double>>, std::size_t> places;
+  for (std::size_t part = 0; part < contributions.parts().size(); ++part) {
+    const PartSpec& spec = contributions.parts()[part].spec;
+    const std::vector<std::size_t> varied = varied_inputs(spec, schema);
+    if (varied.size() != 1 || spec.is_absorbed()) continue;
+    if (unit == EffectsOf::parts) places.clear();
+    const auto [entry, is_new] =
+        places.try_emplace({varied.front(), period_to_show(spec, schema)}, all.size());
+    if (is_new) all.push_back({{}, varied.front(), values_along(schema.inputs[varied.front()])});
+    all[entry->second].parts.push_back(part);
+  }
+  return all;
+}
+
 }  // namespace
 
 std::vector<std::size_t> varied_inputs(const PartSpec& part, const Schema& schema) {
@@ -44,8 +63,8 @@ std::vector<std::size_t> varied_inputs(const PartSpec& part, const Schema& schem
   return varied;
 }
 
-std::vector<Effect> effects_of(const Model& model, const Contributions& contributions,
-                               double level) {
+std::vector<Effect> effects_of(const Model& model, const Contributions& contributions, double level,
+                               EffectsOf unit) {
   const Schema& schema = model.schema;
   std::optional<CovarianceRoot> covariance;
   if (model.uncertainty) covariance = contributions.covariance();
@@ -70,36 +89,36 @@ std::vector<Effect> effects_of(const Model& model, const Contributions& contribu
   }
   const std::vector<Contributions> of_growths(growths.begin(), growths.end());
 
-  std::vector<Effect> all;
-  for (std::size_t part = 0; part < contributions.parts().size(); ++part) {
-    const PartSpec& spec = contributions.parts()[part].spec;
-    const std::vector<std::size_t> varied = varied_inputs(spec, schema);
-    if (varied.size() != 1 || spec.is_absorbed()) continue;
-    const Input& input = schema.inputs[varied.front()];
-    Effect& effect = all.emplace_back(Effect{part, varied.front(), values_along(input)});
+  std::vector<Effect> all = effects_to_show(schema, contributions, unit);
+  for (Effect& effect : all) {
+    const Input& input = schema.inputs[effect.input];
     std::optional<Points> own;
-    const std::optional<double> period = period_to_show(spec, schema);
+    const std::optional<double> period =
+        period_to_show(contributions.parts()[effect.parts.front()].spec, schema);
     if (period)
       effect.values = evenly_spaced(input.extent.high - *period, input.extent.high, kEffectPoints);
     if (period || input.is_category() || input.is_derived())
       own.emplace(schema, effect.input, effect.values);
     const MixedMatrix own_rows = own ? rows_at(*own) : MixedMatrix();
     const MixedMatrix& z = own ? own_rows : shared;
-    arma::vec values = contributions.of(part, z);
+    arma::vec values = contributions.of(effect.parts, z);
     for (const Contributions& growth : of_growths)
-      values(arma::find(arma::abs(growth.of(part, z)) > kLeastSeparation)).fill(NAN);
-    for (std::size_t k = 0; k < values.n_elem; ++k) {
-      const auto lacks_value = [&](std::size_t j) {
-        return std::isnan((own ? *own : together)[k][j]);
-      };
-      if (std::ranges::any_of(spec.inputs, lacks_value)) values[k] = NAN;
+      values(arma::find(arma::abs(growth.of(effect.parts, z)) > kLeastSeparation)).fill(NAN);
+    double reach = covariance ? 0 : NAN;
+    for (const std::size_t part : effect.parts) {
+      const auto& [terms, spec] = contributions.parts()[part];
+      for (std::size_t k = 0; k < values.n_elem; ++k) {
+        const auto lacks_value = [&](std::size_t j) {
+          return std::isnan((own ? *own : together)[k][j]);
+        };
+        if (std::ranges::any_of(spec.inputs, lacks_value)) values[k] = NAN;
+      }
+      if (covariance)
+        reach = std::max(
+            critical_value(level, model.uncertainty->freedom_of(terms.first, terms.count)), reach);
     }
-    const PartTerms& terms = contributions.parts()[part].terms;
-    const double reach =
-        covariance ? critical_value(level, model.uncertainty->freedom_of(terms.first, terms.count))
-                   : NAN;
     const arma::vec widths =
-        reach * (covariance ? contributions.std_errors(part, z, *covariance) : values);
+        reach * (covariance ? contributions.std_errors(effect.parts, z, *covariance) : values);
     using Numbers = arma::conv_to<std::vector<double>>;
     effect.effects = Numbers::from(values);
     effect.lower = Numbers::from(values - widths);

@@ -41,6 +41,20 @@ struct TestedWeights {
   const Uncertainty& uncertainty;
 };
 
+/// Under --prior every weight is shrunk, and its distance from 0 is no test.
+bool has_tests(const Model& model) {
+  return model.uncertainty && model.record &&
+         (model.record->errors == FitRecord::Errors::sampling ||
+          (model.record->errors == FitRecord::Errors::posterior && model.record->solver == "reml"));
+}
+
+bool is_testable(const Model& model, const std::vector<PartTerms>& parts, std::size_t k) {
+  const PartSpec& spec = model.basis.specs()[parts[k].spec];
+  const auto is_own = [&](std::size_t term) { return term - parts[k].first < parts[k].count; };
+  return (k >= model.parts.size() || model.parts[k].is_testable) && !spec.is_absorbed() &&
+         !spec.has_prior() && !(model.weak && std::ranges::any_of(model.weak->terms, is_own));
+}
+
 }  // namespace
 
 bool contains_part(const PartSpec& whole, const PartSpec& part) {
@@ -56,18 +70,16 @@ bool contains_part(const PartSpec& whole, const PartSpec& part) {
 std::vector<WaldTest> test_parts(const Model& model) {
   const std::vector<PartTerms> parts = model.basis.boundaries();
   std::vector<WaldTest> tests(parts.size());
-  if (!model.uncertainty) return tests;
+  if (!has_tests(model)) return tests;
   const TestedWeights tested(model);
   std::vector<PartTerms> products = parts;
   std::erase_if(products, [&](const PartTerms& part) {
-    return model.basis.specs()[part.spec].factors.empty();
+    const PartSpec& spec = model.basis.specs()[part.spec];
+    return spec.factors.empty() || spec.has_prior();
   });
   for (std::size_t k = 0; k < parts.size(); ++k) {
-    if (k < model.parts.size() && !model.parts[k].is_testable) continue;
+    if (!is_testable(model, parts, k)) continue;
     const PartSpec spec = model.basis.spec_of(parts[k], model.schema);
-    const auto is_own = [&](std::size_t term) { return term - parts[k].first < parts[k].count; };
-    if (spec.is_absorbed() || (model.weak && std::ranges::any_of(model.weak->terms, is_own)))
-      continue;
     std::vector<arma::uword> terms;
     for (const PartTerms& product : products) {
       if (contains_part(model.basis.specs()[product.spec], spec)) tested.add_fitted(terms, product);
@@ -80,6 +92,22 @@ std::vector<WaldTest> test_parts(const Model& model) {
     const double f =
         std::max(((own + containing) * tested.test(terms).f - of_containing) / own, 0.0);
     tests[k] = {f, f_tail(f, own, tested.freedom_of(terms))};
+  }
+  return tests;
+}
+
+std::vector<WaldTest> test_inputs(const Model& model, std::span<const InputParts> inputs) {
+  std::vector<WaldTest> tests(inputs.size());
+  if (!has_tests(model)) return tests;
+  const std::vector<PartTerms> parts = model.basis.boundaries();
+  const TestedWeights tested(model);
+  for (std::size_t k = 0; k < inputs.size(); ++k) {
+    if (!std::ranges::all_of(inputs[k].parts,
+                             [&](std::size_t part) { return is_testable(model, parts, part); }))
+      continue;
+    std::vector<arma::uword> terms;
+    for (const std::size_t part : inputs[k].parts) tested.add_fitted(terms, parts[part]);
+    tests[k] = tested.test(terms);
   }
   return tests;
 }

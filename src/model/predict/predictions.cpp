@@ -22,11 +22,13 @@ namespace {
 /// Sends the rows of each batch to the models of their groups.
 class Router {
  public:
-  Router(const Predictors& predictors, std::span<const RowStatistics> statistics, Unseen unseen)
+  Router(const Predictors& predictors, std::span<const RowStatistics> statistics, Unseen unseen,
+         OnPredictedBlock on_block = {})
       : predictors_(predictors),
         names_(predictors.models().names),
         statistics_(statistics),
         unseen_(unseen),
+        on_block_(std::move(on_block)),
         refillable_(refillable_inputs(predictors.models().first().schema)),
         own_levels_(predictors.models().own_level_inputs()) {
     for (const GroupKey& group : names_.groups) numbers_.add(group);
@@ -37,6 +39,7 @@ class Router {
     std::vector<PredictedBatch> by_target;
     std::vector<std::size_t> groups;
     Caveats caveats = {};
+    std::vector<Collect> of_blocks = {};
   };
 
   [[nodiscard]] Routed predict(const Batch& batch) const {
@@ -45,7 +48,7 @@ class Router {
     Routed routed{std::vector(names_.targets.size(), blank),
                   std::vector<std::size_t>(batch.rows())};
     if (names_.is_single()) {
-      predict_with(0, batch, {}, routed.by_target.front(), routed.caveats);
+      predict_with(0, batch, {}, routed.by_target.front(), routed);
       return routed;
     }
     const std::vector<std::size_t>& fields = batch.field_map->groups;
@@ -66,7 +69,7 @@ class Router {
           average(batch, some, target, routed.by_target[target]);
         } else {
           predict_rows_of(group * names_.targets.size() + target, batch, some,
-                          routed.by_target[target], routed.caveats);
+                          routed.by_target[target], routed);
         }
       }
     }
@@ -105,7 +108,7 @@ class Router {
 
   /// Row i of `batch` is row `places[i]` of the result, or row i if there are no places.
   void predict_with(std::size_t fit, const Batch& batch, std::span<const std::uint32_t> places,
-                    PredictedBatch& result, Caveats& caveats) const {
+                    PredictedBatch& result, Routed& routed) const {
     const Predictor& predictor = *predictors_[fit];
     DesignChunk(batch, predictor.model().basis, fit % names_.targets.size())
         .for_each_block([&](const DesignBlock& block) {
@@ -118,15 +121,17 @@ class Router {
                                 place = places.empty() ? row : places[row];
             result.predictions[place] = predictions[i];
             if (!more.is_empty()) result.statistics.row(place) = more.row(i);
-            caveats.add(predictor, batch.inputs(row), predictions[i]);
+            routed.caveats.add(predictor, batch.inputs(row), predictions[i]);
           }
+          if (on_block_) routed.of_blocks.push_back(on_block_(fit, block, predictions));
         });
   }
 
   /// Copies the rows into a batch of their own, with this fit's fills. The levels that it lacks are
   /// new.
   void predict_rows_of(std::size_t fit, const Batch& batch, std::span<const std::uint32_t> rows,
-                       PredictedBatch& result, Caveats& caveats) const {
+                       PredictedBatch& result, Routed& routed) const {
+    Caveats& caveats = routed.caveats;
     if (predictors_[fit] == nullptr) {
       caveats.without_fit += rows.size();
       return;
@@ -158,14 +163,14 @@ class Router {
           caveats.absent[j].first = level;
       }
     }
-    predict_with(fit, own, rows, result, caveats);
+    predict_with(fit, own, rows, result, routed);
   }
 
   /// Each group counts once. There is no interval for a group that was not seen.
   void average(const Batch& batch, std::span<const std::uint32_t> rows, std::size_t target,
                PredictedBatch& result) const {
     PredictedBatch one = result;
-    Caveats ignored;
+    Routed ignored;
     double count = 0;
     for (std::size_t fit = target; fit < names_.size(); fit += names_.targets.size()) {
       if (predictors_[fit] == nullptr) continue;
@@ -183,6 +188,7 @@ class Router {
   const FitNames& names_;
   std::span<const RowStatistics> statistics_;
   Unseen unseen_;
+  OnPredictedBlock on_block_;
   std::vector<std::size_t> refillable_, own_levels_;
   std::size_t columns_ = 0;
   TextIndex numbers_;
@@ -200,22 +206,22 @@ Dataset with_forecasts(const Dataset& dataset, const Predictors& predictors) {
   const bool sees_targets = dataset.rules().purpose == Purpose::predict;
   std::deque<Recursion> recursions;
   std::vector<const Model*> their_models;
-  std::vector<RowStatistics> takers(models.names.size());
+  std::vector<Recursion*> by_fit(models.names.size());
   std::vector<double> origins(history.groups().size(), HUGE_VAL);
-  for (std::size_t fit = 0; fit < takers.size(); ++fit) {
+  for (std::size_t fit = 0; fit < by_fit.size(); ++fit) {
     const std::uint32_t group = history.groups().find(models.names.groups[fit]);
     if (group == TextIndex::kAbsent || predictors[fit] == nullptr) continue;
     const Model& model = *their_models.emplace_back(&predictors[fit]->model());
     origins[group] = model.timeline.value().last;
-    Recursion& own = recursions.emplace_back(
+    by_fit[fit] = &recursions.emplace_back(
         dataset.schema(), history, group, origins[group],
         sees_targets ? Recursion::Targets::seen : Recursion::Targets::unseen);
-    takers[fit].of = [&own, field = *dataset.field_map().place](const DesignBlock& block) {
-      own.add(block, field);
-      return arma::mat();
-    };
   }
-  const Router router(predictors, takers, dataset.rules().unseen);
+  const auto take = [&](std::size_t fit, const DesignBlock& block, auto) {
+    if (by_fit[fit] != nullptr) by_fit[fit]->add(block, *dataset.field_map().place);
+    return Collect();
+  };
+  const Router router(predictors, {}, dataset.rules().unseen, take);
   Messages().capture([&] {
     with_stand_ins(dataset, [&](std::uint32_t group) {
       return origins[group];
@@ -242,17 +248,14 @@ Dataset with_forecasts(const Dataset& dataset, const Predictors& predictors) {
       });
 }
 
-}  // namespace
-
-void predict_rows(const Dataset& dataset, const Predictors& predictors,
-                  const std::vector<Field>& extra_fields, std::span<const RowStatistics> statistics,
-                  const OnPredictions& visit) {
+void route(const Dataset& dataset, const Predictors& predictors, const Router& router,
+           const std::vector<Field>& extra_fields, const OnPredictions& visit) {
   const Phase phase("predict");
-  const Router router(predictors, statistics, dataset.rules().unseen);
   Caveats caveats;
   const auto work = [&](const Batch& batch) -> Collect {
     Router::Routed routed = router.predict(batch);
-    return [&caveats, collect = visit(batch, routed.by_target, routed.groups),
+    routed.of_blocks.push_back(visit ? visit(batch, routed.by_target, routed.groups) : Collect());
+    return [&caveats, collect = in_turn(std::move(routed.of_blocks)),
             own = std::move(routed.caveats)] {
       caveats.add(own);
       collect();
@@ -263,6 +266,20 @@ void predict_rows(const Dataset& dataset, const Predictors& predictors,
   router.warn_of_new(caveats);
   caveats.tell(predictors.models().first(), dataset.table().name(),
                predictors.models().names.targets.size() > 1 ? "prediction" : "row");
+}
+
+}  // namespace
+
+void predict_rows(const Dataset& dataset, const Predictors& predictors,
+                  const std::vector<Field>& extra_fields, std::span<const RowStatistics> statistics,
+                  const OnPredictions& visit) {
+  route(dataset, predictors, Router(predictors, statistics, dataset.rules().unseen), extra_fields,
+        visit);
+}
+
+void predict_blocks(const Dataset& dataset, const Predictors& predictors,
+                    const OnPredictedBlock& visit) {
+  route(dataset, predictors, Router(predictors, {}, dataset.rules().unseen, visit), {}, {});
 }
 
 void predict_points(const Predictor& predictor, const RowStatistics& statistics,

@@ -28,6 +28,15 @@ void predict_rows(const Dataset& dataset, const Predictors& predictors,
                   const std::vector<Field>& extra_fields, std::span<const RowStatistics> statistics,
                   const OnPredictions& visit);
 
+/// Sees some rows of one fit and their predictions, on any thread.
+using OnPredictedBlock =
+    std::function<Collect(std::size_t fit, const DesignBlock&, std::span<const Prediction>)>;
+
+/// The same pass, for what needs the rows' terms. It leaves out the rows of new groups that take
+/// the average of the others.
+void predict_blocks(const Dataset& dataset, const Predictors& predictors,
+                    const OnPredictedBlock& visit);
+
 /// The same for some points, which `source` names in messages. `next` returns none after the last.
 void predict_points(const Predictor& predictor, const RowStatistics& statistics,
                     const std::string& source, const std::function<std::optional<Points>()>& next,

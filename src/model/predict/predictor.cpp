@@ -8,7 +8,6 @@
 #include "dataset/encoder.h"
 #include "design/block.h"
 #include "linalg/triangle.h"
-#include "model/covariance_root.h"
 #include "model/distributions.h"
 #include "support/messages.h"
 #include "support/text.h"
@@ -105,13 +104,17 @@ void Predictor::prepare_variances(const Interval& interval) {
   const std::size_t size = model_.working_weights.size();
   critical_value_ = critical_value(interval.level, uncertainty.freedom);
   directions_ = padded_rows(uncertainty.root_columns, size);
-  for (const auto& directions : uncertainty.information)
-    information_.push_back(padded_rows(directions, size));
+  if (!uncertainty.information.empty()) cluster_freedom_.emplace(model_);
   independent_variances_ = arma::square(arma::vec(uncertainty.independent));
   blind_levels_ = arma::conv_to<arma::vec>::from(arma::vec(uncertainty.independent) < 0);
   is_triangular_ = directions_.is_square() && directions_.is_trimatl();
   if (!uncertainty.prior.empty())
     to_named_ = model_.basis.map_to(model_.basis.as_named(model_.schema));
+}
+
+std::vector<Prediction> Predictor::predict(const DesignBlock& block) const {
+  const arma::vec unknown(block.terms.rows(), arma::fill::value(NAN));
+  return predict(block, unknown, unknown);
 }
 
 std::vector<Prediction> Predictor::predict(const DesignBlock& block, const Batch& batch) const {
@@ -216,26 +219,10 @@ arma::vec Predictor::half_widths(const MixedMatrix& z, const arma::vec& errors) 
   return critical_values(z) * uncertainty.sigma % arma::sqrt(variances);
 }
 
-// A row has 1/Σ L² − 1 degrees of freedom, where L is a cluster's share of the information on it.
-// What the heavy clusters leave counts as spread evenly.
 arma::vec Predictor::critical_values(const MixedMatrix& z) const {
-  if (information_.empty()) return arma::vec(z.rows(), arma::fill::value(critical_value_));
-  const auto held_by = [&](const arma::mat& directions) -> arma::vec {
-    return arma::sum(arma::square(z.transposed_product(directions))).t();
-  };
-  const arma::vec all = held_by(information_.front());
-  arma::vec heavy(z.rows(), arma::fill::zeros), squares = heavy;
-  for (const arma::mat& directions : std::span(information_).subspan(1)) {
-    const arma::vec share = held_by(directions) / all;
-    heavy += share;
-    squares += arma::square(share);
-  }
-  squares += arma::clamp(1 - arma::square(heavy), 0, 1) / (*model_.uncertainty->freedom + 1);
-  arma::vec values = 1 / squares - 1;
+  if (!cluster_freedom_) return arma::vec(z.rows(), arma::fill::value(critical_value_));
   std::map<double, double> known;  // By the degrees of freedom, rounded to 1%.
-  return values.transform([&](double freedom) {
-    if (std::isnan(freedom)) return critical_value_;
-    freedom = std::min(std::max(freedom, kLeastFreedom), *model_.uncertainty->freedom);
+  return cluster_freedom_->of(z).transform([&](double freedom) {
     const auto [entry, is_new] =
         known.try_emplace(std::exp(std::round(100 * std::log(freedom)) / 100));
     return is_new ? entry->second = critical_value(interval_->level, entry->first) : entry->second;

@@ -6,6 +6,7 @@
 
 #include "dataset/batch.h"
 #include "design/block.h"
+#include "model/covariance_root.h"
 #include "model/model.h"
 #include "model/predict/points.h"
 
@@ -55,6 +56,8 @@ class Predictor {
 
   // Any thread may call these.
   [[nodiscard]] std::vector<Prediction> predict(const DesignBlock& block, const Batch& batch) const;
+  /// Of rows that have no error or time of their own.
+  [[nodiscard]] std::vector<Prediction> predict(const DesignBlock& block) const;
   /// `errors` are the points' known standard deviations, if they have any.
   [[nodiscard]] std::vector<Prediction> predict(const Points& points,
                                                 const arma::vec& errors = {}) const;
@@ -80,7 +83,7 @@ class Predictor {
   std::optional<Interval> interval_;
   double critical_value_ = 0;
   arma::mat directions_, dependences_;  ///< A row for each of the model's.
-  std::vector<arma::mat> information_;
+  std::optional<ClusterFreedom> cluster_freedom_;
   arma::vec independent_variances_, blind_levels_;
   std::optional<TermMap> to_named_;
   bool is_triangular_ = false;  ///< As the directions of least squares are, which halves the work.

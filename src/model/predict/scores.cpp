@@ -18,6 +18,9 @@ void ScoreSums::add(const Batch& batch, std::size_t row, std::size_t target,
   one.weight_ = std::isnan(batch.weight(row)) ? 1 : batch.weight(row);
   one.squares_ = one.weight_ * error * error;
   one.sizes_ = one.weight_ * std::abs(error);
+  one.errors_ = one.weight_ * error;
+  one.shares_ =
+      observed == 0 ? NAN : one.weight_ * std::abs((predicted.value - observed) / observed);
   one.mean_ = response;
   one.loss_ = batch.schema->loss;
   if (one.loss_->reweighs()) one.losses_ = one.weight_ * predicted.loss;
@@ -40,6 +43,8 @@ void ScoreSums::operator+=(const ScoreSums& more) {
   weight_ += more.weight_;
   squares_ += more.squares_;
   sizes_ += more.sizes_;
+  errors_ += more.errors_;
+  shares_ += more.shares_;
   loss_ = more.loss_;
   losses_ += more.losses_;
   ranking_ += more.ranking_;
@@ -52,7 +57,9 @@ Scores ScoreSums::scores() const {
           variation_ > 0 ? 1 - squares_ / variation_ : NAN,
           static_cast<Wide>(covered_) / with_interval_,
           loss_->reweighs() ? std::optional(losses_ / weight_) : std::nullopt,
-          loss_->link() == Link::logit ? std::optional<Wide>(ranking_.auc()) : std::nullopt};
+          loss_->link() == Link::logit ? std::optional<Wide>(ranking_.auc()) : std::nullopt,
+          -errors_ / weight_,
+          shares_ / weight_};
 }
 
 }  // namespace basisfit

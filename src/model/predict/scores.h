@@ -18,6 +18,8 @@ struct Scores {
   Wide r2 = NAN;        ///< About these rows' own mean.
   Wide coverage = NAN;  ///< The share of the rows that lie within their interval.
   std::optional<Wide> loss = {}, auc = {};  ///< Where the model has them.
+  Wide bias = NAN;                          ///< The mean of prediction less target.
+  Wide mape = NAN;  ///< The mean of |error / target|, never in logarithms. NaN if a target is 0.
 };
 
 /// What those follow from. Sums add up.
@@ -30,7 +32,7 @@ class ScoreSums {
 
  private:
   std::uint64_t rows_ = 0, with_interval_ = 0, covered_ = 0;
-  Wide weight_ = 0, squares_ = 0, sizes_ = 0;
+  Wide weight_ = 0, squares_ = 0, sizes_ = 0, errors_ = 0, shares_ = 0;
   Wide mean_ = 0, variation_ = 0;  ///< Of the target.
   const Loss* loss_ = losses().front();
   Wide losses_ = 0;

@@ -11,5 +11,6 @@ void draw_on(Canvas& canvas, const BasisFigure& figure);
 void draw_on(Canvas& canvas, const PathFigure& figure);
 void draw_on(Canvas& canvas, const SweepFigure& figure);
 void draw_on(Canvas& canvas, const PanelsFigure& figure);
+void draw_on(Canvas& canvas, const WeightsFigure& figure);
 
 }  // namespace basisfit

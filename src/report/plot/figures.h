@@ -108,4 +108,15 @@ struct PanelsFigure {
   bool is_stacked = false;  ///< The panels are wide, and lie above each other.
 };
 
+/// Weights with their intervals, in a panel above each other for each kind of term.
+struct WeightsFigure {
+  /// A curve's grid has places on the axis `terms`. If that has levels, they run down the page.
+  struct Panel {
+    Axis terms;
+    std::vector<Curve> models = {};
+  };
+  std::vector<Panel> panels;
+  std::string weight_label, footnote;
+};
+
 }  // namespace basisfit

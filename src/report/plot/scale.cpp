@@ -127,11 +127,10 @@ Scale Scale::logarithmic(std::span<const double> values, double share) {
   return scale;
 }
 
-Scale Scale::levels(const std::vector<std::string>& names) {
-  constexpr std::size_t kMostLabels = 30;
+Scale Scale::levels(const std::vector<std::string>& names, std::size_t most_labels) {
   Scale scale(Kind::linear, {-0.5, static_cast<double>(names.size()) - 0.5});
   std::size_t longest = 0;
-  for (std::size_t k = 0; k < names.size(); k += 1 + (names.size() - 1) / kMostLabels) {
+  for (std::size_t k = 0; k < names.size(); k += 1 + (names.size() - 1) / most_labels) {
     scale.ticks_.push_back({static_cast<double>(k), names[k]});
     longest = std::max(longest, names[k].size() + 1);
   }
@@ -182,15 +181,14 @@ std::string Scale::commands(char axis) const {
   }
   constexpr double kLettersAcross = 60;
   const bool slants = axis == 'x' && static_cast<double>(letters_) > kLettersAcross * room_;
-  std::string ticks = fmt::format("{} ({})", slants ? "rotate by 40 right" : "norotate autojustify",
-                                  fmt::join(listed, ", "));
+  std::string ticks = fmt::format("({})", fmt::join(listed, ", "));
   if (ticks_.empty()) {
     ticks = kind_ == Kind::dates ? calendar_ticks(range_.length() / room_ / room_)
                                  : numeric_ticks(range_, room_);
   }
-  return fmt::format("set {0}range [{1:#}:{2:#}]\nset {0}tics numeric\nset {0}tics {3}", axis,
+  return fmt::format("set {0}range [{1:#}:{2:#}]\nset {0}tics numeric\nset {0}tics {4} {3}", axis,
                      reversed_ ? range_.high : range_.low, reversed_ ? range_.low : range_.high,
-                     ticks);
+                     ticks, slants ? "rotate by 40 right" : "norotate autojustify");
 }
 
 }  // namespace basisfit

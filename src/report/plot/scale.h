@@ -33,7 +33,7 @@ class Scale {
   /// Over all `values`, padded by `share`. Zero and infinity get places just beyond the others.
   static Scale logarithmic(std::span<const double> values, double share);
   /// Of the values 0, 1, 2…, which stand for these names.
-  static Scale levels(const std::vector<std::string>& names);
+  static Scale levels(const std::vector<std::string>& names, std::size_t most_labels = 30);
 
   /// Puts the ticks at `values`, and nowhere else.
   Scale& tick_at(std::span<const double> values);

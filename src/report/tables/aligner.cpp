@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include <utility>
 #include "support/text.h"
 
 namespace basisfit {
@@ -30,10 +31,7 @@ void for_each_cell(std::string_view rows, const Visit& visit) {
   }
 }
 
-void end_line(std::string& lines) {
-  lines.erase(lines.find_last_not_of(' ') + 1);
-  lines += '\n';
-}
+constexpr std::size_t kMostHeld = 1 << 20;
 
 }  // namespace
 
@@ -52,11 +50,11 @@ std::size_t Aligner::Column::width() const { return std::max(text, whole + fract
 std::string Aligner::Column::padded(std::string_view cell, std::size_t indent) const {
   return std::string(indent, ' ')
       .append(cell)
-      .append(shortfall(indent + display_width(cell), width()) + kGap, ' ');
+      .append(shortfall(indent + display_width(cell), width()), ' ');
 }
 
 std::string Aligner::Column::heading() const {
-  return padded(name, whole + fraction > 0 ? shortfall(display_width(name), width()) : 0);
+  return padded(name, is_numeric() ? shortfall(display_width(name), width()) : 0);
 }
 
 std::string Aligner::Column::aligned(std::string_view cell) const {
@@ -65,12 +63,11 @@ std::string Aligner::Column::aligned(std::string_view cell) const {
   return padded(cell, shortfall(whole_part(cell), width() - fraction));
 }
 
-Aligner::Aligner(const std::vector<std::string>& header) {
+Aligner::Aligner(const std::vector<std::string>& header, Format format) : format_(format) {
   for (const std::string& name : header) columns_.emplace_back(Column{name}).measure(name);
 }
 
 std::string Aligner::add(std::string_view rows) {
-  constexpr std::size_t kMostHeld = 1 << 20;
   std::string lines;
   // Row by row, so that the layout does not depend on how the rows were batched.
   while (!rows.empty()) {
@@ -82,24 +79,57 @@ std::string Aligner::add(std::string_view rows) {
   return lines;
 }
 
-std::string Aligner::release() {
-  for_each_cell(held_, [&](std::size_t j, std::string_view cell) { columns_[j].measure(cell); });
-  std::string lines;
-  if (!started_) {
-    for (std::size_t width = 0; shown_ < columns_.size(); width += kGap) {
-      width += columns_[shown_].width();
-      if (width > most_width_ && shown_ >= needed_) break;
-      lines += columns_[shown_++].heading();
-    }
-    end_line(lines);
-    started_ = true;
+std::string Aligner::line_of(const std::function<std::string(std::size_t)>& cell) const {
+  const std::string_view between = format_ == Format::markdown ? " | "
+                                   : format_ == Format::latex  ? " & "
+                                                               : "  ";
+  std::string line, before;
+  for (std::size_t j = 0; j < columns_.size(); ++j) {
+    if (columns_[j].is_shown) line.append(std::exchange(before, between)).append(cell(j));
   }
+  if (format_ == Format::markdown) return "| " + line + " |\n";
+  if (format_ == Format::latex) return line + " \\\\\n";
+  return line.erase(line.find_last_not_of(' ') + 1) + '\n';
+}
+
+std::string Aligner::head(bool is_whole) {
+  const bool drops = drops_empty_ && is_whole && std::ranges::any_of(columns_, &Column::has_cells);
+  std::string sides;
+  for (std::size_t j = 0, width = 0; j < columns_.size(); ++j) {
+    Column& column = columns_[j];
+    if (drops && !column.has_cells) continue;
+    if (format_ == Format::markdown) column.text = std::max<std::size_t>(column.text, 4);
+    width += column.width() + kGap;
+    column.is_shown = width - kGap <= most_width_ || j < needed_;
+    left_out_ += column.is_shown ? 0 : 1;
+    sides += column.is_numeric() ? 'r' : 'l';
+  }
+  std::string names = line_of([&](std::size_t j) { return columns_[j].heading(); });
+  if (format_ == Format::latex)
+    return "\\begin{tabular}{" + sides + "}\n\\hline\n" + names + "\\hline\n";
+  if (format_ != Format::markdown) return names;
+  return names + line_of([&](std::size_t j) {
+           return std::string(columns_[j].width() - 1, '-') +
+                  (columns_[j].is_numeric() ? ':' : '-');
+         });
+}
+
+std::string Aligner::release() {
   for_each_cell(held_, [&](std::size_t j, std::string_view cell) {
-    if (j < shown_) lines += columns_[j].aligned(cell);
-    if (j + 1 == columns_.size()) end_line(lines);
+    columns_[j].measure(cell);
+    columns_[j].has_cells = columns_[j].has_cells || !cell.empty();
+  });
+  std::string lines = std::exchange(started_, true) ? "" : head(held_.size() < kMostHeld);
+  std::vector<std::string_view> cells(columns_.size());
+  for_each_cell(held_, [&](std::size_t j, std::string_view cell) {
+    cells[j] = cell;
+    if (j + 1 == cells.size())
+      lines += line_of([&](std::size_t k) { return columns_[k].aligned(cells[k]); });
   });
   held_.clear();
   return lines;
 }
+
+std::string Aligner::rule() { return format_ == Format::latex ? release() + "\\hline\n" : ""; }
 
 }  // namespace basisfit

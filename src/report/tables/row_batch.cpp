@@ -11,6 +11,7 @@
 #include <utility>
 
 #include "report/tables/aligner.h"
+#include "report/tables/markup.h"
 #include "support/text.h"
 
 namespace basisfit {
@@ -73,7 +74,7 @@ std::string json_string(std::string_view text, bool ascii_only) {
 }  // namespace
 
 bool Spelling::guards(std::string_view text) const {
-  if (verbatim || format == Format::json || format == Format::table) return false;
+  if (verbatim || format == Format::json || is_for_reading(format)) return false;
   const std::size_t first = text.find_first_not_of(" \t\r\n");
   return first != std::string_view::npos &&
          std::string_view("=+-@").find(text[first]) != std::string_view::npos &&
@@ -82,6 +83,8 @@ bool Spelling::guards(std::string_view text) const {
 
 std::string Spelling::cell(std::string_view text) const {
   if (format == Format::table) return escaped(text);
+  if (format == Format::markdown) return markdown_text(escaped(text));
+  if (format == Format::latex) return latex_text(escaped(text));
   if (format == Format::json) return json_string(text, terminal && escaped(text) != text);
   std::string shown = guards(text) ? "'" : "";
   shown += terminal ? escaped(text) : text;
@@ -95,7 +98,7 @@ RowBatch& RowBatch::number(double value) {
   value += 0.0;  // −0 + 0 = 0
   std::array<char, 32> digits;
   const char* end = nullptr;
-  if (spelling_->format != Format::table) {
+  if (!is_for_reading(spelling_->format)) {
     end = fmt::format_to(digits.data(), FMT_COMPILE("{}"), value);
   } else if (std::abs(value) >= 1e5 && std::abs(value) < 1e12) {
     end = fmt::format_to(digits.data(), "{:.0f}", value);
@@ -108,7 +111,16 @@ RowBatch& RowBatch::number(double value) {
 RowBatch& RowBatch::wide_number(long double value) {
   const auto narrow = static_cast<double>(value);
   if (std::isnormal(narrow) || !std::isnormal(value)) return number(narrow);
-  return numeral(fmt::format("{:.{}g}", value, spelling_->format == Format::table ? 6 : 16));
+  return numeral(fmt::format("{:.{}g}", value, is_for_reading(spelling_->format) ? 6 : 16));
+}
+
+RowBatch& RowBatch::rounded(double value, bool in_brackets) {
+  if (std::isnan(value)) return undefined();
+  const bool is_whole = std::abs(value) >= 999.95 && std::abs(value) < 1e12;
+  return numeral(is_whole     ? fmt::format("{:.0f}", value)
+                 : value == 0 ? "0"
+                              : fmt::format("{:#.4g}", value),
+                 in_brackets);
 }
 
 RowBatch& RowBatch::text(std::string_view value) {
@@ -154,10 +166,15 @@ void RowBatch::start_cell() {
   ++column_;
 }
 
-RowBatch& RowBatch::numeral(std::string_view digits) {
+RowBatch& RowBatch::numeral(std::string_view digits, bool in_brackets) {
   start_cell();
-  if (spelling_->format == Format::table) bytes_ += Aligner::kNumber;
-  bytes_ += digits;
+  if (!is_for_reading(spelling_->format)) {
+    bytes_ += digits;
+    return *this;
+  }
+  const std::string shown =
+      spelling_->format == Format::latex ? latex_number(digits) : std::string(digits);
+  bytes_.append(1, Aligner::kNumber).append(in_brackets ? "(" + shown + ")" : shown);
   return *this;
 }
 

@@ -5,19 +5,13 @@
 
 #include <unordered_map>
 
+#include <map>
 #include "report/status_line.h"
 #include "support/messages.h"
 #include "support/text.h"
 
 namespace basisfit {
 namespace {
-
-Format default_format(const Output& output) {
-  if (output.is_terminal()) return Format::table;
-  const std::string extension = extension_of(output.path());
-  if (extension == ".tsv") return Format::tsv;
-  return extension == ".json" ? Format::json : Format::csv;
-}
 
 /// The header's cells, all different: the second "x" becomes "x_2", if no other is called that.
 std::vector<std::string> unique_cells(std::vector<std::string> names, const Spelling& spelling) {
@@ -41,20 +35,36 @@ std::vector<std::string> unique_cells(std::vector<std::string> names, const Spel
 
 }  // namespace
 
+std::optional<Format> format_by_name(const Output& file) {
+  static const std::map<std::string, Format> formats{{".csv", Format::csv},
+                                                     {".tsv", Format::tsv},
+                                                     {".json", Format::json},
+                                                     {".md", Format::markdown},
+                                                     {".tex", Format::latex}};
+  const auto found = formats.find(extension_of(file.path()));
+  return found == formats.end() ? std::nullopt : std::optional(found->second);
+}
+
+Format format_of(const Output& output, const TableStyle& style) {
+  return style.format.value_or(output.is_terminal() ? Format::table
+                                                    : format_by_name(output).value_or(Format::csv));
+}
+
 TableWriter::TableWriter(Output& output, std::vector<std::string> header, const TableStyle& style)
     : output_(output) {
-  Spelling spelling{
-      style.format.value_or(default_format(output)), style.verbatim, output.is_terminal(), {}};
+  Spelling spelling{format_of(output, style), style.verbatim, output.is_terminal(), {}};
   for (const std::string& name : header) {
     if (spelling.guards(name)) warn_of_formula(name);
   }
   spelling.names = unique_cells(std::move(header), spelling);
-  if (spelling.format == Format::table) aligner_.emplace(spelling.names);
+  if (is_for_reading(spelling.format)) aligner_.emplace(spelling.names, spelling.format);
+  if (spelling.format == Format::table && spelling.terminal) aligner_->drop_empty_columns();
   spelling_ = std::make_shared<const Spelling>(std::move(spelling));
 }
 
 void TableWriter::fit_to_terminal(std::size_t needed) {
-  if (aligner_ && output_.is_terminal()) aligner_->limit_width(terminal_columns(), needed);
+  if (aligner_ && spelling_->format == Format::table && output_.is_terminal())
+    aligner_->limit_width(terminal_columns(), needed);
 }
 
 void TableWriter::write(RowBatch&& rows) {
@@ -68,9 +78,14 @@ void TableWriter::write(RowBatch&& rows) {
   output_.write(aligner_ ? aligner_->add(bytes) : bytes);
 }
 
+void TableWriter::rule() {
+  if (aligner_) output_.write(aligner_->rule());
+}
+
 void TableWriter::finish() {
   if (!started_) start();
   if (aligner_) output_.write(aligner_->release());
+  if (spelling_->format == Format::latex) output_.write("\\hline\n\\end{tabular}\n");
   if (spelling_->format == Format::json) output_.write("\n]\n");
 }
 

@@ -13,10 +13,14 @@
 namespace basisfit {
 
 struct TableStyle {
-  /// Default: `table` at a terminal, by the extension for a .tsv or .json file, else CSV.
+  /// Default: `table` at a terminal, what a file's extension says, else CSV.
   std::optional<Format> format = std::nullopt;
   bool verbatim = false;  ///< Leave text that a spreadsheet would run as it is.
 };
+
+/// What the extension of a file says, if anything.
+std::optional<Format> format_by_name(const Output& file);
+Format format_of(const Output& output, const TableStyle& style);
 
 /// Writes nothing before the first row or finish(), so that an early error leaves no header.
 class TableWriter {
@@ -36,6 +40,8 @@ class TableWriter {
     return {spelling_, std::move(lead)};
   }
   void write(RowBatch&& rows);
+  /// A line across the table, where the format has one.
+  void rule();
   /// Ends the table. Does not commit the output.
   void finish();
 

@@ -1,0 +1,68 @@
+#include "model/questions/quantity.h"
+
+#include <algorithm>
+#include "model/distributions.h"
+#include "support/messages.h"
+
+namespace basisfit {
+
+Quantity operator-(const Quantity& a, const Quantity& b) {
+  if (a.gradient.is_empty() || b.gradient.is_empty()) return {a.value - b.value};
+  return {a.value - b.value, a.gradient - b.gradient};
+}
+
+DeltaMethod::DeltaMethod(const Model& model, double level) : model_(model), level_(level) {
+  if (!model.uncertainty) return;
+  if (model.uncertainty->is_of_weights_only) first_ = 1 + model.basis.absorbed_terms();
+  root_ = working_covariance(model, first_);
+  if (!model.uncertainty->information.empty()) cluster_freedom_.emplace(model);
+}
+
+bool DeltaMethod::has_valid_error(const arma::vec& gradient) const {
+  if (!model_.uncertainty || gradient.is_empty() || !gradient.is_finite()) return false;
+  if (arma::any(gradient.head(first_))) {
+    note(
+        "what depends on the absorbed levels has no standard error, as this model has none for "
+        "those");
+    return false;
+  }
+  if (model_.weak && arma::any(gradient(arma::conv_to<arma::uvec>::from(model_.weak->terms)))) {
+    warn(
+        "what depends on a term with weak instruments has no standard error, as that would be too "
+        "small");
+    return false;
+  }
+  return true;
+}
+
+std::optional<double> DeltaMethod::freedom_along(const arma::vec& gradient) const {
+  const Uncertainty& uncertainty = model_.uncertainty.value();
+  if (!cluster_freedom_) return uncertainty.freedom;
+  return cluster_freedom_->of(MixedMatrix(gradient.t()))[0];
+}
+
+Answer DeltaMethod::operator()(const Quantity& quantity) const {
+  const double value = quantity.value;
+  if (!std::isfinite(value)) return {};
+  if (!has_valid_error(quantity.gradient)) return {value};
+  const double error = root_.along(quantity.gradient.tail(root_.factor.n_rows)).std_errors()[0];
+  const std::optional<double> freedom = freedom_along(quantity.gradient);
+  if (freedom && *freedom <= kLeastFreedom) return {value};
+  const double t = error > 0 ? value / error : NAN, reach = critical_value(level_, freedom) * error;
+  return {value, error, t, two_sided_p(t, freedom), value - reach, value + reach};
+}
+
+std::vector<double> holm_adjusted(std::vector<double> p_values) {
+  std::vector<double*> known;
+  for (double& p : p_values) {
+    if (!std::isnan(p)) known.push_back(&p);
+  }
+  std::ranges::sort(known, {}, [](const double* p) { return *p; });
+  double largest = 0;
+  for (std::size_t k = 0; k < known.size(); ++k)
+    *known[k] = largest =
+        std::clamp(static_cast<double>(known.size() - k) * *known[k], largest, 1.0);
+  return p_values;
+}
+
+}  // namespace basisfit
