@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.22)
-project(basisfit VERSION 1.2.0 LANGUAGES CXX
+project(basisfit VERSION 2.0.0 LANGUAGES CXX
         DESCRIPTION "Fit linear basis-function models to CSV files")
 
 if(NOT CMAKE_BUILD_TYPE)

@@ -14,6 +14,26 @@ def sine(random: Random) -> Iterator[str]:
         yield f"{x:.3f},{sin(2 * pi * x) + random.gauss(0, 0.25):.3f}"
 
 
+def on_wave(random: Random, x: float) -> str:
+    return f"{x:.3f},{sin(2 * pi * round(x, 3)) + random.gauss(0, 0.3):.3f}"
+
+
+def wave(random: Random) -> Iterator[str]:
+    yield "x,y"
+    yield from (on_wave(random, k / 9) for k in range(10))
+
+
+def wave_test(random: Random) -> Iterator[str]:
+    yield "x,y"
+    yield from (on_wave(random, random.random()) for _ in range(100))
+
+
+def waves(random: Random) -> Iterator[str]:
+    yield "set,x,y"
+    for k in range(2500):
+        yield f"{k // 25 + 1},{on_wave(random, random.random())}"
+
+
 def two_inputs(random: Random) -> Iterator[str]:
     yield "x1,x2,y"
     for _ in range(40):
@@ -134,6 +154,7 @@ if __name__ == "__main__":
     folder = Path(__file__).resolve().parents[1] / "data"
     seeds = {sine: 16, two_inputs: 1, houses: 1, stores: 1, visits: 1}
     seeds |= {loans: 1, claims: 1, holidays: 1, sales: 1, reform: 1, wages: 1}
+    seeds |= {wave: 3, wave_test: 2, waves: 4}
     for lines, seed in seeds.items():
         text = "\n".join(lines(Random(seed))) + "\n"
         (folder / f"{lines.__name__}.csv").write_text(text)

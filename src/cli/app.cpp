@@ -37,7 +37,6 @@ class HelpFormatter : public CLI::Formatter {
                  option->get_description(), 28);
   }
 
- private:
   static std::string entry(const std::string& name, const std::string& text, std::size_t indent) {
     constexpr std::size_t kColumns = 80;
     std::string lines;
@@ -82,6 +81,7 @@ void add_command(CLI::App& app, const Command& command) {
   const std::string& last_group = command.groups.back().title;
   added.set_version_flag("--version", version_line(), "Print the version")->group(last_group);
   added.set_help_flag("-h,--help", "Print this help")->group(last_group);
+  added.set_help_all_flag("--help-all", "Print it with every flag")->group(last_group);
 }
 
 }  // namespace
@@ -89,6 +89,22 @@ void add_command(CLI::App& app, const Command& command) {
 std::vector<Command> all_commands() {
   return {fit_command(),    path_command(),   predict_command(),   show_command(),
           export_command(), design_command(), summarize_command(), merge_command()};
+}
+
+std::string short_help(const Command& command) {
+  std::string flags;
+  for (const std::string& name : command.common) {
+    for (const FlagGroup& group : command.groups) {
+      const auto flag = std::ranges::find(group.flags, name, &Flag::name);
+      if (flag != group.flags.end())
+        flags += HelpFormatter::entry(flag->names + " " + flag->value, flag->help, 22);
+    }
+  }
+  return fmt::format(
+      "{}.\nUsage: basisfit {} {} [FLAGS]\n\n{}\nExamples:\n  {}\n\nThese are the common flags. "
+      "basisfit {} --help-all lists them all.\n",
+      command.summary, command.name, command.operands, flags, fmt::join(command.examples, "\n  "),
+      command.name);
 }
 
 std::string version_line() { return "basisfit " BASISFIT_VERSION; }

@@ -17,6 +17,9 @@ std::vector<Command> all_commands();
 /// turned into the manual page and the completion script.
 std::unique_ptr<CLI::App> make_app(const std::vector<Command>& commands);
 
+/// One screen, with its `common` flags.
+std::string short_help(const Command& command);
+
 /// Such as "basisfit 1.0.0".
 std::string version_line();
 

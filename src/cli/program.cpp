@@ -48,7 +48,8 @@ std::optional<std::size_t> slip_size(std::string_view typed, std::string_view fl
   if (name.size() < kShortest) return {};
   const std::size_t edits = edit_distance(name, flag);
   if (edits <= std::max<std::size_t>(1, name.size() / 4)) return edits;
-  if (name.size() > kShortest && fmt::format("-{}", flag).find('-' + name) != std::string::npos) return name.size();
+  if (name.size() > kShortest && fmt::format("-{}", flag).find('-' + name) != std::string::npos)
+    return name.size();
   return {};
 }
 
@@ -72,7 +73,7 @@ std::string flag_suggestion(const std::string& typed, const Command& command) {
   }
   throw UsageError(
       fmt::format("{} has no flag {}", command.name, flag),
-      hint.empty() ? fmt::format("basisfit {} --help lists its flags", command.name) : hint);
+      hint.empty() ? fmt::format("basisfit {} --help-all lists its flags", command.name) : hint);
 }
 
 [[noreturn]] void reject_command(const std::string& word, const std::vector<Command>& commands) {
@@ -102,11 +103,13 @@ Arguments arguments_of(const CLI::App& parsed, const Command& command) {
 }
 
 /// Returns false if the words asked for help or the version, which it has printed.
-bool parse(CLI::App& app, const std::vector<std::string>& words) {
+bool parse(CLI::App& app, const std::vector<std::string>& words, const Command* command = nullptr) {
   try {
     app.parse(std::vector(words.rbegin(), words.rend()));
     return true;
   } catch (const CLI::CallForHelp&) {
+    print_text(command != nullptr && !command->common.empty() ? short_help(*command) : app.help());
+  } catch (const CLI::CallForAllHelp&) {
     print_text(app.help());
   } catch (const CLI::CallForVersion&) {
     print_text(version_line() + "\n");
@@ -147,7 +150,7 @@ void run_words(std::vector<std::string> words) {
   const Command& command = *std::ranges::find(commands, words.front(), &Command::name);
   const auto app = make_app({command});
   const auto dashes = std::ranges::find(words, "--");
-  if (!parse(*app, {words.begin(), dashes})) return;
+  if (!parse(*app, {words.begin(), dashes}, &command)) return;
   Arguments arguments = arguments_of(*app->get_subcommand(0), command);
   if (dashes != words.end())
     arguments.operands.insert(arguments.operands.end(), dashes + 1, words.end());

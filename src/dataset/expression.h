@@ -30,6 +30,10 @@ struct Operation {
   /// The chain rule, given the operands and the result. At a corner it is the slope just above.
   double (*slope)(ValueAndSlope, ValueAndSlope, double);
 
+  [[nodiscard]] ValueAndSlope with_slope(ValueAndSlope a, ValueAndSlope b) const {
+    const double value = apply(a.value, b.value);
+    return {value, a.slope == 0 && b.slope == 0 ? 0 : slope(a, b, value)};
+  }
   [[nodiscard]] bool takes_dates() const {
     return form == Form::calendar || form == Form::calendar_level;
   }

@@ -269,7 +269,8 @@ Survey take_survey(const Dataset& dataset, const std::vector<std::size_t>& sampl
     std::ranges::replace_if(
         profile.sample, [](double x) { return std::isnan(x); }, profile.mean);
   }
-  if (!with_gaps.empty()) note("missing values are imputed in " + listed(with_gaps));
+  if (!with_gaps.empty() && schema.offered.empty())  // Or it was said of all that were offered.
+    note("missing values are imputed in " + listed(with_gaps, 4));
   return {std::move(schema), std::move(profiles), counts.training};
 }
 

@@ -15,8 +15,6 @@
 namespace basisfit {
 namespace {
 
-constexpr std::size_t kMostExplained = 10;
-
 std::string cause_of(const Specification& spec, const Coordinates& coordinates,
                      const Dependent& dependent,
                      const std::vector<std::vector<std::size_t>>& factors) {
@@ -70,14 +68,31 @@ bool is_infinite(const Specification& spec, std::size_t term) {
   return std::ranges::count(spec.objective.infinite, spec.names[term]) > 0;
 }
 
+constexpr std::size_t kMostExplained = 100;
+
+/// One line for all these terms. The causes of the first few are details.
+void warn_of_determined(const Specification& spec, const std::vector<std::size_t>& terms,
+                        const std::vector<std::string>& causes) {
+  if (terms.empty()) return;
+  const auto explained = [&](std::size_t k) {
+    return fmt::format("term {} gets weight 0: {}", in_quotes(spec.names[terms[k]]), causes[k]);
+  };
+  if (terms.size() == 1) return warn(explained(0));
+  for (std::size_t k = 0; k < causes.size(); ++k) detail(explained(k));
+  const bool are_alike = std::ranges::count(causes, causes.front()) == std::ssize(causes);
+  warn(fmt::format("{} get weight 0: {}; for {}, {}{}", counted(terms.size(), "term"),
+                   names_of(spec, terms), are_alike ? "each" : "the first", causes.front(),
+                   are_alike ? "" : fmt::format("; {} gives the other causes", option::kVerbose)));
+}
+
 void warn_of_dependent(const Specification& spec, const Coordinates& coordinates,
                        const Elimination& elimination) {
   const Factor& factor = coordinates.factor();
   if (elimination.dependent().empty()) return;
   const std::vector<std::vector<std::size_t>> factors = spec.basis.inputs_by_term();
   std::vector<std::size_t> beyond_rows;
-  std::vector<std::size_t> unexplained;
-  std::size_t explained = 0;
+  std::vector<std::size_t> determined;
+  std::vector<std::string> causes;
   for (const Dependent& dependent : elimination.dependent()) {
     if (dependent.column <= spec.basis.absorbed_terms() && dependent.column > 0) continue;
     if (is_infinite(spec, dependent.column)) continue;
@@ -87,17 +102,13 @@ void warn_of_dependent(const Specification& spec, const Coordinates& coordinates
           "baseline is one of them, the last level takes its place");
     } else if (dependent.for_lack_of_rows) {
       beyond_rows.push_back(dependent.column);
-    } else if (++explained > kMostExplained) {
-      unexplained.push_back(dependent.column);
     } else {
-      warn(fmt::format("term {} gets weight 0: {}", in_quotes(spec.names[dependent.column]),
-                       cause_of(spec, coordinates, dependent, factors)));
+      determined.push_back(dependent.column);
+      if (causes.size() < kMostExplained)
+        causes.push_back(cause_of(spec, coordinates, dependent, factors));
     }
   }
-  if (!unexplained.empty()) {
-    warn("these terms too get weight 0, as earlier ones determine them: " +
-         names_of(spec, unexplained));
-  }
+  warn_of_determined(spec, determined, causes);
   if (!beyond_rows.empty()) {
     warn(fmt::format("{} cannot determine more weights, so these get 0: {}",
                      counted(factor.totals.rows, "row"), names_of(spec, beyond_rows)));
@@ -295,7 +306,7 @@ std::string names_of(const Specification& spec, const std::vector<std::size_t>& 
   std::vector<std::string> names;
   names.reserve(terms.size());
   for (const std::size_t term : terms) names.push_back(spec.names[term]);
-  return listed(names, 8);
+  return listed(names, 5);
 }
 
 }  // namespace basisfit

@@ -138,7 +138,11 @@ std::vector<double> BasisFit::lambdas() {
 
 std::optional<std::vector<PathPoint>> BasisFit::points_at(const std::vector<double>& lambdas) {
   std::vector<PathPoint> points(lambdas.size());
-  for (std::size_t k = 0; k < points.size(); ++k) points[k].statistics.lambda = lambdas[k];
+  for (std::size_t k = 0; k < points.size(); ++k) {
+    points[k].statistics.lambda = lambdas[k];
+    if (gaussian_prior_ && !spec_.has_priors)
+      points[k].statistics.log_evidence = gaussian_prior_->log_likelihood;
+  }
   if (!add_validation(points)) return {};
   if (!request_.wants_paths && !request_.search.uses_likelihood()) return points;
 
@@ -242,6 +246,8 @@ void BasisFit::describe(PathPoint& point, const Estimate& estimate, Accuracy& ac
   }
   accuracy.add(statistics.lambda, estimate.optimality, rounding_error);
   if (request_.wants_paths) point.weights = estimate.printed;
+  if (request_.wants_path_models)
+    point.model = std::make_shared<Model>(estimator_->model_of(estimate));
 }
 
 void BasisFit::review(double lambda, const Estimate& estimate) {

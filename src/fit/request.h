@@ -41,6 +41,7 @@ struct FitRequest {
   const Loss* loss = losses().front();  ///< The schema's, or the squared one for a single round.
   std::vector<std::string> flags;       ///< For the model's record.
   bool wants_paths = false;             ///< Weights and statistics at every λ.
+  bool wants_path_models = false;       ///< And a model to predict with.
   bool wants_fit = false;               ///< One model. With several λ or bases, needs a criterion.
   bool may_suggest_family = false;      ///< The user has not named one.
   bool has_instruments = false;

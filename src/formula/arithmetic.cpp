@@ -7,7 +7,6 @@
 #include <cmath>
 #include <optional>
 
-#include "dataset/expression.h"
 #include "dataset/schema.h"
 #include "support/text.h"
 #include "table/dates.h"
@@ -213,6 +212,33 @@ std::string function_names() {
     if (operation.form != Operation::Form::sign) names += fmt::format(", {}", operation.name);
   }
   return fmt::format("{}, {}", names, fmt::join(kLagFunctions, ", "));
+}
+
+Formula parse_calculation(std::string_view text, Option flag) {
+  Formula formula{std::string(text), {Syntax::Kind::sum, ""}, {}, flag};
+  Scanner scanner(formula);
+  Syntax root = parse_arithmetic(scanner);
+  if (scanner.peek() != '\0')
+    formula.fail(scanner.skip_spaces(), "expected a sign, or the end",
+                 "a product needs its *, and a name with signs goes in backticks");
+  walk(root, [&](const Syntax& piece) {
+    if (piece.kind != Syntax::Kind::arithmetic && piece.kind != Syntax::Kind::column &&
+        piece.kind != Syntax::Kind::constant)
+      formula.fail(piece.begin, "this is neither a name nor a number");
+  });
+  formula.root = std::move(root);
+  return formula;
+}
+
+ValueAndSlope value_of(const Syntax& calculation, const std::map<std::string, double>& values,
+                       const std::string& by) {
+  const std::string& word = calculation.word;
+  if (calculation.kind == Syntax::Kind::constant) return {typed_number(word).value_or(NAN)};
+  if (calculation.kind == Syntax::Kind::column) return {values.at(word), word == by ? 1.0 : 0.0};
+  const std::vector<Syntax>& operands = calculation.children;
+  return find_operation(word)->with_slope(
+      value_of(operands.front(), values, by),
+      operands.size() > 1 ? value_of(operands.back(), values, by) : ValueAndSlope());
 }
 
 }  // namespace basisfit

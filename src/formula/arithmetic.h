@@ -1,5 +1,7 @@
 #pragma once
 
+#include <map>
+#include "dataset/expression.h"
 #include "formula/scanner.h"
 
 namespace basisfit {
@@ -24,5 +26,11 @@ bool is_function(const std::string& name);
 
 /// "log, log2, …"
 std::string function_names();
+
+/// A text that is all arithmetic on numbers and names, as what follows `flag`.
+Formula parse_calculation(std::string_view text, Option flag);
+/// Its value where each name has one of `values`, and its slope by the name `by`.
+ValueAndSlope value_of(const Syntax& calculation, const std::map<std::string, double>& values,
+                       const std::string& by = {});
 
 }  // namespace basisfit

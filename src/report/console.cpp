@@ -12,6 +12,11 @@
 namespace basisfit {
 namespace {
 
+std::string_view prefix_of(Severity severity) {
+  if (severity == Severity::detail) return "basisfit: ";
+  return severity == Severity::note ? "basisfit: note: " : "basisfit: warning: ";
+}
+
 /// Line breaks are the message's own; its later lines are indented, so that none can pass for
 /// another message.
 void print_message(std::string_view prefix, std::string_view text) {
@@ -36,21 +41,25 @@ Console::Console(Verbosity verbosity, Clock::duration patience)
 
 Console::~Console() {
   set_listener(nullptr);
+  Console::flush();
   erase_status();
 }
 
 void Console::message(Severity severity, std::string_view text) {
-  if (severity == Severity::warning) {
-    print_message("basisfit: warning: ", text);
-  } else if (severity == Severity::note && verbosity_ != Verbosity::quiet) {
-    print_message("basisfit: note: ", text);
-  } else if (verbosity_ == Verbosity::verbose) {
-    print_message("basisfit: ", text);
-  }
+  if (verbosity_ == Verbosity::verbose) return print_message(prefix_of(severity), text);
+  if (severity == Severity::warning ||
+      (severity == Severity::note && verbosity_ == Verbosity::normal))
+    digest_.add(severity, text);
+}
+
+void Console::flush() {
+  for (const auto& [severity, text] : digest_.take()) print_message(prefix_of(severity), text);
 }
 
 void Console::progress(std::string_view unit, std::uint64_t done, std::uint64_t total) {
-  if (!shows_bar_ || Clock::now() < next_bar_) return;
+  if (Clock::now() < next_bar_) return;
+  flush();
+  if (!shows_bar_) return;
   next_bar_ = Clock::now() + std::chrono::milliseconds(100);
   show_status(progress_bar(unit, done, total, terminal_columns()));
 }

@@ -5,6 +5,7 @@
 #include <string>
 #include <string_view>
 
+#include "report/digest.h"
 #include "support/error.h"
 #include "support/messages.h"
 
@@ -13,6 +14,7 @@ namespace basisfit {
 enum class Verbosity { quiet, normal, verbose };
 
 /// Standard error: messages and, at a terminal, a progress bar. Listens for as long as it lives.
+/// Unless it is verbose, it holds messages back until a flush or a bar, and joins those of a kind.
 class Console : public Listener {
  public:
   using Clock = std::chrono::steady_clock;
@@ -26,8 +28,10 @@ class Console : public Listener {
   void message(Severity severity, std::string_view text) override;
   void progress(std::string_view unit, std::uint64_t done, std::uint64_t total) override;
   void end_progress() override;
+  void flush() override;
 
  private:
+  Digest digest_;
   Verbosity verbosity_;
   bool shows_bar_;
   Clock::time_point next_bar_;

@@ -150,6 +150,7 @@ void Output::flush() {
 }
 
 void Output::send(std::string_view bytes) {
+  flush_messages();
   enforce_strict();
   if (!bytes.empty()) is_synced_ = false;
   if (terminal_) erase_status();

@@ -37,6 +37,8 @@ std::string name_of(Criterion criterion) {
       return "aic";
     case Criterion::bic:
       return "bic";
+    case Criterion::evidence:
+      return "evidence";
   }
   return {};
 }
@@ -51,6 +53,8 @@ std::string score_name(const Statistics& statistics, Criterion criterion) {
     case Criterion::aic:
     case Criterion::bic:
       return name_of(criterion);
+    case Criterion::evidence:
+      return "log_evidence";
   }
   return {};
 }
@@ -66,18 +70,23 @@ Wide score_of(const Statistics& statistics, Criterion criterion) {
       return statistics.aic;
     case Criterion::bic:
       return statistics.bic;
+    case Criterion::evidence:
+      return statistics.log_evidence.value_or(NAN);
   }
   return NAN;
+}
+
+Wide badness_of(const Statistics& statistics, Criterion criterion) {
+  const Wide score = score_of(statistics, criterion);
+  if (std::isnan(score)) return HUGE_VALL;
+  return criterion == Criterion::evidence ? -score : score;
 }
 
 Choice choose(const std::vector<RegularizationPath>& by_basis, Criterion criterion) {
   const auto at = [&](Choice choice) -> const Statistics& {
     return by_basis[choice.basis].points[choice.point].statistics;
   };
-  const auto score = [&](Choice choice) {
-    const Wide value = score_of(at(choice), criterion);
-    return std::isnan(value) ? HUGE_VALL : value;
-  };
+  const auto score = [&](Choice choice) { return badness_of(at(choice), criterion); };
   const auto terms = [&](Choice choice) { return by_basis[choice.basis].names.size(); };
   const Choice best = least(by_basis, [&](Choice choice) {
     return std::tuple(score(choice), terms(choice), -at(choice).lambda);

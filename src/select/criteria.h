@@ -21,4 +21,7 @@ std::string name_of(Criterion criterion);
 Wide score_of(const Statistics& statistics, Criterion criterion);
 std::string score_name(const Statistics& statistics, Criterion criterion);
 
+/// That value, turned so that less is better, and infinite where there is none.
+Wide badness_of(const Statistics& statistics, Criterion criterion);
+
 }  // namespace basisfit

@@ -4,7 +4,9 @@
 #include <string>
 #include <vector>
 
+#include <memory>
 #include "inference/statistics.h"
+#include "model/model.h"
 #include "select/search.h"
 
 namespace basisfit {
@@ -13,6 +15,7 @@ namespace basisfit {
 struct PathPoint {
   Statistics statistics;
   std::vector<double> weights;
+  std::shared_ptr<const Model> model = {};  ///< Without errors, and only on request.
 };
 
 /// The path of one basis.

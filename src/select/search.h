@@ -5,7 +5,7 @@
 
 namespace basisfit {
 
-enum class Criterion { cv, cv1se, loo, aic, bic };
+enum class Criterion { cv, cv1se, loo, aic, bic, evidence };
 
 /// Which λ are tried, and how they are compared.
 struct Search {

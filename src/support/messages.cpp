@@ -77,6 +77,11 @@ void note(const std::string& text) { say(Severity::note, text); }
 
 void warn(const std::string& text) { say(Severity::warning, text); }
 
+void flush_messages() {
+  const std::scoped_lock lock(channel().mutex);
+  if (channel().listener != nullptr) channel().listener->flush();
+}
+
 void Messages::capture(const std::function<void()>& work) {
   Capture capture{all_, innermost};
   try {

@@ -22,6 +22,8 @@ class Listener {
   /// `total` is 0 where it is not known. The unit is "bytes" or a plural noun.
   virtual void progress(std::string_view unit, std::uint64_t done, std::uint64_t total) = 0;
   virtual void end_progress() = 0;
+  /// Shows the messages that it has held back.
+  virtual void flush() {}
 };
 
 /// Sends messages to `listener`, or nowhere if it is null.
@@ -31,6 +33,9 @@ void set_listener(Listener* listener);
 void detail(const std::string& text);
 void note(const std::string& text);
 void warn(const std::string& text);
+
+/// Before anything else is written, so that messages keep their place.
+void flush_messages();
 
 /// What a computation has said. It comes back with the results, so that one fit of many can be
 /// named, and work that is redone can be dropped together with its warnings.

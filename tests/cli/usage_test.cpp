@@ -113,7 +113,7 @@ TEST_F(Cli, OnlyALikelySlipGetsASuggestion) {
     EXPECT_THAT(message(typed), HasSubstr(in_quotes(meant))) << typed;
   }
   for (const char* typed : {"--robust", "--formula", "--out", "--alpha", "--lag", "--z", "-z"}) {
-    EXPECT_THAT(message(typed), HasSubstr("--help lists its flags")) << typed;
+    EXPECT_THAT(message(typed), HasSubstr("--help-all lists its flags")) << typed;
   }
 }
 
@@ -125,13 +125,17 @@ TEST_F(Cli, ValuesAreReadAsPeopleMeanThem) {
   EXPECT_EQ(ok("basisfit design -x bmi -x age,bp data/diabetes.csv").header(), "bmi,age,bp,y");
 }
 
-TEST_F(Cli, HelpFitsAScreenAndEndsWithExamples) {
+TEST_F(Cli, HelpFitsAScreenAndHasExamples) {
   EXPECT_LE(ok("basisfit --help").lines().size(), 24);
   for (const std::string command :
        {"fit", "path", "predict", "show", "export", "design", "summarize", "merge"}) {
-    const std::vector<std::string> lines = ok("basisfit " + command + " --help").lines();
-    EXPECT_THAT(lines.back(), testing::StartsWith("basisfit " + command));
-    for (const std::string& line : lines) EXPECT_LE(display_width(line), 80) << line;
+    const Ran help = ok("basisfit " + command + " --help"),
+              all = ok("basisfit " + command + " --help-all");
+    EXPECT_LE(help.lines().size(), 24) << command;
+    EXPECT_THAT(help.out, HasSubstr("Examples:\n  basisfit " + command));
+    EXPECT_THAT(all.out, HasSubstr("--threads"));
+    for (const std::string& line : split_list(help.out + all.out, '\n'))
+      EXPECT_LE(display_width(line), 80) << line;
   }
 }
 

@@ -163,6 +163,30 @@ def a_saved_model_predicts_alike(trial, whole):
     return part(part(whole, "fitted"), "prediction", "lower"), part(again, "prediction", "lower")
 
 
+def an_average_is_the_mean_of_the_predictions(trial, whole):
+    trial.write("d.csv", trial.rows)
+    sums = Counter()
+    table = csv.DictReader(trial.output("predict m.json d.csv --keep none").splitlines())
+    for row, cells in zip(trial.rows, table):
+        shop, weight = row["shop"] * ("by" in trial.has), row["v"] if "weights" in trial.has else 1
+        if cell := cells.get("prediction", cells.get("prediction_y")):
+            sums[shop, "sum"] += weight * float(cell)
+            sums[shop, "weight"] += weight
+    averages = csv.DictReader(trial.output("predict m.json d.csv --average").splitlines())
+    return ({(shop,): sums[shop, "sum"] / sums[shop, "weight"] for shop, _ in sums},
+            {(cells.get("shop", ""),): float(cells["prediction"]) for cells in averages
+             if cells.get("target") != "y2"})
+
+
+def the_estimate_of_a_term_is_its_weight(trial, whole):
+    if trial.has & {"auto", "instruments"}:  # Those may lack the term, or its usual interval.
+        return None
+    estimates = trial.output("show m.json --estimate b").replace("estimate,", "weight,", 1)
+    compared = ("weight", "std_error", "lower")
+    return [part(part(part(found, "weights"), "b"), *compared)
+            for found in (whole, trial.table("weights", estimates))]
+
+
 def groups_are_separate_runs(trial, whole):
     if "by" not in trial.has or trial.has & {"spline", "smooth"}:  # Those share their knots.
         return None
@@ -211,7 +235,8 @@ def units_change_no_prediction(trial, whole):
             for found in (whole, trial.fit(rows, trial.flags()))]
 
 
-LAWS = [a_saved_model_predicts_alike, groups_are_separate_runs, targets_are_separate_runs,
+LAWS = [a_saved_model_predicts_alike, an_average_is_the_mean_of_the_predictions,
+        the_estimate_of_a_term_is_its_weight, groups_are_separate_runs, targets_are_separate_runs,
         a_test_file_scores_like_test_rows, absorbed_levels_are_free_terms,
         units_change_no_prediction]
 

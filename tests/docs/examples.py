@@ -1,12 +1,13 @@
 #!/usr/bin/env python3
-"""Runs the manual's examples: examples.py PROGRAM [--update]
+"""Runs the manual's examples: examples.py PROGRAM [--update] [PAGE.md...]
 
 Each page's `sh` blocks run in order, in a folder of their own. A `text` block
 right after one is what it must print, messages included. --update rewrites
-those blocks.
+those blocks, and the pictures that the examples draw into docs/images.
 """
 import os
 import re
+import shutil
 import subprocess
 import sys
 import tempfile
@@ -47,11 +48,14 @@ def main() -> int:
     program = Path(sys.argv[1]).resolve()
     os.environ["PATH"] = f"{program.parent}:{os.environ['PATH']}"
     status = 0
+    chosen = [word for word in sys.argv[2:] if word.endswith(".md")]
     for page in [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]:
-        if page.name in NOT_RUN:
+        if page.name in NOT_RUN or (chosen and page.name not in chosen):
             continue
         with tempfile.TemporaryDirectory() as folder:
             text = with_outputs(page, Path(folder))
+            if "--update" in sys.argv:
+                shutil.copytree(f"{folder}/docs", ROOT / "docs", dirs_exist_ok=True)
         if "--update" in sys.argv:
             page.write_text(text)
         elif text != page.read_text():

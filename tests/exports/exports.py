@@ -110,7 +110,7 @@ def made_rows(random, count, reach):
             **{f"w{k}": random.random() for k in range(45)},
             "g": LEVELS[level],
             "yes": "Yes" if math.sin(seconds) < a / 3 else "No",
-            SECOND: a - level + random.random(),
+            SECOND: a - level + math.cos(seconds),
             "y": 20 + math.sin(2 * a) * b + level + random.gauss(0, 0.3),
         })
     return rows

@@ -227,9 +227,10 @@ TEST(Dependent, TermsAreNamedWithTheirCause) {
   c.x.col(4) = c.x.col(0) - c.x.col(1);
   const Heard heard;
   const Fit fit = c.fit();
-  EXPECT_THAT(heard.warnings, HasSubstr("\"x3\" gets weight 0: it is constant"));
-  EXPECT_THAT(heard.warnings, HasSubstr("\"x4\" gets weight 0: it is a copy of \"x1\""));
-  EXPECT_THAT(heard.warnings, HasSubstr("\"x5\" gets weight 0: to within rounding, it is a comb"));
+  EXPECT_THAT(heard.warnings, HasSubstr(R"(3 terms get weight 0: "x3", "x4", "x5")"));
+  EXPECT_THAT(heard.details, HasSubstr("\"x3\" gets weight 0: it is constant"));
+  EXPECT_THAT(heard.details, HasSubstr("\"x4\" gets weight 0: it is a copy of \"x1\""));
+  EXPECT_THAT(heard.details, HasSubstr("\"x5\" gets weight 0: to within rounding, it is a comb"));
   EXPECT_EQ(fit.statistics.df, 4);
   EXPECT_TRUE(std::isnan(fit.std_errors[4]));
   c.x.shed_cols(2, 4);

@@ -15,6 +15,8 @@ struct Command {
   std::vector<FlagGroup> groups;
   std::vector<std::string> examples;
   void (*run)(const Arguments&);
+  /// The flags that --help shows, if all would not fit on a screen.
+  std::vector<std::string> common = {};
   std::string after_flags = {};
 };
 

@@ -5,10 +5,12 @@
 #include "cli/flags/general_flags.h"
 #include "cli/flags/objective_flags.h"
 #include "cli/flags/output_flags.h"
+#include "cli/flags/plot_flags.h"
 #include "cli/flags/reading_flags.h"
-#include "cli/plots/fit_plot.h"
+#include "cli/plots/grid_plot.h"
 #include "dataset/survey.h"
 #include "design/scan.h"
+#include "model/predict/points.h"
 #include "model/predict/predictions.h"
 
 namespace basisfit {
@@ -65,8 +67,7 @@ void run_design(const Arguments& arguments) {
   const DataRequest request = data_request(arguments, false);
   const std::vector<std::string> paths = data_paths(arguments);
   require_distinct(arguments, {flag::kPlot}, paths);
-  std::optional<Plot> plot;
-  if (const auto path = arguments.text(flag::kPlot)) plot.emplace(*path);
+  Plots plots(arguments, {flag::kPlot});
 
   const PreparedData data(open_tables(paths), request);
   if (!data.dataset().schema().group_columns.empty() || !data.dataset().schema().targets.empty()) {
@@ -76,12 +77,8 @@ void run_design(const Arguments& arguments) {
   }
   const Basis basis =
       data.view().bases.front().whole(data.dataset().schema()).as_named(data.dataset().schema());
-  std::vector<Output*> files;
-  if (plot) {
-    plot_basis(*plot, measured(data.dataset()), basis);
-    files.push_back(&plot->output());
-  }
-  commit_and_print(files, [&](Output& output) {
+  if (Plot* plot = plots.of(flag::kPlot)) plot_basis(*plot, measured(data.dataset()), basis);
+  commit_and_print(plots.files(), [&](Output& output) {
     write_design(output, table_style(arguments), data.dataset(), basis);
   });
 }
@@ -96,11 +93,12 @@ Command design_command() {
           "[DATA...]",
           "Print the design matrix: the terms, then the target",
           "The terms are those that fit would use, without the intercept.",
-          {column_flags(), std::move(basis), row_flags(false), output_flags({flag::kPlot}),
-           reading_flags(), general_flags()},
+          {column_flags(), std::move(basis), row_flags(false), output_flags({}),
+           plot_flags({flag::kPlot}), reading_flags(), general_flags()},
           {"basisfit design sine.csv --basis gaussian --count 5",
            "basisfit design sine.csv --basis spline --plot basis.png > /dev/null"},
-          run_design};
+          run_design,
+          {"--target", "--inputs", "--terms", "--basis", "--degree", "--count", "--plot"}};
 }
 
 }  // namespace basisfit

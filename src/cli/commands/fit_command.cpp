@@ -11,6 +11,7 @@
 #include "cli/flags/inference_flags.h"
 #include "cli/flags/objective_flags.h"
 #include "cli/flags/output_flags.h"
+#include "cli/flags/plot_flags.h"
 #include "cli/plots/effects_plot.h"
 #include "cli/plots/fit_plot.h"
 #include "cli/plots/forecast_plot.h"
@@ -80,11 +81,9 @@ class FitRun {
     for (const FitTable& table : saved_) {
       files.push_back(&opened.emplace_back(*arguments_.text(save_flag(table))));
     }
-    std::optional<Plot> plot, effects_plot;
-    if (const auto path = arguments_.text(flag::kPlot))
-      files.push_back(&plot.emplace(*path).output());
-    if (const auto path = arguments_.text(flag::kPlotEffects))
-      files.push_back(&effects_plot.emplace(*path).output());
+    Plots plots(arguments_, {flag::kPlot, flag::kPlotEffects});
+    Plot *const plot = plots.of(flag::kPlot), *const effects_plot = plots.of(flag::kPlotEffects);
+    std::ranges::copy(plots.files(), std::back_inserter(files));
 
     const ManyFits fits = job_.run(paths, flags_that_need_rows());
     const ModelSet models{fits.names, fits.models};
@@ -100,14 +99,14 @@ class FitRun {
     }
     if (draws_forecast()) {
       plot_forecast(*plot, results);
-    } else if (plot) {
+    } else if (plot != nullptr) {
       const bool labels = writes("diagnostics") && models.names.is_single();
       plot_fit(
           *plot, *predictors, rows_of(results),
           labels ? Highlight{Highlight::Kind::influential, influence_of(*fits.results.front()->fit)}
                  : Highlight{Highlight::Kind::turned_down, robust_weights_of(results).front()});
     }
-    if (effects_plot) plot_effects(*effects_plot, models, level_from(arguments_));
+    if (effects_plot != nullptr) plot_effects(*effects_plot, models, level_from(arguments_));
     commit_and_print(files, [&](Output& output) { print(output, results); });
   }
 
@@ -212,7 +211,7 @@ FlagGroup fit_output_flags() {
   const std::vector<FitTable> tables = fit_tables();
   std::vector<Flag> flags{print_flag(), save_flag(model_file())};
   for (const FitTable& table : tables) flags.push_back(save_flag(table));
-  flags.insert(flags.end(), {flag::kPlot, flag::kPlotEffects});
+
   for (const FitTable& table : tables) {
     for (const Flag& flag : table.flags) {
       if (std::ranges::count(flags, flag.names, &Flag::names) == 0) flags.push_back(flag);
@@ -220,23 +219,6 @@ FlagGroup fit_output_flags() {
   }
   flags.insert(flags.end(), {flag::kInterval, flag::kLevel});
   return output_flags(std::move(flags));
-}
-
-/// Moves the few flags that most fits need to the top of the help.
-std::vector<FlagGroup> with_commonest_first(std::vector<FlagGroup> groups) {
-  FlagGroup first{"Most fits need only these", {}};
-  for (const char* name : {"--target", "--inputs", "--terms", "--basis", "--solver", "--cv",
-                           "--print", "--plot", "--save-model"}) {
-    const auto group = std::ranges::find_if(groups, [&](const FlagGroup& one) {
-      return std::ranges::count(one.flags, name, &Flag::name) > 0;
-    });
-    if (group == groups.end()) throw std::logic_error(std::string("fit has no flag ") + name);
-    const auto found = std::ranges::find(group->flags, name, &Flag::name);
-    first.flags.push_back(*found);
-    group->flags.erase(found);
-  }
-  groups.insert(groups.begin(), std::move(first));
-  return groups;
 }
 
 }  // namespace
@@ -247,11 +229,14 @@ Command fit_command() {
           "Fit one model and print its weights",
           "By default that is least squares on all other columns. With a penalty and no\nsingle λ, "
           "it chooses one. DATA may be summaries.",
-          with_commonest_first(fitting_flags(false, fit_output_flags())),
+          fitting_flags(false, fit_output_flags(),
+                        plot_flags({flag::kPlot, flag::kPlotEffects, flag::kPlotCurve})),
           {"basisfit fit sine.csv --basis poly --degree 3",
            "basisfit fit houses.csv -y price --solver lasso --save-model m.json",
            "basisfit fit sine.csv --basis spline --count 4,6,8 --plot fit.png"},
           [](const Arguments& arguments) { FitRun(arguments).run(); },
+          {"--target", "--inputs", "--terms", "--basis", "--solver", "--cv", "--print", "--plot",
+           "--save-model"},
           objective_help() + "\n\n"};
 }
 

@@ -34,7 +34,7 @@ std::vector<std::string> flags_to_record(const Arguments& arguments) {
 
 }  // namespace
 
-std::vector<FlagGroup> fitting_flags(bool for_path, FlagGroup output) {
+std::vector<FlagGroup> fitting_flags(bool for_path, FlagGroup output, FlagGroup pictures) {
   return {column_flags(),
           likelihood_flags(),
           basis_flags(),
@@ -45,6 +45,7 @@ std::vector<FlagGroup> fitting_flags(bool for_path, FlagGroup output) {
           test_flags(),
           row_flags(true),
           std::move(output),
+          std::move(pictures),
           reading_flags(),
           general_flags()};
 }

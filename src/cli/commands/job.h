@@ -8,8 +8,8 @@
 
 namespace basisfit {
 
-/// The flags that `fit` and `path` share, followed by `output` and the general ones.
-std::vector<FlagGroup> fitting_flags(bool for_path, FlagGroup output);
+/// The flags that `fit` and `path` share, followed by their own and the general ones.
+std::vector<FlagGroup> fitting_flags(bool for_path, FlagGroup output, FlagGroup pictures);
 
 /// What `fit` and `path` share: from flags and files, be they rows or summaries, to an outcome.
 class Job {

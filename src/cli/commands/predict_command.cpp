@@ -5,9 +5,11 @@
 #include "cli/flags/data_flags.h"
 #include "cli/flags/general_flags.h"
 #include "cli/flags/output_flags.h"
+#include "cli/flags/plot_flags.h"
 #include "cli/flags/reading_flags.h"
 #include "cli/plots/fit_plot.h"
 #include "cli/plots/forecast_plot.h"
+#include "cli/plots/grid_plot.h"
 #include "cli/tables/average_table.h"
 #include "cli/tables/grid_table.h"
 #include "cli/tables/inverse_table.h"
@@ -15,6 +17,7 @@
 #include "dataset/history.h"
 #include "model/explain/contributions.h"
 #include "model/explain/derivative.h"
+#include "model/explain/draws.h"
 #include "model/model_file.h"
 #include "support/text.h"
 
@@ -22,6 +25,7 @@ namespace basisfit {
 
 namespace flag {
 const Flag kContributions{"--contributions", "", "Add what each part gives to the prediction"};
+const Flag kDraws{"--draws", "N", "Add N curves with weights drawn from their posterior"};
 const Flag kInverse{"--inverse", "", "From the target's column, estimate the one input"};
 const Flag kPrintPredicted = flag_listing("--print", "TABLE", {"predictions", "stats"});
 }  // namespace flag
@@ -69,6 +73,8 @@ void check_predict_flags(const Arguments& arguments) {
                       {flag::kKeep, flag::kContributions, flag::kDerivative});
   arguments.exclude(flag::kAverage, {flag::kKeep, flag::kContributions, flag::kInverse,
                                      flag::kInterval, flag::kPrintPredicted, flag::kAhead});
+  if (!arguments.has(flag::kDraws)) arguments.refuse({flag::kSeed}, "needs --draws");
+  arguments.exclude(flag::kDraws, {flag::kInverse, flag::kAverage, flag::kPrintPredicted});
   const Flag* points = source_of_points(arguments);
   if (points == nullptr) return;
   if (arguments.operands.size() > 1) throw UsageError(points->name() + " takes the place of DATA");
@@ -77,9 +83,23 @@ void check_predict_flags(const Arguments& arguments) {
   arguments.exclude(*points, reading_flags().flags);
 }
 
-/// The extra columns of each model.
-std::vector<RowStatistics> statistics_for(const Arguments& arguments, const ModelSet& models) {
+std::vector<RowStatistics> draws_for(const Arguments& arguments, const ModelSet& models) {
+  constexpr std::uint64_t kMostDraws = 10'000;
   std::vector<RowStatistics> all(models.models.size());
+  const std::optional<std::uint64_t> count = arguments.whole(flag::kDraws, 1, kMostDraws);
+  if (!count) return all;
+  if (is_recursive(models.first().schema))
+    throw UsageError("--draws cannot go with lags of the target", "use --interval conformal");
+  Random random(seed_from(arguments), Random::Purpose::sample);
+  for (std::size_t fit = 0; fit < all.size(); ++fit) {
+    if (models.models[fit] != nullptr) all[fit] = draws_of(*models.models[fit], *count, random);
+  }
+  return all;
+}
+
+/// The extra columns of each model, after those in `all`.
+std::vector<RowStatistics> statistics_for(const Arguments& arguments, const ModelSet& models,
+                                          std::vector<RowStatistics> all) {
   if (!arguments.has(flag::kContributions) && !arguments.has(flag::kDerivative)) return all;
   const bool have_same_parts = models.have_same_parts();
   for (std::size_t fit = 0; fit < all.size(); ++fit) {
@@ -90,7 +110,7 @@ std::vector<RowStatistics> statistics_for(const Arguments& arguments, const Mode
         throw UsageError(
             "--contributions needs the same parts in every fit",
             have_same_parts ? "leave 0 out of --degree" : "fit the model with --terms");
-      all[fit] = contributions_of(*model);
+      all[fit] = joined(all[fit], contributions_of(*model));
     }
     if (const auto column = arguments.text(flag::kDerivative))
       all[fit] = joined(all[fit], derivative_by(*model, *column));
@@ -151,23 +171,24 @@ void run_predict(const Arguments& arguments) {
   std::vector<std::string> inputs = paths;
   inputs.push_back(model_path);
   require_distinct(arguments, {flag::kPlot}, inputs);
-  std::optional<Plot> plot;
-  std::vector<Output*> files;
-  if (const auto path = arguments.text(flag::kPlot)) files.push_back(&plot.emplace(*path).output());
+  Plots plots(arguments, {flag::kPlot});
+  Plot* const plot = plots.of(flag::kPlot);
+  const std::vector<Output*> files = plots.files();
 
   Source model_file(model_path);
   const ModelSet models = load_models(model_file);
   const Predictors predictors(models, interval_from(arguments));
-  const std::vector<RowStatistics> statistics = statistics_for(arguments, models);
+  const std::vector<RowStatistics> draws = draws_for(arguments, models),
+                                   statistics = statistics_for(arguments, models, draws);
   if (on_grid) {
     note_mean_weight(predictors);
     if (arguments.has(flag::kAhead)) {
-      if (plot) plot_ahead(*plot, predictors, steps_ahead(arguments));
+      if (plot != nullptr) plot_ahead(*plot, predictors, steps_ahead(arguments));
       return commit_and_print(files, [&](Output& output) {
         write_ahead(output, table_style(arguments), predictors, steps_ahead(arguments), statistics);
       });
     }
-    if (plot) plot_grid(*plot, arguments, predictors);
+    if (plot != nullptr) plot_grid(*plot, arguments, predictors, draws);
     return commit_and_print(
         files, [&](Output& output) { write_grid(output, arguments, predictors, statistics); });
   }
@@ -187,7 +208,7 @@ void run_predict(const Arguments& arguments) {
   const Dataset dataset(table, std::move(schema), std::move(rules));
   if (!dataset.rules().weight_column) note_mean_weight(predictors);
   const std::vector<std::string> kept = kept_names(dataset, arguments.texts(flag::kKeep));
-  if (plot) plot_fit(*plot, predictors, {{&dataset}});
+  if (plot != nullptr) plot_fit(*plot, predictors, {{&dataset}}, {}, draws);
   commit_and_print(files, [&](Output& output) {
     if (arguments.has(flag::kInverse))
       return write_inverse(output, table_style(arguments), *predictors[0], dataset, kept);
@@ -210,13 +231,14 @@ Command predict_command() {
           "empty prediction. By default the model's inputs and target are kept beside it.",
           {rows,
            output_flags({flag::kKeep, flag::kInterval, flag::kLevel, flag::kContributions,
-                         flag::kDerivative, flag::kAverage, flag::kDifferences, flag::kInverse,
-                         flag::kPrintPredicted, flag::kPlot}),
-           reading_flags(), general_flags()},
+                         flag::kDerivative, flag::kAverage, flag::kDifferences, flag::kDraws,
+                         flag::kSeed, flag::kInverse, flag::kPrintPredicted}),
+           plot_flags({flag::kPlot, flag::kPlotCurve}), reading_flags(), general_flags()},
           {"basisfit predict m.json new.csv --keep id",
            "basisfit predict m.json --grid 200 --interval confidence",
            "basisfit predict m.json houses.csv --average --grid district --differences"},
-          run_predict};
+          run_predict,
+          {"--keep", "--interval", "--grid", "--at", "--ahead", "--average", "--print", "--plot"}};
 }
 
 }  // namespace basisfit

@@ -4,6 +4,7 @@
 #include "cli/flags/estimate_flag.h"
 #include "cli/flags/general_flags.h"
 #include "cli/flags/output_flags.h"
+#include "cli/flags/plot_flags.h"
 #include "cli/plots/effects_plot.h"
 #include "cli/plots/weights_plot.h"
 #include "cli/tables/each_table.h"
@@ -107,11 +108,7 @@ void run_show(const Arguments& arguments) {
   const FitTable table = fit_table(arguments.text(show_print_flag()).value_or("weights"));
   check_show_flags(arguments, table);
   require_distinct(arguments, {flag::kPlot, flag::kPlotEffects}, arguments.operands);
-  std::optional<Plot> plot, effects_plot;
-  std::vector<Output*> files;
-  if (const auto file = arguments.text(flag::kPlot)) files.push_back(&plot.emplace(*file).output());
-  if (const auto file = arguments.text(flag::kPlotEffects))
-    files.push_back(&effects_plot.emplace(*file).output());
+  Plots plots(arguments, {flag::kPlot, flag::kPlotEffects});
 
   std::vector<ModelSet> sets;
   for (const std::string& path : arguments.operands) {
@@ -124,12 +121,13 @@ void run_show(const Arguments& arguments) {
     expressions.emplace_back(text, sets);
   const FinishedFits results{arguments, sets.front()};
   table.check(results);
-  if (plot) plot_weights(*plot, sets, names, level_from(arguments));
-  if (effects_plot) plot_effects(*effects_plot, sets.front(), level_from(arguments));
+  if (Plot* plot = plots.of(flag::kPlot)) plot_weights(*plot, sets, names, level_from(arguments));
+  if (Plot* plot = plots.of(flag::kPlotEffects))
+    plot_effects(*plot, sets.front(), level_from(arguments));
 
   const TableStyle style = table_style(arguments);
   const bool only_nonzero = arguments.has(fit_table("weights").flags.front());
-  commit_and_print(files, [&](Output& output) {
+  commit_and_print(plots.files(), [&](Output& output) {
     if (sets.size() > 1) {
       return write_side_by_side(output, style, sets, names,
                                 !expressions.empty()    ? estimates_compared(expressions)
@@ -146,19 +144,21 @@ void run_show(const Arguments& arguments) {
 }  // namespace
 
 Command show_command() {
-  std::vector<Flag> flags{show_print_flag(), flag::kEstimate,
-                          flag::kPlot.with_help("Draw the weights with their intervals"),
-                          flag::kPlotEffects, flag::kLevel};
+  std::vector<Flag> flags{show_print_flag(), flag::kEstimate, flag::kLevel};
   for (const Flag& flag : fit_table("weights").flags) flags.push_back(flag);
   return {"show",
           "MODEL...",
           "Describe a saved model, or several side by side",
           "At a terminal: its formula, solver, parts and scores. In a pipe: its weights.",
-          {output_flags(std::move(flags)), general_flags()},
+          {output_flags(std::move(flags)),
+           plot_flags({flag::kPlot.with_help("Draw the weights with their intervals"),
+                       flag::kPlotEffects}),
+           general_flags()},
           {"basisfit show m.json --plot-effects effects.png",
            "basisfit show m.json --estimate '-x/(2*`x^2`)'",
            "basisfit show small.json large.json --format latex"},
-          run_show};
+          run_show,
+          {"--print", "--estimate", "--format", "--plot", "--plot-effects"}};
 }
 
 }  // namespace basisfit

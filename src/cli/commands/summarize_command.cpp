@@ -61,7 +61,8 @@ Command summarize_command() {
            reading_flags(), general_flags()},
           {"basisfit summarize big.csv -y price -o big.sum",
            "basisfit summarize part7.csv --like sample.json -o part7.sum"},
-          run_summarize};
+          run_summarize,
+          {"--target", "--inputs", "--terms", "--basis", "--cv", "--like", "--output"}};
 }
 
 }  // namespace basisfit

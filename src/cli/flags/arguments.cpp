@@ -65,9 +65,19 @@ std::optional<std::uint64_t> Arguments::whole(const Flag& flag, std::uint64_t le
 std::vector<double> Arguments::numbers(const Flag& flag) const {
   std::vector<double> values;
   for (const std::string& part : split_list(text(flag).value())) {
-    const std::optional<double> value = typed_number(part);
-    if (!value) reject(flag, "a number, or numbers with commas between them");
-    values.push_back(*value);
+    if (const std::optional<double> value = typed_number(part)) {
+      values.push_back(*value);
+      continue;
+    }
+    constexpr std::uint64_t kLargestEnd = 10'000;
+    const std::vector<std::string> ends = split_list(part, ':');
+    const auto from = typed_whole(ends.front(), 0, kLargestEnd),
+               to = typed_whole(ends.back(), 0, kLargestEnd);
+    if (ends.size() != 2 || !from || !to || *from > *to)
+      reject(flag, "a number, or numbers with commas between them",
+             "2:9 stands for the whole numbers from 2 up to 9");
+    for (std::uint64_t value = *from; value <= *to; ++value)
+      values.push_back(static_cast<double>(value));
   }
   return values;
 }

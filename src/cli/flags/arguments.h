@@ -39,7 +39,7 @@ class Arguments {
   [[nodiscard]] std::optional<double> fraction(const Flag& flag) const;
   [[nodiscard]] std::optional<std::uint64_t> whole(const Flag& flag, std::uint64_t least,
                                                    std::uint64_t most) const;
-  /// Separated by commas.
+  /// Separated by commas. 2:9 is each whole number between.
   [[nodiscard]] std::vector<double> numbers(const Flag& flag) const;
 
   /// An error if any of these was given. `reason` follows its name: "needs --solver lq".

@@ -67,7 +67,7 @@ RowRules row_rules(const Arguments& arguments, bool in_folds) {
   rules.weight_column = arguments.text(flag::kRowWeights);
   rules.fold_column = arguments.text(flag::kFoldColumn);
   if (in_folds && !rules.fold_column) rules.folds = folds_from(arguments).value_or(kDefaultFolds);
-  rules.seed = arguments.whole(flag::kSeed, 0, std::uint64_t{1} << 53).value_or(1);
+  rules.seed = seed_from(arguments);
   rules.holdout = arguments.fraction(flag::kHoldout).value_or(0);
   if (const auto rule = arguments.text(flag::kTestWhere))
     rules.test_where = condition_from(flag::kTestWhere, *rule);
@@ -176,6 +176,10 @@ void refuse_sweep(const Arguments& arguments) {
   if (sweep.values.empty()) return;
   throw UsageError(fmt::format("--{} takes one value in {}", sweep.key, arguments.command),
                    "fit and path can choose from a list");
+}
+
+std::uint64_t seed_from(const Arguments& arguments) {
+  return arguments.whole(flag::kSeed, 0, std::uint64_t{1} << 53).value_or(1);
 }
 
 }  // namespace basisfit

@@ -47,4 +47,6 @@ DataRequest data_request(const Arguments& arguments, bool in_folds);
 /// For the commands that take one basis only.
 void refuse_sweep(const Arguments& arguments);
 
+std::uint64_t seed_from(const Arguments& arguments);
+
 }  // namespace basisfit

@@ -12,21 +12,6 @@
 namespace basisfit {
 namespace {
 
-/// The weights that an expression names, by those names.
-using NamedWeights = std::map<std::string, double>;
-
-ValueAndSlope value_of(const Syntax& piece, const NamedWeights& weights, const std::string& by) {
-  if (piece.kind == Syntax::Kind::constant) return {typed_number(piece.word).value_or(NAN)};
-  if (piece.kind == Syntax::Kind::column)
-    return {weights.at(piece.word), piece.word == by ? 1.0 : 0.0};
-  const Operation& operation = *find_operation(piece.word);
-  const ValueAndSlope a = value_of(piece.children.front(), weights, by),
-                      b = piece.children.size() > 1 ? value_of(piece.children.back(), weights, by)
-                                                    : ValueAndSlope();
-  const double value = operation.apply(a.value, b.value);
-  return {value, a.slope == 0 && b.slope == 0 ? 0 : operation.slope(a, b, value)};
-}
-
 /// The whole of a term's name, such as x^2 or log(x), needs no backticks.
 Syntax parsed_estimate(const Formula& formula, const std::vector<std::string>& terms) {
   if (std::ranges::count(terms, formula.text) > 0) return {Syntax::Kind::column, formula.text};
@@ -39,17 +24,7 @@ Syntax parsed_estimate(const Formula& formula, const std::vector<std::string>& t
       formula.fail(at, fmt::format("the term {} has signs in its name", in_quotes(term)),
                    "put it in backticks; for arithmetic on weights, put each name in backticks");
   }
-  Scanner scanner(formula);
-  Syntax root = parse_arithmetic(scanner);
-  if (scanner.peek() != '\0')
-    formula.fail(scanner.skip_spaces(), "expected a sign, or the end",
-                 "a name with signs goes in backticks, inside single quotes");
-  walk(root, [&](const Syntax& piece) {
-    if (piece.kind != Syntax::Kind::arithmetic && piece.kind != Syntax::Kind::column &&
-        piece.kind != Syntax::Kind::constant)
-      formula.fail(piece.begin, "this is neither a term nor a number");
-  });
-  return root;
+  return parse_calculation(formula.text, formula.flag).root;
 }
 
 }  // namespace
@@ -82,7 +57,7 @@ WeightExpression::WeightExpression(const std::string& text, std::span<const Mode
 
 Quantity WeightExpression::of(const Model& model) const {
   const std::vector<std::string> names = model.printed_names();
-  NamedWeights weights;
+  std::map<std::string, double> weights;
   std::map<std::string, std::size_t> places;
   for (const std::string& name : formula_.columns()) {
     const auto found = std::ranges::find(names, name);
@@ -91,11 +66,12 @@ Quantity WeightExpression::of(const Model& model) const {
   }
   const std::vector<double> errors = printed_errors(model);
   std::vector<Wide> gradient(model.weights.size());
-  Quantity quantity{value_of(formula_.root, weights, "").value};
+  Quantity quantity{value_of(formula_.root, weights).value};
   for (const auto& [name, place] : places) {
     if (std::isnan(errors[place])) return quantity;
     gradient[place] = value_of(formula_.root, weights, name).slope;
   }
+  if (places.size() == 1) quantity.sole_weight = places.begin()->second;
   quantity.gradient = working_gradient(model, std::move(gradient));
   return quantity;
 }

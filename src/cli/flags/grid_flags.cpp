@@ -15,8 +15,8 @@ namespace {
 
 constexpr std::uint64_t kMostGridPoints = 10'000'000;
 
-std::optional<double> typed_value(std::string_view text, const Input& input) {
-  if (input.reading != Reading::date) return typed_number(text);
+std::optional<double> typed_value(std::string_view text, Reading reading) {
+  if (reading != Reading::date) return typed_number(text);
   const std::optional<TypedDate> date = typed_date(text);
   return date ? std::optional(date->days) : std::nullopt;
 }
@@ -25,16 +25,6 @@ std::optional<double> typed_value(std::string_view text, const Input& input) {
 std::optional<double> offset_in(std::string_view text) {
   for (std::size_t end = text.size(); end != text.npos && end > 0; end = text.rfind(':', end - 1)) {
     if (const auto date = typed_date(text.substr(0, end))) return date->utc_offset;
-  }
-  return {};
-}
-
-/// "FROM:TO". A time has colons of its own, so each colon is tried.
-std::optional<Extent> ends_in(std::string_view text, const Input& input) {
-  for (auto colon = text.find(':'); colon != text.npos; colon = text.find(':', colon + 1)) {
-    const auto from = typed_value(text.substr(0, colon), input);
-    const auto to = typed_value(text.substr(colon + 1), input);
-    if (from && to && std::isfinite(*from) && std::isfinite(*to)) return Extent{*from, *to};
   }
   return {};
 }
@@ -74,7 +64,7 @@ double value_of(const Flag& flag, const std::string& text, const Schema& schema,
                                  in_quotes(text)),
                      "its levels are " + listed(input.levels.all()));
   }
-  const std::optional<double> value = typed_value(text, input);
+  const std::optional<double> value = typed_value(text, input.reading);
   if (value && std::isfinite(*value)) return *value;
   throw UsageError(
       fmt::format("{}: {} is not {}", flag.name(), in_quotes(text),
@@ -98,7 +88,8 @@ std::vector<double> grid_values(const std::string& text, const Schema& schema, s
   const std::size_t colon = text.rfind(':');
   const auto count =
       text.empty() ? kDefaultPoints : typed_whole(text.substr(colon + 1), 2, kMostGridPoints);
-  const auto ends = colon == text.npos ? input.extent : ends_in(text.substr(0, colon), input);
+  const auto ends =
+      colon == text.npos ? input.extent : ends_in(text.substr(0, colon), input.reading);
   if (!count || !ends) {
     throw UsageError(fmt::format("--grid: {} is not N or FROM:TO:N, with N from 2 to {}",
                                  in_quotes(text), kMostGridPoints),
@@ -112,6 +103,16 @@ std::vector<double> grid_values(const std::string& text, const Schema& schema, s
 }
 
 }  // namespace
+
+// A time has colons of its own, so each colon is tried.
+std::optional<Extent> ends_in(std::string_view text, Reading reading) {
+  for (auto colon = text.find(':'); colon != text.npos; colon = text.find(':', colon + 1)) {
+    const auto from = typed_value(text.substr(0, colon), reading);
+    const auto to = typed_value(text.substr(colon + 1), reading);
+    if (from && to && std::isfinite(*from) && std::isfinite(*to)) return Extent{*from, *to};
+  }
+  return {};
+}
 
 InputGrid::InputGrid(const Arguments& arguments, const Model& model) : schema_(model.schema) {
   const Input* sole = sole_number_input(schema_);

@@ -18,6 +18,9 @@ inline const Flag kAt{
 inline const Flag kAhead{"--ahead", "N", "Not DATA, but the next N steps of a series"};
 }  // namespace flag
 
+/// Of "FROM:TO", as numbers or as dates.
+std::optional<Extent> ends_in(std::string_view text, Reading reading);
+
 /// Every combination of some values of some inputs, the first varying fastest.
 class InputGrid {
  public:

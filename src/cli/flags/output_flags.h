@@ -18,8 +18,6 @@ inline const ChoiceFlag<Format> kFormat{
      {"markdown", Format::markdown},
      {"latex", Format::latex}}};
 inline const Flag kVerbatim{"--verbatim", "", "Do not guard text that looks like a formula"};
-inline const Flag kPlot{"--plot", "FILE", "Draw .svg, .png, .pdf, .gp, or - as text"};
-inline const Flag kPlotEffects{"--plot-effects", "FILE", "Draw what each part adds"};
 inline const ChoiceFlag<Interval::Of> kInterval{
     {"--interval", "KIND", "prediction or confidence; conformal for any fit"},
     {{"confidence", Interval::Of::confidence},

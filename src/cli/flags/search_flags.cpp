@@ -11,12 +11,14 @@ namespace basisfit {
 namespace flag {
 const Flag kLambda{"--lambda", "VALUES", "0.5, or 0,0.1,1, or 1e-3:1e3:50 (default: a grid)"};
 const Flag kKnots{"--knots", "", "The lasso's breakpoints, not a grid"};
-const ChoiceFlag<Criterion> kSelect{{"--select", "RULE", "cv (default), cv1se, loo, aic or bic"},
-                                    {{"cv", Criterion::cv},
-                                     {"cv1se", Criterion::cv1se},
-                                     {"loo", Criterion::loo},
-                                     {"aic", Criterion::aic},
-                                     {"bic", Criterion::bic}}};
+const ChoiceFlag<Criterion> kSelect{
+    {"--select", "RULE", "cv (default), cv1se, loo, aic, bic or evidence"},
+    {{"cv", Criterion::cv},
+     {"cv1se", Criterion::cv1se},
+     {"loo", Criterion::loo},
+     {"aic", Criterion::aic},
+     {"bic", Criterion::bic},
+     {"evidence", Criterion::evidence}}};
 }  // namespace flag
 
 namespace {
@@ -56,7 +58,7 @@ FlagGroup search_flags(bool for_path) {
   if (!for_path)
     return {title, {flag::kLambda, flag::kSelect, flag::kCv, flag::kFoldColumn, flag::kSeed}};
   return {title,
-          {flag::kLambda, flag::kSelect.with_help("Score by cv, cv1se, loo, aic or bic"),
+          {flag::kLambda, flag::kSelect.with_help("Score by cv, cv1se, loo, aic, bic or evidence"),
            flag::kCv.with_help("Cross-validate in K folds"), flag::kFoldColumn, flag::kSeed,
            flag::kKnots}};
 }
@@ -77,9 +79,14 @@ Search search_from(const Arguments& arguments, const Objective& objective, bool 
   const bool several =
       sweeps || (objective.is_penalized() && !objective.prior && search.lambdas.size() != 1);
   if (several && must_choose && !search.criterion) search.criterion = Criterion::cv;
-  if (!several && (search.criterion == Criterion::aic || search.criterion == Criterion::bic)) {
-    arguments.refuse({flag::kSelect}, "has nothing to choose from",
-                     "aic and bic are in the statistics of every fit");
+  const bool by_evidence = search.criterion == Criterion::evidence;
+  if (by_evidence && !objective.has_gaussian_prior())
+    throw UsageError("--select evidence needs --prior gaussian",
+                     "without a prior, --select bic is the nearest to it");
+  if (!several && (search.uses_likelihood() || by_evidence)) {
+    arguments.refuse(
+        {flag::kSelect}, "has nothing to choose from",
+        "give --degree, --count or --width a list; --print stats has the score of one fit");
   }
   if (search.criterion == Criterion::loo &&
       (objective.is_constrained() || !objective.penalty->is_linear_smoother())) {

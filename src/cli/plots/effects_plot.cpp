@@ -175,6 +175,8 @@ std::size_t add_panels(PanelsFigure& figure, const Model& model, double level, s
       candidates.push_back({model.parts[part].importance, part, nullptr});
   }
   std::ranges::stable_sort(candidates, std::greater(), &Candidate::importance);
+  const double noise = candidates.empty() ? 0 : 1e-10 * candidates.front().importance;
+  std::erase_if(candidates, [&](const Candidate& one) { return one.importance < noise; });
 
   std::size_t drawn = 0;
   for (const auto& [importance, part, effect] : candidates) {

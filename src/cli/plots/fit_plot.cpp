@@ -7,7 +7,6 @@
 #include <numeric>
 #include <set>
 
-#include "cli/flags/grid_flags.h"
 #include "cli/flags/output_flags.h"
 #include "cli/plots/binned_shares.h"
 #include "support/text.h"
@@ -15,11 +14,10 @@
 namespace basisfit {
 namespace {
 
-constexpr std::size_t kCurvePoints = 600;
-
 /// The input along the x axis, and the category that has a curve for each level.
 struct Layout {
   std::optional<std::size_t> across, by;
+  std::optional<Range> range = {};  ///< Of the curves, if not that of their rows.
 };
 
 Layout layout_of(const Model& model) {
@@ -117,7 +115,7 @@ std::string name_of(const Interval& interval) {
 }
 
 /// The values at which one curve is drawn: all levels, or the range of its own points.
-std::vector<double> grid_of(const CurveFigure& figure, std::size_t group) {
+std::vector<double> grid_of(const CurveFigure& figure, const Layout& layout, std::size_t group) {
   std::vector<double> levels(figure.x.levels.size());
   std::iota(levels.begin(), levels.end(), 0);
   if (!levels.empty()) return levels;
@@ -126,11 +124,13 @@ std::vector<double> grid_of(const CurveFigure& figure, std::size_t group) {
     if (point.group == group) extent.include(point.x);
   }
   if (extent.low > extent.high) return {};
+  if (layout.range) extent = {layout.range->low, layout.range->high};
 
   return evenly_spaced(extent.low, extent.high, kCurvePoints);
 }
 
-void add_curves(CurveFigure& figure, const Predictor& predictor, const Layout& layout) {
+void add_curves(CurveFigure& figure, const Predictor& predictor, const Layout& layout,
+                const RowStatistics& draws = {}) {
   const Model& model = predictor.model();
   // Between the rows there are no known errors, and so no prediction interval.
   std::optional<Interval> interval = predictor.interval();
@@ -140,9 +140,10 @@ void add_curves(CurveFigure& figure, const Predictor& predictor, const Layout& l
   const Predictor between_rows(model, interval);
   const std::vector<std::string> names =
       layout.by ? model.schema.inputs[*layout.by].levels.all() : std::vector<std::string>{"fit"};
+  std::vector<Curve> drawn;
   for (std::size_t group = 0; group < names.size(); ++group) {
-    Curve& curve =
-        figure.curves.emplace_back(Curve{shortened(names[group], 20), grid_of(figure, group)});
+    Curve& curve = figure.curves.emplace_back(
+        Curve{shortened(names[group], 20), grid_of(figure, layout, group)});
     if (curve.grid.empty()) continue;
     Points points(model.schema, *layout.across, curve.grid);
     if (layout.by)
@@ -153,19 +154,9 @@ void add_curves(CurveFigure& figure, const Predictor& predictor, const Layout& l
       curve.lower.push_back(prediction.lower);
       curve.upper.push_back(prediction.upper);
     }
+    add_draws(drawn, draws, model, points, *layout.across);
   }
-}
-
-std::string label_of(const double* point, std::span<const std::size_t> inputs,
-                     const Schema& schema) {
-  std::string label;
-  for (const std::size_t j : inputs) {
-    const Input& input = schema.inputs[j];
-    label += label.empty() ? "" : ", ";
-    label += input.is_category() ? input.levels[static_cast<std::size_t>(point[j])]
-                                 : fmt::format("{} {:.6g}", input.name, point[j]);
-  }
-  return shortened(label, 30);
+  figure.curves.insert(figure.curves.end(), drawn.begin(), drawn.end());
 }
 
 /// The rows of each of the first `count` fits.
@@ -191,10 +182,15 @@ std::vector<Scatter> points_by_fit(const Predictors& predictors, const Predicted
   return all;
 }
 
+bool has_shares(const PredictedRows& rows) {
+  const Dataset& dataset = *rows.datasets.front();
+  return dataset.schema().loss->link() == Link::logit && dataset.field_map().target;
+}
+
 /// For a yes or a no, whose rows would be two lines of points. Each fit's shares of events are
 /// along its input or else, to show its calibration, along its predictions.
 PanelsFigure shares_of(const Predictors& predictors, const PredictedRows& rows,
-                       const Layout& layout) {
+                       const Layout& layout, std::span<const RowStatistics> draws) {
   const FitNames& names = predictors.models().names;
   const std::size_t count = std::min(names.size(), kMostFitPanels);
   std::vector<BinnedShares> shares(count);
@@ -252,17 +248,18 @@ PanelsFigure shares_of(const Predictors& predictors, const PredictedRows& rows,
       panel.curves = {{"", {predicted.low, predicted.high}, {predicted.low, predicted.high}}};
       continue;
     }
-    add_curves(one, *predictors[fit], layout);
+    add_curves(one, *predictors[fit], layout, draws.empty() ? RowStatistics() : draws[fit]);
     for (Curve& curve : one.curves)
-      curve.name =
-          layout.by ? shortened(schema.inputs[*layout.by].name, 20) + "=" + curve.name : "";
+      curve.name = layout.by && !curve.is_faint
+                       ? shortened(schema.inputs[*layout.by].name, 20) + "=" + curve.name
+                       : "";
     std::tie(panel.x, panel.y, panel.curves) = std::tie(one.x, one.y, one.curves);
   }
   return figure;
 }
 
 PanelsFigure panels_of(const Predictors& predictors, const PredictedRows& rows,
-                       const Layout& layout) {
+                       const Layout& layout, std::span<const RowStatistics> draws) {
   const FitNames& names = predictors.models().names;
   const std::vector<Scatter> points =
       points_by_fit(predictors, rows, layout, std::min(names.size(), kMostFitPanels));
@@ -279,7 +276,7 @@ PanelsFigure panels_of(const Predictors& predictors, const PredictedRows& rows,
                     {},
                     {}};
     if (layout.across) {
-      add_curves(one, *predictors[fit], layout);
+      add_curves(one, *predictors[fit], layout, draws.empty() ? RowStatistics() : draws[fit]);
       if (!layout.by) one.curves.front().name.clear();
     } else {
       Range range;
@@ -303,17 +300,33 @@ Axis target_axis(const Schema& schema) {
 }
 
 Axis axis_of(const Input& input) {
-  return {input.name, input.reading == Reading::date, false, input.levels.all()};
+  return {input.name, input.reading == Reading::date, false, input.levels.all(), true};
+}
+
+void add_draws(std::vector<Curve>& curves, const RowStatistics& draws, const Model& model,
+               const Points& points, std::size_t input) {
+  if (!draws.of) return;
+  const DesignBlock block = points.block(model.basis);
+  const arma::mat values = draws.of(block);
+  for (arma::uword k = 0; k < values.n_cols; ++k)
+    curves.push_back(
+        {"", block.inputs.column(input), {values.begin_col(k), values.end_col(k)}, {}, {}, true});
+}
+
+PanelsFigure fit_panels(const Predictors& predictors, const PredictedRows& rows,
+                        const std::optional<Range>& across, std::span<const RowStatistics> draws) {
+  Layout layout = layout_of(predictors.models().first());
+  layout.range = across;
+  return (has_shares(rows) ? shares_of : panels_of)(predictors, rows, layout, draws);
 }
 
 void plot_fit(Plot& plot, const Predictors& predictors, const PredictedRows& rows,
-              const Highlight& highlight) {
-  const Model& model = predictors.models().first();
-  const Schema& schema = model.schema;
-  const Layout layout = layout_of(model);
-  if (schema.loss->link() == Link::logit && rows.datasets.front()->field_map().target)
-    return plot.draw(shares_of(predictors, rows, layout));
-  if (!predictors.models().names.is_single()) return plot.draw(panels_of(predictors, rows, layout));
+              const Highlight& highlight, std::span<const RowStatistics> draws) {
+  if (has_shares(rows) || !predictors.models().names.is_single())
+    return plot.draw(fit_panels(predictors, rows, plot.options().x, draws));
+  const Schema& schema = predictors.models().first().schema;
+  Layout layout = layout_of(predictors.models().first());
+  layout.range = plot.options().x;
   const DrawnRows drawn = drawn_rows(predictors, rows, layout, highlight);
   const Axis target = target_axis(schema);
   if (!layout.across && !rows.datasets.front()->field_map().target) {
@@ -327,49 +340,7 @@ void plot_fit(Plot& plot, const Predictors& predictors, const PredictedRows& row
   const Input& input = schema.inputs[*layout.across];
   CurveFigure figure{axis_of(input), target, drawn.points, {}, {}, drawn.labels()};
 
-  add_curves(figure, *predictors[0], layout);
-  plot.draw(figure);
-}
-
-void plot_grid(Plot& plot, const Arguments& arguments, const Predictors& predictors) {
-  constexpr std::size_t kMostGridCurves = 14, kMostPointsDrawn = 100'000;
-  const FitNames& names = predictors.models().names;
-  PanelsFigure figure;
-  for (std::size_t fit = 0; fit < names.size() && figure.panels.size() < kMostFitPanels; ++fit) {
-    if (predictors[fit] == nullptr) continue;
-    const Schema& schema = predictors[fit]->model().schema;
-    const InputGrid grid(arguments, predictors[fit]->model());
-    const std::vector<std::size_t> inputs = grid.inputs();
-    if (grid.size() > kMostPointsDrawn || grid.size() > kMostGridCurves * grid.run()) {
-      throw UsageError("--plot draws a grid of at most 14 curves and 100,000 points",
-                       "give the input with the most values to the first --grid");
-    }
-    const Points points = grid.points(0, grid.size());
-    const std::vector<Prediction> predictions = predictors[fit]->predict(points);
-    Panel& panel = figure.panels.emplace_back(
-        Panel{names.name(fit), axis_of(schema.inputs[inputs.front()]), target_axis(schema)});
-    for (std::size_t k = 0; k < points.size(); ++k) {
-      if (k % grid.run() == 0)
-        panel.curves.push_back({label_of(points[k], std::span(inputs).subspan(1), schema), {}});
-      Curve& curve = panel.curves.back();
-      curve.grid.push_back(points[k][inputs.front()]);
-      curve.values.push_back(predictions[k].value);
-      curve.lower.push_back(predictions[k].lower);
-      curve.upper.push_back(predictions[k].upper);
-    }
-  }
-  plot.draw(figure);
-}
-
-void plot_basis(Plot& plot, const Schema& schema, const Basis& basis) {
-  const Input& input = schema.inputs.front();
-  BasisFigure figure{
-      axis_of(input), evenly_spaced(input.extent.low, input.extent.high, kCurvePoints), {}};
-  const arma::mat terms = Points(schema, 0, figure.grid).terms(basis).full();
-  for (const std::string& name : basis.names(schema)) {
-    const arma::uword column = figure.functions.size() + 1;
-    figure.functions.push_back({name, {terms.begin_col(column), terms.end_col(column)}});
-  }
+  add_curves(figure, *predictors[0], layout, draws.empty() ? RowStatistics() : draws.front());
   plot.draw(figure);
 }
 

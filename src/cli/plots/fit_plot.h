@@ -1,11 +1,12 @@
 #pragma once
 
 #include "cli/tables/prediction_table.h"
+#include "model/predict/points.h"
 #include "report/plot/plot.h"
 
 namespace basisfit {
 
-constexpr std::size_t kMostFitPanels = 6;
+constexpr std::size_t kMostFitPanels = 6, kCurvePoints = 600;
 
 /// A statistic per row, by which some rows stand out in a plot.
 struct Highlight {
@@ -18,15 +19,18 @@ struct Highlight {
   RowStatistics values = {};  ///< Empty if no row stands out.
 };
 
-/// Of several fits, the first few get a panel each.
+/// Of several fits, the first few get a panel each. `draws` is empty, or has the columns of drawn
+/// curves for each model.
 void plot_fit(Plot& plot, const Predictors& predictors, const PredictedRows& rows,
-              const Highlight& highlight = {});
+              const Highlight& highlight = {}, std::span<const RowStatistics> draws = {});
+/// Those panels, without residuals. Curves run across `across`, or else across their own rows.
+PanelsFigure fit_panels(const Predictors& predictors, const PredictedRows& rows,
+                        const std::optional<Range>& across,
+                        std::span<const RowStatistics> draws = {});
 
-/// Along the grid's first input, with a curve for each combination of the others.
-void plot_grid(Plot& plot, const Arguments& arguments, const Predictors& predictors);
-
-/// Requires a single input, with its extent.
-void plot_basis(Plot& plot, const Schema& schema, const Basis& basis);
+/// A faint curve for each of the columns of `draws` at these points, along one input.
+void add_draws(std::vector<Curve>& curves, const RowStatistics& draws, const Model& model,
+               const Points& points, std::size_t input);
 
 Axis axis_of(const Input& input);
 Axis target_axis(const Schema& schema);

@@ -12,16 +12,19 @@ namespace basisfit {
 namespace {
 
 void add_errors(ErrorCurves& curves, const Statistics& statistics) {
-  const auto add = [](std::vector<double>& curve, const std::optional<Wide>& value) {
-    if (value) curve.push_back(static_cast<double>(*value));
-  };
   const bool is_of_loss = statistics.loss.has_value();
+  const auto add = [&](std::vector<double>& curve, const std::optional<Wide>& value) {
+    if (value) curve.push_back(static_cast<double>(is_of_loss ? *value : std::sqrt(*value)));
+  };
   if (is_of_loss) curves.name = "mean loss";
   add(curves.training, statistics.loss.value_or(statistics.mse));
   add(curves.cv, is_of_loss ? statistics.cv_loss : statistics.cv_mse);
-  add(curves.cv_se, statistics.cv_se);
   add(curves.loo, statistics.loo_mse);
   add(curves.test, is_of_loss ? statistics.test_loss : statistics.test_mse);
+  // The error of a root is that of its square, over twice the root.
+  if (statistics.cv_se)
+    curves.cv_se.push_back(static_cast<double>(*statistics.cv_se) /
+                           (is_of_loss ? 1 : 2 * curves.cv.back()));
 }
 
 PathFigure path_figure(const Objective& objective, const Paths& paths) {
@@ -64,12 +67,14 @@ SweepFigure sweep_figure(const FitRequest& request, const Paths& paths) {
   SweepFigure figure{request.sweep.key, request.sweep.values, {}, {}};
   const auto error = [&](const PathPoint& point) {
     const Statistics& s = point.statistics;
-    if (request.search.criterion) return score_of(s, *request.search.criterion);
+    if (request.search.criterion) return badness_of(s, *request.search.criterion);
     if (s.loss) return s.cv_loss.value_or(s.test_loss.value_or(*s.loss));
     return s.cv_mse.value_or(s.test_mse.value_or(s.mse));
   };
   for (const RegularizationPath& path : paths.by_basis) {
-    add_errors(figure.errors, std::ranges::min_element(path.points, {}, error)->statistics);
+    const Statistics& best = std::ranges::min_element(path.points, {}, error)->statistics;
+    add_errors(figure.errors, best);
+    if (best.log_evidence) figure.log_evidence.push_back(static_cast<double>(*best.log_evidence));
   }
   for (const auto& [criterion, choice] : paths.choices) {
     figure.choices.push_back({name_of(criterion), request.sweep.values[choice.basis]});
@@ -86,7 +91,7 @@ Panel small_figure(const FitRequest& request, const Paths& paths, const std::str
     return {
         title,
         {figure.parameter},
-        {(is_validated ? "cv_" : "") + std::string(request.loss->is_gaussian() ? "mse" : "loss")},
+        {(is_validated ? "cv_" : "") + std::string(request.loss->is_gaussian() ? "rmse" : "loss")},
         {{"", figure.values, is_validated ? figure.errors.cv : figure.errors.training}}};
   }
   const PathFigure figure = path_figure(request.objective, paths);

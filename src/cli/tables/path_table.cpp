@@ -20,7 +20,8 @@ std::vector<std::pair<std::string, Wide>> path_statistics(const Statistics& s, b
       {"r2", s.r2},         {"aic", s.aic},         {"bic", s.bic}};
   for (const auto& [name, value] : {std::pair{"cv_" + error, is_of_loss ? s.cv_loss : s.cv_mse},
                                     {"cv_se", s.cv_se},
-                                    {"loo_mse", s.loo_mse}}) {
+                                    {"loo_mse", s.loo_mse},
+                                    {"log_evidence", s.log_evidence}}) {
     if (value) columns.emplace_back(name, *value);
   }
   if (has_test)

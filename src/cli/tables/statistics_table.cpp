@@ -27,6 +27,7 @@ bool is_main(const FitRecord::Statistic& statistic, const FitRecord& record, con
       "cv_rmse", "loo_rmse",     "test_rmse",  "test_coverage", "autocorrelation", "r2_within",
       "chi2",    "chi2_p_value", "naive_rmse", "first_stage_f", "overid_p_value"};
   const std::string name(statistic.name);
+  if (std::isnan(statistic.value)) return false;
   if (is_setting(name)) return true;  // The value that a sweep chose.
   if (name == "rows_dropped") return statistic.value > 0;
   if (name == "dispersion") return statistic.value != 1;

@@ -68,9 +68,17 @@ ReadOptions reading_of(const DataRequest& request) {
   return reading;
 }
 
-void tell_of_choice(const std::string& formula, const BasisRequest& request) {
+void tell_of_choice(const std::vector<std::string>& summands, const BasisRequest& request) {
+  constexpr std::size_t kLongestFormula = 300;
+  const std::string formula = fmt::format(
+      "{} {}", option::kTerms, shell_word(fmt::format("{}", fmt::join(summands, " + "))));
+  const bool is_long = formula.size() > kLongestFormula;
+  if (is_long) detail(fmt::format("{} auto chose {}", option::kBasis, formula));
   note(fmt::format(
-      "{} auto chose {} {}{}", option::kBasis, option::kTerms, shell_word(formula),
+      "{} auto chose {}{}", option::kBasis,
+      is_long ? fmt::format("{}; {}, or basisfit show, prints the formula",
+                            counted(summands.size(), "part"), option::kVerbose)
+              : formula,
       request.averaged
           ? ", with the weights of the lags and the trend averaged over the best small models"
           : ""));
@@ -145,7 +153,7 @@ Schema PreparedData::choose_automatically(const Dataset& offered, DataRequest re
     }
   }
   const std::string formula = fmt::format("{}", fmt::join(summands, " + "));
-  tell_of_choice(formula, requests_.front());
+  tell_of_choice(summands, requests_.front());
   request.formula = parse_formula(formula);
   request.columns.inputs.clear();
   for (const std::size_t j : used) {
@@ -195,7 +203,7 @@ Schema PreparedData::with_series_terms(Schema offered, DataRequest request) {
   request.columns.inputs.clear();
   Schema schema = choose_inputs(request);
   basis.is_auto = !open.empty();
-  if (open.empty()) tell_of_choice(formula, basis);
+  if (open.empty()) tell_of_choice(terms.summands, basis);
   for (const PartRequest& part : basis.is_auto ? basis.parts : std::vector<PartRequest>()) {
     if (part.kind == "linear" && std::ranges::count(open, part.name) > 0) {
       basis.open.push_back(part.inputs.front());

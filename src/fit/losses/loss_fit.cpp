@@ -168,7 +168,7 @@ std::optional<std::vector<PathPoint>> LossFit::points_at(const std::vector<doubl
   if (!request_.wants_paths && !request_.search.uses_likelihood()) return points;
   const Phase phase("solve");
   Accuracy accuracy;
-  solve(lambdas, [&](std::size_t k, Solved& solved, Model&) {
+  solve(lambdas, [&](std::size_t k, Solved& solved, Model& model) {
     Statistics& statistics = solved.statistics;
     if (!request_.loss->is_gaussian())
       set_loss_statistics(statistics, *request_.loss, solved.training, targets_,
@@ -179,6 +179,7 @@ std::optional<std::vector<PathPoint>> LossFit::points_at(const std::vector<doubl
     }
     copy_validation(points[k].statistics, statistics);
     points[k] = {statistics, std::move(solved.estimate.printed)};
+    if (request_.wants_path_models) points[k].model = std::make_shared<Model>(std::move(model));
     accuracy.add(lambdas[k], solved.estimate.optimality, solved.estimate.rounding_error);
   });
   accuracy.review(spec_, "the fit");

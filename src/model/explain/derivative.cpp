@@ -29,12 +29,10 @@ struct Differentiator {
         return {code->value, 0};
       case Code::Kind::input:
         return {row[code->input], code->input == by ? 1.0 : 0.0};
-      case Code::Kind::operation: {
-        const ValueAndSlope a = at(code->operands[0]),
-                            b = code->operands.size() > 1 ? at(code->operands[1]) : ValueAndSlope();
-        const double value = code->operation->apply(a.value, b.value);
-        return {value, a.slope == 0 && b.slope == 0 ? 0 : code->operation->slope(a, b, value)};
-      }
+      case Code::Kind::operation:
+        return code->operation->with_slope(at(code->operands[0]), code->operands.size() > 1
+                                                                      ? at(code->operands[1])
+                                                                      : ValueAndSlope());
       case Code::Kind::sum:
         for (const Code& operand : code->operands) add(operand, 1);
         return total;

@@ -8,13 +8,22 @@
 namespace basisfit {
 namespace {
 
-const Input* input_out_of_range(const Schema& schema, const double* values) {
+/// A forecast lies beyond the training times by its nature.
+const Input* input_out_of_range(const Model& model, const double* values) {
+  const Schema& schema = model.schema;
+  const auto is_time = [&](std::size_t j) {
+    return schema.inputs[j].name == model.timeline.value().column;
+  };
   for (const Input& input : schema.inputs) {
     const double value = *values++;
-    if ((value < input.extent.low || value > input.extent.high) && !input.is_category() &&
-        !is_lag_of_target(input, schema)) {
-      return &input;
-    }
+    if (!(value < input.extent.low || value > input.extent.high) || input.is_category() ||
+        is_lag_of_target(input, schema))
+      continue;
+    const bool follows_time =
+        model.timeline &&
+        (input.is_derived() ? std::ranges::any_of(input.expression->inputs(), is_time)
+                            : input.name == model.timeline->column);
+    if (!follows_time) return &input;
   }
   return nullptr;
 }
@@ -36,7 +45,7 @@ std::string why_no_interval(const Model& model) {
 }  // namespace
 
 void Caveats::add(const Predictor& predictor, const double* inputs, const Prediction& prediction) {
-  outside.add(input_out_of_range(predictor.model().schema, inputs));
+  outside.add(input_out_of_range(predictor.model(), inputs));
   broken.add(prediction.broken);
   if (prediction.is_past_horizon) ++past_horizon;
   if (std::isnan(prediction.value)) {

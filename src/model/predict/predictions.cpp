@@ -298,7 +298,6 @@ void predict_points(const Predictor& predictor, const RowStatistics& statistics,
       if (!points->is_defined(i) && statistics.of) predicted.statistics.row(i).fill(NAN);
     }
     visit(*points, predicted);
-    if (!points->times.empty()) caveats.outside = {};  // As every forecast is.
   }
   caveats.tell(predictor.model(), source, "point");
 }

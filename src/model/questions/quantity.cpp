@@ -35,10 +35,11 @@ bool DeltaMethod::has_valid_error(const arma::vec& gradient) const {
   return true;
 }
 
-std::optional<double> DeltaMethod::freedom_along(const arma::vec& gradient) const {
+std::optional<double> DeltaMethod::freedom_of(const Quantity& quantity) const {
   const Uncertainty& uncertainty = model_.uncertainty.value();
+  if (quantity.sole_weight) return uncertainty.freedom_of(*quantity.sole_weight);
   if (!cluster_freedom_) return uncertainty.freedom;
-  return cluster_freedom_->of(MixedMatrix(gradient.t()))[0];
+  return cluster_freedom_->of(MixedMatrix(quantity.gradient.t()))[0];
 }
 
 Answer DeltaMethod::operator()(const Quantity& quantity) const {
@@ -46,7 +47,7 @@ Answer DeltaMethod::operator()(const Quantity& quantity) const {
   if (!std::isfinite(value)) return {};
   if (!has_valid_error(quantity.gradient)) return {value};
   const double error = root_.along(quantity.gradient.tail(root_.factor.n_rows)).std_errors()[0];
-  const std::optional<double> freedom = freedom_along(quantity.gradient);
+  const std::optional<double> freedom = freedom_of(quantity);
   if (freedom && *freedom <= kLeastFreedom) return {value};
   const double t = error > 0 ? value / error : NAN, reach = critical_value(level_, freedom) * error;
   return {value, error, t, two_sided_p(t, freedom), value - reach, value + reach};

@@ -11,7 +11,8 @@ namespace basisfit {
 /// A function of the weights: its value at the fit, and its gradient by the working weights.
 struct Quantity {
   double value = NAN;
-  arma::vec gradient = {};  ///< Empty if it can have no standard error.
+  arma::vec gradient = {};                      ///< Empty if it can have no standard error.
+  std::optional<std::size_t> sole_weight = {};  ///< If it depends on only one that is printed.
 };
 
 Quantity operator-(const Quantity& a, const Quantity& b);
@@ -35,7 +36,7 @@ class DeltaMethod {
 
  private:
   [[nodiscard]] bool has_valid_error(const arma::vec& gradient) const;
-  [[nodiscard]] std::optional<double> freedom_along(const arma::vec& gradient) const;
+  [[nodiscard]] std::optional<double> freedom_of(const Quantity& quantity) const;
 
   const Model& model_;
   double level_;

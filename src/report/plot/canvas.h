@@ -7,6 +7,8 @@
 #include <string_view>
 #include <vector>
 
+#include <functional>
+#include <optional>
 #include "report/plot/scale.h"
 
 namespace basisfit {
@@ -33,12 +35,23 @@ struct Pen {
 /// For the n-th of several lines: each colour solid, then each dashed.
 Pen nth_pen(std::size_t n);
 
+/// What the user has asked of a figure.
+struct PlotOptions {
+  std::optional<Range> x = {}, y = {};
+  std::function<double(double)> known_curve = {};  ///< To draw beside a fit.
+  std::string known_name = {};
+};
+
 /// Builds a self-contained gnuplot script, one panel after the other.
 class Canvas {
  public:
   using Values = std::span<const double>;
 
-  explicit Canvas(Medium medium) : medium_(medium) {}
+  explicit Canvas(Medium medium, PlotOptions its_options = {})
+      : options(std::move(its_options)), medium_(medium) {}
+
+  PlotOptions options;
+  bool has_known_curve = false;  ///< Some panel has had a place for it.
 
   [[nodiscard]] bool is_text() const { return medium_ == Medium::text; }
   /// Comes first. The height is in inches, on a page 6.4 wide.

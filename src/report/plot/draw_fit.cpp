@@ -78,6 +78,16 @@ struct Cloud {
     }
   }
 
+  /// False if they are only rounding errors, as where a curve goes through every point.
+  [[nodiscard]] bool has_residuals(bool in_logs) const {
+    const Range heights = range_of(points, &Scatter::Point::y);
+    const double noise =
+        in_logs ? 1e-9
+                : std::max(1e-9 * heights.length(), 1e-14 * std::max(-heights.low, heights.high));
+    return std::ranges::any_of(
+        points, [&](const Scatter::Point& point) { return std::abs(point.residual) > noise; });
+  }
+
   /// The lower panel, of this share of the page.
   void draw_residuals(Canvas& canvas, double share, const std::string& x_label,
                       bool in_logs) const {
@@ -98,9 +108,16 @@ struct Cloud {
   }
 };
 
+/// Starts a page with a panel of this height, and room for the share `below` under it.
+void open_above(Canvas& canvas, double height, double below) {
+  canvas.open(below > 0 ? height / (1 - below) : height + 0.3);
+  canvas.command(fmt::format("set lmargin 12\nset rmargin 5\nset size 1,{:#g}\nset origin 0,{:#g}",
+                             1 - below, below));
+}
+
 /// A curve that swings far from the data leaves the panel, rather than flattening the data.
-Range vertical_range(const CurveFigure& figure, const Dots& points) {
-  Range data = range_of(points, &Scatter::Point::y);
+Range vertical_range(const CurveFigure& figure, const Dots& points, const Curve& known) {
+  Range data = range_of(points, &Scatter::Point::y).include(known.values);
   for (const Scatter::Point& point : points)
     data.include(point.y - point.error).include(point.y + point.error);
   Range all = data;
@@ -124,51 +141,59 @@ void draw_on(Canvas& canvas, const CurveFigure& figure) {
   const bool by_level = !figure.x.levels.empty();
   Dots points = figure.points.thinned();
   if (by_level) jitter(points);
-  const Range heights = vertical_range(figure, points);
+
   Range across = range_of(points, &Scatter::Point::x);
   for (const Curve& curve : figure.curves) across.include(curve.grid);
+  const Curve known = known_curve(canvas, figure.x, across);
+  const Scale y =
+      scale_of(figure.y, vertical_range(figure, points, known), 0.04).within(canvas.options.y);
+  const std::size_t fitted =
+      figure.curves.size() - std::ranges::count_if(figure.curves, &Curve::is_faint);
   const Cloud cloud{std::move(points), figure.points, figure.labels,
-                    scale_of(figure.x, across, 0.02),
-                    std::max<std::size_t>(figure.curves.size(), 1)};
-  const Scale y = scale_of(figure.y, heights, 0.04);
+                    scale_of(figure.x, across, 0.02).within(canvas.options.x),
+                    std::max<std::size_t>(fitted, 1)};
+  const double below = cloud.has_residuals(figure.y.logarithmic) ? 0.36 : 0;
 
-  canvas.open(5.8);
-  canvas.command("set lmargin 12\nset rmargin 5\nset size 1,0.64\nset origin 0,0.36");
+  open_above(canvas, 3.7, below);
   canvas.command(kKeyAbove);
-  canvas.axis('x', "", cloud.x);
+  canvas.axis('x', below > 0 ? "" : figure.x.label, cloud.x);
+  draw_background(canvas, known, figure.curves, cloud.x, y);
   canvas.axis('y', figure.y.label, y);
   cloud.draw(canvas, &Scatter::Point::y, y);
-  for (std::size_t k = 0; k < figure.curves.size(); ++k) {
+  for (std::size_t k = 0; k < fitted; ++k) {
     Pen pen = cloud.groups > 1 ? nth_pen(k) : Pen{.colour = colour::kVermilion};
     pen.size = 2;
     draw_fitted(canvas, figure.curves[k], by_level, cloud.x, y, pen,
-                k + 1 == figure.curves.size() ? figure.band_name : "");
+                k + 1 == fitted ? figure.band_name : "");
   }
 
   canvas.end_panel();
-  cloud.draw_residuals(canvas, 0.36, figure.x.label, figure.y.logarithmic);
+  if (below > 0) cloud.draw_residuals(canvas, below, figure.x.label, figure.y.logarithmic);
 }
 
 void draw_on(Canvas& canvas, const ResidualFigure& figure) {
   const Dots points = figure.points.thinned();
   const Range predicted = range_of(points, &Scatter::Point::x);
-  const Cloud cloud{points, figure.points, figure.labels, scale_of(figure.target, predicted, 0.04)};
-  const Scale y = scale_of(figure.target, range_of(points, &Scatter::Point::y), 0.04);
+  const Cloud cloud{points, figure.points, figure.labels,
+                    scale_of(figure.target, predicted, 0.04).within(canvas.options.x)};
+  const Scale y =
+      scale_of(figure.target, range_of(points, &Scatter::Point::y), 0.04).within(canvas.options.y);
   const std::array ends{predicted.low, predicted.high};
   const std::string target = shortened(figure.target.label, 24);
 
-  canvas.open(6);
-  canvas.command("set lmargin 12\nset rmargin 5\nset size 1,0.58\nset origin 0,0.42");
+  const double below = cloud.has_residuals(figure.target.logarithmic) ? 0.42 : 0;
+  open_above(canvas, 3.5, below);
   canvas.command(any_held_out(points) ||
                          std::ranges::any_of(points, &Scatter::Point::is_turned_down)
                      ? kKeyAbove
                      : "unset key");
-  canvas.axis('x', "", cloud.x);
+  canvas.axis('x', below > 0 ? "" : "predicted " + target, cloud.x);
   canvas.axis('y', "observed " + target, y);
   cloud.draw(canvas, &Scatter::Point::y, y);
   canvas.line(cloud.x.positions(ends), y.positions(ends), kGuide);
   canvas.end_panel();
-  cloud.draw_residuals(canvas, 0.42, "predicted " + target, figure.target.logarithmic);
+  if (below > 0)
+    cloud.draw_residuals(canvas, below, "predicted " + target, figure.target.logarithmic);
 }
 
 void draw_on(Canvas& canvas, const BasisFigure& figure) {
@@ -178,12 +203,12 @@ void draw_on(Canvas& canvas, const BasisFigure& figure) {
   const bool named = count <= kMostNamed;
   Range heights;
   for (const Series& function : figure.functions) heights.include(function.values);
-  const Scale x = scale_of(figure.x, Range().include(figure.grid), 0);
+  const Scale x = scale_of(figure.x, Range().include(figure.grid), 0).within(canvas.options.x);
 
   canvas.open(3.8);
   canvas.command(named ? "set key rmargin top vertical" : "set rmargin 5");
   canvas.axis('x', figure.x.label, x);
-  canvas.axis('y', "basis function", Scale::linear(heights.padded(0.03)));
+  canvas.axis('y', "basis function", Scale::linear(heights.padded(0.03)).within(canvas.options.y));
   if (!named) {
     canvas.footnote(
         fmt::format("{}{} functions", stride > 1 ? fmt::format("1 in {} of ", stride) : "", count));

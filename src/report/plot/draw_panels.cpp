@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include <utility>
 #include "report/plot/draw.h"
 #include "report/plot/draw_parts.h"
 #include "report/plot/gnuplot.h"
@@ -15,25 +16,30 @@ namespace {
 constexpr double kPanelHeight = 2.35;
 
 Range heights_of(const Panel& panel) {
-  Range range, bands;
+  Range range, curves, bands;
   for (const Scatter::Point& point : panel.points) range.include(point.y);
   for (const Curve& curve : panel.curves) {
-    range.include(curve.values);
+    (curve.is_faint ? bands : curves).include(curve.values);
     bands.include(curve.lower).include(curve.upper);
   }
   if (panel.starts_at_zero) range.include(0);
-  // A band that flares where there are few rows is cut off, rather than flattening the curve.
-  const Range most = range.padded(0.4);
-  if (bands.length() > 0)
-    range.include(std::max(bands.low, most.low)).include(std::min(bands.high, most.high));
+  // What swings or flares where there are few rows is cut off, rather than flattening the rest.
+  const auto include = [&](Range more, Range most) {
+    if (more.length() >= 0)
+      range.include(std::max(more.low, most.low)).include(std::min(more.high, most.high));
+  };
+  include(curves, panel.x.is_input && panel.points.size() > 1 && !panel.are_points_few
+                      ? range.padded(0.6)
+                      : curves);
+  include(bands, range.padded(0.4));
   return range;
 }
 
 /// Blue below 0 and red above.
 void draw_map(Canvas& canvas, const Panel& panel) {
   const Map& map = panel.map.value();
-  const Scale x = scale_of(panel.x, Range().include(map.x), 0).narrow(),
-              y = scale_of(panel.y, Range().include(map.y), 0).narrow();
+  const Scale x = scale_of(panel.x, Range().include(map.x), 0).narrow().within(canvas.options.x),
+              y = scale_of(panel.y, Range().include(map.y), 0).narrow().within(canvas.options.y);
   canvas.axis('x', panel.x.label, x);
   canvas.axis('y', panel.y.label, y);
   const Range range = Range().include(map.values).padded(0);
@@ -67,8 +73,11 @@ void draw_curves(Canvas& canvas, const Panel& panel, Range heights) {
     ys.push_back(point.y);
   }
   for (const Curve& curve : panel.curves) across.include(curve.grid);
-  const Scale x = scale_of(panel.x, across.include(xs), 0.02).narrow(),
-              y = scale_of(panel.y, heights, 0.05).narrow();
+  const Curve known = known_curve(canvas, panel.x, across.include(xs));
+  const Scale
+      x = scale_of(panel.x, across, 0.02).narrow().within(canvas.options.x),
+      y = scale_of(panel.y, heights.include(known.values), 0.05).narrow().within(canvas.options.y);
+  draw_background(canvas, known, panel.curves, x, y);
   canvas.axis('x', panel.x.label, x);
   canvas.axis('y', panel.y.label, y);
   if (panel.joins_points)
@@ -76,14 +85,17 @@ void draw_curves(Canvas& canvas, const Panel& panel, Range heights) {
                 {.colour = colour::kGrey, .size = 0.8, .letter = '.'});
   if (!panel.are_points_few)
     canvas.points(x.positions(xs), y.positions(ys),
-                  {.colour = colour::kGrey, .size = 0.35, .opacity = 0.7, .letter = 'o'});
+                  {.colour = colour::kGrey,
+                   .size = xs.size() > 40 ? 0.35 : 0.7,
+                   .opacity = xs.size() > 40 ? 0.7 : 1,
+                   .letter = 'o'});
   for (std::size_t k = 0; panel.are_points_few && k < panel.curves.size(); ++k) {
     std::vector<double> own = ys;
     for (std::size_t i = 0; i < own.size(); ++i) own[i] = panel.points[i].group == k ? own[i] : NAN;
     canvas.points(x.positions(xs), y.positions(own),
                   {.colour = nth_pen(k).colour, .size = 0.8, .letter = 'o'});
   }
-  for (std::size_t k = 0; k < panel.curves.size(); ++k)
+  for (std::size_t k = 0; k < panel.curves.size() && !panel.curves[k].is_faint; ++k)
     draw_fitted(canvas, panel.curves[k], !panel.x.levels.empty(), x, y, nth_pen(k));
 }
 
@@ -95,7 +107,11 @@ void draw_on(Canvas& canvas, const PanelsFigure& figure) {
                     rows = (count + columns - 1) / columns;
   const double height =
       count == 1 ? 4 : kPanelHeight * static_cast<double>(rows) * (canvas.is_text() ? 1.3 : 1);
-  const double foot = figure.footnote.empty() ? 0 : 0.15;
+  // A key would cover the curves of a small panel.
+  const std::string known = std::exchange(canvas.options.known_name, "");
+  const std::string footnote =
+      figure.footnote + (known.empty() ? "" : " Dashed: " + shortened(known, 40));
+  const double foot = footnote.empty() ? 0 : 0.15;
   Range shared;
   for (const Panel& panel : figure.panels) {
     const Range own = heights_of(panel);
@@ -116,7 +132,7 @@ void draw_on(Canvas& canvas, const PanelsFigure& figure) {
                     1 - share * static_cast<double>(row + 1),
                     gnuplot_string(shortened(panel.title, count == 1 ? 70 : 40))));
     canvas.command(panel.map ? "set lmargin 7\nset rmargin 9" : "set lmargin 10\nset rmargin 2");
-    if (k == 0 && !figure.footnote.empty()) canvas.footnote(figure.footnote);
+    if (k == 0 && !footnote.empty()) canvas.footnote(footnote);
     if (panel.map) {
       draw_map(canvas, panel);
     } else {

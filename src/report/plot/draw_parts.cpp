@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cmath>
 
 namespace basisfit {
 
@@ -37,6 +38,29 @@ void draw_fitted(Canvas& canvas, const Curve& curve, bool by_level, const Scale&
   if (curve.lower.empty()) return;
   canvas.band(grid, within(curve.lower, 0), within(curve.upper, 0),
               {.colour = pen.colour, .opacity = 0.16}, band_name);
+}
+
+Curve known_curve(Canvas& canvas, const Axis& axis, Range across) {
+  constexpr int kSteps = 400;
+  Curve curve{shortened(canvas.options.known_name, 24), {}};
+  if (!canvas.options.known_curve || !axis.is_input || !axis.levels.empty()) return curve;
+  canvas.has_known_curve = true;
+  across = canvas.options.x.value_or(across);
+  for (int k = 0; k <= kSteps; ++k)
+    curve.values.push_back(canvas.options.known_curve(
+        curve.grid.emplace_back(std::lerp(across.low, across.high, 1.0 * k / kSteps))));
+  return curve;
+}
+
+void draw_background(Canvas& canvas, const Curve& known, std::span<const Curve> curves,
+                     const Scale& x, const Scale& y) {
+  const double opacity = std::ranges::count_if(curves, &Curve::is_faint) > 10 ? 0.5 : 1;
+  for (const Curve& curve : curves) {
+    if (curve.is_faint)
+      draw_fitted(canvas, curve, false, x, y,
+                  {.colour = colour::kPurple, .size = 0.7, .opacity = opacity, .letter = '.'});
+  }
+  draw_fitted(canvas, known, false, x, y, {.colour = colour::kGreen, .dashes = 2, .letter = '%'});
 }
 
 }  // namespace basisfit

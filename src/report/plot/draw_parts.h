@@ -19,4 +19,11 @@ Scale scale_of(const Axis& axis, Range range, double share);
 void draw_fitted(Canvas& canvas, const Curve& curve, bool by_level, const Scale& x, const Scale& y,
                  Pen pen, std::string_view band_name = {});
 
+/// The curve that the user has named, across this range. Empty if there is none, or the axis is no
+/// numeric input.
+Curve known_curve(Canvas& canvas, const Axis& axis, Range across);
+/// That, and the faint ones among `curves`.
+void draw_background(Canvas& canvas, const Curve& known, std::span<const Curve> curves,
+                     const Scale& x, const Scale& y);
+
 }  // namespace basisfit

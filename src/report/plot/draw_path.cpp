@@ -86,15 +86,16 @@ Scale error_scale(const ErrorCurves& errors) {
   const double floor = range.length() >= 0 ? range.low / 100 : 0;
   const double spread = range.length() >= 0 ? range.high / range.low : 0;
   range.include(errors.training).include(cv_bound(errors, 1));
-  if (spread > 30 && floor > 0) {
+  if (spread > 10 && floor > 0) {
     return Scale::logarithmic(std::array{std::max(range.low, floor) / 1.3, range.high * 1.3}, 0);
   }
   range = range.include(cv_bound(errors, -1)).padded(0.05);
   return Scale::linear({std::max(0.0, range.low), range.high});
 }
 
-void draw_errors(Canvas& canvas, const Abscissa& x, const ErrorCurves& errors) {
-  const Scale y = error_scale(errors);
+void draw_errors(Canvas& canvas, const Abscissa& x, const ErrorCurves& errors,
+                 const std::optional<Range>& ends) {
+  const Scale y = error_scale(errors).within(ends);
   canvas.axis('y', errors.name, y);
   canvas.command("set key at graph 1,1 left top");
   if (!errors.cv_se.empty()) {
@@ -172,8 +173,7 @@ std::size_t draw_weights(Canvas& canvas, const PathFigure& figure, const Absciss
   const std::size_t named = ranked.size() <= kMostNamed ? ranked.size() : colour::kCycle.size();
   Range range = Range().include(0);
   for (const Series* series : ranked) range.include(series->values);
-  const Scale y = Scale::linear(range.padded(0.04));
-
+  const Scale y = Scale::linear(range.padded(0.04)).within(canvas.options.y);
   canvas.axis('y', figure.weight_label, y);
   if (!canvas.is_text())
     canvas.command("set xzeroaxis linetype 1 linewidth 0.6 linecolor rgb \"#888888\"");
@@ -211,8 +211,8 @@ Scale sweep_scale(std::vector<double> values) {
 
 void draw_on(Canvas& canvas, const PathFigure& figure) {
   const ErrorCurves& errors = figure.errors;
-  const bool validated = !errors.cv.empty() || !errors.loo.empty() || !errors.test.empty();
-  const Scale scale = Scale::logarithmic(figure.lambdas, 0).reverse();
+  const bool validated = errors.has_held_out();
+  const Scale scale = Scale::logarithmic(figure.lambdas, 0).reverse().within(canvas.options.x);
   const Abscissa x(figure.lambdas, scale);
 
   canvas.open(validated ? 6.2 : 4.2);
@@ -228,18 +228,33 @@ void draw_on(Canvas& canvas, const PathFigure& figure) {
 
   canvas.command("unset xzeroaxis\nset tmargin -1\nset size 1,0.4\nset origin 0,0");
   canvas.axis('x', "λ", scale);
-  draw_errors(canvas, x, errors);
+  draw_errors(canvas, x, errors, {});
   draw_choices(canvas, figure.choices, scale);
   canvas.end_panel();
 }
 
 void draw_on(Canvas& canvas, const SweepFigure& figure) {
-  const Scale scale = sweep_scale(figure.values);
-  canvas.open(4);
-  canvas.command(fmt::format("set rmargin {}", kKeyColumns));
+  const Scale scale = sweep_scale(figure.values).within(canvas.options.x);
+  const Abscissa x(figure.values, scale);
+  const bool has_evidence = !figure.log_evidence.empty(),
+             has_both = has_evidence && figure.errors.has_held_out();
+  canvas.open(has_both ? 6.2 : 4);
+  canvas.command(
+      fmt::format("set lmargin 12\nset rmargin {}", has_evidence && !has_both ? 5 : kKeyColumns));
+  if (has_both) canvas.command("set size 1,0.55\nset origin 0,0.45");
   canvas.axis('x', figure.parameter, scale);
-  draw_errors(canvas, Abscissa(figure.values, scale), figure.errors);
   draw_heading(canvas, "", figure.choices, scale);
+  if (has_evidence) {
+    canvas.axis(
+        'y', "log evidence",
+        Scale::linear(Range().include(figure.log_evidence).padded(0.05)).within(canvas.options.y));
+    draw_curve(canvas, x, figure.log_evidence, nth_pen(0));
+    draw_choices(canvas, figure.choices, scale);
+    canvas.end_panel();
+    if (!has_both) return;
+    canvas.command("set tmargin -1\nset size 1,0.45\nset origin 0,0");
+  }
+  draw_errors(canvas, x, figure.errors, has_both ? std::nullopt : canvas.options.y);
   draw_choices(canvas, figure.choices, scale);
   canvas.end_panel();
 }

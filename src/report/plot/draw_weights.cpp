@@ -35,7 +35,9 @@ void draw_panel(Canvas& canvas, const WeightsFigure::Panel& panel,
       is_sideways ? Scale::levels(panel.terms.levels, SIZE_MAX).reverse() : Scale::linear(ends);
   if (!is_sideways && places.size() <= kMostTicks)
     terms.tick_at(std::vector(places.begin(), places.end()));
-  Scale scale = Scale::linear(weights.padded(0.06));
+  Scale scale =
+      Scale::linear(weights.padded(0.06)).within(is_sideways ? canvas.options.x : canvas.options.y);
+  if (!is_sideways) terms = terms.within(canvas.options.x);
   canvas.axis(is_sideways ? 'y' : 'x', panel.terms.label, terms);
   canvas.axis(is_sideways ? 'x' : 'y', weight_label, is_sideways ? scale.narrow() : scale);
 

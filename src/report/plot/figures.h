@@ -13,6 +13,7 @@ struct Axis {
   bool dates = false;  ///< Values are days since 1970-01-01.
   bool logarithmic = false;
   std::vector<std::string> levels = {};  ///< What the values 0, 1, 2… stand for, in a category.
+  bool is_input = false;
 };
 
 struct Series {
@@ -30,6 +31,7 @@ struct Label {
 struct Curve {
   std::string name;
   std::vector<double> grid, values = {}, lower = {}, upper = {};
+  bool is_faint = false;  ///< One of many. Those come last, and lie behind the others.
 };
 
 /// One input: the points with a curve, or with one per level of a category; and the residuals.
@@ -52,7 +54,9 @@ struct ResidualFigure {
 /// Errors along a path or a sweep. Those that were not asked for are empty.
 struct ErrorCurves {
   std::vector<double> training, cv, cv_se, loo, test;
-  std::string name = "mean squared error";
+  std::string name = "RMS error";
+
+  [[nodiscard]] bool has_held_out() const { return !cv.empty() || !loo.empty() || !test.empty(); }
 };
 
 struct Mark {
@@ -76,6 +80,7 @@ struct SweepFigure {
   std::vector<double> values;
   ErrorCurves errors;
   std::vector<Mark> choices;
+  std::vector<double> log_evidence = {};  ///< Empty without a prior.
 };
 
 struct BasisFigure {

@@ -33,14 +33,19 @@ std::string without_padding(const std::string& picture) {
 
 }  // namespace
 
-Plot::Plot(const std::string& path)
-    : medium_(medium_of(path)),
+Plot::Plot(const std::string& path, PlotOptions options)
+    : options_(std::move(options)),
+      medium_(medium_of(path)),
       script_only_(extension_of(path) == ".gp"),
       output_(path == "-" ? "/dev/stderr" : path) {
   if (!script_only_) run_gnuplot("");
 }
 
-void Plot::render(const std::string& script) {
+void Plot::render(const Canvas& canvas) {
+  if (options_.known_curve && !canvas.has_known_curve)
+    throw UsageError(
+        fmt::format("{} needs a picture of a fit along one numeric input", Option{"plot-curve"}));
+  const std::string script = canvas.script();
   if (script_only_) {
     output_.write("# To draw this: gnuplot THIS_FILE > figure.svg\n" + script);
   } else if (medium_ == Medium::text) {

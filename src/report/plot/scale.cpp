@@ -8,7 +8,9 @@
 #include <array>
 #include <cmath>
 
+#include <tuple>
 #include "report/plot/gnuplot.h"
+#include "support/error.h"
 
 namespace basisfit {
 namespace {
@@ -135,6 +137,19 @@ Scale Scale::levels(const std::vector<std::string>& names, std::size_t most_labe
     longest = std::max(longest, names[k].size() + 1);
   }
   scale.letters_ = longest * scale.ticks_.size();
+  return scale;
+}
+
+Scale Scale::within(const std::optional<Range>& ends) const {
+  if (!ends) return *this;
+  Scale scale = kind_ == Kind::dates ? dates(*ends) : linear(*ends);
+  if (kind_ == Kind::logarithmic) {
+    if (ends->low <= 0)
+      throw UsageError("this plot has a logarithmic axis, so its range must be above 0");
+    scale = logarithmic(std::array{ends->low, ends->high}, 0);
+  }
+  if (kind_ == Kind::linear) scale.ticks_ = ticks_;
+  std::tie(scale.reversed_, scale.letters_, scale.room_) = std::tie(reversed_, letters_, room_);
   return scale;
 }
 

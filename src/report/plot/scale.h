@@ -1,6 +1,7 @@
 #pragma once
 
 #include <limits>
+#include <optional>
 #include <span>
 #include <string>
 #include <vector>
@@ -35,6 +36,8 @@ class Scale {
   /// Of the values 0, 1, 2…, which stand for these names.
   static Scale levels(const std::vector<std::string>& names, std::size_t most_labels = 30);
 
+  /// The same kind of scale between these values, if there are any.
+  [[nodiscard]] Scale within(const std::optional<Range>& ends) const;
   /// Puts the ticks at `values`, and nowhere else.
   Scale& tick_at(std::span<const double> values);
   /// Takes fewer ticks, for a small panel.
