@@ -16,10 +16,6 @@ constexpr EnumNames<Reading, 3> kReadingNames{
 constexpr EnumNames<DateOrder, 3> kDateOrderNames{
     {{kDayFirst, "dmy"}, {kMonthFirst, "mdy"}, {kYearFirst, "ymd"}}};
 
-void require_valid(bool condition, const std::string& key) {
-  if (!condition) throw Error(fmt::format("\"{}\" is not valid", key));
-}
-
 Reading reading_from(const Json& column) { return named_in(kReadingNames, column, "type"); }
 
 void describe(const Notation& notation, DocumentWriter& entry) {

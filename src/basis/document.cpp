@@ -96,4 +96,8 @@ void require_version(const Json& version, int supported, const std::string& file
       "it was written by a newer basisfit; upgrade to read it");
 }
 
+void require_valid(bool condition, const std::string& key) {
+  if (!condition) throw Error(fmt::format("\"{}\" is not valid", key));
+}
+
 }  // namespace basisfit

@@ -7,6 +7,7 @@
 #include <string>
 #include <string_view>
 
+#include <cmath>
 #include "io/source.h"
 #include "support/error.h"
 
@@ -32,6 +33,14 @@ Enum named_in(const EnumNames<Enum, kCount>& names, const Json& object, const st
     if (name == object.at(key).get<std::string>()) return value;
   }
   throw Error('"' + key + "\" is not valid");
+}
+
+/// An error about the field `key`, unless the condition holds.
+void require_valid(bool condition, const std::string& key);
+
+/// What is not finite is written as null.
+inline double number_or_nan(const Json& value) {
+  return value.is_null() ? NAN : value.get<double>();
 }
 
 /// All bytes of a model or summary file.

@@ -197,7 +197,7 @@ RowCounts Dataset::scan(const Pass& pass) const {
   }
   tell_of_lags(counts);
   counts.dropped += counts.without_lags + (store_ != nullptr ? store_->dropped(group_) : 0);
-  if (!rules_->is_split()) warn_of_unseen(unseen, *schema_, rules_->unseen);
+  if (!rules_->is_split()) warn_of_unseen(unseen, *schema_, *rules_);
   for (const auto& entry : rules_->window ? unseen : UnseenByInput()) {
     note(fmt::format(
         "column {}: in the backtest, a level that has not occurred yet counts as {}",

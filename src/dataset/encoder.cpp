@@ -236,13 +236,14 @@ void add_unseen(UnseenByInput& total, const UnseenByInput& more) {
   }
 }
 
-void warn_of_unseen(const UnseenByInput& unseen, const Schema& schema, Unseen rule) {
+void warn_of_unseen(const UnseenByInput& unseen, const Schema& schema, const RowRules& rules) {
   for (const auto& [index, cells] : unseen) {
     const Input& input = schema.inputs[index];
-    (input.takes_new_levels ? note : warn)(
+    // In a prediction, new levels pass only by a rule that the user chose.
+    (input.takes_new_levels || rules.purpose == Purpose::predict ? note : warn)(
         fmt::format("column {}: {} with a level that the fit has not seen, such as {}: {}",
                     in_quotes(input.name), counted(cells.count, "row"), in_quotes(cells.first),
-                    fate_of_unseen(input, rule)));
+                    fate_of_unseen(input, rules.unseen)));
   }
 }
 

@@ -53,6 +53,6 @@ double unseen_level(const Input& column, Unseen rule, const std::string& text, R
                     const std::function<std::string()>& place, bool is_of_others = false);
 
 void add_unseen(UnseenByInput& total, const UnseenByInput& more);
-void warn_of_unseen(const UnseenByInput& unseen, const Schema& schema, Unseen rule);
+void warn_of_unseen(const UnseenByInput& unseen, const Schema& schema, const RowRules& rules);
 
 }  // namespace basisfit

@@ -1,5 +1,6 @@
 #include "dataset/history.h"
 
+#include <array>
 #include <numeric>
 
 namespace basisfit {
@@ -33,7 +34,27 @@ std::uint32_t History::find(std::uint32_t series, std::int64_t step) const {
   return *found == step ? static_cast<std::uint32_t>(found - steps_.begin()) : kNowhere;
 }
 
+// Only earlier values stand in: a line between a gap's neighbours could hold the row's own target.
+double History::value_or_earlier(std::size_t column, std::uint32_t series,
+                                 std::int64_t step) const {
+  const std::int64_t season = are_dates_ ? timelines_[series_[series].group].steps_per_season() : 0;
+  for (const std::int64_t back : std::array<std::int64_t, 5>{0, season, 1, 2, 3}) {
+    if (const double known = value(column, find(series, step - back)); !std::isnan(known))
+      return known;
+  }
+  return NAN;
+}
+
 double History::lag_at(std::uint32_t place, const Lookup& lag) const {
+  const double whole = unbridged_lag(place, lag);
+  if (!bridges_ || !std::isnan(whole) || steps_[place] < lag.last) return whole;
+  double sum = 0;
+  for (std::int64_t back = lag.first; back <= lag.last && !std::isnan(sum); ++back)
+    sum += value_or_earlier(lag.column, series(place), steps_[place] - back);
+  return sum / static_cast<double>(lag.last - lag.first + 1);
+}
+
+double History::unbridged_lag(std::uint32_t place, const Lookup& lag) const {
   const std::int64_t step = steps_[place], count = lag.last - lag.first + 1,
                      guess = place - lag.last;
   const bool has_no_gap = guess >= series_[series(place)].first && steps_[guess] == step - lag.last;

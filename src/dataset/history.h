@@ -32,7 +32,7 @@ class History {
     std::int64_t first, last;
   };
   [[nodiscard]] std::vector<Lookup> lookups(const Schema& schema) const;
-  /// NaN if one of its steps is a gap.
+  /// NaN if one of its steps is a gap that is not bridged.
   [[nodiscard]] double lag_at(std::uint32_t place, const Lookup& lag) const;
   /// Writes the lags and the places of a block, whose first row has this number in the table.
   void fill(Block& block, std::uint64_t first_row, std::span<const Lookup> lags,
@@ -80,11 +80,17 @@ class History {
   Rows read(Table& table, const Schema& schema, const RowRules& rules);
   void add_earlier(Rows& rows, const std::vector<Timeline>& earlier) const;
   void sort(const Rows& rows, const std::function<void(std::size_t row)>& refuse_repeat);
+  [[nodiscard]] double unbridged_lag(std::uint32_t place, const Lookup& lag) const;
+  /// The value at a step or, in a gap, a season before it, or else the latest of the last few
+  /// steps.
+  [[nodiscard]] double value_or_earlier(std::size_t column, std::uint32_t series,
+                                        std::int64_t step) const;
   /// Returns a place whose time fits no step, or `kNowhere`.
   std::uint32_t count_steps(std::uint32_t group);
-  std::uint32_t learn_steps(std::uint32_t group, bool are_dates);
+  std::uint32_t learn_steps(std::uint32_t group);
 
   std::vector<std::string> columns_;
+  bool bridges_ = false, are_dates_ = false;
   TextIndex groups_;
   std::vector<Timeline> timelines_;
   std::vector<std::vector<std::uint32_t>> series_of_group_;

@@ -172,21 +172,21 @@ std::uint32_t History::count_steps(std::uint32_t group) {
 }
 
 // The usual step of the longest series, or else the short steps of all.
-std::uint32_t History::learn_steps(std::uint32_t group, bool are_dates) {
+std::uint32_t History::learn_steps(std::uint32_t group) {
   constexpr std::size_t kTimesForSpacing = 1000;
   const std::vector<std::uint32_t>& all = series_of_group_[group];
   const auto clock = [&](std::uint32_t place) {
-    return times_[place] + (are_dates ? utc_offsets_[place] : 0);
+    return times_[place] + (are_dates_ ? utc_offsets_[place] : 0);
   };
   Timeline& timeline = timelines_[group];
   Extent span;
   std::set<int> unseen_weekdays{1, 2, 3, 4, 5, 6, 7};
   for (const std::uint32_t series : all) {
     const std::uint32_t last = series_[series].end - 1;
-    if (are_dates && times_[last] > span.high) timeline.utc_offset = utc_offsets_[last];
+    if (are_dates_ && times_[last] > span.high) timeline.utc_offset = utc_offsets_[last];
     span.include({times_[series_[series].first], times_[last]});
     for (std::uint32_t place = series_[series].first;
-         are_dates && place <= last && !unseen_weekdays.empty(); ++place)
+         are_dates_ && place <= last && !unseen_weekdays.empty(); ++place)
       unseen_weekdays.erase(weekday_of(clock(place)));
   }
   const auto learn_from = [&](const std::vector<std::uint32_t>& some, double share) {
@@ -199,7 +199,7 @@ std::uint32_t History::learn_steps(std::uint32_t group, bool are_dates) {
     }
     std::ranges::sort(times);
     times.erase(std::unique(times.begin(), times.end()), times.end());
-    timeline.learn_steps(times, are_dates, span.high - span.low, unseen_weekdays, share);
+    timeline.learn_steps(times, are_dates_, span.high - span.low, unseen_weekdays, share);
     return count_steps(group);
   };
   const std::uint32_t longest = std::ranges::max(
@@ -214,7 +214,9 @@ std::uint32_t History::learn_steps(std::uint32_t group, bool are_dates) {
 
 History::History(Table& table, const Schema& schema, const RowRules& rules,
                  const EarlierOf& earlier_of)
-    : columns_(lagged_columns(schema)) {
+    : columns_(lagged_columns(schema)),
+      bridges_(rules.bridges_lags),
+      are_dates_(schema.time->reading == Reading::date) {
   const Phase phase("sort into series");
   for (const Target& target : schema.targets) {
     if (target.name != schema.target) columns_.push_back(target.name);
@@ -223,9 +225,9 @@ History::History(Table& table, const Schema& schema, const RowRules& rules,
   for (const GroupKey& group : groups_.texts())
     timelines_.push_back(earlier_of ? earlier_of(group) : Timeline{schema.time->name, HUGE_VAL});
   add_earlier(rows, timelines_);
-  const bool are_dates = schema.time->reading == Reading::date;
+
   const auto written = [&](double time) {
-    return are_dates ? iso_date(time) : fmt::to_string(time);
+    return are_dates_ ? iso_date(time) : fmt::to_string(time);
   };
   const auto where = [&](std::size_t row) {
     return fmt::format(
@@ -242,7 +244,7 @@ History::History(Table& table, const Schema& schema, const RowRules& rules,
   });
   for (std::uint32_t group = 0; group < groups_.size(); ++group) {
     timelines_[group].past.clear();
-    const std::uint32_t misfit = earlier_of ? count_steps(group) : learn_steps(group, are_dates);
+    const std::uint32_t misfit = earlier_of ? count_steps(group) : learn_steps(group);
     if (misfit == kNowhere) continue;
     const auto row = std::ranges::find_if(
         place_of_row_, [&](std::uint32_t place) { return place == misfit || place == misfit - 1; });
@@ -254,7 +256,7 @@ History::History(Table& table, const Schema& schema, const RowRules& rules,
             "is {:g}{}",
             where((own != place_of_row_.end() ? own : row) - place_of_row_.begin()),
             written(times_[misfit]), written(times_[misfit - 1]), usual.step,
-            usual.unit == Spacing::Unit::months ? " in months" : (are_dates ? " in days" : "")),
+            usual.unit == Spacing::Unit::months ? " in months" : (are_dates_ ? " in days" : "")),
         fmt::format(
             "round the times to a regular grid, or number the rows and give that column to {}",
             option::kTime));

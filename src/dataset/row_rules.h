@@ -55,6 +55,7 @@ struct RowRules {
   std::optional<std::string> time_column;
   std::vector<std::string> series_columns;
   std::shared_ptr<const History> history;  ///< Of the same table, if the schema has lags.
+  bool bridges_lags = false;  ///< A lag that falls into a short gap takes an earlier value.
 
   std::size_t folds = 1;  ///< Dealt at random, unless there is a fold column.
   std::optional<std::string> fold_column;

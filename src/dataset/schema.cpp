@@ -6,7 +6,7 @@ std::vector<std::string> outside_columns(const Schema& schema, const std::string
                                          bool with_lagged) {
   std::vector<std::string> columns;
   for (const Input& input : read_inputs(schema)) {
-    const std::string& column = input.lag ? input.lag->column : input.column();
+    const std::string& column = input.origin();
     if ((with_lagged || !input.lag) && column != time && column != schema.target &&
         std::ranges::count(schema.series_columns, column) + std::ranges::count(columns, column) ==
             0)

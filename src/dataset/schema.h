@@ -71,6 +71,8 @@ struct Input {
   [[nodiscard]] bool is_category() const { return reading == Reading::category; }
   [[nodiscard]] bool is_derived() const { return expression != nullptr; }
   [[nodiscard]] const std::string& column() const { return source.empty() ? name : source; }
+  /// The same, or the column that it is a lag of.
+  [[nodiscard]] const std::string& origin() const { return lag ? lag->column : column(); }
   /// The baseline, unless this is the schema of a group that lacks it.
   [[nodiscard]] std::size_t first_present_level() const {
     const auto first =
@@ -189,13 +191,16 @@ inline Schema for_target(Schema schema, std::size_t k) {
   return schema;
 }
 
+/// What a probability is of, in words: "that repaid is Yes".
+inline std::string event_of(const Schema& schema) {
+  return schema.target_levels.empty() ? "of " + schema.target
+                                      : "that " + schema.target + " is " + schema.target_levels[1];
+}
+
 /// What η is, in words: "the log-odds that repaid is Yes".
 inline std::string fitted_scale(const Schema& schema) {
   const Loss& loss = *schema.loss;
-  if (loss.link() == Link::logit)
-    return "the log-odds " + (schema.target_levels.empty()
-                                  ? "of " + schema.target
-                                  : "that " + schema.target + " is " + schema.target_levels[1]);
+  if (loss.link() == Link::logit) return "the log-odds " + event_of(schema);
   if (loss.link() == Link::log) return "the logarithm of the mean of " + schema.target;
   return (schema.log_target ? "the logarithm of " : "") + schema.target;
 }

@@ -74,6 +74,12 @@ void Timeline::learn_steps(std::span<const double> times, bool are_dates, double
   skipped_weekdays = may_skip ? unseen_weekdays : std::set<int>();
 }
 
+std::int64_t Timeline::steps_per_season() const {
+  const double days = season() == 7 ? 7 - static_cast<double>(skipped_weekdays.size()) : season();
+  const double steps = std::round(days / step_length());
+  return steps > 2 && steps <= 300 ? static_cast<std::int64_t>(steps) : 0;
+}
+
 double Timeline::season() const {
   const double step = step_length();
   if (step > 27 && step < 200) return 365.25;

@@ -62,6 +62,8 @@ struct Timeline {
   /// Of dates, the days after which they repeat: a day of hours, a week of days, a year of months.
   /// Or 0.
   [[nodiscard]] double season() const;
+  /// The same in steps, if that is from 3 to 300. Otherwise 0.
+  [[nodiscard]] std::int64_t steps_per_season() const;
   [[nodiscard]] bool is_of_working_days() const {
     return !skipped_weekdays.empty() && spacing.step == 1;
   }

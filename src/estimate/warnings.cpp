@@ -98,8 +98,8 @@ void warn_of_dependent(const Specification& spec, const Coordinates& coordinates
     if (is_infinite(spec, dependent.column)) continue;
     if (dependent.column > 0 && lacks_a_level(spec, factors[dependent.column - 1])) {
       note(
-          "some levels do not occur in it, and count as new ones in its predictions; if the "
-          "baseline is one of them, the last level takes its place");
+          "its rows lack some levels of a category, which count as new ones in its predictions; if "
+          "the baseline is one of them, the last level takes its place");
     } else if (dependent.for_lack_of_rows) {
       beyond_rows.push_back(dependent.column);
     } else {

@@ -4,7 +4,7 @@
 
 #include "basis/learn.h"
 #include "fit/level_bands.h"
-#include "fit/loss_loop.h"
+#include "fit/losses/minimize_loss.h"
 #include "fit/series/averaged_weights.h"
 #include "select/knot_check.h"
 

@@ -1,7 +1,10 @@
 #include "fit/held_out_scores.h"
 
+#include <fmt/format.h>
 #include "model/predict/scores.h"
 #include "select/naive.h"
+#include "support/messages.h"
+#include "support/option.h"
 
 namespace basisfit {
 
@@ -41,6 +44,15 @@ void add_held_out_scores(Fit& fit, Validation& validation, const SummarizedData&
   fit.statistics.cv_auc = scores.auc;
   const std::size_t better = naive_squares[1] < naive_squares[0] ? 1 : 0;
   if (naive_weight > 0) fit.statistics.naive_rmse = std::sqrt(naive_squares[better] / naive_weight);
+  if (std::sqrt(fit.statistics.cv_mse.value_or(0)) >
+          1.1 * fit.statistics.naive_rmse.value_or(NAN) &&
+      is_recursive(fit.model.schema)) {
+    const bool mixes_series = data.series->timeline.past.size() > 1 && !fit.model.schema.log_target;
+    note(fmt::format("in the backtest, repeating the past does better than this model{}",
+                     mixes_series ? fmt::format("; for series of different sizes, try {} or {}",
+                                                option::kLogTarget, option::kBy)
+                                  : ""));
+  }
   fit.by_lead = std::move(errors[better]);
 }
 

@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "dataset/survey.h"
-#include "fit/loss_loop.h"
+#include "fit/losses/minimize_loss.h"
 #include "fit/side_by_side.h"
 
 namespace basisfit {

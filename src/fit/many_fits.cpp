@@ -109,8 +109,9 @@ class Outcomes {
       for (const auto& [severity, text] : attempts_[fit].messages.all()) add(fit, severity, text);
     }
     for (const Alike& one : all)
-      (one.severity == Severity::warning ? warn : note)(
-          fmt::format("{}: {}", some(one.fits, one.are_equal), one.first));
+      (one.severity == Severity::warning ? warn : note)(fmt::format(
+          "{}: {}", some(one.fits, one.are_equal),
+          one.first.starts_with(file_ + ": ") ? one.first.substr(file_.size() + 2) : one.first));
   }
 
   /// The words that have no digit, up to the first list of names.

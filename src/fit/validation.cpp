@@ -8,7 +8,7 @@
 #include "dataset/fills.h"
 #include "fit/data/views.h"
 #include "fit/fit.h"
-#include "fit/loss_loop.h"
+#include "fit/losses/minimize_loss.h"
 #include "fit/side_by_side.h"
 #include "select/knot_check.h"
 #include "summary/summarize.h"

@@ -8,7 +8,7 @@
 namespace basisfit {
 
 // With b = tan θ, and the residuals scaled by cos θ, all weights lie on a half circle.
-WeightTest test_by(const AndersonRubin& test, double level) {
+Answer test_by(const AndersonRubin& test, double level) {
   constexpr int kAngles = 200, kBisections = 60;
   constexpr double kQuarter = std::numbers::pi / 2;
   const arma::uword count = test.of_term.size();
@@ -27,8 +27,8 @@ WeightTest test_by(const AndersonRubin& test, double level) {
                   static_cast<double>(count), test.freedom);
   };
   const auto is_kept = [&](double angle) { return p_value(angle) >= 1 - level; };
-  WeightTest result{.p_value = p_value(std::atan(-test.estimate / test.unit))};
-  if (is_kept(kQuarter)) return {NAN, result.p_value, -HUGE_VAL, HUGE_VAL};
+  Answer result{.p_value = p_value(std::atan(-test.estimate / test.unit))};
+  if (is_kept(kQuarter)) return {.p_value = result.p_value, .lower = -HUGE_VAL, .upper = HUGE_VAL};
   for (const double side : {-1, 1}) {
     int step = kAngles - 1;
     while (step > -kAngles && !is_kept(side * kQuarter * step / kAngles)) --step;

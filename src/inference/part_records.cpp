@@ -121,7 +121,8 @@ void record_parts(Model& model, Estimator& estimator, const Estimate& estimate, 
                            [](const PartSpec& spec) { return spec.factors.empty(); }))
     contributions.emplace(model);
   const std::vector<PartTerms> parts = model.basis.boundaries();
-  const auto importance = [&](std::span<const std::size_t> some) {
+  const auto importance = [&](std::span<const std::size_t> some,
+                              std::span<const std::size_t> left_out = {}) {
     std::vector<std::pair<std::size_t, double>> sum;
     for (const std::size_t part : some) {
       for (const auto& [term, value] : contributions ? contributions->sum_of(part) : TermSum())
@@ -130,6 +131,8 @@ void record_parts(Model& model, Estimator& estimator, const Estimate& estimate, 
            !contributions && j < parts[part].first + parts[part].count; ++j)
         sum.emplace_back(j, model.working_weights[j]);
     }
+    std::erase_if(
+        sum, [&](const auto& entry) { return std::ranges::binary_search(left_out, entry.first); });
     return variation_of(sum, plain, levels) / std::sqrt(plain.totals.weight);
   };
   const PartTerms demeaned = levels != nullptr ? levels->terms() : PartTerms{0, 0};
@@ -142,9 +145,12 @@ void record_parts(Model& model, Estimator& estimator, const Estimate& estimate, 
                                  terms.first - (terms.first > demeaned.first ? demeaned.count : 0),
                                  terms.first == demeaned.first)});
   }
+  const bool has_only_lines =
+      model.basis.specs().size() == 1 && model.basis.specs().front().kind == "linear";
   for (const InputParts& input :
-       model.basis.specs().size() > 1 ? parts_by_input(model) : std::vector<InputParts>()) {
-    if (input.parts.size() > 1) model.joint_importance.push_back(importance(input.parts));
+       has_only_lines ? std::vector<InputParts>() : parts_by_input(model)) {
+    if (!input.is_one_part())
+      model.joint_importance.push_back(importance(input.parts, input.foreign_terms));
   }
   if (estimator.is_least_squares(lambda))
     mark_untestable(model, estimator.elimination(lambda), demeaned);

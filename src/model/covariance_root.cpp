@@ -83,12 +83,19 @@ CovarianceRoot CovarianceRoot::of(const arma::uvec& weights) const {
   return {factor.rows(weights), signs, independent.is_empty() ? arma::vec() : independent(weights)};
 }
 
-CovarianceRoot CovarianceRoot::along(const arma::vec& factors) const {
-  CovarianceRoot sum{factors.t() * factor, signs};
-  if (independent.is_empty()) return sum;
-  const bool is_blind = arma::any(independent < 0 && factors != 0);
-  sum.independent = {arma::norm(independent % factors) * (is_blind ? -1 : 1)};
-  return sum;
+CovarianceRoot CovarianceRoot::along(const arma::mat& factors) const {
+  CovarianceRoot sums{factors.t() * factor, signs};
+  if (independent.is_empty()) return sums;
+  // The triangle of a QR has the same cross products as the many levels.
+  const arma::mat scaled = factors.each_col() % independent;
+  for (const double sign : {1, 0}) {
+    arma::mat q, r;
+    const arma::uvec own = arma::find((2 * sign - 1) * independent > 0);
+    if (own.is_empty() || !arma::qr_econ(q, r, scaled.rows(own))) continue;
+    sums.factor = arma::join_rows(sums.factor, r.t());
+    sums.signs = arma::join_cols(sums.signs, arma::vec(r.n_rows, arma::fill::value(sign)));
+  }
+  return sums;
 }
 
 CovarianceRoot CovarianceRoot::spelled_out() const {
@@ -221,6 +228,15 @@ arma::vec ClusterFreedom::of(const MixedMatrix& z) const {
   return squares.transform([&](double sum) {
     return std::isnan(sum) ? most_ : std::min(std::max(1 / sum - 1, kLeastFreedom), most_);
   });
+}
+
+std::optional<double> freedom_of_tests(const Model& model) {
+  const std::optional<double> own = model.uncertainty.value().freedom;
+  if (own || !model.record || model.record->solver != "reml" || model.schema.error_column ||
+      !model.schema.loss->is_gaussian())
+    return own;
+  const double rest = model.record->statistic("rows") - model.record->statistic("df");
+  return rest > 0 ? std::optional(rest) : own;
 }
 
 WaldTest wald_test(const arma::vec& estimates, const CovarianceRoot& root,

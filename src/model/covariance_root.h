@@ -23,8 +23,8 @@ struct CovarianceRoot {
   /// Of these weights alone.
   [[nodiscard]] CovarianceRoot of(const arma::uvec& weights) const;
 
-  /// Of the one sum of weights with these factors.
-  [[nodiscard]] CovarianceRoot along(const arma::vec& factors) const;
+  /// Of some sums of the weights, with a column of factors for each.
+  [[nodiscard]] CovarianceRoot along(const arma::mat& factors) const;
   /// With a column of F for each element of `independent`, and nothing left there.
   [[nodiscard]] CovarianceRoot spelled_out() const;
 
@@ -68,6 +68,10 @@ class ClusterFreedom {
   std::vector<arma::mat> information_;
   double most_;
 };
+
+/// For tests. Those of a model with smooth or shrunk parts allow for its estimated noise, by the
+/// rows less the effective parameters.
+std::optional<double> freedom_of_tests(const Model& model);
 
 /// Both are NaN if no test is valid.
 struct WaldTest {

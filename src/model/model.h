@@ -119,6 +119,12 @@ struct FitRecord {
   Errors errors = Errors::none;
   std::vector<double> std_errors;     ///< Of the printed weights, unless there are none.
   std::vector<Statistic> statistics;  ///< Those that apply, in the order of their table.
+
+  /// NaN if there is none of that name.
+  [[nodiscard]] double statistic(std::string_view name) const {
+    const auto found = std::ranges::find(statistics, name, &Statistic::name);
+    return found == statistics.end() ? NAN : static_cast<double>(found->value);
+  }
 };
 
 /// A fitted model. Lists over terms start with the intercept's place, even if there is none.
@@ -155,7 +161,7 @@ struct Model {
   double scale = HUGE_VAL;  ///< Of the residuals, if the loss depends on it.
   std::optional<WeakInstruments> weak = {};
   bool has_inputs_of_instruments = false;  ///< No part uses those, and they are not saved.
-  /// For each of `parts_by_input` that has several parts, the importance of their sum.
+  /// For each of `parts_by_input` that is not one whole part, the importance of all that it adds.
   std::vector<double> joint_importance = {};
 
   /// Tables leave out the absorbed levels, and the intercept if they stand for it or there is none.

@@ -8,6 +8,7 @@
 
 #include "basis/description.h"
 #include "dataset/history.h"
+#include "model/timeline_document.h"
 #include "support/text.h"
 
 namespace basisfit {
@@ -16,13 +17,9 @@ namespace {
 constexpr EnumNames<Intercept, 3> kInterceptNames{
     {{Intercept::free, "free"}, {Intercept::penalized, "penalized"}, {Intercept::none, "none"}}};
 
-void require_fitting(bool condition, const std::string& key) {
-  if (!condition) throw Error(fmt::format("\"{}\" does not fit the rest", key));
-}
-
 std::vector<double> numbers_at(const Json& object, const std::string& key, std::size_t count) {
   auto numbers = object.at(key).get<std::vector<double>>();
-  require_fitting(numbers.size() == count, key);
+  require_valid(numbers.size() == count, key);
   return numbers;
 }
 
@@ -48,43 +45,42 @@ void describe(const Uncertainty& uncertainty, DocumentWriter& entry) {
 Uncertainty uncertainty_from(const Json& entry, std::size_t size) {
   Uncertainty uncertainty;
   entry.at("sigma").get_to(uncertainty.sigma);
-  require_fitting(uncertainty.sigma >= 0, "sigma");
+  require_valid(uncertainty.sigma >= 0, "sigma");
   if (entry.contains("degrees_of_freedom")) {
     uncertainty.freedom = entry.at("degrees_of_freedom").get<double>();
-    require_fitting(*uncertainty.freedom >= 1, "degrees_of_freedom");
+    require_valid(*uncertainty.freedom >= 1, "degrees_of_freedom");
   }
   entry.at("directions").get_to(uncertainty.root_columns);
   for (const auto& direction : uncertainty.root_columns)
-    require_fitting(direction.size() <= size, "directions");
+    require_valid(direction.size() <= size, "directions");
   if (entry.contains("prior")) {
     uncertainty.prior = numbers_at(entry, "prior", size);
     entry.at("overlap").get_to(uncertainty.overlap);
-    require_fitting(uncertainty.overlap.size() == uncertainty.root_columns.size(), "overlap");
-    for (const auto& column : uncertainty.overlap)
-      require_fitting(column.size() == size, "overlap");
+    require_valid(uncertainty.overlap.size() == uncertainty.root_columns.size(), "overlap");
+    for (const auto& column : uncertainty.overlap) require_valid(column.size() == size, "overlap");
   }
   if (entry.contains("independent"))
     uncertainty.independent = numbers_at(entry, "independent", size);
   if (entry.contains("new_levels")) uncertainty.new_levels = numbers_at(entry, "new_levels", size);
   uncertainty.is_of_weights_only = entry.value("weights_only", false);
   uncertainty.subtracted = entry.value("subtracted", std::size_t{0});
-  require_fitting(uncertainty.subtracted <= uncertainty.root_columns.size(), "subtracted");
+  require_valid(uncertainty.subtracted <= uncertainty.root_columns.size(), "subtracted");
   uncertainty.blind = entry.value("blind", std::size_t{0});
-  require_fitting(uncertainty.blind <= uncertainty.root_columns.size() - uncertainty.subtracted,
-                  "blind");
+  require_valid(uncertainty.blind <= uncertainty.root_columns.size() - uncertainty.subtracted,
+                "blind");
   if (entry.contains("information")) entry.at("information").get_to(uncertainty.information);
   for (const auto& directions : uncertainty.information) {
     for (const auto& direction : directions)
-      require_fitting(direction.size() <= size && uncertainty.freedom, "information");
+      require_valid(direction.size() <= size && uncertainty.freedom, "information");
   }
   if (entry.contains("freedoms")) uncertainty.freedoms = numbers_at(entry, "freedoms", size);
-  require_fitting(std::ranges::all_of(uncertainty.freedoms,
-                                      [](double df) { return df == 0 || df >= kLeastFreedom; }),
-                  "freedoms");
+  require_valid(std::ranges::all_of(uncertainty.freedoms,
+                                    [](double df) { return df == 0 || df >= kLeastFreedom; }),
+                "freedoms");
   uncertainty.name = entry.value("name", "");
   if (entry.contains("typical_weight"))
     uncertainty.typical_weight = entry.at("typical_weight").get<double>();
-  require_fitting(uncertainty.typical_weight.value_or(1) > 0, "typical_weight");
+  require_valid(uncertainty.typical_weight.value_or(1) > 0, "typical_weight");
   return uncertainty;
 }
 
@@ -92,8 +88,6 @@ constexpr EnumNames<ConformalErrors::By, 3> kWidthNames{
     {{ConformalErrors::By::nothing, "nothing"},
      {ConformalErrors::By::prediction, "prediction"},
      {ConformalErrors::By::lead, "lead"}}};
-constexpr EnumNames<Spacing::Unit, 2> kSpacingNames{
-    {{Spacing::Unit::own, "own"}, {Spacing::Unit::months, "months"}}};
 
 void describe(const ConformalErrors& conformal, DocumentWriter& entry) {
   entry.field("by", name_in(kWidthNames, conformal.by));
@@ -107,73 +101,11 @@ ConformalErrors conformal_from(const Json& entry) {
                             entry.at("knots").get<std::vector<double>>()};
   conformal.scales = numbers_at(entry, "scales", conformal.knots.size());
   entry.at("errors").get_to(conformal.errors);
-  require_fitting(!conformal.knots.empty() && std::ranges::is_sorted(conformal.knots), "knots");
-  require_fitting(
+  require_valid(!conformal.knots.empty() && std::ranges::is_sorted(conformal.knots), "knots");
+  require_valid(
       !conformal.errors.empty() && std::ranges::all_of(conformal.errors, std::ranges::is_sorted),
       "errors");
   return conformal;
-}
-
-void describe(const Timeline& timeline, DocumentWriter& entry) {
-  entry.field("column", timeline.column);
-  entry.field("last", timeline.last);
-  entry.field("step", timeline.spacing.step);
-  entry.field("unit", name_in(kSpacingNames, timeline.spacing.unit));
-  if (timeline.spacing.unit == Spacing::Unit::months) entry.field("day", timeline.spacing.day);
-  if (timeline.utc_offset != 0) entry.field("utc_offset", timeline.utc_offset);
-  if (!timeline.skipped_weekdays.empty())
-    entry.field("skipped_weekdays", timeline.skipped_weekdays);
-  entry.field("horizon", timeline.horizon);
-  if (timeline.past.empty()) return;
-  entry.objects("past", timeline.past.size(), [&](std::size_t k) {
-    const SeriesPast& past = timeline.past[k];
-    if (!past.name.empty()) entry.field("series", values_of(past.name));
-    entry.field("times", past.times);
-    entry.field("values", past.values);
-  });
-}
-
-/// What is not finite is written as null.
-double number_or_nan(const Json& value) { return value.is_null() ? NAN : value.get<double>(); }
-
-SeriesPast past_from(const Json& entry, const Schema& schema) {
-  const auto names = entry.value("series", std::vector<std::string>());
-  SeriesPast past{key_of(names), entry.at("times").get<std::vector<double>>(), {}};
-  for (const Json& column : entry.at("values")) {
-    std::vector<double>& values = past.values.emplace_back();
-    for (const Json& value : column) values.push_back(number_or_nan(value));
-    require_fitting(values.size() == past.times.size(), "past");
-  }
-  require_fitting(names.size() == schema.series_columns.size() &&
-                      std::ranges::all_of(names, is_utf8) && !past.times.empty() &&
-                      past.values.size() == lagged_columns(schema).size(),
-                  "past");
-  return past;
-}
-
-Timeline timeline_from(const Json& entry, const Schema& schema) {
-  Timeline timeline{entry.at("column").get<std::string>(),
-                    entry.at("last").get<double>(),
-                    {entry.at("step").get<double>(), named_in(kSpacingNames, entry, "unit")}};
-  require_fitting(timeline.spacing.step >= 0, "step");
-  if (timeline.spacing.unit == Spacing::Unit::months) {
-    const double day = entry.at("day").get<double>();
-    require_fitting(day >= 1 && day <= 31, "day");
-    timeline.spacing.day = static_cast<unsigned>(day);
-  }
-  timeline.utc_offset = entry.value("utc_offset", 0.0);
-  timeline.skipped_weekdays = entry.value("skipped_weekdays", std::set<int>());
-  require_fitting(std::abs(timeline.utc_offset) <= 1, "utc_offset");
-  require_fitting(
-      timeline.skipped_weekdays.empty() ||
-          (timeline.skipped_weekdays.size() < 7 && timeline.spacing.step <= 1 &&
-           timeline.spacing.step >= 1e-8 && timeline.spacing.unit == Spacing::Unit::own &&
-           std::abs(timeline.last) < 1e7),
-      "skipped_weekdays");
-  if (entry.contains("horizon")) timeline.horizon = entry.at("horizon").get<double>();
-  for (const Json& one : entry.value("past", Json::array()))
-    timeline.past.push_back(past_from(one, schema));
-  return timeline;
 }
 
 std::vector<PartRecord> records_from(const Json& entries, std::size_t count) {
@@ -183,7 +115,7 @@ std::vector<PartRecord> records_from(const Json& entries, std::size_t count) {
                        entry.value("testable", true),
                        number_or_nan(entry.value("prior_sd", Json()))});
   }
-  require_fitting(records.size() == count, "parts");
+  require_valid(records.size() == count, "parts");
   return records;
 }
 
@@ -201,7 +133,7 @@ void describe(const WeakInstruments& weak, DocumentWriter& entry) {
 WeakInstruments weak_from(const Json& entry, std::size_t size) {
   WeakInstruments weak;
   for (const Json& term : entry.at("terms")) {
-    require_fitting(term.is_number_unsigned() && term < size, "weak");
+    require_valid(term.is_number_unsigned() && term < size, "weak");
     weak.terms.push_back(term.get<std::size_t>());
   }
   if (!entry.contains("estimate")) return weak;
@@ -215,7 +147,7 @@ WeakInstruments weak_from(const Json& entry, std::size_t size) {
   entry.at("covariances").get_to(test.covariances);
   if (entry.contains("degrees_of_freedom"))
     test.freedom = entry.at("degrees_of_freedom").get<double>();
-  require_fitting(
+  require_valid(
       count > 0 && test.freedom.value_or(1) > 0 &&
           std::ranges::all_of(test.covariances,
                               [&](const auto& one) { return one.size() == count * count; }),
@@ -252,14 +184,13 @@ Model without_unused_inputs(Model model) {
 }
 
 Dependence dependence_from(const Json& entry, std::size_t size) {
-  require_fitting(entry.at("term").is_number_unsigned(), "dependences");
+  require_valid(entry.at("term").is_number_unsigned(), "dependences");
   Dependence dependence{entry.at("term").get<std::size_t>(),
                         entry.at("weights").get<std::vector<double>>(),
                         entry.at("tolerance").get<double>()};
   dependence.separated = entry.value("separated", "");
-  require_fitting(
-      dependence.term > 0 && dependence.term < size && dependence.weights.size() <= size,
-      "dependences");
+  require_valid(dependence.term > 0 && dependence.term < size && dependence.weights.size() <= size,
+                "dependences");
   return dependence;
 }
 
@@ -367,7 +298,7 @@ Model model_from(const Json& document) {
   Model model;
   model.schema = schema_from(document);
   model.basis = basis_from(document, model.schema);
-  require_fitting(!model.basis.demeaned(), "set_aside");
+  require_valid(!model.basis.demeaned(), "set_aside");
   model.intercept = named_in(kInterceptNames, document, "intercept");
 
   const std::size_t size = model.basis.size() + 1;
@@ -375,7 +306,7 @@ Model model_from(const Json& document) {
   for (const Json& term : document.at("terms")) {
     model.weights.push_back(number_or_nan(term.at("weight")));
   }
-  require_fitting(model.weights.size() == size, "terms");
+  require_valid(model.weights.size() == size, "terms");
   model.working_weights = numbers_at(document.at("predictor"), "weights", size);
   model.anchor = numbers_at(document.at("predictor"), "anchor", size + 1);
   if (document.contains("uncertainty"))
@@ -394,13 +325,13 @@ Model model_from(const Json& document) {
   if (document.contains("conformal")) model.conformal = conformal_from(document.at("conformal"));
   if (const auto entry = document.find("conformal_of_new"); entry != document.end()) {
     model.conformal_of_new = {entry->at("input").get<std::size_t>(), conformal_from(*entry)};
-    require_fitting(model.conformal_of_new->input < model.schema.inputs.size(), "conformal_of_new");
+    require_valid(model.conformal_of_new->input < model.schema.inputs.size(), "conformal_of_new");
   }
   model.scale = document.value("scale", HUGE_VAL);
-  require_fitting(model.scale > 0, "scale");
+  require_valid(model.scale > 0, "scale");
   if (document.contains("series"))
     model.timeline = timeline_from(document.at("series"), model.schema);
-  require_fitting(!has_lags(model.schema) || model.timeline, "series");
+  require_valid(!has_lags(model.schema) || model.timeline, "series");
   if (document.contains("formula")) model.record = record_from(document, model);
   return model;
 }

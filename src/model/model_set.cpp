@@ -14,6 +14,12 @@ const Model& ModelSet::first() const {
   return *models[fit];
 }
 
+void ModelSet::for_each(const std::function<void(const Model&)>& visit) const {
+  for (std::size_t fit = 0; fit < models.size(); ++fit) {
+    if (models[fit] != nullptr) visit(*models[fit]);
+  }
+}
+
 bool ModelSet::any_of(const std::function<bool(const Model&)>& holds) const {
   for (std::size_t fit = 0; fit < models.size(); ++fit) {
     if (models[fit] != nullptr && holds(*models[fit])) return true;

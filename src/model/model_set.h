@@ -15,6 +15,7 @@ struct ModelSet {
   OnDemand<Model> models;  ///< Null for a fit that failed; not all are.
 
   [[nodiscard]] const Model& first() const;
+  void for_each(const std::function<void(const Model&)>& visit) const;
   /// True if that holds for one of the models.
   [[nodiscard]] bool any_of(const std::function<bool(const Model&)>& holds) const;
 

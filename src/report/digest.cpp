@@ -15,7 +15,7 @@ constexpr std::size_t kMostSubjects = 3;
 
 struct Wording {
   std::string pattern;  ///< Without names, numbers and plurals.
-  std::string subject;
+  std::string subject, digits;
 };
 
 Wording wording_of(std::string_view text) {
@@ -24,6 +24,7 @@ Wording wording_of(std::string_view text) {
     const char c = text[k];
     if (c != '"') {
       if (std::isalpha(static_cast<unsigned char>(c)) != 0 && c != 's') wording.pattern += c;
+      if (std::isdigit(static_cast<unsigned char>(c)) != 0) wording.digits += c;
       continue;
     }
     const std::size_t start = k;
@@ -36,20 +37,21 @@ Wording wording_of(std::string_view text) {
 }  // namespace
 
 void Digest::add(Severity severity, std::string_view text) {
-  auto [pattern, subject] = wording_of(text);
+  auto [pattern, subject, digits] = wording_of(text);
   const auto [entry, is_new] = places_.try_emplace({severity, std::move(pattern)}, kinds_.size());
-  if (is_new) return kinds_.push_back({severity, std::string(text), 0, {subject}});
+  if (is_new) return kinds_.push_back({severity, std::string(text), digits, 0, {subject}});
   Kind& kind = kinds_[entry->second];
   ++kind.others;
+  if (digits != kind.digits) kind.digits.reset();
   if (kind.subjects.size() <= kMostSubjects && std::ranges::count(kind.subjects, subject) == 0)
     kind.subjects.push_back(std::move(subject));
 }
 
 std::vector<Messages::Entry> Digest::take() {
   std::vector<Messages::Entry> lines;
-  for (auto& [severity, text, others, subjects] : std::exchange(kinds_, {})) {
+  for (auto& [severity, text, digits, others, subjects] : std::exchange(kinds_, {})) {
     const std::span names = std::span(subjects).subspan(1);
-    if (others > 0 && others == names.size()) {
+    if (others > 0 && others == names.size() && digits) {
       text += fmt::format("; likewise {}", fmt::join(names, ", "));
     } else if (others > 0) {
       text += fmt::format("; {} shows {} more like it{}{}", option::kVerbose, others,

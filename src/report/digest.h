@@ -1,6 +1,7 @@
 #pragma once
 
 #include <map>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -20,6 +21,7 @@ class Digest {
   struct Kind {
     Severity severity;
     std::string first;
+    std::optional<std::string> digits;  ///< If all have the same numbers.
     std::size_t others = 0;
     std::vector<std::string> subjects = {};  ///< The first name of each, in its quotes.
   };

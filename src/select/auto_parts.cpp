@@ -8,7 +8,6 @@
 #include <set>
 
 #include "basis/learn.h"
-#include "basis/plan.h"
 #include "design/scan.h"
 #include "estimate/estimator.h"
 #include "inference/loss_sums.h"

@@ -99,6 +99,13 @@ BacktestPlan plan_backtest(const Dataset& dataset, std::size_t folds, std::optio
                                             dataset.rules().has_test_set() ? span.high : HUGE_VAL,
                                             dataset.schema());
   if (folds == 0) return plan;
+  if (horizon && plan.timeline.spacing.unit == Spacing::Unit::months &&
+      *horizon < 0.9 * plan.timeline.step_length()) {
+    throw Error(fmt::format("{} {:g} is in days, and so shorter than one step of this series",
+                            option::kHorizon, *horizon),
+                fmt::format("for {:g} steps, use {} {:.0f}", *horizon, option::kHorizon,
+                            std::ceil(*horizon * plan.timeline.step_length())));
+  }
 
   // They then cover the later half of the rows. Lags need that, as they cost the earliest window
   // rows.

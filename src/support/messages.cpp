@@ -108,8 +108,6 @@ void set_strict(bool strict) {
   channel().warned = false;
 }
 
-bool is_strict() { return channel().strict; }
-
 void enforce_strict() {
   if (!channel().strict || !channel().warned) return;
   throw Error(

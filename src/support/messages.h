@@ -61,7 +61,7 @@ void quietly(const std::function<void()>& work);
 /// In strict mode, a warning fails the run. It still goes on until it would write something, so
 /// that the user sees every warning up to there.
 void set_strict(bool strict);
-bool is_strict();
+
 /// An error in strict mode, if there has been a warning.
 void enforce_strict();
 

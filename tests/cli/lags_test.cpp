@@ -230,5 +230,25 @@ TEST_F(Lags, ExportedCodeTakesThemByName) {
   EXPECT_THAT(ran.numbers("y"), near({a + 3 * b}, 1e-9));
 }
 
+TEST_F(Cli, AHolidayAfterAMissingDayIsStillLearned) {
+  ok("grep -vE -- '-12-(18|24)' data/sales.csv > d.csv");
+  ok("basisfit fit d.csv --time date --horizon 14 --basis auto --events data/holidays.csv "
+     "--save-model m.json");
+  EXPECT_LT(ok("basisfit show m.json").value("event(date)=Christmas"), -100);
+}
+
+TEST_F(Cli, AnImputedLagIsAnEarlierValue) {
+  write("d.csv", "t,y\n1,1\n2,3\n3,2\n5,7\n6,4\n20,5\n21,9\n");
+  const std::string fit = "basisfit fit d.csv --time t --terms 'lag(y, 1)' --se classical";
+  write("pairs.csv", "x,y\n1,3\n3,2\n2,7\n7,4\n5,9\n");
+  EXPECT_THAT(ok(fit + " --missing impute").numbers("weight"),
+              near(ok("basisfit fit pairs.csv").numbers("weight")));
+}
+
+TEST_F(Cli, AHorizonInMonthsIsNotTakenForDays) {
+  write_rows("month,y", 60, R"(sprintf("%d-%02d-01", 2000 + i / 12, i % 12 + 1), i + e)");
+  expect_refusal("basisfit fit d.csv --time month --horizon 12", 1, "--horizon 366");
+}
+
 }  // namespace
 }  // namespace basisfit

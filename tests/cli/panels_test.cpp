@@ -142,5 +142,14 @@ TEST_F(Panels, AChainOfFirmsIsSolvedExactly) {
               1e-10);
 }
 
+TEST_F(Panels, NothingGivesAWeakInstrumentAnOrdinaryInterval) {
+  write_instrumented(0.05);
+  ok("basisfit fit d.csv -x x --endogenous x --instruments z --save-model m.json");
+  expect_refusal("basisfit predict m.json --grid 3 --interval confidence", 2, "weak");
+  EXPECT_EQ(ok("basisfit show m.json --print effects").cells("lower").front(), "");
+  EXPECT_EQ(ok("basisfit show m.json --estimate 2*x").cells("std_error").front(), "");
+  EXPECT_EQ(ok("basisfit show m.json m.json").cells("m_std_error").back(), "");
+}
+
 }  // namespace
 }  // namespace basisfit

@@ -53,9 +53,8 @@ TEST_F(Questions, AGridValueIsGivenToEveryRow) {
 }
 
 TEST_F(Questions, InAnAdditiveModelADifferenceIsAWeightUnderEveryKindOfError) {
-  for (const char* flags :
-       {"", "--se hc3", "--cluster f", "--cluster v", "--absorb f --cluster f", "--loss huber",
-        "--quantile 0.3", "--prior gaussian"}) {
+  for (const char* flags : {"", "--se hc3", "--cluster f", "--cluster v", "--absorb f --cluster f",
+                            "--loss huber", "--quantile 0.3", "--prior gaussian"}) {
     const Ran weights = ok(fmt::format(
         "basisfit fit d.csv --terms 'poly(x) + g' {} --save-model m.json | grep -E '^(term|g=)'",
         flags));
@@ -189,6 +188,92 @@ TEST_F(Questions, APlotOfWeightsHasNumberedLevelsInOrderAndTheBaselineAtZero) {
   EXPECT_THAT(read("w.gp"), HasSubstr(R"(("1" 1 0, "2" 2 0, "3" 3 0, "4" 4 0))"));
   EXPECT_THAT(read("w.gp"), HasSubstr("\n3 0\n"));
   ok("gnuplot w.gp");
+}
+
+TEST_F(Questions, ShrunkLevelsAreASampleUnlessTheGridSetsThem) {
+  const double error =
+      fitted("--terms 'x + shrink(f) + shrink(f):x'", "show m.json").numbers("std_error")[1];
+  EXPECT_NEAR(ok("basisfit predict m.json d.csv --average --derivative x").numbers("std_error")[0],
+              error, 1e-9);
+  const Ran levels = fitted("--terms 'x + shrink(f)'",
+                            "predict m.json d.csv --average --grid f=f0,f1 --differences");
+  EXPECT_NEAR(levels.numbers("std_error")[0],
+              ok("basisfit show m.json --estimate '`f=f1` - `f=f0`'").numbers("std_error")[0],
+              1e-9);
+}
+
+TEST_F(Questions, ABlockedExperimentHasTheTestsOfItsAnalysisOfVariance) {
+  write_rows("block,dose,y", 12, R"("b" int(i / 3), "d" i % 3, 5 * int(i / 3) + i % 3 + e)");
+  const auto p_of = [&](const char* blocks) {
+    return ok(fmt::format("basisfit fit d.csv --terms 'dose + {}' --print parts | head -2", blocks))
+        .numbers("p_value")[0];
+  };
+  EXPECT_NEAR(p_of("shrink(block)"), p_of("block"), 0.02 * p_of("block"));
+}
+
+TEST_F(Questions, AGridFillsGapsTakesListsAndIsDrawn) {
+  const Ran whole = fitted("-x x,z", "predict m.json d.csv --average --grid x=2,5 --plot a.gp");
+  EXPECT_EQ(ok("awk -F, -v OFS=, 'NR % 3 == 0 { $1 = \"\" } 1' d.csv | basisfit predict m.json "
+               "--average --grid x=2,5")
+                .out,
+            whole.out);
+  EXPECT_THAT(read("a.gp"), HasSubstr("\n5 " + whole.cells("prediction")[1]));
+  EXPECT_EQ(
+      fitted("-x x,yes", "predict m.json d.csv --average --grid yes --differences").lines().size(),
+      2);
+}
+
+TEST_F(Questions, RatiosKeepTheTestAndTheBoundsOfTheirLogarithms) {
+  const Ran plain = fitted("-y yes --family binomial -x x,z", "show m.json"),
+            ratios = ok("basisfit show m.json --exp");
+  EXPECT_NEAR(std::log(ratios.numbers("ratio")[2]), plain.numbers("weight")[2], 1e-12);
+  EXPECT_NEAR(std::log(ratios.numbers("lower")[2]), plain.numbers("lower")[2], 1e-12);
+  EXPECT_EQ(ratios.numbers("p_value"), plain.numbers("p_value"));
+  EXPECT_EQ(ok("basisfit predict m.json d.csv --average --at x=30").numbers("upper")[0], 1);
+}
+
+TEST_F(Questions, AJointTestOfACategorysWeightsIsThatOfThePart) {
+  for (const char* flags : {"", "--cluster f --se cr1"}) {
+    const Ran part =
+        fitted(fmt::format("-x g,x {}", flags), "show m.json --print parts | grep -v ^x");
+    const Ran joint =
+        ok("basisfit show m.json --estimate g=g1 --estimate '`g=g2` - `g=g1`' --jointly");
+    EXPECT_THAT(joint.numbers("p_value"), relatively_near(part.numbers("p_value")));
+  }
+}
+
+TEST_F(Questions, AnInputOfAJointPolynomialIsTestedByItsOwnTerms) {
+  EXPECT_THAT(
+      fitted("--terms 'poly(x, z)'", "show m.json --print inputs").numbers("f"),
+      relatively_near(
+          fitted("--terms 'poly(x) + poly(z) + x:z'", "show m.json --print inputs").numbers("f")));
+}
+
+TEST_F(Questions, WhatTheDataDoNotDetermineIsLeftEmpty) {
+  EXPECT_THAT(
+      fitted("--terms 'x + I(2*x)'", "show m.json --estimate 'x + `2*x`'").cells("estimate"),
+      ElementsAre(""));
+  expect_refusal("basisfit fit d.csv --terms 'z*v' --absorb v --baseline v=2", 2, "factor(v)");
+}
+
+TEST_F(Questions, ANightlyJobPassesWithTheRulesItHasNamed) {
+  write("t.csv", "shop,promo,y\na,on,3\na,off,1\na,on,4\na,off,2\nb,on,5\nb,,1\nb,off,2\nb,on,6\n");
+  write("new.csv", "shop,promo\na,\nc,on\n");
+  ok("basisfit fit t.csv --by shop --missing impute --save-model m.json");
+  EXPECT_NEAR(
+      ok("basisfit predict m.json new.csv --unseen average --strict").numbers("prediction")[0], 2.5,
+      1e-12);
+  expect_refusal("(cat t.csv; echo c,on,) | basisfit fit --by shop --missing drop --strict", 1,
+                 "shop=c");
+}
+
+TEST_F(Questions, ACalibrationUsesTheRowWeightsOfItsSamples) {
+  write("new.csv", "y,v\n3,1\n3,100\n");
+  write_rows("x,v,y", 30, "9 * u, 1 + i % 3, 9 * u + e / 9");
+  const Ran found =
+      fitted("--row-weights v", "predict m.json new.csv --inverse --interval prediction --strict");
+  EXPECT_GT(found.numbers("upper")[0] - found.numbers("lower")[0],
+            3 * (found.numbers("upper")[1] - found.numbers("lower")[1]));
 }
 
 }  // namespace

@@ -269,7 +269,7 @@ TEST(Encoder, TreatsUnseenLevelsAsTold) {
   const Heard heard;
   EXPECT_THAT(levels(text, Unseen::baseline), ElementsAre(1, 0));
   EXPECT_THAT(levels(text, Unseen::missing), ElementsAre(1, IsNan()));
-  EXPECT_THAT(heard.warnings, HasSubstr("1 row with a level that the fit has not seen"));
+  EXPECT_THAT(heard.notes, HasSubstr("1 row with a level that the fit has not seen"));
   EXPECT_THAT(
       error_of([&] { levels(text, Unseen::error); }),
       AllOf(HasSubstr("data.csv:3"), HasSubstr("did you mean \"west\""), HasSubstr("--unseen")));

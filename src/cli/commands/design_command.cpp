@@ -7,11 +7,10 @@
 #include "cli/flags/output_flags.h"
 #include "cli/flags/plot_flags.h"
 #include "cli/flags/reading_flags.h"
-#include "cli/plots/grid_plot.h"
+#include "cli/plots/basis_plot.h"
 #include "dataset/survey.h"
 #include "design/scan.h"
 #include "model/predict/points.h"
-#include "model/predict/predictions.h"
 
 namespace basisfit {
 namespace {

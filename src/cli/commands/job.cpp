@@ -61,6 +61,8 @@ Job::Job(const Arguments& arguments, bool must_choose, bool wants_held_out)
   add_inference(arguments, request);
   request.flags = flags_to_record(arguments);
   data_request = basisfit::data_request(arguments, request.search.cross_validate);
+  data_request.rules.bridges_lags =
+      data_request.rules.missing == Missing::impute || data_request.bases.front().is_auto;
   request.objective.unseen = data_request.rules.unseen;
 }
 

@@ -19,6 +19,7 @@
 #include "model/explain/derivative.h"
 #include "model/explain/draws.h"
 #include "model/model_file.h"
+#include "model/predict/reading.h"
 #include "support/text.h"
 
 namespace basisfit {
@@ -75,6 +76,8 @@ void check_predict_flags(const Arguments& arguments) {
                                      flag::kInterval, flag::kPrintPredicted, flag::kAhead});
   if (!arguments.has(flag::kDraws)) arguments.refuse({flag::kSeed}, "needs --draws");
   arguments.exclude(flag::kDraws, {flag::kInverse, flag::kAverage, flag::kPrintPredicted});
+  if (arguments.has(flag::kAverage) && !arguments.has(flag::kGrid))
+    arguments.refuse({flag::kPlot}, "needs --grid to draw an average along");
   const Flag* points = source_of_points(arguments);
   if (points == nullptr) return;
   if (arguments.operands.size() > 1) throw UsageError(points->name() + " takes the place of DATA");
@@ -127,14 +130,17 @@ bool uses_row_weights(const Arguments& arguments, const Predictors& predictors) 
          arguments.text(flag::kPrintPredicted) == "stats";
 }
 
-void note_mean_weight(const Predictors& predictors) {
+void tell_of_missing_weights(const Arguments& arguments, const Predictors& predictors) {
   const Model& model = predictors.models().first();
-  if (!has_prediction_interval(predictors) || !model.uncertainty ||
-      !model.uncertainty->typical_weight)
-    return;
-  note(
-      "the fit had row weights and these rows have none, so each interval is for a row of the mean "
-      "weight");
+  if (!has_prediction_interval(predictors)) {
+    if (model.schema.weight_column && uses_row_weights(arguments, predictors))
+      note(fmt::format("these rows have no {}, so all count alike",
+                       in_quotes(*model.schema.weight_column)));
+  } else if (model.uncertainty && model.uncertainty->typical_weight) {
+    (arguments.has(flag::kInverse) ? warn : note)(
+        "the fit had row weights and these rows have none, so each interval is for a row of the "
+        "mean weight");
+  }
 }
 
 RowRules rules_to_predict(const Arguments& arguments, const Predictors& predictors,
@@ -181,7 +187,7 @@ void run_predict(const Arguments& arguments) {
   const std::vector<RowStatistics> draws = draws_for(arguments, models),
                                    statistics = statistics_for(arguments, models, draws);
   if (on_grid) {
-    note_mean_weight(predictors);
+    tell_of_missing_weights(arguments, predictors);
     if (arguments.has(flag::kAhead)) {
       if (plot != nullptr) plot_ahead(*plot, predictors, steps_ahead(arguments));
       return commit_and_print(files, [&](Output& output) {
@@ -203,17 +209,31 @@ void run_predict(const Arguments& arguments) {
       schema.target_reading = Reading::number;
     }
   }
+  // A gap does not matter where a grid replaces it. But a group may lack any level that fills it.
+  for (const std::size_t j : arguments.has(flag::kAverage)
+                                 ? InputGrid(arguments, models.first()).scenarios().places
+                                 : std::vector<std::size_t>()) {
+    if (j < schema.inputs.size() && !schema.inputs[j].fill &&
+        (models.names.is_single() || !schema.inputs[j].is_category()))
+      schema.inputs[j].fill = Points(models.first().schema, 1)[0][j];
+  }
   RowRules rules =
       with_history(rules_to_predict(arguments, predictors, table), table, schema, past_in(models));
   const Dataset dataset(table, std::move(schema), std::move(rules));
-  if (!dataset.rules().weight_column) note_mean_weight(predictors);
+  if (!dataset.rules().weight_column) tell_of_missing_weights(arguments, predictors);
   const std::vector<std::string> kept = kept_names(dataset, arguments.texts(flag::kKeep));
+  if (arguments.has(flag::kAverage)) {
+    const auto averages = averages_of(arguments, predictors, dataset);
+    if (plot != nullptr)
+      plot_averages(*plot, arguments, models, averages, arguments.text(flag::kDerivative));
+    return commit_and_print(
+        files, [&](Output& output) { write_averages(output, arguments, models, averages); });
+  }
   if (plot != nullptr) plot_fit(*plot, predictors, {{&dataset}}, {}, draws);
   commit_and_print(files, [&](Output& output) {
     if (arguments.has(flag::kInverse))
       return write_inverse(output, table_style(arguments), *predictors[0], dataset, kept);
-    if (arguments.has(flag::kAverage))
-      return write_averages(output, arguments, predictors, dataset);
+
     if (arguments.text(flag::kPrintPredicted) == "stats")
       return write_scores(output, table_style(arguments), predictors, dataset);
     write_predictions(output, table_style(arguments), predictors, {{&dataset}}, kept, statistics);

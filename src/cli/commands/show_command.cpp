@@ -7,9 +7,10 @@
 #include "cli/flags/plot_flags.h"
 #include "cli/plots/effects_plot.h"
 #include "cli/plots/weights_plot.h"
-#include "cli/tables/each_table.h"
+#include "cli/tables/estimates_table.h"
 #include "cli/tables/overview.h"
 #include "cli/tables/side_by_side_table.h"
+#include "cli/tables/weights_table.h"
 #include "model/model_file.h"
 #include "support/error.h"
 
@@ -29,7 +30,9 @@ Flag show_print_flag() {
 void check_show_flags(const Arguments& arguments, const FitTable& table) {
   const std::vector<Flag> of_weights = fit_table("weights").flags;
   arguments.exclude(flag::kEstimate, {show_print_flag()});
-  arguments.exclude(flag::kEstimate, of_weights);
+  arguments.exclude(flag::kEstimate, {flag::kNonzero});
+  arguments.exclude(flag::kExp, {flag::kPlot, flag::kJointly});
+  if (!arguments.has(flag::kEstimate)) arguments.refuse({flag::kJointly}, "needs --estimate");
   if (table.name != "weights") arguments.refuse(of_weights, "needs --print weights");
   if (table.name != "weights" && table.name != "effects" && !arguments.has(flag::kPlotEffects) &&
       !arguments.has(flag::kPlot))
@@ -40,67 +43,11 @@ void check_show_flags(const Arguments& arguments, const FitTable& table) {
                        "basisfit predict MODEL DATA --print stats scores one on rows");
   }
   if (arguments.operands.size() == 1) return;
+  arguments.refuse({flag::kExp, flag::kJointly}, "takes one model");
   arguments.refuse({flag::kPlotEffects}, "takes one model", "--plot draws the weights of several");
   if (table.name != "weights" && table.name != "stats")
     throw UsageError(fmt::format("--print {} takes one model", table.name),
                      "several models go side by side with --print weights or stats, or --estimate");
-}
-
-void write_estimates(Output& output, const Arguments& arguments, const ModelSet& models,
-                     const std::vector<WeightExpression>& expressions) {
-  write_each_model(
-      output, table_style(arguments), models,
-      {"expression", "estimate", "std_error", "t", "p_value", "lower", "upper"},
-      [&](const Model& model, const FitRowsOut& out) {
-        const DeltaMethod answer_for(model, level_from(arguments));
-        RowBatch rows = out.batch();
-        for (const WeightExpression& expression : expressions) {
-          const Answer answer = answer_for(expression.of(model));
-          rows.text(expression.text())
-              .number(answer.estimate)
-              .number(answer.std_error)
-              .number(answer.t);
-          rows.number(answer.p_value).number(answer.lower).number(answer.upper).end_row();
-        }
-        out.write(std::move(rows));
-      });
-}
-
-Compared estimates_compared(const std::vector<WeightExpression>& expressions) {
-  return {"expression", true, [&](const Model& model) {
-            const DeltaMethod answer_for(model, Interval().level);
-            std::vector<NamedNumber> numbers;
-            for (const WeightExpression& expression : expressions) {
-              const Answer answer = answer_for(expression.of(model));
-              numbers.push_back({expression.text(), answer.estimate, answer.std_error});
-            }
-            return numbers;
-          }};
-}
-
-Compared weights_compared(bool only_nonzero) {
-  return {"term", true, [only_nonzero](const Model& model) {
-            const std::vector<double> errors = printed_errors(model);
-            std::vector<NamedNumber> numbers;
-            std::size_t j = model.first_printed();
-            for (std::string& name : model.printed_names()) {
-              if (!only_nonzero || model.weights[j] != 0 || j == 0)
-                numbers.push_back({std::move(name), model.weights[j], errors[j]});
-              ++j;
-            }
-            return numbers;
-          }};
-}
-
-Compared statistics_compared() {
-  return {"statistic", false, [](const Model& model) {
-            const FitRecord record = model.record.value_or(FitRecord());
-            std::vector<NamedNumber> numbers;
-            numbers.reserve(record.statistics.size());
-            for (const auto& [name, value] : record.statistics)
-              numbers.push_back({std::string(name), value});
-            return numbers;
-          }};
 }
 
 void run_show(const Arguments& arguments) {
@@ -126,7 +73,7 @@ void run_show(const Arguments& arguments) {
     plot_effects(*plot, sets.front(), level_from(arguments));
 
   const TableStyle style = table_style(arguments);
-  const bool only_nonzero = arguments.has(fit_table("weights").flags.front());
+  const bool only_nonzero = arguments.has(flag::kNonzero);
   commit_and_print(plots.files(), [&](Output& output) {
     if (sets.size() > 1) {
       return write_side_by_side(output, style, sets, names,
@@ -136,7 +83,8 @@ void run_show(const Arguments& arguments) {
     }
     if (!expressions.empty()) return write_estimates(output, arguments, sets.front(), expressions);
     const bool describes = format_of(output, style) == Format::table &&
-                           !arguments.has(show_print_flag()) && !only_nonzero;
+                           !arguments.has(show_print_flag()) && !only_nonzero &&
+                           !arguments.has(flag::kExp);
     (describes ? write_description : table.write)(output, style, results);
   });
 }
@@ -144,7 +92,7 @@ void run_show(const Arguments& arguments) {
 }  // namespace
 
 Command show_command() {
-  std::vector<Flag> flags{show_print_flag(), flag::kEstimate, flag::kLevel};
+  std::vector<Flag> flags{show_print_flag(), flag::kEstimate, flag::kJointly, flag::kLevel};
   for (const Flag& flag : fit_table("weights").flags) flags.push_back(flag);
   return {"show",
           "MODEL...",

@@ -6,6 +6,7 @@
 #include "formula/arithmetic.h"
 #include "formula/scanner.h"
 #include "support/error.h"
+#include "support/messages.h"
 #include "support/text.h"
 #include "support/text_index.h"
 
@@ -30,16 +31,19 @@ Syntax parsed_estimate(const Formula& formula, const std::vector<std::string>& t
 }  // namespace
 
 WeightExpression::WeightExpression(const std::string& text, std::span<const ModelSet> sets)
-    : formula_{composed(trimmed(text)), {Syntax::Kind::sum, ""}, {}, Option{"estimate"}} {
+    : formula_{composed(trimmed(text)), {Syntax::Kind::sum, ""}, {}, option::kEstimate} {
   TextIndex known;
   for (const ModelSet& models : sets) {
-    std::ignore = models.any_of([&](const Model& model) {
+    models.for_each([&](const Model& model) {
       for (const std::string& name : model.printed_names()) known.add(name);
-      return false;
     });
   }
   const std::vector<std::string> terms = std::move(known).texts();
   formula_.root = parsed_estimate(formula_, terms);
+  if (formula_.root.kind == Syntax::Kind::arithmetic && formula_.root.word == "exp")
+    note(
+        "--estimate tests exp(…) against 0; for a ratio with its usual test and interval, leave "
+        "exp() out and add --exp");
   walk(formula_.root, [&](const Syntax& piece) {
     if (piece.kind != Syntax::Kind::column || std::ranges::count(terms, piece.word) > 0) return;
     std::vector<std::string> nearest = terms;
@@ -68,6 +72,11 @@ Quantity WeightExpression::of(const Model& model) const {
   std::vector<Wide> gradient(model.weights.size());
   Quantity quantity{value_of(formula_.root, weights).value};
   for (const auto& [name, place] : places) {
+    if (model.uncertainty && model.weights[place] == 0 && std::isnan(errors[place])) {
+      warn(fmt::format("--estimate: the data do not determine {}, so what uses it is left empty",
+                       in_quotes(name)));
+      return {};
+    }
     if (std::isnan(errors[place])) return quantity;
     gradient[place] = value_of(formula_.root, weights, name).slope;
   }

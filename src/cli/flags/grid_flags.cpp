@@ -49,7 +49,8 @@ std::optional<std::pair<std::size_t, std::string>> named_input(const std::string
   for (const Input& input : read_inputs(schema)) names.push_back(input.column());
   throw UsageError(
       fmt::format("{}: {} names no input of the model{}", flag.name(), in_quotes(text),
-                  sole_number_input(schema) == nullptr && text.find('=') == text.npos
+                  sole_number_input(schema) == nullptr &&
+                          typed_number(split_list(text, ':').back()) && text.find('=') == text.npos
                       ? ", and a grid without a name needs a model of one number"
                       : ""),
       fmt::format("write {} {}, for one of {}", flag.name(), flag.value, listed(names)));
@@ -71,11 +72,12 @@ double value_of(const Flag& flag, const std::string& text, const Schema& schema,
                   input.reading == Reading::date ? "a date such as 2024-01-31" : "a number"));
 }
 
-std::vector<double> grid_values(const std::string& text, const Schema& schema, std::size_t j) {
-  constexpr std::size_t kDefaultPoints = 101;
+std::vector<double> grid_values(const std::string& text, const Schema& schema, std::size_t j,
+                                std::size_t usual_count) {
   const Input& input = schema.inputs[j];
   std::vector<double> levels;
-  if (input.is_category() && !text.empty()) {
+  const bool is_list = input.is_category() || text.find(',') != text.npos;
+  if (is_list && !text.empty()) {
     for (const std::string& level : split_list(text))
       levels.push_back(value_of(flag::kGrid, level, schema, input));
   }
@@ -83,11 +85,11 @@ std::vector<double> grid_values(const std::string& text, const Schema& schema, s
     if (!is_absent(schema, j, static_cast<double>(level)))
       levels.push_back(static_cast<double>(level));
   }
-  if (input.is_category()) return levels;
+  if (is_list) return levels;
 
   const std::size_t colon = text.rfind(':');
   const auto count =
-      text.empty() ? kDefaultPoints : typed_whole(text.substr(colon + 1), 2, kMostGridPoints);
+      text.empty() ? usual_count : typed_whole(text.substr(colon + 1), 2, kMostGridPoints);
   const auto ends =
       colon == text.npos ? input.extent : ends_in(text.substr(0, colon), input.reading);
   if (!count || !ends) {
@@ -115,13 +117,15 @@ std::optional<Extent> ends_in(std::string_view text, Reading reading) {
 }
 
 InputGrid::InputGrid(const Arguments& arguments, const Model& model) : schema_(model.schema) {
+  // Of a number without a range, its two ends are compared.
+  const std::size_t usual_count = arguments.has(flag::kDifferences) ? 2 : 101;
   const Input* sole = sole_number_input(schema_);
   for (const std::string& text : arguments.texts(flag::kGrid)) {
     auto named = sole != nullptr && typed_number(text) ? std::nullopt : named_input(text, schema_);
     if (!named && sole != nullptr && text.find('=') == text.npos) named = {0, text};
     if (!named) reject_input(flag::kGrid, text, schema_);
-    varied_.push_back({named->first, grid_values(named->second, schema_, named->first),
-                       offset_in(named->second)});
+    varied_.push_back({named->first, grid_values(named->second, schema_, named->first, usual_count),
+                       offset_in(split_list(named->second).front())});
   }
   for (const std::string& text : arguments.texts(flag::kAt)) {
     const auto named = named_input(text, schema_);

@@ -8,13 +8,15 @@
 namespace basisfit {
 
 namespace flag {
-inline const Flag kGrid{"--grid",
-                        "COL=FROM:TO:N",
-                        "Not DATA, but even values or all levels; for one input, N will do",
-                        {},
-                        true};
+inline const Flag kGrid{
+    "--grid",
+    "COL=FROM:TO:N",
+    "Not DATA, but even values; or COL=A,B, or COL for all levels; for one input, N will do",
+    {},
+    true};
 inline const Flag kAt{
     "--at", "COL=VALUE", "Another input on the grid (default: mean or commonest)", {}, true};
+inline const Flag kDifferences{"--differences", "", "Test each pair of the means of --average"};
 inline const Flag kAhead{"--ahead", "N", "Not DATA, but the next N steps of a series"};
 }  // namespace flag
 

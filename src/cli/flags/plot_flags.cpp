@@ -31,7 +31,7 @@ PlotOptions plot_options(const Arguments& arguments) {
   PlotOptions options{axis_range(arguments, flag::kPlotX), axis_range(arguments, flag::kPlotY)};
   const std::optional<std::string> text = arguments.text(flag::kPlotCurve);
   if (!text) return options;
-  const Formula curve = parse_calculation(*text, Option{"plot-curve"});
+  const Formula curve = parse_calculation(*text, option::kPlotCurve);
   std::string variable;
   walk(curve.root, [&](const Syntax& piece) {
     if (piece.kind != Syntax::Kind::column || piece.word == "pi") return;

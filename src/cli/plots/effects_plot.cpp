@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <numeric>
 
-#include "cli/plots/fit_plot.h"
+#include "cli/plots/plot_parts.h"
 #include "model/explain/effects.h"
 #include "model/predict/points.h"
 #include "support/text.h"

@@ -136,7 +136,11 @@ void add_curves(CurveFigure& figure, const Predictor& predictor, const Layout& l
   std::optional<Interval> interval = predictor.interval();
   if (interval && interval->of == Interval::Of::prediction && model.schema.error_column)
     interval->of = Interval::Of::confidence;
-  if (interval) figure.band_name = name_of(*interval);
+  if (interval)
+    figure.band_name =
+        name_of(*interval) + (interval->of == Interval::Of::prediction && model.schema.weight_column
+                                  ? ", at the mean row weight"
+                                  : "");
   const Predictor between_rows(model, interval);
   const std::vector<std::string> names =
       layout.by ? model.schema.inputs[*layout.by].levels.all() : std::vector<std::string>{"fit"};
@@ -148,12 +152,7 @@ void add_curves(CurveFigure& figure, const Predictor& predictor, const Layout& l
     Points points(model.schema, *layout.across, curve.grid);
     if (layout.by)
       points.set_all(*layout.by, std::vector(points.size(), static_cast<double>(group)));
-    for (const Prediction& prediction : between_rows.predict(points)) {
-      curve.values.push_back(prediction.value);
-      if (!interval) continue;
-      curve.lower.push_back(prediction.lower);
-      curve.upper.push_back(prediction.upper);
-    }
+    for (const Prediction& prediction : between_rows.predict(points)) extend(curve, prediction);
     add_draws(drawn, draws, model, points, *layout.across);
   }
   figure.curves.insert(figure.curves.end(), drawn.begin(), drawn.end());
@@ -290,28 +289,6 @@ PanelsFigure panels_of(const Predictors& predictors, const PredictedRows& rows,
 }
 
 }  // namespace
-
-Axis target_axis(const Schema& schema) {
-  if (schema.loss->link() == Link::logit)
-    return {"probability " + (schema.target_levels.empty()
-                                  ? "of " + schema.target
-                                  : "that " + schema.target + " is " + schema.target_levels[1])};
-  return {schema.target, schema.target_reading == Reading::date, schema.log_target};
-}
-
-Axis axis_of(const Input& input) {
-  return {input.name, input.reading == Reading::date, false, input.levels.all(), true};
-}
-
-void add_draws(std::vector<Curve>& curves, const RowStatistics& draws, const Model& model,
-               const Points& points, std::size_t input) {
-  if (!draws.of) return;
-  const DesignBlock block = points.block(model.basis);
-  const arma::mat values = draws.of(block);
-  for (arma::uword k = 0; k < values.n_cols; ++k)
-    curves.push_back(
-        {"", block.inputs.column(input), {values.begin_col(k), values.end_col(k)}, {}, {}, true});
-}
 
 PanelsFigure fit_panels(const Predictors& predictors, const PredictedRows& rows,
                         const std::optional<Range>& across, std::span<const RowStatistics> draws) {

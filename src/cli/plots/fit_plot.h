@@ -1,12 +1,10 @@
 #pragma once
 
+#include "cli/plots/plot_parts.h"
 #include "cli/tables/prediction_table.h"
-#include "model/predict/points.h"
 #include "report/plot/plot.h"
 
 namespace basisfit {
-
-constexpr std::size_t kMostFitPanels = 6, kCurvePoints = 600;
 
 /// A statistic per row, by which some rows stand out in a plot.
 struct Highlight {
@@ -27,12 +25,5 @@ void plot_fit(Plot& plot, const Predictors& predictors, const PredictedRows& row
 PanelsFigure fit_panels(const Predictors& predictors, const PredictedRows& rows,
                         const std::optional<Range>& across,
                         std::span<const RowStatistics> draws = {});
-
-/// A faint curve for each of the columns of `draws` at these points, along one input.
-void add_draws(std::vector<Curve>& curves, const RowStatistics& draws, const Model& model,
-               const Points& points, std::size_t input);
-
-Axis axis_of(const Input& input);
-Axis target_axis(const Schema& schema);
 
 }  // namespace basisfit

@@ -1,12 +1,14 @@
 #include "cli/plots/forecast_plot.h"
 
-#include "cli/plots/fit_plot.h"
+#include "cli/plots/plot_parts.h"
 #include "fit/side_by_side.h"
 #include "model/predict/ahead.h"
 #include "model/predict/predictions.h"
 
 namespace basisfit {
 namespace {
+
+constexpr std::size_t kMostSeries = 3;
 
 /// One series of one fit.
 using SeriesKey = std::pair<std::size_t, GroupKey>;
@@ -30,11 +32,8 @@ Curve forecast_of(const Predictor& predictor, const Ahead& ahead, std::size_t se
                   std::size_t steps) {
   const auto first = ahead.times().begin() + static_cast<std::ptrdiff_t>(series * steps);
   Curve curve{"forecast", {first, first + static_cast<std::ptrdiff_t>(steps)}};
-  for (const Prediction& prediction : predictor.predict(ahead.points(series * steps, steps))) {
-    curve.values.push_back(prediction.as_reported().value);
-    curve.lower.push_back(prediction.as_reported().lower);
-    curve.upper.push_back(prediction.as_reported().upper);
-  }
+  for (const Prediction& prediction : predictor.predict(ahead.points(series * steps, steps)))
+    extend(curve, prediction.as_reported());
   return curve;
 }
 
@@ -45,7 +44,6 @@ struct RecentRow {
 
 /// Of the first few series.
 std::map<SeriesKey, std::vector<RecentRow>> recent_rows(const FinishedFits& results) {
-  constexpr std::size_t kMostSeries = 3;
   constexpr double kHorizons = 4;
   std::map<SeriesKey, std::vector<RecentRow>> all;
   const auto add = [&](const Batch& batch, const std::vector<std::size_t>& groups) {
@@ -148,6 +146,8 @@ void plot_forecast(Plot& plot, const FinishedFits& results) {
     if (auto forecast = forecast_for(key, *(*results.predictors)[key.first]))
       panel.curves.push_back(std::move(*forecast));
   }
+  if (figure.panels.size() == kMostSeries)
+    figure.footnote = fmt::format("At most {} series are shown.", kMostSeries);
   figure.panels.push_back(errors_by_lead(results));
   plot.draw(figure);
 }

@@ -2,7 +2,8 @@
 
 #include <fmt/format.h>
 #include "cli/flags/grid_flags.h"
-#include "cli/plots/fit_plot.h"
+#include "cli/flags/output_flags.h"
+#include "cli/plots/plot_parts.h"
 #include "support/error.h"
 
 namespace basisfit {
@@ -20,24 +21,26 @@ std::string label_of(const double* point, std::span<const std::size_t> inputs,
   return shortened(label, 30);
 }
 
-}  // namespace
-
-void plot_grid(Plot& plot, const Arguments& arguments, const Predictors& predictors,
-               std::span<const RowStatistics> draws) {
+/// `predict` gives one fit's values at the points of its grid.
+PanelsFigure grid_panels(
+    const Arguments& arguments, const ModelSet& models,
+    const std::function<std::vector<Prediction>(std::size_t, const Points&)>& predict,
+    std::span<const RowStatistics> draws = {}) {
   constexpr std::size_t kMostGridCurves = 14, kMostPointsDrawn = 100'000;
-  const FitNames& names = predictors.models().names;
+  const FitNames& names = models.names;
   PanelsFigure figure;
   for (std::size_t fit = 0; fit < names.size() && figure.panels.size() < kMostFitPanels; ++fit) {
-    if (predictors[fit] == nullptr) continue;
-    const Schema& schema = predictors[fit]->model().schema;
-    const InputGrid grid(arguments, predictors[fit]->model());
+    if (models.models[fit] == nullptr) continue;
+    const Model& model = *models.models[fit];
+    const Schema& schema = model.schema;
+    const InputGrid grid(arguments, model);
     const std::vector<std::size_t> inputs = grid.inputs();
     if (grid.size() > kMostPointsDrawn || grid.size() > kMostGridCurves * grid.run()) {
       throw UsageError("--plot draws a grid of at most 14 curves and 100,000 points",
                        "give the input with the most values to the first --grid");
     }
     const Points points = grid.points(0, grid.size());
-    const std::vector<Prediction> predictions = predictors[fit]->predict(points);
+    const std::vector<Prediction> predictions = predict(fit, points);
     Panel& panel = figure.panels.emplace_back(
         Panel{names.name(fit), axis_of(schema.inputs[inputs.front()]), target_axis(schema)});
     for (std::size_t k = 0; k < points.size(); ++k) {
@@ -45,26 +48,37 @@ void plot_grid(Plot& plot, const Arguments& arguments, const Predictors& predict
         panel.curves.push_back({label_of(points[k], std::span(inputs).subspan(1), schema), {}});
       Curve& curve = panel.curves.back();
       curve.grid.push_back(points[k][inputs.front()]);
-      curve.values.push_back(predictions[k].value);
-      curve.lower.push_back(predictions[k].lower);
-      curve.upper.push_back(predictions[k].upper);
+      extend(curve, predictions[k]);
     }
     for (std::size_t first = 0; !draws.empty() && first < grid.size(); first += grid.run())
-      add_draws(panel.curves, draws[fit], predictors[fit]->model(), grid.points(first, grid.run()),
-                inputs.front());
+      add_draws(panel.curves, draws[fit], model, grid.points(first, grid.run()), inputs.front());
   }
-  plot.draw(figure);
+  return figure;
 }
 
-void plot_basis(Plot& plot, const Schema& schema, const Basis& basis) {
-  const Input& input = schema.inputs.front();
-  const Range across = plot.options().x.value_or(Range{input.extent.low, input.extent.high});
-  BasisFigure figure{axis_of(input), evenly_spaced(across.low, across.high, kCurvePoints), {}};
-  const arma::mat terms = Points(schema, 0, figure.grid).terms(basis).full();
-  for (const std::string& name : basis.names(schema)) {
-    const arma::uword column = figure.functions.size() + 1;
-    figure.functions.push_back({name, {terms.begin_col(column), terms.end_col(column)}});
-  }
+}  // namespace
+
+void plot_grid(Plot& plot, const Arguments& arguments, const Predictors& predictors,
+               std::span<const RowStatistics> draws) {
+  const auto predict = [&](std::size_t fit, const Points& points) {
+    return predictors[fit]->predict(points);
+  };
+  plot.draw(grid_panels(arguments, predictors.models(), predict, draws));
+}
+
+void plot_averages(Plot& plot, const Arguments& arguments, const ModelSet& models,
+                   const std::vector<std::optional<Averages>>& averages,
+                   const std::optional<std::string>& slope_by) {
+  const double level = level_from(arguments);
+  PanelsFigure figure = grid_panels(arguments, models, [&](std::size_t fit, const Points&) {
+    std::vector<Prediction> means;
+    for (const Answer& mean : averages[fit].value().answers(level))
+      means.push_back({mean.estimate, mean.lower, mean.upper});
+    return means;
+  });
+  for (Panel& panel : figure.panels)
+    panel.y = {slope_by ? "mean slope by " + *slope_by : "mean " + panel.y.label};
+  figure.footnote = fmt::format("{:g}% intervals", 100 * level);
   plot.draw(figure);
 }
 

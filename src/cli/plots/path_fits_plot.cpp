@@ -46,10 +46,9 @@ ModelSet models_at(const ManyFits& fits, Choice step) {
 Panel overlaid(const ModelSet& models, const std::optional<Range>& across) {
   constexpr std::size_t kPointsOfEach = 120;
   Range range;
-  std::ignore = models.any_of([&](const Model& model) {
+  models.for_each([&](const Model& model) {
     range.include(model.schema.inputs.front().extent.low)
         .include(model.schema.inputs.front().extent.high);
-    return false;
   });
   range = across.value_or(range);
   const std::vector<double> grid = evenly_spaced(range.low, range.high, kPointsOfEach);
@@ -92,6 +91,10 @@ void plot_path_fits(Plot& plot, const FitRequest& request, const ManyFits& fits,
     figure.footnote =
         fmt::format("{} of {} fits, and in blue the mean of all.",
                     std::min(fits.names.size(), kMostCurvesOverlaid), fits.names.size());
+  const std::size_t steps = paths.by_basis.size() * paths.by_basis.front().points.size();
+  if (steps > kMostFitPanels)
+    figure.footnote +=
+        fmt::format(" {} of {} steps; list fewer to choose them.", kMostFitPanels, steps);
   for (const Choice step : steps_to_show(paths)) {
     const ModelSet models = models_at(fits, step);
     Panel& panel = figure.panels.emplace_back(

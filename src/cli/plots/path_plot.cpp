@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "cli/plots/fit_plot.h"
+#include "cli/plots/plot_parts.h"
 #include "cli/tables/path_table.h"
 #include "select/criteria.h"
 

@@ -35,7 +35,7 @@ class WeightPanels {
 
   /// The model with the k-th name.
   void add(const Model& model, std::size_t k) {
-    const std::vector<WeightTest> tests = test_weights(model, printed_errors(model), level_);
+    const std::vector<Answer> tests = test_weights(model, printed_errors(model), level_);
     const std::vector<std::string> terms = model.printed_names();
     for (const PartTerms& part : model.basis.boundaries()) {
       const PartSpec spec = model.basis.spec_of(part, model.schema);
@@ -50,7 +50,9 @@ class WeightPanels {
         const double place = category != nullptr
                                  ? place_of(category->whole("first") + j - part.first)
                                  : terms_.add(terms[j - model.first_printed()]);
-        if (category != nullptr || place < kMostTermsDrawn)
+        const bool is_dropped =
+            model.uncertainty && model.weights[j] == 0 && std::isnan(tests[j].lower);
+        if (!is_dropped && (category != nullptr || place < kMostTermsDrawn))
           add_point(curve, place, model.weights[j], tests[j]);
       }
     }
@@ -70,7 +72,7 @@ class WeightPanels {
  private:
   static constexpr std::size_t kMostTermsDrawn = 40;
 
-  static void add_point(Curve& curve, double place, double weight, const WeightTest& test) {
+  static void add_point(Curve& curve, double place, double weight, const Answer& test) {
     curve.grid.push_back(place);
     curve.values.push_back(weight);
     curve.lower.push_back(test.lower);

@@ -16,23 +16,6 @@ namespace {
 
 constexpr std::size_t kMostCompared = 200;
 
-std::vector<std::optional<Averages>> averages_of(const Arguments& arguments,
-                                                 const Predictors& predictors,
-                                                 const Dataset& dataset) {
-  std::vector<std::optional<Averages>> all(predictors.models().names.size());
-  for (std::size_t fit = 0; fit < all.size(); ++fit) {
-    if (predictors[fit] == nullptr) continue;
-    all[fit].emplace(*predictors[fit], InputGrid(arguments, predictors[fit]->model()).scenarios(),
-                     arguments.text(flag::kDerivative));
-  }
-  predict_blocks(
-      dataset, predictors,
-      [&](std::size_t fit, const DesignBlock& block, std::span<const Prediction> predictions) {
-        return all[fit].value().add(block, predictions);
-      });
-  return all;
-}
-
 /// Writes the values that a grid gives to its inputs.
 using GridCells = std::function<void(std::size_t point, std::size_t first, std::size_t end)>;
 
@@ -62,16 +45,33 @@ void add_differences(RowBatch& rows, std::span<const Quantity> means, std::size_
 
 }  // namespace
 
-void write_averages(Output& output, const Arguments& arguments, const Predictors& predictors,
-                    const Dataset& dataset) {
-  const ModelSet& models = predictors.models();
+std::vector<std::optional<Averages>> averages_of(const Arguments& arguments,
+                                                 const Predictors& predictors,
+                                                 const Dataset& dataset) {
+  if (arguments.has(flag::kDifferences) &&
+      InputGrid(arguments, predictors.models().first()).run() > kMostCompared)
+    throw UsageError(fmt::format("--differences compares {} values at most", kMostCompared),
+                     "name some of them, as in --grid COL=A,B");
+  std::vector<std::optional<Averages>> all(predictors.models().names.size());
+  for (std::size_t fit = 0; fit < all.size(); ++fit) {
+    if (predictors[fit] == nullptr) continue;
+    all[fit].emplace(*predictors[fit], InputGrid(arguments, predictors[fit]->model()).scenarios(),
+                     arguments.text(flag::kDerivative));
+  }
+  predict_blocks(
+      dataset, predictors,
+      [&](std::size_t fit, const DesignBlock& block, std::span<const Prediction> predictions) {
+        return all[fit].value().add(block, predictions);
+      });
+  return all;
+}
+
+void write_averages(Output& output, const Arguments& arguments, const ModelSet& models,
+                    const std::vector<std::optional<Averages>>& all) {
   const bool compares = arguments.has(flag::kDifferences);
   const double level = level_from(arguments);
   const InputGrid grid(arguments, models.first());
-  if (compares && grid.run() > kMostCompared)
-    throw UsageError(fmt::format("--differences compares {} values at most, and the grid has {}",
-                                 kMostCompared, grid.run()),
-                     "name some of them, as in --grid COL=A,B");
+
   const std::vector<std::size_t> inputs = grid.inputs();
   std::vector<std::string> names = grid.names(),
                            own{arguments.has(flag::kDerivative) ? "derivative" : "prediction",
@@ -82,13 +82,12 @@ void write_averages(Output& output, const Arguments& arguments, const Predictors
   }
   own.insert(own.end(), {"lower", "upper"});
 
-  const std::vector<std::optional<Averages>> all = averages_of(arguments, predictors, dataset);
   TableWriter table =
       table_of_fits(output, table_style(arguments), models.names, header_beside(names, own));
   write_each_fit(table, models.names, [&](std::size_t fit, const FitRowsOut& out) {
     if (!all[fit] || (!all[fit]->has_rows() && !models.names.is_single())) return;
     const Model& model = *models.models[fit];
-    const DeltaMethod answer_for(model, level);
+
     const std::vector<Quantity> means = all[fit]->means();
     if (all[fit]->has_rows() &&
         std::ranges::any_of(means, [](const Quantity& mean) { return std::isnan(mean.value); }))
@@ -101,11 +100,12 @@ void write_averages(Output& output, const Arguments& arguments, const Predictors
                  all[fit]->points()[point]);
     };
     if (compares)
-      add_differences(rows, means, InputGrid(arguments, model).run(), inputs.size(), answer_for,
-                      add_cells);
-    for (std::size_t k = 0; !compares && k < means.size(); ++k) {
+      add_differences(rows, means, InputGrid(arguments, model).run(), inputs.size(),
+                      DeltaMethod(model, level), add_cells);
+    const std::vector<Answer> answers = compares ? std::vector<Answer>() : all[fit]->answers(level);
+    for (std::size_t k = 0; k < answers.size(); ++k) {
       add_cells(k, 0, inputs.size());
-      const Answer answer = answer_for(means[k]);
+      const Answer& answer = answers[k];
       rows.number(answer.estimate)
           .number(answer.std_error)
           .number(answer.lower)

@@ -3,6 +3,7 @@
 #include "cli/flags/arguments.h"
 #include "dataset/dataset.h"
 #include "model/predict/predictors.h"
+#include "model/questions/averages.h"
 #include "report/output.h"
 
 namespace basisfit {
@@ -11,11 +12,14 @@ namespace flag {
 inline const Flag kDerivative{"--derivative", "COL", "Add the prediction's slope along this input"};
 inline const Flag kAverage{"--average", "",
                            "Only the mean over DATA, for each value of any --grid"};
-inline const Flag kDifferences{"--differences", "", "Test each pair of those means"};
 }  // namespace flag
 
-/// Each model's mean prediction or slope over these rows, or the differences between those.
-void write_averages(Output& output, const Arguments& arguments, const Predictors& predictors,
-                    const Dataset& dataset);
+/// Each model's mean prediction or slope over these rows, on the grid that the flags describe.
+std::vector<std::optional<Averages>> averages_of(const Arguments& arguments,
+                                                 const Predictors& predictors,
+                                                 const Dataset& dataset);
+/// Those, or the differences between them.
+void write_averages(Output& output, const Arguments& arguments, const ModelSet& models,
+                    const std::vector<std::optional<Averages>>& all);
 
 }  // namespace basisfit

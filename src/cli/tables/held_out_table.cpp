@@ -18,10 +18,7 @@ void write_held_out(Output& output, const TableStyle& style, const FinishedFits&
     }
   }
   TableWriter table(output, header_beside(kept, own), style);
-  std::vector<Field> extra;
-  extra.reserve(kept.size());
-  for (const std::string& name : kept)
-    extra.push_back({dataset.table().find(name), Reading::verbatim});
+  const std::vector<Field> extra = kept_fields(dataset, kept);
 
   const auto format = [&](const Batch& batch, auto,
                           std::span<const std::size_t> groups) -> Collect {

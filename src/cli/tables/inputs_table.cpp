@@ -24,10 +24,20 @@ std::size_t write_inputs(Output& output, const TableStyle& style, const ModelSet
                                  [&](std::size_t k) { return std::fmin(importance[k], HUGE_VAL); });
         order.resize(std::min(order.size(), most));
 
+        const std::vector<PartTerms> parts = model.basis.boundaries();
         RowBatch rows = out.batch();
         for (const std::size_t k : order) {
           double df = 0;
-          for (const std::size_t part : inputs[k].parts) df += model.parts[part].df;
+          for (const std::size_t part : inputs[k].parts) {
+            const auto is_within = [&](std::size_t term) {
+              return term - parts[part].first < parts[part].count;
+            };
+            const auto count = static_cast<double>(parts[part].count);
+            df += model.parts[part].df *
+                  (count -
+                   static_cast<double>(std::ranges::count_if(inputs[k].foreign_terms, is_within))) /
+                  count;
+          }
           rows.text(inputs[k].column)
               .number(static_cast<double>(inputs[k].parts.size()))
               .number(df);

@@ -4,7 +4,6 @@
 
 #include <map>
 
-#include "cli/tables/each_table.h"
 #include "model/explain/inverse.h"
 #include "support/messages.h"
 #include "support/text.h"
@@ -23,15 +22,12 @@ void write_inverse(Output& output, const TableStyle& style, const Predictor& pre
   std::vector<std::string> own{"estimate"};
   if (predictor.interval()) own.insert(own.end(), {"lower", "upper"});
   TableWriter table(output, header_beside(kept, own), style);
-  std::vector<Field> extra;
-  extra.reserve(kept.size());
-  for (const std::string& name : kept)
-    extra.push_back({dataset.table().find(name), Reading::verbatim});
+  const std::vector<Field> extra = kept_fields(dataset, kept);
   std::map<std::string, std::uint64_t> doubts;
   const auto work = [&](const Batch& batch) -> Collect {
     arma::vec values(batch.rows()), errors(batch.rows());
     for (std::size_t row = 0; row < batch.rows(); ++row)
-      std::tie(values[row], errors[row]) = std::pair(batch.target(row), batch.error(row));
+      std::tie(values[row], errors[row]) = std::pair(batch.target(row), relative_error(batch, row));
     const std::vector<Inverse::Solution> solutions = inverse.solve(values, errors);
     RowBatch rows = table.batch();
     std::vector<const char*> own_doubts;
@@ -51,7 +47,9 @@ void write_inverse(Output& output, const TableStyle& style, const Predictor& pre
             "without an estimate, as no input in the training range gives that value");
       if (count > 1) own_doubts.push_back("without an estimate, as several inputs give that value");
       if (count == 1 && predictor.interval() && std::isnan(lower + upper))
-        own_doubts.push_back("without a bound, as the interval runs past the training range");
+        own_doubts.push_back(batch.field_map->error && std::isnan(errors[row])
+                                 ? "without an interval, for lack of a standard deviation"
+                                 : "without a bound, as the interval runs past the training range");
     }
     return [&, rows = std::move(rows), own_doubts]() mutable {
       table.write(std::move(rows));

@@ -29,12 +29,13 @@ void write_overview(Output& output, const TableStyle& style, const FinishedFits&
   const ModelSet shown = first_few(results.models, kMostFitsShown);
   const Basis& basis = shown.first().basis;
   const auto is_given = [&](const Flag& flag) { return results.arguments.has(flag); };
+  const bool asks_for_weights = std::ranges::any_of(usual.flags, is_given);
   std::string more;
-  if (has_many_parts(basis) && std::ranges::none_of(usual.flags, is_given)) {
+  if (has_many_parts(basis) && !asks_for_weights) {
     if (const std::size_t rest = write_inputs(output, style, shown, kMostInputsShown); rest > 0)
       output.write(fmt::format("and {} more\n", rest));
     more = "--print inputs, parts or weights lists them all, and --plot-effects FILE draws them.\n";
-  } else if (basis.has_priors()) {
+  } else if (basis.has_priors() && !asks_for_weights) {
     fit_table("parts").write(output, style, {results.arguments, shown});
     more = "--plot-effects FILE draws the parts, and --print weights lists their terms.\n";
   } else {
@@ -64,8 +65,9 @@ void write_description(Output& output, const TableStyle& style, const FinishedFi
     return fit_table("weights").write(output, style, results);
   }
   const FitRecord& record = *model.record;
-  output.write(
-      fmt::format("formula  {}\nsolver   {}\n", escaped(record.formula), escaped(record.solver)));
+  output.write(fmt::format("formula  {}\n", escaped(record.formula)));
+  if (record.solver != "ols" || !loss.reweighs())
+    output.write(fmt::format("solver   {}\n", escaped(record.solver)));
   if (!record.flags.empty())
     output.write(
         fmt::format("flags    {}\n", escaped(fmt::format("{}", fmt::join(record.flags, " ")))));

@@ -132,6 +132,14 @@ std::vector<std::string> kept_names(const Dataset& dataset, const std::vector<st
   return names;
 }
 
+std::vector<Field> kept_fields(const Dataset& dataset, const std::vector<std::string>& kept) {
+  std::vector<Field> fields;
+  fields.reserve(kept.size());
+  for (const std::string& name : kept)
+    fields.push_back({dataset.table().find(name), Reading::verbatim});
+  return fields;
+}
+
 std::vector<std::string> header_beside(std::vector<std::string> kept,
                                        const std::vector<std::string>& own) {
   for (std::string& name : kept) {

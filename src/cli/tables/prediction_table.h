@@ -34,6 +34,8 @@ inline bool keeps_nothing(const std::vector<std::string>& keep) {
 /// The columns beside the predictions, given what was typed after --keep.
 std::vector<std::string> kept_names(const Dataset& dataset, const std::vector<std::string>& keep);
 
+/// Those columns, to be read as they are written.
+std::vector<Field> kept_fields(const Dataset& dataset, const std::vector<std::string>& kept);
 /// The same for a fit's own rows.
 std::vector<std::string> kept_in_fit(const FinishedFits& results);
 

@@ -1,10 +1,14 @@
 #include "cli/tables/side_by_side_table.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <algorithm>
 #include <filesystem>
+#include <map>
 #include "cli/tables/each_table.h"
+#include "model/covariance_root.h"
 #include "support/error.h"
+#include "support/messages.h"
 #include "support/text.h"
 #include "support/text_index.h"
 #include "table/names.h"
@@ -97,24 +101,88 @@ void add_journal_rows(RowBatch& rows, const std::vector<NamedNumber>& numbers) {
   rows.end_row();
 }
 
+/// What kind of model it is, by the names of those rows. The most usual kind has empty texts.
+std::vector<std::pair<std::string, std::string>> kind_of(const Model& model) {
+  const Schema& schema = model.schema;
+  std::vector<std::string> absorbed;
+  for (const PartSpec& spec : model.basis.specs()) {
+    if (spec.is_absorbed()) absorbed.push_back(schema.inputs[spec.inputs.front()].column());
+  }
+  const Loss& loss = *schema.loss;
+  return {{"target", schema.log_target ? "log(" + schema.target + ")" : schema.target},
+          {"model", loss.quantile     ? fmt::format("quantile {}", *loss.quantile)
+                    : loss.reweighs() ? std::string(loss.name)
+                                      : ""},
+          {"absorbed", fmt::format("{}", fmt::join(absorbed, ", "))},
+          {"errors", model.uncertainty ? model.uncertainty->name : ""}};
+}
+
 void add_journal_foot(RowBatch& rows, std::span<const Model* const> models) {
   for (const auto& [key, label] :
        {std::pair("rows", "rows"), {"r2", "R²"}, {"r2_within", "R² within"}}) {
+    const bool is_count = std::string_view(key) == "rows";
     std::vector<double> values(models.size(), NAN);
     for (std::size_t k = 0; k < models.size(); ++k) {
-      if (models[k] == nullptr || !models[k]->record) continue;
-      for (const auto& [name, value] : models[k]->record->statistics)
-        values[k] = name == key ? static_cast<double>(value) : values[k];
+      if (models[k] != nullptr && models[k]->record &&
+          (is_count || models[k]->schema.loss->is_gaussian()))
+        values[k] = models[k]->record->statistic(key);
     }
     if (std::ranges::all_of(values, [](double value) { return std::isnan(value); })) continue;
     rows.text(label);
-    for (const double value : values)
-      std::string_view(key) == "rows" ? rows.number(value) : rows.rounded(value);
+    for (const double value : values) is_count ? rows.number(value) : rows.rounded(value);
+    rows.end_row();
+  }
+  std::map<std::string, std::vector<std::string>> kinds;
+  for (std::size_t k = 0; k < models.size(); ++k) {
+    if (models[k] == nullptr) continue;
+    for (auto& [name, text] : kind_of(*models[k]))
+      kinds.try_emplace(name, models.size()).first->second[k] = std::move(text);
+  }
+  for (const auto& [name, texts] : kinds) {
+    const auto is_usual = [&, is_target = name == "target",
+                           first = texts.front()](const std::string& text) {
+      return text.empty() || (is_target && text == first);
+    };
+    if (std::ranges::all_of(texts, is_usual)) continue;
+    rows.text(name);
+    for (const std::string& text : texts) rows.text(text);
     rows.end_row();
   }
 }
 
 }  // namespace
+
+Compared weights_compared(bool only_nonzero) {
+  return {
+      "term", true, [only_nonzero](const Model& model) {
+        std::vector<double> errors = printed_errors(model);
+        for (const std::size_t j : model.weak ? model.weak->terms : std::vector<std::size_t>()) {
+          warn(
+              "a term with weak instruments has no valid standard error; show its model alone for "
+              "its interval");
+          errors[j] = NAN;
+        }
+        std::vector<NamedNumber> numbers;
+        std::size_t j = model.first_printed();
+        for (std::string& name : model.printed_names()) {
+          if (!only_nonzero || model.weights[j] != 0 || j == 0)
+            numbers.push_back({std::move(name), model.weights[j], errors[j]});
+          ++j;
+        }
+        return numbers;
+      }};
+}
+
+Compared statistics_compared() {
+  return {"statistic", false, [](const Model& model) {
+            const FitRecord record = model.record.value_or(FitRecord());
+            std::vector<NamedNumber> numbers;
+            numbers.reserve(record.statistics.size());
+            for (const auto& [name, value] : record.statistics)
+              numbers.push_back({std::string(name), value});
+            return numbers;
+          }};
+}
 
 std::vector<std::string> names_of_files(const std::vector<std::string>& paths) {
   std::vector<std::filesystem::path> names, folders;

@@ -23,6 +23,9 @@ struct Compared {
   std::function<std::vector<NamedNumber>(const Model&)> of;
 };
 
+Compared weights_compared(bool only_nonzero);
+Compared statistics_compared();
+
 /// A name for each file: its stem, with as many of its folders as tell it from the others.
 std::vector<std::string> names_of_files(const std::vector<std::string>& paths);
 

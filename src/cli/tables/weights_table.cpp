@@ -1,13 +1,11 @@
+#include "cli/tables/weights_table.h"
+
 #include "cli/flags/output_flags.h"
 #include "cli/tables/each_table.h"
 #include "inference/weight_tests.h"
 #include "model/covariance_root.h"
 
 namespace basisfit {
-
-namespace flag {
-const Flag kNonzero{"--nonzero", "", "Leave out the weights that are 0"};
-}  // namespace flag
 
 namespace {
 
@@ -19,10 +17,11 @@ FitRecord::Errors errors_of(const Model& model) {
 }
 
 void write_weights(Output& output, const TableStyle& style, const FinishedFits& results) {
-  const bool only_nonzero = results.arguments.has(flag::kNonzero);
+  const bool only_nonzero = results.arguments.has(flag::kNonzero),
+             gives_ratios = results.arguments.has(flag::kExp);
   const bool has_errors = errors_of(results.models.first()) != FitRecord::Errors::none;
   const bool has_tests = errors_of(results.models.first()) == FitRecord::Errors::sampling;
-  std::vector<std::string> header{"term", "weight"};
+  std::vector<std::string> header{"term", gives_ratios ? "ratio" : "weight"};
   if (has_errors) header.emplace_back("std_error");
   if (has_tests) header.insert(header.end(), {"t", "p_value"});
   if (has_errors) header.insert(header.end(), {"lower", "upper"});
@@ -37,16 +36,16 @@ void write_weights(Output& output, const TableStyle& style, const FinishedFits& 
         const bool differs = !have_same_parts || !results.models.has_first_terms(model);
         const auto own_names = differs ? model.printed_names() : std::vector<std::string>();
         const std::vector<std::string>& names = differs ? own_names : first_names;
-        const std::vector<double> errors = printed_errors(model);
-        const std::vector<WeightTest> tests = test_weights(model, errors, level);
+        const std::vector<Answer> answers = test_weights(model, printed_errors(model), level);
         RowBatch rows = out.batch();
         const std::size_t first_term = model.first_printed();
         for (std::size_t j = first_term; j < model.weights.size(); ++j) {
           if (only_nonzero && model.weights[j] == 0 && j > 0) continue;
-          rows.text(names[j - first_term]).number(model.weights[j]);
-          if (has_errors) rows.number(errors[j]);
-          if (has_tests) rows.number(tests[j].t).number(tests[j].p_value);
-          if (has_errors) rows.number(tests[j].lower).number(tests[j].upper);
+          const Answer shown = gives_ratios ? answers[j].exponentiated() : answers[j];
+          rows.text(names[j - first_term]).number(shown.estimate);
+          if (has_errors) rows.number(shown.std_error);
+          if (has_tests) rows.number(shown.t).number(shown.p_value);
+          if (has_errors) rows.number(shown.lower).number(shown.upper);
           rows.end_row();
         }
         out.write(std::move(rows));
@@ -59,7 +58,7 @@ FitTable weights_table() {
   return {.name = "weights",
           .help = "The weights",
           .write = write_weights,
-          .flags = {flag::kNonzero},
+          .flags = {flag::kNonzero, flag::kExp},
           .shows_errors = true};
 }
 

@@ -11,6 +11,7 @@
 #include "fit/series/series_terms.h"
 #include "formula/expansion.h"
 #include "formula/parser.h"
+#include "model/predict/reading.h"
 #include "select/auto_parts.h"
 #include "support/messages.h"
 #include "support/text.h"
@@ -66,6 +67,23 @@ ReadOptions reading_of(const DataRequest& request) {
     if (words.size() > 1) reading.wanted.push_back(list);  // A name may hold a comma.
   }
   return reading;
+}
+
+/// A column may be absorbed and also a number in the formula. Its baseline would then do nothing.
+void refuse_idle_baselines(const Schema& schema, const BasisRequest& basis, const RowRules& rules) {
+  std::map<std::string, bool> has_levels;
+  for (const PartRequest& part : basis.parts) {
+    for (const std::size_t j : part.inputs)
+      has_levels[schema.inputs[j].column()] |= schema.inputs[j].is_category();
+  }
+  for (const std::size_t j : basis.absorbed) {
+    const std::string& column = schema.inputs[j].column();
+    if (rules.baselines.contains(column) && has_levels.contains(column) && !has_levels[column])
+      throw UsageError(
+          fmt::format("{}: {} is a number or a date in the formula, and has no baseline there",
+                      option::kBaseline, in_quotes(column)),
+          fmt::format("write factor({}) for a term per level", escaped(formula_word(column))));
+  }
 }
 
 void tell_of_choice(const std::vector<std::string>& summands, const BasisRequest& request) {
@@ -128,6 +146,7 @@ Schema PreparedData::choose_inputs(const DataRequest& request) {
     chosen = choose_columns(table_, choice, request.rules);
   }
   add_absorbed(chosen, requests_, table_, request.columns.absorbed, request.formula.has_value());
+  if (request.formula) refuse_idle_baselines(chosen, requests_.front(), request.rules);
   if (request.instruments) {
     choice.inputs.clear();
     choice.ignored.clear();
@@ -314,51 +333,6 @@ PreparedData::PreparedData(Sources sources, const DataRequest& request, const Mo
   }
   const Basis basis(schema, std::move(specs), model.basis.zscores(), std::move(demeaned));
   view_ = {{table_, std::move(schema), request.rules}, {basis}, requests_};
-}
-
-ReadOptions reading_for(const Schema& schema, ReadOptions reading) {
-  reading.missing_words.insert(reading.missing_words.end(), schema.missing_words.begin(),
-                               schema.missing_words.end());
-  reading.default_missing_words = reading.default_missing_words && schema.default_missing_words;
-  reading.level_words = schema.level_words;
-  reading.remembered[schema.target] = schema.target_notation;
-  for (const Target& target : schema.targets) reading.remembered[target.name] = target.notation;
-  if (schema.time) reading.remembered[schema.time->name] = schema.time->notation;
-  for (const Input& input : read_inputs(schema)) {
-    // A column that is both a number and a factor() is written as the number says.
-    if (input.is_category()) reading.combinations.push_back(input.column());
-    const std::string& column = input.lag ? input.lag->column : input.column();
-    if ((input.source.empty() && !input.lag) || !reading.remembered.contains(column))
-      reading.remembered[column] = input.notation;
-  }
-  for (const auto& entry : reading.remembered) reading.wanted.push_back(entry.first);
-  return reading;
-}
-
-ReadOptions reading_for(const ModelSet& models, ReadOptions reading) {
-  const Schema schema = models.shared_schema();
-  for (const Input& input : read_inputs(schema)) {
-    if (input.is_category() && schema.is_caseless(input.column()))
-      reading.caseless_levels[input.column()] = input.levels.all();
-  }
-
-  for (const GroupKey& group : models.names.groups) {
-    const std::vector<std::string> values = values_of(group);
-    for (std::size_t k = 0; k < values.size(); ++k) {
-      const std::string& column = schema.group_columns[k];
-      if (schema.is_caseless(column)) reading.caseless_levels[column].push_back(values[k]);
-    }
-  }
-  for (std::size_t k = 0; has_lags(schema) && k < schema.series_columns.size(); ++k) {
-    if (!schema.is_caseless(schema.series_columns[k])) continue;
-    Texts& levels = reading.caseless_levels[schema.series_columns[k]];
-    std::ignore = models.any_of([&](const Model& model) {
-      for (const SeriesPast& past : model.timeline.value().past)
-        levels.push_back(values_of(past.name)[k]);
-      return false;
-    });
-  }
-  return reading_for(schema, std::move(reading));
 }
 
 }  // namespace basisfit

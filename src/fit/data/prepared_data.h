@@ -72,9 +72,4 @@ class PreparedData {
   bool each_fit_chooses_ = false, takes_one_pass_ = false;
 };
 
-/// `reading` with what `schema` remembers: its columns, its missing words, and how it was written.
-ReadOptions reading_for(const Schema& schema, ReadOptions reading);
-/// The same, with the spellings of their levels and groups.
-ReadOptions reading_for(const ModelSet& models, ReadOptions reading);
-
 }  // namespace basisfit

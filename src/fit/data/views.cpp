@@ -53,11 +53,17 @@ Views::Views(const PreparedData& data, For purpose) : data_(data) {
   store_ = std::make_unique<GroupedRows>(all, work);
   names_.group_columns = all.schema().group_columns;
   names_.groups.clear();
+  std::vector<std::string> lost;
   for (const std::size_t k : sorted_order(store_->keys())) {
+    if (store_->bytes(k) == 0 && store_->dropped(k) > 0)
+      lost.push_back(FitNames{names_.group_columns, {store_->keys()[k]}}.name(0));
     if (store_->bytes(k) == 0) continue;
     names_.groups.push_back(store_->keys()[k]);
     stored_groups_.push_back(k);
   }
+  if (purpose == For::fit && !lost.empty() && !names_.groups.empty())
+    warn(fmt::format("{}: {} without a fit, as every row lacks a value or a lag: {}",
+                     all.table().name(), counted(lost.size(), "group"), listed(lost, 3)));
   if (all.test_file() == nullptr) return;
   std::vector<std::string> unknown;
   for (const GroupKey& key : store_->of_test_file()->keys()) {

@@ -48,7 +48,7 @@ void RobustRounds::review(const Reweighting::Sums& sums) const {
                     "residuals' scale",
                     option::kLoss, problem_.request.loss->name, weights_->change()));
   }
-  note(fmt::format("{} {} turned down {} of {}, to a mean weight of {:.2g}", option::kLoss,
+  note(fmt::format("{} {} turned down {} of {}, to a mean row weight of {:.2g}", option::kLoss,
                    problem_.request.loss->name, sums.turned_down,
                    counted(static_cast<std::uint64_t>(sums.rows), "row"),
                    sums.turned_down > 0 ? 1 - (sums.rows - sums.weights) / sums.turned_down : 1));

@@ -32,15 +32,6 @@ std::pair<double, double> rows_with_lags(const Dataset& rows, std::int64_t reach
   return {complete, all};
 }
 
-/// In steps. A series without one gets a short mean in its place.
-std::int64_t steps_per_season(const Timeline& timeline, bool are_dates) {
-  const double season = are_dates ? timeline.season() : 0;
-  const auto steps = std::lround(
-      (season == 7 ? 7 - static_cast<double>(timeline.skipped_weekdays.size()) : season) /
-      timeline.step_length());
-  return steps > 2 && steps <= 300 ? steps : 0;
-}
-
 std::vector<std::string> seasons_of(const Timeline& timeline, double span,
                                     const std::string& time) {
   const double step = timeline.step_length();
@@ -78,7 +69,8 @@ SeriesTerms series_terms(const Dataset& rows, std::optional<double> horizon, boo
                                                   kRowsOfFold + 2 * horizon.value_or(0) /
                                                                     timeline.step_length()));
   };
-  std::int64_t season = is_regular ? steps_per_season(timeline, are_dates) : 0;
+  // A series without a season gets a short mean in its place.
+  std::int64_t season = is_regular && are_dates ? timeline.steps_per_season() : 0;
   if (season > 0 && !affords(season + 1, static_cast<double>(season) / 2)) season = 0;
   if (!is_regular || (season == 0 && !affords(kShortMean, 0))) return terms;
 

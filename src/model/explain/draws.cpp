@@ -21,7 +21,7 @@ CovarianceRoot root_to_draw_from(const Model& model) {
     if (arma::all(root.signs > 0) && arma::all(root.independent >= 0)) return root;
   }
   throw UsageError(
-      fmt::format("{} needs a covariance of all weights, and this model has none", Option{"draws"}),
+      fmt::format("{} needs a covariance of all weights, and this model has none", option::kDraws),
       fmt::format("fit with {} gaussian, with smooth parts, or by plain least squares",
                   option::kPrior));
 }

@@ -67,7 +67,7 @@ std::vector<Effect> effects_of(const Model& model, const Contributions& contribu
                                EffectsOf unit) {
   const Schema& schema = model.schema;
   std::optional<CovarianceRoot> covariance;
-  if (model.uncertainty) covariance = contributions.covariance();
+  if (model.uncertainty && !model.weak) covariance = contributions.covariance();
   const auto rows_at = [&](const Points& points) {
     return shifted(points.terms(model.basis), {}, model.anchor.data());
   };

@@ -11,6 +11,10 @@ namespace basisfit {
 struct InputParts {
   std::string column;
   std::vector<std::size_t> parts;  ///< Among the basis's `boundaries`.
+  /// Their terms that do not depend on it, as b and b² in poly(a, b). Ascending.
+  std::vector<std::size_t> foreign_terms = {};
+
+  [[nodiscard]] bool is_one_part() const { return parts.size() == 1 && foreign_terms.empty(); }
 };
 
 /// In the order in which the parts first use them. The lags of a column count as that column.

@@ -16,7 +16,8 @@ struct TestedWeights {
         root(model.intercept == Intercept::none ? printed_covariance(model, first)
                                                 : working_covariance(model, first)),
         weights(model.intercept == Intercept::none ? model.weights : model.working_weights),
-        uncertainty(model.uncertainty.value()) {}
+        uncertainty(model.uncertainty.value()),
+        freedom(freedom_of_tests(model)) {}
 
   /// Leaves out the terms that the fit dropped.
   void add_fitted(std::vector<arma::uword>& terms, const PartTerms& part) const {
@@ -27,7 +28,7 @@ struct TestedWeights {
 
   [[nodiscard]] std::optional<double> freedom_of(const arma::uvec& terms) const {
     return uncertainty.freedoms.empty() || terms.is_empty()
-               ? uncertainty.freedom
+               ? freedom
                : arma::vec(uncertainty.freedoms)(terms).min();
   }
 
@@ -39,6 +40,7 @@ struct TestedWeights {
   CovarianceRoot root;
   arma::vec weights;
   const Uncertainty& uncertainty;
+  std::optional<double> freedom;
 };
 
 /// Under --prior every weight is shrunk, and its distance from 0 is no test.
@@ -107,6 +109,9 @@ std::vector<WaldTest> test_inputs(const Model& model, std::span<const InputParts
       continue;
     std::vector<arma::uword> terms;
     for (const std::size_t part : inputs[k].parts) tested.add_fitted(terms, parts[part]);
+    std::erase_if(terms, [&](arma::uword term) {
+      return std::ranges::binary_search(inputs[k].foreign_terms, term);
+    });
     tests[k] = tested.test(terms);
   }
   return tests;

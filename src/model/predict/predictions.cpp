@@ -76,8 +76,8 @@ class Router {
     return routed;
   }
 
-  void warn_of_new(const Caveats& caveats) const {
-    warn_of_unseen(caveats.absent, predictors_.models().first().schema, unseen_);
+  void warn_of_new(const Caveats& caveats, const RowRules& rules) const {
+    warn_of_unseen(caveats.absent, predictors_.models().first().schema, rules);
     if (caveats.new_groups.count == 0) return;
     const std::string fate =
         unseen_ == Unseen::missing ? "the prediction is left empty"
@@ -85,8 +85,9 @@ class Router {
             ? "taken as the average of the groups' predictions"
             : fmt::format("taken as the first group; {} average is usually nearer the truth",
                           option::kUnseen);
-    warn(fmt::format("{}: {} of a group that the fit has not seen, such as {}: {}", option::kBy,
-                     counted(caveats.new_groups.count, "row"), caveats.new_groups.first, fate));
+    (rules.purpose == Purpose::predict ? note : warn)(
+        fmt::format("{}: {} of a group that the fit has not seen, such as {}: {}", option::kBy,
+                    counted(caveats.new_groups.count, "row"), caveats.new_groups.first, fate));
   }
 
  private:
@@ -154,12 +155,15 @@ class Router {
                                          : schema.inputs[j].new_level();
         if (!std::isnan(cells[j]) && !is_absent(schema, j, cells[j])) continue;
         const std::string& level = all[shared];
-        cells[j] = key.role == Role::left_out ? NAN
-                                              : unseen_level(
-                                                    schema.inputs[j], unseen_, level, key,
-                                                    [&] { return batch.block->place(row); }, true);
+        // A model that imputes takes any gap, also if this group had none.
+        const bool is_filled = schema.inputs[j].fill && std::isnan(batch.block->row(row)[j]);
+        cells[j] = key.role == Role::left_out
+                       ? NAN
+                       : unseen_level(
+                             schema.inputs[j], is_filled ? Unseen::average : unseen_, level, key,
+                             [&] { return batch.block->place(row); }, true);
         key.has_inputs = !std::isnan(cells[j]);
-        if (key.role != Role::left_out && caveats.absent[j].count++ == 0)
+        if (key.role != Role::left_out && !is_filled && caveats.absent[j].count++ == 0)
           caveats.absent[j].first = level;
       }
     }
@@ -263,7 +267,7 @@ void route(const Dataset& dataset, const Predictors& predictors, const Router& r
   };
   (is_recursive(dataset.schema()) ? with_forecasts(dataset, predictors) : dataset)
       .scan({.work = work, .extra_fields = extra_fields});
-  router.warn_of_new(caveats);
+  router.warn_of_new(caveats, dataset.rules());
   caveats.tell(predictors.models().first(), dataset.table().name(),
                predictors.models().names.targets.size() > 1 ? "prediction" : "row");
 }

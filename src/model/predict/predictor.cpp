@@ -86,6 +86,13 @@ void Predictor::prepare_variances(const Interval& interval) {
                     "without constraints; fit with {} conformal for any other",
                     option::kInterval));
   }
+  if (model_.weak) {
+    throw UsageError(
+        fmt::format(
+            "{}: the instruments of this model are weak, so such an interval would be too narrow",
+            option::kInterval),
+        "basisfit show gives valid intervals of its weights");
+  }
   const Uncertainty& uncertainty = *model_.uncertainty;
   if (uncertainty.is_of_weights_only && uncertainty.independent.empty()) {
     throw UsageError(
@@ -121,8 +128,7 @@ std::vector<Prediction> Predictor::predict(const DesignBlock& block, const Batch
   arma::vec errors(block.terms.rows(), arma::fill::none), times = errors;
   for (arma::uword i = 0; i < errors.n_elem; ++i) {
     const std::uint32_t row = block.inputs.rows[i];
-    const bool has_weight = batch.field_map->weight && batch.weight(row) > 0;
-    errors[i] = has_weight ? 1 / std::sqrt(batch.weight(row)) : batch.error(row);
+    errors[i] = relative_error(batch, row);
     times[i] = batch.time(row);
   }
   std::vector<bool> is_new;

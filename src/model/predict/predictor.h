@@ -41,6 +41,12 @@ inline double in_units_of_target(const Schema& schema, double fitted) {
   return schema.log_target ? std::exp(fitted) : mean_at(schema.loss->link(), fitted);
 }
 
+/// A row's standard deviation over σ, by its weight or its known error. NaN if it has neither.
+inline double relative_error(const Batch& batch, std::size_t row) {
+  return batch.field_map->weight && batch.weight(row) > 0 ? 1 / std::sqrt(batch.weight(row))
+                                                          : batch.error(row);
+}
+
 /// A usage error if the loss has no interval of this kind.
 void require_interval(const Loss& loss, Interval::Of kind);
 

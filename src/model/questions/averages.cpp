@@ -124,7 +124,35 @@ std::vector<Quantity> Averages::means() const {
   for (std::size_t k = 0; k < means.size(); ++k)
     means[k] = {static_cast<double>(values_[k] / weight_),
                 gradients_.col(k) / static_cast<double>(weight_)};
+
+  // The levels of a shrunk category are a sample of many, as in a mixed model. Without their
+  // weights' share in the gradient, the error is that of a mean over all such levels.
+  const Model& model = predictor_.model();
+  const auto is_sampled = [&](const PartSpec& factor) {
+    return factor.is_category() && std::ranges::count(scenarios_.places, factor.inputs.front()) +
+                                           std::ranges::count(changed_, factor.inputs.front()) ==
+                                       0;
+  };
+  for (const PartTerms& part : model.basis.boundaries()) {
+    const PartSpec& spec = model.basis.specs()[part.spec];
+    if (!spec.is_shrunk() || std::ranges::none_of(spec.leaves(), is_sampled)) continue;
+    for (Quantity& mean : means)
+      mean.gradient.subvec(part.first, arma::size(part.count, 1)).zeros();
+  }
   return means;
+}
+
+std::vector<Answer> Averages::answers(double level) const {
+  const Schema& schema = predictor_.model().schema;
+  const DeltaMethod answer_for(predictor_.model(), level);
+  std::vector<Answer> all;
+  for (const Quantity& mean : means()) {
+    Answer& answer = all.emplace_back(answer_for(mean));
+    if (slopes_) continue;
+    answer.lower = std::max(answer.lower, in_units_of_target(schema, -HUGE_VAL));
+    answer.upper = std::min(answer.upper, in_units_of_target(schema, HUGE_VAL));
+  }
+  return all;
 }
 
 }  // namespace basisfit

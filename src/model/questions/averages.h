@@ -33,6 +33,8 @@ class Averages {
   [[nodiscard]] const Points& points() const { return scenarios_.points; }
   /// One for each scenario. It is NaN if that leaves some row without a prediction.
   [[nodiscard]] std::vector<Quantity> means() const;
+  /// The same with intervals at `level`, which stay within the range of a prediction.
+  [[nodiscard]] std::vector<Answer> answers(double level) const;
 
  private:
   /// Over some rows. A term may have several entries in the gradient.

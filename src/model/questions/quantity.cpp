@@ -11,6 +11,16 @@ Quantity operator-(const Quantity& a, const Quantity& b) {
   return {a.value - b.value, a.gradient - b.gradient};
 }
 
+Answer tested(double estimate, double std_error, std::optional<double> freedom, double reach) {
+  const double t = std_error > 0 ? estimate / std_error : NAN;
+  return {estimate,
+          std_error,
+          t,
+          two_sided_p(t, freedom),
+          estimate - reach * std_error,
+          estimate + reach * std_error};
+}
+
 DeltaMethod::DeltaMethod(const Model& model, double level) : model_(model), level_(level) {
   if (!model.uncertainty) return;
   if (model.uncertainty->is_of_weights_only) first_ = 1 + model.basis.absorbed_terms();
@@ -38,7 +48,7 @@ bool DeltaMethod::has_valid_error(const arma::vec& gradient) const {
 std::optional<double> DeltaMethod::freedom_of(const Quantity& quantity) const {
   const Uncertainty& uncertainty = model_.uncertainty.value();
   if (quantity.sole_weight) return uncertainty.freedom_of(*quantity.sole_weight);
-  if (!cluster_freedom_) return uncertainty.freedom;
+  if (!cluster_freedom_) return freedom_of_tests(model_);
   return cluster_freedom_->of(MixedMatrix(quantity.gradient.t()))[0];
 }
 
@@ -48,9 +58,27 @@ Answer DeltaMethod::operator()(const Quantity& quantity) const {
   if (!has_valid_error(quantity.gradient)) return {value};
   const double error = root_.along(quantity.gradient.tail(root_.factor.n_rows)).std_errors()[0];
   const std::optional<double> freedom = freedom_of(quantity);
-  if (freedom && *freedom <= kLeastFreedom) return {value};
-  const double t = error > 0 ? value / error : NAN, reach = critical_value(level_, freedom) * error;
-  return {value, error, t, two_sided_p(t, freedom), value - reach, value + reach};
+  if (std::isnan(error) || (freedom && *freedom <= kLeastFreedom)) {
+    note(
+        "what depends on a weight that a single row or cluster determines has no robust standard "
+        "error");
+    return {value};
+  }
+  return tested(value, error, freedom, critical_value(level_, freedom));
+}
+
+WaldTest DeltaMethod::jointly(std::span<const Quantity> quantities) const {
+  arma::vec values(quantities.size());
+  arma::mat gradients(root_.factor.n_rows, quantities.size());
+  std::optional<double> least;
+  for (std::size_t k = 0; k < quantities.size(); ++k) {
+    if (std::isnan((*this)(quantities[k]).std_error)) return {};
+    values[k] = quantities[k].value;
+    gradients.col(k) = quantities[k].gradient.tail(gradients.n_rows);
+    if (const auto freedom = freedom_of(quantities[k]))
+      least = std::min(*freedom, least.value_or(*freedom));
+  }
+  return wald_test(values, root_.along(gradients), least);
 }
 
 std::vector<double> holm_adjusted(std::vector<double> p_values) {

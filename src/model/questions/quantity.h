@@ -2,6 +2,7 @@
 
 #include <cmath>
 #include <optional>
+#include <span>
 #include <vector>
 #include "model/covariance_root.h"
 #include "model/model.h"
@@ -22,7 +23,16 @@ struct Answer {
   double estimate = NAN, std_error = NAN;
   double t = NAN, p_value = NAN;  ///< Against 0.
   double lower = NAN, upper = NAN;
+
+  /// Of e to its power. The test is then against 1.
+  [[nodiscard]] Answer exponentiated() const {
+    return {std::exp(estimate), std::exp(estimate) * std_error, t, p_value, std::exp(lower),
+            std::exp(upper)};
+  }
 };
+
+/// With Student's t, and an interval of `reach` standard errors either way.
+Answer tested(double estimate, double std_error, std::optional<double> freedom, double reach);
 
 /// The variance of a quantity with the gradient g is about gᵀ·V·g, where V is the covariance of the
 /// weights. That is exact if the quantity is linear in them.
@@ -33,6 +43,8 @@ class DeltaMethod {
 
   /// Only the estimate, where the model has no valid error for it.
   [[nodiscard]] Answer operator()(const Quantity& quantity) const;
+  /// The test that all are 0.
+  [[nodiscard]] WaldTest jointly(std::span<const Quantity> quantities) const;
 
  private:
   [[nodiscard]] bool has_valid_error(const arma::vec& gradient) const;

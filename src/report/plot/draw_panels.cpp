@@ -65,7 +65,7 @@ void draw_map(Canvas& canvas, const Panel& panel) {
   }
 }
 
-void draw_curves(Canvas& canvas, const Panel& panel, Range heights) {
+void draw_curves(Canvas& canvas, const Panel& panel, Range heights, bool is_wide) {
   Range across;
   std::vector<double> xs, ys;
   for (const Scatter::Point& point : panel.points) {
@@ -74,9 +74,10 @@ void draw_curves(Canvas& canvas, const Panel& panel, Range heights) {
   }
   for (const Curve& curve : panel.curves) across.include(curve.grid);
   const Curve known = known_curve(canvas, panel.x, across.include(xs));
-  const Scale
-      x = scale_of(panel.x, across, 0.02).narrow().within(canvas.options.x),
-      y = scale_of(panel.y, heights.include(known.values), 0.05).narrow().within(canvas.options.y);
+  Scale x = scale_of(panel.x, across, 0.02).within(canvas.options.x);
+  if (!is_wide) x.narrow();
+  const Scale y =
+      scale_of(panel.y, heights.include(known.values), 0.05).narrow().within(canvas.options.y);
   draw_background(canvas, known, panel.curves, x, y);
   canvas.axis('x', panel.x.label, x);
   canvas.axis('y', panel.y.label, y);
@@ -95,8 +96,18 @@ void draw_curves(Canvas& canvas, const Panel& panel, Range heights) {
     canvas.points(x.positions(xs), y.positions(own),
                   {.colour = nth_pen(k).colour, .size = 0.8, .letter = 'o'});
   }
-  for (std::size_t k = 0; k < panel.curves.size() && !panel.curves[k].is_faint; ++k)
-    draw_fitted(canvas, panel.curves[k], !panel.x.levels.empty(), x, y, nth_pen(k));
+  for (std::size_t k = 0; k < panel.curves.size() && !panel.curves[k].is_faint; ++k) {
+    const bool by_level = !panel.x.levels.empty();
+    Curve curve = panel.curves[k];
+    // Side by side, so that their bars do not hide each other.
+    for (double& place : curve.grid)
+      place +=
+          by_level
+              ? 0.3 * ((static_cast<double>(k) + 0.5) / static_cast<double>(panel.curves.size()) -
+                       0.5)
+              : 0;
+    draw_fitted(canvas, curve, by_level, x, y, nth_pen(k));
+  }
 }
 
 }  // namespace
@@ -140,7 +151,7 @@ void draw_on(Canvas& canvas, const PanelsFigure& figure) {
       const Range own = heights_of(panel);
       const bool is_flattened =
           own.length() < shared.length() / 12 && own.length() > shared.length() / 1000;
-      draw_curves(canvas, panel, figure.shares_y && !is_flattened ? shared : own);
+      draw_curves(canvas, panel, figure.shares_y && !is_flattened ? shared : own, columns == 1);
     }
     canvas.end_panel();
   }

@@ -25,6 +25,7 @@ void draw_panel(Canvas& canvas, const WeightsFigure::Panel& panel,
     weights.include(model.values).include(model.lower).include(model.upper);
     places.insert(model.grid.begin(), model.grid.end());
   }
+  if (places.empty()) places.insert(0);
   double gap = places.size() > 1 ? HUGE_VAL : 1;
   for (auto place = places.begin(); std::next(place) != places.end(); ++place)
     gap = std::min(gap, *std::next(place) - *place);
@@ -79,6 +80,7 @@ void draw_on(Canvas& canvas, const WeightsFigure& figure) {
     canvas.command(fmt::format("set size 1,{:#}\nset origin 0,{:#}", share, top -= share));
     draw_panel(canvas, panel, figure.weight_label);
     canvas.end_panel();
+    canvas.options = {};  // The other panels have other axes.
   }
 }
 

@@ -44,7 +44,7 @@ Plot::Plot(const std::string& path, PlotOptions options)
 void Plot::render(const Canvas& canvas) {
   if (options_.known_curve && !canvas.has_known_curve)
     throw UsageError(
-        fmt::format("{} needs a picture of a fit along one numeric input", Option{"plot-curve"}));
+        fmt::format("{} needs a picture of a fit along one numeric input", option::kPlotCurve));
   const std::string script = canvas.script();
   if (script_only_) {
     output_.write("# To draw this: gnuplot THIS_FILE > figure.svg\n" + script);

@@ -26,6 +26,12 @@ std::string power_label(int digit, int exponent) {
   return label;
 }
 
+/// 2, 5 or 10 times a power of ten, and no less than `rough`.
+double round_step(double rough) {
+  const double decade = std::pow(10.0, std::floor(std::log10(rough)));
+  return decade * (rough > 5 * decade ? 10 : (rough > 2 * decade ? 5 : 2));
+}
+
 /// Ticks within `logs`: the more decades, the fewer of each get a label.
 std::vector<Tick> decade_ticks(Range logs) {
   constexpr double kSlack = 1e-9;
@@ -43,9 +49,13 @@ std::vector<Tick> decade_ticks(Range logs) {
   }
   if (logs.length() < 0.8) {  // Too short to be sure of two round values.
     ticks.clear();
-    for (const double end : {logs.low, logs.high}) {
-      ticks.push_back({end, fmt::format("{:.4g}", std::pow(10.0, end))});
+    const double low = std::pow(10.0, logs.low), high = std::pow(10.0, logs.high),
+                 step = round_step((high - low) / 6);
+    for (int k = 0; k < 10; ++k) {
+      const double value = (std::ceil(low / step) + k) * step;
+      if (value <= high) ticks.push_back({std::log10(value), fmt::format("{:.8g}", value)});
     }
+    if (ticks.empty()) ticks.push_back({logs.low, fmt::format("{:.4g}", low)});
   }
   return ticks;
 }
@@ -80,9 +90,7 @@ std::string numeric_ticks(Range range, double room) {
   const int digits = size < 1e8 || needed > 5 ? std::max(needed, 12) : needed;
   // gnuplot's own choice is up to ten ticks, too many for long labels.
   const double rough = range.length() / (needed > 5 || size < 1e-3 ? 5.5 : 8) / std::sqrt(room);
-  const double decade = std::pow(10.0, std::floor(std::log10(rough)));
-  const int multiple = rough > 5 * decade ? 10 : (rough > 2 * decade ? 5 : 2);
-  return fmt::format("{:g} format \"%.{}g\"", multiple * decade, digits);
+  return fmt::format("{:g} format \"%.{}g\"", round_step(rough), digits);
 }
 
 }  // namespace

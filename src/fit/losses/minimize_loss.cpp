@@ -1,4 +1,4 @@
-#include "fit/loss_loop.h"
+#include "fit/losses/minimize_loss.h"
 
 #include "fit/losses/loss_fit.h"
 #include "fit/losses/robust_rounds.h"
