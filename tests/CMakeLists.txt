@@ -10,14 +10,30 @@ target_compile_definitions(harness PUBLIC BASISFIT_SOURCE_DIR="${PROJECT_SOURCE_
 # Tests spend their time in the libraries; optimizing them would only slow the build.
 add_compile_options(-O0)
 
-# One test program per folder of src/.
+# One test program per folder of src/. A slow one is run in SHARDS parts, side by side.
 function(add_layer_tests name)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" SHARDS "")
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${name}/*.cpp)
   add_executable(${name}_tests ${sources})
-  target_link_libraries(${name}_tests PRIVATE harness ${ARGN})
-  add_test(NAME ${name} COMMAND ${name}_tests --gtest_brief=1)
-  set_tests_properties(${name} PROPERTIES TIMEOUT 900)
+  target_link_libraries(${name}_tests PRIVATE harness ${arg_UNPARSED_ARGUMENTS})
+  if(NOT arg_SHARDS)
+    set(arg_SHARDS 1)
+  endif()
+  foreach(shard RANGE 1 ${arg_SHARDS})
+    math(EXPR index "${shard} - 1")
+    string(REGEX REPLACE "-1$" "" test ${name}-${shard})
+    add_test(NAME ${test} COMMAND ${name}_tests --gtest_brief=1 --gtest_filter=-${too_slow})
+    set_tests_properties(${test} PROPERTIES TIMEOUT 900
+                         ENVIRONMENT "GTEST_TOTAL_SHARDS=${arg_SHARDS};GTEST_SHARD_INDEX=${index}")
+  endforeach()
 endfunction()
+
+if(BASISFIT_SANITIZE)
+  # These repeat what smaller tests do, on data that take minutes there.
+  string(JOIN : too_slow Accuracy.AMillion* Accuracy.OneBadly* Families.TheScoresAreOrthogonal*
+         Cli.OutputIsTheSameBytes* Lags.TheAutomaticBasisBeats* Scale.CrossedLevelsConverge*
+         Cli.AHolidayAfter* Scale.WindowsThatShare* Scale.HundredsOfTargets* Scale.ALongGrid*)
+endif()
 
 foreach(layer support io table dataset solver report)
   add_layer_tests(${layer} ${layer})
@@ -27,13 +43,8 @@ foreach(layer basis summary model fit)
   add_layer_tests(${layer} ${layer} formula)
 endforeach()
 
-if(BASISFIT_SANITIZE)
-  # Making these tests' own data and answers takes minutes there.
-  set_tests_properties(fit PROPERTIES ENVIRONMENT "GTEST_FILTER=-Accuracy.AMillion*:Accuracy.OneBadly*")
-endif()
-
 # These run the program itself.
-add_layer_tests(cli io nlohmann_json::nlohmann_json)
+add_layer_tests(cli io nlohmann_json::nlohmann_json SHARDS 6)
 add_dependencies(cli_tests basisfit)
 set(BASISFIT_NIST /usr/share/gretl/data/nist CACHE PATH "NIST's linear regression sets")
 target_compile_definitions(cli_tests PRIVATE

@@ -7,8 +7,20 @@
 
 namespace basisfit {
 
-Estimator::Estimator(const Specification& spec, Factor factor, ScalingRule rule)
-    : spec_(spec), rule_(std::move(rule)), factor_(std::make_shared<Factor>(std::move(factor))) {}
+Estimator::Estimator(const Specification& spec, Factor factor, ScalingRule rule,
+                     std::shared_ptr<const Summary> source)
+    : spec_(spec),
+      rule_(std::move(rule)),
+      factor_(std::make_shared<Factor>(std::move(factor))),
+      source_(std::move(source)) {}
+
+bool is_worth_keeping(const Specification& spec, const Summary& summary) {
+  constexpr std::size_t kFewestTerms = 500;
+  const std::optional<ElasticMix> mix = spec.objective.penalty->mix();
+  return mix && mix->l1 > 0 && spec.size() > kFewestTerms && spec.is_free(0) && !spec.has_priors &&
+         !summary.levels() && summary.factorization() == Factorization::cholesky &&
+         !summary.square().is_empty();
+}
 
 LeastSquares& Estimator::least_squares() {
   if (!least_squares_) least_squares_.emplace(spec_, factor_with_priors(), free_terms(0));
@@ -45,7 +57,8 @@ void Estimator::complete(Estimate& estimate, Outputs outputs) {
 }
 
 Penalized& Estimator::penalized() {
-  if (!penalized_) penalized_.emplace(spec_, free_terms(HUGE_VAL), rule_);
+  if (!penalized_)
+    penalized_.emplace(spec_, free_terms(HUGE_VAL), rule_, source_ ? &source_->square() : nullptr);
   return *penalized_;
 }
 

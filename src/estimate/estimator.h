@@ -16,11 +16,14 @@ namespace basisfit {
 /// that are demeaned follow from them all.
 class Estimator {
  public:
-  Estimator(const Specification& spec, Factor factor, ScalingRule rule = {});
+  /// `source` is null, or the summary of the factor if `is_worth_keeping`.
+  Estimator(const Specification& spec, Factor factor, ScalingRule rule = {},
+            std::shared_ptr<const Summary> source = {});
 
   [[nodiscard]] const Specification& spec() const { return spec_; }
   /// Of the working terms.
   [[nodiscard]] const Factor& factor() const { return *factor_; }
+  [[nodiscard]] const Summary* source() const { return source_.get(); }
   /// True if all terms are free at this λ.
   [[nodiscard]] bool is_quadratic(double lambda) const {
     return lambda == 0 && !spec_.objective.is_constrained();
@@ -85,6 +88,7 @@ class Estimator {
   const Specification& spec_;
   ScalingRule rule_;
   std::shared_ptr<const Factor> factor_, with_priors_;
+  std::shared_ptr<const Summary> source_;
   std::optional<LeastSquares> least_squares_;
   std::optional<Penalized> penalized_;
   std::optional<Priors> priors_;
@@ -93,6 +97,10 @@ class Estimator {
   std::optional<std::vector<std::size_t>> relaxed_terms_;
   double least_solved_ = HUGE_VAL;  ///< The λ at which that solver stands.
 };
+
+/// True if a summary has the plain cross products of so many terms that a lasso should not compute
+/// them again.
+bool is_worth_keeping(const Specification& spec, const Summary& summary);
 
 /// After `Estimator::range`, the solver of a larger factor is dropped, as the folds need the room.
 inline constexpr double kMostNumbersOfKeptSolver = 1 << 24;

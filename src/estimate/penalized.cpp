@@ -7,7 +7,6 @@
 #include "linalg/triangle.h"
 
 namespace basisfit {
-namespace {
 
 Scaling scaling_of(const Specification& spec, const Factor& factor, double share) {
   const double n = factor.totals.weight;
@@ -30,9 +29,8 @@ Scaling scaling_of(const Specification& spec, const Factor& factor, double share
   return scaling;
 }
 
-}  // namespace
-
-Penalized::Penalized(const Specification& spec, Eliminated free, const ScalingRule& rule)
+Penalized::Penalized(const Specification& spec, Eliminated free, const ScalingRule& rule,
+                     const arma::mat* products)
     : spec_(spec),
       rule_(rule),
       coordinates_(std::move(free.coordinates)),
@@ -41,6 +39,8 @@ Penalized::Penalized(const Specification& spec, Eliminated free, const ScalingRu
       reduction_(spec, coordinates_.factor(), std::move(free.elimination),
                  scaling_.scales / scaling_.conversion.weight_unit, scaling_.measured_on) {
   if (reduction_.terms().is_empty()) return;
+  if (products != nullptr && !coordinates_.columns().from_working)
+    reduction_.look_up_products(coordinates_.factor(), *products);
   largest_magnitude_ =
       arma::max(coordinates_.factor().mean_magnitude(reduction_.terms()) % reduction_.gains());
 }

@@ -20,6 +20,9 @@ struct Scaling {
   const Factor* measured_on = nullptr;
 };
 
+/// `share` is as in `ScalingRule`. Only the factor's means and spreads count.
+Scaling scaling_of(const Specification& spec, const Factor& factor, double share);
+
 /// Where a fit takes its scaling from.
 struct ScalingRule {
   double share = 1;                ///< The rows' share of those that λ was stated for.
@@ -30,7 +33,9 @@ struct ScalingRule {
 /// Minimizes the objective on one set of rows. Each λ is in the objective's convention.
 class Penalized {
  public:
-  Penalized(const Specification& spec, Eliminated free, const ScalingRule& rule);
+  /// `products` are as in `Reduction::look_up_products`, or null.
+  Penalized(const Specification& spec, Eliminated free, const ScalingRule& rule,
+            const arma::mat* products = nullptr);
   Penalized(const Penalized&) = delete;
   Penalized& operator=(const Penalized&) = delete;
 

@@ -80,6 +80,21 @@ Reduction::Reduction(const Specification& spec, const Factor& factor, Eliminatio
   if (spec.objective.is_constrained()) constrain(spec);
 }
 
+void Reduction::look_up_products(const Factor& factor, const arma::mat& products) {
+  const arma::vec& means = factor.r.first_row();
+  const arma::vec variations = factor.r.lengths_below_first_row()(terms_);
+  // Taking off a mean that is large beside the variation would cancel.
+  if (free_.rank() != 1 || !only_intercept_is_free() ||
+      arma::any(arma::abs(means(terms_)) > 3 * variations))
+    return;
+  arma::vec units = 1 / variations;
+  units(arma::find(variations == 0 || gains_ == 0)).zeros();
+  problem_.cosine = [this, &means, &products, units](arma::uword i, arma::uword j) {
+    const auto [first, second] = std::minmax(terms_[i], terms_[j]);
+    return (products.at(first, second) - means[first] * means[second]) * units[i] * units[j];
+  };
+}
+
 // The columns have been standardized one by one already, so what is left is their correlation.
 void Reduction::standardize_parts(const Factor& factor, Intercept intercept) {
   for (TermBlock& block : problem_.blocks) {

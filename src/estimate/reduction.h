@@ -28,6 +28,10 @@ class Reduction {
   Reduction(const Reduction&) = delete;
   Reduction& operator=(const Reduction&) = delete;
 
+  /// Spares the solver computing AᵀA, given the cross products that the factor was made from. Both
+  /// must outlive it.
+  void look_up_products(const Factor& factor, const arma::mat& products);
+
   [[nodiscard]] const Problem& problem() const { return problem_; }
   [[nodiscard]] const Elimination& free() const { return free_; }
   /// The term of each column of A.

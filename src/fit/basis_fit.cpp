@@ -73,7 +73,9 @@ BasisFit::BasisFit(const SummarizedData& data, std::size_t basis, const FitReque
 TestRows BasisFit::test_set() const { return {candidate_.test ? &*candidate_.test : nullptr}; }
 
 std::optional<RegularizationPath> BasisFit::path() {
-  std::optional<Factor> factor = factorize(sum_of(candidate_.folds), spec_.has_priors);
+  auto total = std::make_shared<const Summary>(sum_of(candidate_.folds));
+  std::optional<Factor> factor = factorize(*total, spec_.has_priors);
+  if (!is_worth_keeping(spec_, *total)) total.reset();
   if (!factor) return {};
   check_rows_for_criterion(request_.search, factor->totals.rows, spec_.basis.size());
   // A split has the same λ per row as the whole, unless it estimates its own.
@@ -82,7 +84,7 @@ std::optional<RegularizationPath> BasisFit::path() {
       ScalingRule{inherits_lambda ? factor->totals.weight / *request_.whole_weight : 1});
   if (!request_.is_bare && (data_.view == nullptr || !data_.view->offered))
     require_repeated_levels(spec_, factor->totals.rows);
-  estimator_.emplace(spec_, std::move(*factor), rule_);
+  estimator_.emplace(spec_, std::move(*factor), rule_, std::move(total));
   prepare();
 
   std::optional<std::vector<PathPoint>> points =
@@ -198,16 +200,17 @@ BareFit BasisFit::bare() {
 
 bool BasisFit::add_validation(std::vector<PathPoint>& points) {
   if (!request_.search.cross_validate) return true;
-  const std::vector<double> lambdas = lambdas_of(points);
-  if (!validation_) validation_.emplace(data_, basis_, spec_, request_);
+  if (!validation_) validation_.emplace(data_, basis_, *estimator_, request_);
   if (const auto known = data_.series
                              ? outside_columns(data_.schema, data_.series->timeline.column, true)
                              : std::vector<std::string>();
       !known.empty())
     note(fmt::format("the backtest takes the future values of {} as known", listed(known, 8)));
-  std::optional<SplitScores> scores = score_splits(lambdas);
+  std::optional<SplitScores> scores = score_splits(lambdas_of(points));
   if (!scores) return false;
   const std::vector<HeldOutScore> pooled = scores->pooled();
+  points.resize(pooled.size());
+  const std::vector<double> lambdas = lambdas_of(points);
   for (std::size_t k = 0; k < points.size(); ++k) {
     points[k].statistics.cv_mse = pooled[k].mse;
     points[k].statistics.cv_se = pooled[k].se;

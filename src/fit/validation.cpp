@@ -15,13 +15,14 @@
 
 namespace basisfit {
 
-Validation::Validation(const SummarizedData& data, std::size_t basis, const Specification& spec,
+Validation::Validation(const SummarizedData& data, std::size_t basis, const Estimator& whole,
                        const FitRequest& request)
     : whole_(data.view),
       folds_(&data.candidates[basis].folds),
       request_(request.bare({}, false)),
       keeps_models_(request.search.lambdas.size() <= 1 && !request.may_extend_grid() &&
                     (request.inference.is_conformal() || request.inference.wants_scores)) {
+  const Specification& spec = whole.spec();
   if (!data.series && folds_->size() < 2) {
     throw Error("cross-validation needs at least two folds, and all rows are in one",
                 fmt::format("check {} or {}, or give a single {}", option::kCv, option::kFoldColumn,
@@ -36,6 +37,14 @@ Validation::Validation(const SummarizedData& data, std::size_t basis, const Spec
   splits_share_basis_ = whole_ == nullptr || (!data.series && !whole_->offered);
   if (splits_share_basis_ && !request.takes_rounds() && !request.has_instruments) {
     shortcut_.emplace(spec, *folds_);
+    shortcut_->subtract_from(whole.source());
+    // With fewer, the checks cost more than they save.
+    constexpr std::size_t kFewestTermsToStop = 2000;
+    if (request.may_extend_grid() && !request.wants_paths && spec.size() > kFewestTermsToStop &&
+        (request.search.criterion == Criterion::cv ||
+         request.search.criterion == Criterion::cv1se) &&
+        spec.objective.penalty->selects_terms() && !spec.objective.is_relaxed)
+      shortcut_->stop_past_turn();
   } else if (data.series && windows_share_basis(whole_->only(basis), data.series->windows.back())) {
     RowRules rules = whole_->rows.rules();
     for (const Window& window : data.series->windows) rules.origins.push_back(window.origin);

@@ -16,11 +16,12 @@ namespace basisfit {
 /// shortcut, and are fitted from their summaries.
 class Validation {
  public:
-  /// The arguments must outlive it.
-  Validation(const SummarizedData& data, std::size_t basis, const Specification& spec,
+  /// `whole` fits all the rows. The arguments must outlive it.
+  Validation(const SummarizedData& data, std::size_t basis, const Estimator& whole,
              const FitRequest& request);
 
-  /// Returns nothing if the shortcut's cross products do not keep enough digits.
+  /// Returns nothing if the shortcut's cross products do not keep enough digits. If only the best λ
+  /// is wanted, the scores may end soon after it.
   [[nodiscard]] std::optional<SplitScores> score(const std::vector<double>& lambdas,
                                                  bool with_models = false);
 

@@ -12,6 +12,7 @@
 #include "linalg/moments.h"
 #include "linalg/mostly_zeros.h"
 #include "linalg/tile_products.h"
+#include "support/parallel.h"
 #include "support/vectorized.h"
 
 namespace basisfit {
@@ -53,8 +54,19 @@ void add_dense_products(const MixedMatrix& matrix, arma::mat& sums) {
   }
   const auto count = static_cast<int>(columns.n_cols);
   const auto rows = static_cast<int>(columns.n_rows);
-  cblas_dsyrk(CblasColMajor, CblasUpper, CblasTrans, count, rows, 1, columns.memptr(), rows, 1,
-              sums.memptr(), count);
+  // Thousands of columns are cut into fixed panels, which the threads share. The largest go first.
+  const int step = count < 2048 ? count : 512, panels = (count + step - 1) / step;
+  in_stretches(panels, panels > 1 ? columns.n_elem : 0, [&](std::size_t k, std::size_t end) {
+    for (; k < end; ++k) {
+      const int first = (panels - 1 - static_cast<int>(k)) * step,
+                width = std::min(step, count - first);
+      cblas_dsyrk(CblasColMajor, CblasUpper, CblasTrans, width, rows, 1, columns.colptr(first),
+                  rows, 1, &sums.at(first, first), count);
+      if (first == 0) continue;
+      cblas_dgemm(CblasColMajor, CblasTrans, CblasNoTrans, first, width, rows, 1, columns.memptr(),
+                  rows, columns.colptr(first), rows, 1, sums.colptr(first), count);
+    }
+  });
 }
 
 /// The values of a cubic spline are four neighbours in every row, and go into the sums at once.

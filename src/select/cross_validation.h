@@ -5,6 +5,7 @@
 #include <optional>
 #include <vector>
 
+#include "select/level_folds.h"
 #include "select/split_scores.h"
 
 namespace basisfit {
@@ -25,6 +26,13 @@ class CrossValidation {
   /// again.
   void keep_solvers();
 
+  /// The cross products of all folds, or null. Folds of fewer rows than terms have none of their
+  /// own to add up, and take theirs off these. They must outlive it.
+  void subtract_from(const Summary* total) { total_ = total; }
+
+  /// From now on, the scores of a falling grid may end early: see `fit_until_turn`.
+  void stop_past_turn() { stops_past_turn_ = true; }
+
   /// Returns nothing if the cross products of some training set do not keep enough digits.
   [[nodiscard]] std::optional<SplitScores> score(const std::vector<double>& lambdas,
                                                  bool with_models = false);
@@ -32,8 +40,10 @@ class CrossValidation {
  private:
   using Visit = std::function<void(std::size_t fold, Summary training)>;
 
-  /// Visits the folds from `first` up to `last`, on any thread. `others` is the sum of the rest.
-  void halve(std::size_t first, std::size_t last, Summary others, const Visit& visit) const;
+  /// Visits the folds from `first` up to `last` that are not done, on any thread. `others` is the
+  /// sum of the rest.
+  void halve(std::size_t first, std::size_t last, Summary others, const std::vector<char>& is_done,
+             const Visit& visit) const;
 
   const Specification& spec_;
   const Scaling* fixed_;
@@ -41,7 +51,10 @@ class CrossValidation {
   std::vector<const Summary*> folds_;
   Summary never_held_;
   Totals totals_;
+  const Summary* total_ = nullptr;
   std::vector<std::unique_ptr<Estimator>> kept_;  ///< Per fold, or empty.
+  std::optional<LevelFolds> level_folds_;
+  bool stops_past_turn_ = false;
 };
 
 }  // namespace basisfit

@@ -12,6 +12,11 @@
 
 namespace basisfit {
 
+void BareFit::keep(Model fitted) {
+  fitted.schema.inputs = std::vector<Input>();  // Thousands of folds would each hold all levels.
+  model = std::make_shared<Model>(std::move(fitted));
+}
+
 BareFit fit_bare(Estimator& estimator, TestRows test, const std::vector<double>& lambdas,
                  bool with_model, const std::function<void(std::size_t, const Estimate&)>& visit) {
   BareFit bare{std::vector<BareFit::AtLambda>(lambdas.size()),
@@ -24,9 +29,7 @@ BareFit fit_bare(Estimator& estimator, TestRows test, const std::vector<double>&
     if (!with_model || k > 0) return;
     Estimate filled = estimate;
     if (test.absent != nullptr) test.absent->fill_in(filled.working, *filled.anchor);
-    bare.model = std::make_shared<Model>(estimator.model_of(filled));
-    bare.model->schema.inputs =
-        std::vector<Input>();  // Thousands of folds would each hold all levels.
+    bare.keep(estimator.model_of(filled));
   });
   for (const double lambda : std::set{std::ranges::min(lambdas), std::ranges::max(lambdas)}) {
     for (const std::size_t term : estimator.dropped(lambda)) {
@@ -52,7 +55,7 @@ std::vector<HeldOutScore> SplitScores::pooled() const {
     double weight = 0;
     Wide loss = 0;
     for (const BareFit& fit : fits) {
-      const auto [squares, optimality, relative_error] = fit.by_lambda[k];
+      const auto [squares, optimality, relative_error, removable] = fit.by_lambda[k];
       weight += fit.test_weight;
       score.squares += squares;
       loss += loss_of(fit);

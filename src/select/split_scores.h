@@ -15,6 +15,9 @@ struct BareFit {
   struct AtLambda {
     Wide squares;  ///< Σ v·(y − ŷ)² over its test rows
     float optimality, relative_error;
+    /// The most that any weights could still take off the training error, scaled to as many rows as
+    /// `squares` has. Infinite if that was not worked out.
+    Wide removable = HUGE_VAL;
   };
 
   std::vector<AtLambda> by_lambda;
@@ -22,7 +25,10 @@ struct BareFit {
   std::vector<std::string> dropped = {};  ///< The terms that its rows leave undetermined.
   std::shared_ptr<Model> model = {};  ///< At the first λ, if it is asked for. It can only predict.
   std::vector<Wide> losses =
-      {};  ///< Σ v·loss over its test rows at each λ, unless that is the squared one.
+      {};          ///< Σ v·loss over its test rows at each λ, unless that is the squared one.
+  Wide noise = 0;  ///< What `squares` would be for a perfect model, if that was worked out.
+
+  void keep(Model fitted);
 };
 
 /// `visit` sees the estimate at each λ, with its place in the list.

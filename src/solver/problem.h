@@ -3,6 +3,7 @@
 #include <optional>
 #include <vector>
 
+#include <functional>
 #include "linalg/lazy_matrix.h"
 #include "linalg/matrix.h"
 
@@ -26,6 +27,8 @@ struct Problem {
   arma::vec b;
   arma::vec norms;          ///< Of A's columns, if they are known without a pass over it.
   bool triangular = false;  ///< A is square and upper triangular.
+  /// aᵢᵀaⱼ/(‖aᵢ‖·‖aⱼ‖), if that can be looked up. It is 0 for a zero column.
+  std::function<double(arma::uword, arma::uword)> cosine;
 
   /// The parts, in order and covering every column. Empty unless the penalty acts on parts.
   std::vector<TermBlock> blocks;

@@ -224,6 +224,28 @@ Summary Summary::for_target(std::size_t target) const {
   return one;
 }
 
+std::optional<Summary> Summary::without(Summary part) const {
+  part.compress();
+  if (arma::any(part.square_.diag() > 0.75 * square_.diag())) return {};
+  part.square_ = square_ - part.square_;
+  part.totals_ = {totals_.rows - part.totals_.rows, totals_.weight - part.totals_.weight,
+                  totals_.log_weight - part.totals_.log_weight};
+  return part;
+}
+
+arma::mat Summary::products_with(const arma::uvec& columns) const {
+  arma::mat products(columns.n_elem, width(), arma::fill::zeros);
+  for (arma::uword j = 0; j < square_.n_cols; ++j) {
+    for (arma::uword i = 0; i < columns.n_elem; ++i)
+      products.at(i, j) = square_.at(std::min(columns[i], j), std::max(columns[i], j));
+  }
+  for_each_block([&](const MixedMatrix& rows) {
+    const arma::mat all = rows.full();
+    products += all.cols(columns).t() * all;
+  });
+  return products;
+}
+
 std::vector<Wide> Summary::sums_of_squares(const arma::vec& anchor, arma::mat combinations) const {
   // The rows are shifted and not anchored, and the constant term makes up the difference.
   if (const arma::vec offset = shift() - anchor; !offset.is_zero()) {

@@ -98,6 +98,13 @@ class Summary {
   /// The summary of the terms and one of the targets, which is what a fit takes.
   [[nodiscard]] Summary for_target(std::size_t target) const;
 
+  /// Its cross products less those of some of its rows. Nothing if those hold most of a column,
+  /// which would cancel.
+  [[nodiscard]] std::optional<Summary> without(Summary part) const;
+
+  /// These rows of ZᵀZ. Requires the factorization `cholesky`.
+  [[nodiscard]] arma::mat products_with(const arma::uvec& columns) const;
+
   /// Σ v·(cᵀz)² for each column c of `combinations`, where z = [1, φ, y] − anchor.
   [[nodiscard]] std::vector<Wide> sums_of_squares(const arma::vec& anchor,
                                                   arma::mat combinations) const;

@@ -223,6 +223,13 @@ TEST_F(Questions, AGridFillsGapsTakesListsAndIsDrawn) {
       2);
 }
 
+TEST_F(Questions, APlotShowsIntervalsThatAreWiderThanTheDifferences) {
+  const Ran means = fitted("-y v -x g", "predict m.json d.csv --average --grid g --plot a.gp");
+  const Ran axis = ok(R"(echo low,high; sed -n 's/.*yrange \[\(.*\):\(.*\)\].*/\1,\2/p' a.gp)");
+  EXPECT_LT(axis.numbers("low").at(0), std::ranges::min(means.numbers("lower")));
+  EXPECT_GT(axis.numbers("high").at(0), std::ranges::max(means.numbers("upper")));
+}
+
 TEST_F(Questions, RatiosKeepTheTestAndTheBoundsOfTheirLogarithms) {
   const Ran plain = fitted("-y yes --family binomial -x x,z", "show m.json"),
             ratios = ok("basisfit show m.json --exp");

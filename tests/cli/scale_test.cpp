@@ -231,5 +231,53 @@ TEST_F(Scale, AJobThatCannotFitIsRefusedBeforeItStarts) {
                  "terms on 400 rows needs at least");
 }
 
+// A penalty factor of 1 changes nothing but the way. Many levels are so rare that folds lack them.
+TEST_F(Scale, FoldsFittedLevelByLevelScoreAsThoseOfAllTerms) {
+  generate("l.csv", "a,b,g,v,y", 2500,
+           "g = i < 520 ? i : u(1 + u(520)); a = 50 + e() + sin(g); b = 1e4 * e();"
+           "print a, b, \"g\" g, 1 + u(3), a + (g % 7 ? 0 : 3) + e()");
+  for (const std::string flags :
+       {"lasso --standardize --lambda 1e4,100,30,1e-3",
+        "lasso --no-standardize --lambda 3,0.1 --unseen baseline",
+        "elastic-net --convention glmnet --row-weights v --lambda 0.1,0.003",
+        "lasso --standardize --unpenalized a --lambda 20", "ridge --standardize --lambda 300"}) {
+    const std::string path = "basisfit path l.csv -x a,g,b --cv 3 --solver " + flags;
+    EXPECT_THAT(ok(path + " --verbose").err, HasSubstr("3 folds fitted level by level"));
+    expect_same(path, path + " --penalty-factor b=1", {"cv_mse", "cv_se"});
+  }
+  const std::string fit =
+      "basisfit fit l.csv -x a,g,b --cv 3 --solver lasso --standardize --lambda 30 --print "
+      "held-out";
+  expect_same(fit, fit + " --penalty-factor b=1", {"prediction"});
+  // Without the baseline, the levels determine the intercept.
+  const std::string rare = fit + " --baseline g=g519";
+  EXPECT_THAT(ok(rare + " --verbose").err, HasSubstr("2 folds fitted level by level"));
+  expect_same(rare, rare + " --penalty-factor b=1", {"prediction"});
+}
+
+TEST_F(Scale, ALongGridEndsOnceTheErrorHasTurned) {
+  generate("c.csv", "x,g,y", 30000, "g = u(2010); x = e(); print x, g, (g % 50 ? 0 : 3 * x) + e()");
+  const std::string fit =
+      "basisfit fit c.csv --terms 'x:factor(g)' --solver lasso --standardize --cv 2 --print stats";
+  const Ran chosen = ok(fit + " --verbose");
+  EXPECT_THAT(chosen.err, HasSubstr("has turned after"));
+  const double lambda = chosen.value("lambda");
+  const Ran near_it =
+      ok(fmt::format("{} --lambda {},{},{}", fit, 1.2 * lambda, lambda, lambda / 1.2));
+  EXPECT_EQ(near_it.value("lambda"), lambda);
+  EXPECT_NEAR(near_it.value("cv_mse"), chosen.value("cv_mse"), 1e-12);
+}
+
+// A summary file holds QR factors, so its folds are added up, and its solver forms its own
+// products.
+TEST_F(Scale, FoldsTakenOffTheTotalScoreAsThoseThatAreAddedUp) {
+  generate("w.csv", fmt::format("{},y", fmt::join(std::vector<std::string>(510, "x"), ",")), 1300,
+           R"(for (j = 0; j < 510; j++) printf "%.3f,", x[j] = e(); print x[5] - x[9] + e())");
+  const std::string flags = " --solver lasso --standardize --cv 3";
+  ok("basisfit summarize w.csv --cv 3 -o w.sum");
+  expect_same("basisfit path w.csv --lambda 100,3" + flags,
+              "basisfit path w.sum --lambda 100,3" + flags, {"cv_mse", "cv_se", "mse", "nonzero"});
+}
+
 }  // namespace
 }  // namespace basisfit

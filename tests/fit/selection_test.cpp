@@ -80,6 +80,36 @@ TEST(CrossValidation, ReportsTheWorstOptimalityOfTheFolds) {
   EXPECT_FLOAT_EQ(scores->pooled()[0].optimality, worst);
 }
 
+// Some signal hides in a small difference of two terms. The error rises as others try to fit it,
+// and may fall lower again once that difference is cheap enough.
+TEST(CrossValidation, StoppingPastTheTurnKeepsTheLeastError) {
+  const std::vector<double> lambdas = log_spaced(500, 0.005, 60);
+  int stops = 0;
+  for (std::uint64_t seed = 0; seed < 24; ++seed) {
+    SCOPED_TRACE(seed);
+    std::mt19937_64 random(seed + 100);
+    Case c = random_case(200, 70, seed).penalty("lasso", {1});
+    c.data.rules.folds = 5;
+    c.objective().standardize = true;
+    const arma::vec hidden = normal_draws(c.y.n_elem, 1, random);
+    c.x.col(1) = c.x.col(0) + arma::stddev(c.x.col(0)) * hidden / (seed % 5 < 2 ? 20 : 70);
+    c.y = c.x.col(5) / arma::stddev(c.x.col(5)) +
+          0.3 * std::array{0.0, 0.0, 0.3, 0.6, 1.0, 8.0}[seed % 6] * hidden +
+          0.3 * normal_draws(c.y.n_elem, 1, random);
+    const Summarized all(c);
+    CrossValidation folds(all.spec, all.folds);
+    const std::vector<HeldOutScore> whole = folds.score(lambdas)->pooled();
+    folds.stop_past_turn();
+    const std::vector<HeldOutScore> first = folds.score(lambdas)->pooled();
+    const auto least = [](const auto& scores) {
+      return std::ranges::min(scores, {}, &HeldOutScore::mse).mse;
+    };
+    expect_close(least(first), least(whole), 1e-10);
+    stops += first.size() < whole.size() ? 1 : 0;
+  }
+  EXPECT_GE(stops, 5);
+}
+
 TEST(CrossValidation, TheShortcutEqualsAFitOfEachSplit) {
   for (const char* penalty : {"ols", "ridge", "lasso"}) {
     Case c = random_case(60, 3, 2, true).basis("poly", {{"degree", {2}}}).penalty(penalty, {3});

@@ -67,6 +67,13 @@ TEST_P(CrossProducts, OfLocalColumnsAreThoseOfTheFullMatrix) {
   }
 }
 
+TEST(WideRows, HaveTheirProductsAddedInPanels) {
+  const arma::mat matrix = noise(5, 2100);
+  arma::mat sums(2100, 2100, arma::fill::ones);
+  add_cross_products(MixedMatrix(matrix), sums);
+  EXPECT_TRUE(arma::approx_equal(sums, 1 + arma::trimatu(matrix.t() * matrix), "absdiff", 1e-12));
+}
+
 TEST(MostlyZeros, GiveTheProductsOfTheWholeMatrix) {
   arma::mat columns = noise(230, 300);
   columns(

@@ -16,11 +16,13 @@ namespace {
 constexpr double kPanelHeight = 2.35;
 
 Range heights_of(const Panel& panel) {
-  Range range, curves, bands;
+  Range range, curves, bands, widths;
   for (const Scatter::Point& point : panel.points) range.include(point.y);
   for (const Curve& curve : panel.curves) {
     (curve.is_faint ? bands : curves).include(curve.values);
     bands.include(curve.lower).include(curve.upper);
+    for (std::size_t k = 0; k < curve.lower.size(); ++k)
+      widths.include(curve.upper[k] - curve.lower[k]);
   }
   if (panel.starts_at_zero) range.include(0);
   // What swings or flares where there are few rows is cut off, rather than flattening the rest.
@@ -31,7 +33,8 @@ Range heights_of(const Panel& panel) {
   include(curves, panel.x.is_input && panel.points.size() > 1 && !panel.are_points_few
                       ? range.padded(0.6)
                       : curves);
-  include(bands, range.padded(0.4));
+  const double narrowest = std::isfinite(widths.low) ? widths.low : 0;
+  include(bands, range.padded(0.4).include(range.low - narrowest).include(range.high + narrowest));
   return range;
 }
 
@@ -132,6 +135,8 @@ void draw_on(Canvas& canvas, const PanelsFigure& figure) {
   canvas.command(canvas.is_text() ? "set key top left"
                                   : "set key top left font \",7\" samplen 1 maxrows 4\nset tics "
                                     "font \",8\"\nset ylabel offset 1,0");
+  if (figure.is_stacked && !canvas.is_text())
+    canvas.command("set key at graph 1,1 right bottom maxrows 1");
   for (std::size_t k = 0; k < count; ++k) {
     const Panel& panel = figure.panels[k];
     const double share = height / (height + foot) / static_cast<double>(rows);

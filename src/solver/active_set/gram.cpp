@@ -25,6 +25,7 @@ void enlarge(arma::mat& matrix, arma::uword rows, arma::uword columns) {
 Gram::Gram(const UnitProblem& unit) : unit_(unit), slots_(unit.terms(), kNoSlot) {}
 
 void Gram::include(std::span<const arma::uword> terms) {
+  if (unit_.original().cosine) return;
   if (unit_.original().triangular && count_ == 0) include_triangle();
   const arma::uword first = count_;
   Terms fresh;
@@ -68,10 +69,12 @@ void Gram::include_triangle() {
 }
 
 arma::mat Gram::block(std::span<const arma::uword> left, std::span<const arma::uword> right) const {
+  const auto& cosine = unit_.original().cosine;
   arma::mat result(left.size(), right.size(), arma::fill::none);
   for (arma::uword j = 0; j < right.size(); ++j) {
-    const double* products = products_.colptr(slots_[right[j]]);
-    for (arma::uword i = 0; i < left.size(); ++i) result.at(i, j) = products[slots_[left[i]]];
+    for (arma::uword i = 0; i < left.size(); ++i)
+      result.at(i, j) =
+          cosine ? cosine(left[i], right[j]) : products_.at(slots_[left[i]], slots_[right[j]]);
   }
   return result;
 }

@@ -6,8 +6,9 @@
 
 namespace basisfit {
 
-/// Inner products of a unit problem's columns, each computed once. A triangular problem's are all
-/// computed together; otherwise only those of the terms that are asked for.
+/// Inner products of a unit problem's columns, each computed once unless the problem knows them. A
+/// triangular problem's are all computed together; otherwise only those of the terms that are asked
+/// for.
 class Gram {
  public:
   explicit Gram(const UnitProblem& unit);
