@@ -205,8 +205,7 @@ PartSpec spec_from(const Json& part) {
     constant.value().get_to(spec.constants[constant.key()]);
   }
   spec.name = part.value("name", "");
-  for (const Json& factor : part.value("factors", Json::array()))
-    spec.factors.push_back(spec_from(factor));
+  for (const Json& factor : list_at(part, "factors")) spec.factors.push_back(spec_from(factor));
   return spec;
 }
 
@@ -316,7 +315,7 @@ Schema schema_from(const Json& document) {
   }
   for (const Json& entry : document.at("inputs"))
     schema.inputs.push_back(input_from(entry, schema));
-  for (const Json& entry : document.value("offered", Json::array()))
+  for (const Json& entry : list_at(document, "offered"))
     schema.offered.push_back({entry.at("name").get<std::string>(), reading_from(entry)});
   return schema;
 }

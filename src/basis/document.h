@@ -38,6 +38,13 @@ Enum named_in(const EnumNames<Enum, kCount>& names, const Json& object, const st
 /// An error about the field `key`, unless the condition holds.
 void require_valid(bool condition, const std::string& key);
 
+/// The list of that name, or an empty one.
+inline const Json& list_at(const Json& object, std::string_view key) {
+  static const Json none = Json::array();
+  const auto found = object.find(key);
+  return found == object.end() ? none : *found;
+}
+
 /// What is not finite is written as null.
 inline double number_or_nan(const Json& value) {
   return value.is_null() ? NAN : value.get<double>();

@@ -63,6 +63,7 @@ Dataset Dataset::of_group(GroupedRows& store, std::size_t group) const {
   // The columns of the groups come last. They are the same in all its rows, and are not stored.
   FieldMap map = *field_map_;
   map.fields.resize(map.fields.size() - std::exchange(map.groups, {}).size());
+  one.group_blocks_ = std::make_shared<GroupBlocks>(store, group, map.fields);
   one.field_map_ = std::make_shared<FieldMap>(std::move(map));
   one.test_file_.reset();
   const auto tested = test_file_ ? store.of_test_file()->find(store.keys()[group]) : std::nullopt;
@@ -180,8 +181,8 @@ RowCounts Dataset::scan(const Pass& pass) const {
   if (store_ == nullptr) {
     table_->scan(fields, admit, pass.most_in_flight, field_map_->place ? 1 : rules_->block_step);
   } else {
-    store_->read(group_, fields,
-                 [&](const std::shared_ptr<const Block>& block) { admit(block)()(); });
+    group_blocks_->read(fields,
+                        [&](const std::shared_ptr<const Block>& block) { admit(block)()(); });
   }
 
   RowCounts counts = assigner.counts();

@@ -36,6 +36,7 @@ struct Pass {
   bool with_test_file = false;  ///< Its rows follow the others.
 };
 
+class GroupBlocks;
 class GroupedRows;
 
 /// Some rows of a table, seen through a schema: which count, in which fold, with which inputs and
@@ -109,6 +110,7 @@ class Dataset {
   std::shared_ptr<const Dataset> test_file_;
   GroupedRows* store_ = nullptr;
   std::size_t group_ = 0;
+  std::shared_ptr<GroupBlocks> group_blocks_;
   LeaveOut leave_out_;
   ChangeLags change_lags_;
   Reweigh reweigh_;

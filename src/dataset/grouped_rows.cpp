@@ -221,4 +221,18 @@ void GroupedRows::deliver(std::span<const double> records, const std::vector<std
   visit(block);
 }
 
+void GroupBlocks::read(const std::vector<Field>& fields, const GroupedRows::Visit& visit) {
+  constexpr std::size_t kMostBytesHeld = 1 << 20;
+  if (fields != fields_ || store_.bytes(group_) > kMostBytesHeld)
+    return store_.read(group_, fields, visit);
+  {
+    const std::scoped_lock lock(mutex_);
+    std::vector<std::shared_ptr<const Block>> all;
+    if (blocks_.empty())
+      store_.read(group_, fields, [&](const auto& block) { all.push_back(block); });
+    if (!all.empty()) blocks_ = std::move(all);
+  }
+  for (const auto& block : blocks_) visit(block);
+}
+
 }  // namespace basisfit

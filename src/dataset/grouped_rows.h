@@ -5,6 +5,7 @@
 
 #include <tbb/collaborative_call_once.h>
 
+#include <mutex>
 #include "dataset/dataset.h"
 #include "dataset/groups.h"
 #include "io/descriptor.h"
@@ -83,6 +84,23 @@ class GroupedRows {
   std::uint64_t in_file_ = 0;
   Descriptor file_;
   std::vector<double> in_memory_;  ///< The records after those in the file.
+};
+
+/// The rows of one group. A small one is read once, for all the passes of its fit.
+class GroupBlocks {
+ public:
+  GroupBlocks(GroupedRows& store, std::size_t group, std::vector<Field> fields)
+      : store_(store), group_(group), fields_(std::move(fields)) {}
+
+  /// As `GroupedRows::read`.
+  void read(const std::vector<Field>& fields, const GroupedRows::Visit& visit);
+
+ private:
+  GroupedRows& store_;
+  std::size_t group_;
+  std::vector<Field> fields_;
+  std::mutex mutex_;
+  std::vector<std::shared_ptr<const Block>> blocks_;  ///< With those fields.
 };
 
 }  // namespace basisfit

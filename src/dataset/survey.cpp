@@ -12,6 +12,7 @@
 #include "dataset/encoder.h"
 #include "dataset/levels.h"
 #include "support/messages.h"
+#include "support/parallel.h"
 #include "support/precise.h"
 #include "support/text.h"
 
@@ -95,16 +96,20 @@ class Reservoir {
         draws_(seed, Random::Purpose::sample) {}
 
   void add(const std::vector<double>& rows) {
-    // A large sample takes its room at once, in place of growing to it by copies.
-    for (std::vector<double>& column : columns_)
-      column.reserve(seen_ > capacity_ / 16 ? capacity_ : 0);
-    for (std::size_t start = 0; start < rows.size(); start += columns_.size(), ++seen_) {
+    const std::size_t width = columns_.size();
+    std::vector<std::pair<std::size_t, std::uint64_t>> chosen;  // Where each starts, and its slot.
+    for (std::size_t start = 0; start < rows.size(); start += width, ++seen_) {
       const std::uint64_t slot = seen_ < capacity_ ? seen_ : draws_.below(seen_ + 1);
-      for (std::size_t j = 0; slot < capacity_ && j < columns_.size(); ++j) {
-        if (slot == columns_[j].size()) columns_[j].emplace_back();
-        columns_[j][slot] = rows[start + j];
-      }
+      if (slot < capacity_) chosen.emplace_back(start, slot);
     }
+    in_stretches(width, 16 * chosen.size(), [&](std::size_t j, std::size_t end) {
+      for (; j < end; ++j) {
+        // A large sample takes its room at once, in place of growing to it by copies.
+        columns_[j].reserve(seen_ > capacity_ / 16 ? capacity_ : 0);
+        columns_[j].resize(std::min(seen_, capacity_));
+        for (const auto& [start, slot] : chosen) columns_[j][slot] = rows[start + j];
+      }
+    });
   }
 
   std::vector<double> take(std::size_t column) { return std::move(columns_[column]); }

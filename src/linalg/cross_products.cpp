@@ -128,14 +128,18 @@ using Run = LocalValues<LocalRuns::kRun>;
                     columns = right.last - right.first + kRun;
   if (places * columns > rows) return add_pair(left, right, sums);
   arma::mat own(kRun, places * columns, arma::fill::zeros);
+  // The stores could alias all of these, which would then be loaded again and again.
   double* const all = own.memptr();
+  const arma::uword origin = left.first * columns + right.first;
+  const std::uint32_t *const lefts = left.columns, *const rights = right.columns;
+  const auto *const left_values = left.values.data(), *const right_values = right.values.data();
   for (arma::uword row = 0; row < rows; ++row) {
-    double* const corner = all + kRun * ((left.columns[row] - left.first) * columns +
-                                         right.columns[row] - right.first);
+    double* const corner = all + kRun * (lefts[row] * columns + rights[row] - origin);
     Four values;
-    std::memcpy(&values, &left.values[row], sizeof values);
+    std::memcpy(&values, &left_values[row], sizeof values);
+#pragma GCC unroll 4
     for (arma::uword i = 0; i < kRun; ++i)
-      add_four(corner + kRun * i, right.values[row][i], values);
+      add_four(corner + kRun * i, right_values[row][i], values);
   }
   for (arma::uword place = 0; place < places; ++place) {
     for (arma::uword j = 0; j < columns; ++j)

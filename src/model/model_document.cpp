@@ -245,7 +245,7 @@ FitRecord record_from(const Json& document, const Model& model) {
                    named_in(kErrorNames, document, "std_errors"),
                    {},
                    {}};
-  for (const Json& entry : document.value("statistics", Json::array())) {
+  for (const Json& entry : list_at(document, "statistics")) {
     const Json& value = entry.at("value");
     record.statistics.push_back(
         {interned(entry.at("name").get<std::string>()), value == "inf"    ? HUGE_VAL
@@ -312,14 +312,13 @@ Model model_from(const Json& document) {
   if (document.contains("uncertainty"))
     model.uncertainty = uncertainty_from(document.at("uncertainty"), size);
   if (document.contains("weak")) model.weak = weak_from(document.at("weak"), size);
-  for (const Json& entry : document.value("dependences", Json::array())) {
+  for (const Json& entry : list_at(document, "dependences")) {
     model.dependences.push_back(dependence_from(entry, size));
   }
   if (document.at("predictor").contains("means")) {
     model.term_means = numbers_at(document.at("predictor"), "means", size);
-    model.parts =
-        records_from(document.value("parts", Json::array()), model.basis.boundaries().size());
-    for (const Json& entry : document.value("joint_importance", Json::array()))
+    model.parts = records_from(list_at(document, "parts"), model.basis.boundaries().size());
+    for (const Json& entry : list_at(document, "joint_importance"))
       model.joint_importance.push_back(number_or_nan(entry));
   }
   if (document.contains("conformal")) model.conformal = conformal_from(document.at("conformal"));

@@ -4,6 +4,7 @@
 #include <deque>
 #include <map>
 
+#include <tbb/enumerable_thread_specific.h>
 #include "basis/description.h"
 #include "basis/upgrade.h"
 #include "model/model_document.h"
@@ -156,6 +157,25 @@ bool reads_alike(const Model& first, const Model& other) {
   return true;
 }
 
+/// A copy of one template, which takes the values of one fit after another.
+struct FilledTemplate {
+  const Json* pattern = nullptr;
+  Json document = {};
+  std::vector<Json::json_pointer> columns = {};
+
+  void fill(const Json& from, Json& row) {
+    if (pattern != &from) {
+      *this = {nullptr, from};
+      for (const Json& path : from.at("columns")) columns.emplace_back(path.get<std::string>());
+      pattern = &from;
+    }
+    if (row.size() > columns.size() + 1) throw Error("a fit has more values than its template");
+    for (std::size_t k = 0; k < columns.size(); ++k)
+      document.at(columns[k]) =
+          k + 1 < row.size() ? std::move(row[k + 1]) : Json(from.at(columns[k]));
+  }
+};
+
 /// A file whose fits have been found, and whose other fields have been parsed.
 struct ModelFile {
   std::string name, text;
@@ -164,10 +184,15 @@ struct ModelFile {
   std::vector<std::string> group_columns = {};
   int version = 0;
   std::shared_ptr<const Model> first = {};
+  mutable tbb::enumerable_thread_specific<FilledTemplate> filled = {};
 
-  [[nodiscard]] std::shared_ptr<const Model> model_of(Json document) const {
-    upgrade(document, version, groups);
-    auto model = std::make_shared<const Model>(model_from(document));
+  [[nodiscard]] std::shared_ptr<const Model> model_of(const Json& document) const {
+    const auto upgraded = [&](Json copy) {
+      upgrade(copy, version, groups);
+      return copy;
+    };
+    auto model = std::make_shared<const Model>(
+        version < kFormatVersion ? model_from(upgraded(document)) : model_from(document));
     if (model->schema.group_columns != group_columns || (first && !reads_alike(*first, *model)))
       throw Error("its fits do not read the same columns");
     return model;
@@ -179,20 +204,16 @@ struct ModelFile {
     if (row.is_object()) return model_of(upgraded_fit(top, row));
     if (!row.at(0).is_number_unsigned() || row[0] >= top.at("templates").size())
       throw Error("a fit has no template");
-    const Json& pattern = top.at("templates").at(row[0].get<std::size_t>());
-    Json document = pattern;
-    for (std::size_t cell = 1; cell < row.size(); ++cell)
-      document.at(Json::json_pointer(pattern.at("columns").at(cell - 1).get<std::string>())) =
-          std::move(row[cell]);
-    return model_of(std::move(document));
+    FilledTemplate& own = filled.local();
+    own.fill(top.at("templates").at(row[0].get<std::size_t>()), row);
+    return model_of(own.document);
   }
 };
 
 ModelSet set_from(const std::shared_ptr<ModelFile>& file) {
   file->version = file->top.at("version");
   file->groups = file->top.value("groups", Json::array());
-  if (!file->top.contains("fits"))
-    return {FitNames(), std::vector{file->model_of(std::move(file->top))}};
+  if (!file->top.contains("fits")) return {FitNames(), std::vector{file->model_of(file->top)}};
   FitNames names = fit_names_from(file->top, file->fits.size());
   file->group_columns = names.group_columns;
   for (const char* key : {"fits", "groups", "targets"}) file->top.erase(key);

@@ -69,7 +69,7 @@ Timeline timeline_from(const Json& entry, const Schema& schema) {
                 "skipped_weekdays");
   if (entry.contains("horizon")) timeline.horizon = entry.at("horizon").get<double>();
   std::set<GroupKey> names;
-  for (const Json& one : entry.value("past", Json::array()))
+  for (const Json& one : list_at(entry, "past"))
     require_valid(names.insert(timeline.past.emplace_back(past_from(one, schema)).name).second,
                   "past");
   return timeline;

@@ -1,7 +1,5 @@
 #include "support/allocation.h"
 
-#include <sys/mman.h>
-
 #include <cstdint>
 #include <cstring>
 #include <new>
@@ -13,13 +11,10 @@ namespace basisfit {
 void* allocate_matrix(std::size_t bytes) {
   // Some kernels sum in an order that depends on the address, up to the width of AVX-512.
   constexpr std::size_t kVector = 64;
-  constexpr std::size_t kPage = 4096;
-  constexpr std::size_t kWorthHugePages = 8 << 20;
-  const std::size_t alignment = bytes >= kWorthHugePages ? kPage : kVector;
-  auto* block = static_cast<char*>(::operator new(bytes + alignment));
-  char* matrix = block + alignment - reinterpret_cast<std::uintptr_t>(block) % alignment;
+  auto* block = static_cast<char*>(::operator new(bytes + kVector));
+  char* matrix = block + kVector - reinterpret_cast<std::uintptr_t>(block) % kVector;
   std::memcpy(matrix - sizeof block, &block, sizeof block);
-  if (bytes >= kWorthHugePages) madvise(matrix, bytes, MADV_HUGEPAGE);
+
   return matrix;
 }
 

@@ -4,8 +4,7 @@
 
 namespace basisfit {
 
-/// Armadillo's allocator. A large matrix asks for huge pages,
-/// without which page faults are a third of a wide fit's time.
+/// Armadillo's allocator. Its matrices count towards the limit on memory.
 void* allocate_matrix(std::size_t bytes);
 void free_matrix(void* matrix);
 

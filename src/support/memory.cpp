@@ -11,6 +11,7 @@
 #include <utility>
 #include <vector>
 
+#include <sys/mman.h>
 #include "support/error.h"
 #include "support/machine.h"
 #include "support/option.h"
@@ -64,6 +65,15 @@ std::size_t steps_for(std::size_t bytes) {
   return bytes == 0 ? 1 : (bytes - 1) / SpareBlocks::kStep + 1;
 }
 
+/// Without huge pages, page faults are a third of a wide fit's time. The start of a block keeps
+/// small ones, as it may be all that is ever used.
+void ask_for_huge_pages(void* block, std::size_t bytes) {
+  constexpr std::size_t kHugePage = 2 << 20;
+  if (bytes < 2 * kHugePage) return;
+  const std::size_t skipped = kHugePage - reinterpret_cast<std::uintptr_t>(block) % kHugePage;
+  madvise(static_cast<char*>(block) + skipped, bytes - skipped, MADV_HUGEPAGE);
+}
+
 // A block is counted before any of its pages is touched.
 void* take_block(std::size_t bytes) {
   if (const std::size_t steps = steps_for(bytes); steps < spare_by_size.size()) {
@@ -77,6 +87,7 @@ void* take_block(std::size_t bytes) {
   void* const block = std::malloc(bytes);
   if (block == nullptr) throw std::bad_alloc();
   count(size_of(block));
+  ask_for_huge_pages(block, bytes);
   return block;
 }
 

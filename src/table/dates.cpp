@@ -7,6 +7,7 @@
 #include <cmath>
 #include <limits>
 
+#include <fmt/compile.h>
 #include "table/date_format.h"
 #include "table/missing.h"
 #include "table/numbers.h"
@@ -358,8 +359,8 @@ std::string iso_date(double days, double utc_offset) {
       std::chrono::milliseconds(std::llround((days + utc_offset) * kSecondsPerDay * 1000)));
   const auto midnight = std::chrono::floor<std::chrono::days>(moment);
   const std::chrono::year_month_day date(midnight);
-  std::string text = fmt::format("{:04}-{:02}-{:02}", int(date.year()), unsigned(date.month()),
-                                 unsigned(date.day()));
+  std::string text = fmt::format(FMT_COMPILE("{:04}-{:02}-{:02}"), int(date.year()),
+                                 unsigned(date.month()), unsigned(date.day()));
   if (moment == midnight && utc_offset == 0) return text;
   const std::chrono::hh_mm_ss time(moment - midnight);
   text += fmt::format("T{:02}:{:02}:{:02}", time.hours().count(), time.minutes().count(),
