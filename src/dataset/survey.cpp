@@ -177,7 +177,10 @@ Profile profile_of(const Input& input, const Findings& found, const Table& table
 /// The levels, if the table's own counts are those of the training rows. That spares a pass.
 std::optional<Survey> survey_of_all_rows(const Dataset& dataset) {
   Schema schema = dataset.schema();
-  if (!dataset.trains_on_every_row() || read_inputs(schema).size() < schema.inputs.size())
+  const auto has_derived_levels = [](const Input& input) {
+    return input.is_derived() && input.is_category();
+  };
+  if (!dataset.trains_on_every_row() || std::ranges::any_of(schema.inputs, has_derived_levels))
     return {};
   std::uint64_t rows = 0;
   for (std::size_t j = 0; j < schema.inputs.size(); ++j) {

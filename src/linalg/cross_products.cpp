@@ -174,18 +174,28 @@ BASISFIT_VECTORIZED void scatter_products(const MixedMatrix& matrix, arma::mat& 
 
 /// Adds the products of each local value with the dense ones to its column of `with_dense`.
 BASISFIT_VECTORIZED void scatter_dense_products(const MixedMatrix& matrix, arma::mat& with_dense) {
-  const arma::mat dense = matrix.dense.t();
-  for (arma::uword k = 0; k < matrix.local.n_cols; ++k) {
-    const double* values = matrix.local.colptr(k);
-    const std::uint32_t* where = matrix.local_columns.colptr(k);
-    // Most often there are only the constant and the target, for which a loop costs the most.
-    if (dense.n_rows == 2) {
-      for (arma::uword row = 0; row < dense.n_cols; ++row)
-        add_scaled(with_dense.memptr() + 2 * where[row], values[row], dense.memptr() + 2 * row, 2);
-    } else {
-      for (arma::uword row = 0; row < dense.n_cols; ++row)
-        add_scaled(with_dense.colptr(where[row]), values[row], dense.colptr(row), dense.n_rows);
+  // Four dense columns at a time fill a vector. The last four may repeat a column, which is not
+  // kept.
+  const arma::uword rows = matrix.rows(), count = matrix.dense.n_cols;
+  arma::mat dense(4, rows, arma::fill::none), sums(4, matrix.width, arma::fill::none);
+  double *const fours = dense.memptr(), *const all = sums.memptr();
+  for (arma::uword first = 0; first < count; first += 4) {
+    for (arma::uword j = 0; j < 4; ++j) {
+      const double* const column = matrix.dense.colptr(std::min(first + j, count - 1));
+      for (arma::uword row = 0; row < rows; ++row) fours[4 * row + j] = column[row];
     }
+    sums.zeros();
+    for (arma::uword k = 0; k < matrix.local.n_cols; ++k) {
+      const double* const values = matrix.local.colptr(k);
+      const std::uint32_t* const where = matrix.local_columns.colptr(k);
+      for (arma::uword row = 0; row < rows; ++row) {
+        Four own;
+        std::memcpy(&own, fours + 4 * row, sizeof own);
+        add_four(all + 4 * arma::uword{where[row]}, values[row], own);
+      }
+    }
+    const arma::uword kept = std::min<arma::uword>(4, count - first);
+    with_dense.rows(first, first + kept - 1) += sums.head_rows(kept);
   }
 }
 

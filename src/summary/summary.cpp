@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include <utility>
 #include "linalg/cross_products.h"
 #include "linalg/triangle.h"
 #include "support/memory.h"
@@ -36,10 +37,15 @@ BASISFIT_VECTORIZED arma::uvec nonzero_rows(const arma::mat& matrix) {
 
 Totals totals_of(const arma::vec& weights) {
   Totals totals{weights.n_elem, 0, 0};
+  // Logarithms are slow, so one serves a product of many weights.
+  const auto is_moderate = [](double value) { return value > 1e-100 && value < 1e100; };
+  double product = 1;
   for (const double weight : weights) {
     totals.weight += weight;
-    if (weight != 1) totals.log_weight += std::log(weight);
+    if (!is_moderate(product * weight)) totals.log_weight += std::log(std::exchange(product, 1));
+    product *= weight;
   }
+  totals.log_weight += std::log(product);
   return totals;
 }
 

@@ -9,6 +9,7 @@
 #include <system_error>
 #include <utility>
 
+#include <memory>
 #include "support/memory.h"
 #include "support/messages.h"
 #include "support/text.h"
@@ -170,21 +171,29 @@ void KeptRows::load_values(const Stored& stored, const std::vector<std::size_t>&
   if (stored.offset && width <= kFieldsPerStrip && is_all(places))
     return read(std::as_writable_bytes(std::span(values, rows * width)), *stored.offset);
   const std::size_t step = stored.offset ? kFieldsPerStrip : width;
-  std::vector<double> strip;
+  const auto strip =
+      std::make_unique_for_overwrite<double[]>(stored.offset ? rows * std::min(step, width) : 0);
   // Each turn takes the next places that lie in one strip.
   for (std::size_t k = 0, end = 0; k < count; k = end) {
     const std::size_t first = places[k] / step * step, stride = std::min(step, width - first);
     while (end < count && places[end] - first < stride) ++end;
-    if (stored.offset) {
-      strip.resize(rows * stride);
-      read(std::as_writable_bytes(std::span(strip)),
+    if (stored.offset)
+      read(std::as_writable_bytes(std::span(strip.get(), rows * stride)),
            *stored.offset + rows * first * sizeof(double));
-    }
-    const double* const from = stored.offset ? strip.data() : stored.block->values.data();
-    for (std::size_t i = 0; i < rows; ++i) {
-      for (std::size_t j = k; j < end; ++j)
-        values[i * count + j] = from[i * stride + places[j] - first];
-    }
+    const double* const from = stored.offset ? strip.get() : stored.block->values.data();
+    // A few rows at a time stay in the fastest cache, and give each place a loop of fixed length.
+    constexpr std::size_t kAtOnce = 8;
+    const auto copy = [&](std::size_t row, auto some) {
+      for (std::size_t j = k; j < end; ++j) {
+        const double* const in = from + row * stride + places[j] - first;
+        double* const out = values + row * count + j;
+        for (std::size_t i = 0; i < some; ++i) out[i * count] = in[i * stride];
+      }
+    };
+    std::size_t row = 0;
+    for (; row + kAtOnce <= rows; row += kAtOnce)
+      copy(row, std::integral_constant<std::size_t, kAtOnce>());
+    copy(row, rows - row);
   }
 }
 
