@@ -59,7 +59,7 @@ UnseenByInput Encoder::encode(Batch& batch) const {
       read_ == schema_.inputs.size() && !has_gaps_to_fill)
     return {};
 
-  batch.encoded = block.values;
+  batch.encoded.assign(block.values.begin(), block.values.end());
   UnseenByInput unseen;
   const auto first_derived = std::ranges::lower_bound(categories_, read_);
   for (const std::size_t input : std::span(categories_.begin(), first_derived))
@@ -83,7 +83,7 @@ UnseenByInput Encoder::encode(Batch& batch) const {
 
 void Encoder::derive(Batch& batch) const {
   if (read_ == schema_.inputs.size()) return;
-  batch.encoded = batch.block->values;
+  batch.encoded.assign(batch.block->values.begin(), batch.block->values.end());
   compute(batch, DerivedInputs(schema_, [&](std::size_t input) -> const Texts& {
             return *batch.texts(input);
           }));

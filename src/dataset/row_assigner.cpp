@@ -190,16 +190,20 @@ void RowAssigner::require_targets_in_range(const Block& block, std::size_t first
   const Family family = *schema_.loss->family;
   for (const std::optional<std::size_t>& field : field_map_.targets) {
     if (field_map_.fields[*field].is_text()) continue;
-    std::size_t row = first, inner = 0;
-    for (; row < end; ++row) {
+    // Counted without a branch, as targets on the edge of the range come at random.
+    std::size_t inner = 0, usable = 0;
+    for (std::size_t row = first; row < end; ++row) {
       const double value = block.row(row)[*field];
-      const bool is_inner = (value > family.least) & (value < family.most);
-      inner += is_inner ? 1 : 0;
-      if (!(is_inner | (family.is_closed & ((value == family.least) | (value == family.most))) |
-            std::isnan(value)))
-        break;
+      const auto count = [](bool holds) -> std::size_t { return holds; };
+      inner += count(value > family.least) & count(value < family.most);
+      usable += count(!(value < family.least)) & count(!(value > family.most));
     }
     counts_.has_inner_targets = counts_.has_inner_targets || inner > 0;
+    if ((family.is_closed ? usable : inner) == end - first) continue;
+    std::size_t row = first;
+    while (row < end &&
+           (family.admits(block.row(row)[*field]) || std::isnan(block.row(row)[*field])))
+      ++row;
     if (row == end) continue;
     const double value = block.row(row)[*field];
     const std::string& name = field_map_.names[*field];

@@ -8,17 +8,21 @@ double entropy(double y) {
   return y == 0 || y == 1 ? 0 : -y * std::log(y) - (1 - y) * std::log1p(-y);
 }
 
+/// 1 or 0, without a branch, which could not be predicted.
+double likelier_outcome(double eta) { return (1 + std::copysign(1.0, eta)) / 2; }
+
 // −ln p is ln(1 + e^−|η|), plus |η| where η is negative. No p is formed, as it would round to 1.
 double binomial_deviance(const FittedRow& row) {
   const double y = row.target, eta = row.prediction;
-  const double on_wrong_side = eta > 0 ? (1 - y) * eta : -y * eta;
+  const double on_wrong_side = (likelier_outcome(eta) - y) * eta;
   return 2 * std::max(std::log1p(std::exp(-std::abs(eta))) + on_wrong_side - entropy(y), 0.0);
 }
 
 WorkingRow binomial_row(const FittedRow& row) {
   const double eta = row.prediction, odds = std::exp(-std::abs(eta));
   const double likelier = 1 / (1 + odds), rarer = odds * likelier;
-  return newton_row(eta, eta > 0 ? row.target - 1 + rarer : row.target - rarer, likelier * rarer);
+  const double outcome = likelier_outcome(eta);
+  return newton_row(eta, row.target - outcome + (2 * outcome - 1) * rarer, likelier * rarer);
 }
 
 /// The log-probability of y·v events in v trials, if each has the probability y.

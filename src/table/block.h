@@ -7,6 +7,7 @@
 #include <span>
 #include <string>
 #include <vector>
+#include "support/uncleared.h"
 
 namespace basisfit {
 
@@ -44,8 +45,8 @@ using Texts = std::vector<std::string>;
 
 /// Consecutive rows of one file.
 struct Block {
-  std::size_t width = 0;       ///< The number of fields.
-  std::vector<double> values;  ///< Row by row.
+  std::size_t width = 0;    ///< The number of fields.
+  UnclearedNumbers values;  ///< Row by row.
   /// Per field; null unless it is a category. Blocks may share a list, and it may hold a text
   /// twice.
   std::vector<std::shared_ptr<const Texts>> texts;

@@ -9,7 +9,6 @@
 #include <system_error>
 #include <utility>
 
-#include <memory>
 #include "support/memory.h"
 #include "support/messages.h"
 #include "support/text.h"
@@ -145,7 +144,7 @@ void KeptRows::write(const Block& block, std::uint64_t offset) {
                                  std::span(all).size_bytes());
     if (!file_.write(bytes, std::exchange(offset, offset + bytes.size()))) is_whole_ = false;
   };
-  std::vector<double> strips;
+  UnclearedNumbers strips;
   for (std::size_t first = 0; block.width > kFieldsPerStrip && first < block.width;
        first += kFieldsPerStrip) {
     for (std::size_t i = 0; i < block.rows(); ++i)
@@ -171,16 +170,15 @@ void KeptRows::load_values(const Stored& stored, const std::vector<std::size_t>&
   if (stored.offset && width <= kFieldsPerStrip && is_all(places))
     return read(std::as_writable_bytes(std::span(values, rows * width)), *stored.offset);
   const std::size_t step = stored.offset ? kFieldsPerStrip : width;
-  const auto strip =
-      std::make_unique_for_overwrite<double[]>(stored.offset ? rows * std::min(step, width) : 0);
+  UnclearedNumbers strip(stored.offset ? rows * std::min(step, width) : 0);
   // Each turn takes the next places that lie in one strip.
   for (std::size_t k = 0, end = 0; k < count; k = end) {
     const std::size_t first = places[k] / step * step, stride = std::min(step, width - first);
     while (end < count && places[end] - first < stride) ++end;
     if (stored.offset)
-      read(std::as_writable_bytes(std::span(strip.get(), rows * stride)),
+      read(std::as_writable_bytes(std::span(strip.data(), rows * stride)),
            *stored.offset + rows * first * sizeof(double));
-    const double* const from = stored.offset ? strip.get() : stored.block->values.data();
+    const double* const from = stored.offset ? strip.data() : stored.block->values.data();
     // A few rows at a time stay in the fastest cache, and give each place a loop of fixed length.
     constexpr std::size_t kAtOnce = 8;
     const auto copy = [&](std::size_t row, auto some) {

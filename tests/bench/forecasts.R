@@ -21,12 +21,13 @@ calendars <- data.frame(
 
 basisfit <- function(values, calendar) {
   dates <- seq(as.Date("1960-01-01"), by = calendar$unit, length.out = length(values))
+  file <- tempfile()
+  writeLines(c("date,y", paste(dates, values, sep = ",")), file)
   line <- sprintf(
-    "%1$s fit --time date --basis auto --quiet --horizon %2$d --save-model - | %1$s predict - --ahead %3$d",
-    shQuote(program), calendar$days, calendar$steps
+    "%1$s fit %2$s --time date --basis auto --quiet --horizon %3$d --save-model - | %1$s predict - --ahead %4$d",
+    shQuote(program), shQuote(file), calendar$days, calendar$steps
   )
-  rows <- c("date,y", paste(dates, values, sep = ","))
-  read.csv(text = system(sprintf("(%s)", line), input = rows, intern = TRUE))$prediction
+  read.csv(text = system(line, intern = TRUE))$prediction
 }
 
 ratio_for <- function(y) {

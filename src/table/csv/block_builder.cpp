@@ -50,7 +50,7 @@ void BlockBuilder::grow() {
         chunk_.size() / std::max(record_.size() + 1, dialect_.names.size());
     reserve(std::max(expected + expected / 8, rows() * 3 / 2) + 1);
   }
-  block_.values.resize(std::min(needed + kValuesAhead, block_.values.capacity()));
+  block_.values.resize(std::min(needed + kValuesAhead, block_.values.capacity()), 0);
 }
 
 /// Also notes what the user may need to hear of the record.

@@ -124,7 +124,9 @@ TEST_F(ManyChunks, GiveTheSameBlocksInOrderHoweverTheyAreRead) {
   const auto blocks_of = [](Table& table, std::size_t in_flight) {
     std::vector<std::vector<double>> blocks;
     const Admit admit = [&](const std::shared_ptr<const Block>& block) -> Work {
-      return [&, block]() -> Collect { return [&, block] { blocks.push_back(block->values); }; };
+      return [&, block]() -> Collect {
+        return [&, block] { blocks.emplace_back(block->values.begin(), block->values.end()); };
+      };
     };
     table.scan({{0}}, admit, in_flight);
     return blocks;
