@@ -71,7 +71,7 @@ void CrossValidation::keep_solvers() {
   if (folds * training_set_bytes(width, rows, 1, 0) <= spare) kept_.resize(folds_.size());
 }
 
-// Each half adds the other to the sum. Subtracting a fold from the total would cancel.
+// Each half adds the other to the sum. Subtracting a fold from the total can cancel.
 void CrossValidation::halve(std::size_t first, std::size_t last, Summary others,
                             const std::vector<char>& is_done, const Visit& visit) const {
   if (last - first == 1) {

@@ -75,7 +75,7 @@ arma::vec LevelLasso::descent(const Penalties& of_terms) const {
 
 bool LevelLasso::minimize(const Penalties& of_terms, const Penalties& of_levels) {
   constexpr int kMostSteps = 100;
-  constexpr double kRounding = 1e-14;
+  constexpr double kLeastChange = 1e-14;
   const double target = norms_.back();
   levels_ = levels_at(w_, of_terms, of_levels);
   bool keeps_signs = false;
@@ -84,13 +84,13 @@ bool LevelLasso::minimize(const Penalties& of_terms, const Penalties& of_levels)
     const arma::vec violations =
         arma::abs(pull - arma::sign(w_) % of_terms.l1) - (w_ == 0) % of_terms.l1;
     optimality_ = std::max(arma::max(violations / norms_.head(w_.n_elem)) / target, 0.0);
-    if (keeps_signs || optimality_ <= kRounding) return true;
+    if (keeps_signs || optimality_ <= kLeastChange) return true;
     std::optional<arma::vec> next =
         WarmLasso(hessian(of_terms, of_levels)).minimize(w_, pull, of_terms.l1);
     if (!next) return false;
     Levels moved = levels_at(*next, of_terms, of_levels);
     keeps_signs = arma::all(arma::sign(moved.weights) == arma::sign(levels_.weights));
-    while (!keeps_signs && moved.objective > levels_.objective + kRounding * target * target) {
+    while (!keeps_signs && moved.objective > levels_.objective + kLeastChange * target * target) {
       *next = (*next + w_) / 2;
       moved = levels_at(*next, of_terms, of_levels);
     }
