@@ -1,47 +1,93 @@
 #include "inference/anderson_rubin.h"
 
+#include <algorithm>
 #include <numbers>
-#include <numeric>
 #include "linalg/triangle.h"
 #include "model/distributions.h"
 
 namespace basisfit {
+namespace {
 
-// With b = tan θ, and the residuals scaled by cos θ, all weights lie on a half circle.
-Answer test_by(const AndersonRubin& test, double level) {
-  constexpr int kAngles = 200, kBisections = 60;
-  constexpr double kQuarter = std::numbers::pi / 2;
-  const arma::uword count = test.of_term.size();
-  const auto p_value = [&](double angle) {
-    const double c = std::cos(angle), s = std::sin(angle);
-    const auto covariance = [&](std::size_t k) {
-      return arma::mat(test.covariances[k].data(), count, count);
-    };
-    const arma::vec weights = c * arma::vec(test.of_residual) - s * arma::vec(test.of_term);
-    arma::mat root;
-    if (!arma::chol(root, arma::symmatu(c * c * covariance(0) + c * s * covariance(1) +
-                                        s * s * covariance(2))))
-      return 1.0;
-    return f_tail(arma::accu(arma::square(solve_upper_transposed(root, weights))) /
-                      static_cast<double>(count),
-                  static_cast<double>(count), test.freedom);
+constexpr int kAngles = 400, kHalvings = 50;
+constexpr double kAngleStep = std::numbers::pi / kAngles;
+
+}  // namespace
+
+SubsetTest::SubsetTest(const AndersonRubin& test, double level) : test_(test), level_(level) {
+  grid_.reserve(kAngles);
+  for (int k = kAngles / 2; k > -kAngles / 2; --k) grid_.push_back(at(k * kAngleStep));
+}
+
+SubsetTest::Point SubsetTest::at(double angle) const {
+  const double b = std::tan(angle);
+  const arma::uword count = test_.of_term.size();
+  const auto part = [&](std::size_t power) {
+    return arma::mat(test_.covariances[power].data(), count, count);
   };
-  const auto is_kept = [&](double angle) { return p_value(angle) >= 1 - level; };
-  Answer result{.p_value = p_value(std::atan(-test.estimate / test.unit))};
-  if (is_kept(kQuarter)) return {.p_value = result.p_value, .lower = -HUGE_VAL, .upper = HUGE_VAL};
-  for (const double side : {-1, 1}) {
-    int step = kAngles - 1;
-    while (step > -kAngles && !is_kept(side * kQuarter * step / kAngles)) --step;
-    if (step == -kAngles) return result;
-    double inside = side * kQuarter * step / kAngles, outside = inside + side * kQuarter / kAngles;
-    for (int round = 0; round < kBisections; ++round) {
-      const double middle = std::midpoint(inside, outside);
-      (is_kept(middle) ? inside : outside) = middle;
+  const arma::mat covariance = arma::symmatu(part(0) + b * part(1) + b * b * part(2));
+  const arma::vec weights = arma::vec(test_.of_residual) - b * arma::vec(test_.of_term);
+  arma::mat root;
+  const double statistic = arma::chol(root, covariance)
+                               ? arma::accu(arma::square(solve_upper_transposed(root, weights)))
+                               : 0;
+  // Every variance grows with the residuals, as those of the instruments' weights do.
+  const double noise = arma::mean(covariance.diag() / part(0).eval().diag());
+  return {angle, statistic, b * test_.unit, std::fmax(noise, 0)};
+}
+
+double SubsetTest::least(const std::function<double(const Point&)>& cost,
+                         const Point& guess) const {
+  double angle = guess.angle, lowest = cost(guess);
+  const auto consider = [&](const Point& point) {
+    if (const double own = cost(point); own < lowest) {
+      lowest = own;
+      angle = point.angle;
     }
-    (side * test.unit < 0 ? result.lower : result.upper) =
-        test.estimate + test.unit * std::tan(inside);
+  };
+  std::ranges::for_each(grid_, consider);
+  for (int round = 1; round <= kHalvings; ++round) {
+    const double step = std::ldexp(kAngleStep, -round);
+    for (const double near : {angle - step, angle + step}) consider(at(near));
   }
-  return result;
+  return lowest;
+}
+
+Answer SubsetTest::operator()(Answer usual, const arma::mat& covariance,
+                              std::optional<double> freedom) const {
+  // The slope of w(b), and v at the estimate: what the term's weight leaves of the variance.
+  const double slope = covariance(0, 1) / covariance(1, 1),
+               variance = std::max(covariance(0, 0) - slope * covariance(0, 1), 0.0);
+  if (std::isnan(variance)) return usual.untested();
+  if (variance == 0 || !freedom || (test_.freedom && test_.freedom < freedom))
+    freedom = test_.freedom;
+  const auto count = static_cast<double>(test_.of_term.size());
+
+  // Here w(b) is 0.
+  const Point zero = at(std::atan2(-usual.estimate, slope * test_.unit));
+  const double statistic = least(
+      [&](const Point& point) {
+        if (point.angle == zero.angle) return point.statistic;
+        const double weight = usual.estimate + slope * point.change;
+        return point.statistic + weight * weight / (variance * point.noise);
+      },
+      zero);
+  usual.p_value = f_tail(statistic / count, count, freedom);
+
+  const double bound = count * critical_f(level_, count, freedom);
+  const auto end = [&](double side) -> double {
+    if (grid_.front().statistic <= bound) return side * HUGE_VAL;
+    const double reach = -least(
+        [&](const Point& point) {
+          if (!(point.statistic <= bound)) return HUGE_VAL;
+          return -side * slope * point.change -
+                 std::sqrt((bound - point.statistic) * variance * point.noise);
+        },
+        zero);
+    return std::isinf(reach) ? NAN : usual.estimate + side * reach;
+  };
+  usual.lower = end(-1);
+  usual.upper = end(1);
+  return usual;
 }
 
 }  // namespace basisfit

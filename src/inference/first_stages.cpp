@@ -223,7 +223,7 @@ void FirstStages::assess(Model& model, Statistics& statistics, const Dataset& co
   if (count > 1)
     return warn(
         fmt::format("the instruments are too weak to tell the endogenous terms apart (an F of "
-                    "{:.3g}), so those get no test, and no other interval is to be trusted",
+                    "{:.3g}), so no weight gets a test or an interval",
                     least));
   const double size = length(arma::vec(left_ * residual)) / length(arma::vec(left_.col(0))) /
                       std::sqrt(instruments);
@@ -247,9 +247,9 @@ void FirstStages::assess(Model& model, Statistics& statistics, const Dataset& co
       freedom};
   if (!(freedom > 0)) model.weak->test.reset();
   (least < kStrongTogether ? warn : note)(
-      fmt::format("the instruments are weak (first_stage_f {:.3g}), so the test and the interval "
-                  "of {} are Anderson and Rubin's",
-                  least, in_quotes(model.basis.names(model.schema)[term - 1])));
+      fmt::format("the instruments of {} are weak (first_stage_f {:.3g}), so the tests and "
+                  "intervals of all weights are Anderson and Rubin's",
+                  in_quotes(model.basis.names(model.schema)[term - 1]), least));
 }
 
 }  // namespace basisfit

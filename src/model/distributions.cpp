@@ -62,4 +62,9 @@ double f_tail(double f, double count, std::optional<double> freedom) {
   return cdf(complement(boost::math::fisher_f_distribution<double, InDoubles>(count, *freedom), f));
 }
 
+double critical_f(double level, double count, std::optional<double> freedom) {
+  if (!freedom) return quantile(boost::math::chi_squared(count), level) / count;
+  return *freedom > 0 ? quantile(boost::math::fisher_f(count, *freedom), level) : NAN;
+}
+
 }  // namespace basisfit

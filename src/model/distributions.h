@@ -14,4 +14,7 @@ double two_sided_p(double t, std::optional<double> freedom);
 /// known.
 double f_tail(double f, double count, std::optional<double> freedom);
 
+/// The f with P(F < f) = level.
+double critical_f(double level, double count, std::optional<double> freedom);
+
 }  // namespace basisfit

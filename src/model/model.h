@@ -91,7 +91,7 @@ struct AndersonRubin {
   std::optional<double> freedom;
 };
 
-/// The terms whose instruments are too weak for the usual tests.
+/// The terms whose instruments are too weak for the usual tests of any weight.
 struct WeakInstruments {
   std::vector<std::size_t> terms;
   std::optional<AndersonRubin> test;  ///< If there is only one.

@@ -148,7 +148,7 @@ WeakInstruments weak_from(const Json& entry, std::size_t size) {
   if (entry.contains("degrees_of_freedom"))
     test.freedom = entry.at("degrees_of_freedom").get<double>();
   require_valid(
-      count > 0 && test.freedom.value_or(1) > 0 &&
+      weak.terms.size() == 1 && count > 0 && test.freedom.value_or(1) > 0 &&
           std::ranges::all_of(test.covariances,
                               [&](const auto& one) { return one.size() == count * count; }),
       "weak");

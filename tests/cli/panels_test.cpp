@@ -88,11 +88,47 @@ TEST_F(Panels, AWeakInstrumentsIntervalHasTheWeightsThatLeaveItNothingToExplain)
   EXPECT_EQ(useless.cells("lower")[1] + useless.cells("upper")[1], "-infinf");
 }
 
+// With the weight of b fixed, the test is whether z and b explain y − w·x, for the w at which they
+// explain least. Their share of its variation is the least root of det(total·λ − explained) = 0.
+TEST_F(Panels, AnotherWeightsIntervalAllowsForTheWeakOne) {
+  write_instrumented(0.6);
+  const Ran ran = ok("basisfit fit d.csv -x x,b --endogenous x --instruments z");
+  const auto least_f = [&](const std::string& weight) {
+    // The sums of squares of y − weight·b − w·x, for w = 0, 1 and −1.
+    std::vector<double> total, explained;
+    for (const int w : {0, 1, -1}) {
+      ok(fmt::format(
+          R"(awk -F, 'NR == 1 {{ print "z,b,y"; next }} )"
+          R"({{ printf "%s,%s,%.17g\n", $1, $3, $7 - ({}) * $3 - ({}) * $6 }}' d.csv > r.csv)",
+          weight, w));
+      const Ran fit = ok("basisfit fit r.csv --print stats");
+      total.push_back(fit.value("rss") / (1 - fit.value("r2")));
+      explained.push_back(total.back() - fit.value("rss"));
+    }
+    const auto entries = [](const std::vector<double>& s) {
+      return std::array{s[0], (s[2] - s[1]) / 4, (s[1] + s[2]) / 2 - s[0]};
+    };
+    const auto t = entries(total), e = entries(explained);
+    const double a = t[0] * t[2] - t[1] * t[1], c = e[0] * e[2] - e[1] * e[1],
+                 half = (t[0] * e[2] + t[2] * e[0]) / 2 - t[1] * e[1],
+                 share = (half - std::sqrt(half * half - a * c)) / a;
+    return 297 * share / (1 - share);
+  };
+  constexpr double kCriticalF = 3.872959;  // R: qf(0.95, 1, 297)
+  for (const std::string end : {"lower", "upper"})
+    EXPECT_NEAR(least_f(ran.cells(end)[2]), kCriticalF, 1e-5) << end;
+  // An interval at the level 1 − p ends at 0.
+  const Ran touching =
+      ok(fmt::format("basisfit fit d.csv -x x,b --endogenous x --instruments z --level {}",
+                     1 - ran.numbers("p_value")[2]));
+  EXPECT_NEAR(touching.numbers("lower")[2], 0, 1e-6);
+}
+
 TEST_F(Panels, InstrumentsThatCannotTellTwoTermsApartGiveThemNoTest) {
   write_rows("z,q,a,b,y", 300, "u, w, 9 * (u + w) + e, 9 * (u + w) + cos(i * i * i), e + cos(i)");
   const Ran ran = ok("basisfit fit d.csv --endogenous a,b --instruments 'z + q'");
   EXPECT_THAT(ran.err, HasSubstr("too weak"));
-  EXPECT_THAT(ran.cells("lower"), testing::ElementsAre(testing::Not(""), "", ""));
+  EXPECT_THAT(ran.cells("lower"), testing::ElementsAre("", "", ""));
 }
 
 TEST_F(Panels, ASavedModelNeedsNoInstruments) {
@@ -144,11 +180,13 @@ TEST_F(Panels, AChainOfFirmsIsSolvedExactly) {
 
 TEST_F(Panels, NothingGivesAWeakInstrumentAnOrdinaryInterval) {
   write_instrumented(0.05);
-  ok("basisfit fit d.csv -x x --endogenous x --instruments z --save-model m.json");
+  ok("basisfit fit d.csv -x x,b --endogenous x --instruments z --save-model m.json");
   expect_refusal("basisfit predict m.json --grid 3 --interval confidence", 2, "weak");
   EXPECT_EQ(ok("basisfit show m.json --print effects").cells("lower").front(), "");
-  EXPECT_EQ(ok("basisfit show m.json --estimate 2*x").cells("std_error").front(), "");
-  EXPECT_EQ(ok("basisfit show m.json m.json").cells("m_std_error").back(), "");
+  for (const std::string term : {"x", "b"})
+    EXPECT_EQ(ok("basisfit show m.json --estimate 2*" + term).cells("std_error").front(), "");
+  EXPECT_THAT(ok("basisfit show m.json m.json").cells("m_std_error"), testing::Each(""));
+  EXPECT_THAT(ok("basisfit show m.json --print parts").cells("p_value"), testing::Each(""));
 }
 
 }  // namespace

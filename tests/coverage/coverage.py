@@ -159,6 +159,10 @@ def slope_is_covered(table: list[dict[str, str]]) -> float:
     return float(table[1]["lower"]) <= 1 <= float(table[1]["upper"])
 
 
+def intercept_is_covered(table: list[dict[str, str]]) -> float:
+    return float(table[0]["lower"]) <= 0 <= float(table[0]["upper"])
+
+
 def confounded(random: Random) -> list[Row]:
     """x shares its noise with y, and the instrument z hardly moves it."""
     rows = []
@@ -167,6 +171,11 @@ def confounded(random: Random) -> list[Row]:
         x = 0.08 * z + shared + random.gauss(0, 0.3)
         rows.append((x, x + shared + random.gauss(0, 0.3), z))
     return rows
+
+
+def off_centre(random: Random) -> list[Row]:
+    """The same far from 0, where an error of the slope moves the intercept."""
+    return [(x + 5, y + 5, z) for x, y, z in confounded(random)]
 
 
 def walking(random: Random) -> list[Row]:
@@ -200,6 +209,7 @@ class Trouble:
 TESTED = "--test-where z=1 --print stats --interval"
 BAND = "--print predictions --keep z --interval confidence"
 WALK = "--test-where z=1 --print predictions --time x --terms"
+INSTRUMENTED = "--endogenous x --instruments z"
 TROUBLES = [
     Trouble(wavy, f"{BAND} --basis smooth", BAND, curve_is_covered),
     *(Trouble(uneven, f"--se hc{k}") for k in range(4)),
@@ -216,7 +226,8 @@ TROUBLES = [
     Trouble(shocked, "--time z"),
     Trouble(overdispersed, "--family poisson", "--family poisson --se classical"),
     Trouble(fanning, "--quantile 0.9", may_exceed=0.01),
-    Trouble(confounded, "--endogenous x --instruments z", may_exceed=0.01),
+    Trouble(confounded, INSTRUMENTED, may_exceed=0.01),
+    Trouble(off_centre, INSTRUMENTED, "", intercept_is_covered, may_exceed=0.01),
     Trouble(panel, "--time z"),
     Trouble(
         rapid,

@@ -153,24 +153,23 @@ void add_journal_foot(RowBatch& rows, std::span<const Model* const> models) {
 }  // namespace
 
 Compared weights_compared(bool only_nonzero) {
-  return {
-      "term", true, [only_nonzero](const Model& model) {
-        std::vector<double> errors = printed_errors(model);
-        for (const std::size_t j : model.weak ? model.weak->terms : std::vector<std::size_t>()) {
-          warn(
-              "a term with weak instruments has no valid standard error; show its model alone for "
-              "its interval");
-          errors[j] = NAN;
-        }
-        std::vector<NamedNumber> numbers;
-        std::size_t j = model.first_printed();
-        for (std::string& name : model.printed_names()) {
-          if (!only_nonzero || model.weights[j] != 0 || j == 0)
-            numbers.push_back({std::move(name), model.weights[j], errors[j]});
-          ++j;
-        }
-        return numbers;
-      }};
+  return {"term", true, [only_nonzero](const Model& model) {
+            std::vector<double> errors = printed_errors(model);
+            if (model.weak) {
+              warn(
+                  "a model with weak instruments has no valid standard errors; show it alone for "
+                  "its intervals");
+              std::ranges::fill(errors, NAN);
+            }
+            std::vector<NamedNumber> numbers;
+            std::size_t j = model.first_printed();
+            for (std::string& name : model.printed_names()) {
+              if (!only_nonzero || model.weights[j] != 0 || j == 0)
+                numbers.push_back({std::move(name), model.weights[j], errors[j]});
+              ++j;
+            }
+            return numbers;
+          }};
 }
 
 Compared statistics_compared() {

@@ -45,16 +45,16 @@ struct TestedWeights {
 
 /// Under --prior every weight is shrunk, and its distance from 0 is no test.
 bool has_tests(const Model& model) {
-  return model.uncertainty && model.record &&
+  return model.uncertainty && !model.weak && model.record &&
          (model.record->errors == FitRecord::Errors::sampling ||
           (model.record->errors == FitRecord::Errors::posterior && model.record->solver == "reml"));
 }
 
 bool is_testable(const Model& model, const std::vector<PartTerms>& parts, std::size_t k) {
   const PartSpec& spec = model.basis.specs()[parts[k].spec];
-  const auto is_own = [&](std::size_t term) { return term - parts[k].first < parts[k].count; };
+
   return (k >= model.parts.size() || model.parts[k].is_testable) && !spec.is_absorbed() &&
-         !spec.has_prior() && !(model.weak && std::ranges::any_of(model.weak->terms, is_own));
+         !spec.has_prior();
 }
 
 }  // namespace

@@ -36,10 +36,10 @@ bool DeltaMethod::has_valid_error(const arma::vec& gradient) const {
         "those");
     return false;
   }
-  if (model_.weak && arma::any(gradient(arma::conv_to<arma::uvec>::from(model_.weak->terms)))) {
+  if (model_.weak) {
     warn(
-        "what depends on a term with weak instruments has no standard error, as that would be too "
-        "small");
+        "the instruments are weak, so a standard error would be too small; only the table of "
+        "weights has valid intervals");
     return false;
   }
   return true;

@@ -24,6 +24,9 @@ struct Answer {
   double t = NAN, p_value = NAN;  ///< Against 0.
   double lower = NAN, upper = NAN;
 
+  /// Without a p-value or an interval.
+  [[nodiscard]] Answer untested() const { return {estimate, std_error, t}; }
+
   /// Of e to its power. The test is then against 1.
   [[nodiscard]] Answer exponentiated() const {
     return {std::exp(estimate), std::exp(estimate) * std_error, t, p_value, std::exp(lower),
