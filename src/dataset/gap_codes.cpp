@@ -22,15 +22,27 @@ bool is_run_of_nines(double value) {
   return std::all_of(digits.data(), end, [](char c) { return c == '9' || c == '.'; });
 }
 
-BASISFIT_VECTORIZED void widen(const Block& block, double* __restrict low,
-                               double* __restrict high) {
-  for (std::size_t row = 0; row < block.rows(); ++row) {
-    const double* const x = block.row(row);
-    for (std::size_t j = 0, width = block.width; j < width; ++j) {
-      low[j] = x[j] < low[j] ? x[j] : low[j];
-      high[j] = x[j] > high[j] ? x[j] : high[j];
+/// Takes in rows of `width` values. Several at a time spare most loads and stores of the ends.
+template <std::size_t Rows>
+[[gnu::always_inline]] inline void widen_by(const double* rows, std::size_t width,
+                                            double* __restrict low, double* __restrict high) {
+  for (std::size_t j = 0; j < width; ++j) {
+    double least = low[j], most = high[j];
+    for (std::size_t i = 0; i < Rows; ++i) {
+      least = rows[i * width + j] < least ? rows[i * width + j] : least;
+      most = rows[i * width + j] > most ? rows[i * width + j] : most;
     }
+    low[j] = least;
+    high[j] = most;
   }
+}
+
+BASISFIT_VECTORIZED void widen(const Block& block, double* low, double* high) {
+  constexpr std::size_t kAtOnce = 8;
+  std::size_t row = 0;
+  for (; row + kAtOnce <= block.rows(); row += kAtOnce)
+    widen_by<kAtOnce>(block.row(row), block.width, low, high);
+  for (; row < block.rows(); ++row) widen_by<1>(block.row(row), block.width, low, high);
 }
 
 /// The runs of nines in the training rows of one field, and the extent of its other values.

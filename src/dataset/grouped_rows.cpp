@@ -33,17 +33,15 @@ struct Origin {
 
 }  // namespace
 
-GroupedRows::GroupedRows(Dataset dataset, const GroupWork& work) : dataset_(std::move(dataset)) {
+GroupedRows::GroupedRows(Dataset dataset, GroupWork* work) : dataset_(std::move(dataset)) {
   const FieldMap& map = dataset_.field_map();
   fields_.assign(map.fields.begin(), map.fields.end() - std::ssize(map.groups));
   dataset_.keep_rows();
-  const auto work_on = [&](const Batch& batch) -> Collect {
-    return [this, block = batch.block, keys = batch.keys, collect = work(batch)] {
-      collect(groups_of(*block, keys, true));
-    };
-  };
-  if (work) {
-    dataset_.scan({.work = work_on, .cells = Pass::Cells::as_read});
+  if (work != nullptr) {
+    // More rows would leave the cache, and fewer would bring each group only one or two.
+    scan(true, 0x1p24, [&] { show_pending(*work); });
+    show_pending(*work);
+    release_pending();
   } else {
     tbb::collaborative_call_once(is_sorted_, [this] { sort(true); });
   }
@@ -51,79 +49,115 @@ GroupedRows::GroupedRows(Dataset dataset, const GroupWork& work) : dataset_(std:
     of_test_file_ = std::make_unique<GroupedRows>(*dataset_.test_file());
 }
 
-void GroupedRows::sort(bool counts) {
-  const double most_bytes = std::min(0x3p24, free_memory() / 4);
-  const Phase phase("sort into groups");
+void GroupedRows::scan(bool counts, double most_bytes, const std::function<void()>& flush) {
+  most_bytes = std::min(most_bytes, free_memory() / 4);
   double bytes = 0;
-  const auto take = [&](const Block& block, std::span<const RowKey> keys) {
-    if (block.rows() > 0) texts_ = block.texts;
-    const std::uint32_t file = files_.add(block.file);
-    const std::vector<std::uint32_t> groups = groups_of(block, keys, counts);
-    for (std::size_t row = 0; row < keys.size(); ++row) {
-      if (keys[row].role == Role::left_out) continue;
-      pending_.push_back(
-          {block.row(row),
-           std::bit_cast<double>(Origin{block.first_line + block.line_offsets[row], file}),
-           groups[row]});
-    }
-    bytes += static_cast<double>(block.values.size() * sizeof(double) +
-                                 keys.size() * 2 * sizeof(Pending));
-    if (bytes < most_bytes) return;
-    flush(true);
-    bytes = 0;
-  };
   const auto work = [&](const Batch& batch) -> Collect {
-    return
-        [&, block = batch.block, keys = batch.keys] { take(*blocks_.emplace_back(block), keys); };
+    return [&, block = batch.block, keys = batch.keys] {
+      take(*blocks_.emplace_back(block), keys, counts);
+      bytes += static_cast<double>(block->values.size() * sizeof(double) +
+                                   keys.size() * 2 * sizeof(Pending));
+      if (bytes < most_bytes) return;
+      flush();
+      blocks_.clear();
+      bytes = 0;
+    };
   };
   dataset_.without_folds().scan({.work = work, .cells = Pass::Cells::as_read, .most_in_flight = 8});
-  flush(in_file_ > 0);
-  pending_.shrink_to_fit();
 }
 
-std::vector<std::uint32_t> GroupedRows::groups_of(const Block& block, std::span<const RowKey> keys,
-                                                  bool counts) {
-  std::vector<std::uint32_t> groups(keys.size());
-  const std::optional<std::size_t> weight = dataset_.field_map().weight;
+void GroupedRows::sort(bool counts) {
+  const Phase phase("sort into groups");
+  scan(counts, 0x3p24, [this] { store_pending(true); });
+  store_pending(in_file_ > 0);
+  release_pending();
+}
+
+void GroupedRows::release_pending() {
+  pending_ = std::vector<Pending>();
+  sorted_ = std::vector<Pending>();
+  blocks_.clear();
+}
+
+void GroupedRows::take(const Block& block, std::span<const RowKey> keys, bool counts) {
+  if (block.rows() > 0) texts_ = block.texts;
+  const std::uint32_t file = files_.add(block.file);
+  const FieldMap& map = dataset_.field_map();
   for (std::size_t row = 0; row < keys.size(); ++row) {
-    const std::uint32_t group = groups[row] = groups_.of(block, row, dataset_.field_map().groups);
-    if (!counts || group == TextIndex::kAbsent) continue;
+    const std::uint32_t group = groups_.of(block, row, map.groups);
+    if (group == TextIndex::kAbsent) continue;
     if (group == rows_.size()) {
       rows_.push_back(0);
       dropped_.push_back(0);
     }
     if (keys[row].role != Role::left_out) {
-      ++rows_[group];
-    } else if (std::ranges::binary_search(block.incomplete, row) &&
-               (!weight || block.row(row)[*weight] != 0)) {
+      rows_[group] += counts ? 1 : 0;
+      pending_.push_back(
+          {block.row(row), std::bit_cast<double>(Origin{block.line(row), file}), group});
+    } else if (counts && std::ranges::binary_search(block.incomplete, row) &&
+               (!map.weight || block.row(row)[*map.weight] != 0)) {
       ++dropped_[group];
     }
   }
-  return groups;
 }
 
-void GroupedRows::flush(bool to_file) {
-  extents_.resize(rows_.size());
-  std::vector<std::uint64_t> starts(extents_.size() + 1);
-  for (const Pending& row : pending_) ++starts[row.group + 1];
-  for (std::size_t group = 0; group < extents_.size(); ++group) {
-    if (starts[group + 1] > 0)
-      extents_[group].push_back({in_file_ + starts[group], starts[group + 1]});
-    starts[group + 1] += starts[group];
+std::vector<std::uint32_t> GroupedRows::sort_pending() {
+  std::vector<std::uint32_t> places(rows_.size());
+  for (const Pending& row : pending_) ++places[row.group];
+  std::exclusive_scan(places.begin(), places.end(), places.begin(), 0U);
+  sorted_.resize(pending_.size());
+  for (const Pending& row : pending_) sorted_[places[row.group]++] = row;
+  pending_.clear();
+  return places;
+}
+
+double* GroupedRows::copy_values(std::size_t sorted, double* out) const {
+  prefetch(sorted_[std::min(sorted + 16, sorted_.size() - 1)].values, fields_.size() + 7);
+  return std::copy_n(sorted_[sorted].values, fields_.size(), out);
+}
+
+void GroupedRows::show_pending(GroupWork& work) {
+  const std::vector<std::uint32_t> ends = sort_pending();
+  work.expect(ends.size());
+  const Schema& schema = dataset_.schema();
+  // A stretch has the groups that start in it.
+  const auto boundary = [&](std::size_t at) { return at == 0 ? 0 : ends[sorted_[at - 1].group]; };
+  in_stretches(sorted_.size(), 8 * width(), [&](std::size_t from, std::size_t to) {
+    constexpr std::size_t kRowsAtOnce = 250;
+    const auto block = std::make_shared<Block>();
+    block->width = fields_.size();
+    Batch batch{block, {}, {}, &dataset_.field_map(), schema.log_target, &schema};
+    std::vector<std::uint32_t> groups;
+    for (std::size_t first = boundary(from), end = boundary(to); first < end;
+         first += groups.size()) {
+      groups.resize(std::min(kRowsAtOnce, end - first));
+      block->values.resize(groups.size() * block->width);
+      batch.keys.resize(groups.size(), {.role = Role::training});
+      for (std::size_t i = 0; i < groups.size(); ++i) {
+        copy_values(first + i, &block->values[i * block->width]);
+        groups[i] = sorted_[first + i].group;
+      }
+      work.add(batch, groups);
+    }
+  });
+}
+
+void GroupedRows::store_pending(bool to_file) {
+  const std::vector<std::uint32_t> ends = sort_pending();
+  extents_.resize(ends.size());
+  for (std::size_t group = 0, first = 0; group < ends.size(); first = ends[group++]) {
+    if (ends[group] > first) extents_[group].push_back({in_file_ + first, ends[group] - first});
   }
-  std::vector<Pending> sorted(pending_.size());
-  for (const Pending& row : pending_) sorted[starts[row.group]++] = row;
   const auto gather = [&](std::size_t first, std::size_t end, double* out) {
     for (std::size_t i = first; i < end; ++i) {
-      prefetch(sorted[std::min(i + 16, end - 1)].values, fields_.size());
-      out = std::copy_n(sorted[i].values, fields_.size(), out);
-      *out++ = sorted[i].origin;
+      out = copy_values(i, out);
+      *out++ = sorted_[i].origin;
     }
   };
   if (to_file && !file_.is_open()) file_ = temporary_file();
   if (to_file && !file_.is_open()) cannot_keep_rows();
-  in_memory_.resize(to_file ? 0 : sorted.size() * width());
-  in_stretches(sorted.size(), width(), [&](std::size_t first, std::size_t end) {
+  in_memory_.resize(to_file ? 0 : sorted_.size() * width());
+  in_stretches(sorted_.size(), width(), [&](std::size_t first, std::size_t end) {
     if (!to_file) return gather(first, end, in_memory_.data() + first * width());
     const std::size_t step = 1 + kValuesPerWrite / width(), bytes = width() * sizeof(double);
     std::vector<double> piece(step * width());
@@ -135,9 +169,7 @@ void GroupedRows::flush(bool to_file) {
         cannot_keep_rows();
     }
   });
-  if (to_file) in_file_ += pending_.size();
-  pending_.clear();
-  blocks_.clear();
+  if (to_file) in_file_ += sorted_.size();
 }
 
 std::optional<std::size_t> GroupedRows::find(const GroupKey& key) const {

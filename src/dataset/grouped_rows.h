@@ -19,13 +19,19 @@ namespace basisfit {
 /// to a temporary file.
 class GroupedRows {
  public:
-  /// Sees a batch as it was read, on any thread. What it returns runs in the order of the rows, and
-  /// gets the number of each row's group.
-  using GroupWork =
-      std::function<std::function<void(std::span<const std::uint32_t>)>(const Batch&)>;
+  /// Takes the rows in use in passing, as they were read.
+  class GroupWork {
+   public:
+    virtual ~GroupWork() = default;
+    /// Rows of so many groups are to come.
+    virtual void expect(std::size_t groups) = 0;
+    /// Some rows, sorted by group, and the number of each one's group. Any thread may call it, but
+    /// a group's rows come in their order, and never on two threads at once.
+    virtual void add(const Batch& batch, std::span<const std::uint32_t> groups) = 0;
+  };
 
-  /// With `work`, its pass only finds the groups, and the rows are sorted when one is first read.
-  explicit GroupedRows(Dataset dataset, const GroupWork& work = {});
+  /// With `work`, its pass keeps no rows, and another takes place when a group is first read.
+  explicit GroupedRows(Dataset dataset, GroupWork* work = nullptr);
 
   /// As they first appeared.
   [[nodiscard]] const std::vector<GroupKey>& keys() const { return groups_.keys().texts(); }
@@ -55,15 +61,22 @@ class GroupedRows {
     std::uint64_t first, count;
   };
 
-  /// The group of each row. The first time, it `counts` them too.
-  std::vector<std::uint32_t> groups_of(const Block& block, std::span<const RowKey> keys,
-                                       bool counts);
+  /// Adds the rows in use to the pending ones. The first time, it `counts` them too.
+  void take(const Block& block, std::span<const RowKey> keys, bool counts);
 
-  /// One pass, which sorts the rows. It `counts` them unless the groups have been found.
+  /// One pass, which calls `flush` whenever the pending rows take so many bytes.
+  void scan(bool counts, double most_bytes, const std::function<void()>& flush);
+  /// One that keeps the rows. It `counts` them unless the groups have been found.
   void sort(bool counts);
 
-  /// Sorts the pending rows by group, into the file or else into memory.
-  void flush(bool to_file);
+  /// Sorts the pending rows by group, and returns where each group ends.
+  std::vector<std::uint32_t> sort_pending();
+  /// Moves them into the file or else into memory.
+  void store_pending(bool to_file);
+  void show_pending(GroupWork& work);
+  void release_pending();
+  double* copy_values(std::size_t sorted, double* out) const;
+
   void load(std::uint64_t first, std::span<double> values) const;
   void deliver(std::span<const double> records, const std::vector<std::size_t>& places,
                const Visit& visit) const;
@@ -80,7 +93,7 @@ class GroupedRows {
   std::vector<std::vector<Extent>> extents_;  ///< Per group.
 
   std::vector<std::shared_ptr<const Block>> blocks_;
-  std::vector<Pending> pending_;
+  std::vector<Pending> pending_, sorted_;
   std::uint64_t in_file_ = 0;
   Descriptor file_;
   std::vector<double> in_memory_;  ///< The records after those in the file.

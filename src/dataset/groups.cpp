@@ -5,7 +5,6 @@
 
 #include <fmt/format.h>
 
-#include <cmath>
 #include "dataset/levels.h"
 
 namespace basisfit {
@@ -52,18 +51,9 @@ std::vector<std::size_t> sorted_order(const std::vector<GroupKey>& groups) {
   return order;
 }
 
-std::uint32_t GroupNumbers::of(const Block& block, std::size_t row,
-                               std::span<const std::size_t> fields) {
-  std::uint64_t codes = 0;
-  for (const std::size_t field : fields) {
-    if (std::isnan(block.row(row)[field])) return TextIndex::kAbsent;
-    const auto code = static_cast<std::uint32_t>(block.row(row)[field]);
-    codes = field == fields.front() ? code : pairs_.add(codes << 32 | code);
-  }
+std::uint32_t GroupNumbers::add(std::uint64_t codes, const GroupKey& key) {
   if (codes >= by_codes_.size()) by_codes_.resize(codes + 1, TextIndex::kAbsent);
-  if (by_codes_[codes] == TextIndex::kAbsent)
-    by_codes_[codes] = keys_.add(key_of(block, row, fields));
-  return by_codes_[codes];
+  return by_codes_[codes] = keys_.add(key);
 }
 
 }  // namespace basisfit

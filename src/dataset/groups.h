@@ -24,10 +24,21 @@ GroupKey key_of(const Block& block, std::size_t row, std::span<const std::size_t
 class GroupNumbers {
  public:
   /// `kAbsent` if the row lacks one of these fields.
-  std::uint32_t of(const Block& block, std::size_t row, std::span<const std::size_t> fields);
+  std::uint32_t of(const Block& block, std::size_t row, std::span<const std::size_t> fields) {
+    std::uint64_t codes = 0;
+    for (const std::size_t field : fields) {
+      if (std::isnan(block.row(row)[field])) return TextIndex::kAbsent;
+      const auto code = static_cast<std::uint32_t>(block.row(row)[field]);
+      codes = field == fields.front() ? code : pairs_.add(codes << 32 | code);
+    }
+    const bool is_known = codes < by_codes_.size() && by_codes_[codes] != TextIndex::kAbsent;
+    return is_known ? by_codes_[codes] : add(codes, key_of(block, row, fields));
+  }
   [[nodiscard]] const TextIndex& keys() const { return keys_; }
 
  private:
+  std::uint32_t add(std::uint64_t codes, const GroupKey& key);
+
   TextIndex keys_;
   KeyIndex pairs_;  ///< Numbers the combinations of codes, one column at a time.
   std::vector<std::uint32_t> by_codes_;

@@ -30,6 +30,8 @@ template <std::size_t Rows>
   }
 }
 
+}  // namespace
+
 BASISFIT_VECTORIZED void tally_rows(const Batch& batch, std::span<const std::uint32_t> rows,
                                     const double* weights, std::size_t count, double* low,
                                     double* high, double* weighted) {
@@ -40,8 +42,6 @@ BASISFIT_VECTORIZED void tally_rows(const Batch& batch, std::span<const std::uin
   for (; i < rows.size(); ++i)
     tally_some<1>(batch, &rows[i], weights + i, count, low, high, weighted);
 }
-
-}  // namespace
 
 InputTally::Sums::Sums(std::size_t inputs, std::size_t followed)
     : low(inputs, Extent().low), high(inputs, Extent().high), weighted(inputs), trends(followed) {}

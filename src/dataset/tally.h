@@ -24,6 +24,11 @@ struct Trend {
   }
 };
 
+/// Takes some rows into the least values, greatest values and weighted sums of the first `count`
+/// inputs.
+void tally_rows(const Batch& batch, std::span<const std::uint32_t> rows, const double* weights,
+                std::size_t count, double* low, double* high, double* weighted);
+
 /// The extents, means and level weights of the training rows, taken in passing.
 class InputTally {
  public:

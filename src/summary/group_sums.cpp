@@ -20,29 +20,53 @@ constexpr std::size_t padded(std::size_t count) {
   return (count + kVector - 1) / kVector * kVector;
 }
 
-/// A record has the inputs' least values, greatest values and weighted sums; the shift, which is
-/// the group's first row; and the upper half of the cross products, column by column.
-BASISFIT_VECTORIZED void add_to_record(const GroupSums::Layout& layout, const double* inputs,
-                                       const double* z, double weight, double* __restrict record) {
-  const std::size_t step = layout.padded_inputs;
-  for (std::size_t j = 0; j < layout.inputs; ++j) {
-    record[j] = inputs[j] < record[j] ? inputs[j] : record[j];
-    record[step + j] = inputs[j] > record[step + j] ? inputs[j] : record[step + j];
-    record[2 * step + j] += weight * inputs[j];
+[[gnu::always_inline]] inline void load_four(Four& values, const double* from) {
+  std::memcpy(&values, from, sizeof values);
+}
+
+/// Adds Σ weight·z·zᵀ to `Columns` columns of the products, from column `first` on. All have the
+/// same padded length.
+template <std::size_t Columns>
+[[gnu::always_inline]] inline void add_columns(std::size_t first, const double* z, std::size_t step,
+                                               std::span<const double> weights, double* sums) {
+  const std::size_t length = first + kVector;
+  for (std::size_t k = 0; k < length; k += kVector) {
+    Four totals[Columns], own;
+    for (std::size_t j = 0; j < Columns; ++j) load_four(totals[j], sums + j * length + k);
+    for (std::size_t i = 0; i < weights.size(); ++i) {
+      load_four(own, z + i * step + k);
+      own *= weights[i];
+      for (std::size_t j = 0; j < Columns; ++j) totals[j] += z[i * step + first + j] * own;
+    }
+    for (std::size_t j = 0; j < Columns; ++j)
+      std::memcpy(sums + j * length + k, &totals[j], sizeof own);
   }
-  const double* const shift = record + 3 * step;
-  Four weighted[kMostWidth / kVector];
-  for (std::size_t k = 0; k * kVector < layout.width; ++k) {
-    Four own, origin;
-    std::memcpy(&own, z + k * kVector, sizeof own);
-    std::memcpy(&origin, shift + k * kVector, sizeof origin);
-    weighted[k] = weight * (own - origin);
+}
+
+/// The upper half of the cross products follows the shift, column by column.
+BASISFIT_VECTORIZED void add_shifted_products(const GroupSums::Layout& layout, double* z,
+                                              std::span<const double> weights, double* shift) {
+  const std::size_t step = layout.padded_width;
+  for (std::size_t k = 0; k < step; k += kVector) {
+    Four origin;
+    load_four(origin, shift + k);
+    for (std::size_t i = 0; i < weights.size(); ++i) add_four(z + i * step + k, -1, origin);
   }
-  double* sums = record + 3 * step + layout.padded_width;
-  for (std::size_t j = 0; j < layout.width; ++j) {
-    const double value = z[j] - shift[j];
-    for (std::size_t k = 0; k * kVector <= j; ++k, sums += kVector)
-      add_four(sums, value, weighted[k]);
+  double* sums = shift + step;
+  for (std::size_t first = 0; first < layout.width; first += kVector, sums += kVector * first) {
+    switch (layout.width - first) {
+      case 1:
+        add_columns<1>(first, z, step, weights, sums);
+        break;
+      case 2:
+        add_columns<2>(first, z, step, weights, sums);
+        break;
+      case 3:
+        add_columns<3>(first, z, step, weights, sums);
+        break;
+      default:
+        add_columns<kVector>(first, z, step, weights, sums);
+    }
   }
 }
 
@@ -59,10 +83,8 @@ bool GroupSums::suit(const Dataset& dataset, const Basis& basis) {
 }
 
 GroupSums::GroupSums(const Schema& schema, const Basis& basis)
-    : basis_(basis),
-      layout_{schema.inputs.size(), basis.size() + 2, padded(schema.inputs.size()),
-              padded(basis.size() + 2), 0} {
-  layout_.size = 3 * layout_.padded_inputs + layout_.padded_width;
+    : basis_(basis), layout_{schema.inputs.size(), basis.size() + 2, padded(basis.size() + 2), 0} {
+  layout_.size = 3 * layout_.inputs + layout_.padded_width;
   for (std::size_t j = 0; j < layout_.width; ++j) layout_.size += padded(j + 1);
 }
 
@@ -70,56 +92,57 @@ const double* GroupSums::record(std::size_t group) const {
   return pages_[group / kGroupsPerPage].colptr(group % kGroupsPerPage);
 }
 
-std::function<void(std::span<const std::uint32_t>)> GroupSums::add(const Batch& batch) {
-  std::deque<std::pair<std::vector<std::uint32_t>, arma::mat>> blocks;
-  const arma::vec no_shift(layout_.padded_width, arma::fill::zeros);
-  for_each_training_block(batch, basis_, [&](const DesignBlock& block) {
-    blocks.emplace_back(std::vector(block.inputs.rows.begin(), block.inputs.rows.end()),
-                        transposed_shifted(block.terms, block.targets, no_shift));
-  });
-  return [this, own = Batch{batch.block, {}, {}, batch.field_map},
-          all = std::move(blocks)](std::span<const std::uint32_t> groups) {
-    for (const auto& [rows, z] : all) add_rows(own, rows, z, groups);
-  };
+void GroupSums::expect(std::size_t groups) {
+  groups_.resize(groups);
+  while (pages_.size() * kGroupsPerPage < groups)
+    pages_.emplace_back(layout_.size, kGroupsPerPage, arma::fill::zeros);
 }
 
-void GroupSums::add_rows(const Batch& batch, std::span<const std::uint32_t> rows,
-                         const arma::mat& z, std::span<const std::uint32_t> groups) {
-  constexpr std::size_t kRowsAhead = 4;
-  std::vector<double*> records(rows.size());
-  for (std::size_t i = 0; i < rows.size(); ++i) {
-    const std::uint32_t group = groups[rows[i]];
-    if (group >= groups_.size()) groups_.resize(group + 1);
-    while (pages_.size() * kGroupsPerPage <= group)
-      pages_.emplace_back(layout_.size, kGroupsPerPage, arma::fill::zeros);
-    records[i] = pages_[group / kGroupsPerPage].colptr(group % kGroupsPerPage);
-    prefetch(&groups_[group].totals.weight, 1);
-  }
-  for (std::size_t i = 0; i < rows.size(); ++i) {
-    prefetch(records[std::min(i + kRowsAhead, rows.size() - 1)], layout_.size);
-    const double* const inputs = batch.inputs(rows[i]);
-    auto& [totals, trends] = groups_[groups[rows[i]]];
-    if (totals.rows == 0) {
-      for (const std::size_t list : {0, 1})
-        std::copy_n(inputs, layout_.inputs, records[i] + list * layout_.padded_inputs);
-      std::copy_n(z.colptr(i) + 1, layout_.width - 1, records[i] + 3 * layout_.padded_inputs + 1);
-      trends.resize(layout_.inputs);
+void GroupSums::add(const Batch& batch, std::span<const std::uint32_t> groups) {
+  const arma::vec no_shift(layout_.padded_width, arma::fill::zeros);
+  for_each_training_block(batch, basis_, [&](const DesignBlock& block) {
+    arma::mat z = transposed_shifted(block.terms, block.targets, no_shift);
+    const std::span<const std::uint32_t> rows = block.inputs.rows;
+    for (std::size_t first = 0, end = 0; first < rows.size(); first = end) {
+      const std::uint32_t group = groups[rows[first]];
+      while (end < rows.size() && groups[rows[end]] == group) ++end;
+      if (end < rows.size()) prefetch(record(groups[rows[end]]), layout_.size);
+      add_run(group, batch, rows.subspan(first, end - first), block.weights.memptr() + first,
+              z.colptr(first));
     }
-    const double weight = batch.weight(rows[i]);
-    totals += {1, weight, weight == 1 ? 0 : std::log(weight)};
-    add_to_record(layout_, inputs, z.colptr(i), weight, records[i]);
-    for (std::size_t j = 0; j < trends.size(); ++j) trends[j].add(inputs[j]);
-    if (!trends.empty() && std::ranges::all_of(trends, &Trend::has_turned))
-      trends = std::vector<Trend>();
+  });
+}
+
+void GroupSums::add_run(std::size_t group, const Batch& batch, std::span<const std::uint32_t> rows,
+                        const double* weights, double* z) {
+  const std::size_t inputs = layout_.inputs;
+  double *const low = pages_[group / kGroupsPerPage].colptr(group % kGroupsPerPage),
+                *const high = low + inputs, *const weighted = high + inputs,
+                *const shift = weighted + inputs;
+  auto& [totals, trends] = groups_[group];
+  if (totals.rows == 0) {
+    for (double* const ends : {low, high}) std::copy_n(batch.inputs(rows.front()), inputs, ends);
+    std::copy_n(z + 1, layout_.width - 1, shift + 1);
+    trends.resize(inputs);
   }
+  tally_rows(batch, rows, weights, inputs, low, high, weighted);
+  add_shifted_products(layout_, z, {weights, rows.size()}, shift);
+  for (const double weight : std::span(weights, rows.size()))
+    totals += {1, weight, weight == 1 ? 0 : std::log(weight)};
+  for (std::size_t j = 0; j < trends.size(); ++j) {
+    for (std::size_t i = 0; i < rows.size() && !trends[j].has_turned(); ++i)
+      trends[j].add(batch.inputs(rows[i])[j]);
+  }
+  if (!trends.empty() && std::ranges::all_of(trends, &Trend::has_turned))
+    trends = std::vector<Trend>();
 }
 
 std::optional<SummarizedRows> GroupSums::of(std::size_t group, const Schema& schema) const {
   constexpr double kLeastSquares = 1e-250;  // Less may have underflowed.
   const auto& [totals, trends] = groups_[group];
-  const double *const low = record(group), *const high = low + layout_.padded_inputs,
-                      *const weighted = high + layout_.padded_inputs,
-                      *const shift = weighted + layout_.padded_inputs;
+  const double *const low = record(group), *const high = low + layout_.inputs,
+                      *const weighted = high + layout_.inputs,
+                      *const shift = weighted + layout_.inputs;
   arma::mat products(layout_.width, layout_.width, arma::fill::zeros);
   const double* column = shift + layout_.padded_width;
   for (std::size_t j = 0; j < layout_.width; column += padded(++j))

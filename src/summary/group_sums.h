@@ -1,18 +1,18 @@
 #pragma once
 
 #include <deque>
-#include <functional>
 #include <optional>
 #include <span>
 
+#include "dataset/grouped_rows.h"
 #include "dataset/tally.h"
 #include "summary/summarize.h"
 
 namespace basisfit {
 
 /// The cross products of every group, summed in one pass over rows that come in any order. That
-/// spares sorting them, as long as no fit needs more than its summary.
-class GroupSums {
+/// spares keeping them sorted, as long as no fit needs more than its summary.
+class GroupSums : public GroupedRows::GroupWork {
  public:
   /// True if the groups can have one summary each, of the same few terms from inputs as they are
   /// read.
@@ -21,17 +21,18 @@ class GroupSums {
   /// The basis must outlive it.
   GroupSums(const Schema& schema, const Basis& basis);
 
-  /// As `GroupedRows::GroupWork`.
-  [[nodiscard]] std::function<void(std::span<const std::uint32_t>)> add(const Batch& batch);
+  void expect(std::size_t groups) override;
+  void add(const Batch& batch, std::span<const std::uint32_t> groups) override;
 
   /// What `summarize` would give for that group's rows, but for their counts. Nothing if cross
   /// products cannot serve it.
   [[nodiscard]] std::optional<SummarizedRows> of(std::size_t group, const Schema& schema) const;
 
-  /// Where a group's numbers lie in its record. Each list is padded to whole vectors.
+  /// A group's record has the inputs' least values, greatest values and weighted sums; the shift,
+  /// which is its first row; and the cross products. The last two are padded to whole vectors.
   struct Layout {
     std::size_t inputs, width;  ///< The count of [1, Φ, y].
-    std::size_t padded_inputs, padded_width;
+    std::size_t padded_width;
     std::size_t size;
   };
 
@@ -41,8 +42,9 @@ class GroupSums {
     std::vector<Trend> trends;  ///< Of each input, until all have turned.
   };
 
-  void add_rows(const Batch& batch, std::span<const std::uint32_t> rows, const arma::mat& z,
-                std::span<const std::uint32_t> groups);
+  /// Some rows of one group, whose [1, Φ, y] follow each other in `z`.
+  void add_run(std::size_t group, const Batch& batch, std::span<const std::uint32_t> rows,
+               const double* weights, double* z);
   [[nodiscard]] const double* record(std::size_t group) const;
 
   const Basis& basis_;

@@ -22,22 +22,26 @@ constexpr double kMostBytesInMemory = 32 << 20;
 /// a wide table can be read without the others.
 constexpr std::size_t kFieldsPerStrip = 64;
 
-/// Gives the cells of each category their new codes, and counts the rows by the old ones.
-std::vector<std::vector<std::uint32_t>> recode(
-    Block& block, const std::vector<std::vector<std::uint32_t>>& codes) {
-  std::vector<std::vector<std::uint32_t>> counts(codes.size());
-  for (std::size_t field = 0; field < codes.size(); ++field) {
-    if (codes[field].empty()) continue;
-    counts[field].resize(codes[field].size());
-    for (std::size_t at = field; at < block.values.size(); at += block.width) {
-      if (std::isnan(block.values[at])) continue;
-      const auto own = static_cast<std::uint32_t>(block.values[at]);
-      ++counts[field][own];
-      block.values[at] = codes[field][own];
+/// What the cells of a category are in a block.
+struct Recoded {
+  std::vector<std::uint32_t> rows_by_own;  ///< By the block's own numbers of texts.
+  std::vector<std::uint32_t> known;        ///< The new code of each other cell.
+};
+
+/// Gives the cells of one field their new codes.
+Recoded recode(Block& block, std::size_t field, const std::vector<std::uint32_t>& codes) {
+  Recoded found{std::vector<std::uint32_t>(codes.size()), {}};
+  for (std::size_t at = field; at < block.values.size(); at += block.width) {
+    double& cell = block.values[at];
+    if (cell < 0) {
+      cell = found.known.emplace_back(KnownLevels::number_in(cell));
+    } else if (!std::isnan(cell)) {
+      const auto own = static_cast<std::uint32_t>(cell);
+      ++found.rows_by_own[own];
+      cell = codes[own];
     }
   }
-  block.texts.clear();
-  return counts;
+  return found;
 }
 
 }  // namespace
@@ -50,15 +54,17 @@ KeptRows::KeptRows(std::vector<Field> fields, const std::map<std::size_t, std::s
       free_memory_(static_cast<double>(source_bytes) > 2 * kMostBytesInMemory
                        ? 0
                        : std::min(kMostBytesInMemory, memory_limit() / 4)) {
+  KnownByField known;
   for (std::size_t k = 0; k < fields_.size(); ++k) {
     places_[fields_[k]] = k;
     if (fields_[k].reading != Reading::category) continue;
     const auto most = most_levels.find(fields_[k].column);
     levels_[k].most = most == most_levels.end() ? SIZE_MAX : most->second;
+    known[k] = &levels_[k].known;
   }
   // Nothing else holds a block that has just been parsed.
   parse_([this](const auto& block) { return keep(std::const_pointer_cast<Block>(block)); },
-         kUsuallyInFlight);
+         kUsuallyInFlight, known);
   for (auto& [field, levels] : levels_)
     levels.texts = std::make_shared<const Texts>(levels.index.texts());
   if (is_whole_) return;
@@ -69,11 +75,13 @@ KeptRows::KeptRows(std::vector<Field> fields, const std::map<std::size_t, std::s
 }
 
 KeptRows::Codes KeptRows::codes_of(const Block& block) {
-  Codes codes(block.texts.size());
+  Codes codes;
   for (auto& [field, levels] : levels_) {
     if (levels.is_given_up()) continue;
-    for (const std::string& text : *block.texts[field])
-      codes[field].push_back(levels.index.add(text));
+    std::vector<std::uint32_t>& own = codes[field];
+    const std::size_t before = levels.index.size();
+    for (const std::string& text : *block.texts[field]) own.push_back(levels.index.add(text));
+    levels.known.add_repeats(before + own.size() - levels.index.size(), levels.index);
   }
   return codes;
 }
@@ -100,7 +108,9 @@ Work KeptRows::keep(const std::shared_ptr<Block>& block) {
   const std::optional<std::uint64_t> offset = reserve(*block);
   if (is_whole_) stored_.push_back({block, block->rows(), block->verbatim.size(), offset});
   return [this, block, offset, codes = codes_of(*block)]() -> Collect {
-    Codes counts = recode(*block, codes);
+    std::map<std::size_t, Recoded> found;
+    for (const auto& [field, own] : codes) found[field] = recode(*block, field, own);
+    block->texts.clear();
     if (offset) {
       write(*block, *offset);
       Block rest;
@@ -108,13 +118,14 @@ Work KeptRows::keep(const std::shared_ptr<Block>& block) {
           std::tie(block->width, block->file, block->first_line);
       std::swap(*block, rest);
     }
-    return [this, codes, counts = std::move(counts)] {
-      for (std::size_t field = 0; field < codes.size(); ++field) {
-        if (codes[field].empty()) continue;
+    return [this, codes, found = std::move(found)] {
+      for (const auto& [field, own] : codes) {
         std::vector<std::uint64_t>& rows = levels_.at(field).rows;
-        rows.resize(std::max<std::size_t>(rows.size(), std::ranges::max(codes[field]) + 1));
-        for (std::size_t k = 0; k < codes[field].size(); ++k)
-          rows[codes[field][k]] += counts[field][k];
+        if (!own.empty())
+          rows.resize(std::max<std::size_t>(rows.size(), std::ranges::max(own) + 1));
+        const auto& [rows_by_own, known] = found.at(field);
+        for (std::size_t k = 0; k < own.size(); ++k) rows[own[k]] += rows_by_own[k];
+        for (const std::uint32_t code : known) ++rows[code];
       }
     };
   };
@@ -244,11 +255,11 @@ void KeptRows::scan(const std::vector<Field>& fields, const Admit& admit,
   if (!is_whole_) {
     const auto recode_and_admit = [&](const std::shared_ptr<const Block>& parsed) {
       const auto block = std::const_pointer_cast<Block>(parsed);
-      recode(*block, codes_of(*block));
+      for (const auto& [field, codes] : codes_of(*block)) recode(*block, field, codes);
       return admit(load(std::array{Stored{block, block->rows(), 0, {}}}, places));
     };
     const std::scoped_lock lock(parsing_);
-    return parse_(recode_and_admit, most_in_flight);
+    return parse_(recode_and_admit, most_in_flight, {});
   }
   const bool with_verbatim = std::ranges::count(fields, Reading::verbatim, &Field::reading) > 0;
   // A few fields of a wide table would make tiny blocks, so those of one file are joined.

@@ -25,11 +25,12 @@ class KeptRows {
     std::vector<std::uint64_t> rows;
     std::size_t most = SIZE_MAX;         ///< With more, it is given up, and its cells mean nothing.
     std::shared_ptr<const Texts> texts;  ///< As the blocks get them.
+    KnownLevels known;
 
     [[nodiscard]] bool is_given_up() const { return index.size() > most; }
   };
   /// Scans the fields in the files.
-  using Parser = std::function<void(const Admit&, std::size_t most_in_flight)>;
+  using Parser = std::function<void(const Admit&, std::size_t most_in_flight, const KnownByField&)>;
 
   /// Parses the rows. `most_levels` is by column, and `source_bytes` is 0 if it is not known.
   KeptRows(std::vector<Field> fields, const std::map<std::size_t, std::size_t>& most_levels,
@@ -53,8 +54,8 @@ class KeptRows {
     std::size_t rows, verbatim_bytes;
     std::optional<std::uint64_t> offset;
   };
-  /// Per field, what the block's own numbers of texts become.
-  using Codes = std::vector<std::vector<std::uint32_t>>;
+  /// By field, what the block's own numbers of texts become.
+  using Codes = std::map<std::size_t, std::vector<std::uint32_t>>;
 
   Work keep(const std::shared_ptr<Block>& block);
   Codes codes_of(const Block& block);

@@ -181,7 +181,8 @@ struct Table::State {
   }
 
   BlockParser parser_for(TablePart& part, const std::vector<Field>& fields,
-                         std::vector<SpellingAcrossFiles>& earlier) const {
+                         std::vector<SpellingAcrossFiles>& earlier,
+                         const KnownByField& known) const {
     const std::vector<Field> own = own_fields(part, fields);
     // Columns that start far down are sought together.
     std::vector<std::size_t> spelled;
@@ -195,6 +196,7 @@ struct Table::State {
       ColumnSpelling spelling = settle_spelling(part.profile, own[i]);
       if (own[i].reading == Reading::category && cases.contains(fields[i].column))
         spelling.cases = &cases.at(fields[i].column);
+      if (known.contains(i)) spelling.known = known.at(i);
       readers.emplace_back(part.file, own[i], std::move(spelling), remedies(fields[i].column));
       earlier[i].add(readers[i].spelling(), part.file.name(),
                      first_dialect().names[fields[i].column]);
@@ -202,7 +204,8 @@ struct Table::State {
     return {part.file, std::move(readers), filter_for(part)};
   }
 
-  void read(const std::vector<Field>& fields, const Admit& admit, std::size_t most_in_flight) {
+  void read(const std::vector<Field>& fields, const Admit& admit, std::size_t most_in_flight,
+            const KnownByField& known = {}) {
     for (const TablePart& part : parts) std::ignore = own_fields(part, fields);
     Progress progress("bytes", size());
     std::vector<SpellingAcrossFiles> spellings(fields.size());
@@ -211,7 +214,7 @@ struct Table::State {
     const auto cut = [&]() -> Parse {
       if (!scan || scan->done()) {
         if (next_part == parts.end()) return {};
-        scan = std::make_shared<FileScan>(parser_for(*next_part++, fields, spellings), admit,
+        scan = std::make_shared<FileScan>(parser_for(*next_part++, fields, spellings, known), admit,
                                           progress);
       }
       return scan->cut();
@@ -227,7 +230,7 @@ struct Table::State {
         next_part = std::ranges::find(parts, &scan->file(),
                                       [](const TablePart& part) { return &part.file; });
         if (interruption.needs_whole_file) next_part->profile.whole();
-        scan->resume(parser_for(*next_part++, fields, spellings));
+        scan->resume(parser_for(*next_part++, fields, spellings, known));
       }
     }
   }
@@ -438,10 +441,11 @@ void Table::keep(const std::vector<Field>& fields,
     copied.insert(field.column);
   for (const std::size_t column : copied) distinct.push_back({column, Reading::verbatim});
   state_->kept.reset();
-  state_->kept.emplace(distinct, most_levels, state_->size(),
-                       [this, distinct](const Admit& admit, std::size_t most_in_flight) {
-                         parse(distinct, admit, most_in_flight);
-                       });
+  state_->kept.emplace(
+      distinct, most_levels, state_->size(),
+      [this, distinct](const Admit& admit, std::size_t most_in_flight, const KnownByField& known) {
+        parse(distinct, admit, most_in_flight, known);
+      });
 }
 
 void Table::expect_copies(std::vector<std::size_t> columns, bool and_all_kept) {
@@ -471,8 +475,8 @@ bool Table::is_kept_without_gaps(const std::vector<Field>& fields) const {
   return state_->kept && state_->kept->has(fields) && !state_->kept->has_gaps();
 }
 
-void Table::parse(const std::vector<Field>& fields, const Admit& admit,
-                  std::size_t most_in_flight) {
+void Table::parse(const std::vector<Field>& fields, const Admit& admit, std::size_t most_in_flight,
+                  const KnownByField& known) {
   if (!state_->conditions) {
     std::vector<std::pair<std::size_t, Comparison>> conditions;
     for (const Condition& condition : state_->options.where)
@@ -481,7 +485,7 @@ void Table::parse(const std::vector<Field>& fields, const Admit& admit,
     state_->conditions = std::move(conditions);
   }
   if (std::ranges::none_of(fields, [&](Field field) { return field.column >= own_columns(); }))
-    return state_->read(fields, admit, most_in_flight);
+    return state_->read(fields, admit, most_in_flight, known);
   const CombinedFields combined(fields, state_->combinations);
   state_->read(
       combined.plain(),

@@ -14,6 +14,7 @@
 #include "support/error.h"
 #include "table/block.h"
 #include "table/comparison.h"
+#include "table/known_levels.h"
 #include "table/level_spelling.h"
 #include "table/read_options.h"
 #include "table/remedies.h"
@@ -125,7 +126,8 @@ class Table {
             std::size_t most_in_flight = kUsuallyInFlight, std::size_t block_step = 1);
 
  private:
-  void parse(const std::vector<Field>& fields, const Admit& admit, std::size_t most_in_flight);
+  void parse(const std::vector<Field>& fields, const Admit& admit, std::size_t most_in_flight,
+             const KnownByField& known = {});
 
   struct State;
   std::unique_ptr<State> state_;

@@ -46,11 +46,11 @@ Views::Views(const PreparedData& data, For purpose) : data_(data) {
   if (all.schema().group_columns.empty()) return;
 
   const Basis& basis = whole().bases.front();
-  GroupedRows::GroupWork work;
+
   if (purpose == For::fit && data.takes_one_pass() && !data.each_fit_chooses() &&
       whole().bases.size() == 1 && !has_frames(basis) && GroupSums::suit(all, basis))
-    work = std::bind_front(&GroupSums::add, &sums_.emplace(all.schema(), basis));
-  store_ = std::make_unique<GroupedRows>(all, work);
+    sums_.emplace(all.schema(), basis);
+  store_ = std::make_unique<GroupedRows>(all, sums_ ? &*sums_ : nullptr);
   names_.group_columns = all.schema().group_columns;
   names_.groups.clear();
   std::vector<std::string> lost;

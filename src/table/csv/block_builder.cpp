@@ -34,23 +34,20 @@ BlockBuilder::BlockBuilder(const CsvFile& file, std::span<const ColumnReader> re
   block_.file = file.name();
   if (std::ranges::any_of(readers, reads_text)) block_.texts.resize(block_.width);
   levels_.resize(block_.texts.size());
+  for (std::size_t field = 0; field < levels_.size(); ++field) {
+    if (const KnownLevels* known = readers[field].spelling().known)
+      levels_[field].known = known->latest();
+  }
 }
 
 void BlockBuilder::reserve(std::size_t rows) {
-  block_.values.reserve(rows * block_.width);
+  block_.values.resize(rows * block_.width + CellIndex::kMostLanes);
   block_.line_offsets.reserve(rows);
 }
 
-// The values are cleared a little at a time, just before they are written.
 void BlockBuilder::grow() {
-  constexpr std::size_t kValuesAhead = 512;
-  const std::size_t needed = rows() * block_.width;
-  if (needed > block_.values.capacity()) {
-    const std::size_t expected =
-        chunk_.size() / std::max(record_.size() + 1, dialect_.names.size());
-    reserve(std::max(expected + expected / 8, rows() * 3 / 2) + 1);
-  }
-  block_.values.resize(std::min(needed + kValuesAhead, block_.values.capacity()), 0);
+  const std::size_t expected = chunk_.size() / std::max(record_.size() + 1, dialect_.names.size());
+  reserve(std::max(expected + expected / 8, rows() * 3 / 2) + 1);
 }
 
 /// Also notes what the user may need to hear of the record.

@@ -11,6 +11,7 @@
 
 #include "support/text_index.h"
 #include "table/block.h"
+#include "table/csv/cell_index.h"
 #include "table/csv/cells.h"
 #include "table/csv/column_reader.h"
 #include "table/csv/row_filter.h"
@@ -55,20 +56,24 @@ class BlockBuilder {
     if (!starts_as_usual() && !is_row()) return false;
     if (!filter_.is_empty() && !meets_conditions(indexed)) return false;
     block_.line_offsets.push_back(line);
-    if (rows() * block_.width > block_.values.size()) grow();
+    if (rows() * block_.width + CellIndex::kMostLanes > block_.values.size()) grow();
     return true;
   }
   [[nodiscard]] std::size_t rows() const { return block_.rows(); }
-  /// Where the values of a row go. They start as 0.
+  /// Where the values of a row go. After the last there is room for a vector.
   double* row(std::size_t index) { return block_.values.data() + index * block_.width; }
   /// The value of a cell; NaN if it is missing. A Fault names the row that was started last.
   double read_cell(const Cell& cell, std::size_t field);
   /// The same for a category. Most cells are written just as a level that has come before.
   double read_level(const Cell& cell, std::size_t field) {
     const Levels& levels = levels_[field];
-    const std::uint32_t known = levels.texts.find(cell.raw);
-    return known == TextIndex::kAbsent || (cell.quoted && levels.has_quote) ? level_of(cell, field)
-                                                                            : known;
+    if (const std::uint32_t known =
+            levels.known ? levels.known->find(cell.raw) : TextIndex::kAbsent;
+        known != TextIndex::kAbsent)
+      return KnownLevels::cell_of(known);
+    const std::uint32_t own = levels.texts.find(cell.raw);
+    return own == TextIndex::kAbsent || (cell.quoted && levels.has_quote) ? level_of(cell, field)
+                                                                          : own;
   }
   /// Counts the cells of that row that are left, and refuses too many.
   void check_length(Cells cells);
@@ -80,6 +85,7 @@ class BlockBuilder {
  private:
   /// Numbers the distinct values of a category.
   struct Levels {
+    std::shared_ptr<const TextIndex> known;
     TextIndex texts;
     bool has_quote = false;  ///< Then a quoted cell may look like another level than it is.
   };

@@ -134,8 +134,82 @@ HWY_INLINE Ints offsets_at(const std::uint32_t* offsets) {
       hn::PromoteTo(kWords, hn::LoadU(hn::Rebind<std::uint32_t, decltype(kWords)>(), offsets)));
 }
 
-/// Converts some cells. It takes several short loops over all of them, because the processor
-/// overlaps many rounds of a short loop, and waits for each result in a long one.
+/// Most numbers have at most eight digits, which fit one word. False if some cell is longer or
+/// quoted. It takes three short loops, because the processor overlaps many rounds of a short loop,
+/// and waits for each result in a long one.
+HWY_INLINE bool convert_short_cells(const CellPlaces& cells, char decimal, double* values) {
+  const auto as_words = [](auto vector) { return hn::BitCast(kWords, vector); };
+  // A mask is −1 as a number.
+  const auto as_number = [](auto mask) {
+    return hn::BitCast(kInts, hn::VecFromMask(kWords, mask));
+  };
+  // The bits of a word that lie before its last `count` bytes.
+  const auto bits_before = [&](Ints count) {
+    return hn::And(as_words(hn::ShiftLeft<3>(hn::Neg(count))), hn::Set(kWords, 63));
+  };
+  const auto zero = hn::Zero(kWords), ones = hn::Not(zero);
+  HWY_ALIGN std::uint64_t words[kCellsAtOnce], moved[kCellsAtOnce], marks[kCellsAtOnce];
+  HWY_ALIGN std::int64_t sizes[kCellsAtOnce], signs[kCellsAtOnce], places[kCellsAtOnce];
+  const CellPlaces own = cells;  // No store can change a copy.
+
+  auto is_unfit = hn::FirstN(kInts, 0);
+  for (std::size_t i = 0; i < own.count; i += kLanes) {
+    Chars text[2];
+    load_words(own.chunk, own.ends + i, text);
+
+    const auto last = as_words(text[0]), earlier = as_words(text[1]);
+    const Ints length = hn::Add(offsets_at(own.ends + i), hn::Not(offsets_at(own.before + i)));
+    const auto is_over_a_word = hn::RebindMask(kWords, hn::Gt(length, hn::Set(kInts, 8)));
+    const auto start = bits_before(length);
+    const auto first =
+        hn::And(hn::IfThenElse(is_over_a_word, earlier, last) >> start, hn::Set(kWords, 0xff));
+    const Ints minus = as_number(hn::Eq(first, hn::Set(kWords, '-'))),
+               size = hn::Add(length, minus);
+    if (!hn::AllFalse(kInts, hn::Or(hn::Gt(size, hn::Set(kInts, 9)),
+                                    hn::RebindMask(kInts, hn::Eq(first, hn::Set(kWords, '"'))))))
+      return false;
+    const auto is_mark = hn::VecFromMask(kChars, hn::Eq(text[0], hn::Set(kChars, decimal)));
+    hn::Store(
+        hn::And(as_words(is_mark), hn::Or(ones << start, hn::VecFromMask(kWords, is_over_a_word))),
+        kWords, marks + i);
+    hn::Store(last, kWords, words + i);
+    hn::Store(hn::Or(hn::ShiftLeft<8>(last), hn::ShiftRight<56>(earlier)), kWords, moved + i);
+    hn::Store(size, kInts, sizes + i);
+    hn::Store(hn::ShiftLeft<63>(minus), kInts, signs + i);
+  }
+
+  // The bytes up to the first mark move on by one, over it.
+  for (std::size_t i = 0; i < own.count; i += kLanes) {
+    const auto mark = hn::And(hn::Load(kWords, marks + i), hn::Set(kWords, 0x8080808080808080));
+    const auto lacks_mark = hn::Eq(mark, zero);
+    const auto moves = hn::IfThenZeroElse(lacks_mark, hn::Xor(mark, hn::Add(mark, ones)));
+    const Chars closed = hn::IfThenElse(hn::MaskFromVec(hn::BitCast(kChars, moves)),
+                                        hn::BitCast(kChars, hn::Load(kWords, moved + i)),
+                                        hn::BitCast(kChars, hn::Load(kWords, words + i)));
+    const Ints count = hn::Add(hn::Load(kInts, sizes + i), as_number(hn::Not(lacks_mark)));
+    is_unfit = hn::Or(is_unfit, hn::Gt(count, hn::Set(kInts, 8)));
+    const auto digits =
+        hn::And(as_words(hn::Sub(closed, hn::Set(kChars, '0'))), ones << bits_before(count));
+    const auto excess = hn::SaturatedSub(hn::BitCast(kBytes, digits), hn::Set(kBytes, 9));
+    const auto is_valid = hn::And(hn::Eq(hn::BitCast(kInts, excess), hn::Zero(kInts)),
+                                  hn::Gt(count, hn::Zero(kInts)));
+    const auto staying = hn::SumsOf8(hn::AndNot(hn::BitCast(kBytes, moves), hn::Set(kBytes, 1)));
+    hn::Store(digits, kWords, words + i);
+    hn::Store(hn::And(hn::BitCast(kInts, staying), hn::Set(kInts, 7)), kInts, places + i);
+    hn::Store(hn::Or(hn::Load(kInts, signs + i), hn::VecFromMask(kInts, hn::Not(is_valid))), kInts,
+              signs + i);
+  }
+  if (!hn::AllFalse(kInts, is_unfit)) return false;
+
+  for (std::size_t i = 0; i < own.count; i += kLanes) {
+    const Reals size = hn::Div(joined(hn::BitCast(kChars, hn::Load(kWords, words + i))),
+                               powers_of_ten(kReals, places + i));
+    hn::StoreU(hn::Or(size, hn::BitCast(kReals, hn::Load(kInts, signs + i))), kReals, values + i);
+  }
+  return true;
+}
+
+/// Converts cells of any length, likewise in short loops.
 class Conversion {
  public:
   HWY_INLINE static void run(const CellPlaces& cells, char decimal, double* values) {
@@ -279,7 +353,8 @@ void convert_cells(const CellPlaces& cells, char decimal, double* values) {
   for (; first < cells.count; first += kCellsAtOnce) {
     const CellPlaces some{cells.chunk, cells.before + first, cells.ends + first,
                           std::min(kCellsAtOnce, cells.count - first)};
-    Conversion::run(some, decimal, values + first);
+    if (!convert_short_cells(some, decimal, values + first))
+      Conversion::run(some, decimal, values + first);
   }
 }
 

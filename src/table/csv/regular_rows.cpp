@@ -18,6 +18,22 @@ void copy_offsets(const std::uint32_t* from, std::size_t count, std::uint32_t* t
     std::memcpy(to + k, from + k, kSpare * sizeof *to);
 }
 
+/// Copies rows of `run` numbers into rows of `width`, in pieces of a fixed size that may overlap.
+void spread(const double* from, std::size_t rows, std::size_t run, std::size_t width, double* to) {
+  constexpr std::size_t kPiece = 4;
+  if (run < kPiece) {
+    for (std::size_t k = 0; k < run; ++k) {
+      for (std::size_t row = 0; row < rows; ++row) to[row * width + k] = from[row * run + k];
+    }
+    return;
+  }
+  for (std::size_t k = 0; k < run; k += kPiece) {
+    const std::size_t first = std::min(k, run - kPiece);
+    for (std::size_t row = 0; row < rows; ++row)
+      std::memcpy(to + row * width + first, from + row * run + first, kPiece * sizeof *to);
+  }
+}
+
 }  // namespace
 
 RegularRows::RegularRows(const char* chunk, std::size_t lines, std::span<const FieldStep> steps,
@@ -74,23 +90,15 @@ void RegularRows::read_numbers(const FieldStep& step) {
     std::fill_n(&ends_[cells], kSpare, ends_[cells - 1]);
     places = {chunk_, before_.data(), ends_.data(), cells};
   }
-  read_decimals(places, step.decimal, numbers_.data());
-  const std::span numbers(numbers_.data(), cells);
-  if (missing_.erase_numbers(numbers) || has_nan(numbers)) read_declined(step);
-
   double* const values = builder_.row(first_row_) + step.field;
-  if (run == width) {
-    std::ranges::copy(numbers, values);
-    return;
-  }
-  for (std::size_t row = 0; row < count_; ++row) {
-    for (std::size_t k = 0; k < run; ++k) values[row * width + k] = numbers[row * run + k];
-  }
+  const std::span numbers(run == width ? values : numbers_.data(), cells);
+  read_decimals(places, step.decimal, numbers.data());
+  if (missing_.erase_numbers(numbers) || has_nan(numbers)) read_declined(step, numbers.data());
+  if (run != width) spread(numbers.data(), count_, run, width, values);
 }
 
 /// Most cells that the vectors decline are empty, or have an exponent.
-void RegularRows::read_declined(const FieldStep& step) {
-  double* value = numbers_.data();
+void RegularRows::read_declined(const FieldStep& step, double* value) {
   for (std::size_t row = 0; row < count_; ++row) {
     for (std::size_t k = 0; k < step.run; ++k, ++value) {
       if (!std::isnan(*value)) continue;

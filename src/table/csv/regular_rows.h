@@ -30,7 +30,7 @@ class RegularRows {
 
  private:
   void read_numbers(const FieldStep& step);
-  void read_declined(const FieldStep& step);
+  void read_declined(const FieldStep& step, double* value);
   /// Sets a field of every row to `value_of` its cell.
   template <class Read>
   void read_each(const FieldStep& step, const Read& value_of);

@@ -5,6 +5,7 @@
 #include <string_view>
 
 #include "table/dates.h"
+#include "table/known_levels.h"
 #include "table/level_spelling.h"
 
 namespace basisfit {
@@ -24,6 +25,7 @@ struct ColumnSpelling {
   std::optional<std::string_view> unit_sign;
 
   const CaseSpellings* cases = nullptr;  ///< Of a category whose case does not count.
+  const KnownLevels* known = nullptr;    ///< Of a category that is being kept.
 
   std::string date_format;
   bool has_days = true;    ///< Its dates are days of the calendar, and not times alone.

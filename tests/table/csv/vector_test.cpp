@@ -72,6 +72,25 @@ TEST_P(VectorCode, ReadsShortDecimalsAsTheNearestDouble) {
   }
 }
 
+TEST_P(VectorCode, ReadsCellsOfOneWordAndNoFaultyOnes) {
+  for (const std::size_t most_digits : {3, 8}) {
+    std::vector<std::string> cells(50'000);
+    for (std::string& cell : cells) {
+      cell = digits(1 + below(most_digits));
+      if (below(4) > 0) cell.insert(below(cell.size() + 1), ".");
+      if (below(2) == 0) cell.insert(0, "-");
+    }
+    const double share = share_read(cells);
+    EXPECT_TRUE(share == 1 || GetParam() == InstructionSet::baseline) << share;
+    for (std::string& cell : cells) {
+      cell.resize(std::min<std::size_t>(cell.size(), 8));
+      cell[below(cell.size())] = "..--/:e \xb0"[below(9)];
+      if (below(9) == 0) cell.clear();
+    }
+    share_read(cells);
+  }
+}
+
 TEST_P(VectorCode, ReadsLongDecimalsAsTheNearestDouble) {
   std::vector<std::string> cells(100'000);
   std::normal_distribution<double> normal;
