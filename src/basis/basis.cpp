@@ -397,6 +397,13 @@ Basis Basis::as_named(const Schema& schema) const {
   });
 }
 
+bool Basis::has_frames() const {
+  return std::ranges::any_of(specs(), [](const PartSpec& spec) {
+    return std::ranges::any_of(
+        spec.leaves(), [](const PartSpec& factor) { return factor.constants.contains("origin"); });
+  });
+}
+
 Basis Basis::recentred(const Schema& schema) const {
   return reframed(schema, [&](const PartSpec& part, const PartSpec& factor) {
     if (part.has_prior()) return factor.frame().value();  // It is on the working weights.

@@ -110,6 +110,8 @@ class Basis {
 
   /// The same basis with working terms that suit the schema's extents.
   [[nodiscard]] Basis recentred(const Schema& schema) const;
+  /// True if that can change it.
+  [[nodiscard]] bool has_frames() const;
 
   /// The working terms of `other` as sums of this one's, or nothing if they are the same.
   /// The two must differ in their frames only.

@@ -278,7 +278,8 @@ void choose_inputs(Table& table, Schema& schema, std::vector<Candidate> candidat
     return fields;
   };
   std::vector<Field> fields = fields_in_use();
-  if (std::ranges::none_of(fields, &Field::is_text)) return;
+  const std::size_t texts = std::ranges::count_if(fields, &Field::is_text);
+  if (texts == (choice.defers_groups ? schema.group_columns.size() : 0)) return;
 
   std::map<std::size_t, std::size_t> most_levels;
   for (const auto& [field, may_be_free_text, code, is_forced] : candidates) {

@@ -29,6 +29,8 @@ struct ColumnChoice {
   std::vector<Field> also_read = {};  ///< Fields that it will add to the schema.
   bool has_lags = false;
   std::vector<std::string> instruments = {};  ///< Columns that are inputs only if they are named.
+  /// If only the groups' columns hold text, it is left to the caller to unify their cases.
+  bool defers_groups = false;
 };
 
 /// The columns of these lists, each once. x* is a pattern and a..f a range, but an exact name wins,

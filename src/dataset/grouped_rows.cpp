@@ -36,25 +36,36 @@ struct Origin {
 GroupedRows::GroupedRows(Dataset dataset, GroupWork* work) : dataset_(std::move(dataset)) {
   const FieldMap& map = dataset_.field_map();
   fields_.assign(map.fields.begin(), map.fields.end() - std::ssize(map.groups));
-  dataset_.keep_rows();
   if (work != nullptr) {
+    const Phase phase("read and summarize the groups");
+    dataset_.table().keep_levels(map.fields);
     // More rows would leave the cache, and fewer would bring each group only one or two.
-    scan(true, 0x1p24, [&] { show_pending(*work); });
+    scan(0x1p24, [&] { show_pending(*work); });
     show_pending(*work);
-    release_pending();
+    end_pass();
   } else {
-    tbb::collaborative_call_once(is_sorted_, [this] { sort(true); });
+    dataset_.keep_rows();
+    tbb::collaborative_call_once(is_sorted_, [this] { sort(); });
   }
   if (dataset_.test_file() != nullptr)
     of_test_file_ = std::make_unique<GroupedRows>(*dataset_.test_file());
 }
 
-void GroupedRows::scan(bool counts, double most_bytes, const std::function<void()>& flush) {
+bool GroupedRows::name_groups() {
+  const FieldMap& map = dataset_.field_map();
+  std::vector<const Texts*> texts;
+  texts.reserve(map.groups.size());
+  for (const std::size_t field : map.groups)
+    texts.push_back(&dataset_.table().levels(map.fields[field].column));
+  return groups_.name(texts);
+}
+
+void GroupedRows::scan(double most_bytes, const std::function<void()>& flush) {
   most_bytes = std::min(most_bytes, free_memory() / 4);
   double bytes = 0;
   const auto work = [&](const Batch& batch) -> Collect {
     return [&, block = batch.block, keys = batch.keys] {
-      take(*blocks_.emplace_back(block), keys, counts);
+      take(*blocks_.emplace_back(block), keys);
       bytes += static_cast<double>(block->values.size() * sizeof(double) +
                                    keys.size() * 2 * sizeof(Pending));
       if (bytes < most_bytes) return;
@@ -66,20 +77,21 @@ void GroupedRows::scan(bool counts, double most_bytes, const std::function<void(
   dataset_.without_folds().scan({.work = work, .cells = Pass::Cells::as_read, .most_in_flight = 8});
 }
 
-void GroupedRows::sort(bool counts) {
+void GroupedRows::sort() {
   const Phase phase("sort into groups");
-  scan(counts, 0x3p24, [this] { store_pending(true); });
+  scan(0x3p24, [this] { store_pending(true); });
   store_pending(in_file_ > 0);
-  release_pending();
+  end_pass();
 }
 
-void GroupedRows::release_pending() {
+void GroupedRows::end_pass() {
+  is_counting_ = false;
   pending_ = std::vector<Pending>();
   sorted_ = std::vector<Pending>();
   blocks_.clear();
 }
 
-void GroupedRows::take(const Block& block, std::span<const RowKey> keys, bool counts) {
+void GroupedRows::take(const Block& block, std::span<const RowKey> keys) {
   if (block.rows() > 0) texts_ = block.texts;
   const std::uint32_t file = files_.add(block.file);
   const FieldMap& map = dataset_.field_map();
@@ -91,10 +103,9 @@ void GroupedRows::take(const Block& block, std::span<const RowKey> keys, bool co
       dropped_.push_back(0);
     }
     if (keys[row].role != Role::left_out) {
-      rows_[group] += counts ? 1 : 0;
       pending_.push_back(
           {block.row(row), std::bit_cast<double>(Origin{block.line(row), file}), group});
-    } else if (counts && std::ranges::binary_search(block.incomplete, row) &&
+    } else if (is_counting_ && std::ranges::binary_search(block.incomplete, row) &&
                (!map.weight || block.row(row)[*map.weight] != 0)) {
       ++dropped_[group];
     }
@@ -104,6 +115,8 @@ void GroupedRows::take(const Block& block, std::span<const RowKey> keys, bool co
 std::vector<std::uint32_t> GroupedRows::sort_pending() {
   std::vector<std::uint32_t> places(rows_.size());
   for (const Pending& row : pending_) ++places[row.group];
+  for (std::size_t group = 0; is_counting_ && group < places.size(); ++group)
+    rows_[group] += places[group];
   std::exclusive_scan(places.begin(), places.end(), places.begin(), 0U);
   sorted_.resize(pending_.size());
   for (const Pending& row : pending_) sorted_[places[row.group]++] = row;
@@ -189,7 +202,7 @@ void GroupedRows::load(std::uint64_t first, std::span<double> values) const {
 
 // Blocks end at fixed counts of rows and where the file changes, whatever the extents are.
 void GroupedRows::read(std::size_t group, const std::vector<Field>& fields, const Visit& visit) {
-  tbb::collaborative_call_once(is_sorted_, [this] { sort(false); });
+  tbb::collaborative_call_once(is_sorted_, [this] { sort(); });
   std::vector<std::size_t> places;
   places.reserve(fields.size());
   for (const Field& field : fields) {

@@ -30,8 +30,13 @@ class GroupedRows {
     virtual void add(const Batch& batch, std::span<const std::uint32_t> groups) = 0;
   };
 
-  /// With `work`, its pass keeps no rows, and another takes place when a group is first read.
+  /// With `work`, its pass keeps no rows, and `name_groups` must follow. Another pass takes place
+  /// when a group is first read.
   explicit GroupedRows(Dataset dataset, GroupWork* work = nullptr);
+
+  /// Call it once the table has unified the cases of the groups' columns. False if that pass has
+  /// taken two spellings of one group for two groups, and must be repeated.
+  [[nodiscard]] bool name_groups();
 
   /// As they first appeared.
   [[nodiscard]] const std::vector<GroupKey>& keys() const { return groups_.keys().texts(); }
@@ -61,20 +66,20 @@ class GroupedRows {
     std::uint64_t first, count;
   };
 
-  /// Adds the rows in use to the pending ones. The first time, it `counts` them too.
-  void take(const Block& block, std::span<const RowKey> keys, bool counts);
+  /// Adds the rows in use to the pending ones.
+  void take(const Block& block, std::span<const RowKey> keys);
 
   /// One pass, which calls `flush` whenever the pending rows take so many bytes.
-  void scan(bool counts, double most_bytes, const std::function<void()>& flush);
-  /// One that keeps the rows. It `counts` them unless the groups have been found.
-  void sort(bool counts);
+  void scan(double most_bytes, const std::function<void()>& flush);
+  /// One that keeps the rows.
+  void sort();
 
   /// Sorts the pending rows by group, and returns where each group ends.
   std::vector<std::uint32_t> sort_pending();
   /// Moves them into the file or else into memory.
   void store_pending(bool to_file);
   void show_pending(GroupWork& work);
-  void release_pending();
+  void end_pass();
   double* copy_values(std::size_t sorted, double* out) const;
 
   void load(std::uint64_t first, std::span<double> values) const;
@@ -90,6 +95,7 @@ class GroupedRows {
   TextIndex files_;
   std::unique_ptr<GroupedRows> of_test_file_;
   std::vector<std::uint64_t> rows_, dropped_;
+  bool is_counting_ = true;                   ///< During the first pass.
   std::vector<std::vector<Extent>> extents_;  ///< Per group.
 
   std::vector<std::shared_ptr<const Block>> blocks_;

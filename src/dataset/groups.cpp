@@ -51,9 +51,25 @@ std::vector<std::size_t> sorted_order(const std::vector<GroupKey>& groups) {
   return order;
 }
 
-std::uint32_t GroupNumbers::add(std::uint64_t codes, const GroupKey& key) {
+std::uint32_t GroupNumbers::add(std::uint64_t codes, const Block& block, std::size_t row,
+                                std::span<const std::size_t> fields) {
   if (codes >= by_codes_.size()) by_codes_.resize(codes + 1, TextIndex::kAbsent);
-  return by_codes_[codes] = keys_.add(key);
+  if (block.texts[fields.front()]) return by_codes_[codes] = keys_.add(key_of(block, row, fields));
+  by_codes_[codes] = unnamed_.size() / fields.size();
+  for (const std::size_t field : fields)
+    unnamed_.push_back(static_cast<std::uint32_t>(block.row(row)[field]));
+  return by_codes_[codes];
+}
+
+bool GroupNumbers::name(std::span<const Texts* const> texts) {
+  std::vector<std::string> values(texts.size());
+  for (std::size_t group = 0; group * texts.size() < unnamed_.size(); ++group) {
+    for (std::size_t k = 0; k < texts.size(); ++k)
+      values[k] = level_key((*texts[k])[unnamed_[group * texts.size() + k]]);
+    if (keys_.add(key_of(values)) != group) return false;
+  }
+  unnamed_ = std::vector<std::uint32_t>();
+  return true;
 }
 
 }  // namespace basisfit

@@ -77,8 +77,8 @@ bool GroupSums::suit(const Dataset& dataset, const Basis& basis) {
     return !input.is_category() && !input.is_derived() && !input.fill && !input.positive;
   };
   const RowRules& rules = dataset.rules();
-  return basis.size() + 2 <= kMostWidth && rules.folds == 1 && !rules.fold_column &&
-         !dataset.has_test_set() && dataset.schema().targets.empty() &&
+  return basis.size() + 2 <= kMostWidth && !basis.has_frames() && rules.folds == 1 &&
+         !rules.fold_column && !dataset.has_test_set() && dataset.schema().targets.empty() &&
          std::ranges::all_of(dataset.schema().inputs, is_as_read);
 }
 

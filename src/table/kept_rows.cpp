@@ -22,56 +22,78 @@ constexpr double kMostBytesInMemory = 32 << 20;
 /// a wide table can be read without the others.
 constexpr std::size_t kFieldsPerStrip = 64;
 
-/// What the cells of a category are in a block.
-struct Recoded {
-  std::vector<std::uint32_t> rows_by_own;  ///< By the block's own numbers of texts.
-  std::vector<std::uint32_t> known;        ///< The new code of each other cell.
-};
-
-/// Gives the cells of one field their new codes.
-Recoded recode(Block& block, std::size_t field, const std::vector<std::uint32_t>& codes) {
-  Recoded found{std::vector<std::uint32_t>(codes.size()), {}};
-  for (std::size_t at = field; at < block.values.size(); at += block.width) {
-    double& cell = block.values[at];
-    if (cell < 0) {
-      cell = found.known.emplace_back(KnownLevels::number_in(cell));
-    } else if (!std::isnan(cell)) {
-      const auto own = static_cast<std::uint32_t>(cell);
-      ++found.rows_by_own[own];
-      cell = codes[own];
-    }
-  }
-  return found;
-}
-
 }  // namespace
+
+KeptRows::KeptRows(std::vector<Field> fields, Parser parse)
+    : fields_(std::move(fields)), parse_(std::move(parse)) {
+  for (std::size_t k = 0; k < fields_.size(); ++k) {
+    places_[fields_[k]] = k;
+    if (fields_[k].reading == Reading::category) known_[k] = &levels_[k].known;
+  }
+}
 
 KeptRows::KeptRows(std::vector<Field> fields, const std::map<std::size_t, std::size_t>& most_levels,
                    std::uint64_t source_bytes, Parser parse)
-    : fields_(std::move(fields)),
-      parse_(std::move(parse)),
-      // Of a large table, the first rows are not worth the memory.
-      free_memory_(static_cast<double>(source_bytes) > 2 * kMostBytesInMemory
-                       ? 0
-                       : std::min(kMostBytesInMemory, memory_limit() / 4)) {
-  KnownByField known;
-  for (std::size_t k = 0; k < fields_.size(); ++k) {
-    places_[fields_[k]] = k;
-    if (fields_[k].reading != Reading::category) continue;
-    const auto most = most_levels.find(fields_[k].column);
-    levels_[k].most = most == most_levels.end() ? SIZE_MAX : most->second;
-    known[k] = &levels_[k].known;
+    : KeptRows(std::move(fields), std::move(parse)) {
+  is_whole_ = true;
+  // Of a large table, the first rows are not worth the memory.
+  if (static_cast<double>(source_bytes) <= 2 * kMostBytesInMemory)
+    free_memory_ = std::min(kMostBytesInMemory, memory_limit() / 4);
+  for (auto& [field, levels] : levels_) {
+    if (const auto most = most_levels.find(fields_[field].column); most != most_levels.end())
+      levels.most = most->second;
   }
   // Nothing else holds a block that has just been parsed.
   parse_([this](const auto& block) { return keep(std::const_pointer_cast<Block>(block)); },
-         kUsuallyInFlight, known);
-  for (auto& [field, levels] : levels_)
-    levels.texts = std::make_shared<const Texts>(levels.index.texts());
+         kUsuallyInFlight, known_);
+  share_texts();
   if (is_whole_) return;
   detail(fmt::format("there is no room for the rows in {}, so each pass parses them again",
                      escaped(temporary_folder())));
   stored_.clear();
   file_.close();
+}
+
+KeptRows::RecodedByField KeptRows::recode(Block& block, const Codes& codes) {
+  RecodedByField found;
+  for (const auto& [field, by_own] : codes) {
+    auto& [rows_by_own, known] = found[field];
+    rows_by_own.resize(by_own.size());
+    for (std::size_t at = field; at < block.values.size(); at += block.width) {
+      double& cell = block.values[at];
+      if (cell < 0) {
+        cell = known.emplace_back(KnownLevels::number_in(cell));
+      } else if (!std::isnan(cell)) {
+        const auto own = static_cast<std::uint32_t>(cell);
+        ++rows_by_own[own];
+        cell = by_own[own];
+      }
+    }
+  }
+  block.texts.clear();
+  return found;
+}
+
+void KeptRows::count_rows(const Block& block) {
+  rows_ += block.rows();
+  has_gaps_ = has_gaps_ || !block.incomplete.empty();
+}
+
+void KeptRows::count_levels(const Codes& codes, const RecodedByField& found) {
+  for (const auto& [field, by_own] : codes) {
+    std::vector<std::uint64_t>& rows = levels_.at(field).rows;
+    if (!by_own.empty())
+      rows.resize(std::max<std::size_t>(rows.size(), std::ranges::max(by_own) + 1));
+    const auto& [rows_by_own, known] = found.at(field);
+    for (std::size_t k = 0; k < by_own.size(); ++k) rows[by_own[k]] += rows_by_own[k];
+    for (const std::uint32_t code : known) ++rows[code];
+  }
+}
+
+void KeptRows::share_texts() {
+  for (auto& [field, levels] : levels_)
+    levels.texts = std::make_shared<const Texts>(levels.index.texts());
+  is_counted_ = true;
 }
 
 KeptRows::Codes KeptRows::codes_of(const Block& block) {
@@ -103,14 +125,11 @@ std::optional<std::uint64_t> KeptRows::reserve(const Block& block) {
 }
 
 Work KeptRows::keep(const std::shared_ptr<Block>& block) {
-  rows_ += block->rows();
-  has_gaps_ = has_gaps_ || !block->incomplete.empty();
+  count_rows(*block);
   const std::optional<std::uint64_t> offset = reserve(*block);
   if (is_whole_) stored_.push_back({block, block->rows(), block->verbatim.size(), offset});
   return [this, block, offset, codes = codes_of(*block)]() -> Collect {
-    std::map<std::size_t, Recoded> found;
-    for (const auto& [field, own] : codes) found[field] = recode(*block, field, own);
-    block->texts.clear();
+    RecodedByField found = recode(*block, codes);
     if (offset) {
       write(*block, *offset);
       Block rest;
@@ -118,16 +137,7 @@ Work KeptRows::keep(const std::shared_ptr<Block>& block) {
           std::tie(block->width, block->file, block->first_line);
       std::swap(*block, rest);
     }
-    return [this, codes, found = std::move(found)] {
-      for (const auto& [field, own] : codes) {
-        std::vector<std::uint64_t>& rows = levels_.at(field).rows;
-        if (!own.empty())
-          rows.resize(std::max<std::size_t>(rows.size(), std::ranges::max(own) + 1));
-        const auto& [rows_by_own, known] = found.at(field);
-        for (std::size_t k = 0; k < own.size(); ++k) rows[own[k]] += rows_by_own[k];
-        for (const std::uint32_t code : known) ++rows[code];
-      }
-    };
+    return [this, codes, found = std::move(found)] { count_levels(codes, found); };
   };
 }
 
@@ -234,13 +244,17 @@ std::shared_ptr<Block> KeptRows::load(std::span<const Stored> blocks,
     for (std::uint32_t& line : lines) line += lines_before;
   }
   if (has_gaps_) block->find_gaps();
+  give_texts(*block, places);
+  return block;
+}
+
+void KeptRows::give_texts(Block& block, const std::vector<std::size_t>& places) const {
   for (std::size_t k = 0; k < places.size(); ++k) {
     const auto levels = levels_.find(places[k]);
     if (levels == levels_.end()) continue;
-    block->texts.resize(places.size());
-    block->texts[k] = levels->second.texts;
+    block.texts.resize(places.size());
+    block.texts[k] = levels->second.texts;
   }
-  return block;
 }
 
 bool KeptRows::is_all(const std::vector<std::size_t>& places) const {
@@ -248,19 +262,31 @@ bool KeptRows::is_all(const std::vector<std::size_t>& places) const {
          std::ranges::adjacent_find(places, std::greater_equal()) == places.end();
 }
 
+void KeptRows::parse_again(const std::vector<std::size_t>& places, const Admit& admit,
+                           std::size_t most_in_flight) {
+  const auto recode_and_admit = [&](const std::shared_ptr<const Block>& parsed) {
+    const auto block = std::const_pointer_cast<Block>(parsed);
+    const Codes codes = codes_of(*block);
+    const RecodedByField found = recode(*block, codes);
+    if (!is_counted_) {
+      count_rows(*block);
+      count_levels(codes, found);
+    }
+    if (!is_all(places))
+      return admit(load(std::array{Stored{block, block->rows(), 0, {}}}, places));
+    give_texts(*block, places);
+    return admit(block);
+  };
+  const std::scoped_lock lock(parsing_);
+  parse_(recode_and_admit, most_in_flight, known_);
+  if (!is_counted_) share_texts();
+}
+
 void KeptRows::scan(const std::vector<Field>& fields, const Admit& admit,
                     std::size_t most_in_flight, std::size_t block_step) {
   std::vector<std::size_t> places(fields.size());
   std::ranges::transform(fields, places.begin(), [&](Field field) { return place_of(field); });
-  if (!is_whole_) {
-    const auto recode_and_admit = [&](const std::shared_ptr<const Block>& parsed) {
-      const auto block = std::const_pointer_cast<Block>(parsed);
-      for (const auto& [field, codes] : codes_of(*block)) recode(*block, field, codes);
-      return admit(load(std::array{Stored{block, block->rows(), 0, {}}}, places));
-    };
-    const std::scoped_lock lock(parsing_);
-    return parse_(recode_and_admit, most_in_flight, {});
-  }
+  if (!is_whole_) return parse_again(places, admit, most_in_flight);
   const bool with_verbatim = std::ranges::count(fields, Reading::verbatim, &Field::reading) > 0;
   // A few fields of a wide table would make tiny blocks, so those of one file are joined.
   const auto most_joined = static_cast<std::ptrdiff_t>(

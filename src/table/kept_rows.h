@@ -35,6 +35,9 @@ class KeptRows {
   /// Parses the rows. `most_levels` is by column, and `source_bytes` is 0 if it is not known.
   KeptRows(std::vector<Field> fields, const std::map<std::size_t, std::size_t>& most_levels,
            std::uint64_t source_bytes, Parser parse);
+  /// Keeps only the levels, so that each scan parses. The first one finds them: its blocks have
+  /// their codes, but no texts, and nothing else may be asked before its end.
+  KeptRows(std::vector<Field> fields, Parser parse);
 
   [[nodiscard]] std::uint64_t rows() const { return rows_; }
   [[nodiscard]] bool has(const std::vector<Field>& fields) const;
@@ -57,6 +60,21 @@ class KeptRows {
   /// By field, what the block's own numbers of texts become.
   using Codes = std::map<std::size_t, std::vector<std::uint32_t>>;
 
+  /// What the cells of a category were in a block.
+  struct Recoded {
+    std::vector<std::uint32_t> rows_by_own;  ///< By the block's own numbers of texts.
+    std::vector<std::uint32_t> known;        ///< The new code of each other cell.
+  };
+  using RecodedByField = std::map<std::size_t, Recoded>;
+
+  /// Gives the cells of each category their new codes.
+  static RecodedByField recode(Block& block, const Codes& codes);
+  void count_rows(const Block& block);
+  void count_levels(const Codes& codes, const RecodedByField& found);
+  void share_texts();
+  void give_texts(Block& block, const std::vector<std::size_t>& places) const;
+  void parse_again(const std::vector<std::size_t>& places, const Admit& admit,
+                   std::size_t most_in_flight);
   Work keep(const std::shared_ptr<Block>& block);
   Codes codes_of(const Block& block);
   /// Where the block goes in the file; nothing if it stays in memory, or if there is no room.
@@ -75,15 +93,17 @@ class KeptRows {
   std::vector<Field> fields_;
   std::map<Field, std::size_t> places_;
   std::map<std::size_t, Levels> levels_;  ///< By field.
+  KnownByField known_;
   Parser parse_;
   std::mutex parsing_;
   std::uint64_t rows_ = 0;
-  bool has_gaps_ = false;
+  bool has_gaps_ = false, is_counted_ = false;
   std::vector<Stored> stored_;
-  double free_memory_;
+  double free_memory_ = 0;
   Descriptor file_;
   std::uint64_t file_bytes_ = 0, free_disk_ = 0;
-  std::atomic<bool> is_whole_ = true;  ///< False if the disk had no room. Each scan then parses.
+  /// False if the rows are not wanted, or the disk had no room. Each scan then parses.
+  std::atomic<bool> is_whole_ = false;
 };
 
 }  // namespace basisfit

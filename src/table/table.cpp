@@ -420,10 +420,7 @@ Comparison Table::comparison(const Condition& condition, std::string_view flag) 
           !profile.mixes_cases && !state_->case_sensitive.contains(column), flag};
 }
 
-void Table::keep(const std::vector<Field>& fields,
-                 const std::map<std::size_t, std::size_t>& most_levels) {
-  if (state_->kept && state_->kept->has(fields)) return;
-  const Phase phase("parse");
+std::vector<Field> Table::fields_to_keep(const std::vector<Field>& fields) const {
   std::vector<Field> distinct;
   std::set<Field> seen;
   std::ranges::copy_if(fields, std::back_inserter(distinct),
@@ -440,12 +437,21 @@ void Table::keep(const std::vector<Field>& fields,
   for (const Field& field : state_->copies_all_kept ? fields : std::vector<Field>())
     copied.insert(field.column);
   for (const std::size_t column : copied) distinct.push_back({column, Reading::verbatim});
-  state_->kept.reset();
-  state_->kept.emplace(
-      distinct, most_levels, state_->size(),
-      [this, distinct](const Admit& admit, std::size_t most_in_flight, const KnownByField& known) {
-        parse(distinct, admit, most_in_flight, known);
-      });
+  return distinct;
+}
+
+void Table::keep(const std::vector<Field>& fields,
+                 const std::map<std::size_t, std::size_t>& most_levels) {
+  if (state_->kept && state_->kept->has(fields)) return;
+  const Phase phase("parse");
+  const std::vector<Field> all = fields_to_keep(fields);
+  state_->kept.emplace(all, most_levels, state_->size(), std::bind_front(&Table::parse, this, all));
+}
+
+void Table::keep_levels(const std::vector<Field>& fields) {
+  if (state_->kept && state_->kept->has(fields)) return;
+  const std::vector<Field> all = fields_to_keep(fields);
+  state_->kept.emplace(all, std::bind_front(&Table::parse, this, all));
 }
 
 void Table::expect_copies(std::vector<std::size_t> columns, bool and_all_kept) {

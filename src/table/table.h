@@ -101,6 +101,9 @@ class Table {
   /// given up if its column has an entry in `most_levels`, and more levels than that.
   void keep(const std::vector<Field>& fields,
             const std::map<std::size_t, std::size_t>& most_levels = {});
+  /// Unless the fields are kept already, their next scan learns all that `keep` would of their
+  /// levels, but keeps no rows. The blocks of that scan have codes without texts.
+  void keep_levels(const std::vector<Field>& fields);
   /// Tells that the cells of these columns will be copied as they are written, so that `keep` keeps
   /// those too. With `and_all_kept`, so will the cells of every column that it is asked for.
   void expect_copies(std::vector<std::size_t> columns, bool and_all_kept);
@@ -126,6 +129,8 @@ class Table {
             std::size_t most_in_flight = kUsuallyInFlight, std::size_t block_step = 1);
 
  private:
+  /// Each field once, with those that keeping them needs.
+  [[nodiscard]] std::vector<Field> fields_to_keep(const std::vector<Field>& fields) const;
   void parse(const std::vector<Field>& fields, const Admit& admit, std::size_t most_in_flight,
              const KnownByField& known = {});
 

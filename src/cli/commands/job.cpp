@@ -74,6 +74,7 @@ ManyFits Job::run(const std::vector<std::string>& paths,
     return fit_each(merged(sources), request, sources.front()->name());
   }
   data_request.keeps_rows = !needs_rows.empty() || request.reads_rows_again(data_request.rules);
+  data_request.may_sum_groups = true;
   for (BasisRequest& basis : data_request.bases)
     basis.demeaning = request.demeaning(data_request.rules);
   // Averaged weights have no standard errors, and leave a penalty nothing to do.

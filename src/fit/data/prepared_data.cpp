@@ -131,6 +131,7 @@ Dataset test_rows_for(const Dataset& training, Table& table) {
 Schema PreparedData::choose_inputs(const DataRequest& request) {
   Schema chosen;
   ColumnChoice choice = request.columns;
+  choice.defers_groups = defers_groups_;
   if (request.instruments) choice.instruments = columns_of_instruments(*request.instruments);
   const auto expanded_from = [&](Formula formula) {
     if (request.events_file) formula.events = read_events(*request.events_file, request.reading);
@@ -240,6 +241,11 @@ PreparedData::PreparedData(Sources sources, const DataRequest& request)
     std::ranges::copy(find_columns(table_, *request.copied), std::back_inserter(copied));
     table_.expect_copies(copied, request.copied->empty());
   }
+  const bool takes_one_pass = !request.keeps_rows && !table_.is_shorter_than(kMostBytesOfSmallData);
+  const bool may_sum = takes_one_pass && request.may_sum_groups && !requests_.front().is_auto &&
+                       !request.rules.group_columns.empty() && !request.test_file &&
+                       !request.rules.has_test_set();
+  defers_groups_ = may_sum && !request.rules.time_column;  // Lags need their groups at once.
   Schema chosen = choose_inputs(request);
   if (requests_.front().is_auto) chosen = with_series_terms(std::move(chosen), request);
   const std::vector<BasisRequest> as_asked = requests_;
@@ -266,8 +272,7 @@ PreparedData::PreparedData(Sources sources, const DataRequest& request)
   }
   const RowRules rules = with_history(request.rules, table_, chosen);
   const Dataset unlearned(table_, std::move(chosen), rules);
-  takes_one_pass_ = !request.keeps_rows && !unlearned.is_shorter_than(kMostBytesOfSmallData);
-  if (!takes_one_pass_) unlearned.keep_rows();
+  if (!takes_one_pass) unlearned.keep_rows();
   LearnedBases learned = learn_bases(unlearned, requests_);
   requests_ = as_asked;
   for (std::size_t j = 0; each_fit_chooses_ && j < learned.schema.inputs.size(); ++j) {
@@ -285,6 +290,22 @@ PreparedData::PreparedData(Sources sources, const DataRequest& request)
   }
   if (test_table_) rows = rows.with_test_file(test_rows_for(rows, *test_table_));
   view_ = {std::move(rows), std::move(learned.bases), requests_, std::move(offered)};
+  settle_groups(may_sum);
+}
+
+void PreparedData::settle_groups(bool may_sum) {
+  Dataset& rows = view_->rows;
+  const auto sum = [&] {
+    groups_ =
+        std::make_shared<GroupedRows>(rows, &sums_.emplace(rows.schema(), view_->bases.front()));
+  };
+  if (may_sum && view_->bases.size() == 1 && GroupSums::suit(rows, view_->bases.front())) sum();
+  if (defers_groups_) {
+    Schema schema = rows.schema();
+    unify_cases(table_, schema, rows.field_map().fields);
+    rows = rows.with(std::move(schema));
+  }
+  if (groups_ && !groups_->name_groups()) sum();
 }
 
 PreparedData::PreparedData(Sources sources, const DataRequest& request, const ModelSet& like)

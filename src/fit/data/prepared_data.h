@@ -11,6 +11,7 @@
 #include "formula/formula.h"
 #include "model/model.h"
 #include "model/model_set.h"
+#include "summary/group_sums.h"
 
 namespace basisfit {
 
@@ -25,7 +26,8 @@ struct DataRequest {
   std::vector<BasisRequest> bases = {BasisRequest()};  ///< The candidates.
   std::optional<std::string> test_file;
   std::optional<Formula> formula = {};  ///< Gives the inputs, and the parts of the one candidate.
-  bool keeps_rows = false;  ///< The job takes several passes, whatever the basis must learn.
+  bool keeps_rows = false;      ///< The job takes several passes, whatever the basis must learn.
+  bool may_sum_groups = false;  ///< Cross products of each group would serve the job.
   /// The lists of the columns that a table will copy; an empty one stands for all that are in use.
   std::optional<std::vector<std::string>> copied = {};
   std::optional<std::string> events_file = {};
@@ -50,7 +52,10 @@ class PreparedData {
 
   /// True under --basis auto with several fits. The view's bases then only stand in for theirs.
   [[nodiscard]] bool each_fit_chooses() const { return each_fit_chooses_; }
-  [[nodiscard]] bool takes_one_pass() const { return takes_one_pass_; }
+
+  /// The groups with their cross products, if one pass has found both. Otherwise these are null.
+  [[nodiscard]] const std::shared_ptr<GroupedRows>& summed_groups() const { return groups_; }
+  [[nodiscard]] const GroupSums* group_sums() const { return sums_ ? &*sums_ : nullptr; }
 
   /// The model that they were prepared like, or null.
   [[nodiscard]] const ModelSet* like() const { return like_; }
@@ -64,12 +69,17 @@ class PreparedData {
   /// Under --time, the schema with the seasons and lags that such a basis starts from.
   Schema with_series_terms(Schema offered, DataRequest request);
 
+  /// Sums the groups if they suit that, and unifies their cases if that was deferred.
+  void settle_groups(bool may_sum);
+
   Table table_;
   std::unique_ptr<Table> test_table_;
   std::vector<BasisRequest> requests_;
   std::optional<View> view_;
   const ModelSet* like_ = nullptr;
-  bool each_fit_chooses_ = false, takes_one_pass_ = false;
+  std::optional<GroupSums> sums_;
+  std::shared_ptr<GroupedRows> groups_;
+  bool each_fit_chooses_ = false, defers_groups_ = false;
 };
 
 }  // namespace basisfit

@@ -26,13 +26,6 @@ Dataset tallied(const Dataset& dataset) {
   return dataset.with(tally.applied_to(dataset.schema()));
 }
 
-bool has_frames(const Basis& basis) {
-  return std::ranges::any_of(basis.specs(), [](const PartSpec& spec) {
-    return std::ranges::any_of(
-        spec.leaves(), [](const PartSpec& factor) { return factor.constants.contains("origin"); });
-  });
-}
-
 }  // namespace
 
 Views::Views(const PreparedData& data, For purpose) : data_(data) {
@@ -45,12 +38,7 @@ Views::Views(const PreparedData& data, For purpose) : data_(data) {
   divide_targets(all.with(std::move(schema)));
   if (all.schema().group_columns.empty()) return;
 
-  const Basis& basis = whole().bases.front();
-
-  if (purpose == For::fit && data.takes_one_pass() && !data.each_fit_chooses() &&
-      whole().bases.size() == 1 && !has_frames(basis) && GroupSums::suit(all, basis))
-    sums_.emplace(all.schema(), basis);
-  store_ = std::make_unique<GroupedRows>(all, sums_ ? &*sums_ : nullptr);
+  store_ = data.summed_groups() ? data.summed_groups() : std::make_shared<GroupedRows>(all);
   names_.group_columns = all.schema().group_columns;
   names_.groups.clear();
   std::vector<std::string> lost;
@@ -137,9 +125,9 @@ Schema Views::refilled(const Dataset& rows, std::size_t group, std::size_t targe
 }
 
 std::optional<SummarizedRows> Views::summary_of(const Lot& lot) const {
-  if (!sums_) return {};
+  if (data_.group_sums() == nullptr) return {};
   const std::size_t group = stored_groups_[lot.group];
-  std::optional<SummarizedRows> rows = sums_->of(group, data_.dataset().schema());
+  std::optional<SummarizedRows> rows = data_.group_sums()->of(group, data_.dataset().schema());
   if (rows) rows->counts.dropped = store_->dropped(group);
   return rows;
 }
@@ -181,7 +169,7 @@ View Views::narrowed(const Dataset& rows, std::size_t group, std::size_t target,
     return view;
   }
   // Powers are taken about the group's own middle, and its test rows need to know its levels.
-  const bool recentres = store_ && std::ranges::any_of(view.bases, has_frames);
+  const bool recentres = store_ && std::ranges::any_of(view.bases, &Basis::has_frames);
   const bool tests_levels =
       rows.has_test_set() && std::ranges::any_of(rows.schema().inputs, &Input::is_category);
   if (recentres || (has_own_rows && tests_levels)) view.rows = tallied(view.rows);

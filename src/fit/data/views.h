@@ -6,7 +6,6 @@
 #include "dataset/fit_names.h"
 #include "dataset/grouped_rows.h"
 #include "fit/data/prepared_data.h"
-#include "summary/group_sums.h"
 #include "summary/summarize.h"
 
 namespace basisfit {
@@ -63,8 +62,7 @@ class Views {
   std::vector<Dataset> by_target_, by_lot_;
   std::vector<std::size_t> own_level_inputs_;
   std::vector<std::size_t> stored_groups_;  ///< The number that each has in the store.
-  std::optional<GroupSums> sums_;
-  std::unique_ptr<GroupedRows> store_;
+  std::shared_ptr<GroupedRows> store_;
 };
 
 /// One split of a view that has one basis. It learns its levels, fills, knots and parts anew, from
