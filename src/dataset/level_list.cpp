@@ -18,6 +18,8 @@ struct LevelList::Lookup {
   std::shared_ptr<const std::vector<double>> last_numbers;
 
   void index(const Texts& all) {
+    spellings = TextIndex(all.size());
+    levels.reserve(all.size());
     const auto add = [&](std::string_view text, std::uint32_t level) {
       if (spellings.add(text) == levels.size()) levels.push_back(level);
     };

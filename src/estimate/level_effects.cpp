@@ -151,7 +151,7 @@ void LevelEffects::complete(Uncertainty& uncertainty, std::size_t others) const 
       const auto first = directions.begin() + std::ptrdiff_t(group * at_once);
       const auto last = first + std::min<std::ptrdiff_t>(at_once, directions.end() - first);
       const arma::mat changes =
-          times_mostly_zeros(-padded_rows({first, last}, means.n_rows), means);
+          times_mostly_zeros(-padded_rows(std::span(first, last), means.n_rows), means);
       for (auto direction = first; direction != last; ++direction)
         *direction = completed(*direction, by_level(shares_ % changes.row(direction - first).t()));
     }

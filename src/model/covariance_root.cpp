@@ -7,6 +7,7 @@
 #include "linalg/wide_columns.h"
 #include "model/distributions.h"
 #include "support/memory.h"
+#include "support/parallel.h"
 
 namespace basisfit {
 namespace {
@@ -63,11 +64,18 @@ double inverse_form_with_levels(const arma::vec& b, const CovarianceRoot& root) 
 
 }  // namespace
 
-arma::mat padded_rows(const std::vector<std::vector<double>>& rows, std::size_t width) {
-  arma::mat matrix(rows.size(), width, arma::fill::zeros);
-  for (std::size_t k = 0; k < rows.size(); ++k) {
-    for (std::size_t j = 0; j < rows[k].size(); ++j) matrix.at(k, j) = rows[k][j];
-  }
+arma::mat padded_rows(const std::vector<std::span<const double>>& rows, std::size_t width) {
+  arma::mat matrix(rows.size(), width, arma::fill::none);
+  // A few columns at a time stay in the cache.
+  constexpr std::size_t kAtOnce = 64;
+  in_stretches(width, rows.size(), [&](std::size_t first, std::size_t end) {
+    for (; first < end; first += kAtOnce) {
+      for (std::size_t k = 0; k < rows.size(); ++k) {
+        for (std::size_t j = first; j < std::min(first + kAtOnce, end); ++j)
+          matrix.at(k, j) = j < rows[k].size() ? rows[k][j] : 0;
+      }
+    }
+  });
   return matrix;
 }
 

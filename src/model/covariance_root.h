@@ -4,6 +4,7 @@
 #include <optional>
 #include <vector>
 
+#include <span>
 #include "linalg/matrix.h"
 #include "linalg/mixed_matrix.h"
 #include "model/model.h"
@@ -84,7 +85,10 @@ WaldTest wald_test(const arma::vec& estimates, const CovarianceRoot& root,
                    std::optional<double> freedom);
 
 /// A matrix of `width` columns from rows that may leave out trailing zeros.
-arma::mat padded_rows(const std::vector<std::vector<double>>& rows, std::size_t width);
+arma::mat padded_rows(const std::vector<std::span<const double>>& rows, std::size_t width);
+inline arma::mat padded_rows(std::span<const std::vector<double>> rows, std::size_t width) {
+  return padded_rows(std::vector<std::span<const double>>(rows.begin(), rows.end()), width);
+}
 
 /// Makes the prior's variance, where the data do not reach, some more of the model's directions.
 void spell_out_prior(Model& model);

@@ -56,6 +56,18 @@ struct Uncertainty {
   /// The mean row weight, which the prediction interval of a row without one is for.
   std::optional<double> typical_weight = {};
 
+  /// What robust errors keep of classical ones, whose prior has been spelled out.
+  [[nodiscard]] Uncertainty without_directions() const {
+    return {.sigma = sigma,
+            .freedom = freedom,
+            .root_columns = {},
+            .prior = {},
+            .overlap = {},
+            .new_levels = new_levels,
+            .is_of_weights_only = is_of_weights_only,
+            .typical_weight = typical_weight};
+  }
+
   /// For a test of the weights from `first` on.
   [[nodiscard]] std::optional<double> freedom_of(std::size_t first, std::size_t count = 1) const {
     return freedoms.empty() ? freedom : std::ranges::min(std::span(freedoms).subspan(first, count));

@@ -13,7 +13,11 @@ namespace basisfit {
 /// rows.
 class LevelMeans {
  public:
-  explicit LevelMeans(std::size_t width) : width_(width) {}
+  explicit LevelMeans(std::size_t width, std::size_t expected = 0)
+      : width_(width), places_(expected) {
+    weights_.reserve(expected);
+    means_.reserve(expected * width);
+  }
 
   /// Adds rows of this weight v and mean z to a level that had the weight n and the mean m. That
   /// adds to the variation within the level what the one row √(v·n/(n + v))·(z − m) would, so

@@ -21,8 +21,8 @@ using KeyedSummaries = std::deque<std::pair<Key, Summary>>;
 
 class Summarizer : public Accumulator {
  public:
-  Summarizer(const Basis& basis, const SummaryOptions& options)
-      : basis_(basis), options_(options) {}
+  Summarizer(const Basis& basis, const SummaryOptions& options, bool has_one_summary)
+      : basis_(basis), options_(options), has_one_summary_(has_one_summary) {}
 
   [[nodiscard]] const Basis& basis() const override { return basis_; }
 
@@ -36,6 +36,8 @@ class Summarizer : public Accumulator {
   void prepare(const DesignChunk& first) override {
     if (options_.factorization == Factorization::cholesky) moments_ = basis_.moments();
     blank_ = blank_summary(first, options_.factorization, moments_.get());
+    if (const auto& demeaned = basis_.demeaned(); demeaned && has_one_summary_)
+      total_.try_emplace(0, *blank_).first->second.expect_levels(demeaned->spec.whole("levels"));
   }
 
   Collect add(const DesignChunk& chunk) override {
@@ -92,6 +94,7 @@ class Summarizer : public Accumulator {
 
   const Basis& basis_;
   const SummaryOptions& options_;
+  bool has_one_summary_;  ///< All rows go to the key 0.
   std::shared_ptr<const Moments> moments_;
   std::optional<Summary> blank_;
   Summaries total_;
@@ -141,11 +144,13 @@ SummarizedRows summarize(const Dataset& dataset, const std::vector<Basis>& bases
                         ? "read and summarize by QR"
                         : "read and summarize by cross products");
   require_room(dataset, bases);
+  const bool has_one_summary =
+      !options.key_of && dataset.rules().folds == 1 && dataset.trains_on_every_row();
   std::deque<Summarizer> summarizers;
   std::vector<Accumulator*> accumulators;
   accumulators.reserve(bases.size());
   for (const Basis& basis : bases)
-    accumulators.push_back(&summarizers.emplace_back(basis, options));
+    accumulators.push_back(&summarizers.emplace_back(basis, options, has_one_summary));
   SummarizedRows result;
   InputTally tally(dataset.schema(), options.finds_sorting);
   result.counts = scan_design(

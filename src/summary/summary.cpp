@@ -76,7 +76,13 @@ void Summary::add_by_level(arma::mat rows, const arma::vec& weights,
   const arma::mat left(rows.memptr(), width(), within, false, true);
   if (factorization_ == Factorization::qr) return add_rows(MixedMatrix(left.t()), {});
   add_outer_products(left, square_);
-  if (square_.diag().min() < kLeastProduct) underflowed_ = underflowed_ || has_tiny_value(left);
+  // The constant has no variation within a level.
+  if (arma::vec(square_.diag()).tail(width() - 1).min() < kLeastProduct)
+    underflowed_ = underflowed_ || has_tiny_value(left);
+}
+
+void Summary::expect_levels(std::size_t count) {
+  levels_ = std::make_shared<LevelMeans>(width(), count);
 }
 
 Summary Summary::within_levels_and(arma::mat rows) const {

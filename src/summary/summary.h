@@ -61,6 +61,8 @@ class Summary {
   /// Rows, or means of rows, by level: a column of [1, Φ, Y] − shift for each.
   void add_by_level(arma::mat rows, const arma::vec& weights, std::span<const std::uint64_t> levels,
                     const Totals& totals);
+  /// Makes room in a blank summary for the levels that are sure to come.
+  void expect_levels(std::size_t count);
   /// Adds rows that QR has compressed already.
   void add_triangle(const arma::mat& triangle, const Totals& totals);
   /// Requires the same factorization and shift.

@@ -23,23 +23,24 @@ struct RunValues {
 /// Sums of some values for each cluster.
 class ClusterSums {
  public:
-  explicit ClusterSums(std::size_t width, std::size_t expected = 0) : width_(width) {
-    sums_.reserve(width * expected);
-  }
+  /// It starts with room for `expected` clusters. Only what is used is touched.
+  ClusterSums(std::size_t width, std::size_t expected) : sums_(width, expected, arma::fill::none) {}
 
   void add(std::size_t cluster, const RunValues& values) {
-    if ((cluster + 1) * width_ > sums_.size()) sums_.resize((cluster + 1) * width_);
-    count_ = std::max(count_, cluster + 1);
+    if (cluster >= sums_.n_cols) sums_.resize(sums_.n_rows, 2 * cluster + 1);
+    for (; count_ <= cluster; ++count_) sums_.col(count_).zeros();
     for (std::size_t i = 0; i < values.rows; ++i)
-      add_scaled(sums_.data() + cluster * width_, 1, values[i], width_);
+      add_scaled(sums_.colptr(cluster), 1, values[i], sums_.n_rows);
   }
 
-  /// A column per cluster. It shares this object's memory.
-  [[nodiscard]] arma::mat all() { return {sums_.data(), width_, count_, false, true}; }
+  /// A column per cluster.
+  [[nodiscard]] arma::mat all() && {
+    return count_ == sums_.n_cols ? std::move(sums_) : arma::mat(sums_.head_cols(count_));
+  }
 
  private:
-  std::size_t width_, count_ = 0;
-  std::vector<double> sums_;
+  arma::mat sums_;
+  std::size_t count_ = 0;
 };
 
 /// The rows of a fit, with their clusters in each of one or two columns. Clusters are numbered from
@@ -49,18 +50,20 @@ class ClusterRows {
   using Clusters = std::array<std::uint32_t, 2>;
   using Visit = std::function<void(const Clusters&, const RunValues&)>;
 
-  explicit ClusterRows(const Sandwich& fit)
-      : fit_(fit), columns_(fit.dataset.field_map().clusters.size()) {}
+  /// Sees a block on any thread, with the sizes of its runs of rows that share their clusters. What
+  /// it returns runs in the order of the rows, and gets the clusters of each run.
+  using RunWork = std::function<std::function<void(std::span<const Clusters>)>(
+      const DesignBlock&, std::span<const std::uint32_t>)>;
+
+  explicit ClusterRows(const Sandwich& fit);
 
   [[nodiscard]] std::size_t columns() const { return columns_.size(); }
 
-  [[nodiscard]] double most_clusters(std::size_t column) const {
-    const FieldMap& map = fit_.dataset.field_map();
-    return static_cast<double>(
-        fit_.dataset.table().levels(map.fields[map.clusters[column]].column).size());
-  }
+  [[nodiscard]] std::size_t most_clusters(std::size_t column) const;
 
-  /// One pass, which visits the rows in order.
+  /// One pass.
+  void for_each_block(const RunWork& work);
+  /// One that visits the rows in order.
   void for_each(const RowValues& values, const Visit& visit);
 
  private:

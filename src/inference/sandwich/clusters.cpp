@@ -3,13 +3,13 @@
 
 #include <algorithm>
 #include <bit>
-#include <numeric>
 
 #include "inference/sandwich/jackknife.h"
 #include "support/error.h"
 #include "support/key_index.h"
 #include "support/messages.h"
 #include "support/text.h"
+#include "support/vectorized.h"
 
 namespace basisfit {
 namespace {
@@ -26,12 +26,16 @@ struct Nesting {
 
   [[nodiscard]] bool holds_in_any() const { return holds[0] || holds[1]; }
 
-  void add(double level, const ClusterRows::Clusters& clusters) {
-    std::optional<ClusterRows::Clusters>& known =
-        clusters_of_level[static_cast<std::size_t>(level)];
-    for (std::size_t c = 0; known && c < holds.size(); ++c)
-      holds[c] = holds[c] && (*known)[c] == clusters[c];
-    known = clusters;
+  /// The levels of some rows that share their clusters.
+  void add(std::span<const double> levels, const ClusterRows::Clusters& clusters) {
+    for (std::size_t i = 0; i < levels.size() && holds_in_any(); ++i) {
+      if (i > 0 && levels[i] == levels[i - 1]) continue;
+      std::optional<ClusterRows::Clusters>& known =
+          clusters_of_level[static_cast<std::size_t>(levels[i])];
+      for (std::size_t c = 0; known && c < holds.size(); ++c)
+        holds[c] = holds[c] && (*known)[c] == clusters[c];
+      known = clusters;
+    }
   }
 };
 
@@ -90,7 +94,7 @@ class PairSums {
 
   /// Ends a pass. Returns whether it needs another.
   bool end_pass() {
-    const arma::mat all = sums_.all();
+    const arma::mat all = std::exchange(sums_, ClusterSums(meat.n_rows, 0)).all();
     meat += all * all.t();
     if (++slice_ == slices_) return false;
     sums_ = ClusterSums(meat.n_rows, expected_);
@@ -114,39 +118,57 @@ struct Clustering {
   arma::rowvec leverages;
 };
 
+/// The same for runs of rows, of these sizes. Leverages count the first `of_terms` directions.
+BASISFIT_VECTORIZED Clustering sums_by_run(const ScoredRows& rows,
+                                           std::span<const std::uint32_t> sizes,
+                                           std::size_t of_terms) {
+  const arma::uword rank = rows.g.n_rows;
+  Clustering runs{arma::zeros(rank, sizes.size()), arma::rowvec(sizes.size(), arma::fill::none)};
+  arma::vec squares(of_terms);
+  double* __restrict const sums = squares.memptr();
+  for (std::size_t run = 0, i = 0; run < sizes.size(); ++run) {
+    squares.zeros();
+    for (const std::size_t end = i + sizes[run]; i < end; ++i) {
+      const double *const g = rows.g.colptr(i), weight = rows.weights[i];
+      add_scaled(runs.scores.colptr(run), rows.residuals[i], g, rank);
+      for (std::size_t k = 0; k < of_terms; ++k) sums[k] += weight * g[k] * g[k];
+    }
+    runs.leverages[run] = arma::accu(squares);
+  }
+  return runs;
+}
+
 std::vector<Clustering> clusterings_of(const Sandwich& fit, ClusterRows& rows,
                                        std::vector<Nesting>& nestings,
                                        std::optional<PairSums>& pairs) {
   const arma::uword rank = fit.directions.n_rows;
-  const auto values = [&](const DesignBlock& block) {
-    const ScoredRows scored = fit.rows_of(block);
-    arma::mat all(rank + 1 + nestings.size(), scored.g.n_cols, arma::fill::none);
-    for (arma::uword i = 0; i < all.n_cols; ++i) {
-      const std::span g(scored.g.colptr(i), rank);
-      std::ranges::transform(g, all.colptr(i),
-                             [&](double value) { return value * scored.residuals[i]; });
-      all.at(rank, i) =
-          scored.weights[i] *
-          std::inner_product(g.begin(), g.begin() + std::ptrdiff_t(fit.of_terms), g.begin(), 0.0);
-    }
-    for (std::size_t k = 0; k < nestings.size(); ++k)
-      all.row(rank + 1 + k) = arma::rowvec(block.inputs.column(nestings[k].input));
-    return all;
-  };
-  std::vector sums(rows.columns(), ClusterSums(rank + 1));
-  rows.for_each(values, [&](const ClusterRows::Clusters& clusters, const RunValues& own) {
-    for (std::size_t c = 0; c < sums.size(); ++c) sums[c].add(clusters[c], own);
-    if (pairs) pairs->add(clusters, own);
-    for (std::size_t k = 0; k < nestings.size(); ++k) {
-      for (std::size_t i = 0; i < own.rows && nestings[k].holds_in_any(); ++i)
-        nestings[k].add(own[i][rank + 1 + k], clusters);
-    }
-  });
-  std::vector<Clustering> columns(sums.size());
-  for (std::size_t c = 0; c < sums.size(); ++c) {
-    const arma::mat all = sums[c].all();
-    columns[c] = {all.head_rows(rank), all.row(rank)};
+  std::vector<ClusterSums> scores, leverages;
+  for (std::size_t c = 0; c < rows.columns(); ++c) {
+    scores.emplace_back(rank, rows.most_clusters(c));
+    leverages.emplace_back(1, rows.most_clusters(c));
   }
+  rows.for_each_block([&](const DesignBlock& block, std::span<const std::uint32_t> runs) {
+    std::vector<std::vector<double>> by_nesting(nestings.size());
+    for (std::size_t k = 0; k < nestings.size(); ++k)
+      by_nesting[k] = block.inputs.column(nestings[k].input);
+    return [&, own = sums_by_run(fit.rows_of(block), runs, fit.of_terms),
+            levels = std::move(by_nesting), sizes = std::vector(runs.begin(), runs.end())](
+               std::span<const ClusterRows::Clusters> clusters) {
+      for (std::size_t run = 0, first = 0; run < sizes.size(); first += sizes[run++]) {
+        const RunValues score{own.scores.memptr() + run * rank, 1, rank};
+        for (std::size_t c = 0; c < scores.size(); ++c) {
+          scores[c].add(clusters[run][c], score);
+          leverages[c].add(clusters[run][c], {own.leverages.memptr() + run, 1, 1});
+        }
+        if (pairs) pairs->add(clusters[run], score);
+        for (std::size_t k = 0; k < nestings.size(); ++k)
+          nestings[k].add(std::span(levels[k]).subspan(first, sizes[run]), clusters[run]);
+      }
+    };
+  });
+  std::vector<Clustering> columns(scores.size());
+  for (std::size_t c = 0; c < scores.size(); ++c)
+    columns[c] = {std::move(scores[c]).all(), std::move(leverages[c]).all()};
   return columns;
 }
 
@@ -187,7 +209,8 @@ Meat cluster_meat(const Sandwich& fit, bool cr1) {
   std::vector<Nesting> nestings = nestings_of(fit, rows.columns());
   std::optional<PairSums> pairs;
   if (rows.columns() == 2)
-    pairs.emplace(fit, std::min(fit.rows, rows.most_clusters(0) * rows.most_clusters(1)));
+    pairs.emplace(fit, std::min(fit.rows, static_cast<double>(rows.most_clusters(0) *
+                                                              rows.most_clusters(1))));
   std::vector<Clustering> columns = clusterings_of(fit, rows, nestings, pairs);
   const std::size_t fewest = std::min(columns.front().scores.n_cols, columns.back().scores.n_cols);
   if (fewest < 2) {

@@ -48,7 +48,7 @@ ClusterShares shares_of(const Sandwich& fit, ClusterRows& rows, std::size_t colu
   by_weight.directions =
       arma::normalise(printed_changes(model, fit.directions.t()).eval().rows(judged), 2, 1) *
       fit.directions;
-  ClusterSums sums(judged.n_elem);
+  ClusterSums sums(judged.n_elem, rows.most_clusters(column));
   const auto shares = [&](const DesignBlock& block) -> arma::mat {
     ScoredRows scored = by_weight.rows_of(block);
     scored.g %= scored.g;
@@ -58,7 +58,7 @@ ClusterShares shares_of(const Sandwich& fit, ClusterRows& rows, std::size_t colu
   rows.for_each(shares, [&](const ClusterRows::Clusters& clusters, const RunValues& values) {
     sums.add(clusters[column], values);
   });
-  const arma::mat all = sums.all();
+  const arma::mat all = std::move(sums).all();
   ClusterShares found{arma::zeros(is_judged.n_elem), arma::zeros(is_judged.n_elem)};
   found.largest(judged) = arma::max(all, 1);
   found.squares(judged) = arma::sum(arma::square(all), 1);

@@ -32,19 +32,23 @@ Meat meat_of(const Sandwich& fit, const SandwichRequest& request) {
 
 using Directions = std::vector<std::vector<double>>;
 
-/// Takes the directions of the absorbed levels out of an uncertainty, with those that only a level
-/// of its own has. The printed weights have no part in them.
-Uncertainty take_levels(Uncertainty& uncertainty, const Model& model) {
+/// The directions of a classical uncertainty, apart from those of the absorbed levels and those
+/// that only a level of its own has. The printed weights have no part in these.
+struct DividedDirections {
+  std::vector<std::span<const double>> others;
   Uncertainty levels;
-  levels.independent = std::exchange(uncertainty.independent, {});
-  if (!model.basis.absorbs()) return levels;
-  const auto is_of_levels = [&](const auto& one) { return one.size() <= model.first_printed(); };
-  Directions& all = uncertainty.root_columns;
-  const auto first = std::stable_partition(all.begin(), all.end(), std::not_fn(is_of_levels));
-  levels.root_columns.assign(std::move_iterator(first), std::move_iterator(all.end()));
-  all.erase(first, all.end());
-  return levels;
-}
+
+  explicit DividedDirections(const Model& model) {
+    levels.independent = model.uncertainty.value().independent;
+    for (const std::vector<double>& direction : model.uncertainty->root_columns) {
+      if (model.basis.absorbs() && direction.size() <= model.first_printed()) {
+        levels.root_columns.push_back(direction);
+      } else {
+        others.emplace_back(direction);
+      }
+    }
+  }
+};
 
 /// All directions of the levels, if a sandwich of them takes next to no time. Otherwise none.
 Directions affordable_directions(const Uncertainty& levels, double others, double rows) {
@@ -175,19 +179,18 @@ Uncertainty sandwich_uncertainty(const SandwichedFit& fitted, const SandwichRequ
   const Phase phase("robust standard errors");
   const Model& model = fitted.model;
   const auto rows = static_cast<double>(fitted.statistics.rows);
-  Uncertainty uncertainty = model.uncertainty.value();
-  Uncertainty levels = take_levels(uncertainty, model);
-  const std::size_t others = uncertainty.root_columns.size();
+  Uncertainty uncertainty = model.uncertainty.value().without_directions();
+  auto [directions, levels] = DividedDirections(model);
+  const std::size_t others = directions.size();
   const bool are_printed = !fitted.has_priors && !model.basis.absorbs();
   const Directions of_levels =
       are_printed ? Directions() : affordable_directions(levels, static_cast<double>(others), rows);
-  uncertainty.root_columns.insert(uncertainty.root_columns.end(), of_levels.begin(),
-                                  of_levels.end());
+  directions.insert(directions.end(), of_levels.begin(), of_levels.end());
 
   const Sandwich fit{fitted.rows,
                      model,
                      fitted.reweighted != nullptr ? fitted.reweighted->weights : nullptr,
-                     padded_rows(uncertainty.root_columns, model.working_weights.size()),
+                     padded_rows(directions, model.working_weights.size()),
                      others,
                      rows,
                      fitted.statistics.df,
