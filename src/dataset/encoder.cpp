@@ -135,7 +135,15 @@ void Encoder::number_levels(Batch& batch, std::size_t input, UnseenByInput& unse
   const double* const level_of_text = numbers->data();
   const std::size_t rows = batch.rows(), width = batch.block->width;
   double* const cells = &batch.encoded[input];
-  for (std::size_t row = 0; row < rows; ++row) {
+  // Most rows are training rows with a known level, and take a loop of their own.
+  std::size_t row = 0;
+  for (const RowKey* const keys = batch.keys.data(); row < rows; ++row) {
+    double& cell = cells[row * width];
+    const double level = std::isnan(cell) ? cell : level_of_text[static_cast<std::uint32_t>(cell)];
+    if (std::isnan(level) || keys[row].role != Role::training) break;
+    cell = level;
+  }
+  for (; row < rows; ++row) {
     double& cell = cells[row * width];
     if (std::isnan(cell)) continue;
     const auto text = static_cast<std::uint32_t>(cell);

@@ -91,7 +91,8 @@ std::vector<Number> Coordinates::to_printed(std::vector<Number> u,
                                             double target_shift) const {
   u[0] += target_shift;
   for (std::size_t j = 1; j < u.size(); ++j) u[0] -= u[j] * origin[j];
-  return columns_.from_named ? columns_.from_named->weights(u) : u;
+  if (!columns_.from_named) return u;
+  return columns_.from_named->weights(u);
 }
 
 arma::mat Coordinates::to_printed(arma::mat u, double target_shift) const {

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "linalg/add_scaled.h"
+#include "linalg/tile_products.h"
 #include "support/parallel.h"
 #include "support/vectorized.h"
 
@@ -102,6 +103,15 @@ arma::vec MixedMatrix::sum_of_columns(
 
 arma::mat MixedMatrix::transposed_product(const arma::mat& left) const {
   if (is_dense()) return left * dense.t();
+  // A matrix product spends most of its time on copying factors as small as these.
+  constexpr arma::uword kMostSmall = 24;
+  if (left.n_rows >= kLeastCombinedSize && std::max(left.n_rows, dense.n_cols) <= kMostSmall) {
+    arma::mat sums(left.n_rows, rows(), arma::fill::none);
+    combine_vectors(left.memptr(), left.n_rows, rows(),
+                    {dense.memptr(), dense.n_cols, dense_columns.memptr()},
+                    {local.memptr(), local.n_cols, local_columns.memptr()}, sums.memptr());
+    return sums;
+  }
   arma::mat product = left.cols(dense_columns) * dense.t();
   if (left.n_rows > 0) add_local_products(*this, left, product);
   return product;

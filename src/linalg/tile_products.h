@@ -36,4 +36,22 @@ inline constexpr std::size_t kLeastOuterSize = 8;
 /// in memory. Their `size` is `kLeastOuterSize` or more.
 void outer_products(const double* vectors, std::size_t size, std::size_t count, double* products);
 
+/// Some columns of values, `rows` long, and for each value the vector that it multiplies.
+template <class Place>
+struct ScaledVectors {
+  const double* values;
+  std::size_t columns;
+  const Place* places;  ///< Of the vectors: one for each column, or else each value.
+};
+
+using ByColumn = ScaledVectors<unsigned long long>;
+using ByValue = ScaledVectors<std::uint32_t>;
+
+inline constexpr std::size_t kLeastCombinedSize = 4;
+
+/// Writes, for each row, the sum of its vectors times their values. All have `size` numbers, which
+/// is `kLeastCombinedSize` or more, and follow each other in memory.
+void combine_vectors(const double* vectors, std::size_t size, std::size_t rows, ByColumn by_column,
+                     ByValue by_value, double* sums);
+
 }  // namespace basisfit

@@ -118,6 +118,32 @@ void add_up_columns(const double* matrix, std::size_t rows, std::span<const std:
   }
 }
 
+// Three registers at a time. The last ones overlap.
+void add_up_vectors(const double* vectors, std::size_t size, std::size_t rows, ByColumn by_column,
+                    ByValue by_value, double* sums) {
+  const hn::CappedTag<double, kLeastCombinedSize> tag;
+  const std::size_t lanes = hn::Lanes(tag);
+  for (std::size_t first = 0; first < size; first += 3 * lanes) {
+    const auto at = [&](std::size_t k) { return std::min(first + k * lanes, size - lanes); };
+    const std::size_t i = at(0), j = at(1), k = at(2);
+    for (std::size_t row = 0; row < rows; ++row) {
+      auto a = hn::Zero(tag), b = a, c = a;
+      const auto add = [&](double value, const double* vector) HWY_ATTR {
+        a = hn::MulAdd(hn::Set(tag, value), hn::LoadU(tag, vector + i), a);
+        b = hn::MulAdd(hn::Set(tag, value), hn::LoadU(tag, vector + j), b);
+        c = hn::MulAdd(hn::Set(tag, value), hn::LoadU(tag, vector + k), c);
+      };
+      for (std::size_t column = 0; column < by_column.columns; ++column)
+        add(by_column.values[column * rows + row], vectors + by_column.places[column] * size);
+      for (std::size_t cell = row; cell < by_value.columns * rows; cell += rows)
+        add(by_value.values[cell], vectors + by_value.places[cell] * size);
+      hn::StoreU(a, tag, sums + row * size + i);
+      hn::StoreU(b, tag, sums + row * size + j);
+      hn::StoreU(c, tag, sums + row * size + k);
+    }
+  }
+}
+
 }  // namespace basisfit::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
 
@@ -137,6 +163,11 @@ void tile_products(const double* left, const double* right, std::size_t rows,
 void combine_columns(const double* matrix, std::size_t rows, std::span<const std::uint32_t> columns,
                      const double* weights, std::size_t count, double* sums) {
   BASISFIT_DISPATCH(add_up_columns)(matrix, rows, columns, weights, count, sums);
+}
+
+void combine_vectors(const double* vectors, std::size_t size, std::size_t rows, ByColumn by_column,
+                     ByValue by_value, double* sums) {
+  BASISFIT_DISPATCH(add_up_vectors)(vectors, size, rows, by_column, by_value, sums);
 }
 
 void outer_products(const double* vectors, std::size_t size, std::size_t count, double* products) {

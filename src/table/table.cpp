@@ -391,8 +391,8 @@ bool Table::unify_case(std::size_t column) {
     return false;
   }
   KeptRows::Levels& levels = *state_->kept->levels(column);
+  if (!state_->ignores_case(column, *levels.texts)) return state_->cases.contains(column);
   Texts texts = *levels.texts;
-  if (!state_->ignores_case(column, texts)) return state_->cases.contains(column);
   std::vector<std::size_t> words;
   for (std::size_t k = 0; k < texts.size(); ++k) {
     if (casing_of(texts[k]) == Casing::plain) words.push_back(k);

@@ -9,6 +9,7 @@
 #include "inference/sandwich/meat.h"
 #include "linalg/add_scaled.h"
 #include "model/covariance_root.h"
+#include "support/parallel.h"
 
 namespace basisfit {
 namespace {
@@ -60,6 +61,27 @@ Directions affordable_directions(const Uncertainty& levels, double others, doubl
   Directions all = levels.root_columns;
   for (const arma::uword term : own) all.emplace_back(term + 1).back() = levels.independent[term];
   return all;
+}
+
+/// For each column of `shares`, that sum of the rows of `directions`. Those may be very long.
+Directions combined(const arma::mat& directions, const arma::mat& shares) {
+  constexpr std::size_t kAtOnce = 1024;
+  const std::size_t length = directions.n_cols;
+  Directions sums(shares.n_cols);
+  in_stretches(sums.size(), length, [&](std::size_t k, std::size_t end) {
+    for (; k < end; ++k) sums[k].resize(length);
+  });
+  in_stretches((length + kAtOnce - 1) / kAtOnce, kAtOnce * sums.size(),
+               [&](std::size_t piece, std::size_t end) {
+                 for (std::size_t first = piece * kAtOnce; first < std::min(end * kAtOnce, length);
+                      first += kAtOnce) {
+                   const arma::mat some =
+                       directions.cols(first, std::min(first + kAtOnce, length) - 1).t() * shares;
+                   for (std::size_t k = 0; k < sums.size(); ++k)
+                     std::copy_n(some.colptr(k), some.n_rows, &sums[k][first]);
+                 }
+               });
+  return sums;
 }
 
 /// Σ v·g·gᵀ over the rows: with the weights of the last round, and with the loss's curvature.
@@ -215,15 +237,14 @@ Uncertainty sandwich_uncertainty(const SandwichedFit& fitted, const SandwichRequ
   uncertainty.subtracted = arma::accu(whole.values < 0);
   uncertainty.blind = blind.n_cols;
   const arma::mat scaled = whole.vectors.each_row() % arma::sqrt(arma::abs(whole.values)).t();
-  const arma::mat root =
-      fit.directions.t() * arma::join_rows(scaled.head_cols(uncertainty.subtracted), blind,
-                                           scaled.cols(arma::find(whole.values > 0)));
-  uncertainty.root_columns = columns_of(root, false);
+  uncertainty.root_columns =
+      combined(fit.directions, arma::join_rows(scaled.head_cols(uncertainty.subtracted), blind,
+                                               scaled.cols(arma::find(whole.values > 0))));
   if (!meat.heavy.empty()) {
-    const arma::mat of_terms = fit.directions.head_rows(fit.of_terms).t();
-    uncertainty.information = {columns_of(of_terms, false)};
+    const arma::mat of_terms = fit.directions.head_rows(fit.of_terms);
+    uncertainty.information = {columns_of(of_terms.t(), false)};
     for (const arma::mat& own : meat.heavy)
-      uncertainty.information.push_back(columns_of(of_terms * own, false));
+      uncertainty.information.push_back(combined(of_terms, own));
   }
   if (fit.prints_demeaned_levels()) {
     add_printed_levels(uncertainty, meat, whole, arma::vec(levels.independent));

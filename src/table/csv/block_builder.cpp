@@ -86,7 +86,8 @@ bool BlockBuilder::meets_conditions(const IndexedRecord* indexed) {
 double BlockBuilder::read_cell(const Cell& cell, std::size_t field) {
   const ColumnReader& reader = readers_[field];
   const Reading reading = reader.field().reading;
-  if (reading == Reading::category) return read_level(cell, field);
+  if (double value = 0; reading == Reading::category)
+    return levels_[field].find(cell, value) ? value : level_of(cell, field);
   if (reading == Reading::verbatim) {
     const std::size_t place = block_.verbatim.size();
     block_.verbatim.append(checked(cell.text(), field)).push_back('\0');

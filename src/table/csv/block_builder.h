@@ -42,6 +42,25 @@ struct ParsedChunk {
 /// records are rows, and on what a cell means.
 class BlockBuilder {
  public:
+  /// Numbers the distinct values of a category.
+  struct Levels {
+    std::shared_ptr<const TextIndex> known;
+    TextIndex texts;
+    bool has_quote = false;  ///< Then a quoted cell may look like another level than it is.
+
+    /// Sets the value of a cell that is written just as a level that has come before.
+    [[gnu::always_inline]] bool find(const Cell& cell, double& value) const {
+      if (const std::uint32_t number = known ? known->find(cell.raw) : TextIndex::kAbsent;
+          number != TextIndex::kAbsent) {
+        value = KnownLevels::cell_of(number);
+        return true;
+      }
+      const std::uint32_t own = texts.find(cell.raw);
+      value = own;
+      return own != TextIndex::kAbsent && !(cell.quoted && has_quote);
+    }
+  };
+
   BlockBuilder(const CsvFile& file, std::span<const ColumnReader> readers, const RowFilter& filter,
                std::string_view chunk);
 
@@ -64,17 +83,8 @@ class BlockBuilder {
   double* row(std::size_t index) { return block_.values.data() + index * block_.width; }
   /// The value of a cell; NaN if it is missing. A Fault names the row that was started last.
   double read_cell(const Cell& cell, std::size_t field);
-  /// The same for a category. Most cells are written just as a level that has come before.
-  double read_level(const Cell& cell, std::size_t field) {
-    const Levels& levels = levels_[field];
-    if (const std::uint32_t known =
-            levels.known ? levels.known->find(cell.raw) : TextIndex::kAbsent;
-        known != TextIndex::kAbsent)
-      return KnownLevels::cell_of(known);
-    const std::uint32_t own = levels.texts.find(cell.raw);
-    return own == TextIndex::kAbsent || (cell.quoted && levels.has_quote) ? level_of(cell, field)
-                                                                          : own;
-  }
+  [[nodiscard]] const Levels& levels(std::size_t field) const { return levels_[field]; }
+
   /// Counts the cells of that row that are left, and refuses too many.
   void check_length(Cells cells);
   /// Tells, in the order of the rows, that one holds a NaN.
@@ -83,13 +93,6 @@ class BlockBuilder {
   ParsedChunk finish(std::uint32_t lines) &&;
 
  private:
-  /// Numbers the distinct values of a category.
-  struct Levels {
-    std::shared_ptr<const TextIndex> known;
-    TextIndex texts;
-    bool has_quote = false;  ///< Then a quoted cell may look like another level than it is.
-  };
-
   /// Most rows start with a letter, a digit or a minus, and are told by that alone.
   [[nodiscard]] bool starts_as_usual() const {
     if (record_.size() < 2) return false;

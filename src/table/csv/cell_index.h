@@ -25,10 +25,15 @@ struct IndexedRecord {
   }
   [[nodiscard]] std::string_view text() const { return span(0, cells - 1); }
 
+  /// Without its quotes, but with any padding.
+  [[nodiscard]] Cell written(std::size_t column) const {
+    const std::string_view text = span(column, column);
+    if (text.starts_with('"')) return {{text.data() + 1, text.size() - 2}, true};
+    return {text, false};
+  }
   [[nodiscard]] Cell cell(std::size_t column) const {
-    const std::string_view written = span(column, column);
-    if (written.starts_with('"')) return {written.substr(1, written.size() - 2), true};
-    return {without_padding(written), false};
+    const Cell one = written(column);
+    return one.quoted ? one : Cell{without_padding(one.raw), false};
   }
 };
 

@@ -1,6 +1,8 @@
 #include "table/csv/heap.h"
 
 #include <malloc.h>
+#include "support/machine.h"
+#include "support/memory.h"
 
 namespace basisfit {
 
@@ -19,7 +21,9 @@ HeapReuse::HeapReuse() {
 HeapReuse::~HeapReuse() {
   constexpr int kUsualMappings = 65536;
   mallopt(M_MMAP_MAX, kUsualMappings);
-  malloc_trim(0);
+  // A little is better left for what comes next.
+  constexpr double kWorthReturning = 64 << 20;
+  if (resident_memory() - memory_in_use() > kWorthReturning) malloc_trim(0);
 }
 
 #else

@@ -4,6 +4,8 @@
 #include <cmath>
 #include <cstring>
 
+#include <utility>
+#include "support/vectorized.h"
 #include "table/csv/decimals.h"
 #include "table/numbers.h"
 
@@ -12,14 +14,21 @@ namespace {
 
 constexpr std::size_t kSpare = CellIndex::kMostLanes;
 
-/// Copies in whole pieces, and so up to `kSpare` too many.
-void copy_offsets(const std::uint32_t* from, std::size_t count, std::uint32_t* to) {
-  for (std::size_t k = 0; k < count; k += kSpare)
-    std::memcpy(to + k, from + k, kSpare * sizeof *to);
+/// Copies `run` offsets of each row, from `column` on. It takes whole pieces, and so writes up to
+/// `kSpare` too many, which the next row's first piece replaces.
+BASISFIT_VECTORIZED void copy_offsets(std::span<const std::uint32_t* const> rows,
+                                      std::size_t column, std::size_t run, std::uint32_t* to) {
+  for (std::size_t pieces = (run + kSpare - 1) / kSpare; pieces-- > 0;) {
+    std::uint32_t* next = to + pieces * kSpare;
+    for (const std::uint32_t* const row : rows)
+      std::memcpy(std::exchange(next, next + run), row + column + pieces * kSpare,
+                  kSpare * sizeof *to);
+  }
 }
 
 /// Copies rows of `run` numbers into rows of `width`, in pieces of a fixed size that may overlap.
-void spread(const double* from, std::size_t rows, std::size_t run, std::size_t width, double* to) {
+BASISFIT_VECTORIZED void spread(const double* from, std::size_t rows, std::size_t run,
+                                std::size_t width, double* to) {
   constexpr std::size_t kPiece = 4;
   if (run < kPiece) {
     for (std::size_t k = 0; k < run; ++k) {
@@ -52,13 +61,12 @@ RegularRows::RegularRows(const char* chunk, std::size_t lines, std::span<const F
 void RegularRows::read() {
   if (count_ == 0) return;
   for (auto step = steps_.begin(); step != steps_.end(); step += std::max(step->run, 1U)) {
-    const std::size_t field = step->field;
     if (step->run > 0) {
       read_numbers(*step);
     } else if (step->is_category) {
-      read_each(*step, [&](const Cell& one) { return builder_.read_level(one, field); });
+      read_levels(*step);
     } else {
-      read_each(*step, [&](const Cell& one) { return builder_.read_cell(one, field); });
+      for (std::size_t row = 0; row < count_; ++row) read_one(row, *step);
     }
   }
   for (std::size_t row = 0; row < count_; ++row) {
@@ -68,12 +76,21 @@ void RegularRows::read() {
   count_ = 0;
 }
 
-template <class Read>
-void RegularRows::read_each(const FieldStep& step, const Read& value_of) {
-  double* value = builder_.row(first_row_) + step.field;
-  for (std::size_t row = 0; row < count_; ++row, value += steps_.size()) {
-    *value = value_of(cell(row, step.column));
-    if (std::isnan(*value)) has_gap_[row] = 1;
+void RegularRows::read_one(std::size_t row, const FieldStep& step) {
+  double& value = builder_.row(first_row_ + row)[step.field];
+  value = builder_.read_cell(cell(row, step.column), step.field);
+  if (std::isnan(value)) has_gap_[row] = 1;
+}
+
+// Most cells are written just as a level that has come before.
+void RegularRows::read_levels(const FieldStep& step) {
+  const std::size_t rows = count_, width = steps_.size();
+  double* const values = builder_.row(first_row_) + step.field;
+  const std::uint32_t* const* const bounds = bounds_.data();
+  const BlockBuilder::Levels& levels = builder_.levels(step.field);
+  for (std::size_t row = 0; row < rows; ++row) {
+    const Cell one = IndexedRecord{chunk_, bounds[row] + step.column, 1}.written(0);
+    if (!levels.find(one, values[row * width])) read_one(row, step);
   }
 }
 
@@ -82,10 +99,8 @@ void RegularRows::read_numbers(const FieldStep& step) {
   const std::uint32_t* const first = bounds_[0] + step.column;
   CellPlaces places{chunk_, first, first + 1, cells};
   if (bounds_[count_ - 1] + step.column + run != first + cells) {  // Others lie between them.
-    for (std::size_t row = 0; row < count_; ++row) {
-      copy_offsets(bounds_[row] + step.column, run, &before_[row * run]);
-      copy_offsets(bounds_[row] + step.column + 1, run, &ends_[row * run]);
-    }
+    copy_offsets({bounds_.data(), count_}, step.column, run, before_.data());
+    copy_offsets({bounds_.data(), count_}, step.column + 1, run, ends_.data());
     std::fill_n(&before_[cells], kSpare, ends_[cells - 1]);
     std::fill_n(&ends_[cells], kSpare, ends_[cells - 1]);
     places = {chunk_, before_.data(), ends_.data(), cells};

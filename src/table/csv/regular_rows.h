@@ -31,9 +31,8 @@ class RegularRows {
  private:
   void read_numbers(const FieldStep& step);
   void read_declined(const FieldStep& step, double* value);
-  /// Sets a field of every row to `value_of` its cell.
-  template <class Read>
-  void read_each(const FieldStep& step, const Read& value_of);
+  void read_levels(const FieldStep& step);
+  void read_one(std::size_t row, const FieldStep& step);
   [[nodiscard]] Cell cell(std::size_t row, std::size_t column) const {
     return IndexedRecord{chunk_, bounds_[row], column + 1}.cell(column);
   }
