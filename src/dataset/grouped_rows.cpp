@@ -39,6 +39,7 @@ GroupedRows::GroupedRows(Dataset dataset, GroupWork* work) : dataset_(std::move(
   if (work != nullptr) {
     const Phase phase("read and summarize the groups");
     dataset_.table().keep_levels(map.fields);
+    groups_.put_off_names();
     // More rows would leave the cache, and fewer would bring each group only one or two.
     scan(0x1p24, [&] { show_pending(*work); });
     show_pending(*work);

@@ -54,7 +54,7 @@ std::vector<std::size_t> sorted_order(const std::vector<GroupKey>& groups) {
 std::uint32_t GroupNumbers::add(std::uint64_t codes, const Block& block, std::size_t row,
                                 std::span<const std::size_t> fields) {
   if (codes >= by_codes_.size()) by_codes_.resize(codes + 1, TextIndex::kAbsent);
-  if (block.texts[fields.front()]) return by_codes_[codes] = keys_.add(key_of(block, row, fields));
+  if (!names_later_) return by_codes_[codes] = keys_.add(key_of(block, row, fields));
   by_codes_[codes] = unnamed_.size() / fields.size();
   for (const std::size_t field : fields)
     unnamed_.push_back(static_cast<std::uint32_t>(block.row(row)[field]));
@@ -62,6 +62,7 @@ std::uint32_t GroupNumbers::add(std::uint64_t codes, const Block& block, std::si
 }
 
 bool GroupNumbers::name(std::span<const Texts* const> texts) {
+  names_later_ = false;
   std::vector<std::string> values(texts.size());
   for (std::size_t group = 0; group * texts.size() < unnamed_.size(); ++group) {
     for (std::size_t k = 0; k < texts.size(); ++k)

@@ -20,9 +20,12 @@ GroupKey key_of(const std::vector<std::string>& values);
 GroupKey key_of(const Block& block, std::size_t row, std::span<const std::size_t> fields);
 
 /// Numbers the groups of some kept rows as they first appear. Kept blocks share their texts, so
-/// that a code means the same in all. Where the blocks have no texts yet, `name` must follow.
+/// that a code means the same in all.
 class GroupNumbers {
  public:
+  /// Until `name`, groups are told by their codes alone, as the texts may be unknown or change.
+  void put_off_names() { names_later_ = true; }
+
   /// `kAbsent` if the row lacks one of these fields.
   std::uint32_t of(const Block& block, std::size_t row, std::span<const std::size_t> fields) {
     std::uint64_t codes = 0;
@@ -34,7 +37,7 @@ class GroupNumbers {
     const bool is_known = codes < by_codes_.size() && by_codes_[codes] != TextIndex::kAbsent;
     return is_known ? by_codes_[codes] : add(codes, block, row, fields);
   }
-  /// Gives the groups that lack one their keys, from the texts of each field. False if two are then
+  /// Gives those groups their keys, from the texts of each field. False if two are then
   /// the same, as 1 and 1.0 are.
   bool name(std::span<const Texts* const> texts);
   [[nodiscard]] const TextIndex& keys() const { return keys_; }
@@ -43,10 +46,12 @@ class GroupNumbers {
   std::uint32_t add(std::uint64_t codes, const Block& block, std::size_t row,
                     std::span<const std::size_t> fields);
 
+  bool names_later_ = false;
   TextIndex keys_;
   KeyIndex pairs_;  ///< Numbers the combinations of codes, one column at a time.
   std::vector<std::uint32_t> by_codes_;
-  std::vector<std::uint32_t> unnamed_;  ///< Such groups' codes, one for each field.
+  std::vector<std::uint32_t>
+      unnamed_;  ///< The codes of the groups without a key, one for each field.
 };
 
 /// The positions of these groups in their order: column by column, and numbers by value.

@@ -139,7 +139,7 @@ ManyFits fit_each(const Views& views, const FitRequest& request, const std::stri
   Outcomes outcomes(views.names(), request, file);
   const auto fit_lot = [&](std::size_t number) {
     const Views::Lot lot = views.lot(number);
-    std::optional<SummarizedRows> shared = views.summary_of(lot);
+    std::optional<SummarizedRows> shared;
     // A loss gives each target's rows other weights.
     Attempt sharing;  // If it fails, each target will say why.
     if (lot.fits > 1 && !request.loss->reweighs()) {
@@ -150,7 +150,7 @@ ManyFits fit_each(const Views& views, const FitRequest& request, const std::stri
     for (std::size_t one = lot.first_fit; one < lot.first_fit + lot.fits; ++one) {
       outcomes.attempt(one, [&] {
         const View view = views.of(lot, one, shared);
-        if (view.shared != nullptr) sharing.messages.tell();
+        if (view.shared) sharing.messages.tell();
         outcomes.keep(one, fit(view, request));
       });
     }

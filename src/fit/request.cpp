@@ -107,11 +107,12 @@ void require_compatible(const Basis& basis, const FitRequest& request) {
            fmt::format("{} loo, aic and bic, and diagnostics", option::kSelect), what,
            "they rest on a fit that minimizes its own residuals");
   }
-  refuse(request.search.criterion == Criterion::evidence &&
-             (request.loss->reweighs() || basis.has_priors()),
-         fmt::format("{} evidence", option::kSelect),
-         fmt::format("{}, {} or smooth parts", option::kFamily, option::kLoss),
-         fmt::format("use {} cv", option::kSelect));
+  if (request.search.criterion == Criterion::evidence) {
+    refuse(request.loss->reweighs() || basis.has_priors(),
+           fmt::format("{} evidence", option::kSelect),
+           fmt::format("{}, {} or smooth parts", option::kFamily, option::kLoss),
+           fmt::format("use {} cv", option::kSelect));
+  }
   if (!request.loss->is_gaussian()) require_suitable_for_loss(basis, request);
   if (basis.absorbs() && objective.intercept != Intercept::free) {
     throw UsageError(fmt::format("{} cannot go with {} or {}", option::kAbsorb,

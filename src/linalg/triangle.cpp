@@ -15,6 +15,9 @@ extern "C" void dtpqrt_(const int* m, const int* n, const int* l, const int* nb,
 namespace basisfit {
 namespace {
 
+/// Below this order, calling the libraries takes longer than the arithmetic.
+constexpr arma::uword kLeastOrderForBlas = 16;
+
 using TriangleRoutine = decltype(cblas_dtrsv);
 
 arma::vec applied(TriangleRoutine routine, const arma::mat& triangle, CBLAS_TRANSPOSE transpose,
@@ -23,6 +26,21 @@ arma::vec applied(TriangleRoutine routine, const arma::mat& triangle, CBLAS_TRAN
   routine(CblasColMajor, CblasUpper, transpose, CblasNonUnit, static_cast<int>(x.n_elem),
           triangle.memptr(), static_cast<int>(triangle.n_rows), x.memptr(), 1);
   return x;
+}
+
+/// Solves R·x = b in place, for the first `count` rows of a small triangle.
+void substitute_back(const arma::mat& triangle, double* x, arma::uword count) {
+  for (arma::uword j = count; j-- > 0;) {
+    if (x[j] == 0) continue;
+    x[j] /= triangle.at(j, j);
+    for (arma::uword i = 0; i < j; ++i) x[i] -= triangle.at(i, j) * x[j];
+  }
+}
+
+/// The same for Rᵀ·x = b.
+void substitute_forward(const arma::mat& triangle, double* x, arma::uword count) {
+  for (arma::uword j = 0; j < count; ++j)
+    x[j] = (x[j] - std::inner_product(x, x + j, triangle.colptr(j), 0.0)) / triangle.at(j, j);
 }
 
 /// The largest singular value of R (with dtrmv) or R⁻¹ (with dtrsv), by power iteration.
@@ -49,9 +67,9 @@ double bound_on_inverse(const arma::mat& triangle) {
 }  // namespace
 
 double length(const double* x, std::size_t count) {
-  constexpr std::size_t kLeastForBlas = 16;
-  const double squares = count < kLeastForBlas ? std::inner_product(x, x + count, x, 0.0)
-                                               : cblas_ddot(static_cast<int>(count), x, 1, x, 1);
+  const double squares = count < kLeastOrderForBlas
+                             ? std::inner_product(x, x + count, x, 0.0)
+                             : cblas_ddot(static_cast<int>(count), x, 1, x, 1);
   if (squares > 1e-280 && squares < 1e280) return std::sqrt(squares);
   if (std::all_of(x, x + count, [](double value) { return value == 0; })) return 0;
   return cblas_dnrm2(static_cast<int>(count), x, 1);
@@ -87,11 +105,23 @@ arma::uword cholesky(arma::mat& matrix, Half half) {
 }
 
 bool factor_in_place(arma::mat& triangle) {
-  return cholesky(triangle, Half::upper) == triangle.n_rows;
+  if (triangle.n_rows >= kLeastOrderForBlas)
+    return cholesky(triangle, Half::upper) == triangle.n_rows;
+  for (arma::uword j = 0; j < triangle.n_cols; ++j) {
+    double* const column = triangle.colptr(j);
+    substitute_forward(triangle, column, j);
+    const double square = column[j] - std::inner_product(column, column + j, column, 0.0);
+    if (!(square > 0)) return false;
+    column[j] = std::sqrt(square);
+  }
+  return true;
 }
 
 arma::vec solve_upper(const arma::mat& triangle, arma::vec x) {
-  return applied(cblas_dtrsv, triangle, CblasNoTrans, std::move(x));
+  if (x.n_elem >= kLeastOrderForBlas)
+    return applied(cblas_dtrsv, triangle, CblasNoTrans, std::move(x));
+  substitute_back(triangle, x.memptr(), x.n_elem);
+  return x;
 }
 
 arma::vec solve_upper_transposed(const arma::mat& triangle, arma::vec x) {
@@ -99,7 +129,10 @@ arma::vec solve_upper_transposed(const arma::mat& triangle, arma::vec x) {
 }
 
 arma::mat divided_by_upper(const arma::mat& triangle, arma::mat x) {
-  if (x.is_empty()) return x;
+  if (std::max(x.n_rows, x.n_cols) < kLeastOrderForBlas || x.is_empty()) {
+    for (arma::uword k = 0; k < x.n_cols; ++k) substitute_back(triangle, x.colptr(k), x.n_rows);
+    return x;
+  }
   const auto n = static_cast<int>(x.n_rows);
   cblas_dtrsm(CblasColMajor, CblasLeft, CblasUpper, CblasNoTrans, CblasNonUnit, n,
               static_cast<int>(x.n_cols), 1, triangle.memptr(), n, x.memptr(), n);

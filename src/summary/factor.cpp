@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include <array>
 #include "linalg/householder.h"
 #include "linalg/triangle.h"
 #include "support/error.h"
@@ -127,7 +128,8 @@ double Factor::spread(std::size_t column) const {
 double Factor::variation(std::size_t column) const { return r.lengths_below_first_row()[column]; }
 
 double Factor::size(std::size_t column) const {
-  return std::hypot(variation(column), root_weight() * mean(column));
+  const std::array parts{variation(column), root_weight() * mean(column)};
+  return length(parts.data(), parts.size());
 }
 
 void Factor::clear_noise() {

@@ -37,8 +37,7 @@ KeptRows::KeptRows(std::vector<Field> fields, const std::map<std::size_t, std::s
     : KeptRows(std::move(fields), std::move(parse)) {
   is_whole_ = true;
   // Of a large table, the first rows are not worth the memory.
-  if (static_cast<double>(source_bytes) <= 2 * kMostBytesInMemory)
-    free_memory_ = std::min(kMostBytesInMemory, memory_limit() / 4);
+  if (are_cheap(source_bytes)) free_memory_ = std::min(kMostBytesInMemory, memory_limit() / 4);
   for (auto& [field, levels] : levels_) {
     if (const auto most = most_levels.find(fields_[field].column); most != most_levels.end())
       levels.most = most->second;
@@ -52,6 +51,10 @@ KeptRows::KeptRows(std::vector<Field> fields, const std::map<std::size_t, std::s
                      escaped(temporary_folder())));
   stored_.clear();
   file_.close();
+}
+
+bool KeptRows::are_cheap(std::uint64_t source_bytes) {
+  return static_cast<double>(source_bytes) <= 2 * kMostBytesInMemory;
 }
 
 KeptRows::RecodedByField KeptRows::recode(Block& block, const Codes& codes) {

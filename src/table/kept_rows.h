@@ -39,6 +39,9 @@ class KeptRows {
   /// their codes, but no texts, and nothing else may be asked before its end.
   KeptRows(std::vector<Field> fields, Parser parse);
 
+  /// True if much of a table of this size would stay in memory.
+  static bool are_cheap(std::uint64_t source_bytes);
+
   [[nodiscard]] std::uint64_t rows() const { return rows_; }
   [[nodiscard]] bool has(const std::vector<Field>& fields) const;
   [[nodiscard]] bool has_gaps() const { return has_gaps_; }

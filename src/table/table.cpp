@@ -449,6 +449,7 @@ void Table::keep(const std::vector<Field>& fields,
 }
 
 void Table::keep_levels(const std::vector<Field>& fields) {
+  if (state_->size() > 0 && KeptRows::are_cheap(state_->size())) return keep(fields);
   if (state_->kept && state_->kept->has(fields)) return;
   const std::vector<Field> all = fields_to_keep(fields);
   state_->kept.emplace(all, std::bind_front(&Table::parse, this, all));

@@ -101,8 +101,8 @@ class Table {
   /// given up if its column has an entry in `most_levels`, and more levels than that.
   void keep(const std::vector<Field>& fields,
             const std::map<std::size_t, std::size_t>& most_levels = {});
-  /// Unless the fields are kept already, their next scan learns all that `keep` would of their
-  /// levels, but keeps no rows. The blocks of that scan have codes without texts.
+  /// The same for a job that will most likely take one pass. Of a large table, that pass learns the
+  /// levels and keeps no rows. Its blocks then have codes without texts.
   void keep_levels(const std::vector<Field>& fields);
   /// Tells that the cells of these columns will be copied as they are written, so that `keep` keeps
   /// those too. With `and_all_kept`, so will the cells of every column that it is asked for.

@@ -17,7 +17,7 @@ namespace {
 
 // The rows cannot be read again by whoever fits the summary, so it is always made by QR.
 SummarizedRows summarized_by_qr(const View& view) {
-  if (view.shared != nullptr) return view.shared->for_target(view.target);
+  if (auto rows = view.shared ? view.shared() : std::nullopt) return std::move(*rows);
   return summarize(view.rows, view.bases, {});
 }
 

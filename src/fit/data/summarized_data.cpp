@@ -9,7 +9,8 @@
 namespace basisfit {
 
 SummarizedRows summarize_view(const View& view, bool must_use_qr, bool tallies) {
-  if (view.shared != nullptr && !must_use_qr) return view.shared->for_target(view.target);
+  if (auto rows = view.shared && !must_use_qr ? view.shared() : std::nullopt)
+    return std::move(*rows);
   // With priors, cross products are squared anyway.
   const std::size_t most_terms = view.bases.front().has_priors() ? 100 : 500;
   const bool is_small = view.rows.is_shorter_than(kMostBytesOfSmallData);

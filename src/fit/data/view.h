@@ -4,6 +4,7 @@
 #include <span>
 #include <vector>
 
+#include <functional>
 #include "basis/basis.h"
 #include "basis/request.h"
 #include "dataset/dataset.h"
@@ -22,9 +23,9 @@ struct View {
   std::optional<Dataset> offered = {};     ///< With all the inputs, if the target chose among them.
   bool is_one_of_many = false;  ///< It then goes without the passes that one small fit affords.
 
-  /// The summaries of all targets, if those of this one can be taken from them.
-  const SummarizedRows* shared = nullptr;
-  std::size_t target = 0;
+  /// Empty, or gives its summaries from a pass that it shares with other fits, if they can serve
+  /// it.
+  std::function<std::optional<SummarizedRows>()> shared = {};
 
   const Reweighted* reweighted = nullptr;  ///< What the rounds of a loss ended with.
 

@@ -124,11 +124,10 @@ Schema Views::refilled(const Dataset& rows, std::size_t group, std::size_t targe
   return schema;
 }
 
-std::optional<SummarizedRows> Views::summary_of(const Lot& lot) const {
-  if (data_.group_sums() == nullptr) return {};
-  const std::size_t group = stored_groups_[lot.group];
-  std::optional<SummarizedRows> rows = data_.group_sums()->of(group, data_.dataset().schema());
-  if (rows) rows->counts.dropped = store_->dropped(group);
+std::optional<SummarizedRows> Views::summary_of(std::size_t group) const {
+  std::optional<SummarizedRows> rows =
+      data_.group_sums()->of(stored_groups_[group], data_.dataset().schema());
+  if (rows) rows->counts.dropped = store_->dropped(stored_groups_[group]);
   return rows;
 }
 
@@ -145,7 +144,10 @@ View Views::of(const Lot& lot, std::size_t fit, const std::optional<SummarizedRo
   const std::size_t target = fit % names_.targets.size();
   const bool is_shared = shared && !shared->targets_with_gaps.contains(fit - lot.first_fit);
   View view = narrowed(by_target_[target], lot.group, target, !is_shared);
-  if (is_shared) std::tie(view.shared, view.target) = std::pair(&*shared, fit - lot.first_fit);
+  if (is_shared)
+    view.shared = [&shared, own = fit - lot.first_fit] { return shared->for_target(own); };
+  if (data_.group_sums() != nullptr)
+    view.shared = [this, group = lot.group] { return summary_of(group); };
   return view;
 }
 

@@ -35,9 +35,6 @@ class Views {
   /// Its fit in the model that the data are like, or null.
   [[nodiscard]] const Model* like(std::size_t group, std::size_t target) const;
 
-  /// Its summary, if the pass that found the groups has made one.
-  [[nodiscard]] std::optional<SummarizedRows> summary_of(const Lot& lot) const;
-
   /// A lot with all its targets, if there are several, and their rows have the same terms.
   [[nodiscard]] std::optional<View> of_all_targets(const Lot& lot) const;
 
@@ -47,6 +44,8 @@ class Views {
 
  private:
   void divide_targets(const Dataset& all);
+  /// From the pass that has found and summed the groups.
+  [[nodiscard]] std::optional<SummarizedRows> summary_of(std::size_t group) const;
 
   /// Takes a group of these rows, and learns from it what each fit has of its own.
   [[nodiscard]] View narrowed(const Dataset& rows, std::size_t group, std::size_t target,

@@ -75,6 +75,7 @@ std::string json_string(std::string_view text, bool ascii_only) {
 
 bool Spelling::guards(std::string_view text) const {
   if (verbatim || format == Format::json || is_for_reading(format)) return false;
+  if (text.empty() || text.front() > '@') return false;  // As most do, it starts with a letter.
   const std::size_t first = text.find_first_not_of(" \t\r\n");
   return first != std::string_view::npos &&
          std::string_view("=+-@").find(text[first]) != std::string_view::npos &&
@@ -86,8 +87,8 @@ std::string Spelling::cell(std::string_view text) const {
   if (format == Format::markdown) return markdown_text(escaped(text));
   if (format == Format::latex) return latex_text(escaped(text));
   if (format == Format::json) return json_string(text, terminal && escaped(text) != text);
-  std::string shown = guards(text) ? "'" : "";
-  shown += terminal ? escaped(text) : text;
+  std::string shown = terminal ? escaped(text) : std::string(text);
+  if (guards(text)) shown.insert(0, 1, '\'');
   return format == Format::csv ? csv_cell(std::move(shown)) : tsv_cell(shown);
 }
 
