@@ -33,20 +33,25 @@ struct Origin {
 
 }  // namespace
 
-GroupedRows::GroupedRows(Dataset dataset, GroupWork* work) : dataset_(std::move(dataset)) {
+GroupedRows::GroupedRows(Dataset dataset, GroupWork* work, bool names_later)
+    : dataset_(std::move(dataset)) {
   const FieldMap& map = dataset_.field_map();
   fields_.assign(map.fields.begin(), map.fields.end() - std::ssize(map.groups));
-  if (work != nullptr) {
-    const Phase phase("read and summarize the groups");
+  if (names_later) {
     dataset_.table().keep_levels(map.fields);
     groups_.put_off_names();
+  } else {
+    dataset_.keep_rows();
+  }
+  if (work != nullptr) {
+    const Phase phase("read and summarize the groups");
+
     // More rows would leave the cache, and fewer would bring each group only one or two.
     scan(0x1p24, [&] { show_pending(*work); });
     show_pending(*work);
     end_pass();
   } else {
-    dataset_.keep_rows();
-    tbb::collaborative_call_once(is_sorted_, [this] { sort(); });
+    keep_sorted();
   }
   if (dataset_.test_file() != nullptr)
     of_test_file_ = std::make_unique<GroupedRows>(*dataset_.test_file());
@@ -78,11 +83,13 @@ void GroupedRows::scan(double most_bytes, const std::function<void()>& flush) {
   dataset_.without_folds().scan({.work = work, .cells = Pass::Cells::as_read, .most_in_flight = 8});
 }
 
-void GroupedRows::sort() {
-  const Phase phase("sort into groups");
-  scan(0x3p24, [this] { store_pending(true); });
-  store_pending(in_file_ > 0);
-  end_pass();
+void GroupedRows::keep_sorted() {
+  tbb::collaborative_call_once(is_sorted_, [this] {
+    const Phase phase("sort into groups");
+    scan(0x3p24, [this] { store_pending(true); });
+    store_pending(in_file_ > 0);
+    end_pass();
+  });
 }
 
 void GroupedRows::end_pass() {
@@ -203,7 +210,7 @@ void GroupedRows::load(std::uint64_t first, std::span<double> values) const {
 
 // Blocks end at fixed counts of rows and where the file changes, whatever the extents are.
 void GroupedRows::read(std::size_t group, const std::vector<Field>& fields, const Visit& visit) {
-  tbb::collaborative_call_once(is_sorted_, [this] { sort(); });
+  keep_sorted();
   std::vector<std::size_t> places;
   places.reserve(fields.size());
   for (const Field& field : fields) {

@@ -30,13 +30,15 @@ class GroupedRows {
     virtual void add(const Batch& batch, std::span<const std::uint32_t> groups) = 0;
   };
 
-  /// With `work`, its pass keeps no rows, and `name_groups` must follow. Another pass takes place
-  /// when a group is first read.
-  explicit GroupedRows(Dataset dataset, GroupWork* work = nullptr);
+  /// With `work`, its pass keeps no rows, and another takes place when a group is first read. If
+  /// the table has yet to unify the cases of the groups' columns, `name_groups` must follow that.
+  explicit GroupedRows(Dataset dataset, GroupWork* work = nullptr, bool names_later = false);
 
-  /// Call it once the table has unified the cases of the groups' columns. False if that pass has
-  /// taken two spellings of one group for two groups, and must be repeated.
+  /// False if the pass has taken two spellings of one group for two groups, and must be repeated.
   [[nodiscard]] bool name_groups();
+
+  /// Takes the pass that keeps the rows, unless that has been done.
+  void keep_sorted();
 
   /// As they first appeared.
   [[nodiscard]] const std::vector<GroupKey>& keys() const { return groups_.keys().texts(); }
@@ -71,8 +73,6 @@ class GroupedRows {
 
   /// One pass, which calls `flush` whenever the pending rows take so many bytes.
   void scan(double most_bytes, const std::function<void()>& flush);
-  /// One that keeps the rows.
-  void sort();
 
   /// Sorts the pending rows by group, and returns where each group ends.
   std::vector<std::uint32_t> sort_pending();

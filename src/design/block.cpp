@@ -48,8 +48,9 @@ bool shifts_a_local_column(const arma::uvec& dense_columns, arma::uword width,
   return std::ranges::count_if(dense_columns, is_shifted) < count_nonzero(shift, width);
 }
 
-MixedMatrix with_dense_columns_shifted(MixedMatrix terms, const arma::mat& extra,
-                                       const double* shift) {
+/// The result lacks the local values, which the caller may move or copy.
+MixedMatrix dense_columns_shifted(const MixedMatrix& terms, const arma::mat& extra,
+                                  const double* shift) {
   const arma::uword own = terms.dense.n_cols;
   MixedMatrix result;
   result.width = terms.width + extra.n_cols;
@@ -57,8 +58,6 @@ MixedMatrix with_dense_columns_shifted(MixedMatrix terms, const arma::mat& extra
   if (!terms.is_dense()) {
     result.dense_columns = arma::resize(terms.dense_columns, result.dense.n_cols, 1);
     std::iota(result.dense_columns.begin() + own, result.dense_columns.end(), terms.width);
-    result.local = std::move(terms.local);
-    result.local_columns = std::move(terms.local_columns);
   }
   std::vector<double> of_dense;
   for (const arma::uword column : result.dense_columns) of_dense.push_back(shift[column]);
@@ -77,7 +76,10 @@ arma::vec roots_of(const arma::vec& weights) {
 MixedMatrix shifted(MixedMatrix terms, const arma::mat& extra, const double* shift) {
   if (!terms.is_dense() && shifts_a_local_column(terms.dense_columns, terms.width, shift))
     terms = MixedMatrix(terms.full());
-  return with_dense_columns_shifted(std::move(terms), extra, shift);
+  MixedMatrix result = dense_columns_shifted(terms, extra, shift);
+  result.local = std::move(terms.local);
+  result.local_columns = std::move(terms.local_columns);
+  return result;
 }
 
 arma::mat transposed_shifted(const MixedMatrix& terms, const arma::mat& extra,
@@ -106,9 +108,12 @@ Anchoring::Anchoring(const Basis& basis, const std::vector<double>& anchor)
       moves_a_local_column_(
           shifts_a_local_column(basis.dense_columns(), basis.size() + 1, anchor_)) {}
 
-MixedMatrix Anchoring::operator()(MixedMatrix terms) const {
-  if (moves_a_local_column_) terms = MixedMatrix(terms.full());
-  return with_dense_columns_shifted(std::move(terms), {}, anchor_);
+MixedMatrix Anchoring::operator()(const MixedMatrix& terms) const {
+  if (moves_a_local_column_) return dense_columns_shifted(MixedMatrix(terms.full()), {}, anchor_);
+  MixedMatrix result = dense_columns_shifted(terms, {}, anchor_);
+  result.local = terms.local;
+  result.local_columns = terms.local_columns;
+  return result;
 }
 
 arma::vec Anchoring::times(const MixedMatrix& terms, const double* weights) const {

@@ -51,7 +51,7 @@ class Anchoring {
   /// The anchor must outlive it.
   Anchoring(const Basis& basis, const std::vector<double>& anchor);
 
-  [[nodiscard]] MixedMatrix operator()(MixedMatrix terms) const;
+  [[nodiscard]] MixedMatrix operator()(const MixedMatrix& terms) const;
   /// Those terms times some weights, without a copy of them.
   [[nodiscard]] arma::vec times(const MixedMatrix& terms, const double* weights) const;
 

@@ -287,7 +287,7 @@ CrossedFit fit_crossed_levels(const LevelMeans& cells, std::span<const std::size
   }
   for (std::size_t level = 0; level < effects.n_cols; ++level) {
     if (sorted.level_weights[level] > 0)
-      fit.effects->join(level, sorted.level_weights[level], effects.colptr(level), nullptr);
+      fit.effects->add_new(level, sorted.level_weights[level], effects.colptr(level));
   }
   return fit;
 }

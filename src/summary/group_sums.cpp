@@ -137,6 +137,12 @@ void GroupSums::add_run(std::size_t group, const Batch& batch, std::span<const s
     trends = std::vector<Trend>();
 }
 
+bool GroupSums::has_small_group() const {
+  return std::ranges::any_of(groups_, [&](const Group& group) {
+    return group.totals.rows > 0 && group.totals.rows < layout_.width;
+  });
+}
+
 std::optional<SummarizedRows> GroupSums::of(std::size_t group, const Schema& schema) const {
   constexpr double kLeastSquares = 1e-250;  // Less may have underflowed.
   const auto& [totals, trends] = groups_[group];

@@ -28,6 +28,9 @@ class GroupSums : public GroupedRows::GroupWork {
   /// products cannot serve it.
   [[nodiscard]] std::optional<SummarizedRows> of(std::size_t group, const Schema& schema) const;
 
+  /// True if some group has too few rows for cross products.
+  [[nodiscard]] bool has_small_group() const;
+
   /// A group's record has the inputs' least values, greatest values and weighted sums; the shift,
   /// which is its first row; and the cross products. The last two are padded to whole vectors.
   struct Layout {

@@ -19,11 +19,14 @@ class LevelMeans {
     means_.reserve(expected * width);
   }
 
-  /// Adds rows of this weight v and mean z to a level that had the weight n and the mean m. That
-  /// adds to the variation within the level what the one row √(v·n/(n + v))·(z − m) would, so
-  /// nothing has to cancel (Welford). That row goes to `within`, which may be `mean`. Returns false
-  /// if the level is new.
-  bool join(std::uint64_t level, double weight, const double* mean, double* within);
+  /// Adds rows, a column for each. A row z of weight v, in a level that had the weight n and the
+  /// mean m, adds to the variation within the level what the one row √(v·n/(n + v))·(z − m) would,
+  /// so nothing has to cancel (Welford). Those rows replace the first columns, and their count is
+  /// returned. The first row of a level leaves none.
+  std::size_t join(arma::mat& rows, const arma::vec& weights,
+                   std::span<const std::uint64_t> levels);
+  /// Requires a level that it lacks.
+  void add_new(std::uint64_t level, double weight, const double* mean);
 
   // In the order in which the levels came.
   [[nodiscard]] const std::vector<std::uint64_t>& levels() const { return places_.keys(); }
@@ -37,11 +40,12 @@ class LevelMeans {
   [[nodiscard]] std::size_t place_of(std::uint64_t level) const { return places_.find(level); }
 
  private:
+  void start_level(double weight, const double* mean);
+
   std::size_t width_;
 
   std::vector<double> weights_, means_;
   KeyIndex places_;
-  std::size_t latest_ = 0;  ///< Sorted rows keep coming back to one place.
 };
 
 }  // namespace basisfit

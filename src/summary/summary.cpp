@@ -66,10 +66,7 @@ void Summary::add_by_level(arma::mat rows, const arma::vec& weights,
                            std::span<const std::uint64_t> levels, const Totals& totals) {
   if (!levels_) levels_ = std::make_shared<LevelMeans>(width());
   if (levels_.use_count() > 1) levels_ = std::make_shared<LevelMeans>(*levels_);
-  arma::uword within = 0;
-  for (arma::uword i = 0; i < levels.size(); ++i) {
-    if (levels_->join(levels[i], weights[i], rows.colptr(i), rows.colptr(within))) ++within;
-  }
+  const std::size_t within = levels_->join(rows, weights, levels);
   totals_ += totals;
   if (square_.is_empty()) square_.zeros(width(), width());
   if (within == 0) return;

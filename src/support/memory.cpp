@@ -66,12 +66,19 @@ std::size_t steps_for(std::size_t bytes) {
 }
 
 /// Without huge pages, page faults are a third of a wide fit's time. The start of a block keeps
-/// small ones, as it may be all that is ever used.
+/// small ones, as it may be all that is ever used. A job that holds much also asks for the page
+/// after a block, into which its heap will grow.
 void ask_for_huge_pages(void* block, std::size_t bytes) {
   constexpr std::size_t kHugePage = 2 << 20;
-  if (bytes < 2 * kHugePage) return;
-  const std::size_t skipped = kHugePage - reinterpret_cast<std::uintptr_t>(block) % kHugePage;
-  madvise(static_cast<char*>(block) + skipped, bytes - skipped, MADV_HUGEPAGE);
+  thread_local std::uintptr_t last_asked = 0;
+  const auto start = reinterpret_cast<std::uintptr_t>(block);
+  const std::size_t skipped = kHugePage - start % kHugePage;
+  if (bytes >= 2 * kHugePage) {
+    madvise(static_cast<char*>(block) + skipped, bytes - skipped, MADV_HUGEPAGE);
+  } else if (not_yet_counted == 0 && in_use > (4 << 20) &&
+             std::exchange(last_asked, start + skipped) != start + skipped) {
+    madvise(static_cast<char*>(block) + skipped, 2 * kHugePage, MADV_HUGEPAGE);
+  }
 }
 
 // A block is counted before any of its pages is touched.

@@ -11,6 +11,7 @@
 
 #include "support/memory.h"
 #include "support/messages.h"
+#include "support/parallel.h"
 #include "support/text.h"
 
 namespace basisfit {
@@ -50,7 +51,13 @@ KeptRows::KeptRows(std::vector<Field> fields, const std::map<std::size_t, std::s
   detail(fmt::format("there is no room for the rows in {}, so each pass parses them again",
                      escaped(temporary_folder())));
   stored_.clear();
-  file_.close();
+  for (Descriptor& file : files_) file.close();
+}
+
+KeptRows::~KeptRows() {
+  in_stretches(files_.size(), file_bytes_.back() / 64, [&](std::size_t k, std::size_t end) {
+    for (; k < end; ++k) files_[k].close();
+  });
 }
 
 bool KeptRows::are_cheap(std::uint64_t source_bytes) {
@@ -111,30 +118,33 @@ KeptRows::Codes KeptRows::codes_of(const Block& block) {
   return codes;
 }
 
-std::optional<std::uint64_t> KeptRows::reserve(const Block& block) {
+std::optional<KeptRows::Place> KeptRows::reserve(const Block& block) {
   const std::size_t bytes =
       block.rows() * (block.width * sizeof(double) + sizeof(std::uint32_t)) + block.verbatim.size();
   free_memory_ -= static_cast<double>(bytes);
   if (free_memory_ >= 0 || !is_whole_) return {};
-  if (!file_.is_open()) {
-    file_ = temporary_file();
+  const std::size_t file = stored_.size() % files_.size();
+  if (!files_[file].is_open()) {
+    files_[file] = temporary_file();
     struct statvfs disk {};
-    if (fstatvfs(file_.number(), &disk) == 0) free_disk_ = disk.f_bavail * disk.f_frsize;
+    free_disk_ = fstatvfs(files_[file].number(), &disk) == 0 ? disk.f_bavail * disk.f_frsize : 0;
   }
   // Others need the disk too.
-  if (file_bytes_ + bytes <= free_disk_ / 2) return std::exchange(file_bytes_, file_bytes_ + bytes);
+  std::uint64_t& end = file_bytes_[file];
+  if (end + bytes <= free_disk_ / 2 / files_.size())
+    return Place{file, std::exchange(end, end + bytes)};
   is_whole_ = false;
   return {};
 }
 
 Work KeptRows::keep(const std::shared_ptr<Block>& block) {
   count_rows(*block);
-  const std::optional<std::uint64_t> offset = reserve(*block);
-  if (is_whole_) stored_.push_back({block, block->rows(), block->verbatim.size(), offset});
-  return [this, block, offset, codes = codes_of(*block)]() -> Collect {
+  const std::optional<Place> place = reserve(*block);
+  if (is_whole_) stored_.push_back({block, block->rows(), block->verbatim.size(), place});
+  return [this, block, place, codes = codes_of(*block)]() -> Collect {
     RecodedByField found = recode(*block, codes);
-    if (offset) {
-      write(*block, *offset);
+    if (place) {
+      write(*block, *place);
       Block rest;
       std::tie(rest.width, rest.file, rest.first_line) =
           std::tie(block->width, block->file, block->first_line);
@@ -162,11 +172,12 @@ KeptRows::Levels* KeptRows::levels(std::size_t column) {
   return found == levels_.end() ? nullptr : &found->second;
 }
 
-void KeptRows::write(const Block& block, std::uint64_t offset) {
+void KeptRows::write(const Block& block, Place place) {
   const auto append = [&](const auto& all) {
     const std::string_view bytes(reinterpret_cast<const char*>(all.data()),
                                  std::span(all).size_bytes());
-    if (!file_.write(bytes, std::exchange(offset, offset + bytes.size()))) is_whole_ = false;
+    if (!files_[place.file].write(bytes, std::exchange(place.offset, place.offset + bytes.size())))
+      is_whole_ = false;
   };
   UnclearedNumbers strips;
   for (std::size_t first = 0; block.width > kFieldsPerStrip && first < block.width;
@@ -180,8 +191,10 @@ void KeptRows::write(const Block& block, std::uint64_t offset) {
   append(block.verbatim);
 }
 
-void KeptRows::read(std::span<std::byte> bytes, std::uint64_t offset) const {
-  if (file_.read({reinterpret_cast<char*>(bytes.data()), bytes.size()}, offset) == bytes.size())
+void KeptRows::read(std::span<std::byte> bytes, const Stored& stored, std::uint64_t offset) const {
+  const auto [file, start] = stored.place.value();
+  if (files_[file].read({reinterpret_cast<char*>(bytes.data()), bytes.size()}, start + offset) ==
+      bytes.size())
     return;
   throw Error(fmt::format("cannot read the rows back from {}: {}", escaped(temporary_folder()),
                           std::generic_category().message(errno)),
@@ -191,18 +204,18 @@ void KeptRows::read(std::span<std::byte> bytes, std::uint64_t offset) const {
 void KeptRows::load_values(const Stored& stored, const std::vector<std::size_t>& places,
                            double* values) const {
   const std::size_t width = fields_.size(), rows = stored.rows, count = places.size();
-  if (stored.offset && width <= kFieldsPerStrip && is_all(places))
-    return read(std::as_writable_bytes(std::span(values, rows * width)), *stored.offset);
-  const std::size_t step = stored.offset ? kFieldsPerStrip : width;
-  UnclearedNumbers strip(stored.offset ? rows * std::min(step, width) : 0);
+  if (stored.place && width <= kFieldsPerStrip && is_all(places))
+    return read(std::as_writable_bytes(std::span(values, rows * width)), stored, 0);
+  const std::size_t step = stored.place ? kFieldsPerStrip : width;
+  UnclearedNumbers strip(stored.place ? rows * std::min(step, width) : 0);
   // Each turn takes the next places that lie in one strip.
   for (std::size_t k = 0, end = 0; k < count; k = end) {
     const std::size_t first = places[k] / step * step, stride = std::min(step, width - first);
     while (end < count && places[end] - first < stride) ++end;
-    if (stored.offset)
-      read(std::as_writable_bytes(std::span(strip.data(), rows * stride)),
-           *stored.offset + rows * first * sizeof(double));
-    const double* const from = stored.offset ? strip.data() : stored.block->values.data();
+    if (stored.place)
+      read(std::as_writable_bytes(std::span(strip.data(), rows * stride)), stored,
+           rows * first * sizeof(double));
+    const double* const from = stored.place ? strip.data() : stored.block->values.data();
     // A few rows at a time stay in the fastest cache, and give each place a loop of fixed length.
     constexpr std::size_t kAtOnce = 8;
     const auto copy = [&](std::size_t row, auto some) {
@@ -233,11 +246,11 @@ std::shared_ptr<Block> KeptRows::load(std::span<const Stored> blocks,
     load_values(stored, places, block->values.data() + before * places.size());
     block->line_offsets.resize(before + stored.rows);
     const std::span lines = std::span(block->line_offsets).last(stored.rows);
-    if (stored.offset) {
-      const std::uint64_t at = *stored.offset + stored.rows * fields_.size() * sizeof(double);
-      read(std::as_writable_bytes(lines), at);
+    if (stored.place) {
+      const std::uint64_t at = stored.rows * fields_.size() * sizeof(double);
+      read(std::as_writable_bytes(lines), stored, at);
       if (with_verbatim) block->verbatim.resize(stored.verbatim_bytes);
-      read(std::as_writable_bytes(std::span(block->verbatim)), at + lines.size_bytes());
+      read(std::as_writable_bytes(std::span(block->verbatim)), stored, at + lines.size_bytes());
     } else {
       std::ranges::copy(stored.block->line_offsets, lines.begin());
       if (with_verbatim) block->verbatim = stored.block->verbatim;
@@ -308,7 +321,7 @@ void KeptRows::scan(const std::vector<Field>& fields, const Admit& admit,
                      stored_.cend() - next);
     progress.advance(next - first);
     return [&, blocks]() -> Deliver {
-      const bool is_ready = !blocks.front().offset && levels_.empty() && is_all(places);
+      const bool is_ready = !blocks.front().place && levels_.empty() && is_all(places);
       return [&admit, block = is_ready ? blocks.front().block : load(blocks, places)] {
         return admit(block);
       };

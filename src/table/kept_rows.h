@@ -9,6 +9,7 @@
 #include <optional>
 #include <vector>
 
+#include <array>
 #include "io/descriptor.h"
 #include "support/text_index.h"
 #include "table/pipeline.h"
@@ -38,6 +39,7 @@ class KeptRows {
   /// Keeps only the levels, so that each scan parses. The first one finds them: its blocks have
   /// their codes, but no texts, and nothing else may be asked before its end.
   KeptRows(std::vector<Field> fields, Parser parse);
+  ~KeptRows();
 
   /// True if much of a table of this size would stay in memory.
   static bool are_cheap(std::uint64_t source_bytes);
@@ -53,12 +55,16 @@ class KeptRows {
             std::size_t block_step = 1);
 
  private:
-  /// A block. If it is in the file, it lacks its values, lines and verbatim cells, which follow
+  struct Place {
+    std::size_t file;
+    std::uint64_t offset;
+  };
+  /// A block. If it is in a file, it lacks its values, lines and verbatim cells, which follow
   /// each other there.
   struct Stored {
     std::shared_ptr<Block> block;
     std::size_t rows, verbatim_bytes;
-    std::optional<std::uint64_t> offset;
+    std::optional<Place> place;
   };
   /// By field, what the block's own numbers of texts become.
   using Codes = std::map<std::size_t, std::vector<std::uint32_t>>;
@@ -80,10 +86,10 @@ class KeptRows {
                    std::size_t most_in_flight);
   Work keep(const std::shared_ptr<Block>& block);
   Codes codes_of(const Block& block);
-  /// Where the block goes in the file; nothing if it stays in memory, or if there is no room.
-  std::optional<std::uint64_t> reserve(const Block& block);
-  void write(const Block& block, std::uint64_t offset);
-  void read(std::span<std::byte> bytes, std::uint64_t offset) const;
+  /// Where the block goes in a file; nothing if it stays in memory, or if there is no room.
+  std::optional<Place> reserve(const Block& block);
+  void write(const Block& block, Place place);
+  void read(std::span<std::byte> bytes, const Stored& stored, std::uint64_t offset) const;
 
   /// The fields at these places, of neighbouring blocks of one file.
   [[nodiscard]] std::shared_ptr<Block> load(std::span<const Stored> blocks,
@@ -103,8 +109,10 @@ class KeptRows {
   bool has_gaps_ = false, is_counted_ = false;
   std::vector<Stored> stored_;
   double free_memory_ = 0;
-  Descriptor file_;
-  std::uint64_t file_bytes_ = 0, free_disk_ = 0;
+  /// Blocks take turns, as only one thread at a time can write to a file, or free its pages.
+  std::array<Descriptor, 2> files_;
+  std::array<std::uint64_t, 2> file_bytes_{};
+  std::uint64_t free_disk_ = 0;
   /// False if the rows are not wanted, or the disk had no room. Each scan then parses.
   std::atomic<bool> is_whole_ = false;
 };

@@ -295,17 +295,19 @@ PreparedData::PreparedData(Sources sources, const DataRequest& request)
 
 void PreparedData::settle_groups(bool may_sum) {
   Dataset& rows = view_->rows;
-  const auto sum = [&] {
-    groups_ =
-        std::make_shared<GroupedRows>(rows, &sums_.emplace(rows.schema(), view_->bases.front()));
+  const auto sum = [&](bool names_later) {
+    GroupSums& sums = sums_.emplace(rows.schema(), view_->bases.front());
+    groups_ = std::make_shared<GroupedRows>(rows, &sums, names_later);
   };
-  if (may_sum && view_->bases.size() == 1 && GroupSums::suit(rows, view_->bases.front())) sum();
+  if (may_sum && view_->bases.size() == 1 && GroupSums::suit(rows, view_->bases.front()))
+    sum(defers_groups_);
   if (defers_groups_) {
     Schema schema = rows.schema();
     unify_cases(table_, schema, rows.field_map().fields);
     rows = rows.with(std::move(schema));
+    if (groups_ && !groups_->name_groups()) sum(false);
   }
-  if (groups_ && !groups_->name_groups()) sum();
+  if (sums_ && sums_->has_small_group()) groups_->keep_sorted();
 }
 
 PreparedData::PreparedData(Sources sources, const DataRequest& request, const ModelSet& like)
