@@ -94,8 +94,8 @@ void GroupedRows::keep_sorted() {
 
 void GroupedRows::end_pass() {
   is_counting_ = false;
-  pending_ = std::vector<Pending>();
-  sorted_ = std::vector<Pending>();
+  pending_ = PendingRows();
+  sorted_ = PendingRows();
   blocks_.clear();
 }
 
@@ -103,21 +103,23 @@ void GroupedRows::take(const Block& block, std::span<const RowKey> keys) {
   if (block.rows() > 0) texts_ = block.texts;
   const std::uint32_t file = files_.add(block.file);
   const FieldMap& map = dataset_.field_map();
-  for (std::size_t row = 0; row < keys.size(); ++row) {
-    const std::uint32_t group = groups_.of(block, row, map.groups);
-    if (group == TextIndex::kAbsent) continue;
-    if (group == rows_.size()) {
-      rows_.push_back(0);
-      dropped_.push_back(0);
-    }
-    if (keys[row].role != Role::left_out) {
-      pending_.push_back(
-          {block.row(row), std::bit_cast<double>(Origin{block.line(row), file}), group});
-    } else if (is_counting_ && std::ranges::binary_search(block.incomplete, row) &&
-               (!map.weight || block.row(row)[*map.weight] != 0)) {
-      ++dropped_[group];
-    }
+  const std::vector<std::uint32_t> groups = groups_.of_all(block, map.groups);
+  rows_.resize(groups_.size());
+  dropped_.resize(groups_.size());
+  for (const std::uint32_t row :
+       is_counting_ ? std::span(block.incomplete) : std::span<const std::uint32_t>()) {
+    if (groups[row] != TextIndex::kAbsent && keys[row].role == Role::left_out &&
+        (!map.weight || block.row(row)[*map.weight] != 0))
+      ++dropped_[groups[row]];
   }
+  std::size_t count = pending_.size();
+  pending_.resize(count + keys.size());
+  for (std::size_t row = 0; row < keys.size(); ++row) {
+    pending_[count] = {block.row(row), std::bit_cast<double>(Origin{block.line(row), file}),
+                       groups[row]};
+    count += keys[row].role != Role::left_out && groups[row] != TextIndex::kAbsent ? 1 : 0;
+  }
+  pending_.resize(count);
 }
 
 std::vector<std::uint32_t> GroupedRows::sort_pending() {

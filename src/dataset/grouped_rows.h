@@ -99,7 +99,8 @@ class GroupedRows {
   std::vector<std::vector<Extent>> extents_;  ///< Per group.
 
   std::vector<std::shared_ptr<const Block>> blocks_;
-  std::vector<Pending> pending_, sorted_;
+  using PendingRows = std::vector<Pending, UnclearedAllocator<Pending>>;
+  PendingRows pending_, sorted_;
   std::uint64_t in_file_ = 0;
   Descriptor file_;
   std::vector<double> in_memory_;  ///< The records after those in the file.

@@ -5,6 +5,7 @@
 
 #include <fmt/format.h>
 
+#include <cmath>
 #include "dataset/levels.h"
 
 namespace basisfit {
@@ -51,14 +52,44 @@ std::vector<std::size_t> sorted_order(const std::vector<GroupKey>& groups) {
   return order;
 }
 
-std::uint32_t GroupNumbers::add(std::uint64_t codes, const Block& block, std::size_t row,
-                                std::span<const std::size_t> fields) {
+std::uint32_t GroupNumbers::of(const Block& block, std::size_t row,
+                               std::span<const std::size_t> fields) {
+  std::uint64_t codes = 0;
+  for (const std::size_t field : fields) {
+    if (std::isnan(block.row(row)[field])) return TextIndex::kAbsent;
+    const auto code = static_cast<std::uint32_t>(block.row(row)[field]);
+    codes = field == fields.front() ? code : pairs_.add(codes << 32 | code);
+  }
   if (codes >= by_codes_.size()) by_codes_.resize(codes + 1, TextIndex::kAbsent);
-  if (!names_later_) return by_codes_[codes] = keys_.add(key_of(block, row, fields));
-  by_codes_[codes] = unnamed_.size() / fields.size();
+  if (by_codes_[codes] == TextIndex::kAbsent) by_codes_[codes] = add(block, row, fields);
+  return by_codes_[codes];
+}
+
+std::vector<std::uint32_t> GroupNumbers::of_all(const Block& block,
+                                                std::span<const std::size_t> fields) {
+  std::vector<std::uint32_t> groups(block.rows(), TextIndex::kAbsent);
+  // With one field, a short loop finds the groups that have come before.
+  const auto known = static_cast<double>(fields.size() == 1 ? by_codes_.size() : 0);
+  const double* cell = block.values.data() + fields.front();
+  for (std::size_t row = 0; row < groups.size(); ++row, cell += block.width) {
+    if (*cell < known) groups[row] = by_codes_[static_cast<std::uint32_t>(*cell)];
+  }
+  for (std::size_t row = 0; row < groups.size(); ++row) {
+    if (groups[row] == TextIndex::kAbsent) groups[row] = of(block, row, fields);
+  }
+  return groups;
+}
+
+std::uint32_t GroupNumbers::add(const Block& block, std::size_t row,
+                                std::span<const std::size_t> fields) {
+  if (!names_later_) {
+    const std::uint32_t number = keys_.add(key_of(block, row, fields));
+    size_ = keys_.size();
+    return number;
+  }
   for (const std::size_t field : fields)
     unnamed_.push_back(static_cast<std::uint32_t>(block.row(row)[field]));
-  return by_codes_[codes];
+  return size_++;
 }
 
 bool GroupNumbers::name(std::span<const Texts* const> texts) {

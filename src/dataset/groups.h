@@ -27,26 +27,20 @@ class GroupNumbers {
   void put_off_names() { names_later_ = true; }
 
   /// `kAbsent` if the row lacks one of these fields.
-  std::uint32_t of(const Block& block, std::size_t row, std::span<const std::size_t> fields) {
-    std::uint64_t codes = 0;
-    for (const std::size_t field : fields) {
-      if (std::isnan(block.row(row)[field])) return TextIndex::kAbsent;
-      const auto code = static_cast<std::uint32_t>(block.row(row)[field]);
-      codes = field == fields.front() ? code : pairs_.add(codes << 32 | code);
-    }
-    const bool is_known = codes < by_codes_.size() && by_codes_[codes] != TextIndex::kAbsent;
-    return is_known ? by_codes_[codes] : add(codes, block, row, fields);
-  }
+  std::uint32_t of(const Block& block, std::size_t row, std::span<const std::size_t> fields);
+  /// The same for each row.
+  std::vector<std::uint32_t> of_all(const Block& block, std::span<const std::size_t> fields);
+  [[nodiscard]] std::size_t size() const { return size_; }
   /// Gives those groups their keys, from the texts of each field. False if two are then
   /// the same, as 1 and 1.0 are.
   bool name(std::span<const Texts* const> texts);
   [[nodiscard]] const TextIndex& keys() const { return keys_; }
 
  private:
-  std::uint32_t add(std::uint64_t codes, const Block& block, std::size_t row,
-                    std::span<const std::size_t> fields);
+  std::uint32_t add(const Block& block, std::size_t row, std::span<const std::size_t> fields);
 
   bool names_later_ = false;
+  std::size_t size_ = 0;
   TextIndex keys_;
   KeyIndex pairs_;  ///< Numbers the combinations of codes, one column at a time.
   std::vector<std::uint32_t> by_codes_;

@@ -91,6 +91,7 @@ arma::mat transposed_shifted(const MixedMatrix& terms, const arma::mat& extra,
   const auto write = [&](const double* values, arma::uword column) {
     double* const out = all.memptr() + column;
     const double own = shift[column];
+#pragma GCC unroll 4
     for (arma::uword i = 0; i < rows; ++i) out[i * width] = values[i] - own;
   };
   for (arma::uword k = 0; k < terms.dense.n_cols; ++k)

@@ -6,6 +6,7 @@
 #include <limits>
 #include <utility>
 
+#include <numeric>
 #include "support/text.h"
 
 namespace basisfit {
@@ -48,6 +49,23 @@ void BlockBuilder::reserve(std::size_t rows) {
 void BlockBuilder::grow() {
   const std::size_t expected = chunk_.size() / std::max(record_.size() + 1, dialect_.names.size());
   reserve(std::max(expected + expected / 8, rows() * 3 / 2) + 1);
+}
+
+std::size_t BlockBuilder::start_usual_rows(const CellIndex& index, std::uint32_t first,
+                                           std::span<const std::uint32_t*> bounds) {
+  const std::size_t names = dialect_.names.size(),
+                    most = std::min(bounds.size(), index.lines() - first);
+  std::size_t count = 0;
+  for (; count < most; ++count) {
+    const IndexedRecord record = index.record(first + count);
+    if (record.cells != names || !starts_as_usual(record.text())) break;
+    bounds[count] = record.bounds;
+  }
+  std::vector<std::uint32_t>& lines = block_.line_offsets;
+  lines.resize(lines.size() + count);
+  std::iota(lines.end() - static_cast<std::ptrdiff_t>(count), lines.end(), first);
+  if (lacks_room()) grow();
+  return count;
 }
 
 /// Also notes what the user may need to hear of the record.

@@ -72,12 +72,18 @@ class BlockBuilder {
                  const IndexedRecord* indexed = nullptr) {
     record_ = record;
     line_ = line;
-    if (!starts_as_usual() && !is_row()) return false;
+    if (!starts_as_usual(record) && !is_row()) return false;
     if (!filter_.is_empty() && !meets_conditions(indexed)) return false;
     block_.line_offsets.push_back(line);
-    if (rows() * block_.width + CellIndex::kMostLanes > block_.values.size()) grow();
+    if (lacks_room()) grow();
     return true;
   }
+  /// Does so for the lines from `first` on, for as long as they are plainly rows with a cell for
+  /// each
+  /// name. Writes their bounds, and returns how many they are. Requires that there are no
+  /// conditions.
+  std::size_t start_usual_rows(const CellIndex& index, std::uint32_t first,
+                               std::span<const std::uint32_t*> bounds);
   [[nodiscard]] std::size_t rows() const { return block_.rows(); }
   /// Where the values of a row go. After the last there is room for a vector.
   double* row(std::size_t index) { return block_.values.data() + index * block_.width; }
@@ -94,14 +100,17 @@ class BlockBuilder {
 
  private:
   /// Most rows start with a letter, a digit or a minus, and are told by that alone.
-  [[nodiscard]] bool starts_as_usual() const {
-    if (record_.size() < 2) return false;
-    const char first = record_[record_[0] == '"' ? 1 : 0];
+  [[nodiscard]] bool starts_as_usual(std::string_view record) const {
+    if (record.size() < 2) return false;
+    const char first = record[record[0] == '"' ? 1 : 0];
     // A table, since a branch on the sign of a number could not be predicted.
-    return usual_starts_[static_cast<unsigned char>(first)] && !file_.repeats_header(record_);
+    return usual_starts_[static_cast<unsigned char>(first)] && !file_.repeats_header(record);
   }
   bool is_row();
   bool meets_conditions(const IndexedRecord* indexed);
+  [[nodiscard]] bool lacks_room() const {
+    return rows() * block_.width + CellIndex::kMostLanes > block_.values.size();
+  }
   void grow();
   double level_of(const Cell& cell, std::size_t field);
   [[nodiscard]] std::string checked(std::string text, std::size_t field) const;

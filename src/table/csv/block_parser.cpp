@@ -102,6 +102,10 @@ ParsedChunk BlockParser::parse_by_fields(std::string_view chunk, const CellIndex
   // Blank lines are no rows, and there may be any number of them.
   builder.reserve(std::min(index.lines(), chunk.size() / dialect.names.size()));
   for (std::uint32_t line = 0; line < index.lines(); ++line) {
+    if (const std::size_t usual = filter_.is_empty() ? regular.add_usual(index, line) : 0) {
+      line += usual - 1;
+      continue;
+    }
     const IndexedRecord record = index.record(line);
     if (!builder.start_row(record.text(), line, &record)) continue;
     if (is_regular(record, dialect)) {

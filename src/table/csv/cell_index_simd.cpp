@@ -65,14 +65,22 @@ struct Masks {
   void carry(std::size_t strides) { all[0] = all[strides]; }
 };
 
+/// Any place, if there is none. std::countr_zero would test for that.
+HWY_INLINE std::uint32_t lowest_bit(Bits bits) {
+#if HWY_ARCH_X86_64 && HWY_TARGET <= HWY_AVX2
+  return _tzcnt_u64(bits);
+#else
+  return std::countr_zero(bits | Bits{1} << 63);
+#endif
+}
+
 /// Writes the offsets of the bits, eight at a time, which spares most branches. So up to eight more
 /// than there are may be written. `volatile` keeps g++ from packing them into a vector, slowly.
 HWY_INLINE void write_offsets(Bits bits, std::uint32_t start, volatile std::uint32_t* offsets) {
-  constexpr Bits kLast = Bits{1} << 63;  // Without it, countr_zero would test for 0.
   do {
 #pragma GCC unroll 8
     for (int i = 0; i < 8; ++i) {
-      *offsets++ = start + std::countr_zero(bits | kLast);
+      *offsets++ = start + lowest_bit(bits);
       bits &= bits - 1;
     }
   } while (bits != 0);

@@ -58,6 +58,14 @@ RegularRows::RegularRows(const char* chunk, std::size_t lines, std::span<const F
   numbers_.resize(before_.size());
 }
 
+std::size_t RegularRows::add_usual(const CellIndex& index, std::uint32_t line) {
+  if (count_ == 0) first_row_ = builder_.rows();
+  const std::size_t added =
+      builder_.start_usual_rows(index, line, std::span(bounds_).subspan(count_));
+  if ((count_ += added) == bounds_.size()) read();
+  return added;
+}
+
 void RegularRows::read() {
   if (count_ == 0) return;
   for (auto step = steps_.begin(); step != steps_.end(); step += std::max(step->run, 1U)) {
@@ -69,17 +77,17 @@ void RegularRows::read() {
       for (std::size_t row = 0; row < count_; ++row) read_one(row, *step);
     }
   }
-  for (std::size_t row = 0; row < count_; ++row) {
-    if (has_gap_[row] != 0) builder_.mark_incomplete(first_row_ + row);
-    has_gap_[row] = 0;
+  for (std::size_t row = 0; has_gaps_ && row < count_; ++row) {
+    if (std::exchange(has_gap_[row], 0) != 0) builder_.mark_incomplete(first_row_ + row);
   }
+  has_gaps_ = false;
   count_ = 0;
 }
 
 void RegularRows::read_one(std::size_t row, const FieldStep& step) {
   double& value = builder_.row(first_row_ + row)[step.field];
   value = builder_.read_cell(cell(row, step.column), step.field);
-  if (std::isnan(value)) has_gap_[row] = 1;
+  if (std::isnan(value)) note_gap(row);
 }
 
 // Most cells are written just as a level that has come before.
@@ -121,7 +129,7 @@ void RegularRows::read_declined(const FieldStep& step, double* value) {
       const std::optional<double> plain = read_plain_number(declined.raw, step.decimal);
       *value =
           plain && std::isfinite(*plain) ? *plain : builder_.read_cell(declined, step.field + k);
-      if (missing_.erase_numbers({value, 1}) || std::isnan(*value)) has_gap_[row] = 1;
+      if (missing_.erase_numbers({value, 1}) || std::isnan(*value)) note_gap(row);
     }
   }
 }

@@ -25,6 +25,8 @@ class RegularRows {
     bounds_[count_++] = record.bounds;
     if (count_ == bounds_.size()) read();
   }
+  /// Starts and takes some usual rows from this line on. Returns how many.
+  std::size_t add_usual(const CellIndex& index, std::uint32_t line);
   /// Reads the rows that are waiting.
   void read();
 
@@ -32,6 +34,10 @@ class RegularRows {
   void read_numbers(const FieldStep& step);
   void read_declined(const FieldStep& step, double* value);
   void read_levels(const FieldStep& step);
+  void note_gap(std::size_t row) {
+    has_gap_[row] = 1;
+    has_gaps_ = true;
+  }
   void read_one(std::size_t row, const FieldStep& step);
   [[nodiscard]] Cell cell(std::size_t row, std::size_t column) const {
     return IndexedRecord{chunk_, bounds_[row], column + 1}.cell(column);
@@ -43,6 +49,7 @@ class RegularRows {
   BlockBuilder& builder_;
 
   std::size_t first_row_ = 0, count_ = 0;
+  bool has_gaps_ = false;
   // Per row.
   std::vector<const std::uint32_t*> bounds_;
   std::vector<std::uint32_t> has_gap_;
