@@ -14,7 +14,7 @@ Estimator::Estimator(const Specification& spec, Factor factor, ScalingRule rule,
       factor_(std::make_shared<Factor>(std::move(factor))),
       source_(std::move(source)) {}
 
-bool is_worth_keeping(const Specification& spec, const Summary& summary) {
+bool serves_as_gram_matrix(const Specification& spec, const Summary& summary) {
   constexpr std::size_t kFewestTerms = 500;
   const std::optional<ElasticMix> mix = spec.objective.penalty->mix();
   return mix && mix->l1 > 0 && spec.size() > kFewestTerms && spec.is_free(0) && !spec.has_priors &&

@@ -16,7 +16,7 @@ namespace basisfit {
 /// that are demeaned follow from them all.
 class Estimator {
  public:
-  /// `source` is null, or the summary of the factor if `is_worth_keeping`.
+  /// `source` is null, or the summary of the factor if `serves_as_gram_matrix`.
   Estimator(const Specification& spec, Factor factor, ScalingRule rule = {},
             std::shared_ptr<const Summary> source = {});
 
@@ -100,7 +100,7 @@ class Estimator {
 
 /// True if a summary has the plain cross products of so many terms that a lasso should not compute
 /// them again.
-bool is_worth_keeping(const Specification& spec, const Summary& summary);
+bool serves_as_gram_matrix(const Specification& spec, const Summary& summary);
 
 /// After `Estimator::range`, the solver of a larger factor is dropped, as the folds need the room.
 inline constexpr double kMostNumbersOfKeptSolver = 1 << 24;

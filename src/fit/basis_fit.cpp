@@ -75,7 +75,7 @@ TestRows BasisFit::test_set() const { return {candidate_.test ? &*candidate_.tes
 std::optional<RegularizationPath> BasisFit::path() {
   auto total = std::make_shared<const Summary>(sum_of(candidate_.folds));
   std::optional<Factor> factor = factorize(*total, spec_.has_priors);
-  if (!is_worth_keeping(spec_, *total)) total.reset();
+  if (!serves_as_gram_matrix(spec_, *total)) total.reset();
   if (!factor) return {};
   check_rows_for_criterion(request_.search, factor->totals.rows, spec_.basis.size());
   // A split has the same λ per row as the whole, unless it estimates its own.

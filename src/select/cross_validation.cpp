@@ -136,7 +136,7 @@ std::optional<SplitScores> CrossValidation::score(const std::vector<double>& lam
         lost_digits ? std::nullopt : factorize(training, spec_.has_priors);
     if (!factor) return lost_digits.store(true);
     auto source = std::make_shared<const Summary>(std::move(training));
-    if (!is_worth_keeping(spec_, *source)) source.reset();  // The solver may need its room.
+    if (!serves_as_gram_matrix(spec_, *source)) source.reset();  // The solver may need its room.
     const ScalingRule rule{factor->totals.weight / totals_.weight, fixed_};
     // A huge solver leaves holes in the heap, which the next would not all find again.
     constexpr double kHugeFactor = 1 << 25;

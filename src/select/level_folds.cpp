@@ -94,7 +94,7 @@ std::optional<LevelFolds::Scored> LevelFolds::score(std::size_t fold,
     scored.fit.by_lambda[k] = {held.squares(all(terms), all(levels_)),
                                static_cast<float>(solver.optimality()), 0};
     if (with_model && k == 0)
-      scored.fit.keep({spec.schema,
+      scored.fit.keep_model({spec.schema,
                        spec.basis,
                        spec.objective.intercept,
                        {},

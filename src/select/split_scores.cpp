@@ -12,7 +12,7 @@
 
 namespace basisfit {
 
-void BareFit::keep(Model fitted) {
+void BareFit::keep_model(Model fitted) {
   fitted.schema.inputs = std::vector<Input>();  // Thousands of folds would each hold all levels.
   model = std::make_shared<Model>(std::move(fitted));
 }
@@ -29,7 +29,7 @@ BareFit fit_bare(Estimator& estimator, TestRows test, const std::vector<double>&
     if (!with_model || k > 0) return;
     Estimate filled = estimate;
     if (test.absent != nullptr) test.absent->fill_in(filled.working, *filled.anchor);
-    bare.keep(estimator.model_of(filled));
+    bare.keep_model(estimator.model_of(filled));
   });
   for (const double lambda : std::set{std::ranges::min(lambdas), std::ranges::max(lambdas)}) {
     for (const std::size_t term : estimator.dropped(lambda)) {

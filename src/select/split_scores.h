@@ -28,7 +28,7 @@ struct BareFit {
       {};          ///< Σ v·loss over its test rows at each λ, unless that is the squared one.
   Wide noise = 0;  ///< What `squares` would be for a perfect model, if that was worked out.
 
-  void keep(Model fitted);
+  void keep_model(Model fitted);
 };
 
 /// `visit` sees the estimate at each λ, with its place in the list.

@@ -67,6 +67,21 @@ TEST_P(CrossProducts, OfLocalColumnsAreThoseOfTheFullMatrix) {
   }
 }
 
+TEST_P(CrossProducts, AMixedMatrixMultipliesAsTheFullOneDoes) {
+  MixedMatrix rows;
+  rows.width = 40;
+  rows.dense = noise(50, 3);
+  rows.dense_columns = {0, 38, 39};
+  rows.local = noise(50, 2);
+  rows.local_columns.set_size(50, 2);
+  for (arma::uword i = 0; i < 100; ++i) rows.local_columns[i] = 1 + i * i % 18 + i / 50 * 18;
+  for (arma::uword size = 1; size < 27; ++size) {
+    const arma::mat left = noise(size, 40);
+    EXPECT_LT(arma::abs(rows.transposed_product(left) - left * rows.full().t()).max(), 1e-13)
+        << size;
+  }
+}
+
 TEST(WideRows, HaveTheirProductsAddedInPanels) {
   const arma::mat matrix = noise(5, 2100);
   arma::mat sums(2100, 2100, arma::fill::ones);

@@ -1,5 +1,8 @@
 #include <zlib.h>
 
+#include <cmath>
+#include <map>
+
 #include "table/reading.h"
 
 namespace basisfit {
@@ -40,6 +43,41 @@ TEST(Encoding, KeepsCharactersWholeAcrossReads) {
   const std::string text = "g,y\n" + repeated("\x82\xa0,1\n", 30'000);
   EXPECT_TRUE(shown(text, with(&ReadOptions::encoding, "shift_jis")) ==
               "g|y\n" + repeated("<あ>|1\n", 30'000));
+}
+
+TEST(KeptLevels, AreTheSameWhetherBlocksListThemOrFindThemKnown) {
+  std::string text = "g,y\n";
+  Texts cells, firsts;
+  std::map<std::string, std::uint64_t> counts;
+  for (std::size_t i = 0; i < 20'000; ++i) {
+    // New levels keep coming, among ever more repeats.
+    cells.push_back(i % 101 == 0 ? "" : "level " + std::to_string(i * i % (300 + i / 100)));
+    text += (i % 7 == 0   ? '"' + cells.back() + '"'
+             : i % 7 == 1 ? ' ' + cells.back()
+                          : cells.back()) +
+            ",1\n";
+    if (!cells.back().empty() && counts[cells.back()]++ == 0) firsts.push_back(cells.back());
+  }
+  const std::vector<Field> fields{{0, Reading::category}, {1, Reading::number}};
+  for (const bool keeps_rows : {true, false}) {
+    const FedPipe pipe(text);
+    Table table({std::make_shared<Source>(pipe.path())}, with(&ReadOptions::chunk_bytes, 8000U));
+    keeps_rows ? table.keep(fields) : table.keep_levels(fields);
+    for (int pass = 0; pass < 2; ++pass) {
+      Texts read;
+      table.scan(fields, [&](const std::shared_ptr<const Block>& block) {
+        for (std::size_t row = 0; row < block->rows(); ++row) {
+          const double code = block->row(row)[0];
+          read.push_back(std::isnan(code) ? "" : firsts.at(static_cast<std::size_t>(code)));
+        }
+        return Work();
+      });
+      EXPECT_TRUE(read == cells);
+      ASSERT_EQ(table.levels(0), firsts);
+      for (std::size_t k = 0; k < firsts.size(); ++k)
+        ASSERT_EQ(table.rows_by_level(0)[k], counts[firsts[k]]) << k;
+    }
+  }
 }
 
 TEST(Gzip, IsKnownByItsContent) {
