@@ -120,24 +120,24 @@ TEST_F(ManyFitsByShell, ATinyGroupCostsOneWarningAndNoOtherFit) {
 // A file keeps its rows, while a pipe's groups are summed as it is parsed. Predictions need the
 // rows, so with them the groups are sorted and fitted one by one.
 TEST_F(ManyFitsByShell, GroupsThatAreSummedInPassingAreThoseOfTheSortedRows) {
-  const std::vector<std::string> spellings{R"("s" g)", R"((i % 50 ? "s" : "S") g)",
-                                           R"(g (i > 20000 && i % 2 ? ".0" : ""))",
-                                           R"((i == 777 ? "alone" : i % 999 ? "s" g : ""))"};
+  const std::vector<std::string> spellings{
+      R"("s" g)", R"((i % 50 ? "north" : "North") sprintf("%c%c", 97 + g % 26, 97 + g / 26))",
+      R"(g (i > 20000 && i % 2 ? ".0" : ""))", R"((i == 777 ? "alone" : i % 999 ? "s" g : ""))"};
   for (const std::string& group : spellings) {
     write_rows(
         "a,b,v,y,g", 24000,
         fmt::format(R"(u, (i % 97 ? w : ""), 1 + i % 3, (g = int(w * 300)) * u + e, {})", group));
     const std::string fit = "basisfit fit -x a,b -y y --by g --row-weights v --save-model m.json ";
-    const std::string notes = ok(fit + "d.csv --print predictions").err;
+    ok(fit + "d.csv --print predictions");
     const Ran sorted = ok("basisfit show m.json");
     for (const std::string& command : {fit + "d.csv", "cat d.csv | " + fit}) {
       const Ran summed = ok(command + " --verbose");
       EXPECT_THAT(summed.err, HasSubstr("summarize the groups")) << group;
       EXPECT_EQ(summed.cells("g"), sorted.cells("g")) << group;
       EXPECT_THAT(summed.numbers("weight"), near(sorted.numbers("weight"), 1e-9)) << group;
-      const bool mixes_cases = notes.find("in case") != notes.npos;
-      EXPECT_EQ(summed.err.find("in case") != notes.npos, mixes_cases) << group;
-      if (mixes_cases) ok("printf 'a,b,g\\n1,1,S7\\n' | basisfit predict m.json");
+      const bool mixes_cases = group == spellings[1];
+      EXPECT_EQ(summed.err.find("in case") != std::string::npos, mixes_cases) << group;
+      if (mixes_cases) ok("printf 'a,b,g\\n1,1,NORTHBA\\n' | basisfit predict m.json");
     }
   }
 }
