@@ -135,7 +135,10 @@ std::vector<std::uint32_t> GroupedRows::sort_pending() {
 }
 
 double* GroupedRows::copy_values(std::size_t sorted, double* out) const {
-  prefetch(sorted_[std::min(sorted + 16, sorted_.size() - 1)].values, fields_.size() + 7);
+  constexpr std::size_t kRowsAhead = 16,
+                        kToEndOfLine = 7;  // A row may start late in a line of the cache.
+  prefetch(sorted_[std::min(sorted + kRowsAhead, sorted_.size() - 1)].values,
+           fields_.size() + kToEndOfLine);
   return std::copy_n(sorted_[sorted].values, fields_.size(), out);
 }
 

@@ -78,8 +78,10 @@ class GroupedRows {
   std::vector<std::uint32_t> sort_pending();
   /// Moves them into the file or else into memory.
   void store_pending(bool to_file);
+  /// Hands them to `work` instead.
   void show_pending(GroupWork& work);
   void end_pass();
+  /// Of one of the sorted rows. Returns their end.
   double* copy_values(std::size_t sorted, double* out) const;
 
   void load(std::uint64_t first, std::span<double> values) const;

@@ -94,78 +94,107 @@ void CrossValidation::halve(std::size_t first, std::size_t last, Summary others,
                        [&] { visit_half(first, middle, for_smaller); });
 }
 
-std::optional<SplitScores> CrossValidation::score(const std::vector<double>& lambdas,
-                                                  bool with_models) {
-  SplitScores scores{std::vector<BareFit>(folds_.size())};
-  std::mutex mutex;
-  Progress progress("folds", folds_.size());
-  std::vector<char> is_done(folds_.size());
-  const auto add = [&](std::size_t k, BareFit fit, bool lacks_levels) {
-    const std::scoped_lock lock(mutex);
-    scores.add(k, std::move(fit));
-    scores.lack_levels = scores.lack_levels || lacks_levels;
-    progress.advance();
-  };
-  const bool may_stop = stops_past_turn_ && !with_models && !level_folds_;
-  const auto score_fold = [&](std::size_t k, Estimator& estimator) {
-    const AbsentLevels absent(spec_, estimator.factor());
-    const TestRows test{folds_[k], absent.is_empty() ? nullptr : &absent};
-    add(k,
-        may_stop ? fit_until_turn(estimator, test, lambdas)
-                 : fit_bare(estimator, test, lambdas, with_models),
-        !absent.is_empty() || lacks_printed_levels(estimator));
-  };
-  const auto score_without_factoring = [&](std::size_t k) {
-    auto scored = level_folds_ ? level_folds_->score(k, lambdas, with_models) : std::nullopt;
-    const bool is_kept = !kept_.empty() && kept_[k];
+/// One call of `score`. Each fold is fitted in the first of these ways that serves it, on any
+/// thread.
+class CrossValidation::Scoring {
+ public:
+  Scoring(CrossValidation& validation, const std::vector<double>& lambdas, bool with_models)
+      : scores{std::vector<BareFit>(validation.folds_.size())},
+        is_done(validation.folds_.size()),
+        may_stop(validation.stops_past_turn_ && !with_models && !validation.level_folds_),
+        all_(validation),
+        lambdas_(lambdas),
+        with_models_(with_models),
+        progress_("folds", validation.folds_.size()) {}
+
+  void fit_without_factoring(std::size_t k) {
+    auto scored =
+        all_.level_folds_ ? all_.level_folds_->score(k, lambdas_, with_models_) : std::nullopt;
+    const bool is_kept = !all_.kept_.empty() && all_.kept_[k];
     if (scored) {
       add(k, std::move(scored->fit), scored->lacks_levels);
     } else if (is_kept) {
-      score_fold(k, *kept_[k]);
+      score_fold(k, *all_.kept_[k]);
     }
     is_done[k] = scored || is_kept ? 1 : 0;
-  };
-  for_each_fold(folds_.size(), score_without_factoring);
-  if (level_folds_)
-    detail(
-        fmt::format("{} fitted level by level", counted(std::ranges::count(is_done, 1), "fold")));
+  }
 
-  std::atomic<bool> lost_digits = false;
-  const Visit fit_fold = [&](std::size_t k, Summary training) {
+  void fit_from_total(std::size_t k) {
+    const Summary& fold = *all_.folds_[k];
+    if (is_done[k] != 0 || all_.total_ == nullptr || !fold.square().is_empty() ||
+        all_.totals_.rows - fold.totals().rows < all_.total_->width())
+      return;
+    std::optional<Summary> training = all_.total_->without(fold);
+    is_done[k] = training ? 1 : 0;
+    if (training) fit_from(k, std::move(*training));
+  }
+
+  void fit_from(std::size_t k, Summary training) {
+    const Specification& spec = all_.spec_;
     std::optional<Factor> factor =
-        lost_digits ? std::nullopt : factorize(training, spec_.has_priors);
+        lost_digits ? std::nullopt : factorize(training, spec.has_priors);
     if (!factor) return lost_digits.store(true);
     auto source = std::make_shared<const Summary>(std::move(training));
-    if (!serves_as_gram_matrix(spec_, *source)) source.reset();  // The solver may need its room.
-    const ScalingRule rule{factor->totals.weight / totals_.weight, fixed_};
+    if (!serves_as_gram_matrix(spec, *source)) source.reset();  // The solver may need its room.
+    const ScalingRule rule{factor->totals.weight / all_.totals_.weight, all_.fixed_};
     // A huge solver leaves holes in the heap, which the next would not all find again.
     constexpr double kHugeFactor = 1 << 25;
     const bool is_huge = !factor->is_triangular &&
                          static_cast<double>(factor->r.n_rows * factor->r.n_cols) > kHugeFactor;
-    auto estimator =
-        std::make_unique<Estimator>(spec_, std::move(*factor), rule, std::move(source));
+    auto estimator = std::make_unique<Estimator>(spec, std::move(*factor), rule, std::move(source));
     score_fold(k, *estimator);
-    if (!kept_.empty()) kept_[k] = std::move(estimator);
+    if (!all_.kept_.empty()) all_.kept_[k] = std::move(estimator);
     estimator.reset();
     if (is_huge) release_free_memory(SIZE_MAX);
-  };
-  const auto fit_from_total = [&](std::size_t k) {
-    if (is_done[k] != 0 || total_ == nullptr || !folds_[k]->square().is_empty() ||
-        totals_.rows - folds_[k]->totals().rows < total_->width())
-      return;
-    std::optional<Summary> training = total_->without(*folds_[k]);
-    is_done[k] = training ? 1 : 0;
-    if (training) fit_fold(k, std::move(*training));
-  };
+  }
+
+  SplitScores scores;
+  std::vector<char> is_done;
+  const bool may_stop;
+  std::atomic<bool> lost_digits = false;
+
+ private:
+  void score_fold(std::size_t k, Estimator& estimator) {
+    const AbsentLevels absent(all_.spec_, estimator.factor());
+    const TestRows test{all_.folds_[k], absent.is_empty() ? nullptr : &absent};
+    add(k,
+        may_stop ? fit_until_turn(estimator, test, lambdas_)
+                 : fit_bare(estimator, test, lambdas_, with_models_),
+        !absent.is_empty() || lacks_printed_levels(estimator));
+  }
+
+  void add(std::size_t k, BareFit fit, bool lacks_levels) {
+    const std::scoped_lock lock(mutex_);
+    scores.add(k, std::move(fit));
+    scores.lack_levels = scores.lack_levels || lacks_levels;
+    progress_.advance();
+  }
+
+  CrossValidation& all_;
+  const std::vector<double>& lambdas_;
+  bool with_models_;
+  std::mutex mutex_;
+  Progress progress_;
+};
+
+std::optional<SplitScores> CrossValidation::score(const std::vector<double>& lambdas,
+                                                  bool with_models) {
+  Scoring scoring(*this, lambdas, with_models);
+  for_each_fold(folds_.size(), [&](std::size_t k) { scoring.fit_without_factoring(k); });
+  if (level_folds_)
+    detail(fmt::format("{} fitted level by level",
+                       counted(std::ranges::count(scoring.is_done, 1), "fold")));
   with_room_for(
       training_set_bytes(static_cast<double>(spec_.size() + 1), static_cast<double>(totals_.rows),
                          static_cast<double>(folds_.size()), static_cast<double>(lambdas.size())),
       [&] {
-        for_each_fold(folds_.size(), fit_from_total);
-        halve(0, folds_.size(), never_held_, is_done, fit_fold);
+        for_each_fold(folds_.size(), [&](std::size_t k) { scoring.fit_from_total(k); });
+        halve(0, folds_.size(), never_held_, scoring.is_done,
+              std::bind_front(&Scoring::fit_from, &scoring));
       });
-  if (lost_digits) return {};
-  if (!may_stop || cut_at_turn(scores, lambdas.size())) return scores;
+  if (scoring.lost_digits) return {};
+  if (!scoring.may_stop || cut_at_turn(scoring.scores, lambdas.size()))
+    return std::move(scoring.scores);
   stops_past_turn_ = false;
   return score(lambdas, with_models);
 }

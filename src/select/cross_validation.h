@@ -38,6 +38,7 @@ class CrossValidation {
                                                  bool with_models = false);
 
  private:
+  class Scoring;
   using Visit = std::function<void(std::size_t fold, Summary training)>;
 
   /// Visits the folds from `first` up to `last` that are not done, on any thread. `others` is the
