@@ -95,12 +95,12 @@ std::optional<LevelFolds::Scored> LevelFolds::score(std::size_t fold,
                                static_cast<float>(solver.optimality()), 0};
     if (with_model && k == 0)
       scored.fit.keep_model({spec.schema,
-                       spec.basis,
-                       spec.objective.intercept,
-                       {},
-                       working,
-                       converted<double>(shift_),
-                       {}});
+                             spec.basis,
+                             spec.objective.intercept,
+                             {},
+                             working,
+                             converted<double>(shift_),
+                             {}});
   }
   return scored;
 }
