@@ -20,9 +20,10 @@ BASISFIT_VECTORIZED void move_means(std::span<const Move> moves, std::size_t wid
                                     double* rows) {
   constexpr std::size_t kInFour = sizeof(Four) / sizeof(double);
   double* within = rows;
-  for (const auto [row, place, share, root] : moves) {
-    double* const mean = means + place * width;
-    const double* const z = rows + row * width;
+  for (const Move& one : moves) {
+    double* const mean = means + one.place * width;
+    const double* const z = rows + one.row * width;
+    const double share = one.share, root = one.root;
     const auto move = [&]<class Values>(std::size_t j, Values& own, Values& distance) {
       std::memcpy(&own, mean + j, sizeof own);
       std::memcpy(&distance, z + j, sizeof own);

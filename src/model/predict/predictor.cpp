@@ -203,8 +203,8 @@ std::vector<Prediction> Predictor::predict(const DesignBlock& block, const arma:
   return predictions;
 }
 
-arma::vec Predictor::fitted(MixedMatrix terms) const {
-  return anchored_(std::move(terms)).times(model_.working_weights.data()) + model_.anchor.back();
+arma::vec Predictor::fitted(const MixedMatrix& terms) const {
+  return anchored_(terms).times(model_.working_weights.data()) + model_.anchor.back();
 }
 
 arma::vec Predictor::half_widths(const MixedMatrix& z, const arma::vec& errors) const {

@@ -68,7 +68,7 @@ class Predictor {
   [[nodiscard]] std::vector<Prediction> predict(const Points& points,
                                                 const arma::vec& errors = {}) const;
   /// η less any offset, of the rows [1, working terms].
-  [[nodiscard]] arma::vec fitted(MixedMatrix terms) const;
+  [[nodiscard]] arma::vec fitted(const MixedMatrix& terms) const;
   /// Per row of z = (1, working terms − anchor), the variance of its fitted value over σ².
   [[nodiscard]] arma::vec relative_variances(const MixedMatrix& z) const;
 
