@@ -110,7 +110,7 @@ class Basis {
 
   /// The same basis with working terms that suit the schema's extents.
   [[nodiscard]] Basis recentred(const Schema& schema) const;
-  /// True if that can change it.
+  /// True if it has powers that are taken about a middle, which `recentred` would move.
   [[nodiscard]] bool has_frames() const;
 
   /// The working terms of `other` as sums of this one's, or nothing if they are the same.

@@ -31,8 +31,8 @@ class GroupNumbers {
   /// The same for each row.
   std::vector<std::uint32_t> of_all(const Block& block, std::span<const std::size_t> fields);
   [[nodiscard]] std::size_t size() const { return size_; }
-  /// Gives those groups their keys, from the texts of each field. False if two are then
-  /// the same, as 1 and 1.0 are.
+  /// After `put_off_names`, gives the groups their keys from the texts of each field. False if two
+  /// are then the same, as 1 and 1.0 are.
   bool name(std::span<const Texts* const> texts);
   [[nodiscard]] const TextIndex& keys() const { return keys_; }
 

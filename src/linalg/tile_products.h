@@ -44,6 +44,7 @@ struct ScaledVectors {
   const Place* places;  ///< Of the vectors: one for each column, or else each value.
 };
 
+// The dense and the local values of a `MixedMatrix`.
 using ByColumn = ScaledVectors<unsigned long long>;
 using ByValue = ScaledVectors<std::uint32_t>;
 

@@ -55,6 +55,7 @@ class KeptRows {
             std::size_t block_step = 1);
 
  private:
+  /// In one of `files_`.
   struct Place {
     std::size_t file;
     std::uint64_t offset;

@@ -78,10 +78,8 @@ class BlockBuilder {
     if (lacks_room()) grow();
     return true;
   }
-  /// Does so for the lines from `first` on, for as long as they are plainly rows with a cell for
-  /// each
-  /// name. Writes their bounds, and returns how many they are. Requires that there are no
-  /// conditions.
+  /// Adds rows for the lines from `first` on, while each is plainly a row with a cell for every
+  /// name. Writes their bounds, and returns their count. Requires that there are no conditions.
   std::size_t start_usual_rows(const CellIndex& index, std::uint32_t first,
                                std::span<const std::uint32_t*> bounds);
   [[nodiscard]] std::size_t rows() const { return block_.rows(); }
