@@ -122,7 +122,7 @@ Axes LeastSquares::axes() const {
   const std::size_t rank = elimination_.rank();
   Axes axes{arma::zeros(spec_.size(), rank), arma::vec(rank).fill(HUGE_VAL), projection_};
   axes.directions.rows(arma::conv_to<arma::uvec>::from(elimination_.kept())) =
-      divided_by_upper(elimination_.r(), arma::eye(rank, rank));
+      inverse_of_upper(elimination_.r());
   return axes;
 }
 

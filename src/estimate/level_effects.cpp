@@ -146,12 +146,13 @@ void LevelEffects::complete(Uncertainty& uncertainty, std::size_t others) const 
   const std::size_t at_once = 8 + directions.size() / 16;
   const arma::mat means = means_->means();
   const std::size_t groups = (directions.size() + at_once - 1) / at_once;
+  const MostlyZeros sparse_means(means);
   in_stretches(groups, means.n_elem, [&](std::size_t group, std::size_t end) {
     for (; group < end; ++group) {
       const auto first = directions.begin() + std::ptrdiff_t(group * at_once);
       const auto last = first + std::min<std::ptrdiff_t>(at_once, directions.end() - first);
       const arma::mat changes =
-          times_mostly_zeros(-padded_rows(std::span(first, last), means.n_rows), means);
+          sparse_means.premultiplied(-padded_rows(std::span(first, last), means.n_rows));
       for (auto direction = first; direction != last; ++direction)
         *direction = completed(*direction, by_level(shares_ % changes.row(direction - first).t()));
     }

@@ -32,11 +32,36 @@ void make_constraints_exact(const Specification& spec, std::vector<double>& weig
 /// triangle.
 arma::mat rows_for(const arma::mat& means, const arma::vec& weights) {
   if (is_mostly_zeros(means) && means.n_cols > means.n_rows) {
-    arma::mat triangle = weighted_outer_products(means, weights);
+    arma::mat triangle(means.n_rows, means.n_rows, arma::fill::zeros);
+    MostlyZeros(means).add_outer_products(weights, triangle);
     triangle.diag() = triangle.diag() * (1 + kRidgeOfRounding) + std::numeric_limits<double>::min();
     if (triangle.is_finite() && factor_in_place(triangle)) return arma::trimatu(triangle);
   }
   return arma::trans(means.each_row() % arma::sqrt(weights).t());
+}
+
+/// Calls `visit` with spans of the levels whose means stay in the cache while they are transposed.
+template <class Visit>
+void for_some_levels(const arma::mat& means, const Visit& visit) {
+  const arma::uword at_once = 16 + (1 << 15) / means.n_rows;
+  for (arma::uword first = 0; first < means.n_cols; first += at_once)
+    visit(arma::span(first, std::min(first + at_once, means.n_cols) - 1));
+}
+
+/// The variation between levels that is left if they count with the weights `kept`.
+arma::mat rest_between(const LevelMeans& levels, const arma::vec& kept) {
+  const arma::mat means = levels.means();
+  const arma::vec n = levels.weights(), mean = means * n / arma::accu(n),
+                  roots = arma::sqrt(arma::abs(n - kept));
+  arma::mat rows(means.n_cols + 1, means.n_rows, arma::fill::none);
+  arma::rowvec of_kept(means.n_rows, arma::fill::zeros);
+  for_some_levels(means, [&](arma::span some) {
+    const arma::mat centred = arma::trans(means.cols(some).eval().each_col() - mean);
+    rows.rows(some) = centred.each_col() % roots(some);
+    of_kept += kept(some).t() * centred;
+  });
+  rows.tail_rows(1) = of_kept / std::sqrt(arma::accu(kept));
+  return rows;
 }
 
 }  // namespace
@@ -63,15 +88,20 @@ Priors::Priors(const Specification& spec, const std::shared_ptr<const Factor>& f
   arma::mat rows = with_fixed_taken_off(coordinates_.factor().r.copy());
   if (shrinks_levels()) rows.row(0).zeros();  // The mean of all rows, which the levels' means hold.
   const arma::mat products = rows.t() * rows;
-  arma::mat means;
   MixedProblem problem;
+  arma::mat& means = problem.level_means;
+  arma::mat with_levels = products;
   if (shrinks_levels()) {
-    means = with_fixed_taken_off(factor->levels->means().t()).t();
+    const arma::mat of_terms = factor->levels->means();
+    means.set_size(arma::size(of_terms));
+    for_some_levels(means, [&](arma::span some) {
+      means.cols(some) = with_fixed_taken_off(of_terms.cols(some).t()).t();
+    });
     problem.level_weights = factor->levels->weights();
+    MostlyZeros(means).add_outer_products(problem.level_weights, with_levels);
   }
-  std::size_t flat = drop_dependent(
-      means.is_empty() ? products
-                       : products + weighted_outer_products(means, problem.level_weights));
+  std::size_t flat = drop_dependent(arma::symmatu(with_levels));
+  with_levels.reset();
   if (factor->levels && !shrinks_levels()) flat += factor->level_rank() - 1;
   if (factor->totals.rows <= flat) {
     throw Error(fmt::format("the scales of the priors need more rows than there are terms without "
@@ -81,7 +111,7 @@ Priors::Priors(const Specification& spec, const std::shared_ptr<const Factor>& f
   }
   const arma::uvec columns = arma::join_cols(kept_, arma::uvec{spec.size()});
   problem.products = products(columns, columns);
-  if (shrinks_levels()) problem.level_means = means.rows(columns);
+  if (columns.n_elem < means.n_rows) means = arma::mat(means.rows(columns));
   problem.scales = scales();
   problem.freedom = freedom_ = static_cast<double>(factor->totals.rows - flat);
   if (const auto sd = spec.known_noise_sd()) problem.noise = *sd / units_.back();
@@ -262,10 +292,8 @@ Factor Priors::added_to_factor() const {
     const arma::vec n = factor.levels->weights(), kept = n / (1 + n / solution_.level_lambda);
     r.row(0).zeros();
     rows = arma::join_cols(rows_for(means, kept), rows);
-    // The rest of the variation between levels, so that each term keeps its spread.
-    const arma::mat centred = arma::trans(means.each_col() - means * n / arma::accu(n));
-    factor.between = arma::join_cols(centred.each_col() % arma::sqrt(arma::abs(n - kept)),
-                                     kept.t() * centred / std::sqrt(arma::accu(kept)));
+    // Each term keeps its spread.
+    factor.between = rest_between(*factor.levels, kept);
     factor.magnitude = arma::max(factor.magnitude, factor.mean_magnitude);
   }
   if (!std::exchange(factor.is_triangular, true)) {

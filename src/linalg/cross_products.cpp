@@ -284,7 +284,8 @@ arma::mat products_with_last(const arma::mat& matrix, arma::uword count, arma::u
 }
 
 void add_outer_products(const arma::mat& transposed, arma::mat& sums) {
-  if (is_mostly_zeros(transposed)) return add_sparse_outer_products(transposed, {}, sums);
+  if (is_mostly_zeros(transposed))
+    return MostlyZeros(transposed).add_outer_products(arma::ones(transposed.n_cols), sums);
   if (transposed.n_rows < kLeastColumnsForBlas) {
     arma::mat products(arma::size(sums), arma::fill::none);
     write_outer_products(transposed.memptr(), transposed.n_cols, products);

@@ -5,9 +5,9 @@
 #include <algorithm>
 #include <cmath>
 #include <numeric>
+#include "support/parallel.h"
 
-// Armadillo has no wrappers for these routines.
-extern "C" void dlauum_(const char* uplo, const int* n, double* a, const int* lda, int* info);
+// Armadillo has no wrapper for this routine.
 extern "C" void dtpqrt_(const int* m, const int* n, const int* l, const int* nb, double* a,
                         const int* lda, double* b, const int* ldb, double* t, const int* ldt,
                         double* work, int* info);
@@ -62,6 +62,17 @@ double bound_on_inverse(const arma::mat& triangle) {
     for (arma::uword i = 0; i < j; ++i) sums[i] += std::abs(triangle.at(i, j)) * own;
   }
   return length(sums);
+}
+
+/// Calls `visit(first, end)` side by side for fixed stripes of a square's columns.
+template <class Visit>
+void for_each_stripe(int order, const Visit& visit) {
+  constexpr int kStripe = 128;
+  in_stretches((order + kStripe - 1) / kStripe, std::size_t{kStripe} * order,
+               [&](std::size_t k, std::size_t end) {
+                 for (int first = static_cast<int>(k) * kStripe; k < end; ++k, first += kStripe)
+                   visit(first, std::min(first + kStripe, order));
+               });
 }
 
 }  // namespace
@@ -147,11 +158,29 @@ arma::mat lower_times(const arma::mat& triangle, arma::mat x) {
   return x;
 }
 
-arma::mat upper_times_transposed(arma::mat triangle) {
+arma::mat inverse_of_upper(const arma::mat& triangle) {
   const auto n = static_cast<int>(triangle.n_rows);
-  int info = 0;
-  if (n > 0) dlauum_("U", &n, triangle.memptr(), &n, &info);
-  return arma::symmatu(triangle);
+  arma::mat inverse(n, n, arma::fill::eye);
+  if (triangle.n_rows < kLeastOrderForBlas) return divided_by_upper(triangle, std::move(inverse));
+  for_each_stripe(n, [&](int first, int end) {
+    cblas_dtrsm(CblasColMajor, CblasLeft, CblasUpper, CblasNoTrans, CblasNonUnit, end, end - first,
+                1, triangle.memptr(), n, inverse.colptr(first), n);
+  });
+  return inverse;
+}
+
+arma::mat upper_times_transposed(const arma::mat& triangle) {
+  const auto n = static_cast<int>(triangle.n_rows);
+  arma::mat product(n, n, arma::fill::none);
+  for_each_stripe(n, [&](int first, int end) {
+    cblas_dgemm(CblasColMajor, CblasNoTrans, CblasTrans, end, end - first, n - first, 1,
+                triangle.colptr(first), n, &triangle.at(first, first), n, 0, product.colptr(first),
+                n);
+    for (int i = 0; i < end; ++i) {
+      for (int j = std::max(first, i + 1); j < end; ++j) product.at(j, i) = product.at(i, j);
+    }
+  });
+  return product;
 }
 
 double inverse_norm(const arma::mat& triangle, double harmless) {

@@ -34,8 +34,11 @@ arma::mat divided_by_upper(const arma::mat& triangle, arma::mat x);
 /// L·X, for a lower triangle L.
 arma::mat lower_times(const arma::mat& triangle, arma::mat x);
 
-/// R·Rᵀ.
-arma::mat upper_times_transposed(arma::mat triangle);
+/// R⁻¹, which has zeros below its diagonal.
+arma::mat inverse_of_upper(const arma::mat& triangle);
+
+/// R·Rᵀ. Requires such zeros.
+arma::mat upper_times_transposed(const arma::mat& triangle);
 
 // Both are estimates from below. But where a quick bound from above shows that the number is no
 // more than `harmless`, they are that bound.

@@ -126,13 +126,15 @@ arma::uvec CovarianceRoot::is_blind() const {
 
 arma::vec CovarianceRoot::std_errors() const {
   arma::vec errors(factor.n_rows);
-  for (arma::uword j = 0; j < factor.n_rows; ++j) {
-    Wide variance = independent.is_empty() ? 0 : Wide{independent[j]} * independent[j];
-    for (arma::uword k = 0; k < factor.n_cols; ++k) {
-      variance += Wide{signs[k]} * factor.at(j, k) * factor.at(j, k);
+  in_stretches(factor.n_rows, factor.n_cols + 1, [&](arma::uword j, arma::uword end) {
+    for (; j < end; ++j) {
+      Wide variance = independent.is_empty() ? 0 : Wide{independent[j]} * independent[j];
+      for (arma::uword k = 0; k < factor.n_cols; ++k) {
+        variance += Wide{signs[k]} * factor.at(j, k) * factor.at(j, k);
+      }
+      errors[j] = static_cast<double>(std::sqrt(variance));
     }
-    errors[j] = static_cast<double>(std::sqrt(variance));
-  }
+  });
   errors(arma::find(is_blind())).fill(NAN);
   return errors;
 }

@@ -128,7 +128,7 @@ arma::mat normalize(QuantileProblem& problem) {
   arma::mat triangle = arma::diagmat(arma::sqrt(problem.ridge) + 1e-14 * column_lengths(problem.a));
   triangle.diag().replace(0, 1);
   add_to_triangle(triangle, problem.a, false);
-  const arma::mat inverse = divided_by_upper(triangle, arma::eye(arma::size(triangle)));
+  const arma::mat inverse = inverse_of_upper(triangle);
   problem.a *= inverse;
   problem.ridge /= unit * unit;
   return unit * inverse;

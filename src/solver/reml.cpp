@@ -20,6 +20,7 @@ class ScaleSearch {
  public:
   explicit ScaleSearch(const MixedProblem& problem)
       : problem_(problem),
+        means_(problem.level_means),
         terms_(problem.products.n_rows - 1),
         has_levels_(!problem.level_weights.is_empty()),
         count_(problem.scales.size() + (has_levels_ ? 1 : 0)),
@@ -39,10 +40,11 @@ class ScaleSearch {
       const double noise = 1e-14 * weight_of_squares(point) + 1e-13 * std::abs(point.value);
       const double gain = -arma::dot(step, slopes.gradient);
       if (gain <= tolerance + noise) return solution(point, slopes, true);
-      const bool has_moved =
-          (count < kFixedPointSteps && descend(point, fixed_point_step(slopes), 1)) ||
-          descend(point, hastened(step, slopes), 1) || descend(point, step, 12) ||
-          descend(point, fixed_point_step(slopes), 12);
+      const bool is_far = count < kFixedPointSteps && arma::abs(step).max() > 1;
+      const bool has_moved = (is_far && descend(point, fixed_point_step(slopes), 1)) ||
+                             descend(point, hastened(step, slopes), 1) ||
+                             descend(point, step, 12) ||
+                             descend(point, fixed_point_step(slopes), 12);
       if (!has_moved) return solution(point, slopes, gain <= 1e-3 + 100 * noise);
       slopes = slopes_at(point);
     }
@@ -54,7 +56,7 @@ class ScaleSearch {
 
   struct Point {
     arma::vec rho, precisions;
-    arma::mat factor = {};  ///< Cholesky's, of H.
+    arma::mat factor = {};  ///< Cholesky's, of H, in the upper triangle.
     arma::vec weights = {};
     double squares = 0, value = HUGE_VAL;
   };
@@ -75,8 +77,7 @@ class ScaleSearch {
   arma::vec start() {
     constexpr double kReach = 20;
     arma::vec rho(count_);
-    arma::vec sizes = problem_.products.diag();
-    if (has_levels_) sizes += arma::square(problem_.level_means) * problem_.level_weights;
+    const arma::vec sizes = products_at(HUGE_VAL).diag();
     for (std::size_t k = 0; k < count_; ++k) {
       arma::vec ratios = problem_.level_weights;
       if (k < problem_.scales.size()) {
@@ -91,9 +92,13 @@ class ScaleSearch {
     return problem_.start.n_elem == count_ ? problem_.start : rho;
   }
 
-  /// Σ cₗ·mₗ·mₗᵀ over the levels.
-  [[nodiscard]] arma::mat between(const arma::vec& c) const {
-    return weighted_outer_products(problem_.level_means, c);
+  /// The products once the levels are integrated out at their λ. Only the upper triangle counts.
+  [[nodiscard]] arma::mat products_at(double lambda) const {
+    arma::mat all = problem_.products;
+    if (has_levels_)
+      means_.add_outer_products(problem_.level_weights / (1 + problem_.level_weights / lambda),
+                                all);
+    return all;
   }
 
   [[nodiscard]] Point at(const arma::vec& rho) const {
@@ -101,16 +106,14 @@ class ScaleSearch {
     Point point{arma::min(arma::max(rho, low_), high_), arma::zeros(terms_)};
     for (std::size_t k = 0; k < problem_.scales.size(); ++k)
       point.precisions(terms_of(k)) += std::exp(point.rho[k]) * problem_.scales[k].precisions;
-    arma::mat all = problem_.products;
+    const double level_lambda = has_levels_ ? std::exp(point.rho.back()) : HUGE_VAL;
+    arma::mat all = products_at(level_lambda);
     all.diag() += arma::join_cols(point.precisions, arma::vec{kLeastSquares});
-    double determinants = -arma::accu(arma::log(arma::nonzeros(point.precisions)));
-    if (has_levels_) {
-      const arma::vec ratios = problem_.level_weights / std::exp(point.rho.back());
-      all += between(problem_.level_weights / (1 + ratios));
-      determinants += arma::accu(arma::log1p(ratios));
-    }
+    const double determinants = arma::accu(arma::log1p(problem_.level_weights / level_lambda)) -
+                                arma::accu(arma::log(arma::nonzeros(point.precisions)));
     if (!all.is_finite() || !factor_in_place(all)) return point;
-    point.factor = arma::trimatu(all.submat(0, 0, arma::size(terms_, terms_)));
+    point.factor = all.submat(0, 0, arma::size(terms_, terms_));
+
     point.weights = solve_upper(point.factor, all.col(terms_).head(terms_));
     point.squares = all.back() * all.back();
     point.value = determinants + 2 * arma::accu(arma::log(point.factor.diag())) +
@@ -128,8 +131,7 @@ class ScaleSearch {
   // With V = H⁻¹ and e = λₖ·dₖ, the derivatives in ρₖ are Σ e·u² for D, Σ e·Vⱼⱼ for ln|H|, and Σ
   // e/s for ln|S|. The second ones follow from ∂V = −V·diag(e)·V and ∂u = −V·(e∘u).
   [[nodiscard]] Slopes slopes_at(const Point& point) const {
-    Slopes s{
-        arma::inv(arma::trimatu(point.factor)), {}, arma::vec(count_), arma::vec(count_), {}, {}};
+    Slopes s{inverse_of_upper(point.factor), {}, arma::vec(count_), arma::vec(count_), {}, {}};
     s.covariance = upper_times_transposed(s.root);
     const arma::mat& v = s.covariance;
     const arma::vec variances = v.diag();
@@ -141,8 +143,10 @@ class ScaleSearch {
       const arma::vec added = std::exp(point.rho[k]) * problem_.scales[k].precisions;
       e(own, k) = added;
       pulls(own, k) = added % point.weights(own);
-      moves.col(k) = v.cols(own) * pulls(own, k);
-      traces.col(k) = arma::square(v.cols(own)) * added;
+      for (arma::uword j = own.a; j <= own.b; ++j) {
+        moves.col(k) += pulls(j, k) * v.col(j);
+        traces.col(k) += e(j, k) * arma::square(v.col(j));
+      }
       s.fit[k] = arma::dot(pulls(own, k), point.weights(own));
       s.df[k] = arma::dot(added, inverse(own) - variances(own));
     }
@@ -151,17 +155,17 @@ class ScaleSearch {
       const double lambda = std::exp(point.rho.back());
       const arma::vec shares = problem_.level_weights / (problem_.level_weights + lambda);
       const arma::vec first = lambda * arma::square(shares), second = first % (2 * shares - 1);
-      const arma::mat means = problem_.level_means.head_rows(terms_);
-      const arma::vec residuals = means.t() * point.weights - problem_.level_means.row(terms_).t();
-      const arma::mat change = times_mostly_zeros(v, between(first).submat(0, 0, arma::size(v)));
-      pulls.col(count_ - 1) = means * (first % residuals);
+      const arma::vec residuals =
+          means_.premultiplied(arma::join_cols(point.weights, arma::vec{-1}).t()).t();
+      const arma::mat change = means_.premultiplied_outer_products(v, first);
+      pulls.col(count_ - 1) = means_.times(first % residuals).head(terms_);
       moves.col(count_ - 1) = v * pulls.col(count_ - 1);
       traces.col(count_ - 1) = arma::sum(change % v, 1);
       s.fit.back() = arma::dot(first, arma::square(residuals));
       s.df.back() = arma::accu(shares) - arma::trace(change);
       own_fit.back() = arma::dot(second, arma::square(residuals));
       own_determinants.back() = arma::dot(shares, 1 - shares) - arma::accu(change % change.t()) +
-                                arma::accu(v % between(second).submat(0, 0, arma::size(v)));
+                                arma::dot(second, means_.quadratic_forms(v));
     }
     const double weight = weight_of_squares(point);
     const arma::mat shares = e.each_col() % inverse;
@@ -218,14 +222,12 @@ class ScaleSearch {
                                        bool has_converged) const {
     MixedSolution found{point.weights, slopes.root, 1 - point.precisions % slopes.covariance.diag(),
                         point.precisions};
-    arma::mat products = problem_.products;
     if (has_levels_) {
       found.level_lambda = std::exp(point.rho.back());
       found.level_df = slopes.df.back();
-      products +=
-          between(problem_.level_weights / (1 + problem_.level_weights / found.level_lambda));
     }
-    found.products = products.submat(0, 0, arma::size(terms_, terms_));
+    found.products =
+        arma::symmatu(products_at(found.level_lambda).submat(0, 0, arma::size(terms_, terms_)));
     found.squares = point.squares;
     found.has_converged = has_converged;
     found.log_lambdas = point.rho;
@@ -233,6 +235,7 @@ class ScaleSearch {
   }
 
   const MixedProblem& problem_;
+  MostlyZeros means_;
   arma::uword terms_;
   bool has_levels_;
   std::size_t count_;

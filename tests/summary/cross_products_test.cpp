@@ -90,19 +90,31 @@ TEST(WideRows, HaveTheirProductsAddedInPanels) {
 }
 
 TEST(MostlyZeros, GiveTheProductsOfTheWholeMatrix) {
-  arma::mat columns = noise(230, 300);
-  columns(
-      arma::find(arma::reshape(arma::cos(arma::square(arma::regspace(1, 69000))), 230, 300) < 0.9))
-      .zeros();
-  ASSERT_TRUE(is_mostly_zeros(columns));
-  ASSERT_FALSE(columns.is_zero());
-  const arma::vec weights = noise(300, 1);
-  EXPECT_LT(arma::abs(weighted_outer_products(columns, weights) -
-                      columns * arma::diagmat(weights) * columns.t())
-                .max(),
-            1e-12);
-  const arma::mat left = noise(37, 230);
-  EXPECT_LT(arma::abs(times_mostly_zeros(left, columns) - left * columns).max(), 1e-12);
+  const arma::mat chance =
+      arma::reshape(arma::cos(arma::square(arma::regspace(1, 69000))), 230, 300);
+  for (const double least : {0.9, -0.5}) {
+    arma::mat z = noise(230, 300);
+    z(arma::find(chance < least)).zeros();
+    ASSERT_EQ(is_mostly_zeros(z), least > 0);
+    ASSERT_FALSE(z.is_zero());
+    const auto expect_near = [](const arma::mat& found, const arma::mat& expected) {
+      EXPECT_TRUE(
+          arma::approx_equal(found, expected, "absdiff", 1e-13 * arma::abs(expected).max()));
+    };
+    const MostlyZeros products(z);
+    const arma::vec c = noise(300, 1);
+    arma::mat sums(230, 230, arma::fill::ones);
+    products.add_outer_products(c, sums);
+    expect_near(arma::symmatu(sums), 1 + z * arma::diagmat(c) * z.t());
+    expect_near(products.times(c), z * c);
+    for (const arma::uword rows : {230, 221}) {
+      const arma::mat top = z.head_rows(rows), left = noise(37, rows), square = noise(rows, rows);
+      expect_near(products.premultiplied(left), left * top);
+      expect_near(products.premultiplied_outer_products(left, c),
+                  left * top * arma::diagmat(c) * top.t());
+      expect_near(products.quadratic_forms(square), arma::mat(top.t() * square * top).diag());
+    }
+  }
 }
 
 }  // namespace

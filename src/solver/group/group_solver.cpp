@@ -198,7 +198,7 @@ class GroupSolver final : public Solver {
   [[nodiscard]] double df() {
     const Quadratic q = quadratic();
     if (q.factor.is_empty()) return static_cast<double>(std::min(q.z.n_elem, unit_.rows()));
-    const arma::mat covariance = upper_times_transposed(arma::inv(arma::trimatu(q.factor)));
+    const arma::mat covariance = upper_times_transposed(inverse_of_upper(q.factor));
     return std::clamp<double>(q.z.n_elem - arma::accu(covariance % q.curvature), 0, unit_.rows());
   }
 

@@ -88,7 +88,7 @@ WeightedRidge::Fit WeightedRidge::fit(const arma::vec& c, const arma::vec& centr
 
 // Both BᵀB + I and B·Bᵀ + I have the eigenvalues s² + 1, and df = Σ 1 − 1/(s² + 1).
 double WeightedRidge::df() const {
-  const arma::mat inverse = divided_by_upper(r_, arma::eye(arma::size(r_)));
+  const arma::mat inverse = inverse_of_upper(r_);
   return std::max(0.0, r_.n_rows - arma::accu(arma::square(inverse)));
 }
 
