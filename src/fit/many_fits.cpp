@@ -43,6 +43,21 @@ class Outcomes {
     }
   }
 
+  [[nodiscard]] ModelSet models() const { return {fits_.names, fits_.models}; }
+
+  /// Gives some fits to a sink, and forgets them once it has done with them.
+  Collect pass_on(std::size_t first, std::size_t end, const ModelSink& sink) {
+    std::vector<const Model*> some(end - first);
+    for (std::size_t fit = first; fit < end; ++fit) some[fit - first] = fits_.models[fit].get();
+    return [this, first, end, collect = sink.take(first, some)] {
+      collect();
+      for (std::size_t fit = first; fit < end; ++fit) {
+        fits_.models[fit] = nullptr;
+        fits_.results[fit] = nullptr;
+      }
+    };
+  }
+
   ManyFits finish() && {
     throw_if_fatal();
     tell_messages();
@@ -133,7 +148,8 @@ class Outcomes {
 
 }  // namespace
 
-ManyFits fit_each(const Views& views, const FitRequest& request, const std::string& file) {
+ManyFits fit_each(const Views& views, const FitRequest& request, const std::string& file,
+                  const StartSink& start_sink) {
   const std::vector<Basis>& bases = views.whole().bases;
   require_compatible(bases.front(), request);
   Outcomes outcomes(views.names(), request, file);
@@ -155,7 +171,24 @@ ManyFits fit_each(const Views& views, const FitRequest& request, const std::stri
       });
     }
   };
-  side_by_side(views.lots(), "groups", bases.front(), fit_lot);
+  // Without groups a fit that fails ends the run, and nothing may have been written by then.
+  constexpr std::size_t kLotsKept = 256;
+  const bool may_pass_on = start_sink && !views.names().group_columns.empty();
+  const std::size_t lots = views.lots(), kept = may_pass_on ? std::min(lots, kLotsKept) : lots;
+  side_by_side(kept, "groups", bases.front(), fit_lot);
+  if (kept == lots) return std::move(outcomes).finish();
+
+  const auto first_fit = [&](std::size_t lot) { return views.lot(lot).first_fit; };
+  const ModelSet so_far = outcomes.models();
+  std::optional<ModelSink> sink;
+  if (so_far.any_of([](const Model&) { return true; }))
+    pour(so_far, first_fit(kept), sink.emplace(start_sink(so_far)));
+  const std::size_t step = sink ? 1 + (models_at_once(so_far) - 1) / views.lot(0).fits : 1;
+  side_by_side_in_order(
+      kept, lots, step, "groups", bases.front(), [&](std::size_t first, std::size_t end) {
+        for (std::size_t lot = first; lot < end; ++lot) fit_lot(lot);
+        return sink ? outcomes.pass_on(first_fit(first), first_fit(end), *sink) : Collect();
+      });
   return std::move(outcomes).finish();
 }
 

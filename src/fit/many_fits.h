@@ -3,6 +3,7 @@
 #include "fit/data/views.h"
 #include "fit/search.h"
 #include "model/model_set.h"
+#include "model/model_sink.h"
 #include "summary/shards/shard_set.h"
 
 namespace basisfit {
@@ -16,9 +17,14 @@ struct ManyFits {
   std::vector<std::shared_ptr<const FitResults>> results;
 };
 
+/// Gets the first few models of a run of many groups. All then go to the sink that it returns, and
+/// no others are kept. The caller finishes the sink.
+using StartSink = std::function<ModelSink(const ModelSet&)>;
+
 // A group whose fit fails does not stop the others. Messages that several fits share are told once,
 // with a count.
-ManyFits fit_each(const Views& views, const FitRequest& request, const std::string& file);
+ManyFits fit_each(const Views& views, const FitRequest& request, const std::string& file,
+                  const StartSink& start_sink = {});
 ManyFits fit_each(ShardSet summaries, const FitRequest& request, const std::string& file);
 
 }  // namespace basisfit

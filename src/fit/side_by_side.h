@@ -24,4 +24,9 @@ struct Attempt {
 void side_by_side(std::size_t count, std::string_view unit, const Basis& basis,
                   const std::function<void(std::size_t)>& visit);
 
+/// The same as `work_in_order`, for those from `first` on.
+void side_by_side_in_order(std::size_t first, std::size_t count, std::size_t step,
+                           std::string_view unit, const Basis& basis,
+                           const std::function<Collect(std::size_t, std::size_t)>& work);
+
 }  // namespace basisfit

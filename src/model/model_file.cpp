@@ -10,7 +10,6 @@
 #include "model/model_document.h"
 #include "support/error.h"
 #include "support/option.h"
-#include "table/pipeline.h"
 
 namespace basisfit {
 namespace {
@@ -53,43 +52,64 @@ class FitTemplate {
   std::vector<std::size_t> columns_;
 };
 
-void write_fits(const ModelSet& set, const WriteText& write) {
-  constexpr std::size_t kWeightsAtOnce = 128;
-  std::deque<FitTemplate> templates;
-  std::map<std::pair<std::uint64_t, std::size_t>, FitTemplate*> by_shape;
-  const auto template_for = [&](std::size_t fit, const DocumentWriter& document) -> FitTemplate& {
-    FitTemplate*& known = by_shape[{document.shape(), document.cells()}];
-    if (known == nullptr) known = &templates.emplace_back(*set.models[fit], templates.size());
-    return *known;
-  };
-  std::string rows;
-  const auto write_some = [&](std::size_t first, std::size_t end) -> Collect {
-    const auto documents = std::make_shared<std::vector<DocumentWriter>>();
-    documents->reserve(end - first);
-    for (std::size_t fit = first; fit < end; ++fit) {
-      documents->emplace_back(DocumentWriter::Writes::cells);
-      if (set.models[fit] != nullptr) describe(*set.models[fit], documents->back());
+/// Writes the list "fits", and then their "templates".
+class FitsWriter {
+ public:
+  explicit FitsWriter(WriteText write) : write_(std::move(write)) {}
+
+  Collect take(std::span<const Model* const> models) {
+    const auto fits = std::make_shared<std::vector<DescribedFit>>();
+    fits->reserve(models.size());
+    for (const Model* model : models) {
+      DescribedFit& fit = fits->emplace_back(model);
+      if (model != nullptr) describe(*model, fit.cells);
     }
-    return [&, fit = first, documents]() mutable {
-      rows.clear();
-      for (const DocumentWriter& document : *documents) {
-        rows += fit == 0 ? ",\n  \"fits\": [\n    " : ",\n    ";
-        if (document.cells() == 0) {
-          rows += "null";
-        } else {
-          template_for(fit, document).append_row(document, rows);
-        }
-        ++fit;
-      }
-      write(rows);
+    return [this, fits] {
+      for (const DescribedFit& fit : *fits) append_row(fit);
+      write_(rows_);
+      rows_.clear();
     };
-  };
-  work_in_order(set.models.size(), 1 + kWeightsAtOnce / set.first().weights.size(), write_some);
-  for (const FitTemplate& one : templates) {
-    write(&one == &templates.front() ? "\n  ],\n  \"templates\": [" : ", ");
-    write(one.text());
   }
-  write("]");
+
+  void finish() const {
+    for (const FitTemplate& one : templates_) {
+      write_(&one == &templates_.front() ? "\n  ],\n  \"templates\": [" : ", ");
+      write_(one.text());
+    }
+    write_("]\n}\n");
+  }
+
+ private:
+  struct DescribedFit {
+    explicit DescribedFit(const Model* its_model) : model(its_model) {}
+
+    const Model* model;
+    DocumentWriter cells{DocumentWriter::Writes::cells};
+  };
+
+  void append_row(const DescribedFit& fit) {
+    rows_ += std::exchange(before_row_, ",\n    ");
+    if (fit.model == nullptr) {
+      rows_ += "null";
+      return;
+    }
+    FitTemplate*& known = by_shape_[{fit.cells.shape(), fit.cells.cells()}];
+    if (known == nullptr) known = &templates_.emplace_back(*fit.model, templates_.size());
+    known->append_row(fit.cells, rows_);
+  }
+
+  WriteText write_;
+  std::deque<FitTemplate> templates_;
+  std::map<std::pair<std::uint64_t, std::size_t>, FitTemplate*> by_shape_;
+  std::string rows_;
+  std::string_view before_row_ = ",\n  \"fits\": [\n    ";
+};
+
+DocumentWriter start_of_model_file() {
+  DocumentWriter top;
+  top.field("format", kModelFormat);
+  top.field("version", kFormatVersion);
+  return top;
 }
 
 [[noreturn]] void reject_model(const std::string& file, std::string_view fault) {
@@ -226,21 +246,27 @@ ModelSet set_from(const std::shared_ptr<ModelFile>& file) {
 
 }  // namespace
 
-void encode_models(const ModelSet& set, const WriteText& write) {
-  DocumentWriter top;
-  top.field("format", kModelFormat);
-  top.field("version", kFormatVersion);
-  if (set.names.is_single()) {
-    describe(set.first(), top);
-  } else {
-    Json names;
-    describe(set.names, names);
-    for (const auto& item : names.items()) top.field(item.key(), item.value());
+ModelSink model_encoder(const FitNames& names, WriteText write) {
+  if (names.is_single()) {
+    const auto take = [write](std::size_t, std::span<const Model* const> models) -> Collect {
+      return [&write, &model = *models.front()] {
+        DocumentWriter top = start_of_model_file();
+        describe(model, top);
+        write("{");
+        write(top.fields());
+      };
+    };
+    return {take, [write] { write("\n}\n"); }};
   }
+  DocumentWriter top = start_of_model_file();
+  Json described;
+  describe(names, described);
+  for (const auto& item : described.items()) top.field(item.key(), item.value());
   write("{");
   write(top.fields());
-  if (!set.names.is_single()) write_fits(set, write);
-  write("\n}\n");
+  const auto fits = std::make_shared<FitsWriter>(std::move(write));
+  return {[fits](std::size_t, std::span<const Model* const> models) { return fits->take(models); },
+          [fits] { fits->finish(); }};
 }
 
 ModelSet decode_models(std::string text, const std::string& file) {

@@ -62,12 +62,16 @@ Schema ModelSet::shared_schema() const {
   return schema;
 }
 
-bool ModelSet::have_same_parts() const {
+bool ModelSet::has_first_parts(const Model& model) const {
   const std::vector<PartSpec>& common = first().basis.specs();
-  if (std::ranges::all_of(common, &std::string::empty, &PartSpec::name)) return true;
-  return !any_of([&](const Model& model) {
-    return !std::ranges::equal(model.basis.specs(), common, {}, &PartSpec::name, &PartSpec::name);
-  });
+  return std::ranges::all_of(common, &std::string::empty, &PartSpec::name) ||
+         std::ranges::equal(model.basis.specs(), common, {}, &PartSpec::name, &PartSpec::name);
+}
+
+bool ModelSet::have_same_parts() const {
+  // Parts without names come from --basis, and looking would read every fit of a file.
+  return std::ranges::all_of(first().basis.specs(), &std::string::empty, &PartSpec::name) ||
+         !any_of([&](const Model& model) { return !has_first_parts(model); });
 }
 
 bool ModelSet::has_first_terms(const Model& model) const {
@@ -78,7 +82,8 @@ bool ModelSet::has_first_terms(const Model& model) const {
                   [&](const PartTerms& part) { return basis.specs()[part.spec].is_absorbed(); });
     return parts;
   };
-  return std::ranges::equal(printed_parts(model.basis), printed_parts(first().basis), {},
+  return has_first_parts(model) &&
+         std::ranges::equal(printed_parts(model.basis), printed_parts(first().basis), {},
                             &PartTerms::count, &PartTerms::count);
 }
 

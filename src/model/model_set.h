@@ -26,7 +26,8 @@ struct ModelSet {
   [[nodiscard]] Schema shared_schema() const;
   /// They have, unless --basis auto chose for each. Their degrees and counts may still differ.
   [[nodiscard]] bool have_same_parts() const;
-  /// True if a model with the same parts as the first also prints as many terms in each.
+  [[nodiscard]] bool has_first_parts(const Model& model) const;
+  /// True if it also prints as many terms in each.
   [[nodiscard]] bool has_first_terms(const Model& model) const;
 
   /// The only model. If there are several, a usage error says that `what` needs one.

@@ -11,6 +11,7 @@
 #include <optional>
 #include <random>
 
+#include <utility>
 #include "report/status_line.h"
 #include "support/error.h"
 #include "support/messages.h"
@@ -138,6 +139,11 @@ void Output::write(std::string_view bytes) {
   constexpr std::size_t kBufferSize = 1 << 16;
   if (buffer_.size() + bytes.size() < kBufferSize) {
     buffer_ += bytes;
+  } else if (holds_) {
+    std::string& piece = held_.emplace_back();
+    piece.reserve(buffer_.size() + bytes.size());
+    piece.append(buffer_).append(bytes);
+    buffer_.clear();
   } else {
     flush();
     send(bytes);
@@ -145,6 +151,8 @@ void Output::write(std::string_view bytes) {
 }
 
 void Output::flush() {
+  holds_ = false;
+  for (const std::string& piece : std::exchange(held_, {})) send(piece);
   send(buffer_);
   buffer_.clear();
 }

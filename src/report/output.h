@@ -24,6 +24,8 @@ class Output {
   [[nodiscard]] bool is_terminal() const { return terminal_; }
 
   void write(std::string_view bytes);
+  /// Until the next `flush`, nothing reaches a stream, where a failure could not take it back.
+  void hold() { holds_ = temporary_.empty(); }
   /// Writes out all that is buffered, so that a full disk shows before any file is replaced.
   void flush();
   /// Flushes, and waits until the disk has a file's bytes.
@@ -44,6 +46,8 @@ class Output {
   bool terminal_ = false;
   bool is_unnamed_ = false;  ///< The temporary file gets its name only as it is committed.
   bool is_synced_ = false;
+  bool holds_ = false;
+  std::vector<std::string> held_;  ///< They come before the buffer.
   std::string buffer_;
 };
 

@@ -6,7 +6,7 @@ namespace basisfit {
 
 inline std::string encoded_set(const ModelSet& set) {
   std::string text;
-  encode_models(set, [&](std::string_view piece) { text += piece; });
+  pour(set, model_encoder(set.names, [&](std::string_view piece) { text += piece; }));
   return text;
 }
 

@@ -23,15 +23,18 @@
 namespace basisfit {
 namespace {
 
+ModelSink start_model_file(Output& output, const TableStyle&, const FinishedFits& results) {
+  return model_encoder(results.models.names,
+                       [&output](std::string_view text) { output.write(text); });
+}
+
 /// It is saved like a table, but cannot be printed.
 FitTable model_file() {
-  const auto write = [](Output& output, const TableStyle&, const FinishedFits& results) {
-    encode_models(results.models, [&](std::string_view text) { output.write(text); });
-  };
   return {.name = "model",
           .help = "The model, for basisfit predict",
-          .write = write,
-          .needs_parts = true};
+          .write = write_from_start<start_model_file>,
+          .needs_parts = true,
+          .start = start_model_file};
 }
 
 Flag save_flag(const FitTable& table) { return {"--save-" + table.name, "FILE", table.help}; }
@@ -85,7 +88,13 @@ class FitRun {
     Plot *const plot = plots.of(flag::kPlot), *const effects_plot = plots.of(flag::kPlotEffects);
     std::ranges::copy(plots.files(), std::back_inserter(files));
 
-    const ManyFits fits = job_.run(paths, flags_that_need_rows());
+    const auto start = [&](const ModelSet& first) { return start_early(first, opened); };
+    const ManyFits fits =
+        job_.run(paths, flags_that_need_rows(), may_start_early() ? start : StartSink());
+    if (early_) {
+      early_->sink.finish();
+      return commit_and_print(files, [&](Output&) { early_->standard.commit(); });
+    }
     const ModelSet models{fits.names, fits.models};
     keep_until_exit(std::make_shared<ModelSet>(models));
     std::optional<Predictors> predictors;
@@ -111,6 +120,31 @@ class FitRun {
   }
 
  private:
+  /// Tables that are written while the fits go on.
+  struct EarlyTables {
+    ModelSet first;
+    Output standard{"-"};
+    ModelSink sink = {};
+  };
+
+  [[nodiscard]] bool may_start_early() const {
+    return std::ranges::all_of(written(), &FitTable::start) && !interval_ && !prints_overview() &&
+           !arguments_.has(flag::kPlot) && !arguments_.has(flag::kPlotEffects);
+  }
+
+  ModelSink start_early(const ModelSet& first, std::deque<Output>& files) {
+    early_ = std::make_unique<EarlyTables>(EarlyTables{first});
+    std::vector<ModelSink> sinks;
+    const auto start = [&](const FitTable& table, Output& output, const TableStyle& style) {
+      output.hold();
+      sinks.push_back(table.start(output, style, {arguments_, early_->first}));
+    };
+    for (std::size_t k = 0; k < saved_.size(); ++k)
+      start(saved_[k], files[k], style_for_file(files[k]));
+    if (printed_) start(*printed_, early_->standard, style_);
+    return early_->sink = joined(std::move(sinks));
+  }
+
   /// The first table is printed unless another is asked for, or is saved to standard output.
   void choose_tables() {
     const std::optional<std::string> printed = arguments_.text(print_flag());
@@ -205,6 +239,7 @@ class FitRun {
   std::optional<Interval> interval_;
   std::optional<FitTable> printed_;
   std::vector<FitTable> saved_;
+  std::unique_ptr<EarlyTables> early_;
 };
 
 FlagGroup fit_output_flags() {

@@ -66,8 +66,8 @@ Job::Job(const Arguments& arguments, bool must_choose, bool wants_held_out)
   request.objective.unseen = data_request.rules.unseen;
 }
 
-ManyFits Job::run(const std::vector<std::string>& paths,
-                  const std::vector<std::string>& needs_rows) {
+ManyFits Job::run(const std::vector<std::string>& paths, const std::vector<std::string>& needs_rows,
+                  const StartSink& start_sink) {
   Sources sources = open_sources(paths);
   if (are_summaries(sources)) {
     refuse_for_summaries(needs_rows);
@@ -86,7 +86,7 @@ ManyFits Job::run(const std::vector<std::string>& paths,
                              !data_request.bases.front().zscore && !request.wants_paths;
   const Views views(data_.emplace(std::move(sources), data_request), Views::For::fit);
   request.loss = data_->dataset().schema().loss;  // A target of text has its own.
-  return fit_each(views, request, data_->dataset().table().name());
+  return fit_each(views, request, data_->dataset().table().name(), start_sink);
 }
 
 void Job::refuse_for_summaries(const std::vector<std::string>& needs_rows) const {

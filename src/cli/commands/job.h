@@ -21,7 +21,8 @@ class Job {
   DataRequest data_request;
 
   /// `needs_rows` names the command's own flags that a summary cannot serve.
-  ManyFits run(const std::vector<std::string>& paths, const std::vector<std::string>& needs_rows);
+  ManyFits run(const std::vector<std::string>& paths, const std::vector<std::string>& needs_rows,
+               const StartSink& start_sink = {});
 
   /// Null unless it has run on rows.
   [[nodiscard]] const PreparedData* data() const { return data_ ? &*data_ : nullptr; }

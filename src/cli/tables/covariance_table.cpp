@@ -7,9 +7,8 @@ namespace basisfit {
 namespace {
 
 void require_covariance(const FinishedFits& results) {
-  if (!results.models.have_same_parts() || results.models.any_of([&](const Model& model) {
-        return !results.models.has_first_terms(model);
-      })) {
+  if (results.models.any_of(
+          [&](const Model& model) { return !results.models.has_first_terms(model); })) {
     throw UsageError("--print covariance and --save-covariance need the same terms in every fit",
                      "give --terms, or one --degree or --count; a smooth needs its count");
   }

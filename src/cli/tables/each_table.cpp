@@ -4,6 +4,25 @@
 
 namespace basisfit {
 
+namespace {
+
+/// The rows of some fits wait for their turn, but those of the only fit need not.
+Collect write_fits(TableWriter& table, const FitNames& names, std::size_t first, std::size_t end,
+                   const std::function<void(std::size_t, const FitRowsOut&)>& write) {
+  std::vector<RowBatch> held;
+  held.reserve(end - first);
+  const auto sink = [&](RowBatch&& rows) {
+    if (names.size() == 1) return table.write(std::move(rows));
+    held.push_back(std::move(rows));
+  };
+  for (std::size_t fit = first; fit < end; ++fit) write(fit, {table, names.cells(fit), sink});
+  return [&table, all = std::move(held)]() mutable {
+    for (RowBatch& rows : all) table.write(std::move(rows));
+  };
+}
+
+}  // namespace
+
 TableWriter table_of_fits(Output& output, const TableStyle& style, const FitNames& names,
                           const std::vector<std::string>& header) {
   // Scripts find the table's own columns by name, so a group's column gives way to them.
@@ -18,30 +37,25 @@ TableWriter table_of_fits(Output& output, const TableStyle& style, const FitName
 void write_each_fit(TableWriter& table, const FitNames& names,
                     const std::function<void(std::size_t, const FitRowsOut&)>& write) {
   constexpr std::size_t kFitsAtOnce = 64;
-  const auto write_some = [&](std::size_t first, std::size_t end) -> Collect {
-    std::vector<RowBatch> held;
-    for (std::size_t fit = first; fit < end; ++fit)
-      write(fit,
-            {table, names.cells(fit), [&](RowBatch&& rows) { held.push_back(std::move(rows)); }});
-    return [&table, all = std::move(held)]() mutable {
-      for (RowBatch& rows : all) table.write(std::move(rows));
-    };
-  };
-  if (names.size() == 1) {
-    write(0, {table, names.cells(0), [&](RowBatch&& rows) { table.write(std::move(rows)); }});
-  } else {
-    work_in_order(names.size(), std::min(kFitsAtOnce, 1 + names.size() / kFitsAtOnce), write_some);
-  }
+  work_in_order(names.size(), std::min(kFitsAtOnce, 1 + names.size() / kFitsAtOnce),
+                [&](std::size_t first, std::size_t end) {
+                  return write_fits(table, names, first, end, write);
+                });
   table.finish();
 }
 
-void write_each_model(Output& output, const TableStyle& style, const ModelSet& models,
-                      const std::vector<std::string>& header,
-                      const std::function<void(const Model&, const FitRowsOut&)>& write) {
-  TableWriter table = table_of_fits(output, style, models.names, header);
-  write_each_fit(table, models.names, [&](std::size_t fit, const FitRowsOut& rows) {
-    if (models.models[fit] != nullptr) write(*models.models[fit], rows);
-  });
+ModelSink table_of_models(Output& output, const TableStyle& style, const FitNames& names,
+                          const std::vector<std::string>& header, WriteModelRows write) {
+  const auto table = std::make_shared<TableWriter>(table_of_fits(output, style, names, header));
+  return {[table, &names, write_rows = std::move(write)](std::size_t first,
+                                                         std::span<const Model* const> models) {
+            return write_fits(*table, names, first, first + models.size(),
+                              [&](std::size_t fit, const FitRowsOut& rows) {
+                                if (models[fit - first] != nullptr)
+                                  write_rows(*models[fit - first], rows);
+                              });
+          },
+          [table] { table->finish(); }};
 }
 
 }  // namespace basisfit

@@ -31,9 +31,16 @@ TableWriter table_of_fits(Output& output, const TableStyle& style, const FitName
 void write_each_fit(TableWriter& table, const FitNames& names,
                     const std::function<void(std::size_t, const FitRowsOut&)>& write);
 
-/// The same for a whole table that comes from the models alone.
-void write_each_model(Output& output, const TableStyle& style, const ModelSet& models,
-                      const std::vector<std::string>& header,
-                      const std::function<void(const Model&, const FitRowsOut&)>& write);
+using WriteModelRows = std::function<void(const Model&, const FitRowsOut&)>;
+
+/// Writes a table that comes from the models alone, as they come. The names must outlive it.
+ModelSink table_of_models(Output& output, const TableStyle& style, const FitNames& names,
+                          const std::vector<std::string>& header, WriteModelRows write);
+
+/// The same for models that are all there.
+inline void write_each_model(Output& output, const TableStyle& style, const ModelSet& models,
+                             const std::vector<std::string>& header, WriteModelRows write) {
+  pour(models, table_of_models(output, style, models.names, header, std::move(write)));
+}
 
 }  // namespace basisfit

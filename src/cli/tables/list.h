@@ -32,7 +32,15 @@ struct FitTable {
   bool shows_errors = false;  ///< Standard errors, or what follows from them.
   /// Throws what `write` would, before any table is written.
   void (*check)(const FinishedFits&) = [](const FinishedFits&) {};
+  /// Null, or another way to write it, which needs no model but the first until it is given one.
+  ModelSink (*start)(Output&, const TableStyle&, const FinishedFits&) = nullptr;
 };
+
+/// The `write` of a table that has such a `start`.
+template <auto Start>
+void write_from_start(Output& output, const TableStyle& style, const FinishedFits& results) {
+  pour(results.models, Start(output, style, results));
+}
 
 /// In the order of the help. The first is printed by default.
 std::vector<FitTable> fit_tables();

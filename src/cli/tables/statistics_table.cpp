@@ -61,36 +61,40 @@ std::string small_print(const Model& model) {
   return text.empty() ? text : "\n" + text;
 }
 
-void write_statistics(Output& output, const TableStyle& style, const ModelSet& models,
-                      bool main_only) {
+ModelSink statistics_of(Output& output, const TableStyle& style, const ModelSet& models,
+                        bool main_only) {
   if (!models.first().record)
     throw Error(
         "this model does not record its statistics",
         "it was saved by an earlier release; fit it again, or use basisfit predict --print stats");
-  write_each_model(output, style, models, {"statistic", "value"},
-                   [&](const Model& model, const FitRowsOut& out) {
-                     RowBatch rows = out.batch();
-                     const FitRecord record = model.record.value_or(FitRecord());
-                     for (const FitRecord::Statistic& statistic : record.statistics) {
-                       if (!main_only || is_main(statistic, record, *model.schema.loss))
-                         rows.text(statistic.name).wide_number(statistic.value).end_row();
-                     }
-                     out.write(std::move(rows));
-                   });
+  return table_of_models(output, style, models.names, {"statistic", "value"},
+                         [main_only](const Model& model, const FitRowsOut& out) {
+                           RowBatch rows = out.batch();
+                           const FitRecord record = model.record.value_or(FitRecord());
+                           for (const FitRecord::Statistic& statistic : record.statistics) {
+                             if (!main_only || is_main(statistic, record, *model.schema.loss))
+                               rows.text(statistic.name).wide_number(statistic.value).end_row();
+                           }
+                           out.write(std::move(rows));
+                         });
+}
+
+ModelSink start_statistics(Output& output, const TableStyle& style, const FinishedFits& results) {
+  return statistics_of(output, style, results.models, false);
 }
 
 }  // namespace
 
 void write_main_statistics(Output& output, const TableStyle& style, const ModelSet& models) {
-  write_statistics(output, style, models, true);
+  pour(models, statistics_of(output, style, models, true));
   output.write(small_print(models.first()));
 }
 
 FitTable statistics_table() {
-  const auto write = [](Output& output, const TableStyle& style, const FinishedFits& results) {
-    write_statistics(output, style, results.models, false);
-  };
-  return {.name = "stats", .help = "The statistics", .write = write};
+  return {.name = "stats",
+          .help = "The statistics",
+          .write = write_from_start<start_statistics>,
+          .start = start_statistics};
 }
 
 }  // namespace basisfit

@@ -16,7 +16,7 @@ FitRecord::Errors errors_of(const Model& model) {
   return model.uncertainty->freedom ? FitRecord::Errors::sampling : FitRecord::Errors::posterior;
 }
 
-void write_weights(Output& output, const TableStyle& style, const FinishedFits& results) {
+ModelSink start_weights(Output& output, const TableStyle& style, const FinishedFits& results) {
   const bool only_nonzero = results.arguments.has(flag::kNonzero),
              gives_ratios = results.arguments.has(flag::kExp);
   const bool has_errors = errors_of(results.models.first()) != FitRecord::Errors::none;
@@ -26,14 +26,13 @@ void write_weights(Output& output, const TableStyle& style, const FinishedFits& 
   if (has_tests) header.insert(header.end(), {"t", "p_value"});
   if (has_errors) header.insert(header.end(), {"lower", "upper"});
   const double level = level_from(results.arguments);
-  const Model& first = results.models.first();
-  const std::vector<std::string> first_names = first.printed_names();
-  const bool have_same_parts = results.models.have_same_parts();
+  const ModelSet& models = results.models;
+  const std::vector<std::string> first_names = models.first().printed_names();
 
-  write_each_model(
-      output, style, results.models, header, [&](const Model& model, const FitRowsOut& out) {
+  return table_of_models(
+      output, style, models.names, header, [=, &models](const Model& model, const FitRowsOut& out) {
         // The fits have the same terms, unless each has chosen its parts, degree or count.
-        const bool differs = !have_same_parts || !results.models.has_first_terms(model);
+        const bool differs = !models.has_first_terms(model);
         const auto own_names = differs ? model.printed_names() : std::vector<std::string>();
         const std::vector<std::string>& names = differs ? own_names : first_names;
         const std::vector<Answer> answers = test_weights(model, printed_errors(model), level);
@@ -57,9 +56,10 @@ void write_weights(Output& output, const TableStyle& style, const FinishedFits& 
 FitTable weights_table() {
   return {.name = "weights",
           .help = "The weights",
-          .write = write_weights,
+          .write = write_from_start<start_weights>,
           .flags = {flag::kNonzero, flag::kExp},
-          .shows_errors = true};
+          .shows_errors = true,
+          .start = start_weights};
 }
 
 }  // namespace basisfit
