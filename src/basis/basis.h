@@ -122,7 +122,8 @@ class Basis {
   template <class NewFrame>
   [[nodiscard]] Basis reframed(const Schema& schema, const NewFrame& new_frame) const;
 
-  struct State {
+  /// It shares no cache line with its count of owners, which every thread changes.
+  struct alignas(64) State {
     std::vector<PartSpec> specs;
     ZScores zscores;
     std::optional<DemeanedPart> demeaned;

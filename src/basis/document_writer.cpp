@@ -1,10 +1,9 @@
 #include "basis/document_writer.h"
 
-#include <fmt/compile.h>
-
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include "support/shortest_number.h"
 
 namespace basisfit {
 
@@ -20,16 +19,14 @@ void DocumentWriter::note_path(std::string_view key) {
   paths_.push_back((path_ / std::string(key)).to_string());
 }
 
-void DocumentWriter::open(char bracket, std::string_view step) {
-  add_to_shape(bracket);
-  if (!only_cells_) text_.push_back(bracket);
+void DocumentWriter::write_opening(char bracket, std::string_view step) {
+  text_.push_back(bracket);
   ++depth_;
   if (notes_paths_) path_.push_back(std::string(step));
 }
 
-void DocumentWriter::close(char bracket) {
-  add_to_shape(bracket);
-  if (!only_cells_) text_.push_back(bracket);
+void DocumentWriter::write_closing(char bracket) {
+  text_.push_back(bracket);
   --depth_;
   if (notes_paths_) path_.pop_back();
 }
@@ -56,8 +53,7 @@ void DocumentWriter::write_number(double value) {
     put({whole.data(), whole.size()});
     return put(".0");
   }
-  constexpr std::size_t kLongest = 32;
-  const char* const end = fmt::format_to(room_for(kLongest), FMT_COMPILE("{}"), value);
+  const char* const end = write_shortest(room_for(kRoomForShortest), value);
   text_.resize(end - text_.data());
 }
 

@@ -22,12 +22,13 @@ class DocumentWriter {
   enum class Writes {
     text,
     text_and_paths,  ///< With the JSON pointer of each cell.
-    cells            ///< Nothing between them.
+    cells            ///< Each after a comma, and nothing else.
   };
 
   explicit DocumentWriter(Writes what = Writes::text)
       : notes_paths_(what == Writes::text_and_paths), only_cells_(what == Writes::cells) {
-    cells_.reserve(128);
+    starts_.reserve(128);
+    starts_.push_back(0);
   }
 
   /// A number, a text, a Json, or a list of those. What is not finite is written as null.
@@ -41,6 +42,13 @@ class DocumentWriter {
   template <class Value>
   [[gnu::always_inline]] void field(std::string_view key, const std::optional<Value>& value) {
     if (value) field(key, *value);
+  }
+
+  /// A text that belongs to the shape, and is no cell.
+  [[gnu::always_inline]] void label(std::string_view key, std::string_view text) {
+    start_field(key);
+    add_to_shape(std::hash<std::string_view>()(text));
+    if (!only_cells_) write_text(text);
   }
 
   /// `write_fields()` gives the fields.
@@ -73,9 +81,10 @@ class DocumentWriter {
   [[nodiscard]] std::string_view fields() const { return {text_.data(), text_.size()}; }
   [[nodiscard]] std::string whole() const { return fmt::format("{{{}\n}}", fields()); }
 
-  [[nodiscard]] std::size_t cells() const { return cells_.size(); }
-  [[nodiscard]] std::string_view cell(std::size_t k) const {
-    return fields().substr(cells_[k].first, cells_[k].second - cells_[k].first);
+  [[nodiscard]] std::size_t cells() const { return starts_.size() - 1; }
+  /// Those from `first` to before `end`. Requires that it writes cells.
+  [[nodiscard]] std::string_view cells(std::size_t first, std::size_t end) const {
+    return {text_.data() + starts_[first], starts_[end] - starts_[first]};
   }
   [[nodiscard]] const std::string& path(std::size_t k) const { return paths_[k]; }
 
@@ -98,8 +107,16 @@ class DocumentWriter {
     if (!only_cells_) write_key(key);
   }
   void write_key(std::string_view key);
-  void open(char bracket, std::string_view step);
-  void close(char bracket);
+  void open(char bracket, std::string_view step) {
+    add_to_shape(bracket);
+    if (!only_cells_) write_opening(bracket, step);
+  }
+  void close(char bracket) {
+    add_to_shape(bracket);
+    if (!only_cells_) write_closing(bracket);
+  }
+  void write_opening(char bracket, std::string_view step);
+  void write_closing(char bracket);
   void note_path(std::string_view key);
   void put(std::string_view text) { std::memcpy(room_for(text.size()), text.data(), text.size()); }
   char* room_for(std::size_t count) {
@@ -109,9 +126,9 @@ class DocumentWriter {
 
   template <class Value>
   void write_cell(std::string_view key, const Value& value) {
-    const std::size_t begin = text_.size();
+    if (only_cells_) text_.push_back(',');
     write(value);
-    cells_.emplace_back(begin, text_.size());
+    starts_.push_back(text_.size());
     if (notes_paths_) note_path(key);
   }
 
@@ -138,7 +155,7 @@ class DocumentWriter {
   void write_number(double value);
 
   fmt::basic_memory_buffer<char, 1600> text_;
-  std::vector<std::pair<std::size_t, std::size_t>> cells_;  ///< Where each begins and ends.
+  std::vector<std::size_t> starts_;  ///< Of each cell, and of the next.
   int depth_ = 0;
   std::uint64_t shape_ = 0;
   bool notes_paths_, only_cells_;

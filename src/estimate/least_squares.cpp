@@ -108,9 +108,10 @@ Estimate LeastSquares::estimate(Outputs outputs) const {
 
   estimate.printed = converted<double>(coordinates_.printed(u_));
   const std::vector<Wide> sizes = named_sizes(spec_, *working_factor_);
+  const Wide noise = Wide{kRefinedNoise} * target_length();
   for (std::size_t j = 0; j < sizes.size(); ++j) {
     double& weight = estimate.printed[j];
-    if (std::abs(weight) * sizes[j] <= Wide{kRefinedNoise} * target_length()) weight = 0;
+    if (std::abs(weight) * sizes[j] <= noise) weight = 0;
   }
   estimate.df = static_cast<double>(elimination_.rank());
   estimate.rss = elimination_.rank() == working_factor_->rows() ? 0 : rss_;

@@ -42,14 +42,13 @@ Specification::Specification(const Schema& its_schema, const Basis& its_basis,
       basis(its_basis),
       objective(its_objective),
       named_basis(basis.as_named(schema)),
-      names(basis.names(schema)),
+
       penalized(basis.size() + 1, true),
       has_prior(basis.size() + 1),
       priors(basis.priors()),
       has_priors(basis.has_priors()),
       to_named(shared(basis.map_to(named_basis))),
       to_working(shared(named_basis.map_to(basis))) {
-  names.insert(names.begin(), kInterceptName);
   std::fill_n(penalized.begin() + 1, basis.absorbed_terms(), false);
   penalized[0] = objective.intercept == Intercept::penalized;
   for (const PartPrior& prior : priors) {
@@ -72,11 +71,19 @@ Specification::Specification(const Schema& its_schema, const Basis& its_basis,
   if (objective.restrains_weights()) penalized_columns = columns(free, is_free(0));
 }
 
+const std::vector<std::string>& Specification::names() const {
+  std::call_once(is_named_, [&] {
+    names_ = basis.names(schema);
+    names_.insert(names_.begin(), kInterceptName);
+  });
+  return names_;
+}
+
 void Specification::require_no_prior(std::size_t term, std::string_view flag) const {
   if (!has_prior[term]) return;
   throw UsageError(
       fmt::format("{}: {} belongs to a smooth or shrunk part, which has a prior of its own", flag,
-                  in_quotes(names[term])),
+                  in_quotes(names()[term])),
       "name the other terms; smooth(x, increasing) keeps a curve from falling");
 }
 
@@ -111,7 +118,7 @@ void Specification::set_bounds() {
   for (const Bounds& bounds : objective.bounds) {
     for (const std::size_t term : listed_terms(schema, basis, bounds.terms,
                                                spelled(option::kBounds), objective.is_of_split)) {
-      if (bounds.is_one_term && names[term] != bounds.terms) continue;
+      if (bounds.is_one_term && names()[term] != bounds.terms) continue;
       require_no_prior(term, spelled(option::kBounds));
       std::tie(lower[term], upper[term]) = std::pair(bounds.lower, bounds.upper);
     }
@@ -122,7 +129,7 @@ void Specification::set_bounds() {
     lower[term] = std::max(lower[term], 0.0);
     if (upper[term] < 0)
       throw UsageError(fmt::format("{} and {} leave no weight for {}", option::kBounds,
-                                   option::kNonnegative, in_quotes(names[term])));
+                                   option::kNonnegative, in_quotes(names()[term])));
   }
   // Without a penalty, the terms that have no limit are eliminated like the intercept.
   if (!objective.is_penalized()) penalized.assign(size(), false);

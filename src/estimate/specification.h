@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include <mutex>
 #include "estimate/objective.h"
 
 namespace basisfit {
@@ -26,7 +27,9 @@ struct Specification {
   /// The arguments must outlive it.
   Specification(const Schema& its_schema, const Basis& its_basis, const Objective& its_objective);
 
-  [[nodiscard]] std::size_t size() const { return names.size(); }
+  [[nodiscard]] std::size_t size() const { return basis.size() + 1; }
+  /// Starting with the intercept's.
+  [[nodiscard]] const std::vector<std::string>& names() const;
   /// With the intercept, if there is one.
   [[nodiscard]] std::vector<std::size_t> all_terms() const;
   /// True if a penalized fit eliminates the term before its solver starts.
@@ -52,7 +55,7 @@ struct Specification {
   const Basis& basis;
   const Objective& objective;
   Basis named_basis;
-  std::vector<std::string> names;
+
   std::vector<bool> penalized, has_prior;  ///< No term has both.
   // Per term; each is empty unless it was asked for.
   arma::vec penalty_factors, lower, upper;
@@ -70,6 +73,10 @@ struct Specification {
   void require_no_prior(std::size_t term, std::string_view flag) const;
   void set_factors();
   void set_bounds();
+
+  // Most fits of a run with many never need them.
+  mutable std::once_flag is_named_;
+  mutable std::vector<std::string> names_;
 };
 
 }  // namespace basisfit

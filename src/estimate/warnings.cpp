@@ -65,7 +65,7 @@ bool lacks_a_level(const Specification& spec, const std::vector<std::size_t>& in
 }
 
 bool is_infinite(const Specification& spec, std::size_t term) {
-  return std::ranges::count(spec.objective.infinite, spec.names[term]) > 0;
+  return std::ranges::count(spec.objective.infinite, spec.names()[term]) > 0;
 }
 
 constexpr std::size_t kMostExplained = 100;
@@ -75,7 +75,7 @@ void warn_of_determined(const Specification& spec, const std::vector<std::size_t
                         const std::vector<std::string>& causes) {
   if (terms.empty()) return;
   const auto explained = [&](std::size_t k) {
-    return fmt::format("term {} gets weight 0: {}", in_quotes(spec.names[terms[k]]), causes[k]);
+    return fmt::format("term {} gets weight 0: {}", in_quotes(spec.names()[terms[k]]), causes[k]);
   };
   if (terms.size() == 1) return warn(explained(0));
   for (std::size_t k = 0; k < causes.size(); ++k) detail(explained(k));
@@ -209,8 +209,8 @@ void warn_of_spreads(const Specification& spec, const Factor& named) {
   warn(fmt::format(
       "{} spreads {:.3g} times as widely as {}, so the penalty treats them unequally; use {}, or "
       "{} to keep it so",
-      in_quotes(spec.names[wide.second]), wide.first / narrow.first,
-      in_quotes(spec.names[narrow.second]), option::kStandardize, option::kNoStandardize));
+      in_quotes(spec.names()[wide.second]), wide.first / narrow.first,
+      in_quotes(spec.names()[narrow.second]), option::kStandardize, option::kNoStandardize));
 }
 
 }  // namespace
@@ -305,7 +305,7 @@ void review_prior(const MarginalLikelihood& best, const Prior& prior) {
 std::string names_of(const Specification& spec, const std::vector<std::size_t>& terms) {
   std::vector<std::string> names;
   names.reserve(terms.size());
-  for (const std::size_t term : terms) names.push_back(spec.names[term]);
+  for (const std::size_t term : terms) names.push_back(spec.names()[term]);
   return listed(names, 5);
 }
 

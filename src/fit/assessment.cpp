@@ -82,7 +82,9 @@ void assess(Fit& fit, const Totals& totals, const Singletons& singletons,
   }
   std::optional<SandwichRequest> sandwich = asked.sandwich;
   if (data.view != nullptr) {
-    const Dataset rows = loss.is_gaussian() ? data.view->rows : data.view->rows.with_own_weights();
+    std::optional<Dataset> own;
+    const Dataset& rows =
+        loss.is_gaussian() ? data.view->rows : own.emplace(data.view->rows.with_own_weights());
     if (const auto needed = check_independence(fit, rows, data.sorted_by, request))
       sandwich = needed;
   }

@@ -90,10 +90,11 @@ std::optional<RegularizationPath> BasisFit::path() {
   std::optional<std::vector<PathPoint>> points =
       request_.search.knots ? points_at_knots() : points_at(lambdas());
   if (!points || (request_.search.knots && !add_validation(*points))) return {};
-  RegularizationPath path{spec_.names,
+  RegularizationPath path{request_.wants_paths ? spec_.names() : std::vector<std::string>(),
                           {},
                           std::move(*points),
                           first_printed_term(spec_.basis, spec_.objective.intercept)};
+  path.terms = spec_.size();
   if (spec_.objective.penalty->acts_on_parts() && request_.wants_paths) {
     for (const PartTerms& part : spec_.basis.boundaries())
       path.parts.emplace_back(spec_.basis.spec_of(part, spec_.schema).name, part);
@@ -220,7 +221,7 @@ bool BasisFit::add_validation(std::vector<PathPoint>& points) {
   for (const double lambda : {std::ranges::min(lambdas), std::ranges::max(lambdas)}) {
     if (scores->dropped.empty()) break;
     for (const std::size_t term : estimator_->dropped(lambda))
-      scores->dropped.erase(spec_.names[term]);
+      scores->dropped.erase(spec_.names()[term]);
   }
   scores->review(spec_, lambdas, pooled, "cv_mse",
                  data_.series ? "in a fold of the backtest" : "when a fold is held out");

@@ -28,12 +28,14 @@ std::optional<View> with_more_terms(const View& view, const FitResults& results,
   return finer;
 }
 
-/// Refits while the count of a smooth binds, and leaves the view with the last basis.
-FitResults with_room_in_smooths(View& view, const FitRequest& request) {
+/// Refits while the count of a smooth binds. `grown` then has the last basis.
+FitResults with_room_in_smooths(const View& first, const FitRequest& request,
+                                std::optional<View>& grown) {
   // The paths of several fits are one table, so they must have the same terms.
-  const bool may_grow = view.bases.size() == 1 && !(view.is_one_of_many && request.wants_paths) &&
-                        has_open_counts(view.requests.front());
-  if (!may_grow) return minimize_loss(view, request);
+  const bool may_grow = first.bases.size() == 1 && !(first.is_one_of_many && request.wants_paths) &&
+                        has_open_counts(first.requests.front());
+  if (!may_grow) return minimize_loss(first, request);
+  View& view = grown.emplace(first);
   BasisRequest asked = view.requests.front();
   FitRequest trial = request.wants_fit || request.is_bare ? request : request.bare({0}, true);
   trial.wants_fit = true;
@@ -55,10 +57,11 @@ FitResults fit(const View& view, const FitRequest& asked) {
     Messages().capture(
         [&] { with_averages.emplace(asked).objective.bounds = averaged_weights(view, *averaged); });
   const FitRequest& request = with_averages ? *with_averages : asked;
-  View fitted = view;
-  FitResults results = with_room_in_smooths(fitted, request);
+  std::optional<View> grown;
+  FitResults results = with_room_in_smooths(view, request, grown);
   if (results.fit && results.fit->model.conformal)
-    add_band_for_other_levels(*results.fit, fitted.only(results.fit->basis), request);
+    add_band_for_other_levels(*results.fit, (grown ? *grown : view).only(results.fit->basis),
+                              request);
   return results;
 }
 

@@ -86,7 +86,7 @@ std::vector<FitRecord::Statistic> listed_statistics(const Fit& fit, const FitReq
 std::string summand_of(const PartTerms& part, const Model& model, const Settings* asked) {
   const PartSpec& spec = model.basis.specs()[part.spec];
   std::string text = model.basis.name_of(part, model.schema);
-  if (!spec.name.empty()) return text;
+  if (!spec.name.empty() || spec.kind == "linear") return text;
   const std::vector<Setting>& settings = find_kind(spec.kind)->settings;
   const auto list = std::ranges::find_if(settings, [&](const Setting& setting) {
     return setting.shape == Setting::Shape::list && setting.has_flag &&
@@ -109,13 +109,15 @@ std::string summand_of(const PartTerms& part, const Model& model, const Settings
 std::string formula_of(const Model& model, const BasisRequest* basis) {
   const Settings* asked =
       basis != nullptr && !basis->parts.empty() ? &basis->parts.front().settings : nullptr;
-  std::vector<std::string> summands;
+  std::string formula;
+  const auto add = [&](const std::string& summand) {
+    formula.append(formula.empty() ? "" : " + ").append(summand);
+  };
   for (const PartTerms& part : model.basis.boundaries()) {
-    if (!model.basis.specs()[part.spec].is_absorbed())
-      summands.push_back(summand_of(part, model, asked));
+    if (!model.basis.specs()[part.spec].is_absorbed()) add(summand_of(part, model, asked));
   }
-  if (offset_input(model.schema)) summands.push_back(model.schema.inputs.back().name);
-  return fmt::format("{}", fmt::join(summands, " + "));
+  if (offset_input(model.schema)) add(model.schema.inputs.back().name);
+  return formula;
 }
 
 }  // namespace

@@ -205,7 +205,7 @@ void describe(const FitRecord& record, DocumentWriter& document) {
   document.field("std_errors", name_in(kErrorNames, record.errors));
   document.objects("statistics", record.statistics.size(), [&](std::size_t k) {
     const auto& [name, wide] = record.statistics[k];
-    document.field("name", name);
+    document.label("name", name);
     // JSON has no infinity, which the likelihood of an exact fit is.
     if (std::isinf(wide)) {
       document.field("value", wide > 0 ? "inf" : "-inf");

@@ -24,32 +24,48 @@ class FitTemplate {
   FitTemplate(const Model& model, std::size_t number)
       : first_(DocumentWriter::Writes::text_and_paths), start_(fmt::format("[{}", number)) {
     describe(model, first_);
-    varies_.resize(first_.cells());
+    describe(model, first_cells_);
+    constant_.push_back({0, first_.cells()});
   }
 
   void append_row(const DocumentWriter& fit, std::string& row) {
-    for (std::size_t k = 0; k < varies_.size(); ++k) {
-      if (varies_[k] != 0 || fit.cell(k) == first_.cell(k)) continue;
-      varies_[k] = 1;
-      columns_.push_back(k);
+    const auto is_as_first = [&](Run run) {
+      return fit.cells(run.first, run.end) == first_cells_.cells(run.first, run.end);
+    };
+    if (!std::ranges::all_of(constant_, is_as_first)) {
+      for (const Run& run : std::exchange(constant_, {})) {
+        for (std::size_t k = run.first; k < run.end; ++k)
+          add_cell(is_as_first({k, k + 1}) ? constant_ : columns_, k);
+      }
     }
     row += start_;
-    for (const std::size_t k : columns_) (row += ',') += fit.cell(k);
+    for (const Run& run : columns_) row += fit.cells(run.first, run.end);
     row += ']';
   }
 
   [[nodiscard]] std::string text() const {
     Json paths = Json::array();
-    for (const std::size_t k : columns_) paths.push_back(first_.path(k));
+    for (const Run& run : columns_) {
+      for (std::size_t k = run.first; k < run.end; ++k) paths.push_back(first_.path(k));
+    }
     return fmt::format("{{\n  \"columns\": {},{}\n  }}",
                        paths.dump(-1, ' ', false, Json::error_handler_t::replace), first_.fields());
   }
 
  private:
-  DocumentWriter first_;
+  /// Of cells that follow each other.
+  struct Run {
+    std::size_t first, end;
+  };
+
+  static void add_cell(std::vector<Run>& runs, std::size_t k) {
+    if (runs.empty() || runs.back().end != k) runs.push_back({k, k});
+    ++runs.back().end;
+  }
+
+  DocumentWriter first_, first_cells_{DocumentWriter::Writes::cells};
   std::string start_;  ///< Of each row.
-  std::vector<char> varies_;
-  std::vector<std::size_t> columns_;
+  std::vector<Run> constant_, columns_;
 };
 
 /// Writes the list "fits", and then their "templates".

@@ -87,7 +87,7 @@ Choice choose(const std::vector<RegularizationPath>& by_basis, Criterion criteri
     return by_basis[choice.basis].points[choice.point].statistics;
   };
   const auto score = [&](Choice choice) { return badness_of(at(choice), criterion); };
-  const auto terms = [&](Choice choice) { return by_basis[choice.basis].names.size(); };
+  const auto terms = [&](Choice choice) { return by_basis[choice.basis].terms; };
   const Choice best = least(by_basis, [&](Choice choice) {
     return std::tuple(score(choice), terms(choice), -at(choice).lambda);
   });

@@ -25,7 +25,8 @@ struct RegularizationPath {
   std::vector<PathPoint> points;
   std::size_t first_printed = 0;  ///< As `Model::first_printed`.
   std::vector<std::pair<std::string, PartTerms>> parts =
-      {};  ///< If the penalty takes them as wholes.
+      {};                 ///< If the penalty takes them as wholes.
+  std::size_t terms = 0;  ///< With the intercept's place.
 };
 
 /// A point of one of several paths.

@@ -34,7 +34,7 @@ BareFit fit_bare(Estimator& estimator, TestRows test, const std::vector<double>&
   for (const double lambda : std::set{std::ranges::min(lambdas), std::ranges::max(lambdas)}) {
     for (const std::size_t term : estimator.dropped(lambda)) {
       if (test.absent == nullptr || !test.absent->concern(term))
-        bare.dropped.push_back(estimator.spec().names[term]);
+        bare.dropped.push_back(estimator.spec().names()[term]);
     }
   }
   return bare;

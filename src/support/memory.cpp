@@ -51,13 +51,17 @@ std::int64_t size_of(void* block) {
   return static_cast<std::int64_t>(malloc_usable_size(block) + sizeof(std::size_t));
 }
 
-/// A small fit takes and frees hundreds of small blocks, which in malloc is a quarter of its time.
-/// So each thread keeps some of each size for itself. They stay counted.
+/// A small fit takes and frees hundreds of small blocks, which in malloc is a quarter of its time,
+/// and more if another thread frees them. So each thread keeps some of each size for itself. They
+/// stay counted.
 struct SpareBlocks {
-  static constexpr std::size_t kStep = 16, kLargest = 1024, kMost = 48;
+  static constexpr std::size_t kStep = 16, kLargest = 4096;
+  // Each size may always keep the first so many bytes, and more while all have under the second.
+  static constexpr std::size_t kOwnBytes = 8 << 10, kSharedBytes = 1 << 20;
   void* first;  ///< Each holds the address of the next.
   std::size_t count;
 };
+thread_local std::size_t spare_steps = 0;
 thread_local std::array<SpareBlocks, SpareBlocks::kLargest / SpareBlocks::kStep + 1>
     spare_by_size{};
 
@@ -87,6 +91,7 @@ void* take_block(std::size_t bytes) {
     SpareBlocks& spare = spare_by_size[steps];
     if (spare.count > 0) {
       --spare.count;
+      spare_steps -= steps;
       return std::exchange(spare.first, *static_cast<void**>(spare.first));
     }
     bytes = steps * SpareBlocks::kStep;
@@ -99,7 +104,10 @@ void* take_block(std::size_t bytes) {
 }
 
 void give_back(void* block, std::size_t steps) {
-  if (steps < spare_by_size.size() && spare_by_size[steps].count < SpareBlocks::kMost) {
+  if (steps < spare_by_size.size() &&
+      (spare_steps < SpareBlocks::kSharedBytes / SpareBlocks::kStep ||
+       spare_by_size[steps].count * steps < SpareBlocks::kOwnBytes / SpareBlocks::kStep)) {
+    spare_steps += steps;
     ++spare_by_size[steps].count;
     *static_cast<void**>(block) = std::exchange(spare_by_size[steps].first, block);
     return;

@@ -207,7 +207,7 @@ BareFit LossFit::bare() {
   };
   for (const std::size_t term : estimator().dropped(std::ranges::min(all))) {
     if (term == 0 || std::ranges::none_of(inputs[term - 1], lacks_a_level))
-      bare.dropped.push_back(spec_.names[term]);
+      bare.dropped.push_back(spec_.names()[term]);
   }
   return bare;
 }

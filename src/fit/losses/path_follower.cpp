@@ -256,7 +256,7 @@ void PathFollower::add_gaps(SplitScores& scores) const {
   for (const Track& track : tracks_) {
     scores.lack_levels = scores.lack_levels || !track.absent->is_empty();
     for (const std::size_t term : track.dropped) {
-      if (!track.absent->concern(term)) scores.dropped.insert(problem_.spec.names[term]);
+      if (!track.absent->concern(term)) scores.dropped.insert(problem_.spec.names()[term]);
     }
   }
 }

@@ -1,6 +1,5 @@
 #include "report/tables/row_batch.h"
 
-#include <fmt/compile.h>
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
@@ -12,6 +11,7 @@
 
 #include "report/tables/aligner.h"
 #include "report/tables/markup.h"
+#include "support/shortest_number.h"
 #include "support/text.h"
 
 namespace basisfit {
@@ -97,10 +97,10 @@ RowBatch& RowBatch::number(double value) {
     return undefined();
   }
   value += 0.0;  // −0 + 0 = 0
-  std::array<char, 32> digits;
+  std::array<char, kRoomForShortest> digits;
   const char* end = nullptr;
   if (!is_for_reading(spelling_->format)) {
-    end = fmt::format_to(digits.data(), FMT_COMPILE("{}"), value);
+    end = write_shortest(digits.data(), value);
   } else if (std::abs(value) >= 1e5 && std::abs(value) < 1e12) {
     end = fmt::format_to(digits.data(), "{:.0f}", value);
   } else {
