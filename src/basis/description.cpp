@@ -333,10 +333,12 @@ Basis basis_from(const Json& document, const Schema& schema) {
           zscored ? zscores_from(document.at("zscores"), schema) : ZScores(), std::move(demeaned)};
 }
 
-void describe(const FitNames& names, Json& document) {
-  document["by"] = names.group_columns;
-  document["targets"] = names.targets;
-  for (const GroupKey& group : names.groups) document["groups"].push_back(values_of(group));
+void describe(const FitNames& names, DocumentWriter& document) {
+  std::vector<std::vector<std::string>> groups(names.groups.size());
+  std::ranges::transform(names.groups, groups.begin(), values_of);
+  document.field("by", names.group_columns);
+  document.field("targets", names.targets);
+  document.field("groups", groups);
 }
 
 FitNames fit_names_from(const Json& document, std::size_t fits) {

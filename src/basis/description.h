@@ -15,7 +15,7 @@ Schema schema_from(const Json& document);
 Basis basis_from(const Json& document, const Schema& schema);
 
 /// Adds "by", "groups" and "targets", for a file that holds several "fits".
-void describe(const FitNames& names, Json& document);
+void describe(const FitNames& names, DocumentWriter& document);
 FitNames fit_names_from(const Json& document, std::size_t fits);
 
 }  // namespace basisfit

@@ -45,17 +45,16 @@ class Outcomes {
 
   [[nodiscard]] ModelSet models() const { return {fits_.names, fits_.models}; }
 
-  /// Gives some fits to a sink, and forgets them once it has done with them.
+  /// Gives some fits to a sink, and forgets them.
   Collect pass_on(std::size_t first, std::size_t end, const ModelSink& sink) {
     std::vector<const Model*> some(end - first);
     for (std::size_t fit = first; fit < end; ++fit) some[fit - first] = fits_.models[fit].get();
-    return [this, first, end, collect = sink.take(first, some)] {
-      collect();
-      for (std::size_t fit = first; fit < end; ++fit) {
-        fits_.models[fit] = nullptr;
-        fits_.results[fit] = nullptr;
-      }
-    };
+    Collect collect = sink.take(first, some);
+    for (std::size_t fit = first; fit < end; ++fit) {
+      fits_.models[fit] = nullptr;
+      fits_.results[fit] = nullptr;
+    }
+    return collect;
   }
 
   ManyFits finish() && {

@@ -5,6 +5,7 @@
 #include <map>
 
 #include <tbb/enumerable_thread_specific.h>
+#include <mutex>
 #include "basis/description.h"
 #include "basis/upgrade.h"
 #include "model/model_document.h"
@@ -76,9 +77,13 @@ class FitsWriter {
   Collect take(std::span<const Model* const> models) {
     const auto fits = std::make_shared<std::vector<DescribedFit>>();
     fits->reserve(models.size());
+    std::optional<Shape> last;
     for (const Model* model : models) {
-      DescribedFit& fit = fits->emplace_back(model);
-      if (model != nullptr) describe(*model, fit.cells);
+      DescribedFit& fit = fits->emplace_back(DocumentWriter::Writes::cells);
+      if (model == nullptr) continue;
+      describe(*model, fit.cells);
+      if (std::exchange(last, fit.shape()) != fit.shape() && !has_template(fit.shape()))
+        fit.model = std::make_unique<Model>(*model);
     }
     return [this, fits] {
       for (const DescribedFit& fit : *fits) append_row(fit);
@@ -96,27 +101,40 @@ class FitsWriter {
   }
 
  private:
-  struct DescribedFit {
-    explicit DescribedFit(const Model* its_model) : model(its_model) {}
+  using Shape = std::pair<std::uint64_t, std::size_t>;
 
-    const Model* model;
-    DocumentWriter cells{DocumentWriter::Writes::cells};
+  struct DescribedFit {
+    explicit DescribedFit(DocumentWriter::Writes what) : cells(what) {}
+
+    DocumentWriter cells;
+    std::unique_ptr<const Model> model;  ///< If it may be the first of its shape.
+
+    [[nodiscard]] Shape shape() const { return {cells.shape(), cells.cells()}; }
   };
+
+  bool has_template(Shape shape) {
+    const std::scoped_lock lock(adding_);
+    return by_shape_.contains(shape);
+  }
 
   void append_row(const DescribedFit& fit) {
     rows_ += std::exchange(before_row_, ",\n    ");
-    if (fit.model == nullptr) {
+    if (fit.cells.cells() == 0) {
       rows_ += "null";
       return;
     }
-    FitTemplate*& known = by_shape_[{fit.cells.shape(), fit.cells.cells()}];
-    if (known == nullptr) known = &templates_.emplace_back(*fit.model, templates_.size());
-    known->append_row(fit.cells, rows_);
+    if (fit.model && !has_template(fit.shape())) {
+      FitTemplate& added = templates_.emplace_back(*fit.model, templates_.size());
+      const std::scoped_lock lock(adding_);
+      by_shape_[fit.shape()] = &added;
+    }
+    by_shape_.at(fit.shape())->append_row(fit.cells, rows_);
   }
 
   WriteText write_;
   std::deque<FitTemplate> templates_;
-  std::map<std::pair<std::uint64_t, std::size_t>, FitTemplate*> by_shape_;
+  std::map<Shape, FitTemplate*> by_shape_;
+  std::mutex adding_;  ///< To that map, which other threads look into.
   std::string rows_;
   std::string_view before_row_ = ",\n  \"fits\": [\n    ";
 };
@@ -265,19 +283,17 @@ ModelSet set_from(const std::shared_ptr<ModelFile>& file) {
 ModelSink model_encoder(const FitNames& names, WriteText write) {
   if (names.is_single()) {
     const auto take = [write](std::size_t, std::span<const Model* const> models) -> Collect {
-      return [&write, &model = *models.front()] {
-        DocumentWriter top = start_of_model_file();
-        describe(model, top);
+      const auto top = std::make_shared<DocumentWriter>(start_of_model_file());
+      describe(*models.front(), *top);
+      return [&write, top] {
         write("{");
-        write(top.fields());
+        write(top->fields());
       };
     };
     return {take, [write] { write("\n}\n"); }};
   }
   DocumentWriter top = start_of_model_file();
-  Json described;
-  describe(names, described);
-  for (const auto& item : described.items()) top.field(item.key(), item.value());
+  describe(names, top);
   write("{");
   write(top.fields());
   const auto fits = std::make_shared<FitsWriter>(std::move(write));

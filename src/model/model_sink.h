@@ -11,7 +11,7 @@ namespace basisfit {
 /// Where the models of a run go, some at a time, so that they need not all be held.
 struct ModelSink {
   /// Takes those from the fit `first` on, which are null if they failed. It is called on any
-  /// thread, and what it returns in the order of the fits. The models last until then.
+  /// thread, and what it returns in the order of the fits.  The models may be gone by then.
   std::function<Collect(std::size_t first, std::span<const Model* const> models)> take;
   std::function<void()> finish;
 };

@@ -31,16 +31,25 @@ class KeyIndex {
     return number;
   }
 
+  /// Starts loading what `find` and `add` will need.
+  void prefetch(std::uint64_t key) const {
+    if (!slots_.empty()) __builtin_prefetch(&slots_[home_of(key)]);
+  }
+
   [[nodiscard]] std::size_t size() const { return keys_.size(); }
   [[nodiscard]] const std::vector<std::uint64_t>& keys() const { return keys_; }
 
  private:
   static constexpr std::uint32_t kFree = UINT32_MAX;
 
+  [[nodiscard]] std::size_t home_of(std::uint64_t key) const {
+    return key * 0x9e3779b97f4a7c15 >> std::countl_zero(slots_.size() - 1);
+  }
+
   /// Open addressing: the key's own slot, or the first free one after it.
   [[nodiscard]] std::size_t slot_of(std::uint64_t key) const {
     const std::uint64_t mask = slots_.size() - 1;
-    std::size_t at = key * 0x9e3779b97f4a7c15 >> std::countl_zero(mask);
+    std::size_t at = home_of(key);
     while (slots_[at] != kFree && keys_[slots_[at]] != key) at = (at + 1) & mask;
     return at;
   }

@@ -28,9 +28,13 @@ class ClusterSums {
 
   void add(std::size_t cluster, const RunValues& values) {
     if (cluster >= sums_.n_cols) sums_.resize(sums_.n_rows, 2 * cluster + 1);
-    for (; count_ <= cluster; ++count_) sums_.col(count_).zeros();
+    for (; count_ <= cluster; ++count_) std::fill_n(sums_.colptr(count_), sums_.n_rows, 0.0);
     for (std::size_t i = 0; i < values.rows; ++i)
       add_scaled(sums_.colptr(cluster), 1, values[i], sums_.n_rows);
+  }
+
+  void prefetch(std::size_t cluster) const {
+    if (cluster < count_) __builtin_prefetch(sums_.colptr(cluster));
   }
 
   /// A column per cluster.

@@ -92,6 +92,10 @@ class PairSums {
       sums_.add(pairs_.add(std::bit_cast<std::uint64_t>(clusters)), scores);
   }
 
+  void prefetch(const ClusterRows::Clusters& clusters) const {
+    pairs_.prefetch(std::bit_cast<std::uint64_t>(clusters));
+  }
+
   /// Ends a pass. Returns whether it needs another.
   bool end_pass() {
     const arma::mat all = std::exchange(sums_, ClusterSums(meat.n_rows, 0)).all();
@@ -155,8 +159,13 @@ std::vector<Clustering> clusterings_of(const Sandwich& fit, ClusterRows& rows,
             levels = std::move(by_nesting), sizes = std::vector(runs.begin(), runs.end())](
                std::span<const ClusterRows::Clusters> clusters) {
       for (std::size_t run = 0, first = 0; run < sizes.size(); first += sizes[run++]) {
+        // Clusters that come in no order would each wait for memory.
+        constexpr std::size_t kAhead = 8;
+        const ClusterRows::Clusters& later = clusters[std::min(run + kAhead, sizes.size() - 1)];
+        if (pairs) pairs->prefetch(later);
         const RunValues score{own.scores.memptr() + run * rank, 1, rank};
         for (std::size_t c = 0; c < scores.size(); ++c) {
+          scores[c].prefetch(later[c]);
           scores[c].add(clusters[run][c], score);
           leverages[c].add(clusters[run][c], {own.leverages.memptr() + run, 1, 1});
         }

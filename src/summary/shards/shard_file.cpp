@@ -207,8 +207,9 @@ Bytes encoded_set(const ShardSet& set) {
     return Json::to_msgpack(body_of(shard, shard.schema, shard.basis));
   };
   if (set.names.is_single()) return encoded(set.shards.front());
-  Json body;
-  describe(set.names, body);
+  DocumentWriter names;
+  describe(set.names, names);
+  Json body = Json::parse(names.whole());
   for (const Shard& shard : set.shards) body["fits"].push_back(Json::binary(encoded(shard)));
   return Json::to_msgpack(body);
 }
