@@ -34,7 +34,7 @@ void require_usable(const PartSpec& spec, const Schema& schema) {
                "factors");
   spec.require(spec.kind == "poly" || !spec.constants.contains("origin"), "origin");
   for (const PartSpec& factor : spec.factors) {
-    spec.require(factor.factors.empty() && factor.kind != "linear", "factors");
+    spec.require(factor.factors.empty() && !factor.is_linear(), "factors");
     require_usable(factor, schema);
   }
   if (!spec.factors.empty()) return;
@@ -98,8 +98,14 @@ Basis::Basis(const Schema& schema, std::vector<PartSpec> specs, ZScores zscores,
       for (std::size_t j = 1; j <= part.size(); ++j) dense.push_back(state.size + j);
     }
     state.starts.push_back(std::exchange(state.size, state.size + part.size()));
+    for (const PartSpec& factor : spec.leaves())
+      state.has_frames = state.has_frames || factor.constants.contains("origin");
   }
   state.dense_columns = dense;
+  state.absorbs = (state.demeaned && state.demeaned->spec.is_absorbed()) ||
+                  (!state.specs.empty() && state.specs.front().is_absorbed());
+  state.has_priors = (state.demeaned && state.demeaned->spec.is_shrunk()) ||
+                     std::ranges::any_of(state.specs, &PartSpec::has_prior);
   state_ = std::make_shared<const State>(std::move(state));
 }
 
@@ -147,16 +153,6 @@ std::size_t Basis::absorbed_terms() const {
   return count < starts().size() ? starts()[count] : size();
 }
 
-bool Basis::absorbs() const {
-  return (demeaned() && demeaned()->spec.is_absorbed()) ||
-         (!specs().empty() && specs().front().is_absorbed());
-}
-
-bool Basis::has_priors() const {
-  return (demeaned() && demeaned()->spec.is_shrunk()) ||
-         std::ranges::any_of(specs(), &PartSpec::has_prior);
-}
-
 // shrink() gives one more scale to all that the part's own prior leaves free.
 std::vector<PartPrior> Basis::priors() const {
   std::vector<PartPrior> all;
@@ -180,8 +176,7 @@ std::vector<PartTerms> Basis::boundaries() const {
   all.reserve(dense_columns().n_elem + parts().size());
   for (std::size_t index = 0; index < parts().size(); ++index) {
     const std::size_t count = parts()[index]->size();
-    const std::size_t step =
-        specs()[index].kind == "linear" && !specs()[index].is_shrunk() ? 1 : count;
+    const std::size_t step = specs()[index].is_linear() && !specs()[index].is_shrunk() ? 1 : count;
     for (std::size_t j = 0; j < count; j += step)
       all.push_back({starts()[index] + j + 1, step, index, j});
   }
@@ -190,21 +185,19 @@ std::vector<PartTerms> Basis::boundaries() const {
 
 std::string Basis::name_of(const PartTerms& part, const Schema& schema) const {
   const PartSpec& spec = specs()[part.spec];
-  if (spec.kind == "linear" && !spec.is_shrunk())
-    return schema.inputs[spec.inputs[part.offset]].name;
+  if (spec.is_linear() && !spec.is_shrunk()) return schema.inputs[spec.inputs[part.offset]].name;
   if (!spec.name.empty()) return spec.name;
   std::string name;
   for (const std::size_t input : spec.inputs)
     name += (name.empty() ? "" : ", ") + schema.inputs[input].name;
-  if (spec.kind != "linear" && !spec.is_category()) name = fmt::format("{}({})", spec.kind, name);
+  if (!spec.is_linear() && !spec.is_category()) name = fmt::format("{}({})", spec.kind, name);
   return spec.is_shrunk() ? fmt::format("shrink({})", name) : name;
 }
 
 PartSpec Basis::spec_of(const PartTerms& part, const Schema& schema) const {
   const PartSpec& whole = specs()[part.spec];
-  PartSpec spec = whole.kind == "linear" && !whole.is_shrunk()
-                      ? as_first_power(whole.inputs[part.offset])
-                      : whole;
+  PartSpec spec =
+      whole.is_linear() && !whole.is_shrunk() ? as_first_power(whole.inputs[part.offset]) : whole;
   spec.name = name_of(part, schema);
   return spec;
 }
@@ -363,7 +356,7 @@ Code Basis::code(const Schema& schema, std::span<const double> weights,
     const std::size_t first = starts()[index] + 1;
     const std::span own = weights.subspan(first, parts()[index]->size());
     // An input itself may be far from 0, so it keeps its anchor. Other terms' go into the constant.
-    if (specs()[index].kind == "linear") {
+    if (specs()[index].is_linear()) {
       summands.push_back(weighted_sum(
           own, [&](std::size_t j) { return x[specs()[index].inputs[j]] - anchor[first + j]; }));
       continue;
@@ -377,11 +370,7 @@ Code Basis::code(const Schema& schema, std::span<const double> weights,
 
 template <class NewFrame>
 Basis Basis::reframed(const Schema& schema, const NewFrame& new_frame) const {
-  const auto has_frame = [](const PartSpec& spec) {
-    return std::ranges::any_of(
-        spec.leaves(), [](const PartSpec& factor) { return factor.constants.contains("origin"); });
-  };
-  if (std::ranges::none_of(specs(), has_frame)) return *this;
+  if (!has_frames()) return *this;
   std::vector<PartSpec> own = specs();
   for (PartSpec& spec : own) {
     for (PartSpec& factor : spec.leaves()) {
@@ -394,13 +383,6 @@ Basis Basis::reframed(const Schema& schema, const NewFrame& new_frame) const {
 Basis Basis::as_named(const Schema& schema) const {
   return reframed(schema, [](const PartSpec&, const PartSpec& factor) {
     return Frame::identity(factor.inputs.size());
-  });
-}
-
-bool Basis::has_frames() const {
-  return std::ranges::any_of(specs(), [](const PartSpec& spec) {
-    return std::ranges::any_of(
-        spec.leaves(), [](const PartSpec& factor) { return factor.constants.contains("origin"); });
   });
 }
 

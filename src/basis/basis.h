@@ -65,9 +65,9 @@ class Basis {
 
   /// The terms of --absorb, which come first.
   [[nodiscard]] std::size_t absorbed_terms() const;
-  [[nodiscard]] bool absorbs() const;
+  [[nodiscard]] bool absorbs() const { return state_->absorbs; }
 
-  [[nodiscard]] bool has_priors() const;
+  [[nodiscard]] bool has_priors() const { return state_->has_priors; }
   /// Of the parts that have one.
   [[nodiscard]] std::vector<PartPrior> priors() const;
 
@@ -111,7 +111,7 @@ class Basis {
   /// The same basis with working terms that suit the schema's extents.
   [[nodiscard]] Basis recentred(const Schema& schema) const;
   /// True if it has powers that are taken about a middle, which `recentred` would move.
-  [[nodiscard]] bool has_frames() const;
+  [[nodiscard]] bool has_frames() const { return state_->has_frames; }
 
   /// The working terms of `other` as sums of this one's, or nothing if they are the same.
   /// The two must differ in their frames only.
@@ -132,6 +132,7 @@ class Basis {
     std::size_t size = 0;
     arma::uvec dense_columns{0};
     std::size_t local_values = 0;  ///< Per row.
+    bool absorbs = false, has_priors = false, has_frames = false;
   };
 
   [[nodiscard]] const std::vector<std::shared_ptr<const Part>>& parts() const {

@@ -33,7 +33,7 @@ PartSpec as_first_power(std::size_t input) {
 
 bool is_same_factor(PartSpec a, PartSpec b) {
   for (PartSpec* spec : {&a, &b}) {
-    if (spec->kind == "linear" && spec->inputs.size() == 1) *spec = as_first_power(spec->inputs[0]);
+    if (spec->is_linear() && spec->inputs.size() == 1) *spec = as_first_power(spec->inputs[0]);
     for (const char* key : {"origin", "unit", "fixed", "first", "shrink", "absorbed"})
       spec->constants.erase(key);
   }
@@ -62,7 +62,7 @@ Margins::Margins(const std::vector<PartSpec>& specs) : specs_(specs) {
   std::size_t first = 1;
   for (const PartSpec& spec : specs) {
     first_terms_.push_back(first);
-    if (spec.kind == "linear") {
+    if (spec.is_linear()) {
       for (const std::size_t input : spec.inputs)
         homes_.emplace(input, Home{{as_first_power(input)}, first++});
       continue;

@@ -46,7 +46,8 @@ struct PartSpec {
     return factors.empty() ? std::span(this, 1) : factors;
   }
   [[nodiscard]] bool uses(std::size_t input) const { return std::ranges::count(inputs, input) > 0; }
-  [[nodiscard]] bool is_category() const { return kind == "indicators"; }
+  [[nodiscard]] bool is_category() const { return kind == std::string_view("indicators"); }
+  [[nodiscard]] bool is_linear() const { return kind == std::string_view("linear"); }
   /// It was written inside shrink().
   [[nodiscard]] bool is_shrunk() const { return leaves().front().constants.contains("shrink"); }
   [[nodiscard]] bool is_absorbed() const { return constants.contains("absorbed"); }

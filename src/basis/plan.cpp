@@ -33,7 +33,7 @@ void add_parts(std::vector<PartSpec>& plan, const PartRequest& request, const Sc
       add_parts(product.factors, factor, schema, all_inputs);
     const bool is_shrunk = std::ranges::any_of(product.factors, &PartSpec::is_shrunk);
     for (PartSpec& factor : product.factors) {
-      if (factor.kind == "linear") factor = {"poly", factor.inputs, {{"degree", {1}}}};
+      if (factor.is_linear()) factor = {"poly", factor.inputs, {{"degree", {1}}}};
       if (is_shrunk) factor.constants["shrink"] = {1};
       for (const std::size_t input : factor.inputs) {
         if (std::ranges::count(product.inputs, input) == 0) product.inputs.push_back(input);

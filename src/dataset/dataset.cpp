@@ -60,11 +60,8 @@ Dataset Dataset::of_group(GroupedRows& store, std::size_t group) const {
   Dataset one = *this;
   one.store_ = &store;
   one.group_ = group;
-  // The columns of the groups come last. They are the same in all its rows, and are not stored.
-  FieldMap map = *field_map_;
-  map.fields.resize(map.fields.size() - std::exchange(map.groups, {}).size());
-  one.group_blocks_ = std::make_shared<GroupBlocks>(store, group, map.fields);
-  one.field_map_ = std::make_shared<FieldMap>(std::move(map));
+  one.field_map_ = field_map_->of_group;
+  one.group_blocks_ = std::make_shared<GroupBlocks>(store, group, one.field_map_->fields);
   one.test_file_.reset();
   const auto tested = test_file_ ? store.of_test_file()->find(store.keys()[group]) : std::nullopt;
   return tested ? one.with_test_file(test_file_->of_group(*store.of_test_file(), *tested)) : one;

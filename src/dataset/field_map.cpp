@@ -102,6 +102,11 @@ FieldMap::FieldMap(Table& table, const Schema& schema, const RowRules& rules) {
   }
   for (const std::string& name : schema.group_columns)
     groups.push_back(add(needed_column(table, name), Reading::category));
+  if (groups.empty()) return;
+  const auto stored = std::make_shared<FieldMap>(*this);
+  stored->fields.resize(fields.size() - groups.size());
+  stored->groups.clear();
+  of_group = stored;
 }
 
 }  // namespace basisfit

@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include <memory>
 #include "dataset/row_rules.h"
 #include "dataset/schema.h"
 #include "table/table.h"
@@ -30,6 +31,10 @@ struct FieldMap {
   /// One per target of the schema, but none for a target that is only predicted and is not there.
   std::vector<std::optional<std::size_t>> targets;
   std::optional<Comparison> test_rule;  ///< For the field `condition`.
+
+  /// Null, or the same without the fields of --by. Those come last, and a group's rows are stored
+  /// without them.
+  std::shared_ptr<const FieldMap> of_group;
 
   [[nodiscard]] bool is_target(std::size_t field) const {
     return field >= first_target_ && field < end_of_targets_;

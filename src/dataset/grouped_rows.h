@@ -111,8 +111,9 @@ class GroupedRows {
 /// The rows of one group. A small one is read once, for all the passes of its fit.
 class GroupBlocks {
  public:
-  GroupBlocks(GroupedRows& store, std::size_t group, std::vector<Field> fields)
-      : store_(store), group_(group), fields_(std::move(fields)) {}
+  /// The arguments must outlive it.
+  GroupBlocks(GroupedRows& store, std::size_t group, const std::vector<Field>& fields)
+      : store_(store), group_(group), fields_(fields) {}
 
   /// As `GroupedRows::read`.
   void read(const std::vector<Field>& fields, const GroupedRows::Visit& visit);
@@ -120,7 +121,7 @@ class GroupBlocks {
  private:
   GroupedRows& store_;
   std::size_t group_;
-  std::vector<Field> fields_;
+  const std::vector<Field>& fields_;
   std::mutex mutex_;
   std::vector<std::shared_ptr<const Block>> blocks_;  ///< With those fields.
 };

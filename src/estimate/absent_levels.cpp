@@ -51,7 +51,7 @@ std::vector<AbsentLevels::Slice> AbsentLevels::slices_of(const Specification& sp
   std::vector<Slice> slices;
   for (const PartTerms& part : spec.basis.boundaries()) {
     const PartSpec& own = spec.basis.specs()[part.spec];
-    if (own.kind == "linear" || !own.uses(input)) continue;
+    if (own.is_linear() || !own.uses(input)) continue;
     std::vector<PartSpec> factors(own.leaves().begin(), own.leaves().end());
     std::size_t stride = 1, k = 0;
     for (; !factors[k].uses(input); ++k)

@@ -39,7 +39,7 @@ class Outcomes {
       const auto& all = fits_.results[fit] = std::make_shared<FitResults>(std::move(results));
       if (all->fit) fits_.models[fit] = {all, &all->fit->model};
     } else {
-      fits_.models[fit] = std::make_shared<Model>(std::move(results.fit.value().model));
+      fits_.models[fit] = std::make_shared<Model>(std::move(results.fit->model));
     }
   }
 

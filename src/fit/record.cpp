@@ -86,7 +86,7 @@ std::vector<FitRecord::Statistic> listed_statistics(const Fit& fit, const FitReq
 std::string summand_of(const PartTerms& part, const Model& model, const Settings* asked) {
   const PartSpec& spec = model.basis.specs()[part.spec];
   std::string text = model.basis.name_of(part, model.schema);
-  if (!spec.name.empty() || spec.kind == "linear") return text;
+  if (!spec.name.empty() || spec.is_linear()) return text;
   const std::vector<Setting>& settings = find_kind(spec.kind)->settings;
   const auto list = std::ranges::find_if(settings, [&](const Setting& setting) {
     return setting.shape == Setting::Shape::list && setting.has_flag &&

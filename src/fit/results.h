@@ -5,6 +5,7 @@
 #include <vector>
 
 #include <map>
+#include <memory>
 #include "inference/statistics.h"
 #include "model/model.h"
 #include "model/predict/predictors.h"
@@ -51,7 +52,7 @@ struct Fit {
 /// All that a request yields for one view.
 struct FitResults {
   Paths paths;
-  std::optional<Fit> fit;
+  std::shared_ptr<Fit> fit;  ///< Null if none was wanted.
   BareFit bare;
   std::vector<Factorization> factorizations;  ///< What each basis's results came from.
   std::uint64_t rows = 0;                     ///< That were fitted.

@@ -48,7 +48,8 @@ class ModelSearch {
     }
     if (request_.wants_fit) {
       messages_[choice.basis].capture([&] {
-        results_.fit = fits_[choice.basis]->fit(paths()[choice.basis].points[choice.point]);
+        results_.fit = std::make_shared<Fit>(
+            fits_[choice.basis]->fit(paths()[choice.basis].points[choice.point]));
       });
       results_.fit->basis = choice.basis;
       results_.fit->model.record =

@@ -146,7 +146,7 @@ void record_parts(Model& model, Estimator& estimator, const Estimate& estimate, 
                                  terms.first == demeaned.first)});
   }
   const bool has_only_lines =
-      model.basis.specs().size() == 1 && model.basis.specs().front().kind == "linear";
+      model.basis.specs().size() == 1 && model.basis.specs().front().is_linear();
   for (const InputParts& input :
        has_only_lines ? std::vector<InputParts>() : parts_by_input(model)) {
     if (!input.is_one_part())

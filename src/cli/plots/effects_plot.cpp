@@ -27,11 +27,9 @@ std::optional<double> number_in(const std::string& name) {
 std::optional<Panel> spectrum_of(const Model& model) {
   constexpr std::size_t kFewestInSpectrum = 30;
   const std::vector<PartSpec>& specs = model.basis.specs();
-  const auto linear = std::ranges::max_element(specs, {}, [](const PartSpec& spec) {
-    return spec.kind == "linear" ? spec.inputs.size() : 0;
-  });
-  if (linear == specs.end() || linear->kind != "linear" ||
-      linear->inputs.size() < kFewestInSpectrum)
+  const auto linear = std::ranges::max_element(
+      specs, {}, [](const PartSpec& spec) { return spec.is_linear() ? spec.inputs.size() : 0; });
+  if (linear == specs.end() || !linear->is_linear() || linear->inputs.size() < kFewestInSpectrum)
     return {};
   const std::vector<PartTerms> parts = model.basis.boundaries();
   const std::size_t first =

@@ -7,7 +7,7 @@ namespace basisfit {
 namespace {
 
 bool has_influence(const std::shared_ptr<const FitResults>& results) {
-  return results && results->fit.value().model.uncertainty;
+  return results && results->fit->model.uncertainty;
 }
 
 void require_influence(const FinishedFits& results) {

@@ -75,7 +75,7 @@ void write_rows(TableWriter& table, const Predictors& predictors, const Dataset&
 std::vector<RowStatistics> robust_weights_of(const FinishedFits& results) {
   std::vector<RowStatistics> all;
   for (const auto& one : results.fits->results)
-    all.push_back(one ? one->fit.value().robust_weights : RowStatistics());
+    all.push_back(one ? one->fit->robust_weights : RowStatistics());
   return all;
 }
 

@@ -28,7 +28,8 @@ FitResults take_step(Shard shard, const std::string& file, FitRequest request) {
 
   BasisFit round(data, 0, request);
   FitResults results;
-  Fit& fit = results.fit.emplace(round.fit(round.path().value().points.front()));
+  results.fit = std::make_shared<Fit>(round.fit(round.path().value().points.front()));
+  Fit& fit = *results.fit;
   const Statistics of_round = fit.statistics;
   const auto change = static_cast<double>(std::abs(1 - of_round.rss / start.working_squares));
   Statistics& statistics = fit.statistics = {};
