@@ -32,7 +32,7 @@ class KeyIndex {
   }
 
   /// Starts loading what `find` and `add` will need.
-  void prefetch(std::uint64_t key) const {
+  [[gnu::always_inline]] void prefetch(std::uint64_t key) const {
     if (!slots_.empty()) __builtin_prefetch(&slots_[home_of(key)]);
   }
 

@@ -33,7 +33,7 @@ class ClusterSums {
       add_scaled(sums_.colptr(cluster), 1, values[i], sums_.n_rows);
   }
 
-  void prefetch(std::size_t cluster) const {
+  [[gnu::always_inline]] void prefetch(std::size_t cluster) const {
     if (cluster < count_) __builtin_prefetch(sums_.colptr(cluster));
   }
 

@@ -92,7 +92,7 @@ class PairSums {
       sums_.add(pairs_.add(std::bit_cast<std::uint64_t>(clusters)), scores);
   }
 
-  void prefetch(const ClusterRows::Clusters& clusters) const {
+  [[gnu::always_inline]] void prefetch(const ClusterRows::Clusters& clusters) const {
     pairs_.prefetch(std::bit_cast<std::uint64_t>(clusters));
   }
 
