@@ -50,7 +50,11 @@ std::shared_ptr<const std::vector<double>> LevelList::numbers_of(
   if (lookup_->last_texts == texts) return lookup_->last_numbers;
   const auto numbers = std::make_shared<std::vector<double>>();
   numbers->reserve(texts->size());
-  for (const std::string& text : *texts) numbers->push_back(number_of(text));
+  // A file that is sorted by its levels needs no index of them.
+  for (std::size_t k = 0; k < texts->size(); ++k) {
+    const std::string& text = (*texts)[k];
+    numbers->push_back(k < size() && all()[k] == text ? static_cast<double>(k) : number_of(text));
+  }
   lookup_->last_texts = texts;
   return lookup_->last_numbers = numbers;
 }

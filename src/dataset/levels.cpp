@@ -67,9 +67,10 @@ std::vector<std::uint32_t> order_of(std::span<const std::string_view> texts, boo
     if (!key) return order_of(texts, false);
     keys[k] = {*key, k};
   }
-  std::ranges::stable_sort(keys, [&](const auto& a, const auto& b) {
+  const auto comes_first = [&](const auto& a, const auto& b) {
     return a.first != b.first ? a.first < b.first : texts[a.second] < texts[b.second];
-  });
+  };
+  if (!std::ranges::is_sorted(keys, comes_first)) std::ranges::stable_sort(keys, comes_first);
   std::vector<std::uint32_t> order(keys.size());
   for (std::size_t k = 0; k < keys.size(); ++k) order[k] = keys[k].second;
   return order;
@@ -98,8 +99,10 @@ void learn_levels(const Schema& schema, Input& input, std::vector<TextWeight> te
     const std::size_t level =
         needs_index ? keys.add(level_key(text))
                     : levels.size() - (!levels.empty() && levels.back() == text ? 1 : 0);
-    if (level == levels.size()) levels.emplace_back(text);
-    input.level_weights.resize(levels.size());
+    if (level == levels.size()) {
+      levels.emplace_back(text);
+      input.level_weights.push_back(0);
+    }
     input.level_weights[level] += weight;
   }
   input.levels = std::move(levels);
