@@ -32,7 +32,8 @@ if(BASISFIT_SANITIZE)
   # These repeat what smaller tests do, on data that take minutes there.
   string(JOIN : too_slow Accuracy.AMillion* Accuracy.OneBadly* Families.TheScoresAreOrthogonal*
          Cli.OutputIsTheSameBytes* Lags.TheAutomaticBasisBeats* Scale.CrossedLevelsConverge*
-         Cli.AHolidayAfter* Scale.WindowsThatShare* Scale.HundredsOfTargets* Scale.ALongGrid*)
+         Cli.AHolidayAfter* Scale.WindowsThatShare* Scale.HundredsOfTargets* Scale.ALongGrid*
+         Cli.TheModelsOfManyGroups*)
 endif()
 
 foreach(layer support io table dataset solver report)

@@ -57,7 +57,7 @@ std::int64_t size_of(void* block) {
 struct SpareBlocks {
   static constexpr std::size_t kStep = 16, kLargest = 4096;
   // Each size may always keep the first so many bytes, and more while all have under the second.
-  static constexpr std::size_t kOwnBytes = 8 << 10, kSharedBytes = 1 << 20;
+  static constexpr std::size_t kOwnBytes = 8 << 10, kSharedBytes = 256 << 10;
   void* first;  ///< Each holds the address of the next.
   std::size_t count;
 };

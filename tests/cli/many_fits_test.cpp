@@ -246,5 +246,54 @@ TEST_F(Cli, ShardsAgreeOnTheLevelOfAnAbsorbedGap) {
   }
 }
 
+// The table of inputs needs all models at once, so asking for it gives the plain way.
+TEST_F(Cli, ManyGroupsAreWrittenAsTheyAreFittedWithTheSameBytes) {
+  write_rows(
+      "g,h,x,w,y,z", 9000,
+      R"(int(600 * u * u), int(3 * w), u, w, (i % 50 == 0 || u > 0.998 ? "" : u + e), w - e)");
+  for (const std::string flags :
+       {"-y y -x x,w", "-y y,z -x x,w --format json", "-y z -x x --absorb h --print stats",
+        "-y z -x x,w --solver ridge --lambda 1 --format table", "-y z -x x --loss huber",
+        "-y z -x x,w --solver ridge --cv 3"}) {
+    const std::string fit =
+        "basisfit fit d.csv --by g --save-stats s.csv --save-model m.json " + flags;
+    const Ran plain = ok(fit + " --save-inputs i.csv; cat s.csv m.json");
+    ASSERT_GT(plain.lines().size(), 2000) << flags;
+    for (const std::string threads : {"1", "3"}) {
+      const Ran early = ok(fmt::format("{} --threads {}; cat s.csv m.json", fit, threads));
+      EXPECT_TRUE(early.out == plain.out) << flags;
+      EXPECT_EQ(early.err, plain.err) << flags;
+    }
+  }
+}
+
+TEST_F(Cli, ManyGroupsKeepTheirOrderOnOneStream) {
+  write_rows("g,x,y", 6000, "i % 600, u, u + e");
+  const std::string fit = "basisfit fit d.csv --by g --print weights --save-model ";
+  EXPECT_TRUE(ok(fit + "-").out == ok(fit + "m.json > w.csv; cat m.json w.csv").out);
+  EXPECT_TRUE(ok("basisfit show m.json --print weights").out == read("w.csv"));
+}
+
+TEST_F(Cli, TheLastOfManyGroupsCanStillFailTheRunBeforeAnyOutput) {
+  write_rows("g,x,y", 20001, "int(i / 10), u, u + e");
+  expect_refusal(
+      "basisfit fit d.csv --by g --strict --save-stats - --print weights --save-model m.json", 1,
+      "g=2000");
+  EXPECT_THAT(files(), testing::ElementsAre("d.csv"));
+}
+
+TEST_F(Cli, TheFirstOfManyGroupsMayAllFail) {
+  write_rows("g,x,y", 3300, "(i < 300 ? i : 300 + i % 100), u, u + e");
+  const Ran ran = ok("basisfit fit d.csv --by g --solver ridge --select loo");
+  EXPECT_THAT(ran.err, HasSubstr("there is no fit"));
+  EXPECT_EQ(ran.numbers("weight").size(), 200);
+}
+
+TEST_F(Cli, TheModelsOfManyGroupsAreNotHeld) {
+  write_rows("g,x,y", 120000, "int(i / 4), u, u + e");
+  const std::string fit = "basisfit fit d.csv --by g --memory 50M --save-model m.json";
+  EXPECT_EQ(ok(fit).lines().size(), 60001);
+}
+
 }  // namespace
 }  // namespace basisfit

@@ -303,5 +303,13 @@ TEST(ModelVersion1, OpensWithZScoresAndAPriorOnMoreTermsThanRows) {
   EXPECT_THAT(predicted(model, {4, 35}), near({5.6124535072, 0.8538956087, 10.3710114058}));
 }
 
+TEST(Distributions, GiveTheSquareOfTTheTailOfF) {
+  for (int freedom = 1; freedom <= 62; ++freedom) {
+    for (const double t : {1e-3, 0.3, -1.0, 2.499, 2.501})
+      EXPECT_NEAR(two_sided_p(t, freedom) / f_tail(t * t, 1, freedom), 1, 1e-13)
+          << t << " " << freedom;
+  }
+}
+
 }  // namespace
 }  // namespace basisfit

@@ -5,6 +5,7 @@
 #include <gmock/gmock.h>
 
 #include "linalg/mostly_zeros.h"
+#include "linalg/triangle.h"
 #include "summary/rows.h"
 #include "support/instruction_set.h"
 
@@ -114,6 +115,19 @@ TEST(MostlyZeros, GiveTheProductsOfTheWholeMatrix) {
                   left * top * arma::diagmat(c) * top.t());
       expect_near(products.quadratic_forms(square), arma::mat(top.t() * square * top).diag());
     }
+  }
+}
+
+TEST(Triangle, IsInvertedAndMultipliedInStripes) {
+  for (const arma::uword order : {0, 1, 15, 16, 128, 129, 700}) {
+    const arma::mat stored =
+        noise(order, order) + static_cast<double>(order + 3) * arma::eye(order, order);
+    const arma::mat upper = arma::trimatu(stored), inverse = inverse_of_upper(stored);
+    EXPECT_TRUE(arma::approx_equal(upper * inverse, arma::eye(order, order), "absdiff", 1e-13))
+        << order;
+    EXPECT_TRUE(
+        arma::approx_equal(upper_times_transposed(upper), upper * upper.t(), "both", 1e-11, 1e-13))
+        << order;
   }
 }
 
