@@ -118,12 +118,13 @@ arma::mat MostlyZeros::premultiplied(const arma::mat& a) const {
   });
 }
 
-// The sum itself has far fewer zeros than Z, so it is not formed.
+// The sum has far fewer zeros than Z, so it is formed only if it is small beside Z.
 arma::mat MostlyZeros::premultiplied_outer_products(const arma::mat& a, const arma::vec& c) const {
-  if (is_dense()) {
+  constexpr std::size_t kCostOfEntry = 8;  // In elements of the sum.
+  if (is_dense() || kCostOfEntry * entries_.size() > a.n_cols * a.n_cols) {
     arma::mat sums(matrix_.n_rows, matrix_.n_rows, arma::fill::zeros);
     add_outer_products(c, sums);
-    return a * sums.submat(0, 0, arma::size(a.n_cols, a.n_cols));
+    return a * arma::symmatu(sums.submat(0, 0, arma::size(a.n_cols, a.n_cols)));
   }
   return by_panels(a, a.n_cols, [&](const arma::mat& panel, arma::mat& product) {
     for (arma::uword k = 0; k < matrix_.n_cols; ++k) {

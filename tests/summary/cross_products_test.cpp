@@ -93,7 +93,7 @@ TEST(WideRows, HaveTheirProductsAddedInPanels) {
 TEST(MostlyZeros, GiveTheProductsOfTheWholeMatrix) {
   const arma::mat chance =
       arma::reshape(arma::cos(arma::square(arma::regspace(1, 69000))), 230, 300);
-  for (const double least : {0.9, -0.5}) {
+  for (const double least : {0.99, 0.9, -0.5}) {
     arma::mat z = noise(230, 300);
     z(arma::find(chance < least)).zeros();
     ASSERT_EQ(is_mostly_zeros(z), least > 0);
