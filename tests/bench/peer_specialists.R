@@ -22,6 +22,9 @@ jobs <- list(
     model <- fixest::feols(y ~ .[inputs] | worker + firm + year, table, cluster = ~firm, nthreads = cores)
     list(weight = coef(model))
   },
+  ratings = function() {
+    list(weight = lme4::fixef(lme4::lmer(y ~ x1 + x2 + x3 + x4 + x5 + (1 | rater) + (1 | item), table)))
+  },
   stores = function() {
     one <- function(x, y) {
       found <- .lm.fit(cbind(1, x), y)

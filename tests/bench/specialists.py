@@ -117,6 +117,14 @@ def workers(bench: Bench) -> Result:
     return Result(ours, {"fixest": rival}, Goal(4, 10), same_weights(ours, rival))
 
 
+def ratings(bench: Bench) -> Result:
+    terms = "x1 + x2 + x3 + x4 + x5 + shrink(rater) + shrink(item)"
+    ours, rival = race(bench, "ratings", "--terms", terms)
+    theirs = weights_in(rival.output)
+    check = agreement("lme4", weights_in(ours.output)[:len(theirs)], theirs, 1e-6)
+    return Result(ours, {"lme4": rival}, Goal(1), [check])
+
+
 def targets(bench: Bench) -> Result:
     path = bench.file("targets")
     ours, one = bench.time(
@@ -130,5 +138,5 @@ def targets(bench: Bench) -> Result:
 SPECIAL_JOBS: dict[str, Callable[[Bench], Result]] = {
     job.__name__: job
     for job in (export, panel, stores, additive, parts, targets)
-    + (logistic, screening, claims, spread, series, workers)
+    + (logistic, screening, claims, spread, series, workers, ratings)
 }

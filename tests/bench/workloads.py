@@ -170,6 +170,18 @@ def workers(random: Random, rows: int, columns: int) -> pl.DataFrame:
     )
 
 
+def ratings(random: Random, rows: int, columns: int) -> pl.DataFrame:
+    """Ten from each rater and 33 of each item, on average."""
+    rater, item = (random.integers(rows // each, size=rows) for each in (10, 33))
+    own = random.standard_normal(rows)
+    return tall(random, rows, columns).select(
+        pl.Series("rater", rater),
+        pl.Series("item", item),
+        pl.exclude("y"),
+        pl.col("y") + pl.Series(0.7 * own[rater] + 0.5 * own[-1 - item]),
+    )
+
+
 def targets(random: Random, rows: int, count: int) -> pl.DataFrame:
     x = chained(random, rows, 50)
     y = x @ random.standard_normal((50, count))
@@ -205,6 +217,7 @@ WORKLOADS = {
     "spread": Workload(spread, 1_000_000, 10),
     "series": Workload(series, 2_000_000, 200),
     "workers": Workload(workers, 2_000_000, 5),
+    "ratings": Workload(ratings, 100_000, 5),
     "100000-levels": Workload(levels, 1_000_000, 100_000),
     "small-wide": Workload(sparse_signs, 200, 3_000),
     "3000-levels": Workload(levels, 20_000, 3_000),
