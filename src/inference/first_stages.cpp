@@ -246,10 +246,11 @@ void FirstStages::assess(Model& model, Statistics& statistics, const Dataset& co
        converted<double>(arma::vec(squared.as_col()))},
       freedom};
   if (!(freedom > 0)) model.weak->test.reset();
-  (least < kStrongTogether ? warn : note)(
-      fmt::format("the instruments of {} are weak (first_stage_f {:.3g}), so the tests and "
-                  "intervals of all weights are Anderson and Rubin's",
-                  in_quotes(model.basis.names(model.schema)[term - 1]), least));
+  (least < kStrongTogether ? warn : note)(fmt::format(
+      "the instruments of {} are weak (first_stage_f {:.3g}), so the tests and "
+      "intervals of all weights are Anderson and Rubin's; std_error and t stay the usual ones, "
+      "and may be too confident",
+      in_quotes(model.basis.names(model.schema)[term - 1]), least));
 }
 
 }  // namespace basisfit
