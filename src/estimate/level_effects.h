@@ -2,7 +2,7 @@
 
 #include "design/block.h"
 #include "estimate/specification.h"
-#include "model/model.h"
+#include "model/level_directions.h"
 #include "summary/factor.h"
 
 namespace basisfit {
@@ -10,8 +10,7 @@ namespace basisfit {
 /// The weights of a category that is demeaned, which follow from those of the other terms.
 ///
 /// A level's effect is its mean residual, times n/(n + λ) if it is shrunk. A level without training
-/// rows has the effect 0, which is the average, or else that of the baseline. The levels of crossed
-/// categories share one numbering, each category's after those of the one before.
+/// rows has the effect 0, which is the average, or else that of the baseline.
 class LevelEffects {
  public:
   LevelEffects(const Specification& spec, const Factor& factor, double lambda);
@@ -28,11 +27,9 @@ class LevelEffects {
   void complete(Model& model) const;
   /// The weights of the whole basis that give what the levels leave of this sum of the other terms.
   [[nodiscard]] std::vector<double> demeaned(const std::vector<double>& working) const {
-    return completed(working, of(working, 0));
+    return layout_.completed(working, of(working, 0));
   }
-  /// One number per term of the whole basis, from those of the other terms and of each level.
-  [[nodiscard]] std::vector<double> inserted(std::vector<double> others,
-                                             const arma::vec& by_level) const;
+  [[nodiscard]] const LevelTerms& layout() const { return layout_; }
   /// The category's terms in the whole basis.
   [[nodiscard]] const PartTerms& terms() const { return terms_; }
   /// √Σ v·(s − mean)² between the levels, where s is a sum of other terms plus a value for each of
@@ -40,34 +37,26 @@ class LevelEffects {
   [[nodiscard]] double variation(const arma::vec& of_others, const arma::vec& by_term) const;
   [[nodiscard]] std::size_t count() const { return count_; }
   /// By level.
-  [[nodiscard]] arma::vec weights() const { return by_level(means_->weights()); }
+  [[nodiscard]] arma::vec weights() const { return by_level(seen_->weights()); }
 
   /// Each category's share of the degrees of freedom of all, at its last level.
   [[nodiscard]] arma::vec df_by_level(double of_all) const;
 
  private:
   [[nodiscard]] arma::vec by_level(const arma::vec& by_place) const;
-  [[nodiscard]] std::vector<double> completed(std::vector<double> weights,
-                                              const arma::vec& effects) const;
   void complete(Uncertainty& uncertainty, std::size_t others) const;
 
-  struct Category {
-    std::size_t first, count;  ///< Its levels.
-    bool has_baseline;         ///< The first has no term.
-    std::size_t stand_in;  ///< The place of the level that stands for those without rows, if any.
-
-    [[nodiscard]] arma::span levels() const { return arma::span(first, first + count - 1); }
-    [[nodiscard]] std::size_t terms() const { return count - (has_baseline ? 1 : 0); }
-  };
-
-  std::shared_ptr<const LevelMeans> means_;
+  std::shared_ptr<const LevelMeans> seen_;  ///< The levels that had rows.
+  CompactMatrix means_;
   std::shared_ptr<const LevelLinks> links_;
   double lambda_;
   arma::vec shares_;
   arma::uvec levels_;
   std::size_t input_, count_ = 0;
   PartTerms terms_;
-  std::vector<Category> categories_;
+  LevelTerms layout_;
+  /// By category, the place of the level that stands for those without rows, if any.
+  std::vector<std::size_t> stand_ins_;
 };
 
 }  // namespace basisfit

@@ -6,7 +6,6 @@
 #include <cmath>
 #include <limits>
 
-#include "linalg/mostly_zeros.h"
 #include "linalg/triangle.h"
 #include "solver/penalties/list.h"
 #include "support/text.h"
@@ -30,38 +29,30 @@ void make_constraints_exact(const Specification& spec, std::vector<double>& weig
 
 /// Rows whose cross products are Σ c·m·mᵀ over some means. Many that are mostly zeros give way to a
 /// triangle.
-arma::mat rows_for(const arma::mat& means, const arma::vec& weights) {
-  if (is_mostly_zeros(means) && means.n_cols > means.n_rows) {
-    arma::mat triangle(means.n_rows, means.n_rows, arma::fill::zeros);
-    MostlyZeros(means).add_outer_products(weights, triangle);
+arma::mat rows_for(const CompactMatrix& means, const arma::vec& weights) {
+  if (means.is_sparse() && means.size() > means.height()) {
+    arma::mat triangle(means.height(), means.height(), arma::fill::zeros);
+    means.add_outer_products(weights, triangle);
     triangle.diag() = triangle.diag() * (1 + kRidgeOfRounding) + std::numeric_limits<double>::min();
     if (triangle.is_finite() && factor_in_place(triangle)) return arma::trimatu(triangle);
   }
-  return arma::trans(means.each_row() % arma::sqrt(weights).t());
-}
-
-/// Calls `visit` with spans of the levels whose means stay in the cache while they are transposed.
-template <class Visit>
-void for_some_levels(const arma::mat& means, const Visit& visit) {
-  const arma::uword at_once = 16 + (1 << 15) / means.n_rows;
-  for (arma::uword first = 0; first < means.n_cols; first += at_once)
-    visit(arma::span(first, std::min(first + at_once, means.n_cols) - 1));
+  return means.transposed().whole().each_col() % arma::sqrt(weights);
 }
 
 /// The variation between levels that is left if they count with the weights `kept`.
-arma::mat rest_between(const LevelMeans& levels, const arma::vec& kept) {
-  const arma::mat means = levels.means();
-  const arma::vec n = levels.weights(), mean = means * n / arma::accu(n),
-                  roots = arma::sqrt(arma::abs(n - kept));
-  arma::mat rows(means.n_cols + 1, means.n_rows, arma::fill::none);
-  arma::rowvec of_kept(means.n_rows, arma::fill::zeros);
-  for_some_levels(means, [&](arma::span some) {
-    const arma::mat centred = arma::trans(means.cols(some).eval().each_col() - mean);
-    rows.rows(some) = centred.each_col() % roots(some);
-    of_kept += kept(some).t() * centred;
-  });
-  rows.tail_rows(1) = of_kept / std::sqrt(arma::accu(kept));
-  return rows;
+LazyMatrix rest_between(const LevelMeans& levels, const arma::vec& kept) {
+  const CompactMatrix means = levels.means();
+  const arma::vec n = levels.weights(), mean = means.times(n) / arma::accu(n),
+                  roots = arma::sqrt(arma::abs(n - kept)),
+                  shares = kept / std::sqrt(arma::accu(kept));
+  return {n.n_elem + 1, means.height(),
+          [by_term = means.transposed(), mean, roots, shares](arma::uword term, double* out) {
+            by_term.copy_column(term, out);
+            arma::vec offsets(out, roots.n_elem, false, true);
+            offsets -= mean[term];
+            out[roots.n_elem] = arma::dot(shares, offsets);
+            offsets %= roots;
+          }};
 }
 
 }  // namespace
@@ -89,16 +80,15 @@ Priors::Priors(const Specification& spec, const std::shared_ptr<const Factor>& f
   if (shrinks_levels()) rows.row(0).zeros();  // The mean of all rows, which the levels' means hold.
   const arma::mat products = rows.t() * rows;
   MixedProblem problem;
-  arma::mat& means = problem.level_means;
+  CompactMatrix& means = problem.level_means;
   arma::mat with_levels = products;
   if (shrinks_levels()) {
-    const arma::mat of_terms = factor->levels->means();
-    means.set_size(arma::size(of_terms));
-    for_some_levels(means, [&](arma::span some) {
-      means.cols(some) = with_fixed_taken_off(of_terms.cols(some).t()).t();
-    });
+    means = factor->levels->means().changed(spec.size() + 1,
+                                            [&](const arma::mat& some, arma::uword) -> arma::mat {
+                                              return with_fixed_taken_off(some.t()).t();
+                                            });
     problem.level_weights = factor->levels->weights();
-    MostlyZeros(means).add_outer_products(problem.level_weights, with_levels);
+    means.add_outer_products(problem.level_weights, with_levels);
   }
   std::size_t flat = drop_dependent(arma::symmatu(with_levels));
   with_levels.reset();
@@ -111,7 +101,7 @@ Priors::Priors(const Specification& spec, const std::shared_ptr<const Factor>& f
   }
   const arma::uvec columns = arma::join_cols(kept_, arma::uvec{spec.size()});
   problem.products = products(columns, columns);
-  if (columns.n_elem < means.n_rows) means = arma::mat(means.rows(columns));
+  if (columns.n_elem < means.height()) means = means.rows(columns);
   problem.scales = scales();
   problem.freedom = freedom_ = static_cast<double>(factor->totals.rows - flat);
   if (const auto sd = spec.known_noise_sd()) problem.noise = *sd / units_.back();
@@ -288,10 +278,9 @@ Factor Priors::added_to_factor() const {
                         return spec_.has_prior[j] && is_flat_[j];
                       });
   if (shrinks_levels()) {
-    const arma::mat means = factor.levels->means();
     const arma::vec n = factor.levels->weights(), kept = n / (1 + n / solution_.level_lambda);
     r.row(0).zeros();
-    rows = arma::join_cols(rows_for(means, kept), rows);
+    rows = arma::join_cols(rows_for(factor.levels->means(), kept), rows);
     // Each term keeps its spread.
     factor.between = rest_between(*factor.levels, kept);
     factor.magnitude = arma::max(factor.magnitude, factor.mean_magnitude);
@@ -321,8 +310,8 @@ void Priors::discount(Estimate& estimate, Outputs outputs) const {
   arma::vec residuals = working_->r.times(with_target);
   if (shrinks_levels()) {
     const arma::vec n = working_->levels->weights();
-    residuals[0] = length(arma::vec((working_->levels->means().t() * with_target) % arma::sqrt(n) /
-                                    (1 + n / solution_.level_lambda)));
+    residuals[0] = length(arma::vec(working_->levels->means().transposed_times(with_target) %
+                                    arma::sqrt(n) / (1 + n / solution_.level_lambda)));
   }
   estimate.penalty += estimate.rss;
   estimate.penalty -= estimate.rss = std::pow(Wide{length(residuals)}, 2);

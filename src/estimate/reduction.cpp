@@ -99,14 +99,14 @@ void Reduction::look_up_products(const Factor& factor, const arma::mat& products
 void Reduction::standardize_parts(const Factor& factor, Intercept intercept) {
   for (TermBlock& block : problem_.blocks) {
     if (block.count == 1) continue;
-    arma::mat columns(factor.r.n_rows + factor.between.n_rows, block.count, arma::fill::zeros);
+    arma::mat columns(factor.r.n_rows + (factor.between ? factor.between->n_rows : 0), block.count,
+                      arma::fill::zeros);
     for (arma::uword j = 0; j < block.count; ++j) {
       const arma::uword term = terms_[block.first + j];
       if (factor.spread(term) == 0) continue;
-      columns.col(j) =
-          arma::join_cols(factor.r.col(term),
-                          factor.levels ? arma::vec(factor.between.col(term)) : arma::vec()) /
-          factor.spread(term);
+      columns.col(j) = arma::join_cols(factor.r.col(term),
+                                       factor.between ? factor.between->col(term) : arma::vec()) /
+                       factor.spread(term);
     }
     const arma::rowvec means = columns.row(0);
     columns.row(0).zeros();

@@ -9,6 +9,7 @@
 #include "model/covariance_root.h"
 #include "model/distributions.h"
 #include "model/explain/part_tests.h"
+#include "model/level_directions.h"
 #include "model/predict/scores.h"
 #include "select/held_out.h"
 #include "support/text.h"
@@ -100,6 +101,7 @@ void assess(Fit& fit, const Totals& totals, const Singletons& singletons,
   }
   if (model.uncertainty && sandwich) {
     spell_out_prior(model);
+    spell_out_levels(*model.uncertainty);
     const Dataset rows = data.view->rows.with_own_weights().leaving_out(singletons.leave_out);
     const bool by_time =
         sandwich->kind == SandwichRequest::Kind::newey_west && rows.field_map().time;

@@ -289,8 +289,8 @@ Model BasisFit::model_of(const Estimate& estimate, Inference& inference, double 
                                      dependences_of(*estimator_, lambda));
   if (const LevelEffects* levels = estimator_->level_effects()) {
     if (!inference.std_errors.empty())
-      inference.std_errors =
-          levels->inserted(std::move(inference.std_errors), arma::vec(levels->count()).fill(NAN));
+      inference.std_errors = levels->layout().inserted(std::move(inference.std_errors),
+                                                       arma::vec(levels->count()).fill(NAN));
     if (model.uncertainty && !spec_.basis.absorbs()) inference.std_errors = std_errors_of(model);
   } else if (const Dependence* broken =
                  candidate_.test ? first_broken(model, *candidate_.test) : nullptr) {

@@ -93,7 +93,7 @@ double variation_of(std::span<const std::pair<std::size_t, double>> sum, const F
   }
   const double within = length(column.memptr() + 1, column.n_elem - 1);
   if (levels == nullptr) return within;
-  return std::hypot(within, of_levels.is_empty() ? length(factor.between * of_others)
+  return std::hypot(within, of_levels.is_empty() ? length(factor.between->times(of_others))
                                                  : levels->variation(of_others, of_levels));
 }
 
@@ -111,9 +111,10 @@ void record_parts(Model& model, Estimator& estimator, const Estimate& estimate, 
   }
   arma::vec df = df_by_term(estimator, estimate, lambda);
   if (levels != nullptr) {
-    model.term_means =
-        levels->inserted(std::move(model.term_means), levels->weights() / plain.totals.weight);
-    df = levels->inserted(converted<double>(df), levels->df_by_level(estimator.level_df()));
+    model.term_means = levels->layout().inserted(std::move(model.term_means),
+                                                 levels->weights() / plain.totals.weight);
+    df =
+        levels->layout().inserted(converted<double>(df), levels->df_by_level(estimator.level_df()));
   }
   // Only products move anything between parts.
   std::optional<Contributions> contributions;

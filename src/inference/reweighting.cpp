@@ -7,6 +7,7 @@
 #include "inference/residuals.h"
 #include "linalg/add_scaled.h"
 #include "linalg/triangle.h"
+#include "model/level_directions.h"
 
 namespace basisfit {
 Reweighting::Reweighting(const Dataset& rows, Model model, const Reweighting* before,
@@ -112,7 +113,9 @@ Uncertainty Reweighted::uncertainty_of(const Model& model, double df) const {
   uncertainty.name = "Huber's, for the reweighting";
   if (!is_plain) return uncertainty;
   uncertainty.root_columns = unweighted->uncertainty->root_columns;
+  uncertainty.of_levels = unweighted->uncertainty->of_levels;
   uncertainty.independent = unweighted->uncertainty->independent;
+  spell_out_levels(uncertainty);
   for (std::vector<double>& direction : uncertainty.root_columns) {
     for (std::size_t j = 1; j < direction.size(); ++j)
       direction[0] += direction[j] * (model.anchor[j] - unweighted->anchor[j]);

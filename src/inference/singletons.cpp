@@ -86,9 +86,9 @@ Singletons singletons_of(const Dataset& rows, const Schema& tallied, const Basis
 Singletons singletons_of(const Factor& factor, const Basis& basis) {
   Singletons found;
   if (!basis.absorbs() || factor.totals.log_weight != 0) return found;
-  const arma::mat means = factor.levels->means();
+  const arma::vec targets = factor.levels->means().transposed().col(factor.target());
   for (const arma::uword k : arma::uvec(arma::find(factor.levels->weights() == 1)))
-    found.add(factor.shift.back() + means(factor.target(), k), 1);
+    found.add(factor.shift.back() + targets[k], 1);
   return found;
 }
 

@@ -9,8 +9,8 @@
 #include <vector>
 
 #include "linalg/add_scaled.h"
+#include "linalg/compact_matrix.h"
 #include "linalg/moments.h"
-#include "linalg/mostly_zeros.h"
 #include "linalg/tile_products.h"
 #include "support/parallel.h"
 #include "support/vectorized.h"
@@ -285,7 +285,7 @@ arma::mat products_with_last(const arma::mat& matrix, arma::uword count, arma::u
 
 void add_outer_products(const arma::mat& transposed, arma::mat& sums) {
   if (is_mostly_zeros(transposed))
-    return MostlyZeros(transposed).add_outer_products(arma::ones(transposed.n_cols), sums);
+    return CompactMatrix(transposed).add_outer_products(arma::ones(transposed.n_cols), sums);
   if (transposed.n_rows < kLeastColumnsForBlas) {
     arma::mat products(arma::size(sums), arma::fill::none);
     write_outer_products(transposed.memptr(), transposed.n_cols, products);

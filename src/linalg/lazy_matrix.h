@@ -36,7 +36,10 @@ class LazyMatrix {
   /// Per column, its first element and the length of the rest. They are computed once.
   [[nodiscard]] const arma::vec& first_row() const;
   [[nodiscard]] const arma::vec& lengths_below_first_row() const;
-  /// Gives it both, where they are known already. It must not have been shared yet.
+  [[nodiscard]] arma::vec lengths() const {
+    return arma::hypot(first_row(), lengths_below_first_row());
+  }
+  /// Gives it those two, where they are known already. It must not have been shared yet.
   void set_measures(arma::vec first_row, arma::vec lengths_below_first_row);
 
   /// M·X. Columns whose row of X is 0 are not computed.

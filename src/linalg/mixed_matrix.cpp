@@ -67,6 +67,23 @@ arma::mat MixedMatrix::transposed() const {
   return all;
 }
 
+SparseColumns MixedMatrix::sparse_rows() const {
+  SparseColumns all(width);
+  for (arma::uword i = 0; i < rows(); ++i) {
+    for (arma::uword j = 0, k = 0; j < dense.n_cols || k < local.n_cols;) {
+      if (k == local.n_cols || (j < dense.n_cols && column_of(j) < local_columns.at(i, k))) {
+        all.add(column_of(j), dense.at(i, j));
+        ++j;
+      } else {
+        all.add(local_columns.at(i, k), local.at(i, k));
+        ++k;
+      }
+    }
+    all.end_column();
+  }
+  return all;
+}
+
 arma::vec MixedMatrix::times(const double* weights) const {
   arma::vec sums(rows(), arma::fill::zeros);
   for (arma::uword k = 0; k < dense.n_cols; ++k) {

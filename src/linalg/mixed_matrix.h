@@ -4,7 +4,7 @@
 #include <memory>
 #include <span>
 
-#include "linalg/matrix.h"
+#include "linalg/sparse_columns.h"
 
 namespace basisfit {
 
@@ -35,6 +35,8 @@ struct MixedMatrix {
   [[nodiscard]] arma::mat full() const;
   /// The same with a column per row.
   [[nodiscard]] arma::mat transposed() const;
+  /// The same without zeros.
+  [[nodiscard]] SparseColumns sparse_rows() const;
   /// M·w, summed so that a row gets the same bits whatever rows come with it.
   [[nodiscard]] arma::vec times(const double* weights) const;
   /// The same for a few columns, ascending, each with its weight.

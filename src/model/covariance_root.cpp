@@ -6,6 +6,7 @@
 #include "linalg/triangle.h"
 #include "linalg/wide_columns.h"
 #include "model/distributions.h"
+#include "model/level_directions.h"
 #include "support/memory.h"
 #include "support/parallel.h"
 
@@ -21,6 +22,17 @@ arma::mat unreached_root(const Model& model, const Uncertainty& uncertainty,
   }
   if (model.intercept == Intercept::free) prior.row(0).zeros();  // The terms are centred already.
   return prior - reached * padded_rows(uncertainty.overlap, reached.n_rows);
+}
+
+std::span<const double> from_weight(std::size_t first, const std::vector<double>& all) {
+  return std::span(all).subspan(std::min(first, all.size()));
+}
+
+/// Writes directions, from the weight `first` on, into the columns of zeros from `column` on.
+void write_columns(std::span<const std::vector<double>> directions, std::size_t first,
+                   arma::mat& factor, arma::uword column) {
+  for (const std::vector<double>& direction : directions)
+    std::ranges::copy(from_weight(first, direction), factor.memptr() + column++ * factor.n_rows);
 }
 
 CovarianceRoot from_weight(std::size_t first, CovarianceRoot root) {
@@ -77,6 +89,15 @@ arma::mat padded_rows(const std::vector<std::span<const double>>& rows, std::siz
     }
   });
   return matrix;
+}
+
+arma::mat direction_rows(const Uncertainty& uncertainty, std::size_t width) {
+  if (!uncertainty.of_levels) return padded_rows(uncertainty.root_columns, width);
+  arma::mat rows(count_directions(uncertainty), width, arma::fill::none);
+  for_some_directions(uncertainty, [&](std::size_t first, auto some) {
+    if (!some.empty()) rows.rows(first, first + some.size() - 1) = padded_rows(some, width);
+  });
+  return rows;
 }
 
 arma::mat CovarianceRoot::covariance() const {
@@ -142,22 +163,20 @@ arma::vec CovarianceRoot::std_errors() const {
 CovarianceRoot working_covariance(const Model& model, std::size_t first) {
   const Uncertainty& uncertainty = model.uncertainty.value();
   if (first > 0 && !uncertainty.prior.empty()) return from_weight(first, working_covariance(model));
-  const auto rest_of = [&](const std::vector<double>& all) {
-    return std::span(all).subspan(std::min(first, all.size()));
-  };
-  arma::mat factor(model.working_weights.size() - first, uncertainty.root_columns.size(),
+  arma::mat factor(model.working_weights.size() - first, count_directions(uncertainty),
                    arma::fill::zeros);
-  for (arma::uword k = 0; k < factor.n_cols; ++k)
-    std::ranges::copy(rest_of(uncertainty.root_columns[k]), factor.memptr() + k * factor.n_rows);
+  for_some_directions(uncertainty, [&](std::size_t column, auto some) {
+    write_columns(some, first, factor, column);
+  });
   if (!uncertainty.prior.empty())
     factor = arma::join_rows(factor, unreached_root(model, uncertainty, factor));
   arma::vec signs(factor.n_cols, arma::fill::ones);
   signs.head(uncertainty.subtracted + uncertainty.blind).zeros();
   signs.head(uncertainty.subtracted).fill(-1);
   factor *= uncertainty.sigma;
+  const std::span<const double> independent = from_weight(first, uncertainty.independent);
   return {std::move(factor), std::move(signs),
-          uncertainty.sigma * arma::vec(rest_of(uncertainty.independent).data(),
-                                        rest_of(uncertainty.independent).size())};
+          uncertainty.sigma * arma::vec(independent.data(), independent.size())};
 }
 
 void spell_out_prior(Model& model) {
@@ -200,10 +219,30 @@ CovarianceRoot printed_covariance(const Model& model, std::size_t first) {
   return from_weight(first, std::move(root));
 }
 
+namespace {
+
+/// Directions that are not spelled out all count positively, so their errors add up in squares.
+arma::vec errors_by_few_directions(const Model& model) {
+  const Uncertainty& uncertainty = model.uncertainty.value();
+  arma::vec errors = uncertainty.independent;
+  arma::mat factor;
+  for_some_directions(uncertainty, [&](std::size_t, auto some) {
+    factor.zeros(errors.n_elem, some.size());
+    write_columns(some, 0, factor, 0);
+    CovarianceRoot root{printed_changes(model, std::move(factor)), arma::ones(some.size())};
+    errors = arma::hypot(errors, root.std_errors());
+    factor = std::move(root.factor);
+  });
+  return uncertainty.sigma * errors;
+}
+
+}  // namespace
+
 std::vector<double> std_errors_of(const Model& model) {
   std::vector<double> errors(model.weights.size(), NAN);
   if (!model.uncertainty) return errors;
-  const arma::vec found = printed_covariance(model).std_errors();
+  const arma::vec found = model.uncertainty->of_levels ? errors_by_few_directions(model)
+                                                       : printed_covariance(model).std_errors();
   for (std::size_t j = 0; j < errors.size(); ++j) {
     if (found[j] != 0 || model.weights[j] != 0) errors[j] = found[j];
   }

@@ -2,9 +2,9 @@
 
 #include <cmath>
 #include <optional>
+#include <span>
 #include <vector>
 
-#include <span>
 #include "linalg/matrix.h"
 #include "linalg/mixed_matrix.h"
 #include "model/model.h"
@@ -89,6 +89,9 @@ arma::mat padded_rows(const std::vector<std::span<const double>>& rows, std::siz
 inline arma::mat padded_rows(std::span<const std::vector<double>> rows, std::size_t width) {
   return padded_rows(std::vector<std::span<const double>>(rows.begin(), rows.end()), width);
 }
+
+/// The same for all directions of an uncertainty.
+arma::mat direction_rows(const Uncertainty& uncertainty, std::size_t width);
 
 /// Makes the prior's variance, where the data do not reach, some more of the model's directions.
 void spell_out_prior(Model& model);

@@ -1,14 +1,15 @@
 #pragma once
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <functional>
+#include <memory>
 #include <optional>
 #include <span>
 #include <string>
 #include <vector>
 
-#include <array>
 #include "basis/basis.h"
 #include "dataset/timeline.h"
 #include "model/conformal.h"
@@ -23,6 +24,8 @@ inline std::size_t first_printed_term(const Basis& basis, Intercept intercept) {
 
 /// With fewer degrees of freedom, nine tenths of a weight rest on one cluster.
 inline constexpr double kLeastFreedom = 0.2;
+
+struct LevelDirections;
 
 /// The variance of a fitted value is σ²·(Σₖ gₖ² + ‖prior ∘ z̃ − Σₖ gₖ·overlapₖ‖²), where
 /// gₖ = root_columnsₖ·z, z = (1, working terms − anchor), and z̃ is z in the named terms.
@@ -55,6 +58,8 @@ struct Uncertainty {
   std::string name = {};  ///< Of the kind of standard error, unless that is the classical one.
   /// The mean row weight, which the prediction interval of a row without one is for.
   std::optional<double> typical_weight = {};
+  /// More directions, after `root_columns`. Only a classical uncertainty without `prior` has any.
+  std::shared_ptr<const LevelDirections> of_levels = {};
 
   /// What robust errors keep of classical ones, whose prior has been spelled out.
   [[nodiscard]] Uncertainty without_directions() const {

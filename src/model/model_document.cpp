@@ -8,6 +8,7 @@
 
 #include "basis/description.h"
 #include "dataset/history.h"
+#include "model/level_directions.h"
 #include "model/timeline_document.h"
 #include "support/text.h"
 
@@ -23,10 +24,59 @@ std::vector<double> numbers_at(const Json& object, const std::string& key, std::
   return numbers;
 }
 
+void describe(const LevelDirections& directions, DocumentWriter& entry) {
+  entry.field("directions", directions.of_others);
+  entry.field("first", directions.terms.first);
+  entry.field("count", directions.terms.levels());
+  entry.field("baseline", Json(directions.terms.categories.front().has_baseline));
+  entry.field("levels", directions.levels);
+  entry.field("shares", directions.shares);
+  const std::shared_ptr<const SparseColumns> all = directions.means.sparse();
+  std::vector<std::vector<arma::uword>> terms(all->size());
+  std::vector<std::vector<double>> means(all->size());
+  for (arma::uword k = 0; k < all->size(); ++k) {
+    for (const auto& [term, mean] : (*all)[k]) {
+      if (term + 1 == all->height()) continue;  // The target.
+      terms[k].push_back(term);
+      means[k].push_back(mean);
+    }
+  }
+  entry.field("terms", terms);
+  entry.field("means", means);
+}
+
+LevelDirections level_directions_from(const Json& entry, std::size_t size) {
+  const LevelTerms::Category category{0, entry.at("count"), entry.at("baseline")};
+  require_valid(category.count > 0 && category.terms() < size, "count");
+  const std::size_t others = size - category.terms(), first = entry.at("first");
+  require_valid(first > 0 && first <= others, "first");
+  auto of_others = entry.at("directions").get<LevelDirections::Directions>();
+  for (const auto& direction : of_others) require_valid(direction.size() <= others, "directions");
+  const arma::uvec levels(entry.at("levels").get<std::vector<arma::uword>>());
+  require_valid(!levels.is_empty() && levels.max() < category.count, "levels");
+  SparseColumns means(others + 1);
+  for (arma::uword k = 0; k < levels.n_elem; ++k) {
+    const auto terms = entry.at("terms").at(k).get<std::vector<arma::uword>>();
+    const auto values = entry.at("means").at(k).get<std::vector<double>>();
+    require_valid(std::ranges::is_sorted(terms) && (terms.empty() || terms.back() < others),
+                  "terms");
+    require_valid(values.size() == terms.size(), "means");
+    for (std::size_t j = 0; j < terms.size(); ++j) means.add(terms[j], values[j]);
+    means.end_column();
+  }
+  return {std::move(of_others),
+          {first, {category}},
+          levels,
+          numbers_at(entry, "shares", levels.n_elem),
+          CompactMatrix(std::move(means))};
+}
+
 void describe(const Uncertainty& uncertainty, DocumentWriter& entry) {
   entry.field("sigma", uncertainty.sigma);
   entry.field("degrees_of_freedom", uncertainty.freedom);
   entry.field("directions", uncertainty.root_columns);
+  if (uncertainty.of_levels)
+    entry.object("of_levels", [&] { describe(*uncertainty.of_levels, entry); });
   if (!uncertainty.prior.empty()) {
     entry.field("prior", uncertainty.prior);
     entry.field("overlap", uncertainty.overlap);
@@ -68,6 +118,13 @@ Uncertainty uncertainty_from(const Json& entry, std::size_t size) {
   uncertainty.blind = entry.value("blind", std::size_t{0});
   require_valid(uncertainty.blind <= uncertainty.root_columns.size() - uncertainty.subtracted,
                 "blind");
+  if (entry.contains("of_levels")) {
+    require_valid(!uncertainty.independent.empty() && uncertainty.prior.empty() &&
+                      uncertainty.subtracted + uncertainty.blind == 0,
+                  "of_levels");
+    uncertainty.of_levels =
+        std::make_shared<LevelDirections>(level_directions_from(entry.at("of_levels"), size));
+  }
   if (entry.contains("information")) entry.at("information").get_to(uncertainty.information);
   for (const auto& directions : uncertainty.information) {
     for (const auto& direction : directions)

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <cmath>
 
-#include "linalg/mostly_zeros.h"
 #include "linalg/triangle.h"
 #include "support/error.h"
 
@@ -156,7 +155,7 @@ class ScaleSearch {
       const arma::vec shares = problem_.level_weights / (problem_.level_weights + lambda);
       const arma::vec first = lambda * arma::square(shares), second = first % (2 * shares - 1);
       const arma::vec residuals =
-          means_.premultiplied(arma::join_cols(point.weights, arma::vec{-1}).t()).t();
+          means_.transposed_times(arma::join_cols(point.weights, arma::vec{-1}));
       const arma::mat change = means_.premultiplied_outer_products(v, first);
       pulls.col(count_ - 1) = means_.times(first % residuals).head(terms_);
       moves.col(count_ - 1) = v * pulls.col(count_ - 1);
@@ -235,7 +234,7 @@ class ScaleSearch {
   }
 
   const MixedProblem& problem_;
-  MostlyZeros means_;
+  const CompactMatrix& means_;
   arma::uword terms_;
   bool has_levels_;
   std::size_t count_;

@@ -3,7 +3,7 @@
 #include <optional>
 #include <vector>
 
-#include "linalg/matrix.h"
+#include "linalg/compact_matrix.h"
 
 namespace basisfit {
 
@@ -22,7 +22,7 @@ struct MixedProblem {
   std::optional<double> noise;  ///< σ, if it is known.
   /// A random intercept, with one more λ: the mean of [Z y] and the weight of each of its levels.
   /// `products` are then those within the levels.
-  arma::mat level_means;
+  CompactMatrix level_means;
   arma::vec level_weights;
 
   arma::vec start;  ///< The ln λ to search from, those of the levels last. Or empty.

@@ -250,7 +250,7 @@ arma::mat effects_of_others(const ReducedEquations& equations, const arma::mat& 
 
 CrossedFit fit_crossed_levels(const LevelMeans& cells, std::span<const std::size_t> level_counts) {
   const SortedCells sorted(cells, level_counts);
-  const arma::mat means = cells.means();
+  const arma::mat means = cells.means().whole();
   const arma::uword width = means.n_rows;
   CrossedFit fit{std::make_shared<LevelMeans>(width), arma::zeros(arma::size(means)),
                  std::make_shared<LevelLinks>()};

@@ -1,9 +1,9 @@
 #include "summary/factor.h"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 
-#include <array>
 #include "linalg/householder.h"
 #include "linalg/triangle.h"
 #include "support/error.h"
@@ -39,8 +39,10 @@ arma::mat with_positive_corner(arma::mat triangle) {
 std::optional<arma::mat> cholesky_factor(const Summary& summary, bool has_priors) {
   const arma::mat& products = summary.square();
   if (summary.underflowed() || !(products.diag().max() < 1e280) || !products.is_finite()) return {};
-  const arma::uvec live = arma::find(products.diag() > 0);
-  const arma::vec norms = arma::sqrt(arma::vec(products.diag()).elem(live));
+  arma::vec squares = products.diag();
+  if (!summary.cancelled().is_empty()) squares += summary.cancelled();
+  const arma::uvec live = arma::find(squares > 0);
+  const arma::vec norms = arma::sqrt(squares(live));
   arma::mat scaled(live.n_elem, live.n_elem, arma::fill::none);
   for (arma::uword j = 0; j < live.n_elem; ++j) {
     for (arma::uword i = 0; i <= j; ++i)
@@ -91,38 +93,83 @@ arma::mat factor_between(const arma::mat& means, const arma::vec& weights, const
   return std::move(triangles.front());
 }
 
-/// The factor of the rows less their level's mean, plus the mean of all.
+/// Sparse means stay as they are too, and a column is filled in when it is needed.
+LazyMatrix rows_between(CompactMatrix means, const arma::vec& weights, const arma::vec& mean) {
+  if (!means.is_sparse()) return factor_between(std::move(means).whole(), weights, mean);
+  return means.transposed().edited(
+      [mean, roots = arma::vec(arma::sqrt(weights))](arma::uword column, double* values) {
+        arma::vec offsets(values, roots.n_elem, false, true);
+        offsets = (offsets - mean[column]) % roots * (column == 0 ? 0 : 1);
+      });
+}
+
+/// It still lacks its magnitudes.
+std::optional<Factor> bare_factor(const Summary& summary, bool has_priors) {
+  Factor factor{{}, !summary.square().is_empty(), summary.shift(), summary.totals(), {}, {}};
+  if (summary.square().is_empty()) {
+    factor.r = reflected(summary.shared_rows());
+    if (const std::optional<Spreads> known = summary.spreads())
+      factor.r.set_measures(std::sqrt(known->weight) * known->means, arma::sqrt(known->squares));
+  } else if (summary.factorization() == Factorization::qr) {
+    factor.r = with_positive_corner(summary.square());
+  } else if (auto r = cholesky_factor(summary, has_priors)) {
+    factor.r = std::move(*r);
+  } else {
+    return {};
+  }
+  return factor;
+}
+
+void add_magnitudes(Factor& factor, const arma::vec& inherited) {
+  factor.magnitude = factor.r.lengths();
+  if (!factor.magnitude.is_finite()) {
+    throw Error("the terms are too large for double precision",
+                fmt::format("rescale the data, or use a lower {}", option::kDegree));
+  }
+  if (!inherited.is_empty()) factor.magnitude = arma::max(factor.magnitude, inherited);
+  factor.mean_magnitude = factor.magnitude;
+  factor.clear_noise();
+}
+
+/// The factor of the rows less their level's mean, plus the mean of all. That mean is written in
+/// afterwards, or a term that is constant within levels would make the cross products singular.
 std::optional<Factor> factor_within(const Summary& summary, bool has_priors) {
   const LevelMeans& levels = *summary.levels();
   const arma::vec weights = levels.weights(),
-                  mean = levels.means() * weights / summary.totals().weight;
-  arma::mat rows = std::sqrt(summary.totals().weight) * mean.t();
+                  mean = levels.means().times(weights) / summary.totals().weight;
+  const double root_weight = std::sqrt(summary.totals().weight);
+  arma::mat rows = root_weight * arma::eye(1, mean.n_elem);
   CrossedFit crossed;
   if (!summary.crossed().empty()) crossed = fit_crossed_levels(levels, summary.crossed());
-  arma::mat between =
-      factor_between(crossed.links ? crossed.fitted : levels.means(), weights, mean);
+  const LazyMatrix between = crossed.links ? factor_between(crossed.fitted, weights, mean)
+                                           : rows_between(levels.means(), weights, mean);
   if (crossed.links) {
-    crossed.fitted -= levels.means();
+    crossed.fitted -= levels.means().whole();
     rows = arma::join_cols(rows, factor_between(crossed.fitted, weights, arma::zeros(mean.n_elem)));
   }
-  Summary pooled = summary.within_levels_and(std::move(rows));
+  Summary pooled = summary.within_levels_and(CompactMatrix(rows.t()));
   // What is left keeps the rounding errors of the means, and those at which an iteration stops.
   // Priors have a coarser rule of their own.
   constexpr double kErrorOfIteration = 1000;
-  pooled.inherit(column_lengths(between) * (crossed.links && !has_priors ? kErrorOfIteration : 1));
-  std::optional<Factor> factor = factorize(pooled, has_priors);
+  pooled.inherit(between.lengths() * (crossed.links && !has_priors ? kErrorOfIteration : 1));
+  std::optional<Factor> factor = bare_factor(pooled, has_priors);
   if (!factor) return {};
+  factor->r = factor->r.edited([root_weight, mean](arma::uword column, double* values) {
+    values[0] = root_weight * mean[column];
+  });
+  add_magnitudes(*factor, pooled.inherited());
   factor->levels = crossed.links ? crossed.effects : summary.levels();
   factor->links = crossed.links;
-  factor->between = std::move(between);
+  factor->between = between;
   return factor;
 }
 
 }  // namespace
 
 double Factor::spread(std::size_t column) const {
-  return between.is_empty() ? variation(column)
-                            : std::hypot(variation(column), length(between.col(column)));
+  return between ? std::hypot(variation(column), between->first_row()[column],
+                              between->lengths_below_first_row()[column])
+                 : variation(column);
 }
 
 double Factor::variation(std::size_t column) const { return r.lengths_below_first_row()[column]; }
@@ -150,28 +197,8 @@ void Factor::clear_noise() {
 
 std::optional<Factor> factorize(const Summary& summary, bool has_priors) {
   if (summary.levels()) return factor_within(summary, has_priors);
-  Factor factor{{}, !summary.square().is_empty(), summary.shift(), summary.totals(), {}, {}};
-  if (summary.square().is_empty()) {
-    factor.r = reflected(summary.shared_rows());
-    if (const std::optional<Spreads> known = summary.spreads())
-      factor.r.set_measures(std::sqrt(known->weight) * known->means, arma::sqrt(known->squares));
-  } else if (summary.factorization() == Factorization::qr) {
-    factor.r = with_positive_corner(summary.square());
-  } else if (auto r = cholesky_factor(summary, has_priors)) {
-    factor.r = std::move(*r);
-  } else {
-    return {};
-  }
-  factor.magnitude = arma::hypot(factor.r.first_row(), factor.r.lengths_below_first_row());
-  if (!factor.magnitude.is_finite()) {
-    throw Error("the terms are too large for double precision",
-                fmt::format("rescale the data, or use a lower {}", option::kDegree));
-  }
-  if (!summary.inherited().is_empty()) {
-    factor.magnitude = arma::max(factor.magnitude, summary.inherited());
-  }
-  factor.mean_magnitude = factor.magnitude;
-  factor.clear_noise();
+  std::optional<Factor> factor = bare_factor(summary, has_priors);
+  if (factor) add_magnitudes(*factor, summary.inherited());
   return factor;
 }
 

@@ -28,7 +28,7 @@ struct Factor {
   /// If a category is demeaned, the variation in `r` is that within its levels. These are their
   /// means of the working terms, and rows whose cross products are the variation between them.
   std::shared_ptr<const LevelMeans> levels = {};
-  arma::mat between = {};
+  std::optional<LazyMatrix> between = {};
   /// If it is crossed with others, `levels` has the effects of all in place of means.
   std::shared_ptr<const LevelLinks> links = {};
 

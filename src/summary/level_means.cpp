@@ -1,8 +1,8 @@
 #include "summary/level_means.h"
 
 #include <cmath>
-
 #include <cstring>
+
 #include "linalg/add_scaled.h"
 #include "support/vectorized.h"
 
@@ -42,6 +42,16 @@ BASISFIT_VECTORIZED void move_means(std::span<const Move> moves, std::size_t wid
 
 }  // namespace
 
+LevelMeans::LevelMeans(KeyIndex places, std::vector<double> weights, SparseColumns means)
+    : width_(means.height()), weights_(std::move(weights)), places_(std::move(places)) {
+  if (means.is_mostly_zeros()) {
+    sparse_ = std::make_shared<SparseColumns>(std::move(means));
+  } else {
+    const arma::mat whole = means.whole(0, means.size());
+    means_.assign(whole.begin(), whole.end());
+  }
+}
+
 void LevelMeans::start_level(double weight, const double* mean) {
   weights_.push_back(weight);
   means_.insert(means_.end(), mean, mean + width_);
@@ -54,6 +64,7 @@ void LevelMeans::add_new(std::uint64_t level, double weight, const double* mean)
 
 std::size_t LevelMeans::join(arma::mat& rows, const arma::vec& weights,
                              std::span<const std::uint64_t> levels) {
+  if (means_.empty()) means_.reserve(weights_.capacity() * width_);
   std::vector<Move> moves;
   moves.reserve(levels.size());
   for (std::size_t i = 0, place = 0; i < levels.size(); ++i) {

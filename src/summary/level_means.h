@@ -4,7 +4,7 @@
 #include <span>
 #include <vector>
 
-#include "linalg/matrix.h"
+#include "linalg/compact_matrix.h"
 #include "support/key_index.h"
 
 namespace basisfit {
@@ -16,8 +16,11 @@ class LevelMeans {
   explicit LevelMeans(std::size_t width, std::size_t expected = 0)
       : width_(width), places_(expected) {
     weights_.reserve(expected);
-    means_.reserve(expected * width);
   }
+  LevelMeans(KeyIndex places, std::vector<double> weights, SparseColumns means);
+
+  /// It then keeps no zeros, and takes no more rows.
+  [[nodiscard]] bool is_sparse() const { return sparse_ != nullptr; }
 
   /// Adds rows, a column for each. A row z of weight v, in a level that had the weight n and the
   /// mean m, adds to the variation within the level what the one row √(v·n/(n + v))·(z − m) would,
@@ -32,10 +35,11 @@ class LevelMeans {
   [[nodiscard]] const std::vector<std::uint64_t>& levels() const { return places_.keys(); }
   [[nodiscard]] arma::vec weights() const { return weights_; }
   /// A column per level. It shares this object's memory.
-  [[nodiscard]] arma::mat means() const {
-    return {const_cast<double*>(means_.data()), width_, places_.size(), false, true};
+  [[nodiscard]] CompactMatrix means() const {
+    if (sparse_) return CompactMatrix(sparse_);
+    return CompactMatrix(
+        arma::mat(const_cast<double*>(means_.data()), width_, places_.size(), false, true));
   }
-  [[nodiscard]] arma::mat copy_of_means() const { return {means_.data(), width_, places_.size()}; }
   /// Its place in that order, or the number of levels if no row has it.
   [[nodiscard]] std::size_t place_of(std::uint64_t level) const { return places_.find(level); }
 
@@ -43,8 +47,8 @@ class LevelMeans {
   void start_level(double weight, const double* mean);
 
   std::size_t width_;
-
   std::vector<double> weights_, means_;
+  std::shared_ptr<const SparseColumns> sparse_;  ///< In place of `means_`.
   KeyIndex places_;
 };
 

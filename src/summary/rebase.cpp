@@ -9,19 +9,34 @@
 namespace basisfit {
 namespace {
 
-/// Columns [1, Φ − shift, y − shift], as those of other terms. The map's constant parts go to the
-/// shift.
+/// Adds what an entry takes of a column to a new one. The map's constant parts go to the shift.
+template <class Column, class Sum>
+void add_mapped(const TermMap::Entry& entry, const Column& column, Sum&& sum) {
+  if (entry.from == 0 && entry.to != 0) return;
+  const auto factor = static_cast<double>(entry.value);
+  // The unit of an input that never varies is arbitrary, so its powers may overflow for nothing.
+  if (!std::isinf(factor) || !column.is_zero()) sum += factor * column;
+}
+
+/// Columns [1, Φ − shift, y − shift], as those of other terms.
 arma::mat mapped_columns(const arma::mat& columns, const TermMap& map) {
   arma::mat result(columns.n_rows, map.size + 1, arma::fill::zeros);
-  for (const TermMap::Entry& entry : map.entries) {
-    if (entry.from == 0 && entry.to != 0) continue;
-    const auto factor = static_cast<double>(entry.value);
-    // The unit of an input that never varies is arbitrary, so its powers may overflow for nothing.
-    if (std::isinf(factor) && columns.col(entry.from).is_zero()) continue;
-    result.col(entry.to) += factor * columns.col(entry.from);
-  }
+  for (const TermMap::Entry& entry : map.entries)
+    add_mapped(entry, columns.col(entry.from), result.col(entry.to));
   result.tail_cols(1) = columns.tail_cols(1);
   return result;
+}
+
+LazyMatrix mapped_lazily(const LazyMatrix& columns, const TermMap& map) {
+  if (columns.is_stored()) return mapped_columns(columns.whole(), map);
+  return {columns.n_rows, map.size + 1, [columns, map](arma::uword to, double* out) {
+            if (to == map.size) return columns.copy_column(columns.n_cols - 1, out);
+            arma::vec sum(out, columns.n_rows, false, true);
+            sum.zeros();
+            for (const TermMap::Entry& entry : map.entries) {
+              if (entry.to == to) add_mapped(entry, columns.col(entry.from), sum);
+            }
+          }};
 }
 
 arma::vec mapped_shift(const arma::vec& shift, const TermMap& map) {
@@ -66,7 +81,7 @@ Factor mapped(const Factor& factor, const TermMap& map) {
   result.levels = factor.levels;
   result.links = factor.links;
   result.prior_rows = factor.prior_rows;
-  if (factor.levels) result.between = mapped_columns(factor.between, map);
+  if (factor.between) result.between = mapped_lazily(*factor.between, map);
   const auto underflows = [](const TermMap::Entry& entry) {
     return entry.from == entry.to && !(std::abs(entry.value) > 1e-290L);
   };
@@ -116,7 +131,7 @@ Summary mapped(const Summary& summary, const TermMap& map) {
   const arma::mat rows = as_rows(summary);
   result.add_rows(MixedMatrix(mapped_columns(rows, map)), summary.totals());
   if (const auto levels = summary.levels())
-    result.add_by_level(mapped_columns(levels->means().t(), map).t(), levels->weights(),
+    result.add_by_level(mapped_columns(levels->means().whole().t(), map).t(), levels->weights(),
                         levels->levels(), {});
   result.finish();
   result.inherit(mapped_magnitudes(magnitudes_of(summary, rows), map));
@@ -136,8 +151,8 @@ Summary shifted_like(const Summary& summary, const Summary& model) {
   }
   if (const auto levels = summary.levels()) {
     const arma::vec offset = summary.shift() - model.shift();
-    result.add_by_level(levels->means().each_col() + offset, levels->weights(), levels->levels(),
-                        {});
+    result.add_by_level(levels->means().whole().each_col() + offset, levels->weights(),
+                        levels->levels(), {});
   }
   return result;
 }

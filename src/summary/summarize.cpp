@@ -53,8 +53,17 @@ class Summarizer : public Accumulator {
       const Totals totals = totals_of(block.weights);
       Summary& summary = own.back().second;
       if (const auto& demeaned = basis_.demeaned()) {
-        summary.add_by_level(transposed_shifted(block.terms, block.targets, blank_->shift()),
-                             block.weights, demeaned->cells_of(block.inputs), totals);
+        const std::vector<std::uint64_t> cells = demeaned->cells_of(block.inputs);
+        const arma::vec& shift = blank_->shift();
+        const arma::uword values =
+            block.terms.dense.n_cols + block.terms.local.n_cols + block.targets.n_cols;
+        if (is_mostly_zeros(shift.n_elem, static_cast<double>(values))) {
+          const MixedMatrix rows = shifted(std::move(block.terms), block.targets, shift.memptr());
+          summary.add_by_level(CompactMatrix(rows.sparse_rows()), block.weights, cells, totals);
+        } else {
+          summary.add_by_level(transposed_shifted(block.terms, block.targets, shift), block.weights,
+                               cells, totals);
+        }
       } else {
         MixedMatrix rows = std::move(block).weighted_rows(blank_->shift());
         rows.moments = moments_;

@@ -1,8 +1,8 @@
 #include "summary/summary.h"
 
 #include <algorithm>
-
 #include <utility>
+
 #include "linalg/cross_products.h"
 #include "linalg/triangle.h"
 #include "support/memory.h"
@@ -16,9 +16,13 @@ namespace {
 constexpr std::size_t kRowsWorthABlock = 256;
 constexpr double kLeastProduct = 1e-250;
 
+[[gnu::always_inline]] inline bool is_tiny(double value) {
+  return (value != 0) & (value * value < kLeastProduct);
+}
+
 BASISFIT_VECTORIZED bool has_tiny_value(const arma::mat& values) {
   std::uint64_t found = 0;
-  for (const double value : values) found |= (value != 0) & (value * value < kLeastProduct);
+  for (const double value : values) found |= is_tiny(value);
   return found != 0;
 }
 
@@ -64,6 +68,8 @@ void Summary::add_rows(MixedMatrix rows, const Totals& totals) {
 
 void Summary::add_by_level(arma::mat rows, const arma::vec& weights,
                            std::span<const std::uint64_t> levels, const Totals& totals) {
+  if (has_sparse_levels())
+    return add_by_level(CompactMatrix(std::move(rows)), weights, levels, totals);
   if (!levels_) levels_ = std::make_shared<LevelMeans>(width());
   if (levels_.use_count() > 1) levels_ = std::make_shared<LevelMeans>(*levels_);
   const std::size_t within = levels_->join(rows, weights, levels);
@@ -78,16 +84,60 @@ void Summary::add_by_level(arma::mat rows, const arma::vec& weights,
     underflowed_ = underflowed_ || has_tiny_value(left);
 }
 
+// QR could not take the excess off again.
+void Summary::add_by_level(const CompactMatrix& rows, const arma::vec& weights,
+                           std::span<const std::uint64_t> levels, const Totals& totals) {
+  if (factorization_ == Factorization::qr || !(rows.is_sparse() || has_sparse_levels()))
+    return add_by_level(rows.whole(), weights, levels, totals);
+  totals_ += totals;
+  if (const std::shared_ptr<const LevelMeans> earlier = std::exchange(levels_, nullptr))
+    add_to_sums(*earlier->means().sparse(), earlier->weights(), earlier->levels());
+  add_to_sums(*rows.sparse(), weights, levels);
+}
+
+void Summary::add_to_sums(const SparseColumns& rows, const arma::vec& weights,
+                          std::span<const std::uint64_t> levels) {
+  if (!sums_) sums_ = std::make_shared<LevelSums>(width());
+  if (sums_.use_count() > 1) sums_ = std::make_shared<LevelSums>(*sums_);
+  add_sparse_products(1, CompactMatrix(sums_->join(rows, weights, levels)));
+}
+
+void Summary::add_sparse_products(double sign, const CompactMatrix& rows) {
+  if (square_.is_empty()) square_.zeros(width(), width());
+  rows.add_outer_products(arma::vec(rows.size()).fill(sign), square_);
+  const std::shared_ptr<const SparseColumns> values = rows.sparse();
+  for (const auto& [term, value] : values->entries())
+    underflowed_ = underflowed_ || (is_tiny(value) && square_.at(term, term) < kLeastProduct);
+}
+
+void Summary::settle_sums() {
+  LevelSums sums = sums_.use_count() > 1 ? LevelSums(*sums_) : std::move(*sums_);
+  sums_.reset();
+  const arma::vec squares = square_.diag();
+  add_sparse_products(-1, CompactMatrix(sums.excess()));
+  note_cancelled(squares - square_.diag());
+  levels_ = std::make_shared<LevelMeans>(std::move(sums).means());
+}
+
+void Summary::note_cancelled(const arma::vec& squares) {
+  if (!squares.is_empty()) cancelled_ = cancelled_.is_empty() ? squares : cancelled_ + squares;
+}
+
 void Summary::expect_levels(std::size_t count) {
   levels_ = std::make_shared<LevelMeans>(width(), count);
 }
 
-Summary Summary::within_levels_and(arma::mat rows) const {
+Summary Summary::within_levels_and(const CompactMatrix& rows) const {
   Summary result = blank();
   result.add_triangle(square_, totals_);
   result.inherit(inherited_);
   result.underflowed_ = underflowed_;
-  result.add_rows(MixedMatrix(std::move(rows)), {});
+  result.cancelled_ = cancelled_;
+  if (rows.is_sparse() && factorization_ == Factorization::cholesky) {
+    result.add_sparse_products(1, rows);
+  } else {
+    result.add_rows(MixedMatrix(rows.transposed().copy()), {});
+  }
   result.finish();
   return result;
 }
@@ -105,15 +155,16 @@ void Summary::inherit(const arma::vec& magnitudes) {
 void Summary::add(const Summary& other) {
   totals_ += other.totals_;
   inherit(other.inherited_);
+  note_cancelled(other.cancelled_);
   underflowed_ = underflowed_ || other.underflowed_;
   if (!other.square_.is_empty()) add_square(other.square_);
   kept_.insert(kept_.end(), other.kept_.begin(), other.kept_.end());
   spreads_.insert(spreads_.end(), other.spreads_.begin(), other.spreads_.end());
   kept_count_ += other.kept_count_;
-  if (!levels_) {
+  if (!levels_ && !sums_) {
     levels_ = other.levels_;
   } else if (const auto& more = other.levels_) {
-    add_by_level(more->copy_of_means(), more->weights(), more->levels(), {});
+    add_by_level(more->means(), more->weights(), more->levels(), {});
   }
   compress_if_due();
 }
@@ -139,6 +190,7 @@ void Summary::compress_if_due() {
 }
 
 void Summary::finish() {
+  if (sums_) settle_sums();
   if (!square_.is_empty() || kept_count_ > terms()) compress();
 }
 
@@ -221,6 +273,7 @@ Summary Summary::for_target(std::size_t target) const {
   one.underflowed_ = underflowed_;
   one.crossed_ = crossed_;
   if (!inherited_.is_empty()) one.inherited_ = inherited_(columns);
+  if (!cancelled_.is_empty()) one.cancelled_ = cancelled_(columns);
   if (!square_.is_empty() && factorization_ == Factorization::cholesky) {
     one.add_triangle(square_(columns, columns), totals_);
   } else if (totals_.rows > 0) {

@@ -9,7 +9,7 @@
 #include "linalg/lazy_matrix.h"
 #include "linalg/matrix.h"
 #include "linalg/mixed_matrix.h"
-#include "summary/level_means.h"
+#include "summary/level_sums.h"
 #include "summary/spreads.h"
 #include "support/precise.h"
 #include "support/shared_list.h"
@@ -61,11 +61,13 @@ class Summary {
   /// Rows, or means of rows, by level: a column of [1, Φ, Y] − shift for each.
   void add_by_level(arma::mat rows, const arma::vec& weights, std::span<const std::uint64_t> levels,
                     const Totals& totals);
+  void add_by_level(const CompactMatrix& rows, const arma::vec& weights,
+                    std::span<const std::uint64_t> levels, const Totals& totals);
   /// Makes room in a blank summary for the levels that are sure to come.
   void expect_levels(std::size_t count);
   /// Adds rows that QR has compressed already.
   void add_triangle(const arma::mat& triangle, const Totals& totals);
-  /// Requires the same factorization and shift.
+  /// Requires the same factorization and shift. One that has levels must be finished.
   void add(const Summary& other);
   /// Notes that rows which were added were computed from columns of these lengths.
   void inherit(const arma::vec& magnitudes);
@@ -84,8 +86,9 @@ class Summary {
   [[nodiscard]] const arma::mat& square() const { return square_; }
   /// Null unless a category is demeaned.
   [[nodiscard]] std::shared_ptr<const LevelMeans> levels() const { return levels_; }
-  /// The variation within the levels and these rows, as a summary that has no levels.
-  [[nodiscard]] Summary within_levels_and(arma::mat rows) const;
+  /// The variation within the levels and these rows, a column for each, as a summary that has no
+  /// levels.
+  [[nodiscard]] Summary within_levels_and(const CompactMatrix& rows) const;
   [[nodiscard]] arma::mat kept_rows() const;
   /// The same without a copy, if they are dense.
   [[nodiscard]] LazyMatrix shared_rows() const;
@@ -94,6 +97,9 @@ class Summary {
   /// Per column, the length of what a change of shift or terms computed it from. The column may be
   /// far shorter now, but keeps that rounding error. Empty if there was no such change.
   [[nodiscard]] const arma::vec& inherited() const { return inherited_; }
+  /// Per column, what has been taken off its sum of squares. Its cross products keep the rounding
+  /// error of that. Empty if nothing has.
+  [[nodiscard]] const arma::vec& cancelled() const { return cancelled_; }
   /// True if a column was so small that its cross products underflowed.
   [[nodiscard]] bool underflowed() const { return underflowed_; }
 
@@ -116,6 +122,14 @@ class Summary {
       : factorization_(factorization), shift_(std::move(shift)), targets_(targets) {}
 
   void add_square(const arma::mat& square);
+  void add_to_sums(const SparseColumns& rows, const arma::vec& weights,
+                   std::span<const std::uint64_t> levels);
+  void add_sparse_products(double sign, const CompactMatrix& rows);
+  void settle_sums();
+  void note_cancelled(const arma::vec& squares);
+  [[nodiscard]] bool has_sparse_levels() const {
+    return sums_ || (levels_ && levels_->is_sparse());
+  }
   void compress_if_due();
   void compress();
   void add_to_square(const MixedMatrix& rows);
@@ -131,8 +145,10 @@ class Summary {
   std::size_t kept_count_ = 0;
   arma::mat square_;
   std::shared_ptr<LevelMeans> levels_;  ///< Copied before a change, if it is shared.
+  /// Takes its place while sparse rows are added. It is copied likewise.
+  std::shared_ptr<LevelSums> sums_;
   SharedList<std::size_t> crossed_;
-  arma::vec inherited_;
+  arma::vec inherited_, cancelled_;
   bool underflowed_ = false;
 };
 

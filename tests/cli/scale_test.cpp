@@ -124,6 +124,44 @@ TEST_F(Scale, PrintedLevelsAreCrossValidatedAsTheirIndicatorsAre) {
 }
 
 // The figures are lme4's, for y ~ a + (1 | g) + (1 | h).
+// The means of g's levels over the indicators of h are mostly zeros. A path takes a term for each.
+TEST_F(Scale, TwoPrintedCategoriesOfManyLevelsGiveTheFitOfTheirIndicators) {
+  generate("d.csv", "a,g,h,v,y", 15000,
+           "g = u(1010); h = u(510); a = e() + g / 100; print a, \"g\" g, \"h\" h, 1 + u(3), a + "
+           "sin(g) + cos(h) + e()");
+  const std::string fit = "basisfit fit d.csv -x a,g,h --row-weights v ",
+                    plain = " --save-path path.csv";
+  expect_same(fit + "--save-model quick.json", fit + "--save-model plain.json" + plain,
+              {"weight", "std_error"});
+  EXPECT_THAT(read("quick.json"), HasSubstr("\"of_levels\""));
+  const std::string rows = " <(head -200 d.csv) --interval confidence";
+  expect_same("basisfit predict quick.json" + rows, "basisfit predict plain.json" + rows,
+              {"lower", "upper"});
+  const std::string folds = fit + "--cv 3 --print stats";
+  EXPECT_NEAR(ok(folds).value("cv_mse"), ok(folds + plain).value("cv_mse"), 1e-9);
+}
+
+// A summary takes the way of QR.
+TEST_F(Scale, AWideCategoryBesideAbsorbedLevelsGivesTheFitOfItsSummary) {
+  generate("d.csv", "a,d,g,h,y", 6000,
+           "g = u(700); h = u(510); a = e(); print 2000 + a, g % 7, g, \"h\" h, a * a + sin(g) + "
+           "cos(h) + e()");
+  const std::string terms = " --terms 'poly(a, 2) + d + h' --absorb g ";
+  ok("basisfit summarize d.csv" + terms + "--output d.summary");
+  for (const std::string flags : {"", "--solver ridge --lambda 3 --standardize"})
+    EXPECT_THAT(ok("basisfit fit d.csv" + terms + flags).numbers("weight"),
+                relatively_near(ok("basisfit fit d.summary " + flags).numbers("weight"), 1e-7));
+}
+
+TEST_F(Scale, ATermThatIsConstantWithinLevelsTakesNoSecondPass) {
+  generate("d.csv", "a,d,g,y", 90000, "g = u(50); a = e(); print a, sin(g), g, 3 * a + g + e()");
+  const Ran ran = ok("basisfit fit d.csv --absorb g --verbose");
+  EXPECT_THAT(ran.err,
+              testing::AllOf(HasSubstr("by cross products"), testing::Not(HasSubstr("by QR")),
+                             HasSubstr("\"d\" gets weight 0")));
+  EXPECT_NEAR(ran.value("a"), ok("basisfit fit d.csv -x a --absorb g").value("a"), 1e-13);
+}
+
 TEST_F(Scale, TwoShrunkCategoriesOfManyLevelsGiveTheMixedModel) {
   generate_panel();
   const Ran ran = ok(

@@ -6,6 +6,7 @@
 #include "basis/description.h"
 #include "basis/learned.h"
 #include "harness/heard.h"
+#include "model/covariance_root.h"
 #include "model/distributions.h"
 #include "model/model_file.h"
 #include "model/one_model.h"
@@ -238,6 +239,32 @@ TEST(ModelFile, RefusesValuesThatDoNotFit) {
            {"/uncertainty/directions", "[]"},
            {"/uncertainty/overlap/1", "[1]"}}) {
     EXPECT_THAT(refusal_with(pointer, value), HasSubstr("damaged")) << pointer << " " << value;
+  }
+}
+
+// The intercept's change of 2 moves the baseline by −1, and the other level by −3.
+TEST(ModelFile, HoldsDirectionsThatMoveLevelsWithoutSpellingThemOut) {
+  Json file = Json::parse(encode_model(line()));
+  file["uncertainty"] = Json::parse(R"({"sigma": 1, "directions": [],
+    "of_levels": {"directions": [[2]], "first": 1, "count": 2, "baseline": true, "levels": [1, 0],
+                  "shares": [1, 0.5], "terms": [[0], [0]], "means": [[1.5], [1]]},
+    "independent": [0, 0]})");
+  const Model model = decode_model(file.dump(), "m.json");
+  EXPECT_THAT(working_covariance(model).factor, testing::ElementsAre(1, -2));
+  EXPECT_EQ(Json::parse(encode_model(model))["uncertainty"], file["uncertainty"]);
+  for (const auto& [key, value] :
+       std::vector<std::pair<std::string, std::string>>{{"directions", "[[1, 2]]"},
+                                                        {"first", "0"},
+                                                        {"first", "2"},
+                                                        {"count", "3"},
+                                                        {"levels", "[0, 2]"},
+                                                        {"shares", "[1]"},
+                                                        {"terms", "[[0], [1]]"},
+                                                        {"terms", "[[0]]"},
+                                                        {"means", "[[1], []]"}}) {
+    Json damaged = file;
+    damaged["uncertainty"]["of_levels"][key] = Json::parse(value);
+    EXPECT_THAT(refusal(damaged.dump()), HasSubstr("damaged")) << key << " " << value;
   }
 }
 

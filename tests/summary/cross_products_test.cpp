@@ -1,10 +1,10 @@
 // The vector kernels against Armadillo's products, for each instruction set at hand.
 
 #include "linalg/cross_products.h"
+#include "linalg/compact_matrix.h"
 
 #include <gmock/gmock.h>
 
-#include "linalg/mostly_zeros.h"
 #include "linalg/triangle.h"
 #include "summary/rows.h"
 #include "support/instruction_set.h"
@@ -90,7 +90,7 @@ TEST(WideRows, HaveTheirProductsAddedInPanels) {
   EXPECT_TRUE(arma::approx_equal(sums, 1 + arma::trimatu(matrix.t() * matrix), "absdiff", 1e-12));
 }
 
-TEST(MostlyZeros, GiveTheProductsOfTheWholeMatrix) {
+TEST(CompactMatrix, GivesTheProductsOfTheWholeMatrix) {
   const arma::mat chance =
       arma::reshape(arma::cos(arma::square(arma::regspace(1, 69000))), 230, 300);
   for (const double least : {0.99, 0.9, -0.5}) {
@@ -102,12 +102,19 @@ TEST(MostlyZeros, GiveTheProductsOfTheWholeMatrix) {
       EXPECT_TRUE(
           arma::approx_equal(found, expected, "absdiff", 1e-13 * arma::abs(expected).max()));
     };
-    const MostlyZeros products(z);
+    const CompactMatrix products(z);
+    ASSERT_EQ(products.is_sparse(), least > 0);
     const arma::vec c = noise(300, 1);
     arma::mat sums(230, 230, arma::fill::ones);
     products.add_outer_products(c, sums);
     expect_near(arma::symmatu(sums), 1 + z * arma::diagmat(c) * z.t());
     expect_near(products.times(c), z * c);
+    const arma::vec u = noise(230, 1);
+    expect_near(products.transposed_times(u), z.t() * u);
+    expect_near(products.transposed().whole(), z.t());
+    expect_near(products.sparse()->whole(0, 300), z);
+    const arma::uvec odd = arma::regspace<arma::uvec>(1, 2, 229);
+    expect_near(products.rows(odd).whole(), z.rows(odd));
     for (const arma::uword rows : {230, 221}) {
       const arma::mat top = z.head_rows(rows), left = noise(37, rows), square = noise(rows, rows);
       expect_near(products.premultiplied(left), left * top);

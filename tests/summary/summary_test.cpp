@@ -289,7 +289,7 @@ Summary pairs_about(const arma::mat& centres, double spread) {
 TEST(LevelMeans, GiveTheVariationBetweenManyLevels) {
   const arma::mat centres = 5 + noise(20'001, 3);
   const Factor factor = factor_of(pairs_about(centres, 0.25));
-  const arma::mat between = factor.between.tail_cols(3);
+  const arma::mat between = factor.between->whole().tail_cols(3);
   const arma::mat expected = 2 * 20'000 * arma::cov(centres);
   EXPECT_LT(arma::abs(between.t() * between - expected).max(), 1e-12 * expected.max());
   EXPECT_NEAR(factor.variation(1), 0.25 * std::sqrt(2 * 20'001), 1e-10);
@@ -299,8 +299,79 @@ TEST(LevelMeans, OfOneSummaryStayWhenItsSumGrows) {
   const arma::mat centres = noise(5, 2);
   const Summary first = pairs_about(centres, 1);
   const Summary sum = sum_of(Summaries{{0, first}, {1, pairs_about(centres + 4, 1)}});
-  EXPECT_LT(arma::abs(first.levels()->copy_of_means() - with_ones(centres).t()).max(), 1e-14);
-  EXPECT_LT(arma::abs(sum.levels()->copy_of_means() - with_ones(centres + 2).t()).max(), 1e-14);
+  EXPECT_LT(arma::abs(first.levels()->means().whole() - with_ones(centres).t()).max(), 1e-14);
+  EXPECT_LT(arma::abs(sum.levels()->means().whole() - with_ones(centres + 2).t()).max(), 1e-14);
+}
+
+/// Rows [1, x, 240 indicators, an indicator of the level's parity, y], a column for each.
+struct SparseRows {
+  static constexpr arma::uword kWidth = 244, kParity = 242;
+
+  SparseRows(arma::uword count, arma::uword level_count)
+      : z(kWidth, count), weights(1 + arma::square(noise(count, 1))), levels(count) {
+    const arma::mat numbers = noise(count, 3);
+    for (arma::uword i = 0; i < count; ++i) {
+      levels[i] = static_cast<std::uint64_t>(1e6 * std::abs(numbers(i, 2))) % level_count;
+      z(0, i) = z(2 + i % 240, i) = 1;
+      z(1, i) = numbers(i, 0) + 1000.0 * static_cast<double>(levels[i]);
+      z(kParity, i) = static_cast<double>(levels[i] % 2);
+      z(kWidth - 1, i) = numbers(i, 1);
+    }
+  }
+
+  /// Each piece, of so many rows, has a summary of its own first.
+  [[nodiscard]] Summary in_pieces(const std::vector<arma::uword>& sizes) const {
+    Summary all(Factorization::cholesky, arma::zeros(kWidth));
+    for (arma::uword k = 0, first = 0; k < sizes.size(); first += sizes[k++]) {
+      const arma::span some(first, first + sizes[k] - 1);
+      Summary piece = all.blank();
+      piece.add_by_level(CompactMatrix(z.cols(some)), weights(some),
+                         std::span(levels).subspan(first, sizes[k]), totals_of(weights(some)));
+      piece.finish();
+      all.add(piece);
+    }
+    all.finish();
+    return all;
+  }
+
+  arma::mat z;
+  arma::vec weights;
+  std::vector<std::uint64_t> levels;
+};
+
+// The means of few levels fill up, and those of many stay sparse.
+TEST(LevelSums, GiveTheMeansAndTheVariationWithin) {
+  for (const arma::uword count : {4, 300}) {
+    const SparseRows rows(3000, count);
+    const arma::uvec levels = arma::conv_to<arma::uvec>::from(rows.levels);
+    arma::mat means(SparseRows::kWidth, count);
+    for (arma::uword level = 0; level < count; ++level) {
+      const arma::uvec own = arma::find(levels == level);
+      means.col(level) = rows.z.cols(own) * arma::normalise(rows.weights(own), 1);
+    }
+    const arma::mat within = rows.z - means.cols(levels),
+                    expected = (within.each_row() % rows.weights.t()) * within.t();
+    for (const std::vector<arma::uword>& sizes :
+         {std::vector<arma::uword>{3000}, {1, 39, 2900, 60}, {1500, 1490, 10}}) {
+      const Summary summary = rows.in_pieces(sizes);
+      const LevelMeans& found = *summary.levels();
+      EXPECT_EQ(found.is_sparse(), count > 4);
+      const arma::uvec order = arma::conv_to<arma::uvec>::from(found.levels());
+      EXPECT_TRUE(
+          arma::approx_equal(found.means().whole(), means.cols(order), "both", 1e-14, 1e-14));
+      EXPECT_TRUE(arma::approx_equal(arma::symmatu(summary.square()), expected, "absdiff", 1e-7));
+      EXPECT_EQ(summary.square()(SparseRows::kParity, SparseRows::kParity), 0);
+    }
+  }
+}
+
+TEST(LevelSums, AreDoubtedIfAFirstRowIsFarFromTheRest) {
+  SparseRows rows(3000, 4);
+  rows.z.row(2).zeros();  // The baseline.
+  EXPECT_TRUE(factorize(rows.in_pieces({3000})));
+  rows.z(1, 0) = 1e7;
+  rows.weights[0] = 1e-14;
+  EXPECT_FALSE(factorize(rows.in_pieces({3000})));
 }
 
 }  // namespace

@@ -215,7 +215,8 @@ std::vector<std::size_t> NewtonRounds::moving_terms(const Model& before, const M
   std::vector<double> sizes = converted<double>(named_sizes(problem_.spec, plain));
   if (plain.levels) {
     const LevelEffects levels(problem_.spec, plain, 0);
-    sizes = levels.inserted(std::move(sizes), arma::vec(levels.count()).fill(plain.root_weight()));
+    sizes = levels.layout().inserted(std::move(sizes),
+                                     arma::vec(levels.count()).fill(plain.root_weight()));
   }
   std::vector<std::size_t> terms;
   for (std::size_t j = 0; j < sizes.size(); ++j) {

@@ -110,7 +110,7 @@ void Predictor::prepare_variances(const Interval& interval) {
   }
   const std::size_t size = model_.working_weights.size();
   critical_value_ = critical_value(interval.level, uncertainty.freedom);
-  directions_ = padded_rows(uncertainty.root_columns, size);
+  directions_ = direction_rows(uncertainty, size);
   if (!uncertainty.information.empty()) cluster_freedom_.emplace(model_);
   independent_variances_ = arma::square(arma::vec(uncertainty.independent));
   blind_levels_ = arma::conv_to<arma::vec>::from(arma::vec(uncertainty.independent) < 0);

@@ -79,8 +79,8 @@ void renumber_levels(Shard& shard, const std::vector<std::string>& levels) {
     std::vector<std::uint64_t> renumbered = fold.levels()->levels();
     for (std::uint64_t& level : renumbered) level = numbers.at(key(input.levels[level]));
     fold.finish();
-    Summary other = fold.within_levels_and(arma::mat(0, fold.width()));
-    other.add_by_level(fold.levels()->copy_of_means(), fold.levels()->weights(), renumbered, {});
+    Summary other = fold.within_levels_and(CompactMatrix(arma::mat(fold.width(), 0)));
+    other.add_by_level(fold.levels()->means(), fold.levels()->weights(), renumbered, {});
     fold = std::move(other);
   }
   std::vector<double> weights(levels.size());

@@ -66,7 +66,7 @@ Json encoded_fold(const Summary& fold) {
              {fold.square().is_empty() ? "rows" : "triangle", Json::binary(std::move(bytes))}};
   if (const auto levels = fold.levels()) {
     const arma::mat table = arma::join_cols(arma::conv_to<arma::rowvec>::from(levels->levels()),
-                                            levels->weights().t(), levels->means());
+                                            levels->weights().t(), levels->means().whole());
     Bytes means;
     append(means, table.memptr(), table.n_elem);
     entry["levels"] = Json::binary(std::move(means));
