@@ -14,7 +14,6 @@ namespace {
 
 void with_room_for_fits(std::size_t count, std::string_view unit, const Basis& basis,
                         const std::function<void(Progress&)>& work) {
-  const Phase phase(fmt::format("fit the {}", unit));
   Progress progress(unit, count);
   constexpr double kSquaresPerFit = 24;  // With ten folds.
   with_room_for(kSquaresPerFit * std::pow(basis.size() + 2, 2) * sizeof(double),
@@ -38,6 +37,7 @@ void Attempt::run(const std::function<void()>& work) {
 void side_by_side(std::size_t count, std::string_view unit, const Basis& basis,
                   const std::function<void(std::size_t)>& visit) {
   if (count == 1) return visit(0);
+  const Phase phase(fmt::format("fit the {}", unit));
   with_room_for_fits(count, unit, basis, [&](Progress& progress) {
     tbb::parallel_for(std::size_t{0}, count, [&](std::size_t k) {
       tbb::this_task_arena::isolate([&] { visit(k); });
@@ -49,6 +49,7 @@ void side_by_side(std::size_t count, std::string_view unit, const Basis& basis,
 void side_by_side_in_order(std::size_t first, std::size_t count, std::size_t step,
                            std::string_view unit, const Basis& basis,
                            const std::function<Collect(std::size_t, std::size_t)>& work) {
+  const Phase phase(fmt::format("fit and write the other {}", unit));
   with_room_for_fits(count, unit, basis, [&](Progress& progress) {
     progress.advance(first);
     work_in_order(count - first, step, [&](std::size_t from, std::size_t to) {

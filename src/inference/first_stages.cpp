@@ -19,18 +19,6 @@ Basis with_instruments(const Dataset& rows, const BasisRequest& request, const B
   return {rows.schema(), std::move(specs), basis.zscores(), basis.demeaned()};
 }
 
-Factor factor_of_all(const Dataset& rows, const Basis& basis) {
-  for (const Factorization how : {Factorization::cholesky, Factorization::qr}) {
-    if (how == Factorization::cholesky && rows.is_shorter_than(1 << 20)) continue;
-    Summaries summaries =
-        std::move(summarize(rows.without_folds(), {basis}, {.factorization = how, .tallies = false})
-                      .by_basis.front());
-    summaries.erase(kTestKey);
-    if (std::optional<Factor> factor = factorize(sum_of(summaries))) return std::move(*factor);
-  }
-  throw std::logic_error("QR gives a factor of any rows");
-}
-
 Estimate least_squares_of(Estimator& estimator) {
   Estimate estimate;
   estimator.solve({0}, Outputs::everything, {},
@@ -57,7 +45,9 @@ FirstStages::FirstStages(const Dataset& rows, const BasisRequest& request, Estim
   const arma::uvec all_endogenous = endogenous_in(plain.spec().basis);
   endogenous_ =
       arma::intersect(all_endogenous, arma::conv_to<arma::uvec>::from(plain.elimination(0).kept()));
-  Factor factor = factor_of_all(rows, joint_);
+  Factor factor = factor_of_rows(
+      rows, joint_, rows.is_shorter_than(1 << 20) ? Factorization::qr : Factorization::cholesky,
+      false);
   const arma::mat r = factor.r.copy();
   arma::mat without = r;
   without.cols(all_endogenous).zeros();

@@ -188,13 +188,8 @@ class PartChooser {
                                   ScaleSearchRule search = {kRoughTolerance}) const {
     const Basis basis = learn_basis(request_with(parts), survey_, rows_.rules().seed);
     const Specification spec(survey_.schema, basis, objective_);
-    std::optional<Factor> factor;
-    for (const Factorization how : {Factorization::cholesky, Factorization::qr}) {
-      if (factor) break;
-      const SummaryOptions options{how, [](const RowKey&) { return Key{0}; }};
-      factor = factorize(summarize(rows, {basis}, options).by_basis.front().at(0), true);
-    }
-    Estimator estimator(spec, std::move(factor).value(), {.priors = std::move(search)});
+    Estimator estimator(spec, factor_of_rows(rows, basis, Factorization::cholesky, true),
+                        {.priors = std::move(search)});
     const arma::vec df = estimator.priors().df_by_term();
 
     AutoFit fit{std::move(parts)};

@@ -175,6 +175,17 @@ SummarizedRows summarize(const Dataset& dataset, const std::vector<Basis>& bases
   return result;
 }
 
+Factor factor_of_rows(const Dataset& dataset, const Basis& basis, Factorization first,
+                      bool has_priors) {
+  const auto by = [&](Factorization how) {
+    const SummaryOptions options{
+        .factorization = how, .key_of = [](const RowKey&) { return Key{0}; }, .tallies = false};
+    return factorize(summarize(dataset, {basis}, options).by_basis.front().at(0), has_priors);
+  };
+  std::optional<Factor> factor = by(first);
+  return factor ? std::move(*factor) : by(Factorization::qr).value();
+}
+
 SummarizedRows SummarizedRows::for_target(std::size_t target) const {
   if (schema.targets.empty()) return *this;
   SummarizedRows one{{}, counts, basisfit::for_target(schema, target), {}, sorted_by};

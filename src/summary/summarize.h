@@ -5,7 +5,7 @@
 
 #include "basis/basis.h"
 #include "dataset/dataset.h"
-#include "summary/summary.h"
+#include "summary/factor.h"
 
 namespace basisfit {
 
@@ -31,5 +31,9 @@ struct SummarizedRows {
 /// One pass over the rows and their test file, however many bases and keys there are.
 SummarizedRows summarize(const Dataset& dataset, const std::vector<Basis>& bases,
                          const SummaryOptions& options);
+
+/// Of all training rows. It takes a second pass, by QR, if the `first` way keeps too few digits.
+Factor factor_of_rows(const Dataset& dataset, const Basis& basis, Factorization first,
+                      bool has_priors);
 
 }  // namespace basisfit

@@ -69,11 +69,14 @@ std::size_t fill_buffer_pool(std::size_t wanted) {
 void set_blas_environment() {
   setenv("OPENBLAS_NUM_THREADS", "1", 1);  // The threads are oneTBB's.
 #ifdef __x86_64__
-  // OpenBLAS knows Intel's processors by their model numbers, and gives any that is newer than
-  // itself the SSE3 kernels. The instruction set is a better guide. The user's own choice stays.
+  // OpenBLAS knows processors by their model numbers, and gives any that is newer than itself older
+  // kernels. The instruction set is a better guide. The user's own choice stays.
   __builtin_cpu_init();
-  if (!__builtin_cpu_is("intel") || !__builtin_cpu_supports("avx2")) return;
-  setenv("OPENBLAS_CORETYPE", __builtin_cpu_supports("avx512vl") ? "SkylakeX" : "Haswell", 0);
+  if (__builtin_cpu_supports("avx512vl")) {
+    setenv("OPENBLAS_CORETYPE", "SkylakeX", 0);
+  } else if (__builtin_cpu_is("intel") && __builtin_cpu_supports("avx2")) {
+    setenv("OPENBLAS_CORETYPE", "Haswell", 0);
+  }
 #endif
 }
 

@@ -70,6 +70,8 @@ FEATURES = {
     "printed levels, `--cv 5`": Feature(f"{LEVELS} --cv 5"),
     "fewer printed levels, `--cluster`": Feature(f"{FEW} --cluster shop"),
     "fewer printed levels, the lasso": Feature(f"{FEW} --solver lasso"),
+    "fewer printed levels, `--absorb`": Feature(f"{FEW} --absorb g"),
+    "the same, `--cluster`": Feature(f"{FEW} --absorb g --cluster g"),
     "two absorbed columns": Feature(f"{X} --absorb g,h --cluster g"),
     "two shrunk columns": Feature("--terms x1+shrink(g)+shrink(few)"),
     "two-way clusters": Feature(f"{X} --cluster g,h"),
