@@ -56,18 +56,23 @@ TEST(Sandwich, NeweyAndWestsHasBartlettsWeightsAcrossChunks) {
 }
 
 TEST(Sandwich, TwoWayClustersCountEachRelatedPairOnce) {
-  Case c = random_case(200, 2, 3, true);
-  for (arma::uword i = 0; i < 200; ++i)
-    c.x.row(i) = arma::rowvec{1.0 * (i % 25), 1.0 * (i * i % 43)};
-  for (const bool two_ways : {false, true}) {
-    c.data.rules.cluster_columns = {two_ways ? "x1,x2" : "x1"};
-    c.data.columns.inputs = {"x1,x2"};
-    const double clusters = two_ways ? 22 : 25;
-    expect_covariance(c, {SandwichKind::cr1}, textbook_sandwich(c, [&](int i, int j, double) {
-                        const bool related =
-                            c.x(i, 0) == c.x(j, 0) || (two_ways && c.x(i, 1) == c.x(j, 1));
-                        return related ? clusters / (clusters - 1) * 199 / 197 : 0;
-                      }));
+  constexpr arma::uword kRows = 1200;
+  // Pairs that are fewer than the rows, that mostly come once, and that come in runs.
+  for (const auto& [first, second, run] : {std::tuple{25, 31, 1}, {62, 34, 1}, {41, 37, 3}}) {
+    Case c = random_case(kRows, 2, 3, true);
+    for (arma::uword i = 0; i < kRows; ++i)
+      c.x.row(i) = arma::rowvec{1.0 * (i / run % first), 1.0 * (i / run % second)};
+    for (const bool two_ways : {false, true}) {
+      c.data.rules.cluster_columns = {two_ways ? "x1,x2" : "x1"};
+      c.data.columns.inputs = {"x1,x2"};
+      const double clusters = two_ways ? std::min(first, second) : first;
+      const double scale = clusters / (clusters - 1) * (kRows - 1) / (kRows - 3);
+      expect_covariance(c, {SandwichKind::cr1}, textbook_sandwich(c, [&](int i, int j, double) {
+                          const bool related =
+                              c.x(i, 0) == c.x(j, 0) || (two_ways && c.x(i, 1) == c.x(j, 1));
+                          return related ? scale : 0;
+                        }));
+    }
   }
 }
 

@@ -37,6 +37,12 @@ class ClusterSums {
     if (cluster < count_) __builtin_prefetch(sums_.colptr(cluster));
   }
 
+  /// Σ s·sᵀ over the clusters' sums, of which it makes no copy.
+  [[nodiscard]] arma::mat outer_products() && {
+    const arma::mat used(sums_.memptr(), sums_.n_rows, count_, false, true);
+    return used * used.t();
+  }
+
   /// A column per cluster.
   [[nodiscard]] arma::mat all() && {
     return count_ == sums_.n_cols ? std::move(sums_) : arma::mat(sums_.head_cols(count_));

@@ -98,8 +98,7 @@ class PairSums {
 
   /// Ends a pass. Returns whether it needs another.
   bool end_pass() {
-    const arma::mat all = std::exchange(sums_, ClusterSums(meat.n_rows, 0)).all();
-    meat += all * all.t();
+    meat += std::exchange(sums_, ClusterSums(meat.n_rows, 0)).outer_products();
     if (++slice_ == slices_) return false;
     sums_ = ClusterSums(meat.n_rows, expected_);
     pairs_ = KeyIndex(expected_);
@@ -166,6 +165,7 @@ std::vector<Clustering> clusterings_of(const Sandwich& fit, ClusterRows& rows,
         const RunValues score{own.scores.memptr() + run * rank, 1, rank};
         for (std::size_t c = 0; c < scores.size(); ++c) {
           scores[c].prefetch(later[c]);
+          leverages[c].prefetch(later[c]);
           scores[c].add(clusters[run][c], score);
           leverages[c].add(clusters[run][c], {own.leverages.memptr() + run, 1, 1});
         }
