@@ -76,9 +76,8 @@ struct BasisKind {
 
   Needs needs = Needs::nothing;
   /// The part's constants. `profiles` are those of its inputs, and hold what `needs` says.
-  Settings (*learn)(const Settings& asked, const std::vector<Profile>& profiles,
-                    std::uint64_t seed) = [](const Settings& asked, const std::vector<Profile>&,
-                                             std::uint64_t) { return asked; };
+  Settings (*learn)(const Settings& asked, std::span<const Profile> profiles, std::uint64_t seed) =
+      [](const Settings& asked, std::span<const Profile>, std::uint64_t) { return asked; };
 
   bool joint = false;            ///< One part takes all inputs, rather than one part each.
   bool needs_own_units = false;  ///< So that its inputs cannot be z-scores.

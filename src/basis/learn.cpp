@@ -37,6 +37,8 @@ Settings learn_constants(const PartSpec& spec, const Survey& survey, const ZScor
             {"levels", {static_cast<double>(survey.schema.inputs[spec.inputs[0]].levels.size())}}};
   }
   const BasisKind& kind = *find_kind(spec.kind);
+  if (spec.inputs.size() == 1 && zscores.mean.empty() && kind.needs != Needs::nothing)
+    return kind.learn(spec.constants, {&survey.profiles[spec.inputs[0]], 1}, seed);  // No copy.
   std::vector<Profile> profiles;
   for (std::size_t j = 0; kind.needs != Needs::nothing && j < spec.inputs.size(); ++j) {
     const std::size_t input = spec.inputs[j];

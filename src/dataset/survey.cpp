@@ -14,6 +14,7 @@
 #include "support/messages.h"
 #include "support/parallel.h"
 #include "support/precise.h"
+#include "support/prefetch.h"
 #include "support/text.h"
 
 namespace basisfit {
@@ -107,7 +108,12 @@ class Reservoir {
         // A large sample takes its room at once, in place of growing to it by copies.
         columns_[j].reserve(seen_ > capacity_ / 16 ? capacity_ : 0);
         columns_[j].resize(std::min(seen_, capacity_));
-        for (const auto& [start, slot] : chosen) columns_[j][slot] = rows[start + j];
+        double* const column = columns_[j].data();
+        for (std::size_t k = 0; k < chosen.size(); ++k) {
+          constexpr std::size_t kAhead = 32;
+          prefetch(column + chosen[std::min(k + kAhead, chosen.size() - 1)].second, 1);
+          column[chosen[k].second] = rows[chosen[k].first + j];
+        }
       }
     });
   }
@@ -223,11 +229,10 @@ Survey take_survey(const Dataset& dataset, const std::vector<std::size_t>& sampl
   Reservoir reservoir(sampled.size(), dataset.rules().seed);
   const auto work = [&](const Batch& batch) -> Collect {
     const std::vector<std::uint32_t> rows = batch.training_rows();
-    std::vector<double> weights(rows.size()), sample;
+    std::vector<double> weights(rows.size()), sample(rows.size() * sampled.size());
     batch.copy_weights(rows, weights.data());
-    sample.reserve(rows.size() * sampled.size());
-    for (const std::uint32_t row : rows) {
-      for (const std::size_t input : sampled) sample.push_back(batch.inputs(row)[input]);
+    for (double* next = sample.data(); const std::uint32_t row : rows) {
+      for (const std::size_t input : sampled) *next++ = batch.inputs(row)[input];
     }
     std::vector<Findings> found(count);
     for (std::size_t input = 0; input < count; ++input) {
@@ -274,6 +279,7 @@ Survey take_survey(const Dataset& dataset, const std::vector<std::size_t>& sampl
   for (std::size_t j = 0; j < sampled.size(); ++j) {
     Profile& profile = profiles[sampled[j]];
     profile.sample = reservoir.take(j);
+    if (total[sampled[j]].gap_weight == 0) continue;
     std::ranges::replace_if(
         profile.sample, [](double x) { return std::isnan(x); }, profile.mean);
   }

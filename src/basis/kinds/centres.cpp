@@ -15,7 +15,7 @@ std::string fault_in_centres(const Settings& asked, const std::string& prefix) {
   return prefix + "width is needed, as a single centre has no spacing";
 }
 
-Settings learn_centres(const Settings& asked, const std::vector<Profile>& profiles, std::uint64_t) {
+Settings learn_centres(const Settings& asked, std::span<const Profile> profiles, std::uint64_t) {
   std::vector<double> centres;
   Extent extent = profiles.front().extent;
   if (asked.contains("centers")) {

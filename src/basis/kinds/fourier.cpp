@@ -60,7 +60,7 @@ std::string fault_in_harmonics(const Settings& asked, const std::string& prefix)
   return asked.contains("period") ? "" : prefix + "period is needed by the fourier basis";
 }
 
-Settings learn_harmonics(const Settings& asked, const std::vector<Profile>&, std::uint64_t) {
+Settings learn_harmonics(const Settings& asked, std::span<const Profile>, std::uint64_t) {
   return {{"count", {asked.number("count").value_or(kDefaultHarmonics)}},
           {"period", asked.at("period")}};
 }

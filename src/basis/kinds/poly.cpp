@@ -200,8 +200,7 @@ class Polynomial : public Part {
   double most_entries_ = 0;  ///< Of the map between two frames.
 };
 
-Settings learn_polynomial(const Settings& asked, const std::vector<Profile>& profiles,
-                          std::uint64_t) {
+Settings learn_polynomial(const Settings& asked, std::span<const Profile> profiles, std::uint64_t) {
   Settings constants{{"degree", {asked.number("degree").value_or(kDefaultDegree)}},
                      {"interactions", {asked.number("interactions").value_or(1)}}};
   for (const Profile& profile : profiles) {

@@ -86,7 +86,7 @@ double mean_spacing(const std::vector<Point>& centres) {
   return std::isnormal(sum) ? sum / static_cast<double>(centres.size()) : 1;
 }
 
-Settings learn_radial(const Settings& asked, const std::vector<Profile>& profiles,
+Settings learn_radial(const Settings& asked, std::span<const Profile> profiles,
                       std::uint64_t seed) {
   const double wanted = asked.number("count").value_or(kDefaultCount);
   require_few_terms(wanted, fmt::format("use a lower {}", option::kCount));

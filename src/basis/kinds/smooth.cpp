@@ -1,7 +1,9 @@
 // Cubic B-splines with the prior exp(−λ·∫f″²/2σ²), under which a straight line is free.
 
 #include <algorithm>
+#include <boost/sort/pdqsort/pdqsort.hpp>
 #include <cmath>
+#include <map>
 #include <numeric>
 
 #include "basis/kind.h"
@@ -22,12 +24,12 @@ class Smooth : public OneInputPart {
         is_periodic_(spec.constants.contains("period")),
         on_ranks_(spec.constants.contains("ranks")),
         direction_(spec.constants.number("direction").value_or(0)),
-        splines_(checked_knots(spec), spec.whole("degree"), is_periodic_) {}
+        splines_(checked_knots(spec), spec.whole("degree"), is_periodic_) {
+    for (const BSplines::Span& span : splines_.spans()) windows_.push_back(window_of(span));
+  }
 
   [[nodiscard]] std::size_t size() const override { return splines_.size() - first_; }
-  [[nodiscard]] std::optional<std::size_t> window() const override {
-    return std::min(size(), splines_.degree() + 1);
-  }
+  [[nodiscard]] std::optional<std::size_t> window() const override { return window_size(); }
 
   // The axes are the constant, the straight line, and ever wigglier curves, all orthonormal over
   // the spans. They come from singular values, as the penalty's own would lose twice the digits.
@@ -59,6 +61,26 @@ class Smooth : public OneInputPart {
   }
 
  private:
+  /// The terms of one span, ascending, and their polynomials there.
+  using Window = std::array<std::pair<std::uint32_t, BSplines::Cubic>, 4>;
+
+  [[nodiscard]] std::size_t window_size() const {
+    return std::min(splines_.size() - first_, splines_.degree() + 1);
+  }
+
+  /// Near an end the terms may wrap around, and the first may be left out. Zeros then fill up.
+  [[nodiscard]] Window window_of(const BSplines::Span& span) const {
+    std::map<std::uint32_t, BSplines::Cubic> pieces;
+    for (std::size_t k = 0; k <= splines_.degree(); ++k) {
+      const std::size_t spline = (span.first + k) % splines_.size();
+      if (spline >= first_) pieces[spline - first_] = span.pieces[k];
+    }
+    for (std::uint32_t spare = 0; pieces.size() < window_size(); ++spare) pieces.try_emplace(spare);
+    Window window{};
+    std::ranges::copy(pieces, window.begin());
+    return window;
+  }
+
   static const std::vector<double>& checked_knots(const PartSpec& spec) {
     const std::vector<double>& knots = spec.list("knots");
     const bool ascend = std::ranges::adjacent_find(knots, std::greater_equal()) == knots.end();
@@ -87,46 +109,21 @@ class Smooth : public OneInputPart {
     if (!moved.empty()) x = moved;
     const std::vector<std::uint32_t> places = splines_.spans_at(x);
     const BSplines::Span* const spans = splines_.spans().data();
-    constexpr std::uint32_t kCubics = 4;
-    const std::size_t rows = x.size(), first = first_,
-                      end = window() == kCubics ? splines_.size() : 0;
+    const std::size_t rows = x.size(), count = window_size();
     for (std::size_t i = 0; i < rows; ++i) {
       const BSplines::Span& span = spans[places[i]];
-      const double t = (x[i] - span.start) / span.length;
-      if (t >= 0 && t <= 1 && span.first >= first && span.first + kCubics <= end) {
-        const auto term = static_cast<std::uint32_t>(span.first - first);
-        for (std::uint32_t k = 0; k < kCubics; ++k) {
-          out.all_terms[k * rows + i] = term + k;
-          out.all_values[k * rows + i] = value_at(span.pieces[k], t);
-        }
-      } else {
-        write_near_an_end(span, t, out, i);
+      const Window& window = windows_[places[i]];
+      const double t = (x[i] - span.start) / span.length, inside = std::clamp(t, 0.0, 1.0);
+      for (std::size_t k = 0; k < count; ++k) {
+        out.all_terms[k * rows + i] = window[k].first;
+        out.all_values[k * rows + i] = value_at(window[k].second, inside);
+      }
+      // Beyond the knots the terms follow their tangents.
+      for (std::size_t k = 0; t != inside && k < count; ++k) {
+        out.all_values[k * rows + i] +=
+            (t - inside) * value_at(derivative_of(window[k].second), inside);
       }
     }
-  }
-
-  /// There the terms may wrap around, the first may be left out, and they follow their tangents.
-  void write_near_an_end(const BSplines::Span& span, double t, const TermColumns& out,
-                         std::size_t row) const {
-    const double inside = std::clamp(t, 0.0, 1.0);
-    std::array<std::pair<std::size_t, double>, 4> found{};
-    std::size_t count = 0;
-    for (std::size_t k = 0; k <= splines_.degree(); ++k) {
-      const BSplines::Cubic& piece = span.pieces[k];
-      const std::size_t spline =
-          span.first + k - (span.first + k < splines_.size() ? 0 : splines_.size());
-      if (spline < first_) continue;
-      found[count++] = {spline - first_, value_at(piece, inside) +
-                                             (t - inside) * value_at(derivative_of(piece), inside)};
-    }
-    for (std::size_t spare = 0; count < *window(); ++spare) {
-      const auto is_spare = [&](const auto& entry) { return entry.first == spare; };
-      if (std::none_of(found.begin(), found.begin() + count, is_spare)) found[count++] = {spare, 0};
-    }
-    std::fill(found.begin() + count, found.end(), std::pair(SIZE_MAX, 0.0));
-    std::ranges::sort(found);
-    for (std::size_t k = 0; k < count; ++k)
-      std::tie(out.terms(k)[row], out.values(k)[row]) = found[k];
   }
 
   [[nodiscard]] Code code_at(const Code& x, std::span<const double> weights) const override {
@@ -147,6 +144,7 @@ class Smooth : public OneInputPart {
   bool is_periodic_, on_ranks_;
   double direction_;
   BSplines splines_;
+  std::vector<Window> windows_;  ///< One for each span.
 };
 
 /// Distinct values that cut the sample into about `spans` equal shares. A value counts once or, on
@@ -156,7 +154,7 @@ std::vector<double> knots_among(const Profile& profile, std::size_t spans, bool 
   std::vector<double> sorted{profile.extent.low, profile.extent.high};
   for (std::size_t i = 0; i < profile.sample.size(); i += 1 + profile.sample.size() / kEnoughValues)
     sorted.push_back(profile.sample[i]);
-  std::ranges::sort(sorted);
+  boost::sort::pdqsort_branchless(sorted.begin(), sorted.end());
   const std::size_t most = on_ranks ? 1 + sorted.size() / spans : 1;
   std::vector<double> counted;
   std::size_t distinct = 0;
@@ -177,7 +175,7 @@ std::vector<double> knots_among(const Profile& profile, std::size_t spans, bool 
 
 bool is_on(const Settings& asked, const char* key) { return asked.number(key).value_or(0) != 0; }
 
-Settings learn_smooth(const Settings& asked, const std::vector<Profile>& profiles, std::uint64_t) {
+Settings learn_smooth(const Settings& asked, std::span<const Profile> profiles, std::uint64_t) {
   const auto count = static_cast<std::size_t>(asked.number("count").value_or(kDefaultSmoothCount));
   Settings constants{{"first", {1}}, {"degree", {3}}};
   std::vector<double>& knots = constants["knots"];

@@ -108,7 +108,7 @@ std::string fault_in_knots(const Settings& asked, const std::string& prefix) {
 }
 
 /// The ends of the range, and between them count − 3 quantiles of R's default type.
-Settings learn_knots(const Settings& asked, const std::vector<Profile>& profiles, std::uint64_t) {
+Settings learn_knots(const Settings& asked, std::span<const Profile> profiles, std::uint64_t) {
   if (asked.contains("knots"))
     return {{"knots", with_ends(asked.at("knots"), profiles.front().extent)}};
   const double count = asked.number("count").value_or(kDefaultCount);
