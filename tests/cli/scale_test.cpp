@@ -148,8 +148,9 @@ TEST_F(Scale, AWideCategoryBesideAbsorbedLevelsGivesTheFitOfItsSummary) {
            "cos(h) + e()");
   const std::string terms = " --terms 'poly(a, 2) + d + h' --absorb g ";
   ok("basisfit summarize d.csv" + terms + "--output d.summary");
+  const std::string fit = "basisfit fit d.csv" + terms;
   for (const std::string flags : {"", "--solver ridge --lambda 3 --standardize"})
-    EXPECT_THAT(ok("basisfit fit d.csv" + terms + flags).numbers("weight"),
+    EXPECT_THAT(ok(fit + flags).numbers("weight"),
                 relatively_near(ok("basisfit fit d.summary " + flags).numbers("weight"), 1e-7));
 }
 
