@@ -91,6 +91,7 @@ std::shared_ptr<const SparseColumns> CompactMatrix::sparse() const {
 }
 
 LazyMatrix CompactMatrix::transposed() const {
+  if (size() == 0) return arma::mat(0, height());  // Armadillo would step from a null pointer.
   if (!sparse_) return arma::mat(dense_.t());
   return {size(), height(), [rows = sparse_->transposed()](arma::uword row, double* out) {
             std::fill_n(out, rows.height(), 0.0);
